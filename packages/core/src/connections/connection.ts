@@ -1,0 +1,18 @@
+/** Where a service is and how to sign in, with Airflow's fields. */
+export interface Connection {
+  readonly connType: string;
+  readonly host: string | null;
+  readonly port: number | null;
+  readonly login: string | null;
+  readonly password: string | null;
+  readonly schema: string | null;
+  readonly extra: Readonly<Record<string, unknown>> | null;
+  readonly description: string | null;
+}
+
+/** What a hook's schema validates: the extras, overlaid with those of the fields that are set. */
+export function connectionSettings(connection: Connection): Record<string, unknown> {
+  const { extra, description: _description, ...fields } = connection;
+  const given = Object.entries(fields).filter(([, value]) => value !== null);
+  return { ...extra, ...Object.fromEntries(given) };
+}

@@ -1,0 +1,67 @@
+import type { TaskContext } from "../attempt/context.ts";
+import { type brand, hiddenSlot } from "../brand.ts";
+import { refusal } from "../errors.ts";
+import { type Output, type Schema, validate } from "../schema.ts";
+
+export interface HookSpec<S extends Schema, H> {
+  /** Also the connection type, and `<name>_default` is the connection used when none is named. */
+  name: string;
+  /** Other connection types that this hook serves, such as Airflow's name for the same service. */
+  aliases?: readonly string[];
+  /** Validates the connection's extras and its `host`, `port`, `login`, `password`, `schema`. */
+  connection: S;
+  open(connection: Output<S>, ctx: TaskContext): H | Promise<H>;
+  close?(hook: H): void | Promise<void>;
+  /** Throws unless the service answers. `millrace connections test` calls it. */
+  test?(hook: H): void | Promise<void>;
+}
+
+export interface HookType<H> {
+  readonly [brand]: { hook: H };
+  readonly name: string;
+}
+
+export interface OpenHook<H> {
+  readonly hook: H;
+  close(this: void): Promise<void>;
+}
+
+const hookSlot = hiddenSlot<HookSpec<Schema, unknown>>("hook");
+
+/**
+ * Declares a client for one kind of service, which tasks get from `ctx.hook`.
+ *
+ * @example
+ * defineHook({
+ *   name: "greeter",
+ *   connection: z.object({ word: z.string() }),
+ *   open: ({ word }) => ({ greet: (name: string) => `${word} ${name}` }),
+ * });
+ */
+export function defineHook<S extends Schema, H>(spec: HookSpec<S, H>): HookType<H> {
+  return hookSlot.attach({ name: spec.name }, spec);
+}
+
+export function hookSpecOf(value: unknown): HookSpec<Schema, unknown> | undefined {
+  return hookSlot.read(value);
+}
+
+/** Validates the settings and opens the hook. `source` says in errors where they came from. */
+export async function openWithSettings<H>(
+  type: HookType<H>,
+  settings: unknown,
+  ctx: TaskContext,
+  source: { name: string; remedy: string },
+): Promise<OpenHook<H>> {
+  const spec = hookSpecOf(type) as HookSpec<Schema, H>;
+  const checked = await validate(spec.connection, settings);
+  if (checked.problems !== undefined) {
+    throw refusal(
+      "connection/invalid",
+      `${source.name} does not suit the ${spec.name} hook: ${checked.problems}.`,
+      source.remedy,
+    );
+  }
+  const hook = await spec.open(checked.value, ctx);
+  return { hook, close: async () => spec.close?.(hook) };
+}

@@ -1,0 +1,8 @@
+// What the runner needs from core. DAG authors and providers use the main entry.
+export { type Json, toDisplay } from "./attempt/display.ts";
+export { decodeValue, encodeValue } from "./attempt/values.ts";
+export type { Connection } from "./connections/connection.ts";
+export { type ErrorRecord, fromErrorRecord, toErrorRecord } from "./errors.ts";
+export { formatBytes, limits } from "./limits.ts";
+export * from "./plan/states.ts";
+export type { TableSummary } from "./tables/table-file.ts";

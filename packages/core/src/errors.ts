@@ -1,0 +1,100 @@
+import { inspect } from "node:util";
+import { hiddenSlot } from "./brand.ts";
+
+const errorMark = hiddenSlot<true>("error");
+
+/**
+ * A failure that a user can meet: a stable code, the offending thing by name, and a remedy.
+ * Anything else that a task throws is wrapped, and counts as retryable.
+ */
+export class MillraceError extends Error {
+  readonly code: string;
+  readonly remedy: string;
+  /** When false, the task fails at once even with retries left. */
+  readonly retryable: boolean;
+
+  constructor(details: {
+    code: string;
+    message: string;
+    remedy: string;
+    retryable: boolean;
+    cause?: unknown;
+  }) {
+    super(details.message, details.cause === undefined ? undefined : { cause: details.cause });
+    this.code = details.code;
+    this.remedy = details.remedy;
+    this.retryable = details.retryable;
+    errorMark.attach(this, true);
+  }
+
+  /** Use this, not `instanceof`: a DAG file may load its own copy of core. */
+  static is(error: unknown): error is MillraceError {
+    return errorMark.read(error) === true;
+  }
+}
+MillraceError.prototype.name = "MillraceError";
+
+/** An error that trying again cannot mend. */
+export function refusal(
+  code: string,
+  message: string,
+  remedy: string,
+  cause?: unknown,
+): MillraceError {
+  return new MillraceError({ code, message, remedy, retryable: false, cause });
+}
+
+/** An error as plain data, to cross processes and to be stored. */
+export interface ErrorRecord {
+  readonly code: string;
+  readonly message: string;
+  readonly remedy: string;
+  readonly retryable: boolean;
+  /** The `at …` lines, then each cause with its own. */
+  readonly stack?: string;
+}
+
+export function toErrorRecord(thrown: unknown): ErrorRecord {
+  const stack = traceOf(thrown);
+  if (MillraceError.is(thrown)) {
+    const { code, message, remedy, retryable } = thrown;
+    return { code, message, remedy, retryable, stack };
+  }
+  return {
+    code: "task/threw",
+    message: headline(thrown),
+    remedy: "Mend the cause that the stack trace points to, then run the task again.",
+    retryable: true,
+    stack,
+  };
+}
+
+export function fromErrorRecord(record: ErrorRecord): MillraceError {
+  const error = new MillraceError(record);
+  error.stack = [`MillraceError: ${record.message}`, record.stack].filter(Boolean).join("\n");
+  return error;
+}
+
+const MAX_CAUSES = 5;
+
+function headline(thrown: unknown): string {
+  if (!(thrown instanceof Error)) return typeof thrown === "string" ? thrown : inspect(thrown);
+  // A refused connection to a name with two addresses has an empty message and two errors.
+  const message =
+    thrown instanceof AggregateError && !thrown.message
+      ? thrown.errors.map(headline).join("; ")
+      : thrown.message;
+  return thrown.name === "Error" && message ? message : `${thrown.name}: ${message}`;
+}
+
+// Only messages and frames are kept: an error's other fields can hold requests and credentials.
+function traceOf(thrown: unknown): string {
+  const lines: string[] = [];
+  let error = thrown;
+  for (let depth = 0; error instanceof Error && depth < MAX_CAUSES; depth++) {
+    if (depth > 0) lines.push(`Caused by: ${headline(error)}`);
+    lines.push(...(error.stack ?? "").split("\n").filter((line) => /^\s+at /.test(line)));
+    error = error.cause;
+  }
+  return lines.join("\n");
+}

@@ -1,0 +1,29 @@
+export type { LogLevel, OtherDags, RunInfo, TaskContext } from "./attempt/context.ts";
+export type { Invalid } from "./brand.ts";
+export { defineHook, type HookSpec, type HookType, type OpenHook } from "./connections/hook.ts";
+export type { Notifier, SuccessCallback } from "./dag/callbacks.ts";
+export { type Duration, formatDuration, parseDuration } from "./duration.ts";
+export { MillraceError, refusal } from "./errors.ts";
+export {
+  defineOperator,
+  defineSensor,
+  type Operator,
+  type Poke,
+  type Sensor,
+  type SensorOptions,
+} from "./operators/operator.ts";
+export type { RunState, TaskState } from "./plan/states.ts";
+export { type Each, each } from "./refs/each.ts";
+export { type Input, type Ref, variable } from "./refs/ref.ts";
+export type { Resolved } from "./refs/types.ts";
+export { type Output, type Schema, validate } from "./schema.ts";
+export { didYouMean } from "./suggest.ts";
+export { type ParsedColumnType, parseColumnType } from "./tables/column-type.ts";
+export type { Columns, ColumnType, RowOf, Scalar, ValueOf } from "./tables/columns.ts";
+export { defineTable, type Load, type RowSource, type Table } from "./tables/table.ts";
+export {
+  createTableFile,
+  isTableFile,
+  type TableFile,
+  type TablePreview,
+} from "./tables/table-file.ts";

@@ -1,0 +1,17 @@
+/** Each is set above real use, and going past one is refused by name. */
+export const limits = {
+  idLength: 200,
+  tasksPerDag: 5000,
+  mapWidth: 100_000,
+  resultBytes: 8 * 1024 * 1024,
+  /** All items of one mapped task together. */
+  mapItemsBytes: 64 * 1024 * 1024,
+  confBytes: 1024 * 1024,
+  confDepth: 64,
+  /** For each try. Output past it is dropped, and the log says so. */
+  logBytes: 64 * 1024 * 1024,
+} as const;
+
+export function formatBytes(bytes: number): string {
+  return `${Number((bytes / 1024 / 1024).toFixed(1))} MiB`;
+}

@@ -1,0 +1,31 @@
+import type { TaskContext } from "../attempt/context.ts";
+import { hiddenSlot } from "../brand.ts";
+import type { Connection } from "../connections/connection.ts";
+import { refusal } from "../errors.ts";
+import type { RunType } from "../plan/states.ts";
+
+/** Everything that a handle or a template can read while a task runs. */
+export interface Scope {
+  readonly ctx: TaskContext;
+  readonly owner: string;
+  readonly runType: RunType;
+  readonly runAfter: Date;
+  /** Rejects with a missing value when the task has not succeeded. */
+  result(taskId: string): Promise<unknown>;
+  variable(name: string): Promise<string | undefined>;
+  connection(connId: string): Promise<Connection | undefined>;
+  /** The text that the file had when the run's version was loaded. */
+  sqlFile(path: string): Promise<string>;
+}
+
+export const scopeSlot = hiddenSlot<Scope>("scope");
+
+export function scopeOf(ctx: TaskContext): Scope {
+  const scope = scopeSlot.read(ctx);
+  if (scope) return scope;
+  throw refusal(
+    "task/foreign-context",
+    "This context did not come from Millrace.",
+    "Pass on the `ctx` that the task or the hook was given, not a copy of it.",
+  );
+}

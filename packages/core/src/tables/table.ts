@@ -1,0 +1,64 @@
+import { refusal } from "../errors.ts";
+import { parseColumnType } from "./column-type.ts";
+import type { Columns, RowOf, ValueOf } from "./columns.ts";
+
+/** Frames and query results implement this; loads consume it. */
+export interface RowSource<out Row> {
+  describe(): Promise<Columns>;
+  batches(options?: { signal?: AbortSignal }): AsyncIterable<readonly Row[]>;
+  /**
+   * The fast path of a bulk load: these columns, in this order, as Postgres reads CSV. There is no
+   * header, null is an unquoted empty field, "" is quoted, and timestamps carry their offset.
+   */
+  csv?(columns: readonly string[], options?: { signal?: AbortSignal }): AsyncIterable<Uint8Array>;
+}
+
+export interface Table<C extends Columns> {
+  readonly schema?: string;
+  readonly name: string;
+  readonly columns: C;
+}
+
+/**
+ * Declares a database table for typed loads.
+ *
+ * @example defineTable({ name: "people", columns: { name: "varchar(80)", age: "int?" } })
+ */
+export function defineTable<const C extends Columns>(table: Table<C>): Table<C> {
+  const columns = Object.entries(table.columns ?? {});
+  if (!table.name || columns.length === 0) {
+    throw refusal(
+      "table/incomplete",
+      "A table needs a name and at least one column.",
+      'Write defineTable({ name: "people", columns: { name: "text" } }).',
+    );
+  }
+  for (const [name, type] of columns) parseColumnType(type, name);
+  return table;
+}
+
+/**
+ * Creates the table if it is missing, then loads all rows or none. `from` must supply every column
+ * of the table, by name; its other columns are ignored. A retry never doubles rows.
+ */
+export type Load<C> = {
+  from: RowSource<LoadRow<C>> | readonly LoadRow<C>[];
+  /** Lets a source with no rows empty the table or the partition. */
+  allowEmpty?: boolean;
+} & (
+  | { mode: "replace"; key?: never; partition?: never; allowRerun?: never }
+  // `allowRerun` lets a task that was cleared append its rows a second time.
+  | { mode: "append"; allowRerun?: boolean; key?: never; partition?: never }
+  | {
+      mode: "upsert";
+      key: readonly [keyof C, ...(keyof C)[]];
+      partition?: never;
+      allowRerun?: never;
+    }
+  // A partition that names no column or an unknown one, or a row outside it, fails the load.
+  | { mode: "replace-partition"; partition: Partial<RowOf<C>>; key?: never; allowRerun?: never }
+);
+
+type LoadRow<C> = {
+  [K in keyof C]: ValueOf<C[K]> | (bigint extends ValueOf<C[K]> ? number : never);
+} & {};

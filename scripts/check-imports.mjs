@@ -1,0 +1,57 @@
+// Fails when an import points the wrong way: apps may use packages, providers and transforms use
+// core's public entry, and core uses nothing of ours.
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join, relative, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+
+/** The packages of ours that each workspace's source may import. Tests may import any. */
+function allowedImports(workspace) {
+  if (workspace === "packages/core") return [];
+  if (workspace === "packages/provider-redshift") {
+    return ["@millrace/core", "@millrace/provider-postgres"];
+  }
+  if (workspace.startsWith("packages/")) return ["@millrace/core"];
+  if (workspace === "apps/runner") return ["@millrace/core", "@millrace/core/engine"];
+  return undefined;
+}
+
+/** Folders of pure decisions, and the imports that would bring I/O into them. */
+const PURE_FOLDERS = /^(packages\/core\/src\/(plan|schedule)|apps\/runner\/src\/scheduling)\//;
+const IMPURE_IMPORTS = /^node:(fs|child_process|net|http)|^kysely|\/(store|services|executors)\//;
+
+function problemWith(file, specifier) {
+  const workspace = file.split("/").slice(0, 2).join("/");
+  if (specifier.startsWith(".") && !join(dirname(file), specifier).startsWith(workspace + sep)) {
+    return "it reaches outside its package";
+  }
+  const allowed = allowedImports(workspace);
+  if (specifier.startsWith("@millrace/") && allowed && !allowed.includes(specifier)) {
+    return `${workspace} may import only: ${allowed.join(", ") || "nothing of ours"}`;
+  }
+  if (PURE_FOLDERS.test(file) && IMPURE_IMPORTS.test(specifier)) return "decisions do no I/O";
+  return undefined;
+}
+
+// Statements at the start of a line and `import("…")`; samples inside strings are indented or quoted.
+const IMPORTS = /^(?:import|export)\s[^;"'`]*?(?:from\s+)?"([^"]+)";|\bimport\("([^"]+)"\)/gm;
+
+const root = process.argv[2] ?? fileURLToPath(new URL("..", import.meta.url));
+const sourceFiles = ["packages", "apps"]
+  .flatMap((group) => readdirSync(join(root, group)).map((name) => join(root, group, name)))
+  .filter((workspace) => readdirSync(workspace).includes("src"))
+  .flatMap((workspace) =>
+    readdirSync(join(workspace, "src"), { recursive: true }).map((file) =>
+      relative(root, join(workspace, "src", file)),
+    ),
+  )
+  .filter((file) => /\.tsx?$/.test(file) && !/\.test\.tsx?$/.test(file));
+
+for (const file of sourceFiles) {
+  for (const match of readFileSync(join(root, file), "utf8").matchAll(IMPORTS)) {
+    const specifier = match[1] ?? match[2];
+    const problem = problemWith(file, specifier);
+    if (!problem) continue;
+    console.error(`${file} imports "${specifier}", but ${problem}.`);
+    process.exitCode = 1;
+  }
+}

@@ -1,0 +1,12 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["{src,test}/**/*.test.{ts,tsx}"],
+    // These only end a hang. No test asserts on time; speed belongs in the benchmark.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { requireAssertions: true, poll: { timeout: 60_000, interval: 25 } },
+    env: { AWS_EC2_METADATA_DISABLED: "true", DO_NOT_TRACK: "1", TURBO_TELEMETRY_DISABLED: "1" },
+  },
+});
