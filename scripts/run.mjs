@@ -54,10 +54,16 @@ switch (command) {
       MILLRACE_HOME: join(root, "apps/examples"),
     });
     break;
-  case "test":
+  case "test": {
     pnpm(["run", "lint"], process.stdout);
-    pnpm(["exec", "turbo", "run", "typecheck", "test", "--concurrency=1", ...args], process.stdout);
+    const { runWithServices } = await import("./test-services.mjs");
+    const turbo = ["exec", "turbo", "run", "typecheck", "test", "--concurrency=1", ...args];
+    process.exitCode = await runWithServices(
+      ["npx", "-y", "--prefer-offline", packageManager, ...turbo],
+      { cwd: root },
+    );
     break;
+  }
   case "bench":
   case "conformance":
     await node(`apps/${command}/dist/main.js`, args);

@@ -1,0 +1,251 @@
+// Starts throwaway Postgres, MinIO and Valkey servers on loopback, and runs a command against them:
+//
+//   node scripts/test-services.mjs -- COMMAND...
+//
+// Each start function resolves to `{ url, port, pid, stop, restart, dispose }`. `stop(signal?)` ends
+// the process and keeps its data, `restart()` brings it back on the same port, and `dispose()` ends
+// it and removes its folder.
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import * as fs from "node:fs";
+import { createServer } from "node:net";
+import { constants, tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+
+const HOST = "127.0.0.1";
+const START_LIMIT_MS = 120_000;
+const STOP_LIMIT_MS = 20_000;
+const INSTALL = "micromamba create -p DIR -c conda-forge postgresql minio-server valkey-server";
+
+function onPath(name) {
+  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+  return folders.map((folder) => join(folder, name)).find((file) => fs.existsSync(file));
+}
+
+/** The folder of Postgres's programs. Debian keeps it off the PATH. */
+export function findPostgres() {
+  const initdb = onPath("initdb");
+  if (initdb) return dirname(fs.realpathSync(initdb));
+  const folder = spawnSync("pg_config", ["--bindir"], { encoding: "utf8" }).stdout?.trim();
+  return folder && fs.existsSync(join(folder, "initdb")) ? folder : undefined;
+}
+export const findMinio = () => onPath("minio");
+export const findValkey = () => onPath("valkey-server") ?? onPath("redis-server");
+
+async function freePort() {
+  const server = createServer().listen(0, HOST);
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+/** Runs `describe(folder, port)`'s program until it is ready, and leaves nothing behind if it fails. */
+async function startServer(name, describe) {
+  const folder = fs.mkdtempSync(join(tmpdir(), `millrace-${name}-`));
+  const logFile = join(folder, "server.log");
+  const port = await freePort();
+  let spec;
+  let child;
+  const isRunning = () => child?.pid !== undefined && (child.exitCode ?? child.signalCode) === null;
+  const signalStop = () => child.kill(spec.stopSignal);
+
+  async function stop(signal = spec?.stopSignal) {
+    process.off("exit", signalStop);
+    if (!isRunning()) return;
+    const overdue = setTimeout(() => child.kill("SIGKILL"), STOP_LIMIT_MS);
+    child.kill(signal);
+    await once(child, "exit");
+    clearTimeout(overdue);
+  }
+
+  async function restart() {
+    await stop();
+    const log = fs.openSync(logFile, "w");
+    child = spawn(spec.program, spec.args, {
+      cwd: folder,
+      stdio: ["ignore", log, log],
+      ...spec.options,
+    });
+    fs.closeSync(log);
+    await once(child, "spawn");
+    process.on("exit", signalStop);
+    const output = () => fs.readFileSync(logFile, "utf8");
+    for (const began = Date.now(); !(await spec.isReady(output())); await sleep(50)) {
+      if (!isRunning() || Date.now() - began > START_LIMIT_MS) {
+        throw new Error(`${name} did not start:\n${output()}`);
+      }
+    }
+  }
+
+  async function dispose() {
+    await stop();
+    fs.rmSync(folder, { recursive: true, force: true });
+  }
+
+  try {
+    spec = describe(folder, port);
+    await restart();
+  } catch (error) {
+    await dispose();
+    throw error;
+  }
+  return {
+    url: spec.url,
+    port,
+    get pid() {
+      return child.pid;
+    },
+    stop,
+    restart,
+    dispose,
+  };
+}
+
+/** Postgres refuses to run as root. */
+function unprivilegedUser() {
+  if (process.getuid?.() !== 0) return undefined;
+  const id = (flag) => Number(execFileSync("id", [flag, "nobody"], { encoding: "utf8" }));
+  return { uid: id("-u"), gid: id("-g") };
+}
+
+/** `settings` are server settings. Unless they say otherwise, nothing is synced to disk. */
+export function startPostgres({ settings = {} } = {}) {
+  return startServer("postgres", (folder, port) => {
+    const programs = findPostgres();
+    const user = unprivilegedUser();
+    const options = { ...user, cwd: folder, env: { PATH: process.env.PATH, LC_ALL: "C" } };
+    const password = randomBytes(12).toString("hex");
+    fs.writeFileSync(join(folder, "password"), password);
+    if (user) fs.chownSync(folder, user.uid, user.gid);
+    const init = "-D data -U postgres -A scram-sha-256 --pwfile=password -E UTF8 --no-sync";
+    execFileSync(join(programs, "initdb"), init.split(" "), { ...options, stdio: "pipe" });
+    const all = {
+      port,
+      listen_addresses: HOST,
+      unix_socket_directories: "",
+      max_connections: 300,
+      fsync: "off",
+      ...settings,
+    };
+    return {
+      url: `postgres://postgres:${password}@${HOST}:${port}/postgres`,
+      program: join(programs, "postgres"),
+      args: ["-D", "data", ...Object.entries(all).map(([key, value]) => `--${key}=${value}`)],
+      options,
+      // SIGTERM would wait for every client to leave.
+      stopSignal: "SIGINT",
+      isReady: (output) => output.includes("ready to accept connections"),
+    };
+  });
+}
+
+export function startMinio() {
+  return startServer("minio", (folder, port) => {
+    const secret = randomBytes(12).toString("hex");
+    const env = {
+      PATH: process.env.PATH,
+      HOME: folder,
+      MINIO_ROOT_USER: "millrace",
+      MINIO_ROOT_PASSWORD: secret,
+      MINIO_BROWSER: "off",
+      MINIO_UPDATE: "off",
+    };
+    return {
+      url: `http://millrace:${secret}@${HOST}:${port}`,
+      program: findMinio(),
+      args: ["server", join(folder, "data"), "--address", `${HOST}:${port}`, "--quiet"],
+      options: { env },
+      stopSignal: "SIGTERM",
+      isReady: () =>
+        fetch(`http://${HOST}:${port}/minio/health/cluster`, { method: "HEAD" }).then(
+          (response) => response.ok,
+          () => false,
+        ),
+    };
+  });
+}
+
+/** `settings` are server settings. Unless they say otherwise, a restart loses all keys. */
+export function startValkey({ settings = {} } = {}) {
+  return startServer("valkey", (folder, port) => ({
+    url: `redis://${HOST}:${port}`,
+    program: findValkey(),
+    args: Object.entries({ bind: HOST, port, dir: folder, save: "", ...settings }).flatMap(
+      ([key, value]) => [`--${key}`, String(value)],
+    ),
+    stopSignal: "SIGTERM",
+    isReady: (output) => output.includes("Ready to accept connections"),
+  }));
+}
+
+const SERVICES = [
+  {
+    name: "Postgres",
+    variable: "MILLRACE_TEST_POSTGRES_URL",
+    find: findPostgres,
+    start: startPostgres,
+  },
+  { name: "MinIO", variable: "MILLRACE_TEST_S3_URL", find: findMinio, start: startMinio },
+  { name: "Valkey", variable: "MILLRACE_TEST_VALKEY_URL", find: findValkey, start: startValkey },
+];
+
+function missingNotice(missing) {
+  return [
+    ...missing.map(({ name, variable }) => `  ${name}: not installed, and ${variable} is not set`),
+    `To get them, run \`${INSTALL}\` and put DIR/bin on the PATH.`,
+  ].join("\n");
+}
+
+/** Runs the command with a URL for each service in its environment. Resolves to its exit code. */
+export async function runWithServices([program, ...args], { cwd } = {}) {
+  const wanted = SERVICES.filter(({ variable }) => !process.env[variable]);
+  const missing = wanted.filter(({ find }) => !find());
+  if (missing.length > 0 && process.env.CI === "true") {
+    console.error(`CI skips no test, but services are missing:\n${missingNotice(missing)}`);
+    return 1;
+  }
+
+  let child;
+  let interruptedBy;
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+    process.on(signal, () => {
+      interruptedBy = signal;
+      child?.kill(signal);
+    });
+  }
+
+  const env = {
+    ...process.env,
+    AWS_EC2_METADATA_DISABLED: "true",
+    DO_NOT_TRACK: "1",
+    TURBO_TELEMETRY_DISABLED: "1",
+  };
+  const servers = [];
+  try {
+    for (const { variable, start } of wanted.filter((service) => !missing.includes(service))) {
+      const server = await start();
+      servers.push(server);
+      env[variable] = server.url;
+    }
+    if (interruptedBy) return 128 + constants.signals[interruptedBy];
+    child = spawn(program, args, { cwd, env, stdio: "inherit" });
+    const [code, signal] = await once(child, "exit");
+    return code ?? 128 + constants.signals[signal];
+  } finally {
+    await Promise.all(servers.map((server) => server.dispose()));
+    if (missing.length > 0) {
+      console.error(`\nSkipped the tests that need these services:\n${missingNotice(missing)}`);
+    }
+  }
+}
+
+const [, script, ...words] = process.argv;
+if (script && fs.existsSync(script) && fs.realpathSync(script) === fileURLToPath(import.meta.url)) {
+  const command = words[0] === "--" ? words.slice(1) : words;
+  if (command.length === 0) console.error("Usage: node scripts/test-services.mjs -- COMMAND...");
+  process.exitCode = command.length === 0 ? 2 : await runWithServices(command);
+}
