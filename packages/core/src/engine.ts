@@ -6,3 +6,5 @@ export { type ErrorRecord, fromErrorRecord, toErrorRecord } from "./errors.ts";
 export { formatBytes, limits } from "./limits.ts";
 export * from "./plan/states.ts";
 export type { TableSummary } from "./tables/table-file.ts";
+export type { Interval, ScheduleSpec, Timetable } from "./schedule/types.ts";
+export { strftime } from "./time/strftime.ts";

@@ -27,3 +27,4 @@ export {
   type TableFile,
   type TablePreview,
 } from "./tables/table-file.ts";
+export type { Cron, LocalTime } from "./schedule/types.ts";

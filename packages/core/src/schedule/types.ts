@@ -1,0 +1,29 @@
+/** Five fields (minute, hour, day of month, month, day of week), or a preset. */
+export type Cron =
+  | `${string} ${string} ${string} ${string} ${string}`
+  | `@${"once" | "hourly" | "daily" | "weekly" | "monthly" | "yearly"}`;
+
+/** A date such as "2024-03-01" or "2024-03-01T06:30", read in the DAG's time zone. */
+export type LocalTime = `${number}-${number}-${number}${"" | `T${string}`}`;
+
+/** The time that a run covers, in epoch milliseconds. The start is in it and the end is not. */
+export interface Interval {
+  readonly start: number;
+  readonly end: number;
+}
+
+export type ScheduleSpec =
+  | { readonly kind: "none" }
+  | { readonly kind: "once" }
+  | { readonly kind: "cron"; readonly expression: string }
+  | { readonly kind: "every"; readonly ms: number }
+  | { readonly kind: "assets"; readonly uris: readonly string[] };
+
+/** When a DAG runs, as plain JSON. The dates bound the starts of intervals, inclusively. */
+export interface Timetable {
+  readonly schedule: ScheduleSpec;
+  readonly timezone: string;
+  readonly startDate: number | null;
+  readonly endDate: number | null;
+  readonly catchup: boolean;
+}
