@@ -8,3 +8,7 @@ export * from "./plan/states.ts";
 export type { TableSummary } from "./tables/table-file.ts";
 export type { Interval, ScheduleSpec, Timetable } from "./schedule/types.ts";
 export { strftime } from "./time/strftime.ts";
+export { describeSchedule, summariseSchedule } from "./schedule/describe.ts";
+export { intervalForTrigger, intervalsBetween, nextInterval } from "./schedule/intervals.ts";
+export { parseTimetable } from "./schedule/timetable.ts";
+export { parseInstant } from "./time/instant.ts";

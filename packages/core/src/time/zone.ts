@@ -14,10 +14,17 @@ export interface WallClock {
   readonly millisecond: number;
 }
 
+/** The offsets within one UTC day. No zone has changed its clocks twice in a day. */
+interface DayOffsets {
+  readonly before: number;
+  readonly changeAt: number;
+  readonly after: number;
+}
+
 interface Zone {
   readonly formatter: Intl.DateTimeFormat;
-  /** The offset at the start of a UTC day, by days since the epoch. */
-  readonly dayOffsets: Map<number, number>;
+  /** By days since the epoch. */
+  readonly dayOffsets: Map<number, DayOffsets>;
 }
 
 const MAX_CACHED_DAYS = 4096;
@@ -40,14 +47,17 @@ function lookUpOffset(zone: Zone, ms: number): number {
   return sign === "-" && size > 0 ? -size : size;
 }
 
-function offsetOnDay(zone: Zone, day: number): number {
-  let offset = zone.dayOffsets.get(day);
-  if (offset === undefined) {
-    if (zone.dayOffsets.size >= MAX_CACHED_DAYS) zone.dayOffsets.clear();
-    offset = lookUpOffset(zone, day * DAY_MS);
-    zone.dayOffsets.set(day, offset);
+function lookUpDay(zone: Zone, day: number): DayOffsets {
+  let unchanged = day * DAY_MS;
+  let changeAt = unchanged + DAY_MS;
+  const before = lookUpOffset(zone, unchanged);
+  const after = lookUpOffset(zone, changeAt);
+  while (before !== after && changeAt - unchanged > 1) {
+    const middle = Math.floor((unchanged + changeAt) / 2);
+    if (lookUpOffset(zone, middle) === before) unchanged = middle;
+    else changeAt = middle;
   }
-  return offset;
+  return { before, changeAt, after };
 }
 
 export function isTimezone(name: string): boolean {
@@ -68,8 +78,13 @@ export function offsetAt(ms: number, timezone: string): number {
   if (timezone === "UTC") return 0;
   const zone = zoneNamed(timezone);
   const day = Math.floor(ms / DAY_MS);
-  const offset = offsetOnDay(zone, day);
-  return offset === offsetOnDay(zone, day + 1) ? offset : lookUpOffset(zone, ms);
+  let offsets = zone.dayOffsets.get(day);
+  if (!offsets) {
+    if (zone.dayOffsets.size >= MAX_CACHED_DAYS) zone.dayOffsets.clear();
+    offsets = lookUpDay(zone, day);
+    zone.dayOffsets.set(day, offsets);
+  }
+  return ms < offsets.changeAt ? offsets.before : offsets.after;
 }
 
 /** `weekday` is 0 for Sunday. */

@@ -1,0 +1,58 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../time/zone.ts";
+import { expandPreset } from "./cron.ts";
+import type { Timetable } from "./types.ts";
+
+const UNITS = [
+  { size: DAY_MS, symbol: "d", word: "day" },
+  { size: HOUR_MS, symbol: "h", word: "hour" },
+  { size: MINUTE_MS, symbol: "m", word: "minute" },
+] as const;
+const SECONDS = { size: 1000, symbol: "s", word: "second" } as const;
+
+function inLargestWholeUnit(ms: number): { count: number; symbol: string; word: string } {
+  const unit = UNITS.find(({ size }) => ms % size === 0) ?? SECONDS;
+  return { ...unit, count: ms / unit.size };
+}
+
+/** Short, for a table: "30 6 * * Sat", "@hourly", "every 5m" or "manual". */
+export function summariseSchedule({ schedule }: Timetable): string {
+  switch (schedule.kind) {
+    case "none":
+      return "manual";
+    case "once":
+      return "@once";
+    case "cron":
+      return schedule.expression;
+    case "every": {
+      const { count, symbol } = inLargestWholeUnit(schedule.ms);
+      return `every ${count}${symbol}`;
+    }
+    case "assets":
+      return `on ${schedule.uris.join(", ")}`;
+  }
+}
+
+/** In words: "At 06:30, only on Saturday (UTC)". */
+export async function describeSchedule({ schedule, timezone }: Timetable): Promise<string> {
+  switch (schedule.kind) {
+    case "none":
+      return "Only when triggered";
+    case "once":
+      return "Once";
+    case "cron": {
+      const { default: cronstrue } = await import("cronstrue");
+      // cronstrue knows a month's last Friday only as 5L.
+      const expression = expandPreset(schedule.expression).replace(/\bL(\w+)/gi, "$1L");
+      const words = cronstrue.toString(expression.toUpperCase(), { use24HourTimeFormat: true });
+      return `${words} (${timezone})`;
+    }
+    case "every": {
+      const { count, word } = inLargestWholeUnit(schedule.ms);
+      return count === 1 ? `Every ${word}` : `Every ${count} ${word}s`;
+    }
+    case "assets":
+      return schedule.uris.length === 1
+        ? `When ${schedule.uris[0]} is updated`
+        : `When each of ${schedule.uris.join(", ")} has been updated`;
+  }
+}

@@ -1,0 +1,126 @@
+import { inspect } from "node:util";
+import { type Duration, parseDuration } from "../duration.ts";
+import { type MillraceError, refusal } from "../errors.ts";
+import { didYouMean } from "../suggest.ts";
+import { parseInstant } from "../time/instant.ts";
+import { isTimezone } from "../time/zone.ts";
+import { parseCron } from "./cron.ts";
+import type { ScheduleSpec, Timetable } from "./types.ts";
+
+const MIN_PERIOD_MS = 1000;
+
+/** Checks every value, because DAG files are not type-checked when they load. */
+export function parseTimetable(config: {
+  schedule?: unknown;
+  timezone?: string;
+  startDate?: string;
+  endDate?: string;
+  catchup?: boolean;
+}): Timetable {
+  const schedule = parseSchedule(config.schedule);
+  const timezone = checkedTimezone(config.timezone ?? "UTC");
+  const dateOf = (setting: "startDate" | "endDate") => {
+    const text = config[setting];
+    return text == null ? null : parseInstant(text, timezone, setting);
+  };
+  const [startDate, endDate] = [dateOf("startDate"), dateOf("endDate")];
+  if (startDate !== null && endDate !== null && endDate < startDate) {
+    throw refusal(
+      "schedule/end-before-start",
+      `endDate (${config.endDate}) is before startDate (${config.startDate}).`,
+      "Move endDate later, or leave it out.",
+    );
+  }
+  const catchup = config.catchup ?? false;
+  if (typeof catchup !== "boolean") {
+    throw refusal(
+      "schedule/invalid-catchup",
+      `catchup is ${inspect(catchup)}, which is not a boolean.`,
+      "Write true or false, without quotes.",
+    );
+  }
+  if (catchup && startDate === null) {
+    throw refusal(
+      "schedule/catchup-without-start",
+      "catchup is on, but there is no startDate to catch up from.",
+      'Add one, such as startDate: "2024-03-01", or leave catchup out.',
+    );
+  }
+  return { schedule, timezone, startDate, endDate, catchup };
+}
+
+function checkedTimezone(name: unknown): string {
+  if (typeof name === "string" && isTimezone(name)) return name;
+  const suggestion = didYouMean(String(name), Intl.supportedValuesOf("timeZone"));
+  throw refusal(
+    "schedule/unknown-timezone",
+    `timezone is ${inspect(name)}, which is not the name of a time zone.${suggestion}`,
+    'Use an IANA name such as "Europe/Berlin", "America/New_York" or "UTC".',
+  );
+}
+
+function parseSchedule(schedule: unknown): ScheduleSpec {
+  if (schedule == null) return { kind: "none" };
+  if (typeof schedule === "string") return parseText(schedule.trim().replace(/\s+/g, " "));
+  if (typeof schedule === "object") {
+    // Before the test for `every`, which arrays have as a method.
+    if (Symbol.iterator in schedule) return parseAssets([...(schedule as Iterable<unknown>)]);
+    if ("every" in schedule && Object.keys(schedule).length === 1) {
+      return parsePeriod(schedule.every as Duration);
+    }
+    if ("uri" in schedule) {
+      throw invalidSchedule("is one asset, not a list.", "Write schedule: [asset].");
+    }
+  }
+  throw invalidSchedule(
+    `is ${inspect(schedule, { depth: 0 })}, which is not a schedule.`,
+    'Give a cron such as "0 6 * * *", a preset such as "@daily", { every: "5m" } or a list of assets.',
+  );
+}
+
+function parseText(text: string): ScheduleSpec {
+  const period = /^(?:@?every )?([\d.]+ ?(?:ms|[smhd]))$/.exec(text)?.[1];
+  if (period) {
+    throw invalidSchedule(
+      `is "${text}", which is a duration and not a cron.`,
+      `Write schedule: { every: "${period.replace(" ", "")}" }.`,
+    );
+  }
+  if (/^(none|null|manual|)$/i.test(text)) {
+    throw invalidSchedule(`is the text "${text}".`, "For manual runs only, leave schedule out.");
+  }
+  const expression = text.startsWith("@") ? text.toLowerCase() : text;
+  if (expression === "@once") return { kind: "once" };
+  parseCron(expression);
+  return { kind: "cron", expression };
+}
+
+function parsePeriod(every: Duration): ScheduleSpec {
+  const ms = parseDuration(every, "schedule.every");
+  if (ms < MIN_PERIOD_MS) {
+    throw invalidSchedule(`is every ${every}, which is too often.`, 'Use "1s" or longer.');
+  }
+  return { kind: "every", ms };
+}
+
+function parseAssets(assets: unknown[]): ScheduleSpec {
+  if (assets.length === 0) {
+    throw invalidSchedule(
+      "is an empty list, so nothing would start the DAG.",
+      "List at least one asset, or leave schedule out for manual runs only.",
+    );
+  }
+  const uris = assets.map((asset) => {
+    const uri = (asset as { uri?: unknown } | null | undefined)?.uri;
+    if (typeof uri === "string" && uri !== "") return uri;
+    throw invalidSchedule(
+      `lists ${inspect(asset, { depth: 0 })}, which is not an asset.`,
+      "A list may hold only assets. A DAG has at most one cron, given as a string.",
+    );
+  });
+  return { kind: "assets", uris: [...new Set(uris)] };
+}
+
+function invalidSchedule(problem: string, remedy: string): MillraceError {
+  return refusal("schedule/invalid", `schedule ${problem}`, remedy);
+}
