@@ -213,6 +213,12 @@ importers:
         specifier: 4.1.12
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(esbuild@0.28.2))
 
+  apps/conformance:
+    dependencies:
+      '@millrace/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+
   apps/runner:
     dependencies:
       '@hono/node-server':
@@ -267,9 +273,9 @@ importers:
       '@standard-schema/spec':
         specifier: 1.1.0
         version: 1.1.0
-      croner:
-        specifier: 11.2.0
-        version: 11.2.0
+      cronstrue:
+        specifier: 3.66.0
+        version: 3.66.0
       devalue:
         specifier: 6.0.4
         version: 6.0.4
@@ -1274,9 +1280,9 @@ packages:
   convert-source-map@2.0.0:
     resolution: {integrity: sha512-Kvp459HrV2FEJ1CAsi1Ku+MY3kasH19TFykTz2xWmMeq6bk2NU3XXvfJ+Q61m0xktWwt+1HSYf3JZsTms3aRJg==}
 
-  croner@11.2.0:
-    resolution: {integrity: sha512-+Aq6/3KuXdJLKVS7sjykUMyqgfIOogCJwcaqhB/6QU/toTrOnEWNhr5EPblhms5Wx+rlOr63N9m7al6lQR0NrQ==}
-    engines: {node: '>=18.0'}
+  cronstrue@3.66.0:
+    resolution: {integrity: sha512-p/Vtxv04dpdayMBRhsUy8cMI5dQrDvqlRDybH8UQYORQl5Oi4nKrH1WNmLDlREEdo1FOcHBooZRmdi560G8afA==}
+    hasBin: true
 
   debug@4.4.3:
     resolution: {integrity: sha512-RGwwWnwQvkVfavKVt22FGLw+xYSdzARwm0ru6DhTVA3umU5hZc28V3kO4stgYryrTlLpuvgI9GiijltAjNbcqA==}
@@ -2503,7 +2509,7 @@ snapshots:
 
   convert-source-map@2.0.0: {}
 
-  croner@11.2.0: {}
+  cronstrue@3.66.0: {}
 
   debug@4.4.3:
     dependencies:

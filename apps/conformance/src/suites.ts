@@ -1,0 +1,9 @@
+import type { Suite } from "./suite.ts";
+import { checkTimetableFault } from "./suites/timetable-faults.ts";
+import { checkTimetable } from "./suites/timetables.ts";
+
+/** By the name of the vector file. */
+export const suites: Readonly<Record<string, Suite<never>>> = {
+  "timetables.json": checkTimetable,
+  "timetables-airflow-faults.json": checkTimetableFault,
+};
