@@ -28,3 +28,20 @@ export {
   type TablePreview,
 } from "./tables/table-file.ts";
 export type { Cron, LocalTime } from "./schedule/types.ts";
+export { currentSignal } from "./attempt/current-signal.ts";
+export { openHook, type ScriptOptions, withHook } from "./connections/script.ts";
+export { type Asset, asset } from "./dag/asset.ts";
+export type { DagBuilder } from "./dag/builder-types.ts";
+export type { DagConfig, DefaultArgs, TaskOptions } from "./dag/config.ts";
+export { defineDag, type Outputs } from "./dag/define-dag.ts";
+export type { Dag } from "./dag/definition.ts";
+export type { Branch, Step, Task } from "./dag/step.ts";
+export {
+  triggerDag,
+  type TriggerDagOptions,
+  waitForTask,
+  type WaitForTaskOptions,
+} from "./operators/other-dags.ts";
+export { waitForFile } from "./operators/wait-for-file.ts";
+export { waitUntil, type WaitUntilOptions } from "./operators/wait-until.ts";
+export type { TriggerRule } from "./plan/trigger-rules.ts";

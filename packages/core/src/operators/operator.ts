@@ -19,7 +19,10 @@ export interface SensorOptions {
 export type Sensor<O, R> = Operator<O & SensorOptions, R>;
 
 /** `pokeAt` replaces `pokeEvery` for the next poke, where the sensor knows when to look again. */
-export type Poke<R> = { done: false; value?: undefined; pokeAt?: Date } | { done: true; value: R };
+export type Poke<R> =
+  | { done: false; value?: undefined }
+  | { done: false; value?: undefined; pokeAt: Date }
+  | { done: true; value: R };
 
 export type OperatorSpec =
   | { name: string; run(options: unknown, ctx: TaskContext): unknown }

@@ -1,0 +1,81 @@
+import type { Callbacks, Notifier } from "../dag/callbacks.ts";
+import { type DagDefinition, type TaskDefinition, unknownTask } from "../dag/definition.ts";
+import { fromErrorRecord, refusal } from "../errors.ts";
+import { resolveValue } from "../refs/resolve.ts";
+import type { Scope } from "../refs/scope.ts";
+import { didYouMean } from "../suggest.ts";
+import { summariseTables } from "../tables/table-file.ts";
+import { displayOptions } from "./display.ts";
+import { expandItems } from "./expand.ts";
+import { pokeOnce } from "./poke.ts";
+import type { AttemptHost, AttemptOutcome, AttemptRequest, AttemptWork } from "./protocol.ts";
+import { decodeValue, encodeValue } from "./values.ts";
+
+const done = (): AttemptOutcome => ({ kind: "success", result: encodeValue(undefined, "Nothing") });
+
+/** Runs the user's code for one request. Failures and skips are thrown. */
+export async function perform(
+  dag: DagDefinition,
+  { taskId, work }: AttemptRequest,
+  scope: Scope,
+  host: AttemptHost,
+): Promise<AttemptOutcome> {
+  if (work.kind === "callback" && taskId === "") {
+    const { config } = dag;
+    return callBack({ ...config, onDeadline: config.onDeadline ?? config.onFailure }, work, scope);
+  }
+  const task = dag.tasks.get(taskId);
+  if (!task) throw unknownTask(dag.config.id, taskId, dag.tasks.keys());
+  if (work.kind === "callback") return callBack(task.options, work, scope);
+  if (work.kind === "expand") return { kind: "expanded", items: await expandItems(task, scope) };
+
+  const { ctx } = scope;
+  const shared = (await resolveValue(task.inputs, scope)) as Record<string, unknown>;
+  const inputs = { ...shared, ...(work.item === null ? {} : (decodeValue(work.item) as object)) };
+  if (task.work.kind === "operator" || work.kind === "render") {
+    host.rendered(await displayOptions(inputs, ctx));
+  }
+  if (work.kind === "render") return done();
+
+  ctx.signal.throwIfAborted();
+  if (task.work.kind !== "operator") return succeed(task, await task.work.run(inputs, ctx));
+  const { spec } = task.work;
+  if ("run" in spec) return succeed(task, await spec.run(inputs, ctx));
+  const poke = await pokeOnce(spec, inputs, ctx, work.waitingSince);
+  return "value" in poke ? succeed(task, poke.value) : { kind: "reschedule", ...poke };
+}
+
+export function succeed(task: TaskDefinition, value: unknown): AttemptOutcome {
+  return {
+    kind: "success",
+    result: encodeValue(value, `The result of task "${task.id}"`),
+    chosen:
+      task.work.kind === "branch" ? chosenLabels(task.id, task.work.labels, value) : undefined,
+    tables: summariseTables(value, task.options.preview ?? true),
+  };
+}
+
+function chosenLabels(taskId: string, wired: ReadonlySet<string>, choice: unknown): string[] {
+  const labels: unknown[] = [choice].flat();
+  // With one `when` the branch is a gate, which every other label closes.
+  const wrong = labels.findIndex(
+    (label) => typeof label !== "string" || (wired.size > 1 && !wired.has(label)),
+  );
+  if (wrong < 0) return labels as string[];
+  const label = String(labels[wrong]);
+  throw refusal(
+    "branch/unknown-label",
+    `Branch "${taskId}" chose ${label}, which is none of its labels.${didYouMean(label, wired)}`,
+    `Return one of ${[...wired].map((name) => `"${name}"`).join(", ")}, a list of them, or [] to follow none.`,
+  );
+}
+
+async function callBack(
+  callbacks: Callbacks,
+  { name, error, logUrl }: Extract<AttemptWork, { kind: "callback" }>,
+  { ctx }: Scope,
+): Promise<AttemptOutcome> {
+  const event = error ? { error: fromErrorRecord(error), logUrl } : { logUrl };
+  await callbacks[name]?.(event as Parameters<Notifier>[0], ctx);
+  return done();
+}

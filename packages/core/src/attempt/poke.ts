@@ -1,0 +1,41 @@
+import { formatDuration, parseDuration } from "../duration.ts";
+import { refusal } from "../errors.ts";
+import type { OperatorSpec, SensorOptions } from "../operators/operator.ts";
+import type { TaskContext } from "./context.ts";
+
+const SHORTEST_PAUSE_MS = 10;
+
+/** One poke of a sensor: its value, or how long to wait. Giving up throws or skips. */
+export async function pokeOnce(
+  sensor: Extract<OperatorSpec, { poke: unknown }>,
+  given: SensorOptions,
+  ctx: TaskContext,
+  waitingSince: number,
+): Promise<{ value: unknown } | { delayMs: number }> {
+  const {
+    pokeEvery = sensor.pokeEvery ?? "1m",
+    giveUpAfter = "7d",
+    onGiveUp = "fail",
+    ...options
+  } = given;
+  const everyMs = parseDuration(pokeEvery, "pokeEvery");
+  const patienceMs = parseDuration(giveUpAfter, "giveUpAfter");
+
+  const poke = await sensor.poke(options, ctx);
+  if (poke.done) return { value: poke.value };
+
+  const now = ctx.now().getTime();
+  const leftMs = waitingSince + patienceMs - now;
+  if (leftMs > 0) {
+    const wantedMs = "pokeAt" in poke && poke.pokeAt ? poke.pokeAt.getTime() - now : everyMs;
+    return { delayMs: Math.max(SHORTEST_PAUSE_MS, Math.min(wantedMs, leftMs)) };
+  }
+
+  const message = `The sensor ${sensor.name} gave up after ${formatDuration(patienceMs)}.`;
+  if (onGiveUp === "skip") return ctx.skip(message);
+  throw refusal(
+    "sensor/gave-up",
+    message,
+    'Check what it waits for and clear the task, raise `giveUpAfter`, or set `onGiveUp: "skip"`.',
+  );
+}

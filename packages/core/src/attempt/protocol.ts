@@ -1,0 +1,89 @@
+// What passes between the engine and one try. Requests and outcomes are plain data.
+import type { Connection } from "../connections/connection.ts";
+import type { CallbackName } from "../dag/callbacks.ts";
+import type { ErrorRecord } from "../errors.ts";
+import type { RunType, TaskState } from "../plan/states.ts";
+import type { TableSummary } from "../tables/table-file.ts";
+import type { LogLevel, OtherDags } from "./context.ts";
+import type { Json } from "./display.ts";
+
+export interface AttemptRun {
+  readonly dagId: string;
+  readonly runId: string;
+  readonly type: RunType;
+  readonly intervalStart: number;
+  readonly intervalEnd: number;
+  readonly runAfter: number;
+  readonly conf: unknown;
+  /** Encoded. Null until someone has validated the conf. */
+  readonly params: string | null;
+  /** The run's own folder, under which `ctx.file` points. */
+  readonly filesDir: string;
+}
+
+export type AttemptWork =
+  /** `item` holds a mapped instance's own inputs; `waitingSince` is a sensor's first poke. */
+  | { readonly kind: "try"; readonly item: string | null; readonly waitingSince: number }
+  /** Resolves the lists of a mapped task. */
+  | { readonly kind: "expand" }
+  /** Resolves the inputs or options, reports them and stops there. */
+  | { readonly kind: "render"; readonly item: string | null }
+  | {
+      readonly kind: "callback";
+      readonly name: CallbackName;
+      readonly error: ErrorRecord | null;
+      readonly logUrl: string;
+    };
+
+export interface AttemptRequest {
+  readonly run: AttemptRun;
+  /** Empty in a callback of the run itself. */
+  readonly taskId: string;
+  readonly mapIndex: number;
+  readonly tryNumber: number;
+  readonly clearCount: number;
+  readonly timeoutMs: number | null;
+  readonly work: AttemptWork;
+}
+
+export type AttemptOutcome =
+  | {
+      readonly kind: "success";
+      /** Encoded. */
+      readonly result: string;
+      readonly chosen?: readonly string[];
+      readonly tables?: readonly TableSummary[];
+    }
+  | { readonly kind: "skipped"; readonly reason: string }
+  | { readonly kind: "failed"; readonly error: ErrorRecord }
+  | { readonly kind: "reschedule"; readonly delayMs: number }
+  | { readonly kind: "expanded"; readonly items: readonly string[] };
+
+export interface StoredResult {
+  readonly state: TaskState;
+  /** Encoded; for a mapped task, one for each instance that was not skipped. */
+  readonly value: string | readonly (string | null)[] | null;
+}
+
+/** The questions that a try can ask. In the runner they travel to the process that has the store. */
+export interface AttemptQueries {
+  result(taskId: string): Promise<StoredResult>;
+  variable(name: string): Promise<string | undefined>;
+  connection(connId: string): Promise<Connection | undefined>;
+  sqlFile(path: string): Promise<string>;
+  /** Keeps these params unless the run has some by now, and gives the ones that count. */
+  fixParams(encoded: string): Promise<string>;
+  triggerDag: OtherDags["trigger"];
+  dagState: OtherDags["state"];
+}
+
+export interface AttemptHost {
+  readonly queries: AttemptQueries;
+  log(level: LogLevel, message: string): void;
+  mask(secret: string): void;
+  /** Gets an operator's resolved options before it runs. */
+  rendered(options: Json): void;
+  now(): number;
+  /** Present in tests, where a hook needs either a fake or a connection. */
+  fakeHook?(hookName: string, connId: string): object | undefined;
+}

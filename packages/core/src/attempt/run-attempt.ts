@@ -1,0 +1,132 @@
+import type { DagDefinition } from "../dag/definition.ts";
+import { ancestorsOf, DEFAULT_OWNER, notUpstream } from "../dag/describe.ts";
+import { validateParams } from "../dag/params.ts";
+import { formatDuration } from "../duration.ts";
+import { MillraceError, toErrorRecord } from "../errors.ts";
+import { setLongTimeout } from "../time/long-timeout.ts";
+import { createScope } from "./create-context.ts";
+import { withCurrentSignal } from "./current-signal.ts";
+import { createHookSet } from "./hooks.ts";
+import { perform } from "./perform.ts";
+import type { AttemptHost, AttemptOutcome, AttemptRequest } from "./protocol.ts";
+import { readResult } from "./results.ts";
+import { skipReasonOf } from "./skip.ts";
+import { decodeValue, encodeValue } from "./values.ts";
+
+/** How long aborted code gets to tidy up before its hooks are closed under it. */
+const TIDY_UP_MS = 1000;
+/** How long closing hooks may hold back an outcome. */
+const CLOSE_MS = 10_000;
+
+export function timedOut(timeoutMs: number): MillraceError {
+  return new MillraceError({
+    code: "task/timed-out",
+    message: `The task timed out after ${formatDuration(timeoutMs)}.`,
+    remedy: "Raise its `timeout`, or look in its log for where it was stuck.",
+    retryable: true,
+  });
+}
+
+/**
+ * Runs one try, expansion or callback to an outcome, and never rejects. After a timeout or `stop`
+ * the user's code may still be running, and only ending the process is sure to end it.
+ */
+export async function runAttempt(
+  dag: DagDefinition,
+  request: AttemptRequest,
+  host: AttemptHost,
+  stop?: AbortSignal,
+): Promise<AttemptOutcome> {
+  const controller = new AbortController();
+  const { signal } = controller;
+  const onStop = (): void => controller.abort(stop?.reason);
+  stop?.addEventListener("abort", onStop);
+  if (stop?.aborted) onStop();
+  const timeoutMs = request.timeoutMs ?? Infinity;
+  const began = performance.now();
+  const cancelTimeout = setLongTimeout(() => controller.abort(timedOut(timeoutMs)), timeoutMs);
+  const hooks = createHookSet(host);
+
+  const work = async (): Promise<AttemptOutcome> => {
+    const scope = createScope({
+      request,
+      host,
+      hooks,
+      signal,
+      params: await paramsOf(dag, request, host),
+      timezone: dag.timetable.timezone,
+      owner: dag.tasks.get(request.taskId)?.options.owner ?? DEFAULT_OWNER,
+      result: resultReader(dag, request.taskId, host),
+    });
+    return perform(dag, request, scope, host);
+  };
+  const working = withCurrentSignal(signal, work).catch(outcomeOfThrow);
+  const aborted = new Promise<undefined>((resolve) => {
+    if (signal.aborted) resolve(undefined);
+    signal.addEventListener("abort", () => resolve(undefined));
+  });
+
+  let outcome = await Promise.race([working, aborted]);
+  cancelTimeout();
+  stop?.removeEventListener("abort", onStop);
+  // Code that never yields keeps the timer from firing.
+  if (performance.now() - began > timeoutMs) controller.abort(timedOut(timeoutMs));
+  if (!outcome || signal.aborted) {
+    await atMost(TIDY_UP_MS, working);
+    outcome = {
+      kind: "failed",
+      error: { ...toErrorRecord(signal.reason), stack: abortTrace(signal) },
+    };
+  }
+  await atMost(CLOSE_MS, hooks.closeAll());
+  return outcome;
+}
+
+/** A timer's stack says nothing, but that of an uncaught error does. */
+function abortTrace({ reason }: AbortSignal): string | undefined {
+  return MillraceError.is(reason) && !reason.cause ? undefined : toErrorRecord(reason).stack;
+}
+
+function outcomeOfThrow(thrown: unknown): AttemptOutcome {
+  const reason = skipReasonOf(thrown);
+  return reason === undefined
+    ? { kind: "failed", error: toErrorRecord(thrown) }
+    : { kind: "skipped", reason };
+}
+
+async function atMost(ms: number, work: Promise<unknown>): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  await Promise.race([work, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]);
+  clearTimeout(timer);
+}
+
+// The first try to validate fixes the params, so a default such as "now" is one value for the run.
+async function paramsOf(
+  dag: DagDefinition,
+  { run }: AttemptRequest,
+  host: AttemptHost,
+): Promise<unknown> {
+  if (run.params !== null) return decodeValue(run.params);
+  if (!dag.config.params) return run.conf;
+  const encoded = encodeValue(await validateParams(dag, run.conf), "The run's params");
+  return decodeValue(await host.queries.fixParams(encoded));
+}
+
+function resultReader(
+  dag: DagDefinition,
+  readerId: string,
+  host: AttemptHost,
+): (taskId: string) => Promise<unknown> {
+  const read = new Map<string, Promise<unknown>>();
+  const fetch = async (taskId: string): Promise<unknown> => {
+    const isParent = dag.tasks.get(readerId)?.upstream.has(taskId);
+    if (!isParent && !ancestorsOf(dag, readerId).has(taskId))
+      throw notUpstream(dag, readerId, taskId);
+    return readResult(taskId, await host.queries.result(taskId));
+  };
+  return (taskId) => {
+    const value = read.get(taskId) ?? fetch(taskId);
+    read.set(taskId, value);
+    return value;
+  };
+}

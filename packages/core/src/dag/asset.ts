@@ -1,0 +1,28 @@
+import type { brand } from "../brand.ts";
+import { refusal } from "../errors.ts";
+
+export interface Asset {
+  readonly [brand]: "asset";
+  readonly uri: string;
+}
+
+const MAX_URI_LENGTH = 1000;
+
+/**
+ * Names some data that tasks update and DAGs can be scheduled on. Two assets with the same URI are
+ * the same asset.
+ *
+ * @example asset("postgres://warehouse/daily_sales")
+ */
+export function asset(uri: `${string}://${string}`): Asset {
+  // The URI is shown to everyone who can see the DAG, so a password in it would leak.
+  const holdsPassword = /^[^/]*\/\/[^/@]*:[^/@]*@/.test(uri);
+  if (!/^[\w+.-]+:\/\/./.test(uri) || uri.length > MAX_URI_LENGTH || holdsPassword) {
+    throw refusal(
+      "dag/invalid-asset",
+      `An asset is named by a URI of at most ${MAX_URI_LENGTH} characters, with no password in it.`,
+      'Write it like asset("s3://lake/sales").',
+    );
+  }
+  return { uri } as Asset;
+}

@@ -1,0 +1,46 @@
+import type { RunInfo, TaskContext } from "../attempt/context.ts";
+import type { Invalid } from "../brand.ts";
+import type { Operator } from "../operators/operator.ts";
+import type { Ref } from "../refs/ref.ts";
+import type { Mapped, OnlyKeys, Options, Received, Storable } from "../refs/types.ts";
+import type { TaskOptions } from "./config.ts";
+import type { Branch, Step, Task } from "./step.ts";
+
+export interface DagBuilder<P> {
+  readonly params: Ref<P>;
+  /** The typed twin of a template: `dag.run.get("ds")`. */
+  readonly run: Ref<RunInfo>;
+
+  /** Each handle in `inputs` becomes an edge, and `fn` receives its value. */
+  task<I extends Record<string, unknown>, R>(
+    id: string,
+    inputs: I,
+    fn: (inputs: Received<I>, ctx: TaskContext<P>) => R & Storable<Awaited<R>>,
+    options?: TaskOptions,
+  ): Task<Mapped<I, Awaited<R>>>;
+
+  /** Any of the operator's options may be a handle, a template or `each(...)`. */
+  add<O, R, const I extends Options<O>>(
+    id: string,
+    operator: Operator<O, R>,
+    options: I & OnlyKeys<I, O>,
+    taskOptions?: TaskOptions,
+  ): Task<Mapped<I, R>>;
+
+  /** Every step of an argument runs after every step of the argument before it. */
+  chain(...steps: readonly (Step | readonly Step[])[]): void;
+
+  /**
+   * Returns the labels to follow, or `[]` for none. With a single `when`, any other label skips
+   * that path; with several, a label that has no `when` fails the task.
+   */
+  branch<I extends Record<string, unknown>, const L extends string>(
+    id: string,
+    inputs: I & Mapped<I, unknown, Invalid<"a branch cannot be mapped">>,
+    choose: (inputs: Received<I>, ctx: TaskContext<P>) => L | L[] | Promise<L | L[]>,
+    options?: TaskOptions,
+  ): Branch<L>;
+
+  /** Prefixes the ids inside with `id.`; as a step it stands for all of its tasks. */
+  group<T>(id: string, build: (group: DagBuilder<P>) => T): Step & { readonly result: T };
+}

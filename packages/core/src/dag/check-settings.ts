@@ -1,0 +1,130 @@
+// DAG files are not type-checked when they load, so their settings are checked again here.
+import { inspect } from "node:util";
+import { type Duration, parseDuration } from "../duration.ts";
+import { refusal } from "../errors.ts";
+import { limits } from "../limits.ts";
+import { triggerRules } from "../plan/trigger-rules.ts";
+import { isPlainObject } from "../refs/resolve.ts";
+import { didYouMean } from "../suggest.ts";
+import type { DagConfig, DefaultArgs, TaskOptions } from "./config.ts";
+
+/** Throws unless the value suits the setting. */
+type Check = (value: unknown, setting: string) => void;
+
+function expecting(
+  what: string,
+  suits: (value: unknown) => boolean,
+  hint?: (value: unknown) => string,
+): Check {
+  return (value, setting) => {
+    if (suits(value)) return;
+    const shown = inspect(value, { depth: 0, maxStringLength: 60 });
+    throw refusal(
+      "dag/invalid-setting",
+      `${setting} is ${shown}.${hint?.(value) ?? ""}`,
+      `Make it ${what}.`,
+    );
+  };
+}
+
+const MAX_COUNT = 1_000_000;
+const wholeNumber = (least: number): Check =>
+  expecting(
+    `a whole number from ${least} to ${MAX_COUNT}`,
+    (value) => Number.isInteger(value) && Number(value) >= least && Number(value) <= MAX_COUNT,
+  );
+const oneOf = (choices: readonly string[]): Check =>
+  expecting(
+    `one of ${choices.join(", ")}`,
+    (value) => choices.includes(value as string),
+    (value) => (typeof value === "string" ? didYouMean(value, choices) : ""),
+  );
+const listOf = (what: string, suits: (item: unknown) => boolean): Check =>
+  expecting(`a list of ${what}`, (value) => Array.isArray(value) && value.every(suits));
+
+const isText = (value: unknown): boolean => typeof value === "string" && !value.includes("\0");
+const text = expecting("text", isText);
+const flag = expecting("true or false", (value) => typeof value === "boolean");
+const duration: Check = (value, setting) => void parseDuration(value as Duration, setting);
+const positiveDuration: Check = (value, setting) =>
+  expecting("longer than zero", () => parseDuration(value as Duration, setting) > 0)(
+    value,
+    setting,
+  );
+const checkedElsewhere: Check = () => {};
+
+export const checkFunction = expecting("a function", (value) => typeof value === "function");
+export const checkObject = expecting("an object with named fields, or {} for none", isPlainObject);
+
+// Ids become folder names and parts of URLs.
+export const checkId = expecting(
+  `at most ${limits.idLength} letters, digits, "_", "-" and ".", with no "-" or "." first`,
+  (id) =>
+    typeof id === "string" &&
+    Buffer.byteLength(id) <= limits.idLength &&
+    /^[\p{L}\p{N}_][\p{L}\p{N}\p{M}_.-]*$/u.test(id),
+);
+
+function fields(checks: Record<string, Check>): Check {
+  return (settings, owner) => {
+    checkObject(settings, owner);
+    for (const [name, value] of Object.entries(settings as object)) {
+      if (!Object.hasOwn(checks, name)) {
+        throw refusal(
+          "dag/unknown-setting",
+          `${owner} has no setting "${name}".${didYouMean(name, Object.keys(checks))}`,
+          `Its settings are ${Object.keys(checks).join(", ")}.`,
+        );
+      }
+      if (value !== undefined) checks[name]?.(value, `${owner}: ${name}`);
+    }
+  };
+}
+
+const backoffFields = fields({
+  factor: expecting("a number from 1 to 100", (n) => typeof n === "number" && n >= 1 && n <= 100),
+  maxDelay: duration,
+});
+
+const DEFAULT_ARGS: Record<keyof DefaultArgs, Check> = {
+  owner: text,
+  retries: wholeNumber(0),
+  retryDelay: duration,
+  backoff: (value, setting) => typeof value === "boolean" || backoffFields(value, setting),
+  timeout: positiveDuration,
+  pool: checkId,
+  priority: wholeNumber(-MAX_COUNT),
+  triggerRule: oneOf(triggerRules),
+  preview: flag,
+  onFailure: checkFunction,
+  onRetry: checkFunction,
+  onSuccess: checkFunction,
+};
+
+export const checkTaskOptions = fields({
+  ...DEFAULT_ARGS,
+  after: listOf("tasks", () => true),
+  outlets: listOf("assets", (item) => isPlainObject(item) && isText(item.uri)),
+  concurrency: wholeNumber(1),
+} satisfies Record<keyof TaskOptions, Check>);
+
+export const checkDagConfig = fields({
+  id: checkedElsewhere,
+  description: text,
+  schedule: checkedElsewhere,
+  startDate: checkedElsewhere,
+  endDate: checkedElsewhere,
+  timezone: checkedElsewhere,
+  catchup: flag,
+  maxActiveRuns: wholeNumber(1),
+  maxActiveTasks: wholeNumber(1),
+  whenBusy: oneOf(["queue", "skip"]),
+  pausedOnCreation: flag,
+  params: expecting("a schema, such as z.object({ … })", (value) => "~standard" in Object(value)),
+  tags: listOf("text", isText),
+  defaultArgs: fields(DEFAULT_ARGS),
+  deadline: positiveDuration,
+  onDeadline: checkFunction,
+  onFailure: checkFunction,
+  onSuccess: checkFunction,
+} satisfies Record<keyof DagConfig<unknown>, Check>);

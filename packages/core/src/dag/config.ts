@@ -1,0 +1,69 @@
+import type { Duration } from "../duration.ts";
+import type { TriggerRule } from "../plan/trigger-rules.ts";
+import type { Cron, LocalTime } from "../schedule/types.ts";
+import type { Asset } from "./asset.ts";
+import type { Notifier, SuccessCallback } from "./callbacks.ts";
+import type { Step } from "./step.ts";
+
+export type DagConfig<S> = {
+  id: string;
+  description?: string;
+  /** A list of assets runs the DAG once each of them was updated. Omitted: manual runs only. */
+  schedule?: Cron | { every: Duration } | Iterable<Asset>; // not Asset[]: arrays have `every` too
+  endDate?: LocalTime;
+  /** IANA name, default "UTC". Governs cron, startDate, endDate, `ds` and templates. */
+  timezone?: string;
+  /** Default 1, so that runs which write to one place do not overlap. */
+  maxActiveRuns?: number;
+  /** Across all runs of the DAG. Default: no limit of its own. */
+  maxActiveTasks?: number;
+  /** What becomes of an interval that falls due at `maxActiveRuns`. Default "queue". */
+  whenBusy?: "queue" | "skip";
+  /** Default true: a new DAG waits until someone switches it on. */
+  pausedOnCreation?: boolean;
+  /** Validates a run's conf before the run is created. Scheduled runs validate `{}`. */
+  params?: S;
+  tags?: readonly string[];
+  defaultArgs?: DefaultArgs;
+  /** How long after it falls due a run should have ended, whether or not it could start. */
+  deadline?: Duration;
+  /** Called once for a run that misses its deadline; the run goes on. Default: `onFailure`. */
+  onDeadline?: Notifier;
+  /** Called when a run fails. */
+  onFailure?: Notifier;
+  /** Called when a run succeeds. */
+  onSuccess?: SuccessCallback;
+} & ({ catchup?: false; startDate?: LocalTime } | { catchup: boolean; startDate: LocalTime });
+
+export interface DefaultArgs {
+  owner?: string;
+  /** Default 0. */
+  retries?: number;
+  /** Default "5m". */
+  retryDelay?: Duration;
+  /** Multiplies the delay by `factor` (2) at each retry, with jitter, up to `maxDelay` ("1d"). */
+  backoff?: boolean | { factor?: number; maxDelay?: Duration };
+  /** Per try. */
+  timeout?: Duration;
+  pool?: string;
+  /** Higher goes first when slots are short. Default 0. */
+  priority?: number;
+  triggerRule?: TriggerRule;
+  /** False keeps the first rows of returned tables out of the database. */
+  preview?: boolean;
+  /** Called after the last try, also when the worker died. Its own failure is only logged. */
+  onFailure?: Notifier;
+  /** Called after each failed try that another will follow. */
+  onRetry?: Notifier;
+  onSuccess?: SuccessCallback;
+}
+
+/** Never handles: the scheduler reads these before any task has run. */
+export interface TaskOptions extends DefaultArgs {
+  /** Edges that carry no value. */
+  after?: readonly Step[];
+  /** Marked as updated when the task succeeds. */
+  outlets?: readonly Asset[];
+  /** How many instances of a mapped task may run at once in one run. */
+  concurrency?: number;
+}

@@ -1,0 +1,59 @@
+import { refusal } from "../errors.ts";
+import type { Ref } from "../refs/ref.ts";
+import { parseTimetable } from "../schedule/timetable.ts";
+import type { Output, Schema } from "../schema.ts";
+import { createBuilder, type Draft } from "./builder.ts";
+import type { DagBuilder } from "./builder-types.ts";
+import { checkDagConfig, checkFunction, checkId, checkObject } from "./check-settings.ts";
+import type { DagConfig } from "./config.ts";
+import { captureSite, type Dag, dagSlot } from "./definition.ts";
+import { orderTasks } from "./order.ts";
+
+/** Handles that `build` returns can be read in tests. */
+export type Outputs = void | Ref<unknown> | Record<string, Ref<unknown>>;
+
+/**
+ * Declares a pipeline. Export it from a file in `dags/`. The file is loaded often, so `build` does
+ * no I/O and always makes the same graph.
+ *
+ * @example
+ * export default defineDag({ id: "hello", schedule: "@daily" }, (dag) => {
+ *   const name = dag.task("name", {}, () => "world");
+ *   dag.task("greet", { name }, ({ name }, ctx) => ctx.log.info(`Hello, ${name}`));
+ * });
+ */
+export function defineDag<
+  S extends Schema = Schema<Record<string, unknown>>,
+  Out extends Outputs = void,
+>(config: DagConfig<S>, build: (dag: DagBuilder<Output<S>>) => Out): Dag<S, Out> {
+  checkObject(config, "The first argument of defineDag");
+  checkId(config.id, "The DAG's id");
+  checkDagConfig(config, `DAG "${config.id}"`);
+  checkFunction(build, "The second argument of defineDag");
+  const timetable = parseTimetable(config);
+
+  const draft: Draft = {
+    dagId: config.id,
+    defaultArgs: config.defaultArgs ?? {},
+    tasks: new Map(),
+    groups: new Set(),
+    isOpen: true,
+  };
+  const outputs: unknown = build(createBuilder(draft) as DagBuilder<Output<S>>);
+  draft.isOpen = false;
+  if (outputs instanceof Promise) {
+    // What the function does after its first `await` fails too, and would hide this error.
+    outputs.catch(() => {});
+    throw refusal(
+      "dag/async-build",
+      `The build function of DAG "${config.id}" is async.`,
+      "Remove `async`, and move what it awaits into a task.",
+    );
+  }
+
+  const tasks = orderTasks(config.id, draft.tasks);
+  return dagSlot.attach(
+    { id: config.id },
+    { config, timetable, tasks, outputs, site: captureSite() },
+  );
+}

@@ -1,0 +1,73 @@
+import type { TaskContext } from "../attempt/context.ts";
+import { type brand, hiddenSlot } from "../brand.ts";
+import { refusal } from "../errors.ts";
+import type { OperatorSpec } from "../operators/operator.ts";
+import type { Need } from "../refs/ref.ts";
+import type { Timetable } from "../schedule/types.ts";
+import type { Schema } from "../schema.ts";
+import { didYouMean } from "../suggest.ts";
+import type { DagConfig, TaskOptions } from "./config.ts";
+
+export interface Dag<S = Schema, Out = unknown> {
+  readonly [brand]: { params: S; outputs: Out };
+  readonly id: string;
+}
+
+export type TaskBody = (inputs: Record<string, unknown>, ctx: TaskContext) => unknown;
+
+export type TaskWork =
+  | { readonly kind: "task"; readonly run: TaskBody }
+  | { readonly kind: "branch"; readonly run: TaskBody; readonly labels: Set<string> }
+  | { readonly kind: "operator"; readonly spec: OperatorSpec };
+
+/** Where in the user's file something was declared. Its stack is formatted only when read. */
+export type Site = { readonly stack?: string };
+
+/** A task with its code. The manifest is the same task as plain data. */
+export interface TaskDefinition {
+  readonly id: string;
+  readonly group: string | null;
+  readonly work: TaskWork;
+  /** The inputs or options that every instance shares. */
+  readonly inputs: Record<string, unknown>;
+  /** The lists behind `each`, by input name. Empty unless the task is mapped. */
+  readonly lists: Record<string, unknown>;
+  /** With the DAG's default args filled in. */
+  readonly options: TaskOptions;
+  readonly needs: readonly Need[];
+  /** Each parent, with the place that made the edge. */
+  readonly upstream: Map<string, Site>;
+  readonly gates: { branch: string; label: string }[];
+  readonly site: Site;
+}
+
+export interface DagDefinition {
+  readonly config: DagConfig<Schema>;
+  readonly timetable: Timetable;
+  /** Parents come before their children. */
+  readonly tasks: ReadonlyMap<string, TaskDefinition>;
+  readonly outputs: unknown;
+  readonly site: Site;
+}
+
+export const dagSlot = hiddenSlot<DagDefinition>("dag");
+
+export function captureSite(): Site {
+  const site = {};
+  Error.captureStackTrace(site, captureSite);
+  return site;
+}
+
+/** Makes an error that was found later point at the line that caused it. */
+export function blame<E extends Error>(error: E, site: Site): E {
+  error.stack = site.stack?.replace(/^.*/, () => `${error.name}: ${error.message}`);
+  return error;
+}
+
+export function unknownTask(dagId: string, taskId: string, known: Iterable<string>): Error {
+  return refusal(
+    "task/unknown",
+    `DAG "${dagId}" has no task "${taskId}".${didYouMean(taskId, known)}`,
+    `List its tasks with: millrace tasks list ${dagId}`,
+  );
+}

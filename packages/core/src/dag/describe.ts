@@ -1,0 +1,140 @@
+import { toDisplay } from "../attempt/display.ts";
+import { type Duration, parseDuration } from "../duration.ts";
+import { refusal } from "../errors.ts";
+import { reachable } from "../plan/graph.ts";
+import type { Need } from "../refs/ref.ts";
+import { jsonSchemaOf, validate } from "../schema.ts";
+import { didYouMean } from "../suggest.ts";
+import { runCallbackNames, taskCallbackNames } from "./callbacks.ts";
+import { blame, type DagDefinition, type TaskDefinition } from "./definition.ts";
+import { type DagManifest, DEFAULT_POOL, type TaskManifest } from "./manifest.ts";
+
+export const DEFAULT_OWNER = "millrace";
+
+/** Makes the manifest, with the checks that need the whole graph or the DAG's .sql files. */
+export async function describeDag(
+  dag: DagDefinition,
+  readSqlFile: (path: string) => string,
+): Promise<DagManifest> {
+  const { config } = dag;
+  const sqlFiles: Record<string, string> = {};
+  const needs = [...dag.tasks.values()].flatMap((task) => {
+    try {
+      const all = task.needs.flatMap((need) =>
+        need.kind === "sqlFile"
+          ? need.check((sqlFiles[need.path] ??= readSqlFile(need.path)))
+          : need,
+      );
+      checkPulls(dag, task, all);
+      const { connId } = task.inputs;
+      return typeof connId === "string" ? [...all, { kind: "connection", connId } as const] : all;
+    } catch (error) {
+      throw error instanceof Error ? blame(error, task.site) : error;
+    }
+  });
+  const tasks = [...dag.tasks.values()].map(describeTask);
+  const called = { ...config, onDeadline: config.onDeadline ?? config.onFailure };
+
+  return {
+    id: config.id,
+    description: config.description ?? null,
+    timetable: dag.timetable,
+    maxActiveRuns: config.maxActiveRuns ?? 1,
+    maxActiveTasks: config.maxActiveTasks ?? null,
+    whenBusy: config.whenBusy ?? "queue",
+    pausedOnCreation: config.pausedOnCreation ?? true,
+    tags: unique(config.tags ?? []),
+    owners: unique(tasks.map((task) => task.owner)),
+    deadlineMs: optionalMs(config.deadline, "deadline"),
+    callbacks: runCallbackNames.filter((name) => called[name]),
+    params: await describeParams(dag),
+    tasks,
+    sqlFiles,
+    variables: unique(
+      needs.flatMap((need) => (need.kind === "variable" && !need.optional ? need.name : [])),
+    ),
+    connections: unique(needs.flatMap((need) => (need.kind === "connection" ? need.connId : []))),
+  };
+}
+
+function describeTask({
+  id,
+  group,
+  work,
+  lists,
+  options,
+  upstream,
+  gates,
+}: TaskDefinition): TaskManifest {
+  const backoff = options.backoff === true ? {} : options.backoff || null;
+  return {
+    id,
+    kind: work.kind === "operator" && "poke" in work.spec ? "sensor" : work.kind,
+    operator: work.kind === "operator" ? work.spec.name : work.kind,
+    group,
+    mapped: Object.keys(lists).length > 0,
+    upstream: [...upstream.keys()],
+    gates,
+    triggerRule: options.triggerRule ?? "all_success",
+    owner: options.owner ?? DEFAULT_OWNER,
+    retries: options.retries ?? 0,
+    retryDelayMs: parseDuration(options.retryDelay ?? "5m", "retryDelay"),
+    backoff: backoff && {
+      factor: backoff.factor ?? 2,
+      maxDelayMs: parseDuration(backoff.maxDelay ?? "1d", "maxDelay"),
+    },
+    timeoutMs: optionalMs(options.timeout, "timeout"),
+    pool: options.pool ?? DEFAULT_POOL,
+    priority: options.priority ?? 0,
+    concurrency: options.concurrency ?? null,
+    outlets: unique((options.outlets ?? []).map((asset) => asset.uri)),
+    callbacks: taskCallbackNames.filter((name) => options[name]),
+  };
+}
+
+async function describeParams({
+  config,
+  timetable,
+  site,
+}: DagDefinition): Promise<DagManifest["params"]> {
+  if (!config.params) return null;
+  const checked = await validate(config.params, {});
+  const jsonSchema = jsonSchemaOf(config.params);
+  if (checked.problems === undefined) return { jsonSchema, defaults: toDisplay(checked.value) };
+  if (timetable.schedule.kind === "none") return { jsonSchema, defaults: null };
+  const error = refusal(
+    "dag/params-without-defaults",
+    `DAG "${config.id}" has a schedule, but its params reject an empty conf: ${checked.problems}.`,
+    "Give every param a default, since scheduled runs have no conf.",
+  );
+  throw blame(error, site);
+}
+
+export function ancestorsOf(dag: DagDefinition, taskId: string): Set<string> {
+  const parents = (id: string): Iterable<string> => dag.tasks.get(id)?.upstream.keys() ?? [];
+  return reachable(parents(taskId), parents);
+}
+
+export function notUpstream(dag: DagDefinition, readerId: string, taskId: string): Error {
+  const exists = dag.tasks.has(taskId);
+  return refusal(
+    "dag/pull-not-upstream",
+    `Task "${readerId}" reads the value of "${taskId}", which ${exists ? "is not upstream of it." : `does not exist.${didYouMean(taskId, dag.tasks.keys())}`}`,
+    "Put the task's handle in the template as ${handle}, which also makes the edge.",
+  );
+}
+
+function checkPulls(dag: DagDefinition, task: TaskDefinition, needs: readonly Need[]): void {
+  for (const need of needs) {
+    if (need.kind !== "pull" || task.upstream.has(need.taskId)) continue;
+    if (!ancestorsOf(dag, task.id).has(need.taskId)) throw notUpstream(dag, task.id, need.taskId);
+  }
+}
+
+function optionalMs(duration: Duration | undefined, setting: string): number | null {
+  return duration === undefined ? null : parseDuration(duration, setting);
+}
+
+function unique(names: readonly string[]): string[] {
+  return [...new Set(names)];
+}

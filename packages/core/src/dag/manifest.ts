@@ -1,0 +1,53 @@
+import type { Json } from "../attempt/display.ts";
+import type { TriggerRule } from "../plan/trigger-rules.ts";
+import type { Timetable } from "../schedule/types.ts";
+import type { CallbackName } from "./callbacks.ts";
+
+export const DEFAULT_POOL = "default_pool";
+
+/** A DAG as plain JSON: all that the scheduler knows of it, since it never runs user code. */
+export interface DagManifest {
+  readonly id: string;
+  readonly description: string | null;
+  readonly timetable: Timetable;
+  readonly maxActiveRuns: number;
+  readonly maxActiveTasks: number | null;
+  readonly whenBusy: "queue" | "skip";
+  readonly pausedOnCreation: boolean;
+  readonly tags: readonly string[];
+  readonly owners: readonly string[];
+  readonly deadlineMs: number | null;
+  readonly callbacks: readonly CallbackName[];
+  /** Null without a schema. `defaults` is null where the schema rejects `{}`. */
+  readonly params: { jsonSchema: Record<string, unknown> | null; defaults: Json } | null;
+  /** Parents come before their children. */
+  readonly tasks: readonly TaskManifest[];
+  /** The text of each .sql file, by the path that the DAG gave. */
+  readonly sqlFiles: Readonly<Record<string, string>>;
+  /** Those that can be seen without running a task and have no fallback. */
+  readonly variables: readonly string[];
+  readonly connections: readonly string[];
+}
+
+export interface TaskManifest {
+  readonly id: string;
+  readonly kind: "task" | "branch" | "operator" | "sensor";
+  /** The operator's name, or else the kind. */
+  readonly operator: string;
+  readonly group: string | null;
+  readonly mapped: boolean;
+  readonly upstream: readonly string[];
+  /** The branch labels that lead straight to this task. */
+  readonly gates: readonly { readonly branch: string; readonly label: string }[];
+  readonly triggerRule: TriggerRule;
+  readonly owner: string;
+  readonly retries: number;
+  readonly retryDelayMs: number;
+  readonly backoff: { readonly factor: number; readonly maxDelayMs: number } | null;
+  readonly timeoutMs: number | null;
+  readonly pool: string;
+  readonly priority: number;
+  readonly concurrency: number | null;
+  readonly outlets: readonly string[];
+  readonly callbacks: readonly CallbackName[];
+}

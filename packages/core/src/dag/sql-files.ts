@@ -1,0 +1,18 @@
+import { existsSync, readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { refusal } from "../errors.ts";
+
+/** Reads a .sql file from the first folder that has it. `tried` gets each path looked at. */
+export function readSqlFile(path: string, folders: readonly string[], tried?: Set<string>): string {
+  const candidates = [...new Set(folders.map((folder) => resolve(folder, path)))];
+  for (const candidate of candidates) {
+    tried?.add(candidate);
+    if (existsSync(candidate))
+      return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(candidate));
+  }
+  throw refusal(
+    "dag/sql-file-missing",
+    `The SQL file "${path}" is not at ${candidates.join(" or ")}.`,
+    "Give its path from the DAG's file, from dags/ or from the project's folder.",
+  );
+}

@@ -1,0 +1,98 @@
+import { createHash } from "node:crypto";
+import type { TaskContext } from "../attempt/context.ts";
+import { MillraceError, refusal } from "../errors.ts";
+import { defineSensor, type Sensor } from "./operator.ts";
+
+export interface WaitForTaskOptions {
+  dagId: string;
+  /** Omitted: the whole run. */
+  taskId?: string;
+  /** Picks the other DAG's run whose interval starts at or contains it. Default: this run's start. */
+  date?: Date;
+}
+
+/**
+ * Done once a task or a run of another DAG has succeeded. It fails if that fails, and is skipped
+ * if that is skipped.
+ *
+ * @example dag.add("sales", waitForTask, { dagId: "ingest_sales", taskId: "load" })
+ */
+export const waitForTask: Sensor<WaitForTaskOptions, void> = defineSensor({
+  name: "waitForTask",
+  pokeEvery: "2s",
+  async poke({ dagId, taskId, date }: WaitForTaskOptions, ctx) {
+    const state = await ctx.dags.state({ dagId, taskId, date: date ?? ctx.dataIntervalStart });
+    const subject = taskId ? `Task "${taskId}" of DAG "${dagId}"` : `The run of DAG "${dagId}"`;
+    if (state === "skipped") return ctx.skip(`${subject} was skipped.`);
+    if (state === "failed" || state === "upstream_failed") throw otherFailed(subject);
+    return state === "success" ? { done: true, value: undefined } : { done: false };
+  },
+});
+
+export interface TriggerDagOptions {
+  dagId: string;
+  params?: Record<string, unknown>;
+  /** Picks the new run's interval, as `dags trigger -l` does. */
+  date?: Date;
+  /** Waits for the run to end, holding no slot, and fails if it fails. */
+  wait?: boolean;
+}
+
+/**
+ * Starts a run of another DAG. A retry starts a second one only if the first has failed.
+ *
+ * @example dag.add("publish", triggerDag, { dagId: "publish_report", wait: true })
+ */
+export const triggerDag: Sensor<TriggerDagOptions, { runId: string }> = defineSensor({
+  name: "triggerDag",
+  pokeEvery: "1s",
+  async poke({ dagId, params, date, wait = false }: TriggerDagOptions, ctx) {
+    if (wait && dagId === ctx.dagId) {
+      throw refusal(
+        "task/waits-for-itself",
+        `DAG "${dagId}" would wait for a run of its own, which may be queued behind it.`,
+        "Leave out `wait`.",
+      );
+    }
+    let run = await earlierRun(dagId, ctx);
+    if (!run) {
+      run = { runId: runIdFor(ctx, ctx.tryNumber), state: "queued" };
+      await ctx.dags.trigger({ dagId, runId: run.runId, params, date });
+      ctx.log.info(`Started run ${run.runId} of DAG ${dagId}`);
+    }
+    const { runId, state } = run;
+    if (wait && state === "failed") throw otherFailed(`Run "${runId}" of DAG "${dagId}"`);
+    return !wait || state === "success" ? { done: true, value: { runId } } : { done: false };
+  },
+});
+
+/** The run that this try started, or one from an earlier try that has not failed. */
+async function earlierRun(
+  dagId: string,
+  ctx: TaskContext,
+): Promise<{ runId: string; state: string } | undefined> {
+  for (let tryNumber = ctx.tryNumber; tryNumber > 0; tryNumber--) {
+    const runId = runIdFor(ctx, tryNumber);
+    const state = await ctx.dags.state({ dagId, runId });
+    if (state === "failed" && tryNumber < ctx.tryNumber) return undefined;
+    if (state) return { runId, state };
+  }
+  return undefined;
+}
+
+function runIdFor(
+  { dagId, runId, taskId, mapIndex, clearCount }: TaskContext,
+  tryNumber: number,
+): string {
+  const origin = JSON.stringify([runId, taskId, mapIndex, clearCount, tryNumber]);
+  return `triggered__${dagId}__${createHash("sha256").update(origin).digest("hex").slice(0, 16)}`;
+}
+
+function otherFailed(subject: string): MillraceError {
+  return new MillraceError({
+    code: "task/other-dag-failed",
+    message: `${subject} failed.`,
+    remedy: "Mend it there, then clear this task.",
+    retryable: true,
+  });
+}

@@ -1,0 +1,18 @@
+import { stat } from "node:fs/promises";
+import { defineSensor, type Sensor } from "./operator.ts";
+
+/** Done once the path exists, which is then its value. */
+export const waitForFile: Sensor<{ path: string }, string> = defineSensor({
+  name: "waitForFile",
+  pokeEvery: "5s",
+  async poke({ path }: { path: string }) {
+    try {
+      await stat(path);
+      return { done: true, value: path };
+    } catch (error) {
+      // A folder that may not be read must not look like a file that is late.
+      if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+      return { done: false };
+    }
+  },
+});

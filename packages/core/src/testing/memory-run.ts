@@ -1,0 +1,163 @@
+import type { AttemptOutcome, AttemptWork, StoredResult } from "../attempt/protocol.ts";
+import type { CallbackName } from "../dag/callbacks.ts";
+import type { DagManifest, TaskManifest } from "../dag/manifest.ts";
+import { type ErrorRecord, toErrorRecord } from "../errors.ts";
+import { createGraph, type Graph } from "../plan/graph.ts";
+import { mappedState, planTasks, runOutcome, type TaskView } from "../plan/plan.ts";
+import { afterFailure } from "../plan/retry.ts";
+import { runFailure } from "../plan/run-failure.ts";
+import type { TaskState } from "../plan/states.ts";
+
+/** A task, or one instance of a mapped task. */
+export interface Instance {
+  readonly task: TaskManifest;
+  readonly mapIndex: number;
+  readonly item: string | null;
+  readonly logs: string[];
+  state: TaskState;
+  tries: number;
+  dueAt: number;
+  waitingSince?: number;
+  result: string | null;
+  chosen?: readonly string[];
+  error?: ErrorRecord;
+  instances?: Instance[];
+}
+
+/** Does one piece of work for an instance, or for the run itself. */
+export type Execute = (instance: Instance | null, work: AttemptWork) => Promise<AttemptOutcome>;
+
+/** One run in memory: the scheduler's planner, one task at a time, on a clock that skips waits. */
+export class MemoryRun {
+  readonly tasks: ReadonlyMap<string, Instance>;
+  readonly #manifest: DagManifest;
+  readonly #graph: Graph;
+  readonly #ready: Instance[] = [];
+  readonly #waiting: Instance[] = [];
+  #skippedMs = 0;
+
+  constructor(manifest: DagManifest) {
+    this.#manifest = manifest;
+    this.#graph = createGraph(manifest.tasks);
+    this.tasks = new Map(manifest.tasks.map((task) => [task.id, newInstance(task, -1, null)]));
+  }
+
+  now(): number {
+    return Date.now() + this.#skippedMs;
+  }
+
+  result(taskId: string): StoredResult {
+    const { state = "pending", result = null, instances } = this.tasks.get(taskId) ?? {};
+    const kept = instances?.filter((instance) => instance.state !== "skipped");
+    return { state, value: kept?.map((instance) => instance.result) ?? result };
+  }
+
+  async runToEnd(execute: Execute): Promise<"success" | "failed"> {
+    await this.#plan(this.tasks.keys());
+    for (let next = this.#next(); next; next = this.#next()) await this.#attempt(next, execute);
+
+    const state = runOutcome(this.#graph.leaves.map((taskId) => this.#view(taskId).state));
+    const failed = [...this.tasks.values()].filter((task) => task.state === "failed");
+    const name = state === "success" ? "onSuccess" : "onFailure";
+    if (this.#manifest.callbacks.includes(name)) {
+      const failure = runFailure(
+        this.#manifest.id,
+        failed.map(({ task }) => task.id),
+      );
+      await execute(null, callback(name, state === "failed" ? toErrorRecord(failure) : null));
+    }
+    return state;
+  }
+
+  #next(): Instance | undefined {
+    const next = this.#ready.shift() ?? this.#waiting.sort((a, b) => b.dueAt - a.dueAt).pop();
+    if (next) this.#skippedMs += Math.max(0, next.dueAt - this.now());
+    return next;
+  }
+
+  async #attempt(instance: Instance, execute: Execute): Promise<void> {
+    const { task, item } = instance;
+    if (instance.state !== "up_for_reschedule") instance.tries++;
+    const waitingSince = (instance.waitingSince ??= this.now());
+    const isParent = task.mapped && instance.mapIndex < 0;
+    const outcome = await execute(
+      instance,
+      isParent ? { kind: "expand" } : { kind: "try", item, waitingSince },
+    );
+
+    const name = this.#record(instance, outcome);
+    if (name && task.callbacks.includes(name))
+      await execute(instance, callback(name, instance.error ?? null));
+
+    const whole = this.tasks.get(task.id);
+    // Instances run back to back, so looking at them all once they are through keeps this linear.
+    if (instance.mapIndex >= 0 && this.#ready[0]?.task === task) return;
+    if (whole?.instances) whole.state = mappedState(statesOf(whole.instances));
+    await this.#plan(this.#graph.children(task.id));
+  }
+
+  /** Returns the callback that the outcome calls for. */
+  #record(instance: Instance, outcome: AttemptOutcome): CallbackName | undefined {
+    instance.error = undefined;
+    switch (outcome.kind) {
+      case "success":
+        Object.assign(instance, {
+          state: "success",
+          result: outcome.result,
+          chosen: outcome.chosen,
+        });
+        return "onSuccess";
+      case "skipped":
+        instance.state = "skipped";
+        return undefined;
+      case "reschedule":
+        this.#postpone(instance, "up_for_reschedule", outcome.delayMs);
+        return undefined;
+      case "expanded":
+        instance.instances = outcome.items.map((item, index) =>
+          newInstance(instance.task, index, item),
+        );
+        for (const one of instance.instances) this.#ready.push(one);
+        return undefined;
+      case "failed": {
+        instance.error = outcome.error;
+        const next = afterFailure(instance.task, instance.tries, outcome.error, 0);
+        if (next.to === "failed") instance.state = "failed";
+        else this.#postpone(instance, next.to, next.delayMs);
+        return next.to === "failed" ? "onFailure" : "onRetry";
+      }
+    }
+  }
+
+  #postpone(instance: Instance, state: TaskState, delayMs: number): void {
+    instance.state = state;
+    instance.dueAt = this.now() + delayMs;
+    this.#waiting.push(instance);
+  }
+
+  async #plan(candidates: Iterable<string>): Promise<void> {
+    const read = (taskIds: readonly string[]) => new Map(taskIds.map((id) => [id, this.#view(id)]));
+    for (const { taskId, to } of await planTasks(this.#graph, candidates, read)) {
+      const instance = this.tasks.get(taskId) as Instance;
+      instance.state = to;
+      if (to === "scheduled") this.#ready.push(instance);
+    }
+  }
+
+  #view(taskId: string): TaskView {
+    const { state, chosen, instances } = this.tasks.get(taskId) as Instance;
+    return { state, chosen, instanceStates: instances && statesOf(instances) };
+  }
+}
+
+function newInstance(task: TaskManifest, mapIndex: number, item: string | null): Instance {
+  return { task, mapIndex, item, logs: [], state: "pending", tries: 0, dueAt: 0, result: null };
+}
+
+function statesOf(instances: readonly Instance[]): TaskState[] {
+  return [...new Set(instances.map((instance) => instance.state))];
+}
+
+function callback(name: CallbackName, error: ErrorRecord | null): AttemptWork {
+  return { kind: "callback", name, error, logUrl: "http://localhost/test-run" };
+}

@@ -1,0 +1,193 @@
+import { randomUUID } from "node:crypto";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import { detachedQueries } from "../attempt/detached.ts";
+import { succeed } from "../attempt/perform.ts";
+import type { AttemptHost, AttemptQueries, AttemptRun } from "../attempt/protocol.ts";
+import { runAttempt } from "../attempt/run-attempt.ts";
+import { encodeValue } from "../attempt/values.ts";
+import type { Connection } from "../connections/connection.ts";
+import { type Dag, type DagDefinition, dagSlot, unknownTask } from "../dag/definition.ts";
+import { describeDag } from "../dag/describe.ts";
+import { validateParams } from "../dag/params.ts";
+import { readSqlFile } from "../dag/sql-files.ts";
+import { fromErrorRecord, type MillraceError, refusal } from "../errors.ts";
+import type { FinalTaskState } from "../plan/states.ts";
+import type { Resolved } from "../refs/types.ts";
+import { parseInstant } from "../time/instant.ts";
+import { intervalForTrigger } from "../schedule/intervals.ts";
+import type { LocalTime } from "../schedule/types.ts";
+import type { Schema } from "../schema.ts";
+import { stackFrames } from "../stack-frames.ts";
+import { type FakeHook, findFake } from "./fake-hook.ts";
+import { type Execute, MemoryRun } from "./memory-run.ts";
+import { readOutputs } from "./outputs.ts";
+
+export interface RunDagOptions<S extends Schema> {
+  /** Picks the interval that starts at or contains it. Default: the latest complete one. */
+  dataIntervalStart?: LocalTime;
+  params?: StandardSchemaV1.InferInput<S>;
+  variables?: Record<string, string>;
+  /** A hook with neither a fake nor a connection fails its task, so no test dials out by chance. */
+  hooks?: readonly FakeHook[];
+  /** By id: a connection URI, or the fields that the hook's schema takes. */
+  connections?: Record<string, unknown>;
+  /** Values by task id, for tasks that should not run. */
+  stubs?: Record<string, unknown>;
+  /** Where `ctx.file` points. Default: a new temporary folder. */
+  filesDir?: string;
+}
+
+export interface TestTask {
+  state: FinalTaskState;
+  tries: number;
+  /** What it wrote to `ctx.log`, and a shell task's output. */
+  logs: string[];
+  error?: MillraceError;
+  /** How many instances a mapped task was expanded into. */
+  width?: number;
+}
+
+export interface TestRun<Out> {
+  readonly state: "success" | "failed";
+  /** The values of the handles that the DAG returned. Reading a missing one throws its cause. */
+  readonly outputs: Resolved<Out>;
+  /** Throws on an unknown id. */
+  task(id: string, mapIndex?: number): TestTask;
+}
+
+/**
+ * Runs a DAG once, with the real trigger rules and value encoding. Retry delays and sensor waits
+ * take no time.
+ *
+ * @example expect((await runDag(hello, { params: { city: "Seoul" } })).state).toBe("success")
+ */
+export async function runDag<S extends Schema, Out>(
+  target: Dag<S, Out>,
+  options: RunDagOptions<S> = {},
+): Promise<TestRun<Out>> {
+  const dag = dagSlot.read(target);
+  if (!dag)
+    throw refusal("test/not-a-dag", "runDag was not given a DAG.", "Pass what defineDag returned.");
+  const stubs = new Map(Object.entries(options.stubs ?? {}));
+  for (const taskId of stubs.keys()) {
+    if (!dag.tasks.has(taskId)) throw unknownTask(target.id, taskId, dag.tasks.keys());
+  }
+
+  const manifest = await describeDag(dag, (path) => readSqlFile(path, sqlFolders(dag)));
+  const memory = new MemoryRun(manifest);
+  const run = await describeRun(dag, options);
+  const variables = new Map(Object.entries(options.variables ?? {}));
+  const connections = new Map(
+    Object.entries(options.connections ?? {}).map(([id, given]) => [id, toConnection(given)]),
+  );
+  const queries: AttemptQueries = {
+    ...detachedQueries,
+    result: async (taskId) => memory.result(taskId),
+    variable: async (name) => variables.get(name),
+    connection: async (connId) => connections.get(connId),
+    sqlFile: async (path) => manifest.sqlFiles[path] ?? readSqlFile(path, sqlFolders(dag)),
+  };
+  const hostFor = (logs: string[]): AttemptHost => ({
+    queries,
+    log: (_level, message) => logs.push(message),
+    mask() {},
+    rendered() {},
+    now: () => memory.now(),
+    fakeHook: (name, connId) => findFake(options.hooks ?? [], name, connId),
+  });
+
+  const execute: Execute = async (instance, work) => {
+    const { task, mapIndex = -1, tries = 1, logs = [] } = instance ?? {};
+    const definition = task && dag.tasks.get(task.id);
+    const isCallback = work.kind === "callback";
+    if (definition && !isCallback && stubs.has(task.id))
+      return succeed(definition, stubs.get(task.id));
+
+    const timeoutMs = isCallback ? null : (task?.timeoutMs ?? null);
+    const request = {
+      run,
+      taskId: task?.id ?? "",
+      mapIndex,
+      tryNumber: tries,
+      clearCount: 0,
+      timeoutMs,
+      work,
+    };
+    const outcome = await runAttempt(dag, request, hostFor(logs));
+    if (isCallback && outcome.kind === "failed")
+      logs.push(`${work.name} failed: ${outcome.error.message}`);
+    return outcome;
+  };
+
+  const state = await memory.runToEnd(execute);
+  const outputs = await readOutputs(dag, run, memory, hostFor([]));
+  return {
+    state,
+    get outputs() {
+      return outputs() as Resolved<Out>;
+    },
+    task(id, mapIndex = -1) {
+      const whole = memory.tasks.get(id);
+      const instance = mapIndex < 0 ? whole : whole?.instances?.[mapIndex];
+      if (!instance)
+        throw unknownTask(target.id, whole ? `${id}[${mapIndex}]` : id, dag.tasks.keys());
+      const { tries, logs, error, instances } = instance;
+      return {
+        state: instance.state as FinalTaskState,
+        tries,
+        logs,
+        ...(error && { error: fromErrorRecord(error) }),
+        ...(instances && { width: instances.length }),
+      };
+    },
+  };
+}
+
+async function describeRun(
+  dag: DagDefinition,
+  options: RunDagOptions<Schema>,
+): Promise<AttemptRun> {
+  const now = Date.now();
+  const { timetable } = dag;
+  const { dataIntervalStart: start, params: conf = {} } = options;
+  const date =
+    start === undefined ? undefined : parseInstant(start, timetable.timezone, "dataIntervalStart");
+  const interval = intervalForTrigger(timetable, now, date);
+  const params = encodeValue(await validateParams(dag, conf), "The run's params");
+  const unique = randomUUID();
+  return {
+    dagId: dag.config.id,
+    // Append loads tell runs apart by id, so two test runs must never share one.
+    runId: `test__${unique}`,
+    type: "test",
+    intervalStart: interval.start,
+    intervalEnd: interval.end,
+    runAfter: now,
+    conf,
+    params,
+    filesDir: options.filesDir ?? join(tmpdir(), `millrace-test-${unique}`),
+  };
+}
+
+function sqlFolders({ site }: DagDefinition): string[] {
+  // The frame after defineDag's own is the DAG's file.
+  const dagFile = stackFrames(site.stack)[1]?.file;
+  return [...(dagFile ? [dirname(dagFile)] : []), "dags", "."];
+}
+
+function toConnection(given: unknown): Connection {
+  const { connType, host, port, login, password, schema, extra, ...others } =
+    given as Partial<Connection>;
+  return {
+    connType: connType ?? "generic",
+    host: host ?? null,
+    port: port ?? null,
+    login: login ?? null,
+    password: password ?? null,
+    schema: schema ?? null,
+    extra: { ...others, ...extra },
+    description: null,
+  };
+}

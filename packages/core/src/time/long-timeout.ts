@@ -1,0 +1,13 @@
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** `setTimeout` for delays of any length; an infinite one sets no timer. Returns its undoing. */
+export function setLongTimeout(fire: () => void, ms: number): () => void {
+  let timer: NodeJS.Timeout | undefined;
+  const wait = (left: number): void => {
+    const next = left > LONGEST_TIMER_MS ? () => wait(left - LONGEST_TIMER_MS) : fire;
+    timer = setTimeout(next, Math.min(left, LONGEST_TIMER_MS));
+  };
+  if (ms !== Infinity) wait(ms);
+  return () => clearTimeout(timer);
+}
