@@ -1,6 +1,9 @@
+import { MONTH_NAMES, WEEKDAY_NAMES } from "../time/strftime.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../time/zone.ts";
 import { expandPreset } from "./cron.ts";
 import type { Timetable } from "./types.ts";
+
+const FULL_NAMES = new RegExp([...MONTH_NAMES, ...WEEKDAY_NAMES].join("|"), "gi");
 
 const UNITS = [
   { size: DAY_MS, symbol: "d", word: "day" },
@@ -41,9 +44,12 @@ export async function describeSchedule({ schedule, timezone }: Timetable): Promi
       return "Once";
     case "cron": {
       const { default: cronstrue } = await import("cronstrue");
-      // cronstrue knows a month's last Friday only as 5L.
-      const expression = expandPreset(schedule.expression).replace(/\bL(\w+)/gi, "$1L");
-      const words = cronstrue.toString(expression.toUpperCase(), { use24HourTimeFormat: true });
+      // cronstrue knows a month's last Friday only as 5L, and names only by three letters.
+      const expression = expandPreset(schedule.expression)
+        .toUpperCase()
+        .replace(/\bL(\w+)/g, "$1L")
+        .replace(FULL_NAMES, (name) => name.slice(0, 3));
+      const words = cronstrue.toString(expression, { use24HourTimeFormat: true });
       return `${words} (${timezone})`;
     }
     case "every": {
