@@ -1,9 +1,13 @@
 import type { Suite } from "./suite.ts";
+import { checkConnection } from "./suites/connections.ts";
 import { checkTimetableFault } from "./suites/timetable-faults.ts";
 import { checkTimetable } from "./suites/timetables.ts";
+import { checkTriggerRule } from "./suites/trigger-rules.ts";
 
 /** By the name of the vector file. */
 export const suites: Readonly<Record<string, Suite<never>>> = {
   "timetables.json": checkTimetable,
   "timetables-airflow-faults.json": checkTimetableFault,
+  "connections.json": checkConnection,
+  "trigger-rules.json": checkTriggerRule,
 };

@@ -29,3 +29,30 @@ export { decideTrigger, type TriggerRule, triggerRules } from "./plan/trigger-ru
 export { missingConnection, missingVariable } from "./refs/missing.ts";
 export { stackFrames } from "./stack-frames.ts";
 export { setLongTimeout } from "./time/long-timeout.ts";
+export {
+  connectionsFromEnvFile,
+  connectionsFromExport,
+  connectionsToEnvFile,
+  connectionsToExport,
+} from "./connections/connection-files.ts";
+export {
+  connectionFromEnvironment,
+  connectionIdsInEnvironment,
+  variableFromEnvironment,
+  variableKeysInEnvironment,
+} from "./connections/environment.ts";
+export {
+  type ConnectionFields,
+  connectionFromFields,
+  connectionToFields,
+  parseConnectionJson,
+} from "./connections/fields.ts";
+export { formatConnectionUri, parseConnection, parseConnectionUri } from "./connections/uri.ts";
+export {
+  type VariableEntry,
+  variablesFromExport,
+  variablesToExport,
+} from "./connections/variable-files.ts";
+export { createMasker, type Masker, type MaskingStream } from "./secrets/masker.ts";
+export { isSecretName } from "./secrets/names.ts";
+export { redactConnection, secretsOfConnection, secretsOfVariable } from "./secrets/sources.ts";
