@@ -15,7 +15,7 @@ test.each([
   ["America/Havana", "2024-11-03T05:00Z"],
   ["Antarctica/Troll", "2024-03-31T01:00Z"],
 ])("any cron stays on its schedule in %s around %s", (timezone, clockChange) => {
-  const minute = fc.constantFrom("0", "30", "10,40", "*/20", "59");
+  const minute = fc.constantFrom("0", "30", "10,40", "*/20", "59", "0-2,58-59");
   const hour = fc.constantFrom("*", "0", "1", "2", "1-3", "*/2", "23,0");
   const [from, to] = [-26, 26].map((hours) => Date.parse(clockChange) + hours * HOUR);
   fc.assert(

@@ -36,20 +36,29 @@ export function cronTicks(expression: string, timezone: string): Ticks {
 function nearestTick(cron: CronFields, timezone: string, ms: number, direction: Direction): number {
   if (Number.isNaN(new Date(ms).getTime())) throw new RangeError(`${ms} is not a time.`);
   const isPast = (a: number, b: number) => (a - b) * direction > 0;
-  const outermostWall = (instant: number, side: number) => {
-    const offsets = [offsetAt(instant - DAY_MS, timezone), offsetAt(instant + DAY_MS, timezone)];
-    return instant + (side > 0 ? Math.max(...offsets) : Math.min(...offsets));
-  };
-  let best: number | undefined;
-  let wall = outermostWall(ms, -direction);
-  while (best === undefined || !isPast(wall, outermostWall(best, direction))) {
+  const firingsFrom = (wall: number) => firings(cron, wall, timezone).filter((t) => !isPast(ms, t));
+
+  // Nothing beats a tick in the same minute, and a cron this dense has the most times to search.
+  let wall = nearestWallTime(cron, ms + offsetAt(ms, timezone), direction);
+  let best = firingsFrom(wall).find((tick) => Math.abs(tick - ms) < MINUTE_MS);
+  if (best !== undefined) return best;
+
+  wall = outermostWall(ms, timezone, -direction);
+  while (best === undefined || !isPast(wall, outermostWall(best, timezone, direction))) {
     wall = nearestWallTime(cron, wall, direction);
-    for (const tick of firings(cron, wall, timezone)) {
-      if (!isPast(ms, tick) && (best === undefined || isPast(best, tick))) best = tick;
+    for (const tick of firingsFrom(wall)) {
+      if (best === undefined || isPast(best, tick)) best = tick;
     }
     wall += direction;
   }
   return best;
+}
+
+/** The latest (side 1) or earliest wall time of an instant, by the offsets of a change close to it. */
+function outermostWall(ms: number, timezone: string, side: number): number {
+  const shift = Math.abs(offsetAt(ms + DAY_MS, timezone) - offsetAt(ms - DAY_MS, timezone));
+  const offsets = [offsetAt(ms - shift, timezone), offsetAt(ms + shift, timezone)];
+  return ms + (side > 0 ? Math.max(...offsets) : Math.min(...offsets));
 }
 
 /** A repeated time fires at its second occurrence, or at both if the cron fires every hour. */
