@@ -295,6 +295,9 @@ importers:
       axios:
         specifier: 1.23.0
         version: 1.23.0(debug@4.4.3)
+      http-link-header:
+        specifier: 1.1.4
+        version: 1.1.4
       zod:
         specifier: 4.6.7
         version: 4.6.7
@@ -302,6 +305,9 @@ importers:
       '@millrace/core':
         specifier: workspace:*
         version: link:../core
+      '@types/http-link-header':
+        specifier: 1.0.7
+        version: 1.0.7
 
   packages/provider-postgres:
     dependencies:
@@ -1063,6 +1069,9 @@ packages:
   '@types/estree@1.0.11':
     resolution: {integrity: sha512-YBdNe5JcjYR0sPhJW1QIeRCmI11YhYvaRuGCs9+WCeTTb+Yhb2BE2XMe5/wAqF10FK5g3+q1PDhQABfT7aX0gg==}
 
+  '@types/http-link-header@1.0.7':
+    resolution: {integrity: sha512-snm5oLckop0K3cTDAiBnZDy6ncx9DJ3mCRDvs42C884MbVYPP74Tiq2hFsSDRTyjK6RyDYDIulPiW23ge+g5Lw==}
+
   '@types/node@20.19.43':
     resolution: {integrity: sha512-6oYBAi5ikg4Pl+kGsoYtawUMBT2zZMCvPNF7pVLnHZfd1zf38DRiWn/gT01RYCdUqkv7Fhr+C9ot4/tb+2sVvA==}
 
@@ -1413,6 +1422,10 @@ packages:
   hono@4.13.28:
     resolution: {integrity: sha512-LasKPaq2ZPkVTAOZj374th7lD1UXJx3Pl6dBmGzMi1KAoLd9JIiRABP8mlA3oKKF5JQmVD3EtBMUjVY6CtCwtw==}
     engines: {node: '>=16.9.0'}
+
+  http-link-header@1.1.4:
+    resolution: {integrity: sha512-xT3GPW6/ZbGuw4UvwHqErSCEjNUlwbQJuZn9/q5U4WEKfp2kENVCAlousG1zLxHeaQ/ffOHUNpWamvkbBW0eNw==}
+    engines: {node: '>=6.0.0'}
 
   https-proxy-agent@5.0.1:
     resolution: {integrity: sha512-dFcAjpTQFgoLMzC2VwU+C/CbS7uRL0lWmxDITmqm7C+7F0Odmj6s9l6alZc6AELXhrnggM2CeWSXHGOdX2YtwA==}
@@ -2339,6 +2352,10 @@ snapshots:
 
   '@types/estree@1.0.11': {}
 
+  '@types/http-link-header@1.0.7':
+    dependencies:
+      '@types/node': 26.6.12
+
   '@types/node@20.19.43':
     dependencies:
       undici-types: 6.21.0
@@ -2644,6 +2661,8 @@ snapshots:
       function-bind: 1.1.2
 
   hono@4.13.28: {}
+
+  http-link-header@1.1.4: {}
 
   https-proxy-agent@5.0.1:
     dependencies:

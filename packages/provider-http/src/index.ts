@@ -1,1 +1,10 @@
-export {};
+export type { HttpHook } from "./client.ts";
+export { HttpStatusError } from "./errors.ts";
+export { http } from "./hook.ts";
+export { downloadUrl, type HttpReply, httpRequest, waitForUrl } from "./operators.ts";
+export type { PageOptions } from "./paginate.ts";
+export type { RequestOptions, SendOptions } from "./request.ts";
+export { type SlackHook, slack } from "./slack/hook.ts";
+export { escapeSlack } from "./slack/message.ts";
+export { slackWebhook } from "./slack/notifier.ts";
+export type { Query } from "./urls.ts";

@@ -1,0 +1,181 @@
+import { execFileSync } from "node:child_process";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { inspect } from "node:util";
+import { hookSpecOf } from "@millrace/core/engine";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { z } from "zod";
+import { failure, open, serve, tempFolder } from "../test/servers.ts";
+import { httpConnection, serviceOf } from "./connection.ts";
+import { http } from "./index.ts";
+
+test.each([
+  [{ host: "api.example" }, "https://api.example/"],
+  [{ connType: "http", host: "api.example" }, "http://api.example/"],
+  [{ connType: "http", host: "api.example", port: 443 }, "https://api.example/"],
+  [
+    { connType: "http", host: "api.example", schema: "HTTPS", port: 8443 },
+    "https://api.example:8443/",
+  ],
+  [{ connType: "https", host: "api.example", schema: "v1" }, "https://api.example/v1"],
+  [
+    { connType: "http", host: " https://api.example/v1/\n", schema: "", login: null },
+    "https://api.example/v1/",
+  ],
+  [{ connType: "http", host: "api.example/v1", port: "81" }, "http://api.example:81/v1"],
+])("%j is at %s", (settings, expected) => {
+  expect(serviceOf(httpConnection.parse(settings)).base.href).toBe(expected);
+});
+
+test.each([
+  [
+    { login: "mina", password: "pä:ss" },
+    { authorization: "Basic bWluYTpww6Q6c3M=" },
+    "bWluYTpww6Q6c3M=",
+  ],
+  [{ password: "t0ken\n" }, { authorization: "Bearer t0ken" }, "t0ken"],
+  [{ password: "Bearer t0ken" }, { authorization: "Bearer t0ken" }, "t0ken"],
+  [{ password: "t0ken", auth_header: "X-Api-Key" }, { "x-api-key": "t0ken" }, "t0ken"],
+  [
+    { Authorization: "Token t0ken", "X-Tenant": 1 },
+    { authorization: "Token t0ken", "x-tenant": "1" },
+    "t0ken",
+  ],
+])("%j signs in and masks its secret", async (settings, headers, secret) => {
+  const server = await serve(() => ({}));
+  const masked = [];
+  const api = await open(
+    { host: server.url, timeout: "30", ...settings },
+    { mask: (text) => masked.push(text) },
+  );
+  await api.ping("/");
+  expect(server.requests[0].headers).toMatchObject(headers);
+  expect(server.requests[0].headers).not.toHaveProperty("timeout");
+  expect(masked).toContain(secret);
+  expect(masked).not.toContain("1");
+});
+
+test("a URL continues the base path, and its query keeps its bytes", async () => {
+  const server = await serve(() => ({}));
+  const api = await open({ host: `${server.url}/v1`, password: "k&y", auth_query: "key" });
+  await api.ping("/items?sig=a%2fb+c&page=1", {
+    query: { page: 2, id: [1, 2n], q: "a b+", no: undefined },
+  });
+  await api.ping("items");
+  expect(server.requests.map(({ url }) => url)).toEqual([
+    "/v1/items?sig=a%2fb+c&page=2&id=1&id=2&q=a%20b%2B&key=k%26y",
+    "/v1/items?key=k%26y",
+  ]);
+});
+
+test.each([
+  [{ password: "hunter22" }, "http/credentials-without-host"],
+  [{ host: "ftp://me:hunter22@127.0.0.1" }, "http/invalid-url"],
+  [{ host: "127.0.0.1", auth_header: "X-Key" }, "http/token-missing"],
+  [{ host: "127.0.0.1", password: "hunter22\r\nX-Admin: 1" }, "http/invalid-header"],
+  [{ host: "127.0.0.1", proxy: "http://me:hunter22@127.0.0.1" }, "connection/invalid"],
+  [{ host: "127.0.0.1", timeout: "soon" }, "connection/invalid"],
+  [{ host: "127.0.0.1", verify: "/no/such.pem" }, "http/ca-unreadable"],
+])("%j is refused", async (settings, code) => {
+  const error = await failure(open(settings));
+  expect(error).toMatchObject({ code, retryable: false });
+  expect(inspect(error)).not.toContain("hunter22");
+});
+
+test("the form has a title for each field, and hides the password", () => {
+  const { connType: _, ...fields } = z.toJSONSchema(httpConnection, { io: "input" }).properties;
+  expect(Object.keys(fields).filter((name) => !fields[name].title)).toEqual([]);
+  expect(fields.password.writeOnly).toBe(true);
+  expect(fields.trust_env.type).toBe("boolean");
+});
+
+test("the connection test takes a 404 for an answer, and not a 401", async () => {
+  const server = await serve(({ headers }, response) =>
+    response.writeHead(headers.authorization ? 404 : 401).end(),
+  );
+  const spec = hookSpecOf(http);
+  await spec.test(await open({ host: server.url, password: "right" }));
+  await expect(spec.test(await open({ host: server.url }))).rejects.toMatchObject({ status: 401 });
+});
+
+test("proxy variables are obeyed unless trust_env is off", async () => {
+  const [proxy, server] = [await serve(() => "proxy"), await serve(() => "direct")];
+  onTestFinished(() => void vi.unstubAllEnvs());
+  for (const name of ["no_proxy", "NO_PROXY", "npm_config_no_proxy"]) vi.stubEnv(name, "");
+  for (const name of ["http_proxy", "npm_config_http_proxy"]) vi.stubEnv(name, proxy.url);
+  expect(await (await open({ trust_env: "True" })).getJson(server.url, z.string())).toBe("proxy");
+  expect(await (await open({ trust_env: "False" })).getJson(server.url, z.string())).toBe("direct");
+});
+
+describe("credentials stay with their origin", () => {
+  const settings = {
+    login: "me",
+    password: "hunter22",
+    "X-Api-Key": "key-1234",
+    Accept: "text/csv",
+  };
+  const headers = { "X-Own": "own-1234" };
+  const expectNone = (request) => {
+    expect(JSON.stringify(request)).not.toMatch(/authorization|1234|hunter22/);
+    expect(request.headers.accept).toBe("text/csv");
+  };
+
+  test("across redirects, and they return with the request", async () => {
+    const other = await serve((_, response) =>
+      response.writeHead(302, { location: `${home.url}/back` }).end(),
+    );
+    const home = await serve(({ path }, response) =>
+      path === "/back" ? {} : response.writeHead(307, { location: other.url }).end(),
+    );
+    await (await open({ host: home.url, ...settings })).request("/", { headers });
+    expect(home.requests[0].headers).toMatchObject({
+      "x-api-key": "key-1234",
+      "x-own": "own-1234",
+    });
+    expectNone(other.requests[0]);
+    expect(home.requests[1].headers).toHaveProperty("authorization");
+  });
+
+  test("across pages", async () => {
+    const other = await serve(() => 2);
+    const home = await serve((_, response) =>
+      response.setHeader("link", `<${other.url}>; rel=next`).end("1"),
+    );
+    const api = await open({ host: home.url, ...settings, auth_query: "key" });
+    for await (const _ of api.paginate("/", z.number(), { headers }));
+    expect(home.requests[0].query).toEqual({ key: "hunter22" });
+    expectNone(other.requests[0]);
+  });
+
+  test("for an absolute URL, and a 401 from there says why", async () => {
+    const home = await serve(() => ({}));
+    const other = await serve((_, response) => response.writeHead(401).end());
+    const error = await failure((await open({ host: home.url, ...settings })).request(other.url));
+    expectNone(other.requests[0]);
+    expect(error.remedy).toContain(`only to ${home.url}`);
+  });
+});
+
+test("a private CA must be named, and https never leads to http", async () => {
+  const folder = await tempFolder();
+  const [key, cert] = [join(folder, "key.pem"), join(folder, "cert.pem")];
+  const make =
+    "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
+  execFileSync("openssl", [...make.split(" "), "-keyout", key, "-out", cert], { stdio: "ignore" });
+  const plain = await serve(() => ({}));
+  const server = await serve(
+    ({ path }, response) =>
+      path === "/" ? 1 : response.writeHead(302, { location: plain.url }).end(),
+    { key: await readFile(key), cert: await readFile(cert) },
+  );
+
+  await expect((await open()).ping(server.url)).rejects.toMatchObject({
+    code: "http/tls",
+    retryable: false,
+  });
+  expect(await (await open({ verify: "False" })).getJson(server.url, z.number())).toBe(1);
+  const api = await open({ host: server.url, verify: cert });
+  expect(await api.getJson("/", z.number())).toBe(1);
+  await expect(api.ping("/away")).rejects.toMatchObject({ code: "http/insecure-link" });
+  expect(plain.requests).toEqual([]);
+});

@@ -1,0 +1,105 @@
+import { readFile } from "node:fs/promises";
+import { Agent as HttpAgent } from "node:http";
+import { Agent as HttpsAgent } from "node:https";
+import { pipeline, type Readable, type Transform } from "node:stream";
+import { createBrotliDecompress, createUnzip } from "node:zlib";
+import { refusal } from "@millrace/core";
+import type { HttpRequest } from "./request.ts";
+import type { TransportSettings } from "./settings.ts";
+
+export interface RawReply {
+  readonly status: number;
+  readonly headers: Headers;
+  /** Decompressed. It holds a socket until it is read to the end or destroyed. */
+  readonly body: Readable;
+}
+
+/** Sends one request as it stands: no redirects, no retries and no parsing. */
+export interface Transport {
+  send(request: HttpRequest, signal: AbortSignal): Promise<RawReply>;
+  close(): void;
+}
+
+export async function openTransport(settings: TransportSettings): Promise<Transport> {
+  const { Axios } = await import("axios");
+  const httpAgent = new HttpAgent({ keepAlive: true });
+  const httpsAgent = new HttpsAgent({ keepAlive: true, ...(await trustOf(settings.verify)) });
+  // A bare instance, so that defaults which other code set on axios do not reach our requests.
+  const axios = new Axios({
+    adapter: "http",
+    httpAgent,
+    httpsAgent,
+    maxRedirects: 0,
+    responseType: "stream",
+    // Its decompression accepts a stream that is cut short.
+    decompress: false,
+    ...(!settings.useProxyVariables && { proxy: false }),
+  });
+  return {
+    async send({ method, url, headers, body }, signal) {
+      const reply = await axios.request<Readable>({
+        method,
+        url: url.href,
+        // `false` keeps axios from calling an empty POST a form.
+        headers: { "content-type": false, ...DEFAULT_HEADERS, ...headers },
+        data: body,
+        signal,
+      });
+      const received = new Headers();
+      for (const [name, value] of Object.entries(reply.headers)) {
+        for (const item of [value].flat()) received.append(name, String(item));
+      }
+      const isEmpty =
+        method === "HEAD" || !mayHaveBody(reply.status) || received.get("content-length") === "0";
+      const decoded = isEmpty ? reply.data : decode(reply.data, received);
+      // Whoever reads the body hears its errors; one that comes sooner must not end the process.
+      decoded.on("error", () => {});
+      return { status: reply.status, headers: received, body: decoded };
+    },
+    close() {
+      httpAgent.destroy();
+      httpsAgent.destroy();
+    },
+  };
+}
+
+const DEFAULT_HEADERS = {
+  accept: "application/json, */*;q=0.8",
+  "accept-encoding": "gzip, br",
+  "user-agent": "millrace",
+};
+
+const DECODERS = new Map<string, () => Transform>([
+  ["gzip", createUnzip],
+  ["x-gzip", createUnzip],
+  ["deflate", createUnzip],
+  ["br", createBrotliDecompress],
+]);
+
+export function mayHaveBody(status: number): boolean {
+  return status !== 204 && status !== 205 && status !== 304;
+}
+
+function decode(body: Readable, headers: Headers): Readable {
+  const decoder = DECODERS.get(headers.get("content-encoding")?.toLowerCase() ?? "");
+  if (decoder === undefined) return body;
+  headers.delete("content-encoding");
+  headers.delete("content-length");
+  return pipeline(body, decoder(), () => {});
+}
+
+async function trustOf(
+  verify: boolean | string,
+): Promise<{ rejectUnauthorized?: false; ca?: Buffer }> {
+  if (typeof verify === "boolean") return verify ? {} : { rejectUnauthorized: false };
+  try {
+    return { ca: await readFile(verify) };
+  } catch (error) {
+    throw refusal(
+      "http/ca-unreadable",
+      `The CA bundle "${verify}" cannot be read.`,
+      "Set the connection's verify to true, false or the path of a PEM file.",
+      error,
+    );
+  }
+}
