@@ -1,1 +1,10 @@
-export {};
+export type { RunOptions } from "./engine/session.ts";
+export type { Aggregate, Aggregates, Cols, Condition, Expr, Windows } from "./expr/types.ts";
+export { type Choice, when } from "./expr/when.ts";
+export type { Frame, WriteCsvOptions } from "./frame.ts";
+export type { CsvOptions } from "./read/csv.ts";
+export type { Field } from "./read/flatten.ts";
+export type { CellOptions } from "./read/raw-table.ts";
+export { flattenJson, fromRows, readCsv, readJson, readParquet, readTable } from "./readers.ts";
+export type { Rules } from "./steps/check.ts";
+export type { WriteOptions } from "./write/write-table.ts";

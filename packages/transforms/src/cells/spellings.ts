@@ -1,0 +1,76 @@
+import { bind, matches, quote, substitute, trimmed } from "../engine/sql.ts";
+import type { Kind } from "./types.ts";
+
+// Each function here rewrites text as people type it into the standard spelling of its type, or
+// gives null. Numbers and dates have two rival conventions, which the caller chooses between.
+
+export type DecimalMark = "." | ",";
+export type DateOrder = "month-first" | "day-first";
+
+export function respellNumber(sql: string, mark: DecimalMark, kind?: Kind): string {
+  const group = mark === "." ? "," : ".";
+  const spaces = " \u00a0\u202f'’";
+  const grouped = [`[${group}]`, `[${spaces}]`].map((by) => String.raw`[1-9]\d{0,2}(${by}\d{3})+`);
+  // As in India: 12,34,567.
+  if (mark === ".") grouped.push(String.raw`[1-9]\d?(,\d\d)+,\d{3}`);
+  const fraction = String.raw`[${mark}]\d+`;
+  const pattern = String.raw`[+-]?((\d+|${grouped.join("|")})(${fraction})?|${fraction})([eE][+-]?\d+)?`;
+  return bind(`replace(${trimmed(sql)}, '−', '-')`, (text) => {
+    let standard = `replace(${substitute(text, `^\\+|[${group}${spaces}]`, "")}, ',', '.')`;
+    standard = substitute(standard, String.raw`^(-?)\.`, String.raw`\10.`);
+    if (kind === "int" || kind === "bigint") {
+      standard = substitute(substitute(standard, String.raw`\.0+$`, ""), "^-0$", "0");
+    }
+    return `case when ${matches(text, pattern)} then ${standard} end`;
+  });
+}
+
+export function respellBoolean(sql: string): string {
+  return bind(
+    `lower(${trimmed(sql)})`,
+    (word) => `case when ${word} in ('true', 't', 'yes', 'y', '1') then 'true'
+      when ${word} in ('false', 'f', 'no', 'n', '0') then 'false' end`,
+  );
+}
+
+const DAY_AND_TIME = String.raw`^(.*?)(?:(?:T|,? +)(\d\d?:\d\d.*))?$`;
+
+export function respellDate(sql: string, order: DateOrder, kind?: Kind): string {
+  const parts = `regexp_extract(${trimmed(sql)}, ${quote(DAY_AND_TIME)}, ['day', 'time'])`;
+  return bind(
+    parts,
+    (both) => {
+      const [day, time] = [respellDay(`${both}['day']`, order), respellTime(`${both}['time']`)];
+      if (kind !== "date") return `${day} || ' ' || ${time}`;
+      return `case when ${matches(time, String.raw`00:00(:00(\.0+)?)?`)} then ${day} end`;
+    },
+    "parts",
+  );
+}
+
+function respellDay(sql: string, order: DateOrder): string {
+  const formats = ["%Y %m %d", order === "month-first" ? "%m %d %Y" : "%d %m %Y"]
+    .concat("%d %b %Y", "%b %d %Y", "%d %B %Y", "%B %d %Y")
+    .map(quote);
+  const spread = substitute(sql, String.raw`^((?:19|20)\d\d)(\d\d)(\d\d)$`, String.raw`\1 \2 \3`);
+  // The year has four digits: "06/01/19" could be any of three centuries and three orders.
+  const shape = String.raw`\d{4} \d\d? \d\d?|(\d\d?|[A-Za-z]+) \w+ \d{4}`;
+  return bind(
+    `trim(${substitute(spread, "[-/., ]+", " ")})`,
+    (day) => `case when ${matches(day, shape)}
+      then try_strptime(${day}, [${formats.join(", ")}])::date::varchar end`,
+  );
+}
+
+function respellTime(sql: string): string {
+  const twelveHour = substitute(sql, " ?([AaPp][Mm])$", String.raw` \1`);
+  const padded = substitute(
+    substitute(sql, String.raw`^(\d:)`, String.raw`0\1`),
+    " ?(UTC|GMT)$",
+    "Z",
+  );
+  return `case when ${sql} = '' then '00:00'
+    when ${matches(sql, ".*[AaPp][Mm]")}
+    then strftime(try_strptime(${twelveHour}, ['%I:%M %p', '%I:%M:%S %p']), '%H:%M:%S')
+    else ${substitute(padded, " ([+-])", String.raw`\1`)} end`;
+}

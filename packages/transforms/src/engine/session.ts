@@ -1,0 +1,187 @@
+import { mkdir, rm } from "node:fs/promises";
+import { availableParallelism, tmpdir } from "node:os";
+import { join } from "node:path";
+import type { DuckDBConnection, DuckDBInstance, DuckDBValue } from "@duckdb/node-api";
+import { currentSignal, type MillraceError } from "@millrace/core";
+import { unwritable } from "../files/file-errors.ts";
+import { sweepLeftovers, temporaryName } from "../files/leftovers.ts";
+import { explainFailure, Recheck } from "./failures.ts";
+import { MIB, machineMemory, memoryLimit } from "./memory.ts";
+import { quote } from "./sql.ts";
+
+/** A task's `ctx` fits here. Inside a task, the task's own signal is the default. */
+export interface RunOptions {
+  signal?: AbortSignal;
+}
+
+/** These move or remove filters, which would let rows slip past the checks that stand before. */
+const REORDERING_OPTIMIZERS =
+  "filter_pushdown,filter_pullup,empty_result_pullup,statistics_propagation,join_filter_pushdown";
+const MEMORY_PER_THREAD = 128 * MIB;
+const INTERRUPT_EVERY_MS = 20;
+
+let openSessions = 0;
+
+/** One operation's database and scratch folder. Nothing of either outlives `close`. */
+export class Session {
+  /**
+   * An operation first assumes clean input and checks it in the one scan that does the work. If
+   * that trips, it runs again with this set, and each step looks at its input before going on.
+   */
+  careful = false;
+  /** The files that were read, by device and inode. */
+  readonly inputs = new Set<string>();
+  /** Rejects files, by path: each a list of queries, written when the operation has succeeded. */
+  readonly rejects = new Map<string, Set<string>>();
+
+  readonly signal: AbortSignal | undefined;
+  readonly #folder = join(tmpdir(), temporaryName());
+  readonly #made = new Map<unknown, Promise<unknown>>();
+  readonly #raised: ((value: string) => MillraceError)[] = [];
+  #instance: DuckDBInstance | undefined;
+  #names = 0;
+
+  constructor(options: RunOptions | undefined) {
+    this.signal = options?.signal ?? currentSignal();
+    openSessions++;
+  }
+
+  async attempt<T>(work: () => Promise<T>): Promise<T> {
+    for (const careful of [false, true]) {
+      this.signal?.throwIfAborted();
+      this.careful = careful;
+      this.rejects.clear();
+      try {
+        return await work();
+      } catch (error) {
+        this.signal?.throwIfAborted();
+        if (!(error instanceof Recheck)) throw error;
+      }
+    }
+    throw new Recheck();
+  }
+
+  /** For work that must not be done twice, such as draining a stream. */
+  once<T>(key: unknown, make: () => Promise<T>): Promise<T> {
+    if (!this.#made.has(key)) this.#made.set(key, make());
+    return this.#made.get(key) as Promise<T>;
+  }
+
+  /** SQL that fails the query with an error made from `value`. */
+  raise(value: string, error: (value: string) => MillraceError): string {
+    const index = this.#raised.push(error) - 1;
+    return `error('millrace:${index}:' || hex(coalesce(${value}, '')))`;
+  }
+
+  newName(): string {
+    return `scratch_${this.#names++}`;
+  }
+
+  async scratchFile(): Promise<string> {
+    return join(await this.#scratchFolder(), this.newName());
+  }
+
+  async rows(sql: string): Promise<DuckDBValue[][]> {
+    return this.#interruptibly(async (db) => (await db.runAndReadAll(sql)).getRows());
+  }
+
+  /** The first cell of a query's result, as a number. */
+  async number(sql: string): Promise<number> {
+    return Number((await this.rows(sql))[0]?.[0]);
+  }
+
+  async *chunks(sql: string): AsyncGenerator<DuckDBValue[][]> {
+    const result = await this.#interruptibly((db) => db.stream(sql));
+    for (;;) {
+      const chunk = await this.#interruptibly(() => result.fetchChunk());
+      if (!chunk?.rowCount) return;
+      yield chunk.getRows();
+    }
+  }
+
+  /** For SQL that a user wrote, whose inputs are already checked. */
+  async withAllOptimizers<T>(work: () => Promise<T>): Promise<T> {
+    await this.rows("reset disabled_optimizers");
+    try {
+      return await work();
+    } finally {
+      await this.rows(`set disabled_optimizers = ${quote(REORDERING_OPTIMIZERS)}`);
+    }
+  }
+
+  async close(): Promise<void> {
+    openSessions--;
+    if (this.#instance) {
+      (await this.#connection().catch(() => undefined))?.closeSync();
+      this.#instance.closeSync();
+    }
+    await rm(this.#folder, { recursive: true, force: true });
+  }
+
+  #scratchFolder(): Promise<string> {
+    return this.once("folder", async () => {
+      await sweepLeftovers(tmpdir());
+      await mkdir(this.#folder, { mode: 0o700 }).catch((error: unknown) => {
+        throw unwritable(tmpdir(), error);
+      });
+      return this.#folder;
+    });
+  }
+
+  #connection(): Promise<DuckDBConnection> {
+    return this.once("connection", async () => {
+      const { DuckDBInstance } = await import("@duckdb/node-api");
+      const spill = await this.scratchFile();
+      const memory = memoryLimit(process.env, machineMemory(), openSessions);
+      const threads = Math.min(availableParallelism(), Math.floor(memory / MEMORY_PER_THREAD));
+      this.#instance = await DuckDBInstance.create(":memory:", {
+        autoinstall_known_extensions: "false",
+        autoload_known_extensions: "false",
+        allow_community_extensions: "false",
+        memory_limit: `${memory}B`,
+        threads: String(Math.max(1, threads)),
+        temp_directory: spill,
+      });
+      const connection = await this.#instance.connect();
+      await connection.run(`set TimeZone = 'UTC'; set Calendar = 'gregorian';
+        set disabled_optimizers = ${quote(REORDERING_OPTIMIZERS)}`);
+      return connection;
+    });
+  }
+
+  async #interruptibly<T>(work: (connection: DuckDBConnection) => Promise<T>): Promise<T> {
+    const connection = await this.#connection();
+    this.signal?.throwIfAborted();
+    // An interrupt that comes before the query has started is lost, so it is repeated.
+    let timer: NodeJS.Timeout | undefined;
+    const interrupt = (): void => {
+      timer = setInterval(() => connection.interrupt(), INTERRUPT_EVERY_MS);
+    };
+    this.signal?.addEventListener("abort", interrupt, { once: true });
+    try {
+      const result = await work(connection);
+      this.signal?.throwIfAborted();
+      return result;
+    } catch (error) {
+      this.signal?.throwIfAborted();
+      const [, index, hex = ""] = /Input Error: millrace:(\d+):(\w*)/.exec(String(error)) ?? [];
+      const raised = this.#raised[Number(index)];
+      throw raised ? raised(Buffer.from(hex, "hex").toString()) : explainFailure(error);
+    } finally {
+      this.signal?.removeEventListener("abort", interrupt);
+      clearInterval(timer);
+    }
+  }
+}
+
+export async function withSession<T>(
+  options: RunOptions | undefined,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const session = new Session(options);
+  try {
+    return await work(session);
+  } finally {
+    await session.close();
+  }
+}

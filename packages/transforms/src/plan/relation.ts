@@ -1,0 +1,142 @@
+import { didYouMean, type MillraceError, refusal } from "@millrace/core";
+import { toText } from "../cells/convert.ts";
+import type { CellType, Typed } from "../cells/types.ts";
+import { RECHECK_SQL } from "../engine/failures.ts";
+import type { Session } from "../engine/session.ts";
+
+export interface Column {
+  readonly name: string;
+  readonly type: CellType;
+  /** While its cells are still a file's own: finds the file and line of a value. */
+  readonly locate?: (value: string) => Promise<string | undefined>;
+}
+
+/** A query whose columns are called c0, c1, …, so that no user's name is ever part of it. */
+export interface Relation {
+  readonly sql: string;
+  readonly columns: readonly Column[];
+}
+
+export type Plan = (session: Session) => Promise<Relation>;
+export type Step = (input: Relation, session: Session) => Relation | Promise<Relation>;
+export type Field = Column & Typed;
+
+export function fieldsOf(relation: Pick<Relation, "columns">, alias = "t"): Field[] {
+  return relation.columns.map((column, index) => ({ ...column, sql: `${alias}.c${index}` }));
+}
+
+export function fieldOf(relation: Relation, name: PropertyKey, alias = "t"): Field {
+  const index = relation.columns.findIndex((column) => column.name === String(name));
+  const column = relation.columns[index];
+  if (column) return { ...column, sql: `${alias}.c${index}` };
+  const names = namesOf(relation);
+  throw refusal(
+    "transform/no-such-column",
+    `There is no column "${String(name)}".${didYouMean(String(name), names)}`,
+    `Use one of: ${names.join(", ")}.`,
+  );
+}
+
+export function namesOf(relation: Relation): string[] {
+  return relation.columns.map((column) => column.name);
+}
+
+/** `source` is everything after FROM. */
+export function select(fields: readonly Field[], source: string): Relation {
+  const seen = new Set<string>();
+  for (const { name } of fields) {
+    if (seen.has(name)) {
+      throw refusal(
+        "transform/duplicate-column",
+        `Two columns would be called "${name}".`,
+        "Rename or drop one of them first. A file's undeclared columns count too.",
+      );
+    }
+    seen.add(name);
+  }
+  if (fields.length === 0) {
+    throw refusal("transform/no-columns", "No column is left.", "Keep at least one column.");
+  }
+  return {
+    sql: `select ${fields.map(({ sql }, index) => `${sql} as c${index}`).join(", ")} from ${source}`,
+    columns: fields.map(({ name, type, locate }) => ({ name, type, locate })),
+  };
+}
+
+export function from(relation: Pick<Relation, "sql">, alias = "t"): string {
+  return `(${relation.sql}) ${alias}`;
+}
+
+/** Adds `position`, by which a step that shuffles rows puts them back in order. */
+export function numbered(relation: Pick<Relation, "sql">, alias = "t"): string {
+  return `(select *, row_number() over () as position from (${relation.sql})) ${alias}`;
+}
+
+export function where(relation: Relation, condition: string): Relation {
+  return { ...relation, sql: `select * from ${from(relation)} where ${condition}` };
+}
+
+/** A condition that holds for every row, or stops the query. */
+export function tripwire(fault: string): string {
+  return `case when ${fault} then ${RECHECK_SQL} else true end`;
+}
+
+export function countRows(session: Session, relation: Pick<Relation, "sql">): Promise<number> {
+  return session.number(`select count(*) from ${from(relation)}`);
+}
+
+/** Runs the query to its end, with all its checks, and keeps the rows. They may spill to disk. */
+export async function materialize(session: Session, relation: Relation): Promise<Relation> {
+  const table = session.newName();
+  await session.rows(`create temporary table ${table} as ${relation.sql}`);
+  return { ...relation, sql: `select * from ${table}` };
+}
+
+export type TextRow = (string | null)[];
+
+export async function firstRows(
+  session: Session,
+  relation: Relation,
+  count: number,
+): Promise<TextRow[]> {
+  const cells = fieldsOf(relation).map(toText).join(", ");
+  return (await session.rows(`select ${cells} from ${from(relation)} limit ${count}`)) as TextRow[];
+}
+
+/** Fails the operation if `fault` holds for any row, whatever later steps do with that row. */
+export async function forbid(
+  session: Session,
+  relation: Relation,
+  fault: string,
+  explain: (offenders: Relation, count: number) => Promise<MillraceError>,
+): Promise<Relation> {
+  if (session.careful) {
+    const offenders = where(relation, fault);
+    const count = await countRows(session, offenders);
+    if (count > 0) throw await explain(offenders, count);
+  }
+  return where(relation, tripwire(fault));
+}
+
+/** Names that differ only in case are one name to SQL, to Parquet readers and to spreadsheets. */
+export function demandDistinctNames(relation: Relation): void {
+  const seen = new Map<string, string>();
+  for (const name of namesOf(relation)) {
+    const other = seen.get(name.toLowerCase());
+    if (other !== undefined) {
+      throw refusal(
+        "transform/duplicate-column",
+        `The columns "${other}" and "${name}" differ only in letter case.`,
+        "Rename or drop one of them first.",
+      );
+    }
+    if (name === "" || name !== name.trim() || name.includes("\0")) {
+      throw refusal(
+        "transform/bad-column-name",
+        `The column name ${JSON.stringify(name)} is empty, padded with spaces or holds a NUL.`,
+        "Rename the column first.",
+      );
+    }
+    seen.set(name.toLowerCase(), name);
+  }
+}

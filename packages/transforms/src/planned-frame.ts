@@ -1,0 +1,112 @@
+import type { Columns } from "@millrace/core";
+import type { ZoneOptions } from "./cells/zones.ts";
+import { type RunOptions, withSession } from "./engine/session.ts";
+import type { Frame, WriteCsvOptions } from "./frame.ts";
+import { badOption, oneOf } from "./plan/options.ts";
+import { countRows, type Plan, type Step } from "./plan/relation.ts";
+import { aggregate, type WindowOptions, window } from "./steps/aggregate.ts";
+import { checkEveryRow, checkRules, type Rules } from "./steps/check.ts";
+import {
+  derive,
+  dropColumns,
+  keepColumns,
+  parseDate,
+  renameAll,
+  renameColumns,
+} from "./steps/columns.ts";
+import { filterByMatch, type JoinOptions, join } from "./steps/join.ts";
+import { union, unpivot } from "./steps/reshape.ts";
+import {
+  type Direction,
+  distinct,
+  dropNulls,
+  filter,
+  keepLatest,
+  limit,
+  type SortKey,
+  sort,
+} from "./steps/rows.ts";
+import { allRows, consume, postgresCsv, rowBatches } from "./write/fetch-rows.ts";
+import { csvWriter, jsonWriter, parquetWriter } from "./write/formats.ts";
+import { columnsOf, type WriteOptions, writeTable } from "./write/write-table.ts";
+
+type AnyRow = Record<PropertyKey, unknown>;
+type Callback = (columns: never) => object;
+
+const PLAN = Symbol("plan");
+
+export function planOf(frame: unknown): Plan {
+  const plan = (frame as { [PLAN]?: Plan } | null | undefined)?.[PLAN];
+  if (plan) return plan;
+  throw badOption("The other table", frame, "a frame; readTable and fromRows make one");
+}
+
+/** Row types exist only for the compiler, so the methods here are written without them. */
+export function frameOf<Row>(plan: Plan): Frame<Row> {
+  const next = (step: Step): unknown =>
+    frameOf(async (session) => step(await plan(session), session));
+  const methods = {
+    select: (...names: PropertyKey[]) => next(keepColumns(names)),
+    drop: (...names: PropertyKey[]) => next(dropColumns(names)),
+    rename: (names: Record<string, string>) => next(renameColumns(names)),
+    lowerCaseColumns: () => next(renameAll((name) => name.toLowerCase())),
+    parseDate: (name: PropertyKey, format: string, options?: ZoneOptions) =>
+      next(parseDate(name, format, options)),
+    derive: (columns: Callback) => next(derive(columns)),
+
+    filter: (keep: Callback) => next(filter(keep)),
+    dropNulls: (...names: PropertyKey[]) => next(dropNulls(names)),
+    distinct: (...names: PropertyKey[]) => next(distinct(names)),
+    keepLatest: (options: { key: PropertyKey[]; by: PropertyKey }) => next(keepLatest(options)),
+    sort: (keys: PropertyKey | SortKey<AnyRow>[], direction: Direction = "asc") =>
+      next(sort(Array.isArray(keys) ? [...keys] : [[keys, direction]])),
+    limit: (count: number, options?: { offset?: number }) => next(limit(count, options)),
+
+    groupBy: (...keys: PropertyKey[]) => ({
+      aggregate: (columns: Callback) => next(aggregate(keys, columns)),
+    }),
+    window: (options: WindowOptions<AnyRow>, columns: Callback) => next(window(options, columns)),
+    unpivot: (names: PropertyKey[], options: { name: string; value: string }) =>
+      next(unpivot([...names], options)),
+
+    join: (right: unknown, options: JoinOptions) => next(join(planOf(right), options)),
+    keepMatching: (other: unknown, options: JoinOptions) =>
+      next(filterByMatch("semi", planOf(other), options)),
+    dropMatching: (other: unknown, options: JoinOptions) =>
+      next(filterByMatch("anti", planOf(other), options)),
+    union: (...others: unknown[]) => next(union(others.map(planOf))),
+
+    check: (rules: string | Rules<AnyRow>, holds: Callback) =>
+      next(typeof rules === "string" ? checkEveryRow(rules, holds) : checkRules(rules)),
+
+    async writeCsv(path: string, options: WriteCsvOptions = {}) {
+      const { delimiter, forSpreadsheets } = options;
+      const dialect = {
+        ...(delimiter !== undefined && {
+          delimiter: oneOf("delimiter", delimiter, [",", ";", "\t", "|"]),
+        }),
+        ...(forSpreadsheets && { forSpreadsheets }),
+      };
+      return writeTable(plan, { path, format: "csv", ...dialect }, csvWriter(dialect), options);
+    },
+    writeJson: (path: string, options?: WriteOptions & { lines?: boolean }) =>
+      writeTable(
+        plan,
+        { path, format: "json" },
+        jsonWriter(options?.lines ?? /\.(jsonl|ndjson)(\.gz)?$/i.test(path)),
+        options,
+      ),
+    writeParquet: (path: string, options?: WriteOptions) =>
+      writeTable(plan, { path, format: "parquet" }, parquetWriter, options),
+
+    rows: (options?: RunOptions) => allRows(plan, options),
+    count: (options?: RunOptions) => consume(plan, options, countRows),
+    batches: (options?: RunOptions) => rowBatches(plan, options),
+    csv: (names: readonly string[], options?: RunOptions) => postgresCsv(plan, names, options),
+    describe: (): Promise<Columns> =>
+      withSession(undefined, (session) =>
+        session.attempt(async () => columnsOf(await plan(session))),
+      ),
+  } satisfies Record<keyof Frame<Row>, unknown>;
+  return Object.freeze({ ...methods, [PLAN]: plan }) as unknown as Frame<Row>;
+}

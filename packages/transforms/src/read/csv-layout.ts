@@ -1,0 +1,99 @@
+import type { Declared } from "../cells/types.ts";
+import { badOption } from "../plan/options.ts";
+import { type CsvRow, LINE_END, splitRows } from "./csv-rows.ts";
+import { filled, findHeader, HEADER_SEARCH_ROWS, namesIn, type SheetRow } from "./header.ts";
+
+const DELIMITERS = [",", ";", "\t", "|"];
+/** How much of a file's start is searched for the header. */
+export const HEAD_CHARACTERS = 512 * 1024;
+
+export interface LayoutOptions {
+  /** By default whichever of comma, semicolon, tab and bar makes the header. */
+  delimiter?: string;
+  /** Lines to pass over first. Rarely needed: the header is found by the declared names. */
+  skip?: number;
+  /** The names of all columns, in order, for a file that has no header. */
+  header?: readonly string[];
+}
+
+export interface CsvLayout {
+  readonly delimiter: string;
+  /** Empty for a column without a name. */
+  readonly names: readonly string[];
+  /** The lines before the first row of data. */
+  readonly linesAbove: number;
+  /** The first rows of data. */
+  readonly sample: readonly SheetRow[];
+  /** A space follows every delimiter, and is no part of the value. */
+  readonly spaced: boolean;
+  readonly quotedHeader: boolean;
+  /** Nothing above the data could make DuckDB count its lines another way. */
+  readonly simple: boolean;
+}
+
+type Candidate = CsvRow & { delimiter: string };
+
+export function findLayout(
+  path: string,
+  start: string,
+  declared: readonly Declared[],
+  options: LayoutOptions,
+): CsvLayout {
+  const lines = firstLines(start, (options.skip ?? 0) + HEADER_SEARCH_ROWS);
+  const announced = /^"?sep=(.)"?[,;\t]*\r?\n?$/i.exec(lines[0] ?? "")?.[1];
+  const skip = Math.max(options.skip ?? 0, announced ? 1 : 0);
+  const head = lines.slice(skip).join("");
+  const given = options.delimiter ?? announced;
+  if (given !== undefined && (given.length !== 1 || /["\r\n]/.test(given))) {
+    throw badOption("delimiter", given, "one character other than a quote or a line end");
+  }
+
+  const delimiters = given
+    ? [given]
+    : DELIMITERS.filter((one) => one === "," || head.includes(one));
+  const splits = delimiters.map((delimiter) =>
+    [...splitRows(head, delimiter, skip + 1, true)]
+      .filter((row) => !row.broken)
+      .map((row) => ({ ...row, delimiter })),
+  );
+  const candidates = options.header ? [[givenHeader(options.header, splits, skip, given)]] : splits;
+  const header = findHeader(path, candidates, declared);
+
+  const { delimiter } = header;
+  const linesAbove = header.nextLine - 1;
+  const written = options.header ? [] : (lines[header.line - 1] ?? "").trim().split(delimiter);
+  const lineEnds = lines.slice(0, linesAbove + 1).flatMap((line) => line.match(LINE_END) ?? []);
+  const named = written.filter(Boolean);
+  return {
+    delimiter,
+    names: namesIn(header),
+    linesAbove,
+    sample: splits[delimiters.indexOf(delimiter)]?.filter((row) => row.line > linesAbove) ?? [],
+    spaced: named.length > 1 && named.slice(1).every((cell) => cell.startsWith(" ")),
+    quotedHeader: named.length > 0 && named.every((cell) => /^ ?"[^"]*"$/.test(cell)),
+    simple:
+      new Set(lineEnds).size < 2 &&
+      header.nextLine <= header.line + 1 &&
+      lines.slice(0, header.line - 1).every((line) => !line.includes('"')),
+  };
+}
+
+function firstLines(text: string, count: number): string[] {
+  const lines: string[] = [];
+  for (const [line] of text.matchAll(/[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/gy)) {
+    if (lines.push(line) === count) break;
+  }
+  return lines;
+}
+
+function givenHeader(
+  names: readonly string[],
+  splits: readonly Candidate[][],
+  skip: number,
+  given: string | undefined,
+): Candidate {
+  const firstRows = splits.map((rows) => rows.find((row) => filled(row) > 0));
+  const fitting = firstRows.find((row) => row?.cells.length === names.length);
+  const delimiter = fitting?.delimiter ?? given ?? ",";
+  return { line: skip, nextLine: skip + 1, cells: [...names], broken: false, delimiter };
+}

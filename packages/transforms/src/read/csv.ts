@@ -1,0 +1,131 @@
+import type { Declared } from "../cells/types.ts";
+import { RECHECK_SQL, Recheck } from "../engine/failures.ts";
+import type { Session } from "../engine/session.ts";
+import { anyOf, substitute } from "../engine/sql.ts";
+import { type Input, openInput, startOf, textOf } from "../files/input.ts";
+import { type CsvLayout, findLayout, HEAD_CHARACTERS, type LayoutOptions } from "./csv-layout.ts";
+import { csvRows } from "./csv-rows.ts";
+import type { RawTable } from "./raw-table.ts";
+import { type Sheet, type SheetOptions, sheetTable, stagedRow } from "./sheet.ts";
+import { type StagedRow, scanCsv, stageRows } from "./staging.ts";
+
+export interface CsvOptions extends LayoutOptions, SheetOptions {
+  /** UTF-8 by default. Others by name: "windows-1252", "cp949", "utf-16". */
+  encoding?: string;
+  /**
+   * What `""` is. By default it is empty text, except in a file that quotes every cell, where it
+   * is the only way to write null.
+   */
+  quotedEmpty?: "text" | "null";
+}
+
+export async function csvTable(
+  session: Session,
+  path: string,
+  declared: readonly Declared[],
+  options: CsvOptions,
+): Promise<RawTable> {
+  const input = await openInput(session, path, options.encoding);
+  const start = await startOf(session, input, HEAD_CHARACTERS);
+  const layout = findLayout(input.path, start, declared, options);
+  const sheet = await csvSheet(session, input, layout);
+  const cells = layout.names.map((_, index) => `t.c${index}`);
+
+  // Every cell is quoted if the header's are and no cell at all is empty without quotes.
+  const hasBareEmpty = anyOf(
+    cells.filter((_, index) => layout.names[index]).map((cell) => `${cell} is null`),
+  );
+  const isBlankLine = `coalesce(${cells.join(", ")}, null) is null`;
+  const disproof = `${hasBareEmpty} and not ${isBlankLine}`;
+  const presumed = !options.quotedEmpty && layout.quotedHeader && !sampleHasBareEmpty(layout);
+  const quotesAll =
+    options.quotedEmpty === "null" ||
+    (presumed &&
+      !(
+        session.careful &&
+        (await session.number(`select count(*) from (${sheet.sql}) t where ${disproof}`))
+      ));
+  if (!quotesAll && !layout.spaced) return sheetTable(session, sheet, declared, options);
+
+  const values = cells.map((cell, index) => {
+    const value =
+      layout.spaced && index > 0
+        ? `case when ${cell} <> ' ' then ${substitute(cell, "^ ", "")} end`
+        : cell;
+    return `${quotesAll ? `nullif(${value}, '')` : value} as c${index}`;
+  });
+  const problem =
+    presumed && quotesAll
+      ? `case when ${disproof} then ${RECHECK_SQL} else t.problem end`
+      : "t.problem";
+  const mended = (sql: string): string =>
+    `select * replace (${values.join(", ")}, ${problem} as problem) from (${sql}) t`;
+  const table = await sheetTable(
+    session,
+    { ...sheet, sql: mended(sheet.sql), withPlaces: async () => mended(await sheet.withPlaces()) },
+    declared,
+    options,
+  );
+  return quotesAll && !options.quotedEmpty ? withEmptyText(table) : table;
+}
+
+function sampleHasBareEmpty({ sample, names }: CsvLayout): boolean {
+  return sample.some(
+    ({ cells }) => cells.length > 1 && cells.some((cell, index) => cell === null && names[index]),
+  );
+}
+
+/** In a text column that allows no null, `""` can only have been empty text. */
+function withEmptyText(table: RawTable): RawTable {
+  const values = table.columns.flatMap(({ declared }, index) =>
+    (declared?.kind === "text" || declared?.kind === "varchar") && !declared.nullable
+      ? `coalesce(t.c${index}, '') as c${index}`
+      : [],
+  );
+  if (values.length === 0) return table;
+  const filled = (sql: string): string => `select * replace (${values.join(", ")}) from (${sql}) t`;
+  return {
+    ...table,
+    sql: filled(table.sql),
+    withPlaces: async () => filled(await table.withPlaces()),
+  };
+}
+
+/** DuckDB reads the file itself where it can. Any other is first rewritten, row by row. */
+export async function csvSheet(
+  session: Session,
+  input: Input,
+  layout: Pick<CsvLayout, "names" | "delimiter" | "linesAbove" | "simple">,
+): Promise<Sheet> {
+  const { names, delimiter, linesAbove } = layout;
+  const key = JSON.stringify([input.source, names, delimiter, linesAbove]);
+  async function* rows(): AsyncGenerator<StagedRow> {
+    for await (const row of csvRows(input.path, textOf(session, input), layout)) {
+      yield stagedRow(row, names, "line");
+    }
+  }
+  const withPlaces = (): Promise<string> =>
+    session.once(key, () => stageRows(session, names.length, rows()));
+
+  const cells = names.map((_, index) => `c${index}`);
+  const scan = scanCsv({
+    path: input.source,
+    names: cells,
+    delimiter,
+    skip: linesAbove,
+    gzip: input.gzip,
+  });
+  const isRegular = (): Promise<boolean> =>
+    session.rows(`select ${cells.map((cell) => `count(${cell})`).join(", ")} from ${scan}`).then(
+      () => true,
+      (error: unknown) => (error instanceof Recheck ? false : Promise.reject(error)),
+    );
+  const isDirect = layout.simple && (!session.careful || (await isRegular()));
+  return {
+    path: input.path,
+    names,
+    point: delimiter === ";" ? "open" : "likely",
+    sql: isDirect ? `select *, null::varchar as problem from ${scan}` : await withPlaces(),
+    withPlaces,
+  };
+}

@@ -1,0 +1,98 @@
+import { MillraceError, refusal } from "@millrace/core";
+import { type Declared, plain } from "../cells/types.ts";
+import { MIB } from "../engine/memory.ts";
+import type { Session } from "../engine/session.ts";
+import { bind, exactPath, quote, substitute } from "../engine/sql.ts";
+import { bytesOf, copyAsUtf8, type Input, openInput, startOf } from "../files/input.ts";
+import { missingColumns } from "./header.ts";
+import { matchColumns, missingFrom, type RawTable, withRowNumbers } from "./raw-table.ts";
+
+const LONGEST_RECORD = 8 * MIB;
+const MAX_KEYS = 10_000;
+const STRING_OR_NUMBER = String.raw`"((?:[^"\\]|\\.)*)"|(-?\d[\d.eE+-]*)`;
+
+/** A query of each record's text, as `json`. */
+async function recordsOf(session: Session, file: Input): Promise<string> {
+  const input = (await hasByteOrderMark(file)) ? await copyAsUtf8(session, file, "utf-8") : file;
+  const isArray = (await startOf(session, input, 1024)).trimStart().startsWith("[");
+  return `read_json_objects(${exactPath(input.source)}, format = '${isArray ? "array" : "unstructured"}',
+    compression = '${input.gzip ? "gzip" : "uncompressed"}', hive_partitioning = false,
+    maximum_object_size = ${LONGEST_RECORD})`;
+}
+
+async function hasByteOrderMark(input: Input): Promise<boolean> {
+  for await (const bytes of bytesOf(input)) return bytes.toString("utf8", 0, 3) === "\ufeff";
+  return false;
+}
+
+/** An array of flat records, or one record on each line. */
+export async function jsonTable(
+  session: Session,
+  file: string,
+  declared: readonly Declared[],
+  options: { encoding?: string | undefined; keys?: readonly string[] },
+): Promise<RawTable> {
+  const input = await openInput(session, file, options.encoding);
+  const { path } = input;
+  const records = await recordsOf(session, input);
+  const keys = options.keys ?? (await keysOf(session, input, records));
+
+  // A key that no record has is a misspelling, unless there is no record to have it.
+  const missing = missingFrom(keys, declared);
+  if (missing.length > 0 && keys.length > 0) throw missingColumns(path, keys, declared);
+  const names = [...keys, ...missing];
+  const found = names.map((name) => ({ name, type: plain("text", true) }));
+
+  const pointers = `[${names.map((name) => quote(pointerTo(name))).join(", ")}]`;
+  // DuckDB would pass a fraction through a float, so each number is first quoted as it is written.
+  const exact = substitute("json", STRING_OR_NUMBER, String.raw`"\1\2"`);
+  const cells = names.map((_, index) => {
+    const [type, text] = [`types[${index + 1}]`, `texts[${index + 1}]`];
+    return `case when ${type} in ('OBJECT', 'ARRAY')
+      then json_extract(json, ${quote(pointerTo(names[index] ?? ""))})::varchar else ${text} end as c${index}`;
+  });
+  const repeatsKey = bind("json_keys(json)", (own) => `len(${own}) <> list_unique(${own})`);
+  const sql = `select ${cells.join(", ")},
+      case when not starts_with(json, '{') then 'it is not an object'
+        when ${repeatsKey} then 'it has a key twice' end as problem
+    from (select json, json_type(json, ${pointers}) as types,
+      json_extract_string(${exact}, ${pointers}) as texts from ${records})`;
+  return {
+    path,
+    columns: matchColumns(path, found, declared),
+    point: "certain",
+    sql,
+    withPlaces: withRowNumbers(sql, "record"),
+  };
+}
+
+function pointerTo(key: string): string {
+  return `/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`;
+}
+
+/** Every key of every record, in order of first appearance. */
+async function keysOf(session: Session, input: Input, records: string): Promise<string[]> {
+  if (input.size === 0) return [];
+  const rows = await session
+    .rows(`select key from (
+        select *, row_number() over () as position
+        from (select unnest(json_keys(json)) as key from ${records}))
+      group by key order by min(position) limit ${MAX_KEYS + 1}`)
+    .catch((error: unknown) => {
+      if (!MillraceError.is(error) || error.code !== "transform/query-failed") throw error;
+      const reason = /at byte .*?\.(?= |$)|"maximum_object_size".*?exceeded/s.exec(
+        error.message,
+      )?.[0];
+      throw refusal(
+        "transform/bad-json",
+        `${input.path} is not valid JSON: ${reason ?? error.message}`,
+        "It must hold an array of records, or one record on each line, of at most 8 MiB each. For other shapes use flattenJson.",
+      );
+    });
+  if (rows.length <= MAX_KEYS) return rows.map(([key]) => String(key));
+  throw refusal(
+    "transform/too-many-columns",
+    `The records of ${input.path} have more than ${MAX_KEYS} different keys.`,
+    "To make a row of each key of an object, use flattenJson.",
+  );
+}

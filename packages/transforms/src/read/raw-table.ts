@@ -1,0 +1,95 @@
+import { refusal } from "@millrace/core";
+import type { DateOrder, DecimalMark } from "../cells/spellings.ts";
+import type { CellType, Declared } from "../cells/types.ts";
+import type { ZoneOptions } from "../cells/zones.ts";
+import { type KnownOptions, ZONE_OPTIONS } from "../plan/options.ts";
+
+export interface RawColumn {
+  readonly name: string;
+  /** What the file holds: text, but for Parquet. */
+  readonly type: CellType;
+  readonly declared?: CellType;
+}
+
+/** A file's cells before they are checked. Every format is read into this. */
+export interface RawTable {
+  readonly path: string;
+  readonly columns: readonly RawColumn[];
+  /** Gives c0, c1, … and `problem`, which is null unless the row is broken as a whole. */
+  readonly sql: string;
+  /** The same with `place` ("line 12"), which can cost another pass over the file. */
+  withPlaces(): Promise<string>;
+  /**
+   * What "1.234" is in this file. "certain": the format has numbers of its own. "likely": a
+   * fraction, unless the column shows otherwise. "open": as likely a thousand.
+   */
+  readonly point: "certain" | "likely" | "open";
+}
+
+/** How the cells of declared columns are read. */
+export interface CellOptions<Name extends PropertyKey = string> extends ZoneOptions {
+  /** Settles whether "1,234" is about one or about a thousand. */
+  decimal?: DecimalMark;
+  /** Settles whether "03/04/2019" is in March or in April. */
+  dateOrder?: DateOrder;
+  /** A strptime format for a date or timestamp column. */
+  formats?: { readonly [N in Name]?: string };
+  /** Words that stand for null in declared columns, such as "n/a". */
+  nulls?: readonly string[];
+  /** A CSV file to receive the rows that do not fit, which otherwise fail the read. */
+  rejects?: string;
+}
+
+export interface FileOptions<C> extends CellOptions<keyof C> {
+  /** Several files are read in turn, each by its own header. */
+  path: string | readonly string[];
+  columns: C;
+}
+
+export const CELL_OPTIONS: KnownOptions = {
+  path: null,
+  columns: null,
+  decimal: [".", ","],
+  dateOrder: ["month-first", "day-first"],
+  formats: null,
+  nulls: null,
+  rejects: null,
+  ...ZONE_OPTIONS,
+};
+
+export function foldName(name: string): string {
+  return name.normalize("NFC").trim().replace(/\s+/g, " ").toLowerCase();
+}
+
+/** Gives each declared column's spelling and type to the file's column of that name. */
+export function matchColumns(
+  path: string,
+  found: readonly RawColumn[],
+  declared: readonly Declared[],
+): RawColumn[] {
+  const columns = [...found];
+  const folded = found.map(({ name }) => foldName(name));
+  for (const { name, type } of declared) {
+    const wanted = foldName(name);
+    const alike = found.filter((_, index) => folded[index] === wanted);
+    const match = alike.length === 1 ? alike[0] : alike.find((column) => column.name === name);
+    if (!match || columns[found.indexOf(match)]?.declared) {
+      throw refusal(
+        "transform/duplicate-column",
+        `In ${path}, "${name}" is one of several names that differ only in case or spaces.`,
+        "Declare each such column once, spelt exactly as in the file.",
+      );
+    }
+    columns[found.indexOf(match)] = { name, type: match.type, declared: type };
+  }
+  return columns;
+}
+
+export function missingFrom(names: readonly string[], declared: readonly Declared[]): string[] {
+  const folded = new Set(names.map(foldName));
+  return declared.map(({ name }) => name).filter((name) => !folded.has(foldName(name)));
+}
+
+export function withRowNumbers(sql: string, unit: string): () => Promise<string> {
+  return async () => `select *, '${unit} ' || row_number() over () as place from (${sql})`;
+}

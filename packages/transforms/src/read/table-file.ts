@@ -1,0 +1,97 @@
+import { isTableFile, refusal, type TableFile } from "@millrace/core";
+import { type Declared, parseColumns, plain, TEXTS } from "../cells/types.ts";
+import type { Session } from "../engine/session.ts";
+import { openInput, startOf } from "../files/input.ts";
+import { badOption } from "../plan/options.ts";
+import type { Plan } from "../plan/relation.ts";
+import { unguardFormula, unguardName } from "../write/spreadsheet.ts";
+import { csvSheet } from "./csv.ts";
+import { HEAD_CHARACTERS } from "./csv-layout.ts";
+import { splitRows } from "./csv-rows.ts";
+import { jsonTable } from "./json.ts";
+import { parquetTable } from "./parquet.ts";
+import type { RawTable } from "./raw-table.ts";
+import { typeTable } from "./typed-table.ts";
+
+/** How a CSV file was written, where that is not the default way. It travels in the TableFile. */
+export interface CsvDialect {
+  readonly delimiter?: string;
+  readonly forSpreadsheets?: boolean;
+}
+
+export type WrittenTable = Pick<TableFile<unknown>, "path" | "format" | "columns"> & CsvDialect;
+
+export function demandTableFile(file: unknown): WrittenTable {
+  if (isTableFile(file)) return file;
+  throw badOption(
+    "The argument of readTable",
+    file,
+    "what a write returned; open a path with readCsv, readJson or readParquet",
+  );
+}
+
+/** Our own files are read exactly: no row is skipped, and nothing about the layout is looked for. */
+export function tableFilePlan(file: WrittenTable): Plan {
+  const declared = parseColumns(file.columns);
+  return async (session) => {
+    const keys = declared.map(({ name }) => name);
+    const table =
+      file.format === "csv"
+        ? await exactCsv(session, file, declared)
+        : file.format === "json"
+          ? await jsonTable(session, file.path, declared, { keys })
+          : await parquetTable(session, file.path, declared);
+    if (table.columns.length !== declared.length) throw replaced(file);
+    return typeTable(session, table, {});
+  };
+}
+
+async function exactCsv(
+  session: Session,
+  file: WrittenTable,
+  declared: readonly Declared[],
+): Promise<RawTable> {
+  const input = await openInput(session, file.path);
+  const delimiter = file.delimiter ?? ",";
+  const [header] = splitRows(await startOf(session, input, HEAD_CHARACTERS), delimiter, 1, true);
+  const names = (header?.cells ?? []).map((name) =>
+    file.forSpreadsheets ? unguardName(name ?? "") : (name ?? ""),
+  );
+  const byName = new Map(declared.map(({ name, type }) => [name, type]));
+  if (!header || !names.every((name) => byName.has(name))) throw replaced(file);
+
+  const linesAbove = header.nextLine - 1;
+  const sheet = await csvSheet(session, input, {
+    names,
+    delimiter,
+    linesAbove,
+    simple: linesAbove === 1,
+  });
+  const columns = names.map((name) => ({
+    name,
+    type: plain("text", true),
+    declared: byName.get(name)!,
+  }));
+  const guarded = columns.flatMap(({ declared: type }, index) =>
+    file.forSpreadsheets && TEXTS.includes(type.kind)
+      ? `${unguardFormula(`t.c${index}`)} as c${index}`
+      : [],
+  );
+  const restored = (sql: string): string =>
+    guarded.length > 0 ? `select * replace (${guarded.join(", ")}) from (${sql}) t` : sql;
+  return {
+    path: input.path,
+    columns,
+    point: "certain",
+    sql: restored(sheet.sql),
+    withPlaces: async () => restored(await sheet.withPlaces()),
+  };
+}
+
+function replaced(file: WrittenTable): Error {
+  return refusal(
+    "transform/table-replaced",
+    `${file.path} no longer has the columns that it was written with (${Object.keys(file.columns).join(", ")}).`,
+    "Something else wrote to that path. Run the writing task again, and give it ctx.file(name) so that runs do not share a file.",
+  );
+}

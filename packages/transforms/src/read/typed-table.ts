@@ -1,0 +1,117 @@
+import { type MillraceError, refusal } from "@millrace/core";
+import { toText } from "../cells/convert.ts";
+import { baseName, NUMBERS, TIMES } from "../cells/types.ts";
+import { counted, show } from "../cells/values.ts";
+import { zoneAdvice } from "../cells/zones.ts";
+import type { Session } from "../engine/session.ts";
+import { anyOf, quote } from "../engine/sql.ts";
+import { localPath } from "../files/file-errors.ts";
+import { countRows, type Field, type Relation, select, tripwire } from "../plan/relation.ts";
+import { cellReader, findPlace } from "./cell-readers.ts";
+import type { CellOptions, RawTable } from "./raw-table.ts";
+
+/** Checks every cell of every declared column, whether or not a later step uses it. */
+export async function typeTable(
+  session: Session,
+  table: RawTable,
+  options: CellOptions,
+): Promise<Relation> {
+  const values: string[] = [];
+  const fields: Field[] = [];
+  const faults: { index: number; when: string; cell: string }[] = [];
+  for (const [index, column] of table.columns.entries()) {
+    const cell = { ...column, sql: `t.c${index}` };
+    const type = column.declared ?? column.type;
+    const { value, empty } = await cellReader(session, table, cell, options);
+    const sql = value === cell.sql ? cell.sql : `t.v${index}`;
+    if (sql !== cell.sql) values.push(`${value} as v${index}`);
+    if (!type.nullable || sql !== cell.sql) {
+      const when = type.nullable ? `(${sql} is null and not ${empty})` : `${sql} is null`;
+      faults.push({ index, when, cell: toText(cell) });
+    }
+    const locate = async (text: string): Promise<string | undefined> => {
+      const place = await findPlace(session, table, toText(cell), text);
+      return place && `${table.path}, ${place}`;
+    };
+    fields.push({ name: column.name, type, sql, locate });
+  }
+
+  const withValues = (sql: string): string =>
+    `(select ${["*", ...values].join(", ")} from (${sql}) t) t`;
+  const faulty = anyOf(["t.problem is not null", ...faults.map(({ when }) => when)]);
+  const rejects = options.rejects === undefined ? undefined : rejectsFor(session, options.rejects);
+  const faultyRows = { sql: `select 1 from ${withValues(table.sql)} where ${faulty}` };
+  const count = session.careful ? await countRows(session, faultyRows) : 0;
+  if (count === 0) return select(fields, `${withValues(table.sql)} where ${tripwire(faulty)}`);
+
+  const ofFault = (pick: (fault: (typeof faults)[number]) => string): string =>
+    `case when t.problem is not null then null
+      ${faults.map((fault) => `when ${fault.when} then ${pick(fault)}`).join(" ")} end`;
+  const [column, value] = [ofFault(({ index }) => String(index)), ofFault(({ cell }) => cell)];
+  const source = `${withValues(await table.withPlaces())} where ${faulty}`;
+  if (!rejects) {
+    const [first] = await session.rows(
+      `select place, problem, ${column}, ${value} from ${source} limit 1`,
+    );
+    const [place, problem, index, text] = first as [string, string | null, number, string | null];
+    const others = count > 1 ? ` In all, ${counted(count, "row")} do not fit.` : "";
+    if (problem === null) throw badCell({ table, place, index, text, others, options });
+    throw refusal(
+      "transform/bad-row",
+      `${table.path}, ${place}: ${problem}.${others}`,
+      `Mend the row${problem.includes("totals") ? ', or pass totalsRow: "skip" or "keep"' : ""}. ${REJECTS_ADVICE}`,
+    );
+  }
+
+  const name = ofFault(({ index }) => quote(table.columns[index]?.name ?? ""));
+  const expected = ofFault(({ index }) => quote(`not a valid ${baseName(fields[index]!.type)}`));
+  const cells = table.columns.map(
+    (raw, index) => `${quote(raw.name)}, ${toText({ sql: `t.c${index}`, type: raw.type })}`,
+  );
+  rejects.add(`select ${quote(table.path)}, place, ${name}::varchar, ${value}::varchar,
+    coalesce(problem, ${expected}), json_object(${cells.join(", ")})::varchar from ${source}`);
+  return select(fields, `${withValues(table.sql)} where not coalesce(${faulty}, false)`);
+}
+
+const REJECTS_ADVICE = 'To set such rows aside instead, read with rejects: "rejected.csv".';
+
+function rejectsFor(session: Session, file: string): Set<string> {
+  const path = localPath(file);
+  const queries = session.rejects.get(path) ?? new Set();
+  session.rejects.set(path, queries);
+  return queries;
+}
+
+function badCell(fault: {
+  table: RawTable;
+  place: string;
+  index: number;
+  text: string | null;
+  others: string;
+  options: CellOptions;
+}): MillraceError {
+  const { table, place, text, others, options } = fault;
+  const column = table.columns[fault.index]!;
+  const type = column.declared ?? column.type;
+  const at = `${table.path}, ${place}, column "${column.name}"`;
+  if (!text?.trim() || options.nulls?.includes(text.trim())) {
+    return refusal(
+      "transform/bad-cell",
+      `${at}: the cell ${text?.trim() ? `is ${show(text)}` : "is empty"}, and "${baseName(type)}" does not allow null.${others}`,
+      `Fill the cell, or declare the column "${baseName(type)}?". ${REJECTS_ADVICE}`,
+    );
+  }
+  let advice = `Mend the cell or declare another type. If it stands for no value, list it in nulls.`;
+  if (NUMBERS.includes(type.kind) && /^\s*0\d+\s*$/.test(text)) {
+    advice = `A number would lose the leading zero. Declare the column "text", and cast it if the zero means nothing.`;
+  } else if (type.kind === "int" && /^-?\d{16,}$/.test(text)) {
+    advice = `A JavaScript number cannot hold it exactly. Declare the column "bigint" or "text".`;
+  } else if (TIMES.includes(type.kind)) {
+    advice = `Mend the cell, or give the column's spelling in formats; a two-digit year needs one with %y.${zoneAdvice(options)}`;
+  }
+  return refusal(
+    "transform/bad-cell",
+    `${at}: ${show(text)} is not a valid ${baseName(type)}.${others}`,
+    `${advice} ${REJECTS_ADVICE}`,
+  );
+}

@@ -1,0 +1,147 @@
+import { refusal } from "@millrace/core";
+import { toText } from "../cells/convert.ts";
+import { baseName, commonType, sqlType, withNull } from "../cells/types.ts";
+import { counted, show } from "../cells/values.ts";
+import type { Session } from "../engine/session.ts";
+import { allOf } from "../engine/sql.ts";
+import { checkOptions, columnList } from "../plan/options.ts";
+import {
+  type Field,
+  fieldOf,
+  fieldsOf,
+  from,
+  materialize,
+  numbered,
+  type Plan,
+  type Relation,
+  type Step,
+  select,
+} from "../plan/relation.ts";
+
+const RELATIONSHIPS = ["one-to-one", "many-to-one", "one-to-many", "many-to-many"] as const;
+export type Relationship = (typeof RELATIONSHIPS)[number];
+
+interface Key {
+  readonly left: Field;
+  readonly right: Field;
+  readonly type: Field["type"];
+}
+
+interface Sides {
+  readonly left: Relation;
+  readonly right: Relation;
+  readonly keys: readonly Key[];
+  readonly on: string;
+}
+
+/** Both sides are run to the end first: a join would leave one unread, and unchecked, if the other were empty. */
+async function sidesOf(
+  session: Session,
+  input: Relation,
+  other: Plan,
+  on: readonly PropertyKey[],
+): Promise<Sides> {
+  const planned = await other(session);
+  const keys = columnList("on", on).map((name) => {
+    const [left, right] = [fieldOf(input, name, "l"), fieldOf(planned, name, "r")];
+    const type = commonType(left.type, right.type);
+    if (type) return { left, right, type };
+    throw refusal(
+      "transform/wrong-type",
+      `The join key "${left.name}" is ${baseName(left.type)} on the left and ${baseName(right.type)} on the right.`,
+      "Declare it alike on both sides, or cast one.",
+    );
+  });
+  return {
+    left: await materialize(session, input),
+    right: await materialize(session, planned),
+    keys,
+    on: allOf(keys.map(({ left, right }) => `${left.sql} = ${right.sql}`)),
+  };
+}
+
+export interface JoinOptions {
+  readonly on: readonly PropertyKey[];
+  readonly how?: "inner" | "left" | "full";
+  readonly expect?: Relationship;
+}
+
+export function join(other: Plan, options: JoinOptions): Step {
+  checkOptions("join", options, {
+    on: null,
+    how: ["inner", "left", "full"],
+    expect: RELATIONSHIPS,
+  });
+  const { how = "inner" } = options;
+  return async (input, session) => {
+    const sides = await sidesOf(session, input, other, options.on);
+    const { left, right, keys, on } = sides;
+    const keyOf = (field: Field): Key | undefined =>
+      keys.find((key) => key.left.name === field.name);
+    const optional = (field: Field): Field => ({ ...field, type: withNull(field.type, true) });
+    const own = fieldsOf(left, "l").map((field) => {
+      const key = keyOf(field);
+      if (how !== "full") return field;
+      if (!key) return optional(field);
+      return {
+        name: field.name,
+        type: key.type,
+        sql: `coalesce(${key.left.sql}, ${key.right.sql})::${sqlType(key.type)}`,
+      };
+    });
+    const added = fieldsOf(right, "r").filter((field) => !keyOf(field));
+    const joined = select(
+      [...own, ...(how === "inner" ? added : added.map(optional))],
+      `${numbered(left, "l")} ${how} join ${numbered(right, "r")} on ${on} order by l.position nulls last, r.position`,
+    );
+    await demandRelationship(session, sides, options.expect);
+    return joined;
+  };
+}
+
+/** A key that repeats on both sides multiplies rows, which is rarely meant. */
+async function demandRelationship(
+  session: Session,
+  sides: Sides,
+  expected: Relationship | undefined,
+): Promise<void> {
+  if (expected === "many-to-many") return;
+  const { left, right, keys, on } = sides;
+  const tally = (relation: Relation, side: "left" | "right"): string => {
+    const alias = side.charAt(0);
+    const columns = keys.map((key) => key[side].sql).join(", ");
+    return `(select ${columns}, count(*) as n from ${from(relation, alias)} group by all) ${alias}`;
+  };
+  const fault = {
+    "one-to-one": "l.n > 1 or r.n > 1",
+    "many-to-one": "r.n > 1",
+    "one-to-many": "l.n > 1",
+    either: "l.n > 1 and r.n > 1",
+  }[expected ?? "either"];
+  const [found] =
+    await session.rows(`select l.n, r.n, ${keys.map((key) => toText(key.left)).join(", ")}
+    from ${tally(left, "left")} join ${tally(right, "right")} on ${on} where ${fault} order by all desc limit 1`);
+  if (!found) return;
+  const [onLeft, onRight, ...values] = found;
+  const key = keys.map(({ left }, index) => `${left.name} = ${show(values[index])}`).join(", ");
+  throw refusal(
+    "transform/join-multiplies",
+    `The join ${expected ? `is not ${expected}` : "would multiply rows"}: ${key} is in ${counted(Number(onLeft), "row")} on the left and ${counted(Number(onRight), "row")} on the right.`,
+    'Remove the repeats with distinct or keepLatest, or join on more columns. If every pairing is wanted, pass expect: "many-to-many".',
+  );
+}
+
+export function filterByMatch(
+  kind: "semi" | "anti",
+  other: Plan,
+  options: Pick<JoinOptions, "on">,
+): Step {
+  checkOptions("The match", options, { on: null });
+  return async (input, session) => {
+    const { left, right, on } = await sidesOf(session, input, other, options.on);
+    return select(
+      fieldsOf(left, "l"),
+      `${numbered(left, "l")} ${kind} join ${from(right, "r")} on ${on} order by l.position`,
+    );
+  };
+}

@@ -1,0 +1,116 @@
+import { createReadStream } from "node:fs";
+import type { DuckDBValue } from "@duckdb/node-api";
+import { MillraceError } from "@millrace/core";
+import { toText } from "../cells/convert.ts";
+import { fetching } from "../cells/values.ts";
+import { type RunOptions, Session, withSession } from "../engine/session.ts";
+import { fieldOf, fieldsOf, from, type Plan, type Relation } from "../plan/relation.ts";
+import { scanParquet } from "../read/parquet.ts";
+import { copy } from "./formats.ts";
+import { writeRejects } from "./write-table.ts";
+
+const CSV_CHUNK_BYTES = 256 * 1024;
+
+function fetcher<Row>(relation: Relation): { sql: string; toRow: (cells: DuckDBValue[]) => Row } {
+  const fields = fieldsOf(relation).map((field) => ({ name: field.name, ...fetching(field) }));
+  // Copied from a template, so that a column called __proto__ is a plain key too.
+  const template = Object.fromEntries(fields.map(({ name }): [string, unknown] => [name, null]));
+  return {
+    sql: `select ${fields.map(({ sql }, index) => `${sql} as c${index}`).join(", ")} from ${from(relation)}`,
+    toRow(cells) {
+      const row = { ...template };
+      fields.forEach(({ name, finish }, index) => {
+        row[name] = finish(cells[index] ?? null);
+      });
+      return row as Row;
+    },
+  };
+}
+
+/** Runs `work` on the plan's rows, and then writes the rejects. */
+export function consume<T>(
+  plan: Plan,
+  options: RunOptions | undefined,
+  work: (session: Session, relation: Relation) => Promise<T>,
+): Promise<T> {
+  return withSession(options, (session) => consumeIn(session, plan, work));
+}
+
+async function consumeIn<T>(
+  session: Session,
+  plan: Plan,
+  work: (session: Session, relation: Relation) => Promise<T>,
+): Promise<T> {
+  const result = await session.attempt(async () => work(session, await plan(session)));
+  await writeRejects(session);
+  return result;
+}
+
+export function allRows<Row>(plan: Plan, options: RunOptions | undefined): Promise<Row[]> {
+  return consume(plan, options, async (session, relation) => {
+    const { sql, toRow } = fetcher<Row>(relation);
+    return (await session.rows(sql)).map(toRow);
+  });
+}
+
+// Both streams come from a finished scratch file, so no row is handed out before all are checked.
+
+export async function* rowBatches<Row>(
+  plan: Plan,
+  options: RunOptions | undefined,
+): AsyncGenerator<Row[]> {
+  const session = new Session(options);
+  try {
+    const path = await session.scratchFile();
+    const { count, toRow } = await consumeIn(session, plan, async (_, relation) => {
+      const { sql, toRow } = fetcher<Row>(relation);
+      return {
+        toRow,
+        count: await copy(session, sql, path, "format parquet, row_group_size 16384"),
+      };
+    });
+    let fetched = 0;
+    for await (const chunk of session.chunks(`from ${scanParquet(path)}`)) {
+      fetched += chunk.length;
+      yield chunk.map(toRow);
+    }
+    // DuckDB can end a stream that failed as if it were complete.
+    if (fetched !== count) {
+      throw new MillraceError({
+        code: "transform/stream-cut",
+        message: `Only ${fetched} of ${count} rows could be read back from ${path}.`,
+        remedy: "Check the memory and the temporary folder of this machine, and run this again.",
+        retryable: true,
+      });
+    }
+  } finally {
+    await session.close();
+  }
+}
+
+export async function* postgresCsv(
+  plan: Plan,
+  names: readonly string[],
+  options: RunOptions | undefined,
+): AsyncGenerator<Uint8Array> {
+  const session = new Session(options);
+  try {
+    const path = await session.scratchFile();
+    await consumeIn(session, plan, (_, relation) => {
+      const cells = names.map((name, index) => {
+        const field = fieldOf(relation, name);
+        return `${toText(field)}${field.type.kind === "timestamp" ? " || '+00'" : ""} as c${index}`;
+      });
+      // Alone on a line and unquoted, "\." ends the data for Postgres.
+      const quoting = names.length === 1 ? ", force_quote *" : "";
+      const query = `select ${cells.join(", ")} from ${from(relation)}`;
+      return copy(session, query, path, `format csv, header false${quoting}`);
+    });
+    for await (const chunk of createReadStream(path, { highWaterMark: CSV_CHUNK_BYTES })) {
+      session.signal?.throwIfAborted();
+      yield chunk;
+    }
+  } finally {
+    await session.close();
+  }
+}

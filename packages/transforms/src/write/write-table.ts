@@ -1,0 +1,109 @@
+import { stat } from "node:fs/promises";
+import {
+  type Columns,
+  createTableFile,
+  refusal,
+  type TableFile,
+  type TablePreview,
+} from "@millrace/core";
+import { plain, typeName } from "../cells/types.ts";
+import { counted } from "../cells/values.ts";
+import { type RunOptions, type Session, withSession } from "../engine/session.ts";
+import { writeAtomically } from "../files/atomic-write.ts";
+import { localPath } from "../files/file-errors.ts";
+import { fileIdentity } from "../files/input.ts";
+import { demandDistinctNames, firstRows, type Plan, type Relation } from "../plan/relation.ts";
+import { tableFilePlan, type WrittenTable } from "../read/table-file.ts";
+import { csvWriter, type Writer } from "./formats.ts";
+
+const PREVIEW_ROWS = 5;
+const LONGEST_PREVIEW_CELL = 4096;
+const REJECTS_COLUMNS = ["file", "place", "column", "value", "problem", "row"];
+
+export interface WriteOptions extends RunOptions {
+  /** Allows the write to replace a file that the frame reads. A retry then reads its own output. */
+  replaceInput?: boolean;
+}
+
+export function columnsOf(relation: Relation): Columns {
+  return Object.fromEntries(relation.columns.map(({ name, type }) => [name, typeName(type)]));
+}
+
+export function writeTable<Row>(
+  plan: Plan,
+  file: Omit<WrittenTable, "columns">,
+  write: Writer,
+  options: WriteOptions | undefined,
+): Promise<TableFile<Row>> {
+  return withSession(options, (session) => {
+    const path = localPath(file.path);
+    return writeAtomically(path, async (temporary) => {
+      const written = await session.attempt(async () => {
+        const relation = await plan(session);
+        demandDistinctNames(relation);
+        if (!options?.replaceInput) await protectInputs(session, path);
+        if (session.rejects.has(path)) throw sharedPath(path);
+        const rowCount = await write(session, relation, { path: temporary, gzip: isGzip(path) });
+        return { ...file, path, columns: columnsOf(relation), rowCount };
+      });
+      await writeRejects(session);
+      const preview = await session.attempt(async () =>
+        previewOf(session, await tableFilePlan({ ...written, path: temporary })(session)),
+      );
+      return createTableFile<Row>(written, preview);
+    });
+  });
+}
+
+function isGzip(path: string): boolean {
+  return /\.gz$/i.test(path);
+}
+
+/** A long cell is replaced, not cut: the start of a secret could not be masked. */
+export async function previewOf(session: Session, relation: Relation): Promise<TablePreview> {
+  const rows = await firstRows(session, relation, PREVIEW_ROWS);
+  return rows.map((row) =>
+    row.map((cell) => {
+      const bytes = Buffer.byteLength(cell ?? "");
+      return bytes > LONGEST_PREVIEW_CELL ? `(${counted(bytes, "byte")})` : cell;
+    }),
+  );
+}
+
+/** Written even with no rows, so that an earlier run's rejects are not taken for this one's. */
+export async function writeRejects(session: Session): Promise<void> {
+  const columns = REJECTS_COLUMNS.map((name) => ({ name, type: plain("text", true) }));
+  const none = `select ${columns.map((_, index) => `null::varchar as c${index}`).join(", ")} where false`;
+  for (const [path, queries] of session.rejects) {
+    await protectInputs(session, path);
+    const relation = {
+      sql: [none, ...queries].map((sql) => `(${sql})`).join(" union all "),
+      columns,
+    };
+    // People open this file in a spreadsheet, and it holds the worst of the input.
+    await writeAtomically(path, (temporary) =>
+      csvWriter({ forSpreadsheets: true })(session, relation, {
+        path: temporary,
+        gzip: isGzip(path),
+      }),
+    );
+  }
+}
+
+async function protectInputs(session: Session, path: string): Promise<void> {
+  const existing = await stat(path).catch(() => undefined);
+  if (!existing || !session.inputs.has(fileIdentity(existing))) return;
+  throw refusal(
+    "transform/overwrites-input",
+    `Writing ${path} would replace a file that this frame reads.`,
+    "Write to another path, so that a retry finds the same input. If replacing it is meant, pass replaceInput: true to the write.",
+  );
+}
+
+function sharedPath(path: string): Error {
+  return refusal(
+    "transform/overwrites-rejects",
+    `${path} is both the output and the rejects file.`,
+    "Give each a path of its own.",
+  );
+}
