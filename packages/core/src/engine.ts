@@ -56,3 +56,4 @@ export {
 export { createMasker, type Masker, type MaskingStream } from "./secrets/masker.ts";
 export { isSecretName } from "./secrets/names.ts";
 export { redactConnection, secretsOfConnection, secretsOfVariable } from "./secrets/sources.ts";
+export { withoutSecrets } from "./operators/environment.ts";

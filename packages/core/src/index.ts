@@ -45,3 +45,9 @@ export {
 export { waitForFile } from "./operators/wait-for-file.ts";
 export { waitUntil, type WaitUntilOptions } from "./operators/wait-until.ts";
 export type { TriggerRule } from "./plan/trigger-rules.ts";
+export { bash } from "./operators/bash.ts";
+export { jinja } from "./template/jinja.ts";
+export { type Shell, sh } from "./template/shell/sh.ts";
+export { bindSql, type Sql } from "./template/sql/fragment.ts";
+export { type SqlValue, sql } from "./template/sql/sql.ts";
+export type { BoundStatement } from "./template/sql/statements.ts";

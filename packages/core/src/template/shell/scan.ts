@@ -1,0 +1,260 @@
+import { HOLE, matchAt } from "../pieces.ts";
+import { checkNesting } from "../language/limits.ts";
+import { ASSIGNMENT, Findings, type Hazard, type Quoting, type Word } from "./findings.ts";
+import { hasCommandName, judgeCommand } from "./judge-command.ts";
+
+const BLANKS = /(?:[ \t]|\\\n)+/y;
+const COMMENT = /#[^\n]*/y;
+const REDIRECTION = /(?:\d+|\{\w+\})?(?:<<<|<<-?|[<>]&|>>|>\||<>|[<>](?!\())|&>>?/y;
+const PARAMETER = /[#!]?(?:\w+|[-@*#?$!])?/y;
+const PARAMETER_OPERATOR = /:?[-=+?]|[#%/^,]/y;
+const WORD_END = " \t\n;&|()<>";
+
+interface HereDocument {
+  readonly delimiter: string;
+  readonly quoted: boolean;
+  readonly stripsTabs: boolean;
+}
+
+/**
+ * Reads a script as bash does, far enough to know where each hole stands. Values never enter the
+ * script's text, so this decides only how to quote each expansion and where quoting is not enough.
+ */
+export function scanScript(script: string): Findings {
+  const findings = new Findings();
+  new Scanner(script, findings, 0).commands();
+  return findings;
+}
+
+class Scanner {
+  readonly #text: string;
+  readonly #findings: Findings;
+  #depth: number;
+  #position = 0;
+  #hereDocuments: HereDocument[] = [];
+
+  constructor(text: string, findings: Findings, depth: number) {
+    this.#text = text;
+    this.#findings = findings;
+    this.#depth = depth;
+  }
+
+  /** Reads up to the end, or through the parenthesis that closes this list of commands. */
+  commands(parenthesized = false): void {
+    let words: Word[] = [];
+    let inTest = false;
+    let openCases = 0;
+    const finish = (): void => {
+      judgeCommand(words, this.#findings);
+      words = [];
+    };
+    while (this.#skipBlanks()) {
+      const redirection = inTest ? "" : this.#take(REDIRECTION);
+      if (redirection) this.#redirection(redirection);
+      else if (this.#atWord()) {
+        const startsCommand = !hasCommandName(words);
+        const word = this.#word(startsCommand && !inTest);
+        if (startsCommand && word.text === "case") openCases++;
+        if (startsCommand && word.text === "esac") openCases--;
+        if (startsCommand && word.text === "[[") inTest = true;
+        if (word.text === "]]") inTest = false;
+        words.push(word);
+        if (word.text === "]]" || (word.text === "{" && words[0]?.text === "function")) finish();
+      } else if (!inTest && this.#accept("((")) {
+        this.#arithmetic("(", ")", 2);
+        finish();
+      } else {
+        const operator = this.#next();
+        if (operator === "\n") this.#hereDocumentBodies();
+        if (inTest) continue;
+        finish();
+        if (operator === "(") this.#nested(() => this.commands(true));
+        // Inside `case`, a lone closing parenthesis ends a pattern.
+        if (operator === ")" && parenthesized && openCases <= 0) return;
+      }
+    }
+    finish();
+  }
+
+  /** Skips blanks and a comment, and tells whether anything is left. */
+  #skipBlanks(): boolean {
+    this.#take(BLANKS);
+    this.#literal(this.#take(COMMENT), "bare");
+    return !this.#done();
+  }
+
+  #atWord(): boolean {
+    return !this.#done() && (!WORD_END.includes(this.#peek()) || this.#at("<(") || this.#at(">("));
+  }
+
+  #word(mayAssign: boolean, inArray = false): Word {
+    const start = this.#position;
+    const from = this.#findings.count;
+    const soFar = (): string => this.#text.slice(start, this.#position);
+    while (this.#atWord() || (this.#at("(") && ASSIGNMENT.exec(soFar())?.[0] === soFar())) {
+      if (this.#accept("<(") || this.#accept(">(")) this.#substitution(() => this.commands(true));
+      else if (this.#accept("(")) this.#nested(() => this.#arrayItems());
+      else if (this.#at("[") && (inArray ? !soFar() : mayAssign && /^[a-z_]\w*$/i.test(soFar()))) {
+        this.#position++;
+        this.#arithmetic("[", "]");
+      } else this.#unquoted();
+    }
+    return { text: soFar(), holes: this.#findings.since(from), depth: this.#findings.depth };
+  }
+
+  #arrayItems(): void {
+    while (this.#skipBlanks() && !this.#accept(")")) {
+      if (this.#atWord()) this.#word(false, true);
+      else this.#position++;
+    }
+  }
+
+  #redirection(operator: string): void {
+    this.#take(BLANKS);
+    const { text, holes } = this.#word(false);
+    // Bash expands the word after >& a second time when it is not a number.
+    if (operator.endsWith("&")) this.#findings.forbid(holes, "descriptor");
+    if (!/(?<!<)<<-?$/.test(operator)) return;
+    this.#findings.forbid(holes, "delimiter");
+    this.#hereDocuments.push({
+      delimiter: text.replace(/\\(.)|'([^']*)'|"([^"]*)"/g, "$1$2$3"),
+      quoted: /['"\\]/.test(text),
+      stripsTabs: operator.endsWith("-"),
+    });
+  }
+
+  #hereDocumentBodies(): void {
+    for (const { delimiter, quoted, stripsTabs } of this.#hereDocuments.splice(0)) {
+      let body = "";
+      while (!this.#done()) {
+        const line = this.#take(quoted ? /[^\n]*/y : /[^\n\\]*(?:\\.?[^\n\\]*)*/sy);
+        this.#position++;
+        if ((stripsTabs ? line.replace(/^\t+/, "") : line) === delimiter) break;
+        body += `${line}\n`;
+      }
+      if (quoted) this.#forbidding("quotedDocument", () => this.#literal(body, "bare"));
+      else new Scanner(body, this.#findings, this.#depth).#doubleQuoted(undefined);
+    }
+  }
+
+  /** One character, quoted string or expansion where quotes have their usual meaning. */
+  #unquoted(): void {
+    if (this.#accept("'")) this.#literal(this.#take(/[^']*'?/y), "single");
+    else if (this.#accept("$'")) {
+      while (!this.#done() && !this.#accept("'")) {
+        if (this.#accept("\\")) this.#escaped();
+        else this.#literal(this.#next(), "ansi");
+      }
+    } else if (this.#accept('"')) this.#doubleQuoted('"');
+    else this.#expandable("bare");
+  }
+
+  /** Also reads the body of a here-document, which no character closes. */
+  #doubleQuoted(closer: '"' | undefined): void {
+    while (!this.#done() && !(closer && this.#accept(closer))) this.#expandable("double", closer);
+  }
+
+  #expandable(quoting: "bare" | "double", closer?: '"'): void {
+    if (this.#accept("\\")) this.#escaped();
+    else if (this.#accept("$$")) return;
+    else if (this.#accept("$((")) this.#arithmetic("(", ")", 2);
+    else if (this.#accept("$[")) this.#arithmetic("[", "]");
+    else if (this.#accept("$(")) this.#substitution(() => this.commands(true));
+    else if (this.#accept("${")) this.#nested(() => this.#parameter(quoting === "double"));
+    else if (this.#accept("`")) this.#backticks(closer !== undefined);
+    else if (this.#accept(`$${HOLE}`)) {
+      this.#forbidding("dollar", () => this.#literal(HOLE, quoting));
+    } else this.#literal(this.#next(), quoting);
+  }
+
+  #escaped(): void {
+    this.#forbidding("backslash", () => this.#literal(this.#next(), "bare"));
+  }
+
+  #backticks(inDoubleQuotes: boolean): void {
+    const body = this.#take(/(?:[^`\\]+|\\.?)*/sy);
+    this.#position++;
+    const script = body.replace(inDoubleQuotes ? /\\([\\`$"])/g : /\\([\\`$])/g, "$1");
+    this.#substitution(() => new Scanner(script, this.#findings, this.#depth).commands());
+  }
+
+  #parameter(inDoubleQuotes: boolean): void {
+    const rest = (): void => {
+      while (!this.#done() && !this.#accept("}")) {
+        if (inDoubleQuotes && (this.#at("'") || this.#at("$'"))) {
+          // Whether these quote anything depends on the operator and on the version of bash.
+          this.#forbidding("nestedQuotes", () => this.#unquoted());
+        } else this.#unquoted();
+      }
+    };
+    this.#take(PARAMETER);
+    if (this.#accept("[")) this.#arithmetic("[", "]");
+    if (this.#take(PARAMETER_OPERATOR)) rest();
+    else if (this.#accept(":")) this.#arithmetic("{", "}");
+    else this.#forbidding("name", rest);
+  }
+
+  #arithmetic(opener: string, closer: string, alreadyOpen = 1): void {
+    const start = this.#position;
+    this.#forbidding("arithmetic", () => {
+      for (let open = alreadyOpen; open > 0 && !this.#done(); ) {
+        if (this.#accept(opener)) open++;
+        else if (this.#accept(closer)) open--;
+        else this.#nested(() => this.#unquoted());
+      }
+    });
+    this.#findings.evaluates(this.#text.slice(start, this.#position));
+  }
+
+  #substitution(scan: () => void): void {
+    const outer = this.#hereDocuments.splice(0);
+    this.#findings.depth++;
+    this.#nested(scan);
+    this.#findings.depth--;
+    this.#hereDocuments.unshift(...outer);
+  }
+
+  #nested(scan: () => void): void {
+    checkNesting(++this.#depth);
+    scan();
+    this.#depth--;
+  }
+
+  #forbidding(hazard: Hazard, scan: () => void): void {
+    const from = this.#findings.count;
+    scan();
+    this.#findings.forbid(this.#findings.since(from), hazard);
+  }
+
+  #literal(text: string, quoting: Quoting): void {
+    for (const character of text) if (character === HOLE) this.#findings.add(quoting);
+  }
+
+  #done(): boolean {
+    return this.#position >= this.#text.length;
+  }
+
+  #peek(): string {
+    return this.#text.charAt(this.#position);
+  }
+
+  #next(): string {
+    return this.#text.charAt(this.#position++);
+  }
+
+  #at(text: string): boolean {
+    return this.#text.startsWith(text, this.#position);
+  }
+
+  #accept(text: string): boolean {
+    const found = this.#at(text);
+    if (found) this.#position += text.length;
+    return found;
+  }
+
+  #take(pattern: RegExp): string {
+    const text = matchAt(pattern, this.#text, this.#position);
+    this.#position += text.length;
+    return text;
+  }
+}

@@ -1,0 +1,105 @@
+import type { TaskContext } from "../../attempt/context.ts";
+import { displaySlot } from "../../attempt/display.ts";
+import { type brand, hiddenSlot } from "../../brand.ts";
+import { refusal } from "../../errors.ts";
+import { createRef, type Need, type Ref, refSourceOf } from "../../refs/ref.ts";
+import { type Scope, scopeOf } from "../../refs/scope.ts";
+import type { GetScope } from "../language/names.ts";
+import type { Pieces } from "../pieces.ts";
+import type { SqlHole } from "./place-holes.ts";
+import { type BoundStatement, toStatements } from "./statements.ts";
+import type { Dialect } from "./tokens.ts";
+
+/** SQL whose text is its author's, with values kept apart. */
+export interface Sql {
+  readonly [brand]: "sql";
+}
+
+export type RenderSql = (scope: GetScope) => Pieces<SqlHole> | Promise<Pieces<SqlHole>>;
+
+export const sqlSlot = hiddenSlot<RenderSql>("sql");
+
+/** Not a plain object, so that nothing takes it apart in search of handles. */
+class Fragment {
+  toString(): never {
+    throw refusal(
+      "sql/as-text",
+      "SQL was used as a string, which would lose its values.",
+      "Put it into another sql`…` with ${…}, or join several with sql.join.",
+    );
+  }
+}
+
+/** With needs it doubles as a handle, which is how a DAG learns of them. */
+export function createSql(render: RenderSql, needs: readonly Need[] = []): Sql {
+  if (needs.length > 0)
+    return sqlSlot.attach(
+      deferSql(needs, async (s) => render(() => s)),
+      render,
+    );
+  const fragment = sqlSlot.attach<Sql>(new Fragment(), render);
+  return displaySlot.attach(fragment, async (ctx) => {
+    const statements = await bindSql(fragment, ctx).catch(() =>
+      bindSql(fragment, ctx, { dialect: "redshift" }),
+    );
+    const shown = statements.map(({ text, values }) => ({ text, values }));
+    return shown.length === 1 ? shown[0] : shown;
+  });
+}
+
+export function deferSql(
+  needs: readonly Need[],
+  render: (scope: Scope) => Promise<Pieces<SqlHole>>,
+): Ref<Sql> {
+  return createRef({
+    needs,
+    async resolve(scope) {
+      const pieces = await render(scope);
+      return createSql(() => pieces);
+    },
+  });
+}
+
+/** Whether a value is a handle that has to be resolved first. SQL that reads names is not. */
+export function isDeferred(value: unknown): boolean {
+  return refSourceOf(value) !== undefined && !sqlSlot.read(value);
+}
+
+/**
+ * Splits SQL into statements, each with placeholders numbered from $1, so that no provider renders
+ * templates itself. Without `ctx`, outside a task, templates cannot read the names of a run.
+ *
+ * @example for (const { text, values } of await bindSql(query, ctx)) await client.query(text, values)
+ */
+export async function bindSql(
+  statements: Sql,
+  ctx: TaskContext | undefined,
+  options: { dialect?: Dialect } = {},
+): Promise<BoundStatement[]> {
+  const pieces = await renderOf(statements)(() => {
+    if (ctx) return scopeOf(ctx);
+    throw refusal(
+      "template/no-run",
+      "This needs a run, and the SQL is used outside a task.",
+      "Pass the value with ${…} instead.",
+    );
+  });
+  return toStatements(pieces, options.dialect ?? "postgres");
+}
+
+export function renderOf(value: unknown): RenderSql {
+  const render = sqlSlot.read(value);
+  if (render) return render;
+  if (isDeferred(value)) {
+    throw refusal(
+      "sql/unresolved",
+      "This SQL is still a handle, since it comes from a file or has handles in it.",
+      "Pass it in the task's inputs or options, and use the value that the task receives.",
+    );
+  }
+  throw refusal(
+    "sql/not-tagged",
+    `Expected SQL, but got ${typeof value === "string" ? "a plain string" : "something else"}.`,
+    'Write sql`select … ${value}`, or sql.file("name.sql"), so that values stay apart from code.',
+  );
+}

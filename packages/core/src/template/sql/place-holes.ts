@@ -1,0 +1,83 @@
+import { type MillraceError, refusal } from "../../errors.ts";
+import { countHoles, HOLE, type Hole, markHoles, type Pieces } from "../pieces.ts";
+import { type Dialect, type Token, tokenize } from "./tokens.ts";
+
+export interface SqlHole extends Hole {
+  /** Absent when the hole is only checked, before its value is known. */
+  readonly content?:
+    | { readonly kind: "value"; readonly value: unknown }
+    | { readonly kind: "id"; readonly parts: readonly string[] }
+    | { readonly kind: "fragment"; readonly pieces: Pieces<SqlHole> };
+}
+
+const QUOTED_HOLE = [`'${HOLE}'`, `E'${HOLE}'`, `e'${HOLE}'`];
+const LITERAL_TYPE = /^(?:date|time|timetz|timestamp|timestamptz|interval|json|jsonb|uuid)$/i;
+const INTERVAL_FIELD = /^(?:year|month|day|hour|minute|second)$/i;
+const ENCLOSURES: Partial<Record<Token["kind"], [where: string, remedy: string]>> = {
+  string: [
+    "inside a longer string literal",
+    "Make the whole string one hole, as in {{ ds ~ ' 06:00' }}, or join the parts with ||.",
+  ],
+  name: [
+    "inside a quoted identifier",
+    "Drop the quotes and write {{ name | id }} or ${sql.id(name)}.",
+  ],
+  dollar: [
+    "inside a dollar-quoted string",
+    "Pass the value as a function's argument, or through set_config and current_setting.",
+  ],
+};
+
+export function misplaced(hole: Hole, where: string, remedy: string): MillraceError {
+  return refusal("sql/misplaced-hole", `${hole.label} stands ${where}.`, remedy);
+}
+
+/**
+ * The tokens of some SQL with each hole where a parameter or a name may stand: the quotes around
+ * a lone hole are dropped, and so are holes in comments. Any other hole in quotes is refused.
+ */
+export function placeHoles(pieces: Pieces<SqlHole>, dialect: Dialect): (Token | SqlHole)[] {
+  const { text, holes } = markHoles(pieces);
+  const tokens = tokenize(text, dialect);
+  const placed: (Token | SqlHole)[] = [];
+  let next = 0;
+  for (const [index, token] of tokens.entries()) {
+    const hole = holes[next];
+    if (!hole || !token.text.includes(HOLE)) {
+      placed.push(token);
+      continue;
+    }
+    next += countHoles(token.text);
+    const enclosure = ENCLOSURES[token.kind];
+    if (token.kind === "comment") placed.push({ ...token, text: token.text.replaceAll(HOLE, "?") });
+    else if (!enclosure) placed.push(hole);
+    else if (!QUOTED_HOLE.includes(token.text)) throw misplaced(hole, ...enclosure);
+    else if (hole.content && hole.content.kind !== "value") {
+      throw misplaced(hole, "in quotes, but it is SQL and not a value", "Drop the quotes.");
+    } else {
+      const type = takeLiteralType(placed);
+      if (/^interval$/i.test(type ?? "") && INTERVAL_FIELD.test(tokens[index + 2]?.text ?? "")) {
+        throw misplaced(hole, "in an interval literal", "Multiply: {{ n }} * interval '1 day'.");
+      }
+      if (type) placed.push(symbol("cast("), hole, symbol(` as ${type})`));
+      else placed.push(hole);
+    }
+  }
+  return placed;
+}
+
+export function isToken(item: Token | SqlHole | undefined): item is Token {
+  return item !== undefined && "kind" in item;
+}
+
+const symbol = (text: string): Token => ({ kind: "symbol", text });
+
+/** `date '…'` takes no parameter, so its type is taken off to be written as a cast. */
+function takeLiteralType(placed: (Token | SqlHole)[]): string | undefined {
+  const last = placed.at(-1);
+  const length = isToken(last) && last.kind === "space" ? 2 : 1;
+  const type = placed.at(-length);
+  if (!isToken(type) || !LITERAL_TYPE.test(type.text)) return undefined;
+  placed.length -= length;
+  return type.text;
+}
