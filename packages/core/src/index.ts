@@ -16,6 +16,7 @@ export type { RunState, TaskState } from "./plan/states.ts";
 export { type Each, each } from "./refs/each.ts";
 export { type Input, type Ref, variable } from "./refs/ref.ts";
 export type { Resolved } from "./refs/types.ts";
+export { saveFile } from "./save-file.ts";
 export { type Output, type Schema, validate } from "./schema.ts";
 export { didYouMean } from "./suggest.ts";
 export { type ParsedColumnType, parseColumnType } from "./tables/column-type.ts";

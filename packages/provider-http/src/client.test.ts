@@ -290,7 +290,7 @@ describe("downloads", () => {
     const { api } = await answering("data");
     const folder = await tempFolder();
     await expect(api.download("/", folder)).rejects.toMatchObject({
-      code: "http/cannot-save",
+      code: "file/cannot-save",
       message: expect.stringContaining(folder),
     });
   });

@@ -1,4 +1,4 @@
-import type { Output, Schema } from "@millrace/core";
+import { type Output, type Schema, saveFile } from "@millrace/core";
 import { notReady } from "./errors.ts";
 import { type PageOptions, paginate } from "./paginate.ts";
 import { checkedJson, readWhole, toResponse } from "./replies.ts";
@@ -8,7 +8,6 @@ import {
   type RequestOptions,
   type SendOptions,
 } from "./request.ts";
-import { saveFile } from "./save-file.ts";
 import type { Session } from "./session.ts";
 import type { TransportSettings } from "./settings.ts";
 import { resolveUrl } from "./urls.ts";
