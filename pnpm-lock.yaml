@@ -355,6 +355,12 @@ importers:
       '@aws-sdk/client-s3':
         specifier: 3.1194.0
         version: 3.1194.0
+      '@aws-sdk/credential-provider-ini':
+        specifier: 3.974.3
+        version: 3.974.3
+      '@aws-sdk/credential-provider-node':
+        specifier: 3.973.3
+        version: 3.973.3
       '@aws-sdk/lib-storage':
         specifier: 3.1193.0
         version: 3.1193.0

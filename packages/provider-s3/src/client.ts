@@ -1,0 +1,89 @@
+import { saveFile } from "@millrace/core";
+import { type Copy, copy } from "./copy.ts";
+import { type DeleteKeys, type DeletePrefix, deleteKeys, deletePrefix } from "./delete.ts";
+import { checkLocation, objectAt, type S3Location, type S3Object, uriOf } from "./location.ts";
+import { headObject, listPages } from "./objects.ts";
+import { read } from "./read.ts";
+import type { Session } from "./session.ts";
+import { type Upload, upload, type Write, write } from "./upload.ts";
+
+/** Every write is all or nothing: an object appears only when it is complete. */
+export interface S3Hook {
+  upload(upload: Upload): Promise<S3Object>;
+  /** Stores text, bytes or a stream of any length. */
+  write(write: Write): Promise<S3Object>;
+  /** Resolves to `path`, which appears only when the download is complete and verified. */
+  download(options: S3Location & { path: string }): Promise<string>;
+  /** The object's bytes. They are verified at the end, so trust them only once the loop is over. */
+  read(location: S3Location): AsyncIterable<Uint8Array>;
+  /** Undefined when the key is absent. A missing bucket or permission is an error. */
+  head(location: S3Location): Promise<S3Object | undefined>;
+  /** Every object, in key order, fetched a page at a time. */
+  list(options: { bucket: string; prefix?: string }): AsyncIterable<S3Object>;
+  copy(copy: Copy): Promise<S3Object>;
+  /** An absent key counts as deleted. */
+  delete(location: S3Location): Promise<void>;
+  /** Resolves to the number of distinct keys. */
+  deleteKeys(options: DeleteKeys): Promise<number>;
+  /** Resolves to the number of objects deleted. An empty prefix is refused. */
+  deletePrefix(options: DeletePrefix): Promise<number>;
+  /** Resolves once the store answers and knows the credentials. */
+  ping(): Promise<void>;
+  /** Aborts unfinished uploads and frees the sockets. `ctx.hook` and `withHook` call it for you. */
+  close(): Promise<void>;
+}
+
+export function createClient(session: Session): S3Hook {
+  const { client, sdk, untilCancelled } = session;
+  const at = async <T>(verb: string, location: S3Location, work: () => Promise<T>): Promise<T> => {
+    checkLocation(location);
+    return session.run(`${verb} ${uriOf(location)}`, work);
+  };
+
+  return {
+    upload: (options) => at("Uploading to", options, () => upload(session, options)),
+    write: (options) => at("Writing", options, () => write(session, options)),
+    download: (options) =>
+      at("Reading", options, async () => {
+        await saveFile(options.path, read(session, options));
+        return options.path;
+      }),
+    read: (location) => read(session, location),
+    head: (location) =>
+      at("Looking for", location, async () => {
+        const found = await headObject(session, location);
+        return (
+          found && {
+            ...objectAt(location, found.ContentLength ?? 0),
+            lastModified: found.LastModified,
+          }
+        );
+      }),
+    async *list({ bucket, prefix = "" }) {
+      for await (const page of listPages(session, bucket, prefix)) yield* page;
+    },
+    async copy(options) {
+      checkLocation(options.from);
+      return at(`Copying ${uriOf(options.from)} to`, options.to, () => copy(session, options));
+    },
+    delete: ({ bucket, key }) =>
+      at("Deleting", { bucket, key }, async () => {
+        await client.send(
+          new sdk.DeleteObjectCommand({ Bucket: bucket, Key: key }),
+          untilCancelled,
+        );
+      }),
+    deleteKeys: (options) => deleteKeys(session, options),
+    deletePrefix: (options) => deletePrefix(session, options),
+    ping: () =>
+      session.run("Signing in to the store", async () => {
+        try {
+          await client.send(new sdk.ListBucketsCommand({}), untilCancelled);
+        } catch (error) {
+          // Keys that are limited to one bucket may not list them all. Wrong keys get another answer.
+          if ((error as Error).name !== "AccessDenied") throw error;
+        }
+      }),
+    close: () => session.close(),
+  };
+}

@@ -1,0 +1,42 @@
+import { randomUUID } from "node:crypto";
+import { refusal } from "@millrace/core";
+import { alreadyExists, statusOf } from "./errors.ts";
+import { type S3Location, uriOf } from "./location.ts";
+import { headObject } from "./objects.ts";
+import type { Session } from "./session.ts";
+
+export type IfExists = "replace" | "fail";
+
+/** What a write adds to its requests. */
+export interface Condition {
+  readonly IfNoneMatch?: "*";
+  readonly Metadata?: Record<string, string>;
+}
+
+const WRITE_ID = "millrace-write-id";
+
+/** With "fail", the store itself refuses the write, so of two racing writers exactly one wins. */
+export async function commit(
+  session: Session,
+  target: S3Location & { ifExists?: IfExists },
+  write: (condition: Condition) => Promise<unknown>,
+): Promise<void> {
+  const { ifExists = "replace" } = target;
+  if (ifExists === "replace") return void (await write({}));
+  if (ifExists !== "fail") {
+    throw refusal(
+      "s3/invalid-option",
+      `ifExists is ${JSON.stringify(ifExists)}.`,
+      'Use "replace" or "fail".',
+    );
+  }
+  const writeId = randomUUID();
+  try {
+    await write({ IfNoneMatch: "*", Metadata: { [WRITE_ID]: writeId } });
+  } catch (error) {
+    if (statusOf(error) !== 412) throw error;
+    // When a reply is lost, the SDK sends the request again and meets the object that it just made.
+    const existing = await headObject(session, target).catch(() => undefined);
+    if (existing?.Metadata?.[WRITE_ID] !== writeId) throw alreadyExists(uriOf(target));
+  }
+}

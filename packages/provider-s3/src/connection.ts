@@ -1,0 +1,167 @@
+import { type Duration, type MillraceError, parseDuration, refusal } from "@millrace/core";
+import { z } from "zod";
+
+// Extras are text when they come from a URI, and Python writes its booleans with a capital.
+const flag = z.preprocess(
+  (value) => (typeof value === "string" ? (z.stringbool().safeParse(value).data ?? value) : value),
+  z.boolean(),
+);
+
+const fields = z.looseObject({
+  login: z.string().trim().optional().meta({ title: "Access key ID" }),
+  password: z.string().trim().optional().meta({ title: "Secret access key", writeOnly: true }),
+  aws_session_token: z.string().trim().optional().meta({
+    title: "Session token",
+    description: "Only for temporary keys.",
+    writeOnly: true,
+  }),
+  profile_name: z.string().optional().meta({
+    title: "Profile",
+    description: "Instead of keys: a profile in the worker's AWS configuration files.",
+  }),
+  use_ambient_credentials: flag.optional().meta({
+    title: "Use the machine's credentials",
+    description: "Instead of keys: AWS variables, the default profile, or the machine's role.",
+  }),
+  anonymous: flag.optional().meta({
+    title: "Anonymous",
+    description: "Instead of keys: unsigned requests, for public buckets.",
+  }),
+  region_name: z
+    .string()
+    .trim()
+    .optional()
+    .meta({ title: "Region", description: "Default us-east-1." }),
+  endpoint_url: z.string().trim().optional().meta({
+    title: "Endpoint URL",
+    description: "For another store that speaks S3, such as http://localhost:9000.",
+  }),
+  force_path_style: flag.optional().meta({
+    title: "Bucket in the path",
+    description: "Default true with an endpoint URL, and otherwise false.",
+  }),
+  timeout: z.coerce.string().optional().meta({
+    title: "Timeout",
+    description: "The longest silence from the store. Default 60s.",
+  }),
+  retries: z.coerce.number().int().min(0).optional().meta({
+    title: "Retries",
+    description: "Further tries of each request. Default 4.",
+  }),
+  verify: z.coerce.string().optional().meta({
+    title: "Verify certificates",
+    description: "true (the default), false, or the path of a CA bundle.",
+  }),
+  verify_etag: flag.optional().meta({
+    title: "Check downloads against their ETag",
+    description: "Default true. Turn it off for a store whose ETags only look like MD5 sums.",
+  }),
+});
+
+/** Drops the fields that were left blank, and moves Airflow's other spellings to our own. */
+function normalise(settings: unknown): unknown {
+  if (typeof settings !== "object" || settings === null) return settings;
+  const given = Object.fromEntries(
+    Object.entries(settings).filter(([, value]) => value !== "" && value !== null),
+  );
+  const hostIsUrl = /^https?:\/\//.test(given.host);
+  return {
+    login: given.aws_access_key_id,
+    password: given.aws_secret_access_key,
+    endpoint_url:
+      given.service_config?.s3?.endpoint_url ??
+      (hostIsUrl ? [given.host, given.port].filter(Boolean).join(":") : undefined),
+    ...given,
+  };
+}
+
+export const s3Connection = z.preprocess(normalise, fields);
+type S3Connection = z.output<typeof s3Connection>;
+
+export type Identity =
+  | { kind: "keys"; accessKeyId: string; secretAccessKey: string; sessionToken?: string }
+  | { kind: "profile"; profile: string }
+  | { kind: "ambient" }
+  | { kind: "anonymous" };
+
+export interface S3Settings {
+  readonly identity: Identity;
+  readonly region: string | undefined;
+  readonly endpoint: string | undefined;
+  readonly forcePathStyle: boolean;
+  readonly timeoutMs: number;
+  readonly retries: number;
+  /** Whether to check certificates, or the path of the CA bundle to check them with. */
+  readonly verify: boolean | string;
+  readonly verifyEtag: boolean;
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export function settingsOf(connection: S3Connection): S3Settings {
+  const endpoint = endpointOf(connection);
+  const timeout = (connection.timeout ?? "60s").replace(/\d$/, "$&s") as Duration;
+  return {
+    identity: identityOf(connection),
+    region: connection.region_name,
+    endpoint,
+    forcePathStyle: connection.force_path_style ?? endpoint !== undefined,
+    timeoutMs: Math.min(parseDuration(timeout, "timeout"), LONGEST_TIMER_MS),
+    retries: connection.retries ?? 4,
+    verify: flag.safeParse(connection.verify).data ?? connection.verify ?? true,
+    verifyEtag: connection.verify_etag ?? true,
+  };
+}
+
+function endpointOf({ endpoint_url: text, host }: S3Connection): string | undefined {
+  if (text === undefined && host === undefined) return undefined;
+  const url = text !== undefined && URL.canParse(text) ? new URL(text) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && !url.username && !url.search) return url.href;
+  // Passing over a bare host would send the requests to Amazon instead.
+  throw refusal(
+    "s3/invalid-endpoint",
+    text === undefined
+      ? "The connection has a host, but no endpoint_url."
+      : "The connection's endpoint_url is not a plain http or https URL.",
+    "Set endpoint_url like http://localhost:9000, without keys in it. For Amazon S3, leave it and the host empty.",
+  );
+}
+
+function identityOf(connection: S3Connection): Identity {
+  const { login, password, aws_session_token, profile_name } = connection;
+  if (connection.role_arn !== undefined) {
+    throw refusal(
+      "s3/role-unsupported",
+      "The connection sets role_arn, and the S3 hook does not assume roles itself.",
+      "Put role_arn in a profile of the AWS configuration file, and set profile_name.",
+    );
+  }
+  if ((login === undefined) !== (password === undefined)) {
+    throw badIdentity(`has no ${login === undefined ? "access key ID" : "secret access key"}`);
+  }
+  const chosen: Identity[] = [];
+  if (login !== undefined && password !== undefined) {
+    chosen.push({
+      kind: "keys",
+      accessKeyId: login,
+      secretAccessKey: password,
+      sessionToken: aws_session_token,
+    });
+  }
+  if (profile_name !== undefined) chosen.push({ kind: "profile", profile: profile_name });
+  if (connection.use_ambient_credentials) chosen.push({ kind: "ambient" });
+  if (connection.anonymous) chosen.push({ kind: "anonymous" });
+  const [identity, second] = chosen;
+  if (identity === undefined) throw badIdentity("does not say which credentials to use");
+  if (second)
+    throw badIdentity(`names two kinds of credentials (${identity.kind}, ${second.kind})`);
+  return identity;
+}
+
+function badIdentity(what: string): MillraceError {
+  return refusal(
+    "s3/credentials-unclear",
+    `The S3 connection ${what}.`,
+    "Give it exactly one of: keys as its login and password, profile_name, use_ambient_credentials=true, anonymous=true.",
+  );
+}

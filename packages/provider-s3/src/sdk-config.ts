@@ -1,0 +1,84 @@
+import { readFile } from "node:fs/promises";
+import { Agent as HttpAgent } from "node:http";
+import { Agent as HttpsAgent } from "node:https";
+import type { S3ClientConfig } from "@aws-sdk/client-s3";
+import { refusal } from "@millrace/core";
+import type { Identity, S3Settings } from "./connection.ts";
+
+type Mask = (secret: string) => void;
+
+export async function sdkConfig(settings: S3Settings, mask: Mask): Promise<S3ClientConfig> {
+  const { identity, endpoint, timeoutMs } = settings;
+  const usesMachine = identity.kind === "profile" || identity.kind === "ambient";
+  const machineRegion = usesMachine && (process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION);
+  const region = settings.region ?? (machineRegion || "us-east-1");
+  return {
+    ...(await signingOf(identity, region, mask)),
+    region,
+    followRegionRedirects: true,
+    endpoint,
+    forcePathStyle: settings.forcePathStyle,
+    // A connection with its own keys means the same on every machine.
+    ignoreConfiguredEndpointUrls: !usesMachine,
+    // The mode "auto", which a machine's settings may choose, asks the instance metadata service.
+    defaultsMode: "standard",
+    maxAttempts: settings.retries + 1,
+    // Some other stores reject the newer checksum headers. The signature still covers each body.
+    ...(endpoint !== undefined && {
+      requestChecksumCalculation: "WHEN_REQUIRED",
+      responseChecksumValidation: "WHEN_REQUIRED",
+    }),
+    // With agents of our own, the SDK makes no others, so destroying the client ends every socket.
+    requestHandler: {
+      connectionTimeout: timeoutMs,
+      socketTimeout: timeoutMs,
+      httpAgent: new HttpAgent({ keepAlive: true }),
+      httpsAgent: new HttpsAgent({ keepAlive: true, ...(await trustOf(settings.verify)) }),
+    },
+  };
+}
+
+async function signingOf(identity: Identity, region: string, mask: Mask): Promise<S3ClientConfig> {
+  const masked = <T extends { secretAccessKey: string; sessionToken?: string }>(keys: T): T => {
+    mask(keys.secretAccessKey);
+    if (keys.sessionToken) mask(keys.sessionToken);
+    return keys;
+  };
+  if (identity.kind === "keys") {
+    const { kind: _kind, ...keys } = identity;
+    return { credentials: masked(keys) };
+  }
+  if (identity.kind === "anonymous") {
+    return {
+      credentials: { accessKeyId: "", secretAccessKey: "" },
+      signer: { sign: async (request) => request },
+    };
+  }
+  // Task processes live long, so the files are read afresh for each hook.
+  const options = { ignoreCache: true, parentClientConfig: { region } };
+  if (identity.kind === "profile") {
+    // Not the default chain, which goes on to the machine's role when the profile is missing.
+    const { fromIni } = await import("@aws-sdk/credential-provider-ini");
+    const provide = fromIni({ ...options, profile: identity.profile });
+    return { profile: identity.profile, credentials: async () => masked(await provide()) };
+  }
+  const { defaultProvider } = await import("@aws-sdk/credential-provider-node");
+  const provide = defaultProvider(options);
+  return { credentials: async () => masked(await provide()) };
+}
+
+async function trustOf(
+  verify: boolean | string,
+): Promise<{ rejectUnauthorized?: false; ca?: Buffer }> {
+  if (typeof verify === "boolean") return verify ? {} : { rejectUnauthorized: false };
+  try {
+    return { ca: await readFile(verify) };
+  } catch (error) {
+    throw refusal(
+      "s3/ca-unreadable",
+      `The CA bundle "${verify}" cannot be read.`,
+      "Set the connection's verify to true, false or the path of a PEM file.",
+      error,
+    );
+  }
+}
