@@ -2,7 +2,10 @@ import { DevalueError, parse, stringify } from "devalue";
 import { refusal } from "../errors.ts";
 import { formatBytes, limits } from "../limits.ts";
 
-/** Text that keeps Date, BigInt, Map, Set, bytes and undefined. `subject` starts the error. */
+/**
+ * Text that keeps Date, BigInt, Map, Set, bytes and undefined. NUL and lone surrogates are escaped,
+ * so any UTF-8 text column can hold it. `subject` starts the error.
+ */
 export function encodeValue(value: unknown, subject: string): string {
   const encoded = stringifyOrRefuse(value, subject);
   const bytes = Buffer.byteLength(encoded);
@@ -15,14 +18,24 @@ export function encodeValue(value: unknown, subject: string): string {
 }
 
 export function decodeValue(encoded: string): unknown {
-  return parse(encoded, { Buffer: (base64: string) => Buffer.from(base64, "base64") });
+  return parse(encoded, {
+    Buffer: (base64: string) => Buffer.from(base64, "base64"),
+    View: (copy: unknown) => copy,
+  });
+}
+
+/** A view on part of some memory, such as Node's shared pool, of which only that part may leave. */
+function copyOfView(view: unknown): unknown {
+  if (!ArrayBuffer.isView(view) || view.byteLength === view.buffer.byteLength) return undefined;
+  const View = view.constructor as new (buffer: ArrayBufferLike) => unknown;
+  return new View(view.buffer.slice(view.byteOffset, view.byteOffset + view.byteLength));
 }
 
 function stringifyOrRefuse(value: unknown, subject: string): string {
   try {
-    // A small Buffer is a view on memory that Node shares, of which only its own part may leave.
     return stringify(value, {
       Buffer: (part: unknown) => Buffer.isBuffer(part) && (part.toString("base64") || "="),
+      View: copyOfView,
     });
   } catch (cause) {
     const what =

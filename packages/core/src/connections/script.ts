@@ -8,7 +8,9 @@ import { detachedQueries } from "../attempt/detached.ts";
 import type { AttemptHost } from "../attempt/protocol.ts";
 import { DEFAULT_OWNER } from "../dag/describe.ts";
 import { missingValue } from "../refs/missing.ts";
+import { connectionSettings } from "./connection.ts";
 import { type HookType, type OpenHook, openWithSettings } from "./hook.ts";
+import { parseConnection } from "./uri.ts";
 
 export interface ScriptOptions {
   signal?: AbortSignal;
@@ -27,6 +29,8 @@ export async function openHook<H>(
   settings: string | Record<string, unknown>,
   options: ScriptOptions = {},
 ): Promise<OpenHook<H>> {
+  const fields =
+    typeof settings === "string" ? connectionSettings(parseConnection(settings)) : settings;
   const now = Date.now();
   const runId = `script__${randomUUID()}`;
   const filesDir = join(tmpdir(), `millrace-${runId}`);
@@ -67,22 +71,21 @@ export async function openHook<H>(
     result: (taskId) => Promise.reject(missingValue(`A script has no task "${taskId}".`)),
   });
 
-  const fields = settings;
-  const { hook, close } = await openWithSettings(type, fields, ctx, {
-    name: "What was given",
-    remedy: "Pass the settings that the provider's README lists.",
-  });
-  return {
-    hook,
-    async close() {
-      try {
-        await close();
-      } finally {
-        await hooks.closeAll();
-        await rm(filesDir, { recursive: true, force: true });
-      }
-    },
+  const tidyUp = async (): Promise<void> => {
+    await hooks.closeAll();
+    await rm(filesDir, { recursive: true, force: true });
   };
+  try {
+    const { hook, close } = await openWithSettings(type, fields, ctx, {
+      name: "What was given",
+      remedy: "Pass the settings that the provider's README lists.",
+    });
+    let closing: Promise<void> | undefined;
+    return { hook, close: () => (closing ??= close().finally(tidyUp)) };
+  } catch (error) {
+    await tidyUp();
+    throw error;
+  }
 }
 
 /**

@@ -8,6 +8,8 @@ import type { AttemptHost, AttemptQueries, AttemptRun } from "../attempt/protoco
 import { runAttempt } from "../attempt/run-attempt.ts";
 import { encodeValue } from "../attempt/values.ts";
 import type { Connection } from "../connections/connection.ts";
+import { invalidConnection, isRecord } from "../connections/fields.ts";
+import { parseConnection } from "../connections/uri.ts";
 import { type Dag, type DagDefinition, dagSlot, unknownTask } from "../dag/definition.ts";
 import { describeDag } from "../dag/describe.ts";
 import { validateParams } from "../dag/params.ts";
@@ -80,7 +82,7 @@ export async function runDag<S extends Schema, Out>(
   const run = await describeRun(dag, options);
   const variables = new Map(Object.entries(options.variables ?? {}));
   const connections = new Map(
-    Object.entries(options.connections ?? {}).map(([id, given]) => [id, toConnection(given)]),
+    Object.entries(options.connections ?? {}).map(([id, given]) => [id, toConnection(id, given)]),
   );
   const queries: AttemptQueries = {
     ...detachedQueries,
@@ -177,7 +179,12 @@ function sqlFolders({ site }: DagDefinition): string[] {
   return [...(dagFile ? [dirname(dagFile)] : []), "dags", "."];
 }
 
-function toConnection(given: unknown): Connection {
+function toConnection(id: string, given: unknown): Connection {
+  const source = `The connection "${id}"`;
+  if (typeof given === "string") return parseConnection(given, source);
+  if (!isRecord(given)) {
+    throw invalidConnection(source, "is neither a URI nor an object", "Give runDag one of these.");
+  }
   const { connType, host, port, login, password, schema, extra, ...others } =
     given as Partial<Connection>;
   return {
