@@ -31,6 +31,7 @@ test.each([
   ["timetables.json", (vector) => vector.expected.pop()],
   ["timetables-airflow-faults.json", (vector) => (vector.endDate = vector.startDate)],
   ["trigger-rules.json", (vector) => (vector.expected = "wait")],
+  ["dag-runs.json", (vector) => vector.expected.tasks.a.tryNumber++],
   ["connections.json", (vector) => (vector.expected = { error: "invalid" })],
 ])("a corrupted case in %s is listed, and fails the command", (file, corrupt) => {
   const [first, second] = JSON.parse(readFileSync(new URL(`../vectors/${file}`, import.meta.url)));

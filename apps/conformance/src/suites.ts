@@ -1,5 +1,6 @@
 import type { Suite } from "./suite.ts";
 import { checkConnection } from "./suites/connections.ts";
+import { checkDagRun } from "./suites/dag-runs.ts";
 import { checkTimetableFault } from "./suites/timetable-faults.ts";
 import { checkTimetable } from "./suites/timetables.ts";
 import { checkTriggerRule } from "./suites/trigger-rules.ts";
@@ -10,4 +11,5 @@ export const suites: Readonly<Record<string, Suite<never>>> = {
   "timetables-airflow-faults.json": checkTimetableFault,
   "connections.json": checkConnection,
   "trigger-rules.json": checkTriggerRule,
+  "dag-runs.json": checkDagRun,
 };
