@@ -1,0 +1,123 @@
+import { readFile } from "node:fs/promises";
+import { connect } from "node:net";
+import type { ConnectionOptions } from "node:tls";
+import { refusal } from "@millrace/core";
+import type { Client } from "pg";
+import type { Settings } from "./settings.ts";
+
+const CANCEL_REQUEST = 80_877_102;
+const CANCEL_LIMIT_MS = 2000;
+
+const isSocketFolder = (host: string): boolean => host.startsWith("/");
+
+async function readPem(path: string | undefined, setting: string): Promise<Buffer | undefined> {
+  if (!path) return undefined;
+  return readFile(path).catch((cause: unknown) => {
+    throw refusal(
+      "sql/tls-file-unreadable",
+      `The connection's ${setting} names ${path}, which cannot be read.`,
+      "Put the file at that path on every worker, or correct the setting.",
+      cause,
+    );
+  });
+}
+
+/** libpq's meaning of each mode. pg's own reading treats them all as verify-full. */
+async function tlsOptions(settings: Settings): Promise<ConnectionOptions | false> {
+  const { sslmode, sslrootcert, host } = settings;
+  if (sslmode === "disable" || isSocketFolder(host)) return false;
+  const ownAuthority = sslrootcert === "system" ? undefined : sslrootcert;
+  const checksName = sslmode === "verify-full" || sslrootcert === "system";
+  return {
+    ca: await readPem(ownAuthority, "sslrootcert"),
+    cert: await readPem(settings.sslcert, "sslcert"),
+    key: await readPem(settings.sslkey, "sslkey"),
+    rejectUnauthorized: sslmode.startsWith("verify") || Boolean(sslrootcert),
+    ...(checksName ? { host } : { checkServerIdentity: () => undefined }),
+  };
+}
+
+async function attempt(
+  settings: Settings,
+  ssl: ConnectionOptions | false,
+  applicationName: string,
+  signal: AbortSignal,
+): Promise<Client> {
+  const { default: pg } = await import("pg");
+  signal.throwIfAborted();
+  const startup = {
+    user: settings.login,
+    database: settings.schema || settings.login,
+    application_name: settings.application_name || applicationName,
+    ...(settings.options ? { options: settings.options } : {}),
+  };
+  // pg fills every setting that is absent or empty from PG* variables and ~/.pgpass.
+  const client = new pg.Client({
+    ...startup,
+    host: settings.host,
+    port: settings.port,
+    password: () => settings.password || Promise.reject(passwordMissing(settings)),
+    ssl,
+    sslnegotiation: "postgres",
+    client_encoding: "utf8",
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 60_000,
+    connectionTimeoutMillis: settings.connect_timeout * 1000,
+    // Every value arrives as text, and the declared column type decides what it becomes.
+    types: { getTypeParser: () => (text: string) => text },
+  });
+  Object.assign(client, { getStartupConf: () => startup });
+  // An unheard error would end the process. Whoever is waiting for the client gets it as well.
+  client.on("error", () => {});
+  const drop = () => client.connection.stream.destroy();
+  signal.addEventListener("abort", drop);
+  try {
+    await client.connect();
+    return client;
+  } catch (error) {
+    drop();
+    throw error;
+  } finally {
+    signal.removeEventListener("abort", drop);
+  }
+}
+
+function passwordMissing({ login }: Settings): Error {
+  return refusal(
+    "sql/sign-in-refused",
+    `The server wants a password for user "${login}", and the connection has none.`,
+    "Add the password to the connection.",
+  );
+}
+
+export async function connectClient(
+  settings: Settings,
+  applicationName: string,
+  signal: AbortSignal,
+): Promise<Client> {
+  try {
+    return await attempt(settings, await tlsOptions(settings), applicationName, signal);
+  } catch (error) {
+    const lacksTls = error instanceof Error && error.message.includes("does not support SSL");
+    if (!lacksTls || settings.sslmode !== "prefer") throw error;
+    return attempt(settings, false, applicationName, signal);
+  }
+}
+
+/**
+ * Asks the server, over a second connection, to stop what the client is running. Unlike
+ * `pg_cancel_backend`, this needs no free connection slot and works through a pooler.
+ */
+export function requestCancel(client: Client): Promise<void> {
+  const { processID, secretKey } = client as Client & { processID: number; secretKey: number };
+  const request = Buffer.alloc(16);
+  [request.length, CANCEL_REQUEST, processID, secretKey].forEach((word, index) =>
+    request.writeInt32BE(word, index * 4),
+  );
+  const { host, port } = client;
+  const socket = isSocketFolder(host) ? connect(`${host}/.s.PGSQL.${port}`) : connect(port, host);
+  socket.setTimeout(CANCEL_LIMIT_MS, () => socket.destroy());
+  socket.on("error", () => {}).resume();
+  socket.write(request);
+  return new Promise((resolve) => socket.on("close", () => resolve()));
+}

@@ -1,0 +1,14 @@
+// The parts from which a provider for another server of the Postgres family is built.
+export { serverErrorOf } from "./connection/errors.ts";
+export type { Session, TextRow } from "./connection/session.ts";
+export type { Sessions } from "./connection/sessions.ts";
+export { transact } from "./connection/transaction.ts";
+export { defineDatabaseHook, defineExecuteSql, defineWaitForRows } from "./database-hook.ts";
+export { type Dialect, quoteName, type Statement } from "./dialect.ts";
+export { type LoadJob, runLoad } from "./load/load.ts";
+export { columnDefinitions, columnList, type LoadPlan } from "./load/plan.ts";
+export { checkedRows, type Source } from "./load/source.ts";
+export { stagingName, upsertFrom } from "./load/upsert.ts";
+export { queriesOn } from "./queries/queries.ts";
+export { type BoundStatement, bindOne, leadingWords } from "./queries/statements.ts";
+export { csvLine } from "./values/encode.ts";

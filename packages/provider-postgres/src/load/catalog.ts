@@ -1,0 +1,98 @@
+import { MillraceError, refusal } from "@millrace/core";
+import { serverErrorOf } from "../connection/errors.ts";
+import type { Session } from "../connection/session.ts";
+import { quoteName } from "../dialect.ts";
+
+export interface StoredTable {
+  readonly schema: string;
+  /** Quoted, with its schema. */
+  readonly sqlName: string;
+  readonly columns: readonly { name: string; type: string; nullable: boolean }[];
+}
+
+export interface Target extends StoredTable {
+  /** The open transaction created it. */
+  readonly isNew: boolean;
+}
+
+interface TableName {
+  readonly schema: string | undefined;
+  readonly name: string;
+}
+
+/** Plain, partitioned and foreign tables. */
+const TABLE_KINDS = ["r", "p", "f"];
+
+/** Reads only catalogs that Redshift shares. A domain is reported as the type beneath it. */
+export async function findTable(
+  session: Session,
+  { schema, name }: TableName,
+): Promise<StoredTable | undefined> {
+  const { rows } = await session.run({
+    text: `select n.nspname, c.relkind, a.attname, a.attnotnull,
+        case when t.typtype = 'd' then format_type(t.typbasetype, t.typtypmod)
+          else format_type(a.atttypid, a.atttypmod) end
+      from pg_catalog.pg_class c
+      join pg_catalog.pg_namespace n on n.oid = c.relnamespace
+      join pg_catalog.pg_attribute a on a.attrelid = c.oid and a.attnum > 0 and not a.attisdropped
+      join pg_catalog.pg_type t on t.oid = a.atttypid
+      where c.relname = $1 and ${schema === undefined ? "pg_table_is_visible(c.oid)" : "n.nspname = $2"}
+      order by a.attnum`,
+    values: schema === undefined ? [name] : [name, schema],
+  });
+  const [foundSchema, kind] = rows[0] ?? [];
+  if (!foundSchema) return undefined;
+  if (!TABLE_KINDS.includes(kind ?? "")) {
+    throw refusal(
+      "load/not-a-table",
+      `${foundSchema}.${name} exists, but it is a view or something else that is not a table.`,
+      "Load the table behind it, or choose another name.",
+    );
+  }
+  return {
+    schema: foundSchema,
+    sqlName: quoteName(foundSchema, name),
+    columns: rows.map(([, , column, notNull, type]) => ({
+      name: column ?? "",
+      type: type ?? "",
+      nullable: notNull !== "t",
+    })),
+  };
+}
+
+/** The states in which a server says that another transaction created the table first. */
+const CREATED_MEANWHILE = ["42P07", "42710", "23505"];
+
+/**
+ * Creates a table that was found missing, within the open transaction, so that a failed first load
+ * leaves none. If another was quicker, this gives that one or fails with a conflict.
+ */
+export async function createTable(
+  session: Session,
+  table: TableName,
+  definitions: string,
+): Promise<Target> {
+  if (session.dialect.lockName) {
+    await session.run(session.dialect.lockName(`create ${table.name}`));
+    const found = await findTable(session, table);
+    if (found) return { ...found, isNew: false };
+  }
+
+  const sqlName = quoteName(table.schema, table.name);
+  const create = `create table ${sqlName} (${definitions})`;
+  await session.run(create).catch((error: MillraceError) => {
+    const state = serverErrorOf(error)?.code ?? "";
+    const lostRace = CREATED_MEANWHILE.includes(state);
+    if (error.retryable) throw error;
+    throw new MillraceError({
+      code: lostRace ? "sql/conflict" : "load/cannot-create-table",
+      message: `Table ${sqlName} was missing and could not be created. ${error.message}`,
+      remedy: lostRace
+        ? "Another transaction created it at the same time. Run the task again."
+        : `Check that the schema exists and that the user may create in it, or have this run: ${create}`,
+      retryable: lostRace,
+      cause: error.cause,
+    });
+  });
+  return { ...((await findTable(session, table)) as StoredTable), isNew: true };
+}

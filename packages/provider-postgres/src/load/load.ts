@@ -1,0 +1,136 @@
+import { type Columns, refusal, type Table } from "@millrace/core";
+import type { Session } from "../connection/session.ts";
+import type { Sessions } from "../connection/sessions.ts";
+import { quoteName, type Statement } from "../dialect.ts";
+import { createTable, findTable, type StoredTable, type Target } from "./catalog.ts";
+import { AppendMarker } from "./marker.ts";
+import {
+  columnDefinitions,
+  columnList,
+  type LoadOptions,
+  type LoadPlan,
+  planLoad,
+} from "./plan.ts";
+import { fitToTable, refuseIfNarrower } from "./shape.ts";
+
+export interface LoadJob {
+  readonly session: Session;
+  /** Narrowed to the existing table, if there is one. */
+  readonly plan: LoadPlan;
+  readonly existing: StoredTable | undefined;
+  /**
+   * In one transaction, creates and locks the table, deletes what the mode replaces, and has `write`
+   * add the rows and count them.
+   */
+  apply(this: void, write: (target: string) => Promise<number>): Promise<number>;
+}
+
+/** What all loads share. `transfer` brings the rows to the server, and resolves to their number. */
+export async function runLoad(
+  sessions: Sessions,
+  request: { table: Table<Columns>; options: LoadOptions; source: unknown },
+  transfer: (job: LoadJob) => Promise<number>,
+): Promise<{ rowCount: number }> {
+  const declared = planLoad(request.table, request.options, sessions.dialect);
+  const marker =
+    declared.mode === "append"
+      ? new AppendMarker(sessions.ctx, declared, request.source)
+      : undefined;
+
+  async function load(session: Session): Promise<number> {
+    const existing = await findTable(session, declared);
+    const loadedBefore = existing && (await marker?.peek(session, existing));
+    if (loadedBefore !== undefined) return loadedBefore;
+    const plan = fitToTable(declared, existing);
+    const apply: LoadJob["apply"] = async (write) => {
+      const found = await findTable(session, plan);
+      return session.atomically(
+        async () =>
+          applyRows(session, plan, await lockOrCreate(session, plan, found), marker, write),
+        session.dialect.beginLoad,
+      );
+    };
+    return transfer({ session, plan, existing, apply });
+  }
+  const rowCount = await sessions.useForLoad(load, () => marker?.noteUndone());
+  sessions.ctx.log.info(`Rows loaded into ${declared.title} (${declared.mode}): ${rowCount}`);
+  return { rowCount };
+}
+
+/** The lock comes before any read, or a snapshot would hide what its last holder wrote. */
+async function lockOrCreate(
+  session: Session,
+  plan: LoadPlan,
+  found: StoredTable | undefined,
+): Promise<Target> {
+  const { dialect } = session;
+  const hasKey = dialect.enforcesKeys && plan.key.length > 0;
+  const primaryKey = hasKey ? `, primary key (${columnList(plan.key)})` : "";
+  const definitions = columnDefinitions(plan.columns, dialect) + primaryKey;
+  const target = found ? { ...found, isNew: false } : await createTable(session, plan, definitions);
+  // The rows were checked against the table as it was when the load began.
+  if (!target.isNew) refuseIfNarrower(plan, target);
+  const lock = dialect.lockTable(target.sqlName, plan.mode === "append" ? "append" : "rewrite");
+  if (lock) await session.run(lock);
+  return target;
+}
+
+async function applyRows(
+  session: Session,
+  plan: LoadPlan,
+  target: Target,
+  marker: AppendMarker | undefined,
+  write: (target: string) => Promise<number>,
+): Promise<number> {
+  if (marker) {
+    const claim = await marker.claim(session, target);
+    if (claim.loadedBefore !== undefined) return claim.loadedBefore;
+    const rowCount = await write(target.sqlName);
+    if (rowCount > 0) await claim.record(rowCount);
+    return rowCount;
+  }
+  if (plan.mode === "upsert") return write(target.sqlName);
+
+  // Not TRUNCATE: on Postgres it shows older snapshots an empty table, and on Redshift it commits.
+  await session.run(onPartition(`delete from ${target.sqlName}`, plan));
+  const rowCount = await write(target.sqlName);
+  if (rowCount === 0 && !plan.allowEmpty) {
+    throw refusal(
+      "load/empty-source",
+      `The source has no rows, so the load would only delete from ${plan.title}.`,
+      "Find out why the source is empty, or set `allowEmpty: true`. No row was changed.",
+    );
+  }
+  if (plan.mode === "replace-partition") await checkPartition(session, target, plan, rowCount);
+  return rowCount;
+}
+
+function onPartition(text: string, { partition }: LoadPlan): Statement {
+  const values: string[] = [];
+  const conditions = partition.map(({ column, text: value }) => {
+    const test = value === null ? "is null" : `= $${values.push(value)}`;
+    return `${quoteName(column.stored)} ${test}`;
+  });
+  const where = conditions.length > 0 ? ` where ${conditions.join(" and ")}` : "";
+  return { text: text + where, values };
+}
+
+/** The next run would not replace a row outside the partition, but add it again. */
+async function checkPartition(
+  session: Session,
+  target: StoredTable,
+  plan: LoadPlan,
+  rowCount: number,
+): Promise<void> {
+  const { rows } = await session.run(onPartition(`select count(*) from ${target.sqlName}`, plan));
+  const outside = rowCount - Number(rows[0]?.[0]);
+  if (outside <= 0) return;
+  const shown = plan.partition.map(
+    ({ column, text }) => `${column.name} = ${JSON.stringify(text)}`,
+  );
+  throw refusal(
+    "load/outside-partition",
+    `${outside} of the ${rowCount} rows for ${plan.title} lie outside the partition ${shown.join(" and ")}.`,
+    "Filter the source down to the partition. No row was changed.",
+  );
+}

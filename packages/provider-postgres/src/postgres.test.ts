@@ -1,0 +1,149 @@
+import { defineDag, sql } from "@millrace/core";
+import { runDag } from "@millrace/core/testing";
+import { describe, expect, test } from "vitest";
+import { failureOf, postgresUrl, uniqueName, useDatabase } from "../test/database.ts";
+import { loadSuite } from "../test/load-suite.ts";
+import { querySuite } from "../test/query-suite.ts";
+import { runFirstExample } from "../test/readme.ts";
+import { executeSql, loadTable, postgres, waitForRows } from "./index.ts";
+
+process.env.TZ = "America/St_Johns";
+
+describe.skipIf(!postgresUrl)("Postgres", () => {
+  const place = useDatabase(postgres);
+  describe("queries", () => querySuite(place));
+  describe("loads", () => loadSuite(place));
+
+  test("binds lists, bytes and JSON text, and reads any type as exact text", async () => {
+    const rows = await place.db.query(
+      sql`select ${[new Date(0)]}::timestamp[] as times, ${Uint8Array.of(1, 255)}::bytea as bytes,
+        ${'{"n": 9007199254740993}'}::jsonb as doc, array[0.10000000000000000001] as exact`,
+      { times: "text", bytes: "text", doc: "text", exact: "text" },
+    );
+    expect(rows).toEqual([
+      {
+        times: '{"1970-01-01 00:00:00"}',
+        bytes: "\\x01ff",
+        doc: '{"n": 9007199254740993}',
+        exact: "{0.10000000000000000001}",
+      },
+    ]);
+  });
+
+  test("lets a transaction recover through a savepoint", async () => {
+    const rows = await place.db.transaction(async (tx) => {
+      await failureOf(tx.execute(sql`savepoint a; select 1 / 0`));
+      return tx.query(sql`rollback work to a; select 1 as n`, { n: "int" });
+    });
+    expect(rows).toEqual([{ n: 1 }]);
+  });
+
+  test("counts a varchar in characters", async () => {
+    const table = place.table({ word: "varchar(3)" });
+    await place.db.load(table, { from: [{ word: "é한😀" }], mode: "replace" });
+    expect(await place.rows(table)).toEqual([{ word: "é한😀" }]);
+  });
+
+  test("loads text into uuid and jsonb columns, and names the row that the server refuses", async () => {
+    const table = place.table({ id: "text", doc: "text" });
+    await place.create(table, "id uuid, doc jsonb check (doc <> '0')");
+    const good = { id: "00000000-0000-0000-0000-000000000001", doc: "[1]" };
+    await place.db.load(table, { from: [good], mode: "upsert", key: ["id"] });
+    const many = Array.from({ length: 250_000 }, () => good);
+    const load = (db, bad, at) => db.load(table, { from: many.with(at, bad), mode: "replace" });
+
+    const early = await failureOf(load(place.db, { ...good, doc: "{" }, 4));
+    expect(early).toMatchObject({ code: "load/value-does-not-fit", retryable: false });
+    expect(early.message).toContain('Column "doc" in row 5 ');
+    const late = place.db.transaction((tx) => load(tx, { ...good, doc: "0" }, -1));
+    expect((await failureOf(late)).message).toMatch(/row 250000 .*check constraint/);
+    expect(await place.rows(table)).toEqual([good]);
+  });
+
+  test("holds values to the limits beneath a domain, and to a timestamp's precision", async () => {
+    const table = place.table({ price: "decimal(9,4)", seen: "timestamp" });
+    await place.db.execute(sql`create domain price as numeric(6,2)`);
+    await place.create(table, "price price, seen timestamptz(0)");
+    const load = (price, ms) =>
+      place.db.load(table, { from: [{ price, seen: new Date(ms) }], mode: "replace" });
+    expect((await failureOf(load("1.005", 0))).message).toContain("2 digits after");
+    expect((await failureOf(load("1.00", 500))).message).toContain("0 digits after");
+    expect(await load("1.00", 1000)).toEqual({ rowCount: 1 });
+  });
+
+  test("keeps microseconds from a stream to a table", async () => {
+    const table = place.table({ seen: "timestamp" });
+    const query = sql`select timestamp '2024-01-01 10:00:00.123456' as seen`;
+    await place.db.load(table, { from: place.db.stream(query, table.columns), mode: "replace" });
+    expect(await place.rows({ ...table, columns: { seen: "text" } })).toEqual([
+      { seen: "2024-01-01 10:00:00.123456+00" },
+    ]);
+  });
+
+  test("refuses a replace that would cascade into another table", async () => {
+    const [parent, child] = [place.table({ id: "int" }), place.table({ id: "int" })];
+    await place.db.load(parent, { from: [{ id: 1 }], mode: "upsert", key: ["id"] });
+    await place.create(child, `id int references ${place.schema}.${parent.name} on delete cascade`);
+    await place.db.load(child, { from: [{ id: 1 }], mode: "append" });
+    const error = await failureOf(place.db.load(parent, { from: [{ id: 1 }], mode: "replace" }));
+    expect(error.code).toBe("load/would-cascade");
+    expect(await place.count(child)).toBe(1);
+  });
+
+  test.each([
+    [{ name: "a".repeat(64) }, "load/bad-name"],
+    [{ schema: undefined, name: "analytics.sales" }, "load/bad-name"],
+    [{ schema: "absent" }, "load/cannot-create-table"],
+  ])("refuses the table %o", async (change, code) => {
+    const table = { ...place.table({ id: "int" }), ...change };
+    const error = await failureOf(place.db.load(table, { from: [{ id: 1 }], mode: "append" }));
+    expect(error).toMatchObject({ code, retryable: false });
+  });
+
+  test("runs its operators in a DAG, where a retried append adds nothing", async () => {
+    const table = { name: uniqueName("t"), columns: { id: "bigint", paid: "decimal(20,2)" } };
+    const id = sql.id(table.name);
+    const row = { id: 9007199254740993n, paid: "12345678901234567.10" };
+    const connId = "db";
+    const dag = defineDag({ id: "d" }, (dag) => {
+      const load = dag.add("load", loadTable(table), { connId, mode: "replace", from: [row] });
+      const found = dag.add("found", waitForRows, { connId, sql: sql`select * from ${id}` });
+      const doubled = dag.task(
+        "doubled",
+        {},
+        async (_, ctx) => {
+          for (const through of [connId, "alias"]) {
+            const db = await ctx.hook(postgres, through);
+            await db.load(table, { from: [row], mode: "append" });
+          }
+          if (ctx.tryNumber === 1) throw new Error("after the commit");
+          return (await ctx.hook(postgres, connId)).query(sql`table ${id}`, table.columns);
+        },
+        { retries: 1 },
+      );
+      const wipe = dag.add("wipe", executeSql, {
+        connId,
+        sql: sql`delete from ${id} where '{{ ds }}' = ${"2024-01-01"}`,
+      });
+      const never = dag.add("never", waitForRows, {
+        connId,
+        sql: sql`select * from ${id}`,
+        giveUpAfter: "2m",
+        onGiveUp: "skip",
+      });
+      dag.chain(load, found, doubled, wipe, never);
+      return { doubled, wipe };
+    });
+    const run = await runDag(dag, {
+      dataIntervalStart: "2024-01-01",
+      connections: { db: place.settings, alias: place.settings },
+    });
+    expect(run.outputs).toEqual({ doubled: [row, row, row], wipe: { rowCount: 3 } });
+    expect(run.task("never").state).toBe("skipped");
+  });
+
+  test("runs the README's example", async () => {
+    const printed = await runFirstExample(new URL("..", import.meta.url), { SHOP_URL: place.url });
+    expect(printed).toBe("[ { name: \"O'Neill\", balance: '12.50' } ]\n");
+  });
+});

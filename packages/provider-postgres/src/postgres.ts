@@ -1,0 +1,97 @@
+import {
+  type Columns,
+  defineOperator,
+  type HookType,
+  type Load,
+  type Operator,
+  type Table,
+} from "@millrace/core";
+import type { Sessions } from "./connection/sessions.ts";
+import { transact } from "./connection/transaction.ts";
+import { defineDatabaseHook, defineExecuteSql, defineWaitForRows } from "./database-hook.ts";
+import type { Dialect } from "./dialect.ts";
+import { copyLoad } from "./load/copy-load.ts";
+import { runLoad } from "./load/load.ts";
+import { type Queries, queriesOn } from "./queries/queries.ts";
+
+export interface PostgresHook extends Queries {
+  /**
+   * Creates the table if it is missing, then loads all rows or none.
+   *
+   * @example await db.load(people, { from: [{ name: "Mina" }], mode: "replace" })
+   */
+  load<C extends Columns>(table: Table<C>, load: NoInfer<Load<C>>): Promise<{ rowCount: number }>;
+  /** Commits when `work` resolves, rolls back when it throws. */
+  transaction<T>(work: (tx: Omit<PostgresHook, "transaction">) => Promise<T>): Promise<T>;
+}
+
+const POSTGRES: Dialect = {
+  name: "postgres",
+  title: "Postgres",
+  connectionTypes: ["postgresql"],
+  defaultPort: 5432,
+  setUp: [
+    // The `sql` tag finds the end of a string literal on this assumption.
+    "set standard_conforming_strings to on",
+    // Stops the statement of a worker that was killed. Older servers and Windows lack the setting.
+    `select set_config(name, '2000', false) from pg_catalog.pg_settings
+      where name = 'client_connection_check_interval' and setting = '0' and version() ~* 'linux'`,
+  ],
+  maxBinds: 65_535,
+  maxNameBytes: 63,
+  lengthUnit: "characters",
+  maxLength: Infinity,
+  foldName: (name) => name,
+  textType: (length) => (length === undefined ? "text" : `varchar(${length})`),
+  enforcesKeys: true,
+  // At a stricter level, a load that had waited for a name would not see what was done under it.
+  beginLoad: "begin isolation level read committed",
+  // This mode lets readers in. Appends need no lock of their own, and may run side by side.
+  lockTable: (table, purpose) =>
+    purpose === "rewrite" ? `lock table ${table} in share row exclusive mode` : undefined,
+  lockName: (name) => ({
+    text: "select pg_advisory_xact_lock(hashtext('millrace'), hashtext($1))",
+    values: [name],
+  }),
+};
+
+function verbsOn(sessions: Sessions): Omit<PostgresHook, "transaction"> {
+  return {
+    ...queriesOn(sessions),
+    load: (table, options) =>
+      runLoad(sessions, { table, options, source: options.from }, (job) =>
+        copyLoad(job, options.from, sessions.ctx.signal),
+      ),
+  };
+}
+
+export const postgres: HookType<PostgresHook> = defineDatabaseHook<PostgresHook>(
+  POSTGRES,
+  (pool) => ({
+    ...verbsOn(pool),
+    transaction: (work) => transact(pool, (inside) => work(verbsOn(inside))),
+  }),
+);
+
+/** Runs one statement, or several as one transaction. */
+export const executeSql = defineExecuteSql(postgres);
+
+/** Done once the query returns a row. */
+export const waitForRows = defineWaitForRows(postgres);
+
+/**
+ * The table comes first, because it decides the type of the options.
+ *
+ * @example dag.add("load", loadTable(people), { connId: "db", mode: "replace", from })
+ */
+export function loadTable<C extends Columns>(
+  table: Table<C>,
+): Operator<{ connId: string } & Load<C>, { rowCount: number }> {
+  return defineOperator({
+    name: "loadTable",
+    async run(options: { connId: string } & Load<C>, ctx) {
+      const db = await ctx.hook(postgres, options.connId);
+      return db.load(table, options);
+    },
+  });
+}

@@ -1,0 +1,121 @@
+import { type Columns, refusal, type RowOf, type RowSource, type Sql } from "@millrace/core";
+import type { Result, Session } from "../connection/session.ts";
+import type { Sessions } from "../connection/sessions.ts";
+import type { Statement } from "../dialect.ts";
+import { rowsOf, textRowsOf } from "../values/decode.ts";
+import { csvLine } from "../values/encode.ts";
+import { asOneTransaction, bind, bindOne } from "./statements.ts";
+
+export interface ExecuteOptions {
+  /** Commits each statement by itself, for those that cannot run in a transaction. */
+  autocommit?: boolean;
+}
+
+export interface Queries {
+  /**
+   * Several statements run as one transaction. `rowCount` is their sum.
+   *
+   * @example await db.execute(sql`delete from sales where day = ${ctx.ds}`)
+   */
+  execute(statements: Sql, options?: ExecuteOptions): Promise<{ rowCount: number }>;
+  /**
+   * The rows of the last statement, checked against `columns`.
+   *
+   * @example await db.query(sql`select count(*) as n from sales`, { n: "int" })
+   */
+  query<const C extends Columns>(query: Sql, columns: C): Promise<RowOf<C>[]>;
+  /** Reads through a cursor; hand it to `fromRows` or to a load. Each reading runs the query. */
+  stream<const C extends Columns>(query: Sql, columns: C): RowSource<RowOf<C>>;
+}
+
+const NO_RESULT: Result = { command: "", rowCount: 0, fields: [], rows: [] };
+
+/** The last statement's result, with the row counts of all. */
+async function runEach(session: Session, statements: readonly Statement[]): Promise<Result> {
+  let total = NO_RESULT;
+  for (const statement of statements) {
+    const result = await session.run(statement);
+    total = { ...result, rowCount: total.rowCount + result.rowCount };
+  }
+  return total;
+}
+
+async function runAsOne(session: Session, statements: readonly Statement[]): Promise<Result> {
+  const { begin, body } = asOneTransaction(statements, session.inTransaction);
+  // A lone statement is atomic anyway, and may be one that no transaction can hold.
+  const needsTransaction = session.inTransaction || statements.length > 1;
+  for (const statement of body) session.dialect.checkStatement?.(statement, needsTransaction);
+  return needsTransaction
+    ? session.atomically(() => runEach(session, body), begin)
+    : runEach(session, body);
+}
+
+async function runAutocommit(session: Session, statements: readonly Statement[]): Promise<Result> {
+  if (session.inTransaction) {
+    throw refusal(
+      "sql/autocommit-in-transaction",
+      "`autocommit` was asked for inside a transaction.",
+      "Run these statements on the hook itself, before or after the transaction.",
+    );
+  }
+  for (const statement of statements) session.dialect.checkStatement?.(statement, false);
+  try {
+    const result = await runEach(session, statements);
+    if (!session.isLeftOpen) return result;
+    throw refusal(
+      "sql/transaction-left-open",
+      "The SQL began a transaction and did not end it, so that transaction was rolled back.",
+      "End the SQL with COMMIT.",
+    );
+  } catch (error) {
+    // The script may have begun a transaction, which the next call must not inherit.
+    await session.close();
+    throw error;
+  }
+}
+
+function streamOf<Row>(sessions: Sessions, query: Sql, columns: Columns): RowSource<Row> {
+  async function* read<T>(
+    convert: (piece: Result, rowsBefore: number) => T,
+    signal: AbortSignal | undefined,
+  ): AsyncGenerator<T> {
+    let rowsBefore = 0;
+    for await (const piece of sessions.cursor(await bindOne(query, sessions))) {
+      signal?.throwIfAborted();
+      // Also a result without rows is checked for its columns.
+      const converted = convert(piece, rowsBefore);
+      if (piece.rows.length > 0) yield converted;
+      rowsBefore += piece.rows.length;
+    }
+  }
+  const { dialect } = sessions;
+  return {
+    describe: async () => columns,
+    batches: (options) =>
+      read((piece, before) => rowsOf<Row>(piece, columns, dialect, before), options?.signal),
+    // As text, a timestamp keeps the microseconds that a Date cannot hold.
+    csv: (names, options) => {
+      const positions = names.map((name) => Object.keys(columns).indexOf(name));
+      return read((piece, before) => {
+        const lines = textRowsOf(piece, columns, dialect, before).map((row) =>
+          csvLine(positions.map((position) => row[position] ?? null)),
+        );
+        return Buffer.from(lines.join(""));
+      }, options?.signal);
+    },
+  };
+}
+
+export function queriesOn(sessions: Sessions): Queries {
+  const run = (statements: Sql, how: typeof runAsOne): Promise<Result> =>
+    sessions.use(async (session) => how(session, await bind(statements, sessions)));
+  return {
+    async execute(statements, { autocommit = false } = {}) {
+      const { rowCount } = await run(statements, autocommit ? runAutocommit : runAsOne);
+      return { rowCount };
+    },
+    query: async (query, columns) =>
+      rowsOf(await run(query, runAsOne), columns, sessions.dialect, 0),
+    stream: (query, columns) => streamOf(sessions, query, columns),
+  };
+}

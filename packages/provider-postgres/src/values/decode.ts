@@ -1,0 +1,129 @@
+import { type Columns, didYouMean, parseColumnType, refusal } from "@millrace/core";
+import type { Result, TextRow } from "../connection/session.ts";
+import type { Dialect } from "../dialect.ts";
+import { type Limits, limitsOf, misfit } from "./limits.ts";
+
+// The server's ids of its built-in types.
+const EXACT_NUMBERS = [20, 21, 23, 26, 1700];
+const TIMESTAMP_WITHOUT_ZONE = 1114;
+/** The types that each kind is read from. Any type can be read as text. */
+const READABLE: Partial<Record<Limits["kind"], readonly number[]>> = {
+  int: EXACT_NUMBERS,
+  bigint: EXACT_NUMBERS,
+  decimal: EXACT_NUMBERS,
+  float: [...EXACT_NUMBERS, 700, 701],
+  boolean: [16],
+  date: [1082],
+  timestamp: [TIMESTAMP_WITHOUT_ZONE, 1184],
+};
+
+/** A JavaScript number holds integers of this many bits, sign included. */
+const NUMBER_BITS = 54;
+
+interface Reader {
+  readonly name: string;
+  readonly position: number;
+  readonly typeId: number;
+  readonly limits: Limits;
+}
+
+function mismatch(message: string, remedy: string): Error {
+  return refusal("sql/result-mismatch", message, remedy);
+}
+
+function readersOf({ fields }: Result, columns: Columns, dialect: Dialect): Reader[] {
+  const names = fields.map((field) => field.name);
+  return Object.entries(columns).map(([name, declared]) => {
+    const stored = names.includes(name) ? name : dialect.foldName(name);
+    const position = names.indexOf(stored);
+    const typeId = fields[position]?.dataTypeID;
+    if (typeId === undefined) {
+      throw mismatch(
+        `The query's result has no column "${name}".${didYouMean(name, names)}`,
+        `Name it with AS, or declare one of: ${names.join(", ")}.`,
+      );
+    }
+    if (names.lastIndexOf(stored) !== position) {
+      throw mismatch(`The query's result has two columns "${name}".`, "Rename one with AS.");
+    }
+    const type = parseColumnType(declared, name);
+    if (READABLE[type.kind]?.includes(typeId) === false) {
+      throw mismatch(
+        `Column "${name}" is declared ${declared}, but the query gives it another type.`,
+        'Cast it in the query, or declare its real type. "text" reads any type.',
+      );
+    }
+    const limits = limitsOf(type, dialect);
+    const bits = type.kind === "int" ? NUMBER_BITS : limits.bits;
+    const length = type.kind === "text" ? Infinity : limits.length;
+    return { name, position, typeId, limits: { ...limits, bits, length } };
+  });
+}
+
+function checkedText(row: TextRow, reader: Reader, rowNumber: number): string | null {
+  const { name, position, typeId, limits } = reader;
+  let text = row[position] ?? null;
+  if (text !== null && limits.kind === "timestamp" && typeId === TIMESTAMP_WITHOUT_ZONE) {
+    text += "+00";
+  } else if (text !== null && (limits.kind === "int" || limits.kind === "bigint")) {
+    text = text.replace(/\.0+$/, "");
+  }
+  const problem = misfit(text, limits);
+  if (problem === undefined) return text;
+  throw mismatch(
+    `Column "${name}" in row ${rowNumber} of the query's result ${problem}.`,
+    'Declare a type that holds the value (a trailing "?" allows null), or cast it in the query.',
+  );
+}
+
+function valueOf(text: string, kind: Limits["kind"]): unknown {
+  switch (kind) {
+    case "int":
+    case "float":
+      return Number(text);
+    case "bigint":
+      return BigInt(text);
+    case "boolean":
+      return text === "t";
+    case "timestamp":
+      return dateOf(text);
+    default:
+      return text;
+  }
+}
+
+function dateOf(text: string): Date {
+  const [, local = "", sign, offset = ""] = /^(.{19,}?)([+-])(.*)$/.exec(text) ?? [];
+  const [hours = 0, minutes = 0, seconds = 0] = offset.split(":").map(Number);
+  const offsetMs = (hours * 3600 + minutes * 60 + seconds) * (sign === "-" ? -1000 : 1000);
+  return new Date(Date.parse(`${local.replace(" ", "T")}Z`) - offsetMs);
+}
+
+/** The declared columns of each row, checked but still as exact text. */
+export function textRowsOf(
+  result: Result,
+  columns: Columns,
+  dialect: Dialect,
+  rowsBefore: number,
+): TextRow[] {
+  const readers = readersOf(result, columns, dialect);
+  return result.rows.map((row, index) =>
+    readers.map((reader) => checkedText(row, reader, rowsBefore + index + 1)),
+  );
+}
+
+export function rowsOf<Row>(
+  result: Result,
+  columns: Columns,
+  dialect: Dialect,
+  rowsBefore: number,
+): Row[] {
+  const readers = readersOf(result, columns, dialect);
+  return result.rows.map((row, index) => {
+    const entries = readers.map((reader) => {
+      const text = checkedText(row, reader, rowsBefore + index + 1);
+      return [reader.name, text === null ? null : valueOf(text, reader.limits.kind)];
+    });
+    return Object.fromEntries(entries) as Row;
+  });
+}
