@@ -1,0 +1,203 @@
+import { defineDag, defineHook, sql } from "@millrace/core";
+import { runDag } from "@millrace/core/testing";
+import fc from "fast-check";
+import { beforeEach, describe, expect, test } from "vitest";
+import { z } from "zod";
+import { failureOf, postgresUrl, useDatabase } from "../../provider-postgres/test/database.ts";
+import { ALL_TYPES, rowsOfAllTypes } from "../../provider-postgres/test/load-suite.ts";
+import { clusterStandIn } from "../test/cluster-stand-in.ts";
+import { useGuard } from "../test/guard.ts";
+import { copyFromS3, loadTable, redshift, unload } from "./index.ts";
+
+const iamRole = "arn:aws:iam::123456789012:role/loader";
+const uri = "s3://lake/people.csv";
+const OLD = [{ id: 1, name: "old" }];
+
+describe.skipIf(!postgresUrl)("COPY and UNLOAD, against a stand-in", () => {
+  const guard = useGuard();
+  const place = useDatabase(redshift);
+  let cluster;
+  let table;
+  function useCluster(options) {
+    cluster = clusterStandIn(options);
+    guard.standIn = cluster.standIn;
+  }
+  const stage = () => ({ store: cluster.store, uri: "s3://lake/tmp" });
+  const copy = (options) =>
+    place.db.copyFromS3(table, { uri, format: "csv", iamRole, mode: "replace", ...options });
+  const lastSent = (verb) =>
+    guard.sent
+      .findLast((text) => text.startsWith(verb))
+      .replace(/millrace_stage_\w+/, "STAGING")
+      .replace(/[0-9a-f-]{36}/, "UNIQUE");
+  async function refused(options) {
+    const error = await failureOf(copy(options));
+    expect(await place.rows(table)).toEqual(OLD);
+    return error;
+  }
+
+  beforeEach(async () => {
+    useCluster();
+    table = place.table({ id: "int", name: "text?" });
+    await place.db.load(table, { from: OLD, mode: "replace" });
+  });
+
+  test("loads exact keys through a manifest of mandatory entries, and removes it", async () => {
+    const files = [uri, "s3://lake/it's more.csv"];
+    cluster.objects.set(files[0], "id,name\n2,a\n").set(files[1], "ID,Name\n3,\\N\n");
+    cluster.objects.set(`${uri}.bak`, "id,name\n9,stale\n");
+    expect(await copy({ uri: files, stage: stage(), region: "eu-west-1" })).toEqual({
+      rowCount: 2,
+    });
+    expect(await place.rows(table)).toEqual([
+      { id: 2, name: "a" },
+      { id: 3, name: null },
+    ]);
+    expect(lastSent("copy")).toBe(
+      `copy STAGING from 's3://lake/tmp/UNIQUE/manifest' iam_role '${iamRole}' region 'eu-west-1' manifest format as csv ignoreheader 1 null as '\\\\N' roundec timeformat 'auto' compupdate off statupdate off`,
+    );
+    expect(cluster.manifests.at(-1).entries).toEqual([
+      { url: files[0], mandatory: true, meta: { content_length: 12 } },
+      { url: files[1], mandatory: true, meta: { content_length: 13 } },
+    ]);
+    expect(cluster.objects.size).toBe(3);
+  });
+
+  test("gives Parquet none of the options that only CSV takes", async () => {
+    cluster.objects.set("s3://lake/a'\\.parquet", "");
+    await copy({
+      uri: "s3://lake/a'\\.parquet",
+      format: "parquet",
+      iamRole: "default",
+      mode: "append",
+    });
+    expect(lastSent("copy")).toBe(
+      "copy STAGING from 's3://lake/a''\\\\.parquet' iam_role default format as parquet statupdate off",
+    );
+  });
+
+  test.each(["sys", "stl"])(
+    "without a stage, learns from %s tables what COPY read",
+    async (logs) => {
+      useCluster({ logs });
+      cluster.objects.set(`${uri}.bak`, "id,name\n9,stale\n");
+      expect((await refused()).code).toBe("redshift/other-files-read");
+      cluster.objects.set(uri, "id,name\n1,new\n");
+      expect((await refused()).message).toContain("people.csv.bak");
+      cluster.objects.delete(`${uri}.bak`);
+      await copy({ mode: "upsert", key: ["id"] });
+      expect(await place.rows(table)).toEqual([{ id: 1, name: "new" }]);
+    },
+  );
+
+  test("loads nothing when it cannot learn what COPY read, or a key is missing", async () => {
+    useCluster({ logs: "none" });
+    expect((await refused({ stage: stage() })).code).toBe("redshift/file-missing");
+    cluster.objects.set(uri, "id,name\n2,a\n");
+    expect((await refused()).code).toBe("redshift/files-unknown");
+  });
+
+  test.each(["sys", "stl"])("never touches the table if a row is bad, says %s", async (logs) => {
+    useCluster({ logs });
+    cluster.objects.set(uri, "id,name\n2,a\nthree,b\n");
+    guard.sent = [];
+    const error = await refused({ stage: stage() });
+    expect(error).toMatchObject({ code: "load/value-does-not-fit", retryable: false });
+    expect(error.message).toMatch(/people.csv, line 3, column "id": invalid input/);
+    expect(guard.sent.filter((text) => /^(delete|truncate|lock)/.test(text))).toEqual([]);
+    expect([...cluster.objects.keys()]).toEqual([uri]);
+  });
+
+  test("neither drops a first row nor guesses at columns when there is no header", async () => {
+    cluster.objects.set(uri, "name,id\n2,3\n");
+    expect((await refused()).code).toBe("redshift/header-unclear");
+    cluster.objects.set(uri, "2,a\n3,b\n");
+    expect((await refused()).code).toBe("redshift/header-unclear");
+    expect(await copy({ header: false })).toEqual({ rowCount: 2 });
+  });
+
+  test("does not guess whether an empty field is null", async () => {
+    cluster.objects.set(uri, "\uFEFFid,name\n2,\n");
+    expect((await refused()).code).toBe("redshift/null-unclear");
+    await copy({ nullAs: "" });
+    expect(await place.rows(table)).toEqual([{ id: 2, name: null }]);
+  });
+
+  test.each([
+    { iamRole: "aws_secret_access_key=hunter2" },
+    { iamRole: `${iamRole}' --` },
+    { region: "eu-west-1' --" },
+    { format: "csv --" },
+    { uri: "https://lake/a.csv" },
+    { uri: "s3://lake/folder/" },
+    { uri: "s3://lake" },
+    { uri: [uri, "s3://lake/b.csv"] },
+    { uri: [uri, uri], stage: {} },
+    { uri: [], stage: {} },
+  ])("sends nothing for %o", async (options) => {
+    guard.sent = [];
+    const error = await failureOf(copy(options));
+    expect(error.code).toBe("redshift/invalid-option");
+    expect(error.message).not.toContain("hunter2");
+    expect(guard.sent).toEqual([]);
+  });
+
+  test("stages rows as CSV without changing one", async () => {
+    const wide = place.table(ALL_TYPES);
+    const property = fc.asyncProperty(rowsOfAllTypes, async (from) => {
+      await place.db.load(wide, { from, mode: "replace", stage: { ...stage(), iamRole } });
+      expect(await place.rows(wide)).toEqual(from);
+    });
+    await fc.assert(property, { seed: 3, numRuns: 8 });
+    expect(cluster.manifests).toHaveLength(8);
+    expect(cluster.objects.size).toBe(0);
+  });
+
+  test("unloads a query with quotes and an empty literal, escaped once", async () => {
+    const query = sql`select 'a' as a, '' as b, ${"it's \\"} as c`;
+    const result = await place.db.unload({
+      sql: query,
+      uri: "s3://lake/out",
+      format: "csv",
+      iamRole,
+    });
+    expect(lastSent("unload")).toBe(
+      `unload ('select ''a'' as a, '''' as b,  ''it''''s \\\\\\\\''  as c') to 's3://lake/out/UNIQUE/' iam_role '${iamRole}' format as csv header null as '\\\\N' manifest verbose`,
+    );
+    expect(result).toMatchObject({ manifest: `${result.folder}manifest`, rowCount: 1 });
+    expect(cluster.objects.get(`${result.folder}0000_part_00`)).toContain(`"a","","it's \\"`);
+  });
+
+  test("keeps any value inside its literal, also under a LIMIT", async () => {
+    const text = fc.string({ unit: fc.constantFrom("'", "\\", "a", ";", "--", "$1", "\n", "é") });
+    const property = fc.asyncProperty(text, fc.integer(), async (word, n) => {
+      const query = sql`select ${word} as word, 0 -${n}::bigint as n limit ${1}`;
+      const { folder } = await place.db.unload({ sql: query, uri, format: "csv", iamRole });
+      expect(cluster.objects.get(`${folder}0000_part_00`)).toBe(`"word","n"\n"${word}","${-n}"\n`);
+    });
+    await fc.assert(property, { seed: 4, numRuns: 100 });
+  });
+
+  test("takes null, the empty text and words for null through S3 in a DAG", async () => {
+    const rows = [null, "", "None", "null"].map((name, id) => ({ id, name }));
+    const second = place.table(table.columns);
+    const store = defineHook({
+      name: "store",
+      connection: z.object({}),
+      open: () => cluster.store,
+    });
+    const connId = "warehouse";
+    const dag = defineDag({ id: "d" }, (dag) => {
+      const staged = loadTable(table, { store, connId: "lake", uri: "s3://lake/tmp/", iamRole });
+      const load = dag.add("load", staged, { connId, mode: "replace", from: rows });
+      const common = { connId, format: "csv", iamRole, nullAs: "\\N" };
+      const query = sql`select id, name from ${place.id(table)}`;
+      const out = dag.add("out", unload, { ...common, uri, sql: query }, { after: [load] });
+      const files = { uri: out.get("manifest"), manifest: true };
+      dag.add("in", copyFromS3(second), { ...common, ...files, mode: "append" });
+    });
+    const run = await runDag(dag, { connections: { warehouse: place.settings, lake: {} } });
+    expect(run.state).toBe("success");
+    expect(await place.rows(second)).toEqual(rows);
+  });
+});

@@ -1,0 +1,67 @@
+import { refusal } from "@millrace/core";
+import { kit } from "@millrace/provider-postgres";
+
+const MAX_VARCHAR_BYTES = 65_535;
+const MAX_STATEMENT_BYTES = 16_000_000;
+
+function checkStatement(statement: kit.Statement, inTransaction: boolean): void {
+  const { text, values = [] } = statement;
+  if (inTransaction && /^truncate\b/.test(kit.leadingWords(statement))) {
+    throw refusal(
+      "redshift/truncate-commits",
+      "TRUNCATE commits on Redshift, so a later failure would leave the table empty.",
+      "Use DELETE, or pass `autocommit: true` if the statements need not be one transaction.",
+    );
+  }
+  if (values.some((value) => Array.isArray(value) || value instanceof Uint8Array)) {
+    throw refusal(
+      "redshift/unsupported-value",
+      "A value in the statement is a list or bytes, for which Redshift has no parameter type.",
+      "Give each item its own placeholder, or load the list into a table. Pass bytes as hex text.",
+    );
+  }
+  const size = [text, ...values].reduce<number>(
+    (sum, part) => sum + (typeof part === "string" ? Buffer.byteLength(part) : 0),
+    0,
+  );
+  if (size > MAX_STATEMENT_BYTES) {
+    throw refusal(
+      "redshift/statement-too-large",
+      `A statement has ${size} bytes, and Redshift takes at most ${MAX_STATEMENT_BYTES}.`,
+      "Put rows into a table with `load`, which has no such limit.",
+    );
+  }
+}
+
+export const REDSHIFT: kit.Dialect = {
+  name: "redshift",
+  title: "Redshift",
+  connectionTypes: ["postgres", "postgresql"],
+  defaultPort: 5439,
+  setUp: [],
+  maxBinds: 32_767,
+  maxNameBytes: 127,
+  lengthUnit: "bytes",
+  maxLength: MAX_VARCHAR_BYTES,
+  foldName: (name) => name.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()),
+  // Redshift's own TEXT means varchar(256).
+  textType: (length = MAX_VARCHAR_BYTES) => `varchar(${length})`,
+  checkStatement,
+  // The planner trusts a key that nothing enforces, and then gives wrong answers.
+  enforcesKeys: false,
+  beginLoad: "begin",
+  // Taken before the transaction's first read, the lock spares it error 1023.
+  lockTable: (table) => `lock ${table}`,
+};
+
+/** For COPY and UNLOAD, which take no parameters. A backslash escapes in every Redshift literal. */
+export function literal(text: string): string {
+  if (text.includes("\0")) {
+    throw refusal(
+      "redshift/unsupported-value",
+      "A value for COPY or UNLOAD holds a NUL character.",
+      "Remove the character.",
+    );
+  }
+  return `'${text.replace(/['\\]/g, "$&$&")}'`;
+}

@@ -1,0 +1,144 @@
+import { defineDag, sql } from "@millrace/core";
+import { runDag } from "@millrace/core/testing";
+import { fromRows, readTable } from "@millrace/transforms";
+import { describe, expect, test } from "vitest";
+import { failureOf, postgresUrl, useDatabase } from "../../provider-postgres/test/database.ts";
+import { loadSuite } from "../../provider-postgres/test/load-suite.ts";
+import { querySuite } from "../../provider-postgres/test/query-suite.ts";
+import { runFirstExample } from "../../provider-postgres/test/readme.ts";
+import { serverError, useGuard, violation } from "../test/guard.ts";
+import { executeSql, loadTable, redshift, waitForRows } from "./index.ts";
+
+process.env.TZ = "America/St_Johns";
+const clusterUrl = process.env.MILLRACE_TEST_REDSHIFT_URL;
+
+test.each([
+  "insert into t values (1) ON CONFLICT do nothing",
+  "delete from t returning id",
+  "savepoint a",
+  "copy t from stdin",
+  "create table t (a text)",
+  "create table t (a varchar(65536))",
+  "select $1::int[]",
+  "select * from (values (1)) as v",
+  "select E'a'",
+  "lock t in share mode",
+  "truncate t",
+])("the guard rejects: %s", (text) => {
+  expect(violation({ text }, true)).toBeDefined();
+});
+
+describe.skipIf(!clusterUrl && !postgresUrl)(clusterUrl ? "Redshift" : "guarded Postgres", () => {
+  const guard = useGuard();
+  const place = useDatabase(redshift, clusterUrl);
+  describe("queries", () => querySuite(place));
+  describe("loads", () => loadSuite(place));
+
+  test("runs behind the guard", async () => {
+    await failureOf(place.db.execute(sql`select '{}'::jsonb`));
+    expect(guard.violations.splice(0)).toHaveLength(1);
+  });
+
+  test("replaces by LOCK, DELETE and INSERT in one transaction, after staging", async () => {
+    const table = place.table({ id: "int" });
+    await place.db.load(table, { from: [{ id: 1 }], mode: "replace" });
+    guard.sent = [];
+    await place.db.load(table, { from: [{ id: 2 }], mode: "replace" });
+    const verbs = guard.sent.map((text) => text.split(" ")[0]).filter((verb) => verb !== "select");
+    expect(verbs.join(" ")).toBe("create begin insert commit begin lock delete insert commit drop");
+  });
+
+  test("counts a varchar in bytes, and makes text as wide as Redshift allows", async () => {
+    const table = place.table({ word: "varchar(5)", story: "text" });
+    const load = (word, story) =>
+      place.db.load(table, { from: [{ word, story }], mode: "replace" });
+    await load("한é", "a".repeat(65_535));
+    expect((await failureOf(load("한국", ""))).message).toContain("6 bytes, and the limit is 5");
+    expect((await failureOf(load("", "é".repeat(32_768)))).message).toContain("limit is 65535");
+    const wide = place.table({ story: "varchar(65536)" });
+    const error = await failureOf(place.db.load(wide, { from: [], mode: "append" }));
+    expect(error.code).toBe("load/column-too-wide");
+  });
+
+  test("splits inserts by bytes too", async () => {
+    const table = place.table({ story: "text" });
+    const from = Array.from({ length: 300 }, () => ({ story: "a".repeat(60_000) }));
+    await place.db.load(table, { from, mode: "replace" });
+    expect(await place.count(table)).toBe(300);
+  });
+
+  test("folds names to lower case, and refuses two that become one", async () => {
+    const table = { ...place.table({ FullName: "text" }), name: "MixedCase" };
+    await place.db.load(table, { from: [{ FullName: "a" }], mode: "upsert", key: ["FullName"] });
+    expect(await place.rows({ ...table, name: "mixedcase" })).toEqual([{ FullName: "a" }]);
+    expect(guard.sent.join()).not.toMatch(/FullName|primary key/);
+    const twins = place.table({ id: "int", ID: "int" });
+    const error = await failureOf(place.db.load(twins, { from: [], mode: "append" }));
+    expect(error.message).toContain('both "id" and "ID"');
+  });
+
+  test("runs TRUNCATE only where it cannot commit other work", async () => {
+    const table = place.table({ id: "int" });
+    await place.db.load(table, { from: [{ id: 1 }], mode: "replace" });
+    const truncate = sql`-- start afresh
+      TRUNCATE ${place.id(table)}`;
+    const script = await failureOf(place.db.execute(sql`${truncate}; select 1`));
+    const inside = await failureOf(place.db.transaction((tx) => tx.execute(truncate)));
+    expect([script.code, inside.code]).toEqual(Array(2).fill("redshift/truncate-commits"));
+    expect(await place.count(table)).toBe(1);
+    await place.db.execute(truncate);
+    expect(await place.count(table)).toBe(0);
+  });
+
+  test("refuses a list as a value", async () => {
+    const error = await failureOf(place.db.execute(sql`select 1 where 1 = any(${[1, 2]})`));
+    expect(error.code).toBe("redshift/unsupported-value");
+  });
+
+  test.each([
+    [2, { rowCount: 1 }, 2],
+    [Infinity, { code: "sql/conflict", retryable: true }, 1],
+  ])("repeats the whole transaction after %s errors 1023", async (failures, outcome, count) => {
+    const table = place.table({ id: "int" });
+    await place.db.load(table, { from: [{ id: 1 }], mode: "replace" });
+    let left = failures;
+    guard.standIn = ({ text }) => {
+      if (!/^insert into .*millrace_loads/.test(text) || left-- <= 0) return undefined;
+      const detail =
+        "Serializable isolation violation on table - 100, transactions forming the cycle";
+      throw Object.assign(serverError("XX000", "1023"), { detail });
+    };
+    const load = place.db.load(table, { from: [{ id: 2 }], mode: "append" });
+    expect(await load.catch((error) => error)).toMatchObject(outcome);
+    expect(await place.count(table)).toBe(count);
+  });
+
+  test("runs its operators in a DAG", async () => {
+    const table = place.table({ country: "varchar(150)", population: "bigint" });
+    const all = sql`from ${place.id(table)}`;
+    const connId = "warehouse";
+    const dag = defineDag({ id: "d" }, (dag) => {
+      const file = dag.task("extract", {}, (_, ctx) =>
+        fromRows([{ country: "Côte d'Ivoire", population: 7 }]).writeParquet(ctx.file("c.parquet")),
+      );
+      const from = file.pipe(readTable);
+      const load = dag.add("load", loadTable(table), { connId, mode: "replace", from });
+      const found = dag.add("found", waitForRows, { connId, sql: sql`select * ${all}` });
+      const wipe = dag.add("wipe", executeSql, {
+        connId,
+        sql: sql`delete ${all} where country = ${"Côte d'Ivoire"}`,
+      });
+      dag.chain(load, found, wipe);
+      return wipe;
+    });
+    const run = await runDag(dag, { connections: { warehouse: place.settings } });
+    expect(run.outputs).toEqual({ rowCount: 1 });
+  });
+
+  test.skipIf(clusterUrl)("runs the README's example", async () => {
+    const env = { WAREHOUSE_URL: place.url.replace(/^\w+/, "redshift") };
+    expect(await runFirstExample(new URL("..", import.meta.url), env)).toBe(
+      "[ { people: 26378726n } ]\n",
+    );
+  });
+});

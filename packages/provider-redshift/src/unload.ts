@@ -1,0 +1,55 @@
+import type { Sql } from "@millrace/core";
+import { kit } from "@millrace/provider-postgres";
+import { literal } from "./dialect.ts";
+import { accessClause, checkFormat, freshFolder, type S3Access, uriOf } from "./s3-access.ts";
+
+export const DEFAULT_NULL = "\\N";
+
+export interface UnloadOptions extends S3Access {
+  /** One query, written as for `query`. */
+  sql: Sql;
+  /** The files go into a new folder under it, so a retry never mixes with an earlier try. */
+  uri: string;
+  /** CSV files start with the column names. */
+  format: "csv" | "parquet";
+  /** The CSV text for null. Default `\N`. */
+  nullAs?: string;
+}
+
+export interface Unloaded {
+  /** The new folder, ending in a slash. */
+  folder: string;
+  /** The object that lists the files. */
+  manifest: string;
+  rowCount: number;
+}
+
+/** Every value becomes a quoted literal, which the server types just as it would a parameter. */
+function inlined({ parts, values }: kit.BoundStatement): string {
+  const literals = values.map((value) =>
+    value === null ? " null " : ` ${literal(`${value as string | number | bigint | boolean}`)} `,
+  );
+  const query = parts.map((part, index) => part + (literals[index] ?? "")).join("");
+  // UNLOAD bars an outer LIMIT. Other queries stay bare, which keeps their ORDER BY in force.
+  const mayLimit = parts.some((part) => /\b(limit|top)\b/i.test(part));
+  return mayLimit ? `select * from (${query}\n) as unloaded` : query;
+}
+
+export async function unloadQuery(
+  sessions: kit.Sessions,
+  options: UnloadOptions,
+): Promise<Unloaded> {
+  const { format, nullAs = DEFAULT_NULL } = options;
+  checkFormat(format);
+  const access = accessClause(options);
+  const folder = uriOf(freshFolder(options.uri));
+  const query = inlined(await kit.bindOne(options.sql, sessions));
+  const layout = format === "csv" ? `csv header null as ${literal(nullAs)}` : "parquet";
+  return sessions.use(async (session) => {
+    await session.run(
+      `unload (${literal(query)}) to ${literal(folder)} ${access} format as ${layout} manifest verbose`,
+    );
+    const { rows } = await session.run("select pg_last_unload_count()");
+    return { folder, manifest: `${folder}manifest`, rowCount: Number(rows[0]?.[0]) };
+  });
+}
