@@ -4,6 +4,7 @@ import { type RunOptions, withSession } from "./engine/session.ts";
 import type { Frame, WriteCsvOptions } from "./frame.ts";
 import { badOption, oneOf } from "./plan/options.ts";
 import { countRows, type Plan, type Step } from "./plan/relation.ts";
+import { isLinesFile } from "./read/json-entries.ts";
 import { aggregate, type WindowOptions, window } from "./steps/aggregate.ts";
 import { checkEveryRow, checkRules, type Rules } from "./steps/check.ts";
 import {
@@ -93,7 +94,7 @@ export function frameOf<Row>(plan: Plan): Frame<Row> {
       writeTable(
         plan,
         { path, format: "json" },
-        jsonWriter(options?.lines ?? /\.(jsonl|ndjson)(\.gz)?$/i.test(path)),
+        jsonWriter(options?.lines ?? isLinesFile(path)),
         options,
       ),
     writeParquet: (path: string, options?: WriteOptions) =>

@@ -1,4 +1,12 @@
-import type { Columns, ColumnType, RowOf, RowSource, TableFile, ValueOf } from "@millrace/core";
+import type {
+  Columns,
+  ColumnType,
+  RowOf,
+  RowSource,
+  Sql,
+  TableFile,
+  ValueOf,
+} from "@millrace/core";
 import { parsingFormat } from "./cells/date-formats.ts";
 import { type Declared, parseColumns, TIMES } from "./cells/types.ts";
 import type { Cell } from "./cells/values.ts";
@@ -6,11 +14,13 @@ import type { Session } from "./engine/session.ts";
 import type { Flat, Frame } from "./frame.ts";
 import { badOption, checkOptions, type KnownOptions } from "./plan/options.ts";
 import type { Relation } from "./plan/relation.ts";
-import { frameOf } from "./planned-frame.ts";
+import { frameOf, planOf } from "./planned-frame.ts";
 import { type CsvOptions, csvTable } from "./read/csv.ts";
-import { type Field, type FlattenOptions, flattenPlan } from "./read/flatten.ts";
+import { type ExcelOptions, excelTable } from "./read/excel.ts";
+import { type Field, type FlattenOptions, flattenTable } from "./read/flatten.ts";
 import { jsonTable } from "./read/json.ts";
 import { parquetTable } from "./read/parquet.ts";
+import { queryPlan } from "./read/query.ts";
 import { CELL_OPTIONS, type FileOptions, type RawTable } from "./read/raw-table.ts";
 import { rowsPlan } from "./read/rows.ts";
 import { SHEET_OPTIONS } from "./read/sheet.ts";
@@ -28,6 +38,13 @@ export function readCsv<const C extends Columns>(
 ): Frame<RowOf<C>> {
   const own = { ...SHEET_OPTIONS, delimiter: null, encoding: null, quotedEmpty: ["text", "null"] };
   return readFiles("readCsv", options, own, csvTable);
+}
+
+/** One sheet of an .xlsx workbook, read by the same rules as `readCsv`. */
+export function readExcel<const C extends Columns>(
+  options: FileOptions<C> & ExcelOptions,
+): Frame<RowOf<C>> {
+  return readFiles("readExcel", options, { ...SHEET_OPTIONS, sheet: null }, excelTable);
 }
 
 /** An array of flat records, or one record on each line. For nested data, see `flattenJson`. */
@@ -76,7 +93,27 @@ export function flattenJson<const F extends Record<string, Field>, K extends str
     encoding: null,
   };
   checkOptions("flattenJson", options, { ...CELL_OPTIONS, ...own });
-  return frameOf(flattenPlan({ ...options } as Parameters<typeof flattenPlan>[0]));
+  const given = { ...options } as Parameters<typeof flattenTable>[0];
+  const open = flattenTable(given);
+  return frameOf(async (session) => typeTable(session, await open(session), given));
+}
+
+/**
+ * One SELECT in DuckDB's SQL over frames, each under its name in `from`. The result is checked
+ * against `columns` as a file would be, and has only the order that the query gives it.
+ *
+ * @example query({ from: { trips }, sql: sql`select count(*) as n from trips`, columns: { n: "int" } })
+ */
+export function query<const C extends Columns>(options: {
+  from: Readonly<Record<string, Pick<Frame<unknown>, "writeParquet">>>;
+  sql: Sql;
+  columns: C;
+}): Frame<RowOf<C>> {
+  checkOptions("query", options, { from: null, sql: null, columns: null });
+  const tables = Object.entries(options.from ?? {}).map(
+    ([name, frame]) => [name, planOf(frame)] as const,
+  );
+  return frameOf(queryPlan(tables, options.sql, parseColumns(options.columns)));
 }
 
 function readFiles<Row, Options extends FileOptions<Columns>>(

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { MillraceError } from "@millrace/core";
@@ -31,4 +31,15 @@ export async function failure(work: Promise<unknown> | (() => unknown)): Promise
     throw error;
   }
   throw new Error("It did not fail.");
+}
+
+/** The code and the whole text of a failure, with folders left out of its paths. */
+export async function complaint(work: Promise<unknown> | (() => unknown)): Promise<string> {
+  const { code, message, remedy } = await failure(work);
+  const text = `${code.replace("transform/", "")}: ${message} ${remedy}`;
+  return text.replace(/\S*transforms-test-\w+\//g, "");
+}
+
+export function contentOf(table: { path: string }): string {
+  return readFileSync(table.path, "utf8");
 }

@@ -1,4 +1,5 @@
 import { mkdir, rm } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import type { DuckDBConnection, DuckDBInstance, DuckDBValue } from "@duckdb/node-api";
@@ -81,8 +82,9 @@ export class Session {
     return join(await this.#scratchFolder(), this.newName());
   }
 
-  async rows(sql: string): Promise<DuckDBValue[][]> {
-    return this.#interruptibly(async (db) => (await db.runAndReadAll(sql)).getRows());
+  async rows(sql: string, values: string[] = []): Promise<DuckDBValue[][]> {
+    const bound = values.length > 0 ? values : undefined;
+    return this.#interruptibly(async (db) => (await db.runAndReadAll(sql, bound)).getRows());
   }
 
   /** The first cell of a query's result, as a number. */
@@ -130,7 +132,10 @@ export class Session {
 
   #connection(): Promise<DuckDBConnection> {
     return this.once("connection", async () => {
-      const { DuckDBInstance } = await import("@duckdb/node-api");
+      // Importing it would have Node scan each of its many files for exports, at twice the time.
+      const { DuckDBInstance } = createRequire(import.meta.url)(
+        "@duckdb/node-api",
+      ) as typeof import("@duckdb/node-api");
       const spill = await this.scratchFile();
       const memory = memoryLimit(process.env, machineMemory(), openSessions);
       const threads = Math.min(availableParallelism(), Math.floor(memory / MEMORY_PER_THREAD));

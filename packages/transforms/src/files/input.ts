@@ -1,6 +1,7 @@
 import { createReadStream, createWriteStream, type Stats } from "node:fs";
 import { open, stat } from "node:fs/promises";
 import { pipeline, type Readable } from "node:stream";
+import { text as readAll } from "node:stream/consumers";
 import { pipeline as drain } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import { type MillraceError, refusal } from "@millrace/core";
@@ -100,6 +101,13 @@ export async function startOf(session: Session, input: Input, length: number): P
     if (text.length >= length) break;
   }
   return text;
+}
+
+/** The text of the last `length` bytes. Undefined for gzip, whose end takes a whole pass to reach. */
+export async function endOf(input: Input, length: number): Promise<string | undefined> {
+  if (input.gzip) return undefined;
+  const { size } = await stat(input.source);
+  return readAll(createReadStream(input.source, { start: Math.max(0, size - length) }));
 }
 
 function notText(path: string, encoding: string): MillraceError {

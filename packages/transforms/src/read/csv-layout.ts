@@ -1,19 +1,22 @@
 import type { Declared } from "../cells/types.ts";
 import { badOption } from "../plan/options.ts";
 import { type CsvRow, LINE_END, splitRows } from "./csv-rows.ts";
-import { filled, findHeader, HEADER_SEARCH_ROWS, namesIn, type SheetRow } from "./header.ts";
+import {
+  filled,
+  findHeader,
+  HEADER_SEARCH_ROWS,
+  type HeaderOptions,
+  namesIn,
+  type SheetRow,
+} from "./header.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 /** How much of a file's start is searched for the header. */
 export const HEAD_CHARACTERS = 512 * 1024;
 
-export interface LayoutOptions {
+export interface LayoutOptions extends HeaderOptions {
   /** By default whichever of comma, semicolon, tab and bar makes the header. */
   delimiter?: string;
-  /** Lines to pass over first. Rarely needed: the header is found by the declared names. */
-  skip?: number;
-  /** The names of all columns, in order, for a file that has no header. */
-  header?: readonly string[];
 }
 
 export interface CsvLayout {

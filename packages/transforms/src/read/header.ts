@@ -8,6 +8,13 @@ export const HEADER_SEARCH_ROWS = 200;
 const MAX_COLUMNS = 10_000;
 const MOST_NAMES_SHOWN = 100;
 
+export interface HeaderOptions {
+  /** Lines to pass over first. Rarely needed: the header is found by the declared names. */
+  skip?: number;
+  /** The names of all columns, in order, for a file that has no header. */
+  header?: readonly string[];
+}
+
 export interface SheetRow {
   readonly line: number;
   readonly cells: TextRow;

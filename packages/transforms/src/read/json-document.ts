@@ -85,6 +85,5 @@ export function isContainer(value: unknown): value is object {
 
 export function memberOf(container: object, key: string): unknown {
   if (container instanceof Map) return container.get(key);
-  if (Array.isArray(container) && !/^\d+$/.test(key)) return undefined;
   return Object.hasOwn(container, key) ? (container as Record<string, unknown>)[key] : undefined;
 }

@@ -32,6 +32,8 @@ export const SHEET_OPTIONS: KnownOptions = {
 export interface Sheet extends Pick<RawTable, "path" | "point" | "sql" | "withPlaces"> {
   /** Empty for a column without a name. */
   readonly names: readonly string[];
+  /** The end of the file's text, where it is cheap to get. */
+  readonly ending?: string | undefined;
 }
 
 /** Marks a row that has cells beyond the header's, or lacks some that it names. */
@@ -54,7 +56,16 @@ export function stagedRow(row: SheetRow, names: readonly string[], unit: string)
   };
 }
 
-const TOTAL_LABEL = String.raw`(?i)\s*((grand|sub)[ -]?)?(totals?|totale?|sum|summe|gesamt|합계|총계|合計|合计)\s*:?\s*`;
+const TOTAL_WORD = "totals?|totale|totaal|sum|summe|gesamt|gesamtsumme|합계|총계|合計|合计";
+const TOTAL_LABEL = String.raw`(?i)\s*((grand|sub)[ -]?)?(${TOTAL_WORD})\s*(\(.*\)\s*)?:?\s*`;
+
+/** False only if the last row is in sight and has no such word, which spares every row a test. */
+function mayEndInTotal(ending: string | undefined): boolean {
+  const lines = (ending ?? "").split(/[\r\n]/).slice(1);
+  const last = lines.findLast((line) => /[\p{L}\p{N}]/u.test(line));
+  const isWhole = last !== undefined && last.split('"').length % 2 === 1;
+  return !isWhole || new RegExp(TOTAL_WORD, "i").test(last);
+}
 
 export async function sheetTable(
   session: Session,
@@ -102,9 +113,11 @@ export async function sheetTable(
   }
   let source = sheet.sql;
   const labels = named
-    .slice(0, 2)
-    .map((cell) => `(strlen(${cell}) < 16 and ${matches(cell, TOTAL_LABEL)})`);
-  if (options.totalsRow !== "keep" && named.length > 1 && (await anyRow(anyOf(labels)))) {
+    .slice(0, 3)
+    .map((cell) => `(strlen(${cell}) < 40 and ${matches(cell, TOTAL_LABEL)})`);
+  const looksForTotal =
+    options.totalsRow !== "keep" && named.length > 1 && mayEndInTotal(sheet.ending);
+  if (looksForTotal && (await anyRow(anyOf(labels)))) {
     const place = await findTotalsRow(
       session,
       await sheet.withPlaces(),

@@ -17,7 +17,7 @@ import { tableFilePlan, type WrittenTable } from "../read/table-file.ts";
 import { csvWriter, type Writer } from "./formats.ts";
 
 const PREVIEW_ROWS = 5;
-const LONGEST_PREVIEW_CELL = 4096;
+const LONGEST_PREVIEW_CELL = 256;
 const REJECTS_COLUMNS = ["file", "place", "column", "value", "problem", "row"];
 
 export interface WriteOptions extends RunOptions {
@@ -60,8 +60,12 @@ function isGzip(path: string): boolean {
 }
 
 /** A long cell is replaced, not cut: the start of a secret could not be masked. */
-export async function previewOf(session: Session, relation: Relation): Promise<TablePreview> {
-  const rows = await firstRows(session, relation, PREVIEW_ROWS);
+export async function previewOf(
+  session: Session,
+  relation: Relation,
+  count = PREVIEW_ROWS,
+): Promise<TablePreview> {
+  const rows = await firstRows(session, relation, count);
   return rows.map((row) =>
     row.map((cell) => {
       const bytes = Buffer.byteLength(cell ?? "");

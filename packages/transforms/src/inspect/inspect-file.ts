@@ -1,0 +1,114 @@
+import type { Columns, TablePreview } from "@millrace/core";
+import { typeName } from "../cells/types.ts";
+import { type RunOptions, type Session, withSession } from "../engine/session.ts";
+import { bytesOf, type Input, openInput, startOf } from "../files/input.ts";
+import { checkOptions, wholeNumber } from "../plan/options.ts";
+import { countRows, materialize } from "../plan/relation.ts";
+import { type CsvOptions, csvTable } from "../read/csv.ts";
+import { type ExcelOptions, excelTable } from "../read/excel.ts";
+import { flattenTable } from "../read/flatten.ts";
+import { jsonTable } from "../read/json.ts";
+import { parquetTable } from "../read/parquet.ts";
+import { CELL_OPTIONS, type CellOptions, type RawTable } from "../read/raw-table.ts";
+import { SHEET_OPTIONS } from "../read/sheet.ts";
+import { typeTable } from "../read/typed-table.ts";
+import { previewOf } from "../write/write-table.ts";
+import { declarationOf } from "./declaration.ts";
+import { nestedShape } from "./json-shape.ts";
+import { suggestTypes } from "./suggest-types.ts";
+
+type ReadOptions = CsvOptions & ExcelOptions & Pick<CellOptions, "decimal" | "dateOrder" | "nulls">;
+
+/** The readers' options, which are repeated in the declaration. */
+export interface InspectOptions extends RunOptions, ReadOptions {
+  /** How many rows to return. 10 by default. */
+  rows?: number;
+}
+
+export interface Inspection {
+  readonly reader: "readCsv" | "readExcel" | "readJson" | "readParquet" | "flattenJson";
+  /** Types that every row fits. They are a suggestion: digits may still be a code. */
+  readonly columns: Columns;
+  readonly rowCount: number;
+  /** The first rows as the file spells them, with cells in the order of `names`. */
+  readonly rows: TablePreview;
+  readonly names: readonly string[];
+  /** The call to paste, with a comment on each column that looks like more than text. */
+  readonly declaration: string;
+}
+
+/**
+ * Reads a whole file, of a format told by its content, and suggests how to declare it.
+ *
+ * @example console.log((await inspectFile("data/people.csv")).declaration);
+ */
+export async function inspectFile(path: string, options: InspectOptions = {}): Promise<Inspection> {
+  const { decimal = null, dateOrder = null } = CELL_OPTIONS;
+  const own = { rows: null, signal: null, sheet: null, delimiter: null, encoding: null };
+  const cells = { decimal, dateOrder, nulls: null, quotedEmpty: ["text", "null"] };
+  checkOptions("inspectFile", options, { ...own, ...cells, ...SHEET_OPTIONS });
+  const { rows = 10, signal, ...given } = options;
+  wholeNumber("rows", rows);
+
+  return withSession({ signal }, (session) =>
+    session.attempt(async () => {
+      session.careful = true;
+      const { reader, table, layout, paths } = await openAny(session, path, given);
+      const relation = await materialize(session, await typeTable(session, table, {}));
+      const kept = { ...table, sql: `select *, null::varchar as problem from (${relation.sql})` };
+      const found = await suggestTypes(session, kept, given);
+      const isKey = (name: string): boolean => paths?.has(name) === false;
+      const declared = found.filter(({ name }) => !isKey(name));
+      return {
+        reader,
+        columns: Object.fromEntries(
+          found.map(({ name, type }) => [name, isKey(name) ? "text" : typeName(type)]),
+        ),
+        rowCount: await countRows(session, relation),
+        rows: await previewOf(session, relation, rows),
+        names: found.map(({ name }) => name),
+        declaration: declarationOf(reader, { path, ...given, ...layout }, declared, paths),
+      };
+    }),
+  );
+}
+
+interface Opened {
+  readonly reader: Inspection["reader"];
+  readonly table: RawTable;
+  readonly layout?: object;
+  readonly paths?: ReadonlyMap<string, string | readonly string[]>;
+}
+
+async function openAny(session: Session, path: string, options: ReadOptions): Promise<Opened> {
+  const magic = await magicOf(await openInput(session, path));
+  if (magic === "PAR1") {
+    return { reader: "readParquet", table: await parquetTable(session, path, []) };
+  }
+  if (magic === "PK\x03\x04" || /\.xlsx?$/i.test(path)) {
+    return { reader: "readExcel", table: await excelTable(session, path, [], options) };
+  }
+  const input = await openInput(session, path, options.encoding);
+  if (!/^\s*(\{\s*["}]|\[\s*[{\]])/.test(await startOf(session, input, 1024))) {
+    return { reader: "readCsv", table: await csvTable(session, path, [], options) };
+  }
+  const shape = await nestedShape(session, input);
+  if (!shape) return { reader: "readJson", table: await jsonTable(session, path, [], options) };
+
+  const paths = new Map<string, string | readonly string[]>();
+  for (const keys of shape.paths) {
+    let name = keys.join("_");
+    while (paths.has(name) || name === shape.layout.key) name += "_";
+    paths.set(name, keys.some((key) => key === "" || key.includes(".")) ? keys : keys.join("."));
+  }
+  const columns = Object.fromEntries(
+    [...paths].map(([name, at]) => [name, { at, type: "text?" as const }]),
+  );
+  const table = await flattenTable({ path, ...options, ...shape.layout, columns })(session);
+  return { reader: "flattenJson", table, layout: shape.layout, paths };
+}
+
+async function magicOf(input: Input): Promise<string> {
+  for await (const bytes of bytesOf(input)) return bytes.toString("latin1", 0, 4);
+  return "";
+}

@@ -1,0 +1,113 @@
+import { expect, test } from "vitest";
+import { complaint, file } from "../../test/files.ts";
+import { rawWorkbook, workbook } from "../../test/workbooks.ts";
+import { readCsv, readExcel } from "../index.ts";
+
+const columns = { name: "text", age: "int" } as const;
+const people = [
+  ["Name ", "AGE"],
+  ["Mina", 31],
+];
+
+test("finds the sheet and the header, and skips empty rows", async () => {
+  const path = await workbook({
+    Notes: [["Read me"]],
+    Empty: [],
+    People: [["Staff"], [], [null, "Name ", "AGE"], [null, " Mina", 31], [], [null, "Ola", "7"]],
+  });
+  expect(await readExcel({ path, columns }).rows()).toEqual([
+    { name: " Mina", age: 31 },
+    { name: "Ola", age: 7 },
+  ]);
+});
+
+test("does not choose between two sheets that fit", async () => {
+  const path = await workbook({ May: people, June: [...people, ["Ola", 7]] });
+  expect(await complaint(readExcel({ path, columns }).rows())).toMatch(
+    /which-sheet.*"May", "June"/,
+  );
+  expect(await readExcel({ path, columns, sheet: "June" }).count()).toBe(2);
+  expect(await complaint(readExcel({ path, columns, sheet: "Jun" }).rows())).toMatch(
+    /no sheet "Jun"\. Did you mean.*June/,
+  );
+});
+
+test("names the sheet, row, column and value of a bad cell", async () => {
+  const path = await workbook({ S: [["Title"], [], ...people, ["Ola", 7.5]] });
+  expect(await complaint(readExcel({ path, columns }).rows())).toContain(
+    'input.xlsx, sheet "S", row 5, column "age": "7.5" is not a valid int',
+  );
+  expect(await complaint(readExcel({ path, columns: { city: "text" } }).rows())).toContain(
+    'Found: "Name", "AGE"',
+  );
+});
+
+test("refuses a totals row", async () => {
+  const path = await workbook({ S: [...people, ["Ola", 7], ["Total", 38]] });
+  expect(await complaint(readExcel({ path, columns }).rows())).toContain(
+    "row 4: it is a totals row",
+  );
+  expect(await readExcel({ path, columns, totalsRow: "skip" }).count()).toBe(2);
+});
+
+test("reads every time of day to its second", async () => {
+  const times = Array.from(
+    { length: 500 },
+    (_, n) => new Date(Date.UTC(2019, 4, 21) + n * 173_000),
+  );
+  const path = await workbook({
+    S: [["at"], ...times.map((value) => [{ value, format: "m/d/yyyy h:mm" }])],
+  });
+  const rows = await readExcel({ path, columns: { at: "timestamp" } }).rows();
+  expect(rows.map(({ at }) => at)).toEqual(times);
+});
+
+test("keeps what a number's format means, and drops what is only for show", async () => {
+  const cells = {
+    zip: [{ value: 4300, format: "00000" }, "04300"],
+    zip9: [{ value: 43001234, format: "00000\\-0000" }, "04300-1234"],
+    clock: [{ value: 616 / 86_400, format: "h:mm:ss" }, "0:10:16"],
+    elapsed: [{ value: 1.5, format: "[h]:mm" }, "36:00:00"],
+    money: [{ value: 1234.5, format: "#,##0.00" }, "1234.5"],
+    noise: [0.1 + 0.2, "0.3"],
+    day: [{ value: new Date("2019-03-04"), format: "dd/mm/yyyy" }, "2019-03-04"],
+    flag: [true, "true"],
+  };
+  const path = await workbook({
+    S: [Object.keys(cells), Object.values(cells).map(([cell]) => cell)],
+  });
+  const [row] = await readExcel({ path, columns: { zip: "text" } }).rows();
+  expect(Object.values(row)).toEqual(Object.values(cells).map(([, text]) => text));
+  const [exact] = await readExcel({ path, columns: { noise: "float" } }).rows();
+  expect(exact.noise).toBe(0.1 + 0.2);
+});
+
+test.each([
+  ['t="e"><f>1/0</f><v>#DIV/0!</v>', "float?", '"#DIV/0!" is not a valid float'],
+  ["><f>1+1</f><v></v>", "text?", 'the formula under "a" has no saved result'],
+  ["><v>1.2345678901234568E+18</v>", "bigint", "is not a valid bigint"],
+])("refuses %s", async (cell, type, words) => {
+  const path = rawWorkbook([cell]);
+  expect(await complaint(readExcel({ path, columns: { a: type } }).rows())).toContain(words);
+});
+
+test.each([
+  ["><f>1+1</f><v>2</v>", "", "2"],
+  ['s="1"><v>1</v>', "", "1900-01-01"],
+  ['s="1"><v>61</v>', "", "1900-03-01"],
+  ['s="1"><v>1</v>', '<workbookPr date1904="1"/>', "1904-01-02"],
+  ['s="2"><v>100.25</v>', "", "2406:00:00"],
+  ['t="d"><v>2019-05-21T18:33:00</v>', "", "2019-05-21T18:33:00"],
+])("reads %s %s as %s", async (cell, settings, a) => {
+  const path = rawWorkbook([cell], settings);
+  expect(await readExcel({ path, columns: { a: "text" } }).rows()).toEqual([{ a }]);
+});
+
+test("names the right reader for the wrong kind of file", async () => {
+  const text = file("name,age\n", "input.xlsx");
+  expect(await complaint(readExcel({ path: text, columns }).rows())).toMatch(
+    /bad-workbook.*readCsv/,
+  );
+  const path = await workbook({ S: people });
+  expect(await complaint(readCsv({ path, columns }).rows())).toContain("readExcel");
+});

@@ -1,0 +1,121 @@
+import { didYouMean, MillraceError, refusal } from "@millrace/core";
+import type { Declared } from "../cells/types.ts";
+import { show } from "../cells/values.ts";
+import type { Session } from "../engine/session.ts";
+import { openInput } from "../files/input.ts";
+import {
+  findHeader,
+  HEADER_SEARCH_ROWS,
+  type HeaderOptions,
+  namesIn,
+  type SheetRow,
+} from "./header.ts";
+import { foldName, type RawTable } from "./raw-table.ts";
+import { type SheetOptions, sheetTable, stagedRow } from "./sheet.ts";
+import { type StagedRow, stageRows } from "./staging.ts";
+import { readWorkbook, UNCALCULATED, type WorkbookCell, type Worksheet } from "./workbook.ts";
+
+const DAY_MS = 86_400_000;
+/** Excel counts a 29 February 1900, so the days before it come out one too early. */
+const AFTER_FALSE_LEAP_DAY = Date.UTC(1900, 1, 28);
+
+export interface ExcelOptions extends HeaderOptions, SheetOptions {
+  /** By default the one sheet that has the declared columns. */
+  sheet?: string;
+}
+
+export async function excelTable(
+  session: Session,
+  file: string,
+  declared: readonly Declared[],
+  options: ExcelOptions,
+): Promise<RawTable> {
+  const { path: workbook } = await openInput(session, file);
+  const sheets = await session.once(`workbook ${workbook}`, () => readWorkbook(workbook));
+  const { path, data, header } = chooseSheet(workbook, sheets, declared, options);
+  const names = namesIn(header);
+  const body = data.slice(header.line);
+
+  const floats = declared.filter(({ type }) => type.kind === "float");
+  const spellings = names.map((name, index) => ({
+    allDigits: floats.some((column) => foldName(column.name) === foldName(name)),
+    withTime: body.some(({ [index]: cell }) => cell instanceof Date && timeOf(cell) % DAY_MS !== 0),
+  }));
+  function* rows(): Generator<StagedRow> {
+    for (const [index, row] of body.entries()) {
+      const cells = row.map((cell, column) => textOf(cell, spellings[column]));
+      const staged = stagedRow({ line: header.line + index + 1, cells }, names, "row");
+      const formula = cells.indexOf(UNCALCULATED);
+      if (formula === -1) yield staged;
+      else {
+        const problem = `the formula under "${names[formula]}" has no saved result (open the workbook and save it again)`;
+        yield { ...staged, problem };
+      }
+    }
+  }
+  const sql = await session.once(JSON.stringify([path, header, spellings]), () =>
+    stageRows(session, names.length, rows()),
+  );
+  const sheet = { path, names, point: "certain" as const, sql, withPlaces: async () => sql };
+  return sheetTable(session, sheet, declared, options);
+}
+
+function chooseSheet(
+  workbook: string,
+  sheets: readonly Worksheet[],
+  declared: readonly Declared[],
+  { sheet: wanted, skip = 0, header: given }: ExcelOptions,
+): Worksheet & { path: string; header: SheetRow } {
+  const failures: MillraceError[] = [];
+  const named = sheets.filter(({ sheet }) => wanted === undefined || sheet === wanted);
+  const fitting = named.flatMap(({ sheet, data }) => {
+    const path = `${workbook}, sheet "${sheet}"`;
+    const rows = given
+      ? [{ line: skip, cells: [...given] }]
+      : data.slice(skip, skip + HEADER_SEARCH_ROWS).map((row, index) => ({
+          line: skip + index + 1,
+          cells: row.map((cell) => textOf(cell)),
+        }));
+    try {
+      const header = findHeader(path, [rows], declared);
+      return given && data.length === 0 ? [] : { sheet, data, path, header };
+    } catch (error) {
+      if (!MillraceError.is(error)) throw error;
+      failures.push(error);
+      return [];
+    }
+  });
+  if (fitting.length === 1) return fitting[0]!;
+  const failure = failures.find(({ code }) => code !== "transform/empty-file") ?? failures[0];
+  if (fitting.length === 0 && failure) throw failure;
+
+  const names = (fitting.length > 0 ? fitting : sheets).map(({ sheet }) => sheet);
+  throw refusal(
+    "transform/which-sheet",
+    fitting.length > 0
+      ? `${workbook} has more than one sheet with these columns.`
+      : `${workbook} has no sheet ${show(wanted)}.${didYouMean(wanted ?? "", names)}`,
+    `Pass one of these as sheet: ${names.map(show).join(", ")}.`,
+  );
+}
+
+/** A time is stored as a fraction of a day, which can fall just short of its second. */
+function timeOf(cell: Date): number {
+  const time = cell.getTime() + ((cell.getTime() + 1) % 1000 === 0 ? 1 : 0);
+  return time < AFTER_FALSE_LEAP_DAY ? time + DAY_MS : time;
+}
+
+function textOf(cell: WorkbookCell, as = { allDigits: false, withTime: false }): string | null {
+  if (cell === null || typeof cell === "string") return cell;
+  if (typeof cell === "boolean") return String(cell);
+  if (cell instanceof Date) {
+    const [day = "", time = ""] = new Date(timeOf(cell)).toISOString().split(/[TZ]/);
+    return as.withTime ? `${day} ${time.replace(".000", "")}` : day;
+  }
+  const value = Number(cell.digits);
+  if (as.allDigits || /^-?\d+$/.test(cell.digits)) return cell.digits;
+  // Past 2^53 the last digits are lost, and must not pass for an id.
+  if (Math.abs(value) > Number.MAX_SAFE_INTEGER) return value.toExponential();
+  // Excel works to 15 digits, and stores 0.3 as 0.30000000000000004.
+  return String(Number.isInteger(value) ? value : Number(value.toPrecision(15)));
+}

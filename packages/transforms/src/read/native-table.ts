@@ -1,0 +1,61 @@
+import type { DuckDBValue } from "@duckdb/node-api";
+import { type ColumnType, parseColumnType } from "@millrace/core";
+import { type CellType, type Declared, plain, sqlType, type Typed } from "../cells/types.ts";
+import { fromInstant } from "../cells/zones.ts";
+import { missingColumns } from "./header.ts";
+import { matchColumns, missingFrom, type RawTable, withRowNumbers } from "./raw-table.ts";
+
+/** For a source with types of its own: a Parquet file or a query. `described` is its DESCRIBE. */
+export function nativeTable(
+  path: string,
+  source: string,
+  described: readonly DuckDBValue[][],
+  declared: readonly Declared[],
+  timezone?: string,
+): RawTable {
+  const names = described.map(([name]) => String(name));
+  if (missingFrom(names, declared).length > 0) throw missingColumns(path, names, declared);
+
+  const found = names.map((name) => ({ name, type: plain("text", true) }));
+  const matched = matchColumns(path, found, declared);
+  const values = described.map(([, type], index) =>
+    nativeValue(`#${index + 1}`, String(type), matched[index]?.declared, timezone),
+  );
+  const cells = values.map(({ sql }, index) => `${sql} as c${index}`);
+  const sql = `select ${cells.join(", ")}, null::varchar as problem from ${source}`;
+  return {
+    path,
+    columns: matched.map((column, index) => ({ ...column, type: values[index]!.type })),
+    point: "certain",
+    sql,
+    withPlaces: withRowNumbers(sql, "row"),
+  };
+}
+
+/** The column says what it is, so it keeps its type where there is one to hold it. */
+function nativeValue(
+  sql: string,
+  type: string,
+  declared: CellType | undefined,
+  timezone: string | undefined,
+): Typed {
+  const as = (to: CellType): Typed => ({ sql: `cast(${sql} as ${sqlType(to)})`, type: to });
+  if (/[\])]$/.test(type) && !/^DECIMAL\(\d+,\d+\)$/.test(type)) {
+    return { sql: `to_json(${sql})::varchar`, type: plain("text", true) };
+  }
+  if (/^U?(TINYINT|SMALLINT|INTEGER)$/.test(type)) return as(plain("int", true));
+  if (type === "BIGINT") return as(plain("bigint", true));
+  if (type === "DOUBLE") return as(plain("float", true));
+  // By way of text, so that a 32-bit 0.1 does not become 0.10000000149.
+  if (type === "FLOAT") return { sql: `${sql}::varchar::double`, type: plain("float", true) };
+  if (type === "BOOLEAN") return as(plain("boolean", true));
+  if (type === "DATE") return as(plain("date", true));
+  if (type.startsWith("DECIMAL"))
+    return as(parseColumnType(`${type.toLowerCase()}?` as ColumnType, sql));
+  if (/^TIMESTAMP.* WITH TIME ZONE$|^TIMESTAMPTZ/.test(type)) {
+    return { sql: fromInstant(`${sql}::timestamptz`), type: plain("timestamp", true) };
+  }
+  // As text, a time without a zone is read like any other in the zone that was asked for.
+  const isLocal = timezone !== undefined && declared?.kind === "timestamp";
+  return as(plain(type.startsWith("TIMESTAMP") && !isLocal ? "timestamp" : "text", true));
+}
