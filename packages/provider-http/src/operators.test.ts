@@ -50,11 +50,19 @@ test("waitForUrl fails on a 403", async () => {
   expect(requests).toHaveLength(1);
 });
 
-test("waitForUrl stays away as long as Retry-After asks", async () => {
-  const options = { url: "/", pokeEvery: "1m", giveUpAfter: "2h" };
-  const { task, requests } = await runTask(waitForUrl, options, (_, response) =>
-    response.writeHead(429, { "retry-after": "3600" }).end(),
-  );
-  expect(task.state).toBe("failed");
-  expect(requests.length).toBeLessThanOrEqual(3);
-});
+test.each([
+  ["1m", 3600, "90m"],
+  ["1s", 30, "45s"],
+  ["1h", 120, "90m"],
+])(
+  "waitForUrl keeps the longer of %s and a Retry-After of %i",
+  async (pokeEvery, seconds, giveUpAfter) => {
+    const options = { url: "/", pokeEvery, giveUpAfter };
+    const { task, requests } = await runTask(waitForUrl, options, (_, response) =>
+      response.writeHead(429, { "retry-after": seconds }).end(),
+    );
+    expect(task.error.code).toBe("sensor/gave-up");
+    // At the start, after one pause, and a last time on giving up.
+    expect(requests).toHaveLength(3);
+  },
+);

@@ -1,11 +1,9 @@
 import {
-  type Duration,
   defineOperator,
   defineSensor,
   MillraceError,
   type Operator,
   type Poke,
-  parseDuration,
   type Sensor,
   type TaskContext,
 } from "@millrace/core";
@@ -71,7 +69,7 @@ type Probe = Target & Pick<RequestOptions, "query" | "headers" | "timeout">;
 export const waitForUrl: Sensor<Probe, void> = defineSensor({
   name: "waitForUrl",
   async poke(
-    { connId, url, query, headers, timeout, pokeEvery = "1m" }: Probe & { pokeEvery?: Duration },
+    { connId, url, query, headers, timeout }: Probe,
     ctx: TaskContext,
   ): Promise<Poke<void>> {
     const api = await ctx.hook(http, connId);
@@ -83,9 +81,8 @@ export const waitForUrl: Sensor<Probe, void> = defineSensor({
       const { status, retryAfterMs = 0 } = error instanceof HttpStatusError ? error : {};
       if (!error.retryable && status !== 404) throw error;
       ctx.log.info(`Not yet: ${error.message}`);
-      if (retryAfterMs <= parseDuration(pokeEvery, "pokeEvery")) return { done: false };
       const waitMs = Math.min(retryAfterMs, LONGEST_POKE_DELAY_MS);
-      return { done: false, pokeAt: new Date(ctx.now().getTime() + waitMs) };
+      return { done: false, notBefore: new Date(ctx.now().getTime() + waitMs) };
     }
   },
 });

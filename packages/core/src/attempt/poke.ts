@@ -28,7 +28,8 @@ export async function pokeOnce(
   const leftMs = waitingSince + patienceMs - now;
   if (leftMs > 0) {
     const wantedMs = "pokeAt" in poke && poke.pokeAt ? poke.pokeAt.getTime() - now : everyMs;
-    return { delayMs: Math.max(SHORTEST_PAUSE_MS, Math.min(wantedMs, leftMs)) };
+    const pauseMs = "notBefore" in poke && poke.notBefore ? poke.notBefore.getTime() - now : 0;
+    return { delayMs: Math.max(SHORTEST_PAUSE_MS, Math.min(Math.max(wantedMs, pauseMs), leftMs)) };
   }
 
   const message = `The sensor ${sensor.name} gave up after ${formatDuration(patienceMs)}.`;

@@ -18,10 +18,14 @@ export interface SensorOptions {
 }
 export type Sensor<O, R> = Operator<O & SensorOptions, R>;
 
-/** `pokeAt` replaces `pokeEvery` for the next poke, where the sensor knows when to look again. */
+/**
+ * `pokeAt` replaces `pokeEvery` for the next poke, where the sensor knows when to look again.
+ * `notBefore` can only put that poke off, as when a service asks for a pause.
+ */
 export type Poke<R> =
   | { done: false; value?: undefined }
   | { done: false; value?: undefined; pokeAt: Date }
+  | { done: false; value?: undefined; notBefore: Date }
   | { done: true; value: R };
 
 export type OperatorSpec =
