@@ -364,6 +364,9 @@ importers:
       '@aws-sdk/lib-storage':
         specifier: 3.1193.0
         version: 3.1193.0
+      '@smithy/core':
+        specifier: 3.44.0
+        version: 3.44.0
       zod:
         specifier: 4.6.7
         version: 4.6.7
@@ -371,6 +374,9 @@ importers:
       '@millrace/core':
         specifier: workspace:*
         version: link:../core
+      '@millrace/transforms':
+        specifier: workspace:*
+        version: link:../transforms
 
   packages/transforms:
     dependencies:

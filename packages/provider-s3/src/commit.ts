@@ -10,7 +10,7 @@ export type IfExists = "replace" | "fail";
 /** What a write adds to its requests. */
 export interface Condition {
   readonly IfNoneMatch?: "*";
-  readonly Metadata?: Record<string, string>;
+  readonly Metadata: Record<string, string>;
 }
 
 const WRITE_ID = "millrace-write-id";
@@ -19,11 +19,10 @@ const WRITE_ID = "millrace-write-id";
 export async function commit(
   session: Session,
   target: S3Location & { ifExists?: IfExists },
-  write: (condition: Condition) => Promise<unknown>,
+  write: (condition: Condition) => Promise<void>,
 ): Promise<void> {
   const { ifExists = "replace" } = target;
-  if (ifExists === "replace") return void (await write({}));
-  if (ifExists !== "fail") {
+  if (ifExists !== "replace" && ifExists !== "fail") {
     throw refusal(
       "s3/invalid-option",
       `ifExists is ${JSON.stringify(ifExists)}.`,
@@ -32,11 +31,14 @@ export async function commit(
   }
   const writeId = randomUUID();
   try {
-    await write({ IfNoneMatch: "*", Metadata: { [WRITE_ID]: writeId } });
+    const IfNoneMatch = ifExists === "fail" ? "*" : undefined;
+    await write({ IfNoneMatch, Metadata: { [WRITE_ID]: writeId } });
   } catch (error) {
-    if (statusOf(error) !== 412) throw error;
+    const exists = statusOf(error) === 412;
+    if (!exists && (error as Error | undefined)?.name !== "NoSuchUpload") throw error;
     // When a reply is lost, the SDK sends the request again and meets the object that it just made.
     const existing = await headObject(session, target).catch(() => undefined);
-    if (existing?.Metadata?.[WRITE_ID] !== writeId) throw alreadyExists(uriOf(target));
+    if (existing?.Metadata?.[WRITE_ID] === writeId) return;
+    throw exists ? alreadyExists(uriOf(target)) : error;
   }
 }

@@ -8,9 +8,9 @@ const flag = z.preprocess(
 );
 
 const fields = z.looseObject({
-  login: z.string().trim().optional().meta({ title: "Access key ID" }),
-  password: z.string().trim().optional().meta({ title: "Secret access key", writeOnly: true }),
-  aws_session_token: z.string().trim().optional().meta({
+  login: z.string().optional().meta({ title: "Access key ID" }),
+  password: z.string().optional().meta({ title: "Secret access key", writeOnly: true }),
+  aws_session_token: z.string().optional().meta({
     title: "Session token",
     description: "Only for temporary keys.",
     writeOnly: true,
@@ -27,12 +27,11 @@ const fields = z.looseObject({
     title: "Anonymous",
     description: "Instead of keys: unsigned requests, for public buckets.",
   }),
-  region_name: z
-    .string()
-    .trim()
-    .optional()
-    .meta({ title: "Region", description: "Default us-east-1." }),
-  endpoint_url: z.string().trim().optional().meta({
+  region_name: z.string().optional().meta({
+    title: "Region",
+    description: "Default: that of the profile or the machine, or us-east-1.",
+  }),
+  endpoint_url: z.string().optional().meta({
     title: "Endpoint URL",
     description: "For another store that speaks S3, such as http://localhost:9000.",
   }),
@@ -62,17 +61,23 @@ const fields = z.looseObject({
 function normalise(settings: unknown): unknown {
   if (typeof settings !== "object" || settings === null) return settings;
   const given = Object.fromEntries(
-    Object.entries(settings).filter(([, value]) => value !== "" && value !== null),
+    Object.entries(settings)
+      .map(([name, value]) => [name, typeof value === "string" ? value.trim() : value])
+      .filter(([, value]) => value !== "" && value !== null && value !== undefined),
   );
-  const hostIsUrl = /^https?:\/\//.test(given.host);
   return {
     login: given.aws_access_key_id,
     password: given.aws_secret_access_key,
-    endpoint_url:
-      given.service_config?.s3?.endpoint_url ??
-      (hostIsUrl ? [given.host, given.port].filter(Boolean).join(":") : undefined),
+    endpoint_url: given.service_config?.s3?.endpoint_url ?? urlOfHost(given.host, given.port),
     ...given,
   };
+}
+
+function urlOfHost(host: string, port: string | number = ""): string | undefined {
+  if (!/^https?:\/\//.test(host) || !URL.canParse(host)) return undefined;
+  const url = new URL(host);
+  url.port ||= String(port);
+  return url.href;
 }
 
 export const s3Connection = z.preprocess(normalise, fields);
@@ -99,11 +104,12 @@ export interface S3Settings {
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export function settingsOf(connection: S3Connection): S3Settings {
+  checkNames(connection);
   const endpoint = endpointOf(connection);
   const timeout = (connection.timeout ?? "60s").replace(/\d$/, "$&s") as Duration;
   return {
     identity: identityOf(connection),
-    region: connection.region_name,
+    region: regionOf(connection),
     endpoint,
     forcePathStyle: connection.force_path_style ?? endpoint !== undefined,
     timeoutMs: Math.min(parseDuration(timeout, "timeout"), LONGEST_TIMER_MS),
@@ -111,6 +117,29 @@ export function settingsOf(connection: S3Connection): S3Settings {
     verify: flag.safeParse(connection.verify).data ?? connection.verify ?? true,
     verifyEtag: connection.verify_etag ?? true,
   };
+}
+
+const OTHER_NAMES = {
+  endpoint_url: /^(aws_?)?(s3_?)?(endpoint[_-]?(url)?|url)$/i,
+  region_name: /^(aws_?)?region[_-]?(name)?$/i,
+};
+
+/** Other extras are passed over, but passing over one of these would send data to the wrong place. */
+function checkNames(connection: S3Connection): void {
+  for (const [name, pattern] of Object.entries(OTHER_NAMES)) {
+    const other = Object.keys(connection).find((key) => key !== name && pattern.test(key));
+    if (other === undefined || connection[name] !== undefined) continue;
+    throw refusal("s3/unknown-setting", `The S3 hook has no setting ${other}.`, `Call it ${name}.`);
+  }
+}
+
+function regionOf({ region_name: region }: S3Connection): string | undefined {
+  if (region === undefined || /^[\w-]+$/.test(region)) return region;
+  throw refusal(
+    "s3/invalid-region",
+    `The connection's region_name is ${JSON.stringify(region)}.`,
+    "Give the region's code, such as eu-west-1.",
+  );
 }
 
 function endpointOf({ endpoint_url: text, host }: S3Connection): string | undefined {

@@ -1,7 +1,6 @@
 import type { CompletedPart, HeadObjectCommandOutput } from "@aws-sdk/client-s3";
-import { MillraceError } from "@millrace/core";
 import { type Condition, commit, type IfExists } from "./commit.ts";
-import { noSuchKey, statusOf } from "./errors.ts";
+import { noSuchKey, unlessChanged } from "./errors.ts";
 import { objectAt, type S3Location, type S3Object, uriOf } from "./location.ts";
 import { headObject } from "./objects.ts";
 import { abortMultipart, MIB, partSizeFor } from "./parts.ts";
@@ -33,7 +32,7 @@ export async function copy(session: Session, options: Copy): Promise<S3Object> {
       return copyInParts(session, { ...options, partSize }, source, condition);
     }
     const input = { Bucket: to.bucket, Key: to.key, ...sourceOf(from, source) };
-    return unlessChanged(from, client.send(new sdk.CopyObjectCommand(input), untilCancelled));
+    await unlessChanged(uriOf(from), client.send(new sdk.CopyObjectCommand(input), untilCancelled));
   });
   return objectAt(to, size);
 }
@@ -76,7 +75,10 @@ async function copyInParts(
         CopySourceRange:
           size > partSize ? `bytes=${first}-${Math.min(first + partSize, size) - 1}` : undefined,
       });
-      const { CopyPartResult } = await unlessChanged(from, client.send(part, untilCancelled));
+      const { CopyPartResult } = await unlessChanged(
+        uriOf(from),
+        client.send(part, untilCancelled),
+      );
       Parts.push({ PartNumber, ETag: CopyPartResult?.ETag });
     }
     const input = { ...target, UploadId, IfNoneMatch, MultipartUpload: { Parts } };
@@ -94,18 +96,4 @@ function sourceOf(
 ): { CopySource: string; CopySourceIfMatch: string | undefined } {
   const path = key.split("/").map(encodeURIComponent).join("/");
   return { CopySource: `${bucket}/${path}`, CopySourceIfMatch: ETag };
-}
-
-async function unlessChanged<T>(from: S3Location, request: Promise<T>): Promise<T> {
-  try {
-    return await request;
-  } catch (error) {
-    if (statusOf(error) !== 412) throw error;
-    throw new MillraceError({
-      code: "s3/source-changed",
-      message: `${uriOf(from)} was replaced while it was being copied, so nothing was stored.`,
-      remedy: "Copy it again.",
-      retryable: true,
-    });
-  }
 }

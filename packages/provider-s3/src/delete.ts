@@ -63,14 +63,12 @@ export async function deletePrefix(session: Session, options: DeletePrefix): Pro
 async function deleteInBatches(session: Session, bucket: string, keys: string[]): Promise<void> {
   const { client, sdk, untilCancelled } = session;
   const action = `Deleting keys in s3://${bucket}`;
-  // XML cannot carry most control characters, and one of them would spoil its whole batch.
-  const fitsXml = (key: string): boolean => !/[\p{Cc}\ufffe\uffff]/u.test(key);
-  for (const key of keys.filter((key) => !fitsXml(key))) {
+  for (const key of keys.filter((key) => !suitsBatch(key))) {
     await session.run(action, () =>
       client.send(new sdk.DeleteObjectCommand({ Bucket: bucket, Key: key }), untilCancelled),
     );
   }
-  const objects = keys.filter(fitsXml).map((key) => ({ Key: key }));
+  const objects = keys.filter(suitsBatch).map((key) => ({ Key: key }));
   for (let start = 0; start < objects.length; start += BATCH_SIZE) {
     const batch = objects.slice(start, start + BATCH_SIZE);
     const command = new sdk.DeleteObjectsCommand({
@@ -89,6 +87,14 @@ async function deleteInBatches(session: Session, bucket: string, keys: string[])
     const { Errors = [] } = await session.run(action, () => client.send(command, untilCancelled));
     if (Errors.length > 0) throw notDeleted(bucket, Errors);
   }
+}
+
+/**
+ * XML cannot carry most control characters, and one of them would spoil its whole batch. And in a
+ * batch, MinIO takes "a/../b" or "a//b" for a path, and deletes another object.
+ */
+function suitsBatch(key: string): boolean {
+  return !/[\p{Cc}\ufffe\uffff]|(^|\/)\.{0,2}\/|(^|\/)\.{1,2}$/u.test(key);
 }
 
 function notDeleted(bucket: string, failures: KeyFailure[]): MillraceError {

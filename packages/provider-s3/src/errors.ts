@@ -39,7 +39,7 @@ export function explain(thrown: unknown, action: string): MillraceError {
   if (status === undefined || status < 300) return transportError(action, code ?? name, message);
 
   // The reply to a HEAD has no body, so the SDK has no name or message for it.
-  const answer = /^Unknown/.test(message) ? `status ${status}` : `${name}: ${message}`;
+  const answer = message.startsWith("Unknown") ? `status ${status}` : `${name}: ${message}`;
   const text = `${action} failed (${answer.replace(/\.$/, "")}).`;
   if (name === "NoSuchBucket") return noSuchBucket(action);
   if (BAD_CREDENTIALS.test(name)) {
@@ -99,6 +99,21 @@ export function noSuchKey(action: string): MillraceError {
     remedy: "Check the key, or put waitForKey before this task if the object arrives later.",
     retryable: true,
   });
+}
+
+/** For a request that names the ETag with which its work began. */
+export async function unlessChanged<T>(uri: string, request: Promise<T>): Promise<T> {
+  try {
+    return await request;
+  } catch (error) {
+    if (statusOf(error) !== 412) throw error;
+    throw new MillraceError({
+      code: "s3/source-changed",
+      message: `${uri} was replaced while it was being read.`,
+      remedy: "Try again once its writer has finished.",
+      retryable: true,
+    });
+  }
 }
 
 export function alreadyExists(uri: string): MillraceError {

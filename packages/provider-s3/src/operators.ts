@@ -10,7 +10,7 @@ import {
 import type { Copy } from "./copy.ts";
 import type { DeleteKeys, DeletePrefix } from "./delete.ts";
 import { s3 } from "./hook.ts";
-import { type S3Location, type S3Object, uriOf } from "./location.ts";
+import { checkLocation, type S3Location, type S3Object, uriOf } from "./location.ts";
 import type { Upload } from "./upload.ts";
 
 interface Connected {
@@ -33,6 +33,7 @@ type Download = Connected & S3Location & { path?: string };
 export const downloadFile: Operator<Download, string> = defineOperator({
   name: "downloadFile",
   async run({ connId, path, ...location }: Download, ctx) {
+    checkLocation(location);
     const store = await ctx.hook(s3, connId);
     const saved = await store.download({
       ...location,

@@ -25,7 +25,9 @@ export function partitionedKey(
   const time = wallClock(run.dataIntervalStart, run.timezone);
   const { year, month, day, hour, minute, second, timeZoneName } = time;
   const offset = timeZoneName.replace("GMT", "") || "+00:00";
-  const start = `${year}-${month}-${day} ${hour}:${minute}:${second}${offset}`;
+  const milliseconds = run.dataIntervalStart.getUTCMilliseconds();
+  const fraction = milliseconds === 0 ? "" : `.${String(milliseconds).padStart(3, "0")}000`;
+  const start = `${year}-${month}-${day} ${hour}:${minute}:${second}${fraction}${offset}`;
   const file = typeof name === "function" ? name(start) : name;
   if (!LEVELS.includes(by)) {
     throw refusal("s3/invalid-option", `by is "${by}".`, `Use one of: ${LEVELS.join(", ")}.`);

@@ -1,27 +1,25 @@
 import type { Readable } from "node:stream";
 import type { GetObjectCommandOutput } from "@aws-sdk/client-s3";
 import { MillraceError } from "@millrace/core";
-import { EtagHash } from "./etag.ts";
+import { unlessChanged } from "./errors.ts";
+import { etagCheck } from "./etag-check.ts";
 import { checkLocation, type S3Location, uriOf } from "./location.ts";
 import type { Session } from "./session.ts";
 
 /** The object's bytes. If they do not match what the store says of them, the last step throws. */
 export async function* read(session: Session, location: S3Location): AsyncGenerator<Uint8Array> {
   checkLocation(location);
-  const { client, sdk, untilCancelled } = session;
   const action = `Reading ${uriOf(location)}`;
-  const command = new sdk.GetObjectCommand({ Bucket: location.bucket, Key: location.key });
-  const object = await session.run(action, () => client.send(command, untilCancelled));
-  const body = (object.Body as Readable).on("error", () => {});
+  const object = await session.run(action, () => get(session, location));
   try {
     const check = await etagCheck(session, location, object);
     let size = 0;
-    for await (const chunk of body as AsyncIterable<Buffer>) {
+    for await (const chunk of resuming(session, location, object)) {
       size += chunk.length;
       check?.hash.update(chunk);
       yield chunk;
     }
-    untilCancelled.abortSignal.throwIfAborted();
+    session.untilCancelled.abortSignal.throwIfAborted();
     if (size !== (object.ContentLength ?? size) || (await check?.fails())) {
       throw new MillraceError({
         code: "s3/corrupt-download",
@@ -34,55 +32,58 @@ export async function* read(session: Session, location: S3Location): AsyncGenera
   } catch (error) {
     throw session.explain(error, action);
   } finally {
-    // An unread body keeps its socket.
-    body.destroy();
+    object.Body.destroy();
   }
 }
 
-interface EtagCheck {
-  readonly hash: EtagHash;
-  fails(): Promise<boolean>;
+/** `Body` keeps its socket until it is read to the end or destroyed. */
+type Reply = Omit<GetObjectCommandOutput, "Body"> & { Body: Readable };
+
+async function get(
+  { client, sdk, untilCancelled }: Session,
+  { bucket, key }: S3Location,
+  rest?: { Range: string; IfMatch: string },
+): Promise<Reply> {
+  const command = new sdk.GetObjectCommand({ Bucket: bucket, Key: key, ...rest });
+  const reply = await client.send(command, untilCancelled);
+  // Whoever reads the body hears its errors; one that comes sooner must not end the process.
+  return { ...reply, Body: (reply.Body as Readable).on("error", () => {}) };
 }
 
-/** Undefined where the ETag is no MD5 sum, or cannot be worked out again. */
-async function etagCheck(
+/** The SDK's retries end with the headers. This carries on where a body was cut or timed out. */
+async function* resuming(
   session: Session,
   location: S3Location,
-  object: GetObjectCommandOutput,
-): Promise<EtagCheck | undefined> {
-  const [, etag, count] =
-    /^"?([\da-f]{32}(?:-(\d+))?)"?$/.exec(object.ETag?.toLowerCase() ?? "") ?? [];
-  const isOpaque =
-    object.ServerSideEncryption?.startsWith("aws:") || location.bucket.endsWith("--x-s3");
-  if (etag === undefined || isOpaque || !session.settings.verifyEtag) return undefined;
-  if (count === undefined) {
-    const hash = new EtagHash();
-    return { hash, fails: async () => hash.digest() !== etag };
-  }
-
-  const partCount = Number(count);
-  const sizeOfPart = async (PartNumber: number): Promise<number | undefined> => {
-    const { client, sdk, untilCancelled } = session;
-    const input = { Bucket: location.bucket, Key: location.key, IfMatch: object.ETag, PartNumber };
-    // Not every store tells of parts, and that is no reason to fail a download.
-    const part = await client
-      .send(new sdk.HeadObjectCommand(input), untilCancelled)
-      .catch(() => undefined);
-    return part?.PartsCount === partCount ? part.ContentLength : undefined;
-  };
-  const partSize = await sizeOfPart(1);
-  if (!partSize || Math.ceil((object.ContentLength ?? 0) / partSize) !== partCount)
-    return undefined;
-  const hash = new EtagHash(partSize);
-  return {
-    hash,
-    async fails() {
-      if (hash.digest() === etag) return false;
-      // Parts are nearly always alike in size. Only if these are does the difference prove anything.
-      for (let number = 2; number < partCount; number++) {
-        if (((await sizeOfPart(number)) ?? partSize) !== partSize) return false;
+  first: Reply,
+): AsyncGenerator<Buffer> {
+  const { ETag, ContentLength = 0 } = first;
+  let reply = first;
+  let offset = 0;
+  let triesInVain = 0;
+  try {
+    for (;;) {
+      try {
+        for await (const chunk of reply.Body as AsyncIterable<Buffer>) {
+          offset += chunk.length;
+          triesInVain = 0;
+          yield chunk;
+        }
+        return;
+      } catch (error) {
+        const canResume = isCut(error) && ETag !== undefined && offset < ContentLength;
+        if (!canResume || triesInVain++ >= session.settings.retries) throw error;
+        const rest = get(session, location, { Range: `bytes=${offset}-`, IfMatch: ETag });
+        reply = await unlessChanged(uriOf(location), rest);
+        // A store that ignores either header would have us join bytes that do not belong together.
+        if (reply.ETag !== ETag || !reply.ContentRange?.startsWith(`bytes ${offset}-`)) throw error;
       }
-      return true;
-    },
-  };
+    }
+  } finally {
+    reply.Body.destroy();
+  }
+}
+
+function isCut(error: unknown): boolean {
+  const { name, code } = error as NodeJS.ErrnoException;
+  return code === "ECONNRESET" || name === "TimeoutError";
 }

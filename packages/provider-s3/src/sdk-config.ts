@@ -10,8 +10,8 @@ type Mask = (secret: string) => void;
 export async function sdkConfig(settings: S3Settings, mask: Mask): Promise<S3ClientConfig> {
   const { identity, endpoint, timeoutMs } = settings;
   const usesMachine = identity.kind === "profile" || identity.kind === "ambient";
-  const machineRegion = usesMachine && (process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION);
-  const region = settings.region ?? (machineRegion || "us-east-1");
+  const region =
+    settings.region ?? (usesMachine ? await machineRegion(identity) : undefined) ?? "us-east-1";
   return {
     ...(await signingOf(identity, region, mask)),
     region,
@@ -36,6 +36,14 @@ export async function sdkConfig(settings: S3Settings, mask: Mask): Promise<S3Cli
       httpsAgent: new HttpsAgent({ keepAlive: true, ...(await trustOf(settings.verify)) }),
     },
   };
+}
+
+/** The SDK's own search would end by asking the instance metadata service. */
+async function machineRegion(identity: Identity): Promise<string | undefined> {
+  const { getProfileName, parseKnownFiles } = await import("@smithy/core/config");
+  const profiles = await parseKnownFiles({ ignoreCache: true });
+  const name = identity.kind === "profile" ? identity.profile : getProfileName({});
+  return process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || profiles[name]?.region;
 }
 
 async function signingOf(identity: Identity, region: string, mask: Mask): Promise<S3ClientConfig> {

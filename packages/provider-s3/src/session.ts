@@ -4,6 +4,7 @@ import type { MillraceError, TaskContext } from "@millrace/core";
 import type { S3Settings } from "./connection.ts";
 import { cancelled, explain } from "./errors.ts";
 import { sdkConfig } from "./sdk-config.ts";
+import { refuseWebPages } from "./web-page.ts";
 
 /** How long the requests that tidy up may go on after a cancellation. */
 const CLEANUP_MS = 10_000;
@@ -27,12 +28,9 @@ export class Session {
   static async open(settings: S3Settings, ctx: TaskContext): Promise<Session> {
     const config = await sdkConfig(settings, (secret) => ctx.mask(secret));
     const sdk = await import("@aws-sdk/client-s3");
-    return new Session(
-      sdk,
-      withoutVersionNotice(() => new sdk.S3Client(config)),
-      settings,
-      ctx,
-    );
+    const client = withoutVersionNotice(() => new sdk.S3Client(config));
+    refuseWebPages(client);
+    return new Session(sdk, client, settings, ctx);
   }
 
   private constructor(

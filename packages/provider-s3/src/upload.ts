@@ -2,6 +2,7 @@ import { open } from "node:fs/promises";
 import { addAbortSignal, Readable } from "node:stream";
 import type { S3Client } from "@aws-sdk/client-s3";
 import { MillraceError, refusal, type TableFile } from "@millrace/core";
+import { bytesOf, notBytes } from "./body.ts";
 import { commit, type IfExists } from "./commit.ts";
 import { objectAt, type S3Location, type S3Object } from "./location.ts";
 import { abortMultipart, MAX_PARTS, MIB, partSizeFor } from "./parts.ts";
@@ -83,6 +84,7 @@ export async function write(
       isWhole ? Buffer.byteLength(body) : knownSize,
     );
     if (!isWhole && typeof body?.[Symbol.asyncIterator] !== "function") throw notBytes();
+    checkHeaders(options);
     const { Upload } = await import("@aws-sdk/lib-storage");
     const counted = { size: 0 };
     await commit(session, options, async ({ IfNoneMatch, Metadata }) => {
@@ -111,6 +113,19 @@ export async function write(
   }
 }
 
+/** Both travel as HTTP headers, where anything else fails obscurely or comes back changed. */
+function checkHeaders({ contentType = "", metadata = {} }: WriteOptions): void {
+  const entries: [string, unknown][] = [["contentType", contentType], ...Object.entries(metadata)];
+  for (const [name, value] of entries) {
+    if (/^[\w.-]+$/.test(name) && typeof value === "string" && /^[ -~]*$/.test(value)) continue;
+    throw refusal(
+      "s3/invalid-option",
+      `${JSON.stringify(name)} cannot be stored with the object.`,
+      "Use letters, digits and . _ - in metadata names, and one line of ASCII in values. encodeURIComponent gives that.",
+    );
+  }
+}
+
 /**
  * `Upload` gives its requests no signal, and its own `abort` returns before the parts are removed.
  * Through this client its requests fail instead, and it tidies up before it reports that.
@@ -135,73 +150,4 @@ function stoppable(session: Session, target: S3Location, stop: AbortController):
     }
   };
   return { config: client.config, send } as S3Client;
-}
-
-/** The source as bytes. It ends on `signal` even while the source has nothing to give. */
-async function* bytesOf(
-  source: AsyncIterable<unknown>,
-  maxSize: number,
-  counted: { size: number },
-  signal: AbortSignal,
-): AsyncGenerator<Uint8Array> {
-  const chunks = source[Symbol.asyncIterator]();
-  try {
-    for (;;) {
-      const { done, value } = await nextChunk(chunks, signal);
-      if (done) return;
-      if (typeof value !== "string" && !(value instanceof Uint8Array)) throw notBytes();
-      // A copy, since the chunk is held until its part is full and a source may reuse its buffer.
-      const bytes = Buffer.from(value);
-      counted.size += bytes.length;
-      if (counted.size > maxSize) throw tooManyParts(maxSize);
-      yield bytes;
-    }
-  } finally {
-    // Not awaited: a source that is stuck would never answer.
-    Promise.resolve(chunks.return?.()).catch(() => {});
-  }
-}
-
-async function nextChunk(
-  chunks: AsyncIterator<unknown>,
-  signal: AbortSignal,
-): Promise<IteratorResult<unknown>> {
-  signal.throwIfAborted();
-  let onAbort = (): void => {};
-  try {
-    return await new Promise((resolve, reject) => {
-      onAbort = () => reject(signal.reason);
-      signal.addEventListener("abort", onAbort);
-      chunks.next().then(resolve, (error: unknown) => reject(sourceFailed(error)));
-    });
-  } finally {
-    signal.removeEventListener("abort", onAbort);
-  }
-}
-
-function sourceFailed(error: unknown): MillraceError {
-  if (MillraceError.is(error)) return error;
-  return new MillraceError({
-    code: "s3/source-failed",
-    message: `The data to upload could not be read, so nothing was stored: ${String(error)}`,
-    remedy: "Mend the source that the cause points to, then run the task again.",
-    retryable: true,
-    cause: error,
-  });
-}
-
-function notBytes(): MillraceError {
-  return refusal(
-    "s3/invalid-body",
-    "The body is not text, bytes or a stream of those.",
-    "Serialise it first, such as with JSON.stringify.",
-  );
-}
-
-function tooManyParts(maxSize: number): MillraceError {
-  return refusal(
-    "s3/too-many-parts",
-    `The stream is longer than the ${Math.floor(maxSize / MIB)} MiB that ${MAX_PARTS} parts hold.`,
-    "Raise partSize.",
-  );
 }
