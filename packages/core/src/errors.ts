@@ -77,13 +77,18 @@ export function fromErrorRecord(record: ErrorRecord): MillraceError {
 
 const MAX_CAUSES = 5;
 
+// Some clients copy a response body over an error's own fields, so those may hold anything.
+function asText(value: unknown): string {
+  return typeof value === "string" ? value : inspect(value);
+}
+
 function headline(thrown: unknown): string {
-  if (!(thrown instanceof Error)) return typeof thrown === "string" ? thrown : inspect(thrown);
+  if (!(thrown instanceof Error)) return asText(thrown);
   // A refused connection to a name with two addresses has an empty message and two errors.
   const message =
     thrown instanceof AggregateError && !thrown.message
       ? thrown.errors.map(headline).join("; ")
-      : thrown.message;
+      : asText(thrown.message);
   return thrown.name === "Error" && message ? message : `${thrown.name}: ${message}`;
 }
 
@@ -93,7 +98,11 @@ function traceOf(thrown: unknown): string {
   let error = thrown;
   for (let depth = 0; error instanceof Error && depth < MAX_CAUSES; depth++) {
     if (depth > 0) lines.push(`Caused by: ${headline(error)}`);
-    lines.push(...(error.stack ?? "").split("\n").filter((line) => /^\s+at /.test(line)));
+    lines.push(
+      ...String(error.stack)
+        .split("\n")
+        .filter((line) => /^\s+at /.test(line)),
+    );
     error = error.cause;
   }
   return lines.join("\n");

@@ -12,6 +12,7 @@ export const limits = {
   logBytes: 64 * 1024 * 1024,
 } as const;
 
+/** Rounded up, so that a size just over a limit does not read as the limit itself. */
 export function formatBytes(bytes: number): string {
-  return `${Number((bytes / 1024 / 1024).toFixed(1))} MiB`;
+  return `${Math.ceil((bytes / 1024 / 1024) * 10) / 10} MiB`;
 }

@@ -1,5 +1,5 @@
 import { hiddenSlot } from "../brand.ts";
-import { isPlainObject } from "../refs/resolve.ts";
+import { isPlainObject } from "../refs/plain-data.ts";
 import type { TaskContext } from "./context.ts";
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };

@@ -1,5 +1,10 @@
 import { connectionSettings } from "../connections/connection.ts";
-import { type HookType, hookSpecOf, type OpenHook, openWithSettings } from "../connections/hook.ts";
+import {
+  type HookType,
+  type OpenHook,
+  openWithSettings,
+  requireHookSpec,
+} from "../connections/hook.ts";
 import { refusal, toErrorRecord } from "../errors.ts";
 import { missingConnection } from "../refs/missing.ts";
 import type { TaskContext } from "./context.ts";
@@ -7,45 +12,65 @@ import type { AttemptHost } from "./protocol.ts";
 
 export interface HookSet {
   open<H>(type: HookType<H>, connId: string | undefined, ctx: TaskContext): Promise<H>;
-  /** Newest first, and a hook that fails to close is only logged: the task's work is done. */
+  /**
+   * Newest first, and a hook that fails to close is only logged: the task's work is done. One that
+   * is still opening is not waited for, and closes as soon as it has opened.
+   */
   closeAll(): Promise<void>;
 }
 
 /** The hooks of one try. Asking twice for the same type and connection gives the same hook. */
 export function createHookSet(host: AttemptHost): HookSet {
-  const opened: { type: unknown; connId?: string; opening: Promise<OpenHook<unknown>> }[] = [];
+  const asked = new Map<unknown, Map<string, Promise<unknown>>>();
+  // In the order that opening ended, so a hook closes before those that it opened for its own use.
+  const opened: OpenHook<unknown>[] = [];
   let isClosed = false;
+
+  const close = (one: OpenHook<unknown>): Promise<void> =>
+    one.close().catch((error: unknown) => {
+      host.log("warn", `A hook did not close cleanly: ${toErrorRecord(error).message}`);
+    });
+
+  const keep = async (one: OpenHook<unknown>): Promise<unknown> => {
+    if (isClosed) {
+      await close(one);
+      throw tryEnded();
+    }
+    opened.push(one);
+    return one.hook;
+  };
 
   return {
     async open<H>(type: HookType<H>, connId: string | undefined, ctx: TaskContext) {
-      if (isClosed) {
-        throw refusal(
-          "hook/try-ended",
-          "A hook was asked for after its task had ended.",
-          "Await all work before the task returns.",
-        );
+      if (isClosed) throw tryEnded();
+      const key = connId ?? defaultConnId(requireHookSpec(type));
+      const ofType = asked.get(type) ?? new Map<string, Promise<unknown>>();
+      let opening = ofType.get(key);
+      if (!opening) {
+        opening = openOne(host, type, connId, ctx).then(keep);
+        opening.catch(() => ofType.delete(key));
+        asked.set(type, ofType.set(key, opening));
       }
-      let entry = opened.find((other) => other.type === type && other.connId === connId);
-      if (!entry) {
-        const fresh = { type, connId, opening: openOne(host, type, connId, ctx) };
-        fresh.opening.catch(
-          () => opened.includes(fresh) && opened.splice(opened.indexOf(fresh), 1),
-        );
-        opened.push((entry = fresh));
-      }
-      return (await entry.opening).hook as H;
+      return opening as Promise<H>;
     },
 
     async closeAll() {
       isClosed = true;
-      for (const { opening } of opened.splice(0).toReversed()) {
-        const hook = await opening.catch(() => undefined);
-        await hook?.close().catch((error: unknown) => {
-          host.log("warn", `A hook did not close cleanly: ${toErrorRecord(error).message}`);
-        });
-      }
+      for (const one of opened.splice(0).toReversed()) await close(one);
     },
   };
+}
+
+function tryEnded(): Error {
+  return refusal(
+    "hook/try-ended",
+    "A hook was asked for after its task had ended.",
+    "Await all work before the task returns.",
+  );
+}
+
+function defaultConnId({ name }: { name: string }): string {
+  return `${name}_default`;
 }
 
 async function openOne<H>(
@@ -54,15 +79,8 @@ async function openOne<H>(
   namedId: string | undefined,
   ctx: TaskContext,
 ): Promise<OpenHook<H>> {
-  const spec = hookSpecOf(type);
-  if (!spec) {
-    throw refusal(
-      "hook/not-a-hook",
-      "The first argument of ctx.hook is not a hook type.",
-      "Pass one that a provider exports, such as `postgres`.",
-    );
-  }
-  const connId = namedId ?? `${spec.name}_default`;
+  const spec = requireHookSpec(type);
+  const connId = namedId ?? defaultConnId(spec);
   const fake = host.fakeHook?.(spec.name, connId);
   if (fake) return { hook: fake as H, close: async () => {} };
 

@@ -1,3 +1,4 @@
+import { checkSensorOptions } from "../dag/check-settings.ts";
 import { formatDuration, parseDuration } from "../duration.ts";
 import { refusal } from "../errors.ts";
 import type { OperatorSpec, SensorOptions } from "../operators/operator.ts";
@@ -18,17 +19,27 @@ export async function pokeOnce(
     onGiveUp = "fail",
     ...options
   } = given;
+  checkSensorOptions(given, `The sensor ${sensor.name}`);
   const everyMs = parseDuration(pokeEvery, "pokeEvery");
   const patienceMs = parseDuration(giveUpAfter, "giveUpAfter");
 
   const poke = await sensor.poke(options, ctx);
+  const { done, pokeAt, notBefore }: { done?: unknown; pokeAt?: Date; notBefore?: Date } =
+    Object(poke);
+  if (typeof done !== "boolean" || Number.isNaN(Number(pokeAt ?? 0) + Number(notBefore ?? 0))) {
+    throw refusal(
+      "sensor/invalid-poke",
+      `A poke of the sensor ${sensor.name} did not say whether it is done, or gave an invalid date.`,
+      "Return { done: true, value }, { done: false } or { done: false, pokeAt: date }.",
+    );
+  }
   if (poke.done) return { value: poke.value };
 
   const now = ctx.now().getTime();
   const leftMs = waitingSince + patienceMs - now;
   if (leftMs > 0) {
-    const wantedMs = "pokeAt" in poke && poke.pokeAt ? poke.pokeAt.getTime() - now : everyMs;
-    const pauseMs = "notBefore" in poke && poke.notBefore ? poke.notBefore.getTime() - now : 0;
+    const wantedMs = pokeAt ? Number(pokeAt) - now : everyMs;
+    const pauseMs = notBefore ? Number(notBefore) - now : 0;
     return { delayMs: Math.max(SHORTEST_PAUSE_MS, Math.min(Math.max(wantedMs, pauseMs), leftMs)) };
   }
 

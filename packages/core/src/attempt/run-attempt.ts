@@ -3,7 +3,7 @@ import { ancestorsOf, DEFAULT_OWNER, notUpstream } from "../dag/describe.ts";
 import { validateParams } from "../dag/params.ts";
 import { formatDuration } from "../duration.ts";
 import { MillraceError, toErrorRecord } from "../errors.ts";
-import { setLongTimeout } from "../time/long-timeout.ts";
+import { atMost, setLongTimeout } from "../time/long-timeout.ts";
 import { createScope } from "./create-context.ts";
 import { withCurrentSignal } from "./current-signal.ts";
 import { createHookSet } from "./hooks.ts";
@@ -53,7 +53,11 @@ export async function runAttempt(
       host,
       hooks,
       signal,
-      params: await paramsOf(dag, request, host),
+      params: await paramsOf(dag, request, host).catch((error: unknown) => {
+        // Params that the schema refuses must not silence the alert about them.
+        if (request.work.kind === "callback") return request.run.conf;
+        throw error;
+      }),
       timezone: dag.timetable.timezone,
       owner: dag.tasks.get(request.taskId)?.options.owner ?? DEFAULT_OWNER,
       result: resultReader(dag, request.taskId, host),
@@ -92,12 +96,6 @@ function outcomeOfThrow(thrown: unknown): AttemptOutcome {
   return reason === undefined
     ? { kind: "failed", error: toErrorRecord(thrown) }
     : { kind: "skipped", reason };
-}
-
-async function atMost(ms: number, work: Promise<unknown>): Promise<void> {
-  let timer: NodeJS.Timeout | undefined;
-  await Promise.race([work, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]);
-  clearTimeout(timer);
 }
 
 // The first try to validate fixes the params, so a default such as "now" is one value for the run.

@@ -77,6 +77,6 @@ test("the size limit counts bytes", () => {
   const fits = "a".repeat(limits.resultBytes - 4);
   expect(decodeValue(encodeValue(fits, "It"))).toBe(fits);
   expect(() => encodeValue("한".repeat(limits.resultBytes / 2), "It")).toThrow(
-    "It takes 12 MiB, over the result size limit of 8 MiB.",
+    "It takes 12.1 MiB, over the result size limit of 8 MiB.",
   );
 });

@@ -1,6 +1,7 @@
 import { DevalueError, parse, stringify } from "devalue";
 import { refusal } from "../errors.ts";
 import { formatBytes, limits } from "../limits.ts";
+import { refSourceOf } from "../refs/ref.ts";
 
 /**
  * Text that keeps Date, BigInt, Map, Set, bytes and undefined. NUL and lone surrogates are escaped,
@@ -52,6 +53,7 @@ function stringifyOrRefuse(value: unknown, subject: string): string {
 
 function kindOf(value: unknown): string {
   if (typeof value !== "object" || value === null) return `a ${typeof value}`;
+  if (refSourceOf(value)) return "a handle, whose value a task gets only through its inputs";
   if (value instanceof Promise) return "a promise that was not awaited";
   const name = Object.getPrototypeOf(value)?.constructor?.name ?? "Object";
   return name === "Object" ? "an object with a symbol or __proto__ key" : `an instance of ${name}`;

@@ -16,3 +16,19 @@ export function connectionSettings(connection: Connection): Record<string, unkno
   const given = Object.entries(fields).filter(([, value]) => value !== null);
   return { ...extra, ...Object.fromEntries(given) };
 }
+
+/** The way back: whatever is not one of the fields is an extra. */
+export function connectionFromSettings(settings: Record<string, unknown>): Connection {
+  const { connType, host, port, login, password, schema, extra, ...others } =
+    settings as Partial<Connection>;
+  return {
+    connType: connType ?? "generic",
+    host: host ?? null,
+    port: port ?? null,
+    login: login ?? null,
+    password: password ?? null,
+    schema: schema ?? null,
+    extra: { ...others, ...extra },
+    description: null,
+  };
+}

@@ -46,6 +46,16 @@ export function hookSpecOf(value: unknown): HookSpec<Schema, unknown> | undefine
   return hookSlot.read(value);
 }
 
+export function requireHookSpec<H>(type: HookType<H>): HookSpec<Schema, H> {
+  const spec = hookSpecOf(type);
+  if (spec) return spec as HookSpec<Schema, H>;
+  throw refusal(
+    "hook/not-a-hook",
+    "A hook was asked for with something that is not a hook type.",
+    "Pass one that a provider exports, such as `postgres`, as the first argument.",
+  );
+}
+
 /** Validates the settings and opens the hook. `source` says in errors where they came from. */
 export async function openWithSettings<H>(
   type: HookType<H>,
@@ -53,7 +63,7 @@ export async function openWithSettings<H>(
   ctx: TaskContext,
   source: { name: string; remedy: string },
 ): Promise<OpenHook<H>> {
-  const spec = hookSpecOf(type) as HookSpec<Schema, H>;
+  const spec = requireHookSpec(type);
   const checked = await validate(spec.connection, settings);
   if (checked.problems !== undefined) {
     throw refusal(

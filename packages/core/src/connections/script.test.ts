@@ -1,5 +1,5 @@
 import { existsSync, writeFileSync } from "node:fs";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { defineHook, openHook, withHook } from "../index.ts";
 
@@ -63,4 +63,20 @@ test("a hook that fails to open leaves no file and no inner hook", async () => {
   await expect(openHook(outer, "outer://h")).rejects.toThrow("refused");
   expect(close).toHaveBeenCalledOnce();
   expect(existsSync(path)).toBe(false);
+});
+
+test("warnings reach stderr masked", async () => {
+  const stderr = vi.spyOn(console, "error").mockImplementation(() => {});
+  onTestFinished(() => stderr.mockRestore());
+  const open = ({ password }, ctx) => {
+    ctx.mask("fresh-token");
+    ctx.log.info("quiet");
+    ctx.log.warn(`${password} gave fresh-token`);
+  };
+  await withHook(defineHook({ name: "t", connection, open }), "t://me:hunter2@h", () => {});
+  expect(stderr.mock.calls).toEqual([["*** gave ***"]]);
+});
+
+test("what is not a hook type is refused", async () => {
+  await expect(openHook("postgres", {})).rejects.toMatchObject({ code: "hook/not-a-hook" });
 });

@@ -1,20 +1,15 @@
-import { randomUUID } from "node:crypto";
-import { rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { createScope } from "../attempt/create-context.ts";
-import { createHookSet } from "../attempt/hooks.ts";
 import { detachedQueries } from "../attempt/detached.ts";
 import type { AttemptHost } from "../attempt/protocol.ts";
-import { DEFAULT_OWNER } from "../dag/describe.ts";
-import { missingValue } from "../refs/missing.ts";
-import { connectionSettings } from "./connection.ts";
+import { standaloneScope } from "../attempt/standalone.ts";
+import { createMasker } from "../secrets/masker.ts";
+import { secretsOfConnection } from "../secrets/sources.ts";
+import { connectionFromSettings, connectionSettings } from "./connection.ts";
 import { type HookType, type OpenHook, openWithSettings } from "./hook.ts";
 import { parseConnection } from "./uri.ts";
 
 export interface ScriptOptions {
   signal?: AbortSignal;
-  /** Gets what the hook logs. Default: warnings and errors go to stderr. */
+  /** Gets what the hook logs. Default: warnings and errors go to stderr, masked. */
   log?: AttemptHost["log"];
   /** Gets each secret that the hook derives, for callers that show its errors. */
   mask?: AttemptHost["mask"];
@@ -31,59 +26,30 @@ export async function openHook<H>(
 ): Promise<OpenHook<H>> {
   const fields =
     typeof settings === "string" ? connectionSettings(parseConnection(settings)) : settings;
-  const now = Date.now();
-  const runId = `script__${randomUUID()}`;
-  const filesDir = join(tmpdir(), `millrace-${runId}`);
-  const host: AttemptHost = {
-    queries: detachedQueries,
-    log:
-      options.log ??
-      ((level, message) => (level === "warn" || level === "error") && console.error(message)),
-    mask: options.mask ?? (() => {}),
-    rendered() {},
-    now: Date.now,
+  const derived: string[] = [];
+  const printWarnings: AttemptHost["log"] = (level, message) => {
+    if (level !== "warn" && level !== "error") return;
+    const secrets = [...secretsOfConnection(connectionFromSettings(fields)), ...derived];
+    console.error(createMasker(secrets).mask(message));
   };
-  const hooks = createHookSet(host);
-  const { ctx } = createScope({
-    request: {
-      run: {
-        dagId: "script",
-        runId,
-        type: "manual",
-        intervalStart: now,
-        intervalEnd: now,
-        runAfter: now,
-        conf: {},
-        params: null,
-        filesDir,
-      },
-      taskId: "script",
-      mapIndex: -1,
-      tryNumber: 1,
-      clearCount: 0,
-    },
-    host,
-    hooks,
-    signal: options.signal ?? new AbortController().signal,
-    params: {},
-    timezone: "UTC",
-    owner: DEFAULT_OWNER,
-    result: (taskId) => Promise.reject(missingValue(`A script has no task "${taskId}".`)),
-  });
+  const mask = (secret: string): void => {
+    derived.push(secret);
+    options.mask?.(secret);
+  };
+  const { scope, end } = standaloneScope(
+    { queries: detachedQueries, log: options.log ?? printWarnings, mask },
+    options.signal ?? new AbortController().signal,
+  );
 
-  const tidyUp = async (): Promise<void> => {
-    await hooks.closeAll();
-    await rm(filesDir, { recursive: true, force: true });
-  };
   try {
-    const { hook, close } = await openWithSettings(type, fields, ctx, {
+    const { hook, close } = await openWithSettings(type, fields, scope.ctx, {
       name: "What was given",
       remedy: "Pass the settings that the provider's README lists.",
     });
     let closing: Promise<void> | undefined;
-    return { hook, close: () => (closing ??= close().finally(tidyUp)) };
+    return { hook, close: () => (closing ??= close().finally(end)) };
   } catch (error) {
-    await tidyUp();
+    await end();
     throw error;
   }
 }

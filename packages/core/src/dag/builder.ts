@@ -6,7 +6,14 @@ import { eachSlot } from "../refs/each.ts";
 import { createRef } from "../refs/ref.ts";
 import { needsOf } from "../refs/resolve.ts";
 import type { DagBuilder } from "./builder-types.ts";
-import { checkFunction, checkId, checkObject, checkTaskOptions } from "./check-settings.ts";
+import {
+  checkFunction,
+  checkId,
+  checkObject,
+  checkSensorOptions,
+  checkTaskOptions,
+  refuseAsyncBuild,
+} from "./check-settings.ts";
 import type { DefaultArgs, TaskOptions } from "./config.ts";
 import { captureSite, type TaskBody, type TaskDefinition, type TaskWork } from "./definition.ts";
 import { type Step, type StepEnds, stepSlot } from "./step.ts";
@@ -82,9 +89,11 @@ export function createBuilder(draft: Draft, group: string | null = null): DagBui
 
     group(id: string, build: (group: DagBuilder<unknown>) => unknown) {
       const groupId = claimId(draft, group, id);
+      checkFunction(build, `The second argument of group "${groupId}"`);
       draft.groups.add(groupId);
       const tasksBefore = draft.tasks.size;
       const result = build(createBuilder(draft, groupId));
+      refuseAsyncBuild(result, `group "${groupId}"`);
       const members = [...draft.tasks.values()].slice(tasksBefore);
       return stepSlot.attach({ result }, groupEnds(draft, members));
     },
@@ -117,13 +126,7 @@ function addTask(
     if (each) lists[name] = each.items;
     else inputs[name] = value;
   }
-  if (identity.work.kind === "branch" && Object.keys(lists).length > 0) {
-    throw refusal(
-      "dag/mapped-branch",
-      `Branch "${id}" uses \`each\`, but a branch decides once.`,
-      "Pass the whole list instead.",
-    );
-  }
+  checkKind(identity, inputs, Object.keys(lists).length > 0, ownOptions);
 
   const setOptions = Object.entries(ownOptions).filter(([, value]) => value !== undefined);
   const options: TaskOptions = { ...draft.defaultArgs, ...Object.fromEntries(setOptions) };
@@ -151,6 +154,30 @@ function addTask(
     resolve: (scope) => scope.result(id),
   });
   return stepSlot.attach(Object.assign(handle, { id }), { dag: draft, first: [id], last: [id] });
+}
+
+/** The checks that depend on what kind of task it is. */
+function checkKind(
+  { id, work }: Pick<TaskDefinition, "id" | "work">,
+  inputs: Inputs,
+  isMapped: boolean,
+  { concurrency }: TaskOptions,
+): void {
+  if (work.kind === "operator" && "poke" in work.spec) checkSensorOptions(inputs, `Task "${id}"`);
+  if (work.kind === "branch" && isMapped) {
+    throw refusal(
+      "dag/mapped-branch",
+      `Branch "${id}" uses \`each\`, but a branch decides once.`,
+      "Pass the whole list instead.",
+    );
+  }
+  if (concurrency !== undefined && !isMapped) {
+    throw refusal(
+      "dag/invalid-setting",
+      `Task "${id}" has \`concurrency\`, which limits the instances of a task that uses \`each\`.`,
+      "To limit a task across runs, give it a `pool`.",
+    );
+  }
 }
 
 function claimId(draft: Draft, group: string | null, ownId: string): string {

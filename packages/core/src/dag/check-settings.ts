@@ -3,8 +3,10 @@ import { inspect } from "node:util";
 import { type Duration, parseDuration } from "../duration.ts";
 import { refusal } from "../errors.ts";
 import { limits } from "../limits.ts";
+import type { SensorOptions } from "../operators/operator.ts";
 import { triggerRules } from "../plan/trigger-rules.ts";
-import { isPlainObject } from "../refs/resolve.ts";
+import { isPlainObject } from "../refs/plain-data.ts";
+import { refSourceOf } from "../refs/ref.ts";
 import { didYouMean } from "../suggest.ts";
 import type { DagConfig, DefaultArgs, TaskOptions } from "./config.ts";
 
@@ -108,6 +110,20 @@ export const checkTaskOptions = fields({
   concurrency: wholeNumber(1),
 } satisfies Record<keyof TaskOptions, Check>);
 
+const SENSOR_OPTIONS: Record<keyof SensorOptions, Check> = {
+  pokeEvery: duration,
+  giveUpAfter: duration,
+  onGiveUp: oneOf(["fail", "skip"]),
+};
+
+/** Passes over the sensor's own options, and over handles, which are checked once resolved. */
+export function checkSensorOptions(options: object, owner: string): void {
+  for (const [name, check] of Object.entries(SENSOR_OPTIONS)) {
+    const value = (options as Record<string, unknown>)[name];
+    if (value !== undefined && !refSourceOf(value)) check(value, `${owner}: ${name}`);
+  }
+}
+
 export const checkDagConfig = fields({
   id: checkedElsewhere,
   description: text,
@@ -128,3 +144,15 @@ export const checkDagConfig = fields({
   onFailure: checkFunction,
   onSuccess: checkFunction,
 } satisfies Record<keyof DagConfig<unknown>, Check>);
+
+/** Given what the build function of a DAG or a group returned. */
+export function refuseAsyncBuild(result: unknown, owner: string): void {
+  if (!(result instanceof Promise)) return;
+  // What the function does after its first `await` fails too, and would hide this error.
+  result.catch(() => {});
+  throw refusal(
+    "dag/async-build",
+    `The build function of ${owner} is async.`,
+    "Remove `async`, and move what it awaits into a task.",
+  );
+}

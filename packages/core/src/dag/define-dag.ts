@@ -4,7 +4,13 @@ import { parseTimetable } from "../schedule/timetable.ts";
 import type { Output, Schema } from "../schema.ts";
 import { createBuilder, type Draft } from "./builder.ts";
 import type { DagBuilder } from "./builder-types.ts";
-import { checkDagConfig, checkFunction, checkId, checkObject } from "./check-settings.ts";
+import {
+  checkDagConfig,
+  checkFunction,
+  checkId,
+  checkObject,
+  refuseAsyncBuild,
+} from "./check-settings.ts";
 import type { DagConfig } from "./config.ts";
 import { captureSite, type Dag, dagSlot } from "./definition.ts";
 import { orderTasks } from "./order.ts";
@@ -29,6 +35,13 @@ export function defineDag<
   checkObject(config, "The first argument of defineDag");
   checkId(config.id, "The DAG's id");
   checkDagConfig(config, `DAG "${config.id}"`);
+  if (config.onDeadline && config.deadline === undefined) {
+    throw refusal(
+      "dag/invalid-setting",
+      `DAG "${config.id}" has \`onDeadline\` but no \`deadline\`, so it would never be called.`,
+      'Add one, such as deadline: "2h".',
+    );
+  }
   checkFunction(build, "The second argument of defineDag");
   const timetable = parseTimetable(config);
 
@@ -41,15 +54,7 @@ export function defineDag<
   };
   const outputs: unknown = build(createBuilder(draft) as DagBuilder<Output<S>>);
   draft.isOpen = false;
-  if (outputs instanceof Promise) {
-    // What the function does after its first `await` fails too, and would hide this error.
-    outputs.catch(() => {});
-    throw refusal(
-      "dag/async-build",
-      `The build function of DAG "${config.id}" is async.`,
-      "Remove `async`, and move what it awaits into a task.",
-    );
-  }
+  refuseAsyncBuild(outputs, `DAG "${config.id}"`);
 
   const tasks = orderTasks(config.id, draft.tasks);
   return dagSlot.attach(

@@ -1,5 +1,5 @@
 import { refusal } from "../errors.ts";
-import { isPlainObject } from "../refs/resolve.ts";
+import { isPlainObject } from "../refs/plain-data.ts";
 import { jsonSchemaOf, type Schema, validate } from "../schema.ts";
 import { didYouMean } from "../suggest.ts";
 import type { DagDefinition } from "./definition.ts";
@@ -10,22 +10,80 @@ export async function validateParams(dag: DagDefinition, conf: unknown): Promise
   if (!schema) return conf;
   const checked = await validate(schema, conf);
   if (checked.problems !== undefined) throw invalidParams(id, `${checked.problems}.`);
-  refuseDroppedKeys(id, schema, conf, checked.value);
+  await refuseUnknownKeys(id, schema, conf, checked.value);
   return checked.value;
 }
 
-// Most schemas drop unknown keys, so a misspelt param would silently run with the default.
-function refuseDroppedKeys(dagId: string, schema: Schema, conf: unknown, params: unknown): void {
+/** Each probe validates the whole conf again. */
+const MAX_PROBES = 100;
+
+// Most schemas drop unknown keys, so a misspelt param would silently run with the default. A key
+// may also be missing from the params because the schema turned it into another.
+async function refuseUnknownKeys(
+  dagId: string,
+  schema: Schema,
+  conf: unknown,
+  params: unknown,
+): Promise<void> {
+  const dropped = [...droppedKeys(conf, params, [])];
+  if (dropped.length === 0) return;
+  const jsonSchema = jsonSchemaOf(schema);
+  let probes = 0;
+  for (const { path, siblings } of dropped) {
+    const key = path.at(-1) as string;
+    const declared = declaredBeside(jsonSchema, path);
+    if (declared === "any") continue;
+    const isUnknown = declared
+      ? !declared.includes(key)
+      : probes++ < MAX_PROBES && (await isIgnored(schema, conf, path));
+    if (!isUnknown) continue;
+    const hint = didYouMean(key, declared ?? siblings);
+    throw invalidParams(dagId, `there is no param "${path.join(".")}".${hint}`);
+  }
+}
+
+/** The keys of the conf that the params lack, each with those that the params have there. */
+function* droppedKeys(
+  conf: unknown,
+  params: unknown,
+  parent: readonly string[],
+): Generator<{ path: string[]; siblings: string[] }> {
+  if (Array.isArray(conf) && Array.isArray(params) && conf.length === params.length) {
+    for (const [index, item] of conf.entries()) {
+      yield* droppedKeys(item, params[index], [...parent, String(index)]);
+    }
+  }
   if (!isPlainObject(conf) || !isPlainObject(params)) return;
-  const dropped = Object.keys(conf).filter((key) => !Object.hasOwn(params, key));
-  const declared = dropped.length > 0 && jsonSchemaOf(schema)?.properties;
-  if (!isPlainObject(declared)) return;
-  const unknown = dropped.find((key) => !Object.hasOwn(declared, key));
-  if (unknown === undefined) return;
-  throw invalidParams(
-    dagId,
-    `there is no param "${unknown}".${didYouMean(unknown, Object.keys(declared))}`,
-  );
+  const siblings = Object.keys(params);
+  for (const [key, value] of Object.entries(conf)) {
+    const path = [...parent, key];
+    if (Object.hasOwn(params, key)) yield* droppedKeys(value, params[key], path);
+    else if (value !== undefined) yield { path, siblings };
+  }
+}
+
+/** The keys that the object holding `path` takes. Undefined where the JSON Schema does not say plainly. */
+function declaredBeside(node: unknown, [key, ...rest]: string[]): string[] | "any" | undefined {
+  if (!isPlainObject(node) || node.anyOf || node.oneOf || node.allOf || node.$ref) return undefined;
+  const { properties, additionalProperties } = node;
+  if (rest.length === 0) {
+    return isPlainObject(properties) && !additionalProperties ? Object.keys(properties) : "any";
+  }
+  const inner = Object(properties)[key as string] ?? node.items ?? additionalProperties;
+  return inner ? declaredBeside(inner, rest) : "any";
+}
+
+/** For a schema that does not list its keys: one that it reads cannot hold a symbol. */
+async function isIgnored(schema: Schema, conf: unknown, path: string[]): Promise<boolean> {
+  const spoil = (value: unknown, [key, ...rest]: string[]): unknown => {
+    if (key === undefined) return Symbol();
+    const inner = spoil((value as Record<string, unknown>)[key], rest);
+    return Array.isArray(value)
+      ? value.with(Number(key), inner)
+      : { ...Object(value), [key]: inner };
+  };
+  const checked = await validate(schema, spoil(conf, path)).catch(() => undefined);
+  return checked !== undefined && checked.problems === undefined;
 }
 
 function invalidParams(dagId: string, problems: string): Error {

@@ -7,12 +7,24 @@ export function readSqlFile(path: string, folders: readonly string[], tried?: Se
   const candidates = [...new Set(folders.map((folder) => resolve(folder, path)))];
   for (const candidate of candidates) {
     tried?.add(candidate);
-    if (existsSync(candidate))
-      return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(candidate));
+    if (existsSync(candidate)) return readText(candidate);
   }
   throw refusal(
     "dag/sql-file-missing",
     `The SQL file "${path}" is not at ${candidates.join(" or ")}.`,
     "Give its path from the DAG's file, from dags/ or from the project's folder.",
   );
+}
+
+function readText(file: string): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+  } catch (cause) {
+    throw refusal(
+      "dag/sql-file-unreadable",
+      `The SQL file ${file} cannot be read as UTF-8 text (${(cause as NodeJS.ErrnoException).code}).`,
+      "Save it as UTF-8, and let Millrace's user read it.",
+      cause,
+    );
+  }
 }

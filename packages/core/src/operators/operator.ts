@@ -1,5 +1,6 @@
 import type { TaskContext } from "../attempt/context.ts";
 import { type brand, hiddenSlot } from "../brand.ts";
+import { checkFunction } from "../dag/check-settings.ts";
 import type { Duration } from "../duration.ts";
 import type { Storable } from "../refs/types.ts";
 
@@ -47,6 +48,7 @@ export function defineOperator<O, R>(spec: {
   name: string;
   run(options: O, ctx: TaskContext): R & Storable<Awaited<R>>;
 }): Operator<O, Awaited<R>> {
+  checkFunction(Reflect.get(spec, "run"), `The \`run\` of operator ${spec.name}`);
   return operatorSlot.attach({ name: spec.name }, spec);
 }
 
@@ -67,6 +69,7 @@ export function defineSensor<O, R>(spec: {
   pokeEvery?: Duration;
   poke(options: O, ctx: TaskContext): Promise<Poke<R>>;
 }): Sensor<O, R> {
+  checkFunction(Reflect.get(spec, "poke"), `The \`poke\` of sensor ${spec.name}`);
   return operatorSlot.attach({ name: spec.name }, spec);
 }
 

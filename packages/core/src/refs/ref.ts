@@ -1,6 +1,7 @@
 import { type brand, hiddenSlot } from "../brand.ts";
 import { refusal } from "../errors.ts";
 import { isMissing, missingValue, missingVariable } from "./missing.ts";
+import { copyContainers } from "./plain-data.ts";
 import type { Scope } from "./scope.ts";
 
 /** A handle on a value that exists only while a task runs. */
@@ -84,7 +85,7 @@ class Handle {
 
   or(fallback: unknown): Ref<unknown> {
     const source = this.#source;
-    const other = refSourceOf(fallback) ?? { needs: [], resolve: () => fallback };
+    const other = refSourceOf(fallback) ?? { needs: [], resolve: () => copyContainers(fallback) };
     const covered = source.needs.map((need) =>
       need.kind === "variable" ? { ...need, optional: true } : need,
     );

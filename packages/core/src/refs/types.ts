@@ -17,7 +17,11 @@ type Opaque =
 /** The type with every handle replaced by its value. */
 export type Resolved<T> =
   T extends Ref<infer V> ? V : T extends Opaque ? T : { [K in keyof T]: Resolved<T[K]> };
-export type Received<I> = { [K in keyof I]: I[K] extends Each<infer V> ? V : Resolved<I[K]> } & {};
+export type Received<I> = {
+  [K in keyof I]: I[K] extends Each<infer V> ? Item<V> : Resolved<I[K]>;
+} & {};
+/** `each` also takes a list of handles. */
+type Item<V> = V extends Ref<infer Value> ? Value : V;
 type Deferred<T> = Ref<T> | (T extends Opaque ? T : { [K in keyof T]: Deferred<T[K]> });
 export type Options<O> = { [K in keyof O]: Deferred<O[K]> | Each<O[K]> };
 export type OnlyKeys<I, O> = Record<

@@ -6,7 +6,7 @@ import { createGraph, type Graph } from "../plan/graph.ts";
 import { mappedState, planTasks, runOutcome, type TaskView } from "../plan/plan.ts";
 import { afterFailure } from "../plan/retry.ts";
 import { runFailure } from "../plan/run-failure.ts";
-import type { TaskState } from "../plan/states.ts";
+import { isFinal, type TaskState } from "../plan/states.ts";
 
 /** A task, or one instance of a mapped task. */
 export interface Instance {
@@ -22,6 +22,8 @@ export interface Instance {
   chosen?: readonly string[];
   error?: ErrorRecord;
   instances?: Instance[];
+  /** How many of the instances have ended. */
+  ended: number;
 }
 
 /** Does one piece of work for an instance, or for the run itself. */
@@ -33,6 +35,7 @@ export class MemoryRun {
   readonly #manifest: DagManifest;
   readonly #graph: Graph;
   readonly #ready: Instance[] = [];
+  /** Soonest first. */
   readonly #waiting: Instance[] = [];
   #skippedMs = 0;
 
@@ -70,7 +73,7 @@ export class MemoryRun {
   }
 
   #next(): Instance | undefined {
-    const next = this.#ready.shift() ?? this.#waiting.sort((a, b) => b.dueAt - a.dueAt).pop();
+    const next = this.#ready.shift() ?? this.#waiting.shift();
     if (next) this.#skippedMs += Math.max(0, next.dueAt - this.now());
     return next;
   }
@@ -89,10 +92,13 @@ export class MemoryRun {
     if (name && task.callbacks.includes(name))
       await execute(instance, callback(name, instance.error ?? null));
 
-    const whole = this.tasks.get(task.id);
-    // Instances run back to back, so looking at them all once they are through keeps this linear.
-    if (instance.mapIndex >= 0 && this.#ready[0]?.task === task) return;
-    if (whole?.instances) whole.state = mappedState(statesOf(whole.instances));
+    const whole = this.tasks.get(task.id) as Instance;
+    if (whole.instances) {
+      if (instance !== whole && isFinal(instance.state)) whole.ended++;
+      // Looking at the instances only once they are all through keeps this linear.
+      if (whole.ended < whole.instances.length) return;
+      whole.state = mappedState(statesOf(whole.instances));
+    }
     await this.#plan(this.#graph.children(task.id));
   }
 
@@ -114,6 +120,7 @@ export class MemoryRun {
         this.#postpone(instance, "up_for_reschedule", outcome.delayMs);
         return undefined;
       case "expanded":
+        instance.state = "running";
         instance.instances = outcome.items.map((item, index) =>
           newInstance(instance.task, index, item),
         );
@@ -132,7 +139,8 @@ export class MemoryRun {
   #postpone(instance: Instance, state: TaskState, delayMs: number): void {
     instance.state = state;
     instance.dueAt = this.now() + delayMs;
-    this.#waiting.push(instance);
+    const before = this.#waiting.findLastIndex((other) => other.dueAt <= instance.dueAt);
+    this.#waiting.splice(before + 1, 0, instance);
   }
 
   async #plan(candidates: Iterable<string>): Promise<void> {
@@ -150,8 +158,22 @@ export class MemoryRun {
   }
 }
 
+export function errorOf({ error, instances }: Instance): ErrorRecord | undefined {
+  return error ?? instances?.find((instance) => instance.error)?.error;
+}
+
 function newInstance(task: TaskManifest, mapIndex: number, item: string | null): Instance {
-  return { task, mapIndex, item, logs: [], state: "pending", tries: 0, dueAt: 0, result: null };
+  return {
+    task,
+    mapIndex,
+    item,
+    logs: [],
+    state: "pending",
+    tries: 0,
+    dueAt: 0,
+    ended: 0,
+    result: null,
+  };
 }
 
 function statesOf(instances: readonly Instance[]): TaskState[] {

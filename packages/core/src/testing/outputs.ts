@@ -8,8 +8,9 @@ import { DEFAULT_OWNER } from "../dag/describe.ts";
 import { fromErrorRecord, type MillraceError } from "../errors.ts";
 import { reachable } from "../plan/graph.ts";
 import { missingValue } from "../refs/missing.ts";
-import { isPlainObject, resolveValue } from "../refs/resolve.ts";
-import type { MemoryRun } from "./memory-run.ts";
+import { isPlainObject } from "../refs/plain-data.ts";
+import { resolveValue } from "../refs/resolve.ts";
+import { errorOf, type MemoryRun } from "./memory-run.ts";
 
 /** Resolves what the DAG's build function returned. A missing value throws only when it is read. */
 export async function readOutputs(
@@ -55,7 +56,7 @@ export async function readOutputs(
 function firstFailure(memory: MemoryRun, taskId: string): MillraceError | undefined {
   for (const id of reachable([taskId], (one) => memory.tasks.get(one)?.task.upstream ?? [])) {
     const task = memory.tasks.get(id);
-    const error = task?.error ?? task?.instances?.find((instance) => instance.error)?.error;
+    const error = task && errorOf(task);
     if (error) return fromErrorRecord(error);
   }
   return undefined;

@@ -2,14 +2,10 @@ import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import { detachedQueries } from "../attempt/detached.ts";
 import { succeed } from "../attempt/perform.ts";
 import type { AttemptHost, AttemptQueries, AttemptRun } from "../attempt/protocol.ts";
 import { runAttempt } from "../attempt/run-attempt.ts";
 import { encodeValue } from "../attempt/values.ts";
-import type { Connection } from "../connections/connection.ts";
-import { invalidConnection, isRecord } from "../connections/fields.ts";
-import { parseConnection } from "../connections/uri.ts";
 import { type Dag, type DagDefinition, dagSlot, unknownTask } from "../dag/definition.ts";
 import { describeDag } from "../dag/describe.ts";
 import { validateParams } from "../dag/params.ts";
@@ -23,18 +19,16 @@ import type { LocalTime } from "../schedule/types.ts";
 import type { Schema } from "../schema.ts";
 import { stackFrames } from "../stack-frames.ts";
 import { type FakeHook, findFake } from "./fake-hook.ts";
-import { type Execute, MemoryRun } from "./memory-run.ts";
+import { type Execute, errorOf, MemoryRun } from "./memory-run.ts";
 import { readOutputs } from "./outputs.ts";
+import { type TestSettings, testQueries } from "./test-queries.ts";
 
-export interface RunDagOptions<S extends Schema> {
+export interface RunDagOptions<S extends Schema> extends TestSettings {
   /** Picks the interval that starts at or contains it. Default: the latest complete one. */
   dataIntervalStart?: LocalTime;
   params?: StandardSchemaV1.InferInput<S>;
-  variables?: Record<string, string>;
   /** A hook with neither a fake nor a connection fails its task, so no test dials out by chance. */
   hooks?: readonly FakeHook[];
-  /** By id: a connection URI, or the fields that the hook's schema takes. */
-  connections?: Record<string, unknown>;
   /** Values by task id, for tasks that should not run. */
   stubs?: Record<string, unknown>;
   /** Where `ctx.file` points. Default: a new temporary folder. */
@@ -44,8 +38,9 @@ export interface RunDagOptions<S extends Schema> {
 export interface TestTask {
   state: FinalTaskState;
   tries: number;
-  /** What it wrote to `ctx.log`, and a shell task's output. */
+  /** What it wrote to `ctx.log`, and a shell task's output. Nothing is masked, so leaks show. */
   logs: string[];
+  /** For a mapped task as a whole, that of its first instance to have failed. */
   error?: MillraceError;
   /** How many instances a mapped task was expanded into. */
   width?: number;
@@ -55,6 +50,8 @@ export interface TestRun<Out> {
   readonly state: "success" | "failed";
   /** The values of the handles that the DAG returned. Reading a missing one throws its cause. */
   readonly outputs: Resolved<Out>;
+  /** What the run's own callbacks logged. */
+  readonly logs: readonly string[];
   /** Throws on an unknown id. */
   task(id: string, mapIndex?: number): TestTask;
 }
@@ -80,15 +77,9 @@ export async function runDag<S extends Schema, Out>(
   const manifest = await describeDag(dag, (path) => readSqlFile(path, sqlFolders(dag)));
   const memory = new MemoryRun(manifest);
   const run = await describeRun(dag, options);
-  const variables = new Map(Object.entries(options.variables ?? {}));
-  const connections = new Map(
-    Object.entries(options.connections ?? {}).map(([id, given]) => [id, toConnection(id, given)]),
-  );
   const queries: AttemptQueries = {
-    ...detachedQueries,
+    ...testQueries(options),
     result: async (taskId) => memory.result(taskId),
-    variable: async (name) => variables.get(name),
-    connection: async (connId) => connections.get(connId),
     sqlFile: async (path) => manifest.sqlFiles[path] ?? readSqlFile(path, sqlFolders(dag)),
   };
   const hostFor = (logs: string[]): AttemptHost => ({
@@ -100,8 +91,9 @@ export async function runDag<S extends Schema, Out>(
     fakeHook: (name, connId) => findFake(options.hooks ?? [], name, connId),
   });
 
+  const runLogs: string[] = [];
   const execute: Execute = async (instance, work) => {
-    const { task, mapIndex = -1, tries = 1, logs = [] } = instance ?? {};
+    const { task, mapIndex = -1, tries = 1, logs = runLogs } = instance ?? {};
     const definition = task && dag.tasks.get(task.id);
     const isCallback = work.kind === "callback";
     if (definition && !isCallback && stubs.has(task.id))
@@ -127,6 +119,7 @@ export async function runDag<S extends Schema, Out>(
   const outputs = await readOutputs(dag, run, memory, hostFor([]));
   return {
     state,
+    logs: runLogs,
     get outputs() {
       return outputs() as Resolved<Out>;
     },
@@ -135,7 +128,8 @@ export async function runDag<S extends Schema, Out>(
       const instance = mapIndex < 0 ? whole : whole?.instances?.[mapIndex];
       if (!instance)
         throw unknownTask(target.id, whole ? `${id}[${mapIndex}]` : id, dag.tasks.keys());
-      const { tries, logs, error, instances } = instance;
+      const { tries, logs, instances } = instance;
+      const error = errorOf(instance);
       return {
         state: instance.state as FinalTaskState,
         tries,
@@ -177,24 +171,4 @@ function sqlFolders({ site }: DagDefinition): string[] {
   // The frame after defineDag's own is the DAG's file.
   const dagFile = stackFrames(site.stack)[1]?.file;
   return [...(dagFile ? [dirname(dagFile)] : []), "dags", "."];
-}
-
-function toConnection(id: string, given: unknown): Connection {
-  const source = `The connection "${id}"`;
-  if (typeof given === "string") return parseConnection(given, source);
-  if (!isRecord(given)) {
-    throw invalidConnection(source, "is neither a URI nor an object", "Give runDag one of these.");
-  }
-  const { connType, host, port, login, password, schema, extra, ...others } =
-    given as Partial<Connection>;
-  return {
-    connType: connType ?? "generic",
-    host: host ?? null,
-    port: port ?? null,
-    login: login ?? null,
-    password: password ?? null,
-    schema: schema ?? null,
-    extra: { ...others, ...extra },
-    description: null,
-  };
 }

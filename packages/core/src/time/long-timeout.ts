@@ -11,3 +11,11 @@ export function setLongTimeout(fire: () => void, ms: number): () => void {
   if (ms !== Infinity) wait(ms);
   return () => clearTimeout(timer);
 }
+
+/** The work's value, or undefined if it takes longer. The work itself goes on. */
+export function atMost<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const cancel = setLongTimeout(() => resolve(undefined), ms);
+    work.finally(cancel).then(resolve, reject);
+  });
+}

@@ -1,5 +1,5 @@
 import type { MillraceError } from "../../errors.ts";
-import { isPlainObject } from "../../refs/resolve.ts";
+import { isPlainObject } from "../../refs/plain-data.ts";
 import { Delta, Moment } from "./dates.ts";
 import { badValue } from "./errors.ts";
 import { checkNesting } from "./limits.ts";
