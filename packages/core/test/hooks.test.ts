@@ -120,7 +120,7 @@ test.each([
 
 test("outside tests only an unnamed connection may be absent", async () => {
   const optional = hookOf({ connection: z.object({ host: z.string().default("localhost") }) });
-  const attempt = (type, connId = undefined) =>
+  const attempt = (type, connId) =>
     runAttempt(
       definitionOf((ctx) => ctx.hook(type, connId)),
       request(),
