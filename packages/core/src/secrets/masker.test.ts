@@ -29,6 +29,7 @@ describe("masking", () => {
     ["as a form in lower-case hex", "p%40ss+w%2frd%27%22%c3%a9%5c%7e%21"],
     ["by JSON.stringify", JSON.stringify(secret).slice(1, -1)],
     ["by Python's json", "p@ss w/rd'\\\"\\u00e9\\\\~!"],
+    ["by Jinja's tojson", 'p@ss w/rd\\u0027\\"\\u00e9\\\\~!'],
     ["by inspect", inspect(secret).slice(1, -1)],
     ["by inspect beside a backtick", inspect(`\`${secret}`).slice(2, -1)],
     ["in base64", base64(secret)],

@@ -24,10 +24,10 @@ export function spellingsOf(secret: string): string[] {
 function quoted(text: string): string[] {
   const inJson = (inner: string) => JSON.stringify(inner).slice(1, -1);
   const json = inJson(text);
-  const asciiJson = json.replace(
-    /[^ -~]/g,
-    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  const escape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const asciiJson = json.replace(/[^ -~]/g, escape);
+  // As a template's `tojson` writes it.
+  const htmlSafeJson = asciiJson.replace(/[<>&']/g, escape);
   // Whether inspect escapes an apostrophe depends on the text around the secret.
   const inspected = text
     .split("'")
@@ -37,6 +37,7 @@ function quoted(text: string): string[] {
   return [
     json,
     asciiJson,
+    htmlSafeJson,
     inJson(json),
     json.replaceAll("/", "\\/"),
     inspected.join("'"),
