@@ -1,10 +1,7 @@
-import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { stat } from "node:fs/promises";
-import type { Socket } from "node:net";
 import { resolve } from "node:path";
-import type { Readable } from "node:stream";
-import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promises";
 import type { TaskContext } from "../attempt/context.ts";
 import { MillraceError, refusal } from "../errors.ts";
 import { checkEnvValue } from "../template/shell/script.ts";
@@ -12,7 +9,8 @@ import { isShell, type Shell } from "../template/shell/sh.ts";
 import { contextVariables, withoutSecrets } from "./environment.ts";
 import { defineOperator, type Operator } from "./operator.ts";
 import { OutputLines } from "./output-lines.ts";
-import { killTree } from "./process-tree.ts";
+import { OutputPipes } from "./output-pipes.ts";
+import { endTree } from "./process-tree.ts";
 
 interface BashOptions {
   command: Shell;
@@ -22,12 +20,9 @@ interface BashOptions {
   env?: Record<string, string>;
 }
 
-type Child = ChildProcessByStdio<null, Readable, Readable>;
-
 const SKIP_CODE = 99;
-/** After bash has ended, output is awaited for at most this many short rounds. */
-const DRAIN_ROUNDS = 10;
-const DRAIN_ROUND_MS = 100;
+/** Between SIGTERM and SIGKILL. Shorter than the time that an aborted try gets to tidy up. */
+const GRACE_MS = 700;
 
 /**
  * Runs a script under `set -euo pipefail`. Its value is the last line of standard output, and exit
@@ -38,13 +33,15 @@ const DRAIN_ROUND_MS = 100;
 export const bash: Operator<BashOptions, string> = defineOperator({ name: "bash", run });
 
 async function run(options: BashOptions, ctx: TaskContext): Promise<string> {
-  const child = await start(options, ctx);
-  const stdout = new OutputLines(child.stdout, (line) => ctx.log.info(line));
-  const stderr = new OutputLines(child.stderr, (line) => ctx.log.warn(line));
-  const [code, signal] = await ending(child, ctx.signal);
-  stdout.flush();
-  stderr.flush();
-  ctx.signal.throwIfAborted();
+  await checkOptions(options);
+  const pipes = await OutputPipes.open();
+  const stdout = new OutputLines(pipes.stdout, (line) => ctx.log.info(line));
+  const stderr = new OutputLines(pipes.stderr, (line) => ctx.log.warn(line));
+  const [code, signal] = await execute(options, ctx, pipes).finally(async () => {
+    await pipes.drain();
+    stdout.flush();
+    stderr.flush();
+  });
 
   if (code === SKIP_CODE) return ctx.skip(`The command exited with code ${SKIP_CODE}.`);
   if (code !== 0) {
@@ -66,10 +63,7 @@ async function run(options: BashOptions, ctx: TaskContext): Promise<string> {
   return stdout.last;
 }
 
-async function start(
-  { command, cwd = ".", env = {} }: BashOptions,
-  ctx: TaskContext,
-): Promise<Child> {
+async function checkOptions({ command, cwd = ".", env = {} }: BashOptions): Promise<void> {
   if (!isShell(command)) {
     throw refusal(
       "bash/not-tagged",
@@ -79,11 +73,19 @@ async function start(
   }
   for (const [name, value] of Object.entries(env)) checkVariable(name, value);
   await checkFolder(resolve(cwd));
+}
+
+async function execute(
+  { command, cwd, env }: BashOptions,
+  ctx: TaskContext,
+  pipes: OutputPipes,
+): Promise<[code: number | null, signal: string | null]> {
   ctx.signal.throwIfAborted();
+  let child: ChildProcess;
   try {
-    const child = spawn("bash", ["-euo", "pipefail", "-c", "--", command.script], {
+    child = spawn("bash", ["-euo", "pipefail", "-c", "--", command.script], {
       cwd,
-      stdio: ["ignore", "pipe", "pipe"],
+      stdio: ["ignore", ...pipes.writeEnds],
       env: {
         ...withoutSecrets(process.env),
         MILLRACE_HOME: resolve(process.env.MILLRACE_HOME ?? "."),
@@ -93,9 +95,14 @@ async function start(
       },
     });
     await once(child, "spawn");
-    return child;
   } catch (error) {
     throw startFailure(error);
+  }
+  try {
+    return (await once(child, "exit", { signal: ctx.signal })) as [number | null, string | null];
+  } catch {
+    await endTree(child.pid as number, GRACE_MS);
+    throw ctx.signal.reason;
   }
 }
 
@@ -134,25 +141,4 @@ function startFailure(error: unknown): unknown {
     "The script and its values are more than the system lets a program be given.",
     "Put large values or a long script into a file, and pass the path.",
   );
-}
-
-async function ending(child: Child, signal: AbortSignal): Promise<[number | null, string | null]> {
-  const closed = new Promise<true>((done) => child.once("close", () => done(true)));
-  const exited = once(child, "exit") as Promise<[number | null, string | null]>;
-  const kill = (): void => killTree(child.pid as number);
-  if (signal.aborted) kill();
-  signal.addEventListener("abort", kill);
-  const result = await exited.finally(() => signal.removeEventListener("abort", kill));
-
-  // A background process can hold the pipes for ever, so this stops once they fall silent.
-  const pipes = [child.stdout, child.stderr] as Socket[];
-  const bytesRead = (): number => pipes.reduce((sum, pipe) => sum + pipe.bytesRead, 0);
-  for (let round = 0, seen = -1; round < DRAIN_ROUNDS && seen !== bytesRead(); round++) {
-    seen = bytesRead();
-    if (await Promise.race([closed, delay(DRAIN_ROUND_MS, false, { ref: false })])) break;
-    // Timers run before input is polled, so a starved process gets its turn to read.
-    await nextTurn();
-  }
-  for (const pipe of pipes) pipe.destroy();
-  return result;
 }

@@ -1,0 +1,159 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { attempt, runBash, temporaryFolder } from "../../test/templates.ts";
+import { bash, defineDag, each, sh } from "../index.ts";
+import { runDag } from "../testing/index.ts";
+
+afterEach(() => vi.unstubAllEnvs());
+
+/** The state and process group of a process, from ps or else from Linux itself. */
+function statusOf(pid) {
+  try {
+    const text =
+      process.platform === "linux"
+        ? readFileSync(`/proc/${pid}/stat`, "utf8").replace(/.*\) /s, "")
+        : execFileSync("ps", ["-o", "state=,ppid=,pgid=", "-p", `${pid}`], { encoding: "utf8" });
+    const [state, , group] = text.trim().split(/\s+/);
+    return { alive: !state.startsWith("Z"), group };
+  } catch {
+    return { alive: false };
+  }
+}
+
+describe("output", () => {
+  test("is logged by line, and the last line of standard output is the value", async () => {
+    const task = await runBash({ command: sh`printf 'a\r\nb\n\n'; printf warning >&2` });
+    expect(task.value).toBe("b");
+    expect(task.logs.toSorted((a, b) => a.localeCompare(b))).toEqual(["", "a", "b", "warning"]);
+  });
+
+  test("can be written to /dev/stdout and /dev/stderr", async () => {
+    expect(await runBash({ command: sh`echo a | tee /dev/stderr > /dev/stdout` })).toMatchObject({
+      value: "a",
+      logs: ["a", "a"],
+    });
+  });
+
+  test("is whole when there is much of it, and when a character spans two reads", async () => {
+    const task = await runBash({ command: sh`seq -f '서울%g' 100000` });
+    expect(task.logs.join()).toBe(Array.from({ length: 100_000 }, (_, i) => `서울${i + 1}`).join());
+  });
+
+  test("with an endless last line is no value", async () => {
+    const { error } = await runBash({ command: sh`printf '%03000000d' 1` });
+    expect(error.code).toBe("bash/line-too-long");
+  });
+
+  test("is not awaited from a process left in the background, nor is any input", async () => {
+    const { value } = await runBash({ command: sh`cat; sleep 600 & echo $!` });
+    onTestFinished(() => process.kill(Number(value)));
+    expect(statusOf(value)).toEqual({ alive: true, group: statusOf(process.pid).group });
+  });
+});
+
+describe("the outcome", () => {
+  test("of exit code 99 is a skip", async () => {
+    expect((await runBash({ command: sh`exit 99` })).state).toBe("skipped");
+  });
+
+  test.each([
+    [sh`echo no such table >&2; exit 3`, "exited with code 3: no such table"],
+    [sh`false; echo on`, "exited with code 1"],
+    [sh`false | true`, "exited with code 1"],
+    [sh`echo $NEVER_SET`, "unbound variable"],
+    [sh`kill -KILL $$`, "killed by SIGKILL"],
+  ])("of failure %# is retried, and names the cause", async (command, message) => {
+    expect(await runBash({ command }, {}, { retries: 1 })).toMatchObject({
+      state: "failed",
+      tries: 2,
+      error: { message: expect.stringContaining(message) },
+    });
+  });
+
+  test.each([
+    ["bash/not-tagged", { command: "ls" }],
+    ["bash/not-tagged", { command: { script: "ls", env: {} } }],
+    ["bash/no-folder", { command: sh`ls`, cwd: "no/such/folder" }],
+    ["bash/bad-env", { command: sh`ls`, env: { "A=B": "1" } }],
+    ["bash/bad-env", { command: sh`ls`, env: { A: 1 } }],
+    ["bash/not-installed", { command: sh`ls`, env: { PATH: "/no/such/folder" } }],
+  ])("of bad options is %s", async (code, options) => {
+    expect((await runBash(options)).error.code).toBe(code);
+  });
+
+  test("without a temporary folder names it", async () => {
+    vi.stubEnv("TMPDIR", "/no/such/folder");
+    expect((await runBash({ command: sh`ls` })).error.message).toContain("/no/such/folder");
+  });
+
+  test("of a mapped task is one value for each item", async () => {
+    const folders = [temporaryFolder(), temporaryFolder()];
+    const target = defineDag({ id: "d" }, (dag) =>
+      dag.add("where", bash, { command: sh`pwd`, cwd: each(folders) }),
+    );
+    expect((await runDag(target)).outputs).toEqual(folders);
+  });
+});
+
+describe("the environment", () => {
+  test("names the try, under Millrace's names and Airflow's", async () => {
+    const { logs } = await runBash(
+      { command: sh`env`, env: { CITY: "Seoul" } },
+      {},
+      { owner: "ana" },
+    );
+    const facts = [
+      "DAG_ID=report",
+      "TASK_ID=run",
+      "TRY_NUMBER=1",
+      "DAG_OWNER=ana",
+      "LOGICAL_DATE=2024-03-09T00:00:00+00:00",
+    ];
+    expect(logs).toEqual(
+      expect.arrayContaining([
+        ...facts.flatMap((fact) => [`MILLRACE_CTX_${fact}`, `AIRFLOW_CTX_${fact}`]),
+        expect.stringMatching(/^AIRFLOW_CTX_DAG_RUN_ID=test__/),
+        expect.stringMatching(/^MILLRACE_HOME=\//),
+        "CITY=Seoul",
+      ]),
+    );
+  });
+
+  test("is inherited, but for Millrace's secrets, connections and variables", async () => {
+    const own = "SECRET_KEY ADMIN_PASSWORD DATABASE_URL QUEUE_URL CONN_DB VAR_TOKEN".split(" ");
+    const names = [...own.map((name) => `MILLRACE_${name}`), "AIRFLOW_CONN_DB", "AIRFLOW_VAR_A"];
+    for (const name of [...names, "ORDINARY"]) vi.stubEnv(name, "planted");
+    const { logs } = await runBash({ command: sh`env` });
+    expect(logs.filter((line) => line.endsWith("=planted"))).toEqual(["ORDINARY=planted"]);
+  });
+});
+
+describe("stopping a try", () => {
+  async function stopOnceStarted(command, cwd) {
+    const controller = new AbortController();
+    const pids = [];
+    const log = (_level, line) => {
+      if (!line.startsWith("pids ")) return;
+      pids.push(...line.split(" ").slice(1));
+      controller.abort(new Error("Cancelled"));
+    };
+    const { outcome } = await attempt(bash, { command, cwd }, { log, stop: controller.signal });
+    expect(outcome).toMatchObject({ kind: "failed", error: { message: "Cancelled" } });
+    return pids;
+  }
+
+  test("ends the shell and all below it, even what ignores SIGTERM", async () => {
+    const pids = await stopOnceStarted(
+      sh`( trap '' TERM; sleep 600 & echo pids $$ $BASHPID $!; wait ) & wait`,
+    );
+    await expect.poll(() => pids.map((pid) => statusOf(pid).alive)).toEqual([false, false, false]);
+  });
+
+  test("lets the script tidy up first", async () => {
+    const cwd = temporaryFolder();
+    await stopOnceStarted(sh`trap ': > tidied' EXIT; sleep 600 & echo pids $$; wait`, cwd);
+    expect(existsSync(join(cwd, "tidied"))).toBe(true);
+  });
+});
