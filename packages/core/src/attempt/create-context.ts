@@ -62,6 +62,7 @@ export function createScope(parts: ContextParts): Scope {
     owner: parts.owner,
     runType: run.type,
     runAfter: new Date(run.runAfter),
+    conf: run.conf,
     result: parts.result,
     variable: (name) => queries.variable(name),
     connection: (connId) => queries.connection(connId),

@@ -10,6 +10,8 @@ export interface Scope {
   readonly owner: string;
   readonly runType: RunType;
   readonly runAfter: Date;
+  /** As the trigger gave it, without the defaults that `ctx.params` has. */
+  readonly conf: unknown;
   /** Rejects with a missing value when the task has not succeeded. */
   result(taskId: string): Promise<unknown>;
   variable(name: string): Promise<string | undefined>;

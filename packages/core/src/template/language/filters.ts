@@ -44,6 +44,11 @@ const fallBack: Filter = (subject, args) =>
 
 const length = filter("", (value) => BigInt(itemsOf(value).length));
 
+const extreme = (greatest: boolean): Filter =>
+  filter("case_sensitive? attribute?", (value, exactCase, path) =>
+    memberOf(sort(value, greatest, exactCase, path), 0n),
+  );
+
 const FILTERS: Readonly<Record<string, Filter>> = {
   ...Object.fromEntries(
     Object.entries(dateStamps).map(([name, stamp]) => [
@@ -89,8 +94,8 @@ const FILTERS: Readonly<Record<string, Filter>> = {
     pluck(value, attribute).reduce((sum, item) => operate("+", sum, item), 0n),
   ),
   sort: filter("reverse? case_sensitive? attribute?", sort),
-  min: filter("", (value) => memberOf(sort(value), 0n)),
-  max: filter("", (value) => memberOf(sort(value, true), 0n)),
+  min: extreme(false),
+  max: extreme(true),
   unique: filter("", unique),
   map: (subject, args) => map(defined(subject), args),
   select: selection(true, false),
@@ -119,7 +124,9 @@ const TESTS: Readonly<Record<string, Filter>> = {
   even: filter("", (value) => divides(value, 2n)),
   odd: filter("", (value) => !divides(value, 2n)),
   divisibleby: filter("num", (value, by = null) => divides(value, by)),
-  in: comparison("in"),
+  ...Object.fromEntries(
+    ["in", "==", "!=", "<", "<=", ">", ">="].map((operator) => [operator, comparison(operator)]),
+  ),
   eq: comparison("=="),
   equalto: comparison("=="),
   ne: comparison("!="),
@@ -146,9 +153,9 @@ function capitalize(text: string): string {
 
 function urlEncode(value: Value): string {
   if (value instanceof Map) {
-    return new URLSearchParams(
-      [...value].map(([k, v]): [string, string] => [print(k), print(v)]),
-    ).toString();
+    const inQuery = (part: Value): string =>
+      urlEncode(print(part)).replaceAll("/", "%2F").replaceAll("%20", "+");
+    return [...value].map((pair) => pair.map(inQuery).join("=")).join("&");
   }
   return print(value).replace(/[^\w.~/-]+/g, (text) =>
     Buffer.from(text).toString("hex").toUpperCase().replace(/../g, "%$&"),

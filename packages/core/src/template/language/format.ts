@@ -62,6 +62,7 @@ function convert(value: Value, { code, precision }: Field): string {
   if (code === "f") return toFixed(asNumber(value), Number(precision ?? 6));
   if (!/^[dix]$/.test(code)) throw unknownField(`%${code}`);
   if (typeof value !== "bigint" && !Number.isFinite(value)) throw wrongKind("a number", value);
+  if (precision !== undefined) throw unknownField(`%.${precision}${code}`);
   const whole = typeof value === "bigint" ? value : BigInt(Math.trunc(asNumber(value)));
   return whole.toString(code === "x" ? 16 : 10);
 }

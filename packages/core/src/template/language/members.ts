@@ -86,11 +86,24 @@ function textMembers(text: string): Members {
     split: takes("sep? maxsplit?", (separator = null, most = -1n) =>
       split(text, separator, asInteger(most)),
     ),
+    rsplit: takes("sep maxsplit?", (separator, most = -1n) =>
+      split(mirrored(text), mirrored(asText(separator)), asInteger(most))
+        .map(mirrored)
+        .reverse(),
+    ),
+    removeprefix: takes("prefix", (affix) =>
+      text.startsWith(asText(affix)) ? text.slice(asText(affix).length) : text,
+    ),
+    removesuffix: takes("suffix", (affix) =>
+      text.endsWith(asText(affix)) ? text.slice(0, text.length - asText(affix).length) : text,
+    ),
     join: takes("items", (items) => join(itemsOf(items).map(asText), text)),
     zfill: takes("width", (width) => zeroFill(text, asInteger(width))),
     format: (args) => braceFormat(text, args),
   };
 }
+
+const mirrored = (text: string): string => Array.from(text).reverse().join("");
 
 export function join(parts: readonly string[], separator: string): string {
   checkSize(parts.reduce((size, part) => size + part.length + separator.length, -separator.length));

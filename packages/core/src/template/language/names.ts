@@ -49,8 +49,9 @@ export function topLevelNames(scope: GetScope): Record<string, () => Found> {
   const data = (value: unknown): Value => fromData(value, () => ctx().timezone);
   const moment = (date: Date): Moment => new Moment(date.getTime(), ctx().timezone);
   const start = (): Moment => moment(ctx().dataIntervalStart);
-  let converted: Value | undefined;
-  const params = (): Value => (converted ??= data(ctx().params));
+  const converted: { params?: Value; conf?: Value } = {};
+  const params = (): Value => (converted.params ??= data(ctx().params));
+  const conf = (): Value => (converted.conf ??= data(scope().conf));
 
   const dag_id = (): string => ctx().dagId;
   const task_id = (): string => ctx().taskId;
@@ -95,7 +96,7 @@ export function topLevelNames(scope: GetScope): Record<string, () => Found> {
           ...dates,
           dag_id,
           run_id,
-          conf: params,
+          conf,
           run_type: () => scope().runType,
           run_after: () => moment(scope().runAfter),
         },

@@ -31,16 +31,18 @@ export function print(value: Value): string {
 export function repr(value: Value): string {
   if (typeof value !== "string") return print(value);
   const quote = value.includes("'") && !value.includes('"') ? '"' : "'";
-  const escaped = value.replace(/[\\'"\p{Cc}]/gu, (character) => {
+  const escaped = value.replace(/(?! )[\\'"\p{C}\p{Z}]/gu, (character) => {
     if (character === quote || character === "\\") return `\\${character}`;
     if (character === "'" || character === '"') return character;
+    if (character.length > 1) return `\\U${hex(character, 8)}`;
+    if (character > "\xff") return `\\u${hex(character, 4)}`;
     return ESCAPES[character] ?? `\\x${hex(character, 2)}`;
   });
   return quote + escaped + quote;
 }
 
 function hex(character: string, width: number): string {
-  return character.charCodeAt(0).toString(16).padStart(width, "0");
+  return (character.codePointAt(0) ?? 0).toString(16).padStart(width, "0");
 }
 
 function printFloat(float: number): string {

@@ -17,6 +17,10 @@ export const hazards = {
     where: "in the code given to eval or trap",
     remedy: "Assign the value to a variable first, and name that in single quotes.",
   },
+  innerShell: {
+    where: "in the script of another shell",
+    remedy: "Pass it as an argument: bash -c 'echo \"$1\"' bash {{ value }}.",
+  },
   format: { where: "in the format of printf", remedy: "Write printf '%s' and the hole after it." },
   descriptor: { where: "after >& or <&", remedy: "Write > and the hole, then 2>&1." },
   delimiter: {

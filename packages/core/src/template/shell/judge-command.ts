@@ -1,6 +1,9 @@
 import { ASSIGNMENT, type Findings, type Hazard, ownHoles, type Word } from "./findings.ts";
 
 const PREFIX = /^(?:if|then|elif|else|while|until|do|time|coproc|command|builtin|-p|--|[!{])$/;
+const SHELL = /(?:^|\/)(?:ba|da|z|k|a)?sh$/;
+/** Options of a shell whose value is the next word. */
+const TAKES_VALUE = /^[-+][a-z]*o$|^--(?:rcfile|init-file)$/i;
 const NUMERIC_COMPARISON = /^-(?:eq|ne|lt|le|gt|ge)$/;
 
 const unquoted = (word: Word | undefined): string => word?.text.replace(/['"\\]/g, "") ?? "";
@@ -14,8 +17,31 @@ export function hasCommandName(words: readonly Word[]): boolean {
   return commandStart(words) < words.length;
 }
 
+/**
+ * The word that a shell started by this command runs as its script, or "input" where it reads its
+ * script from standard input. The shell may follow a wrapper, such as sudo, xargs or docker exec.
+ */
+function innerScript(words: readonly Word[]): Word | "input" | undefined {
+  const texts = words.map(unquoted);
+  for (const [index, text] of texts.entries()) {
+    if (!SHELL.test(text)) continue;
+    let next = index + 1;
+    while (/^[-+]/.test(texts[next] ?? "")) next += TAKES_VALUE.test(texts[next] ?? "") ? 2 : 1;
+    const has = (flag: RegExp): boolean => texts.slice(index, next).some((one) => flag.test(one));
+    if (has(/^-[a-z]*c[a-z]*$/)) return words[next];
+    if (has(/^-[a-z]*s[a-z]*$/) || next >= words.length) return "input";
+  }
+  return undefined;
+}
+
+export function runsItsInput(words: readonly Word[]): boolean {
+  return innerScript(words) === "input";
+}
+
 /** Finds the arguments of one simple command that bash itself evaluates, however they are quoted. */
 export function judgeCommand(words: readonly Word[], findings: Findings): void {
+  const script = innerScript(words);
+  if (typeof script === "object") findings.forbid(ownHoles(script), "innerShell");
   const start = commandStart(words);
   for (const word of words.slice(0, start)) {
     const name = ASSIGNMENT.exec(word.text)?.[1];
@@ -45,7 +71,7 @@ export function judgeCommand(words: readonly Word[], findings: Findings): void {
     case "printf": {
       // As the format, a value could also begin with -v and so name a variable.
       const leading = unquoted(args[0]) === "-v" ? args.slice(1, 2) : [];
-      const format = args[leading.length * 2];
+      const format = args.slice(leading.length * 2).find((word) => unquoted(word) !== "--");
       if (format) findings.forbid(ownHoles(format), "format");
       for (const word of leading) for (const arg of args) findings.assigns(unquoted(word), arg);
       return forbid(leading, "name");

@@ -1,7 +1,7 @@
 import { HOLE, matchAt } from "../pieces.ts";
 import { checkNesting } from "../language/limits.ts";
 import { ASSIGNMENT, Findings, type Hazard, type Quoting, type Word } from "./findings.ts";
-import { hasCommandName, judgeCommand } from "./judge-command.ts";
+import { hasCommandName, judgeCommand, runsItsInput } from "./judge-command.ts";
 
 const BLANKS = /(?:[ \t]|\\\n)+/y;
 const COMMENT = /#[^\n]*/y;
@@ -14,6 +14,8 @@ interface HereDocument {
   readonly delimiter: string;
   readonly quoted: boolean;
   readonly stripsTabs: boolean;
+  /** The words of the command that reads it. */
+  readonly command: readonly Word[];
 }
 
 /**
@@ -50,7 +52,7 @@ class Scanner {
     };
     while (this.#skipBlanks()) {
       const redirection = inTest ? "" : this.#take(REDIRECTION);
-      if (redirection) this.#redirection(redirection);
+      if (redirection) this.#redirection(redirection, words);
       else if (this.#atWord()) {
         const startsCommand = !hasCommandName(words);
         const word = this.#word(startsCommand && !inTest);
@@ -109,22 +111,25 @@ class Scanner {
     }
   }
 
-  #redirection(operator: string): void {
+  #redirection(operator: string, command: readonly Word[]): void {
     this.#take(BLANKS);
     const { text, holes } = this.#word(false);
     // Bash expands the word after >& a second time when it is not a number.
     if (operator.endsWith("&")) this.#findings.forbid(holes, "descriptor");
+    if (operator.endsWith("<<<") && runsItsInput(command))
+      this.#findings.forbid(holes, "innerShell");
     if (!/(?<!<)<<-?$/.test(operator)) return;
     this.#findings.forbid(holes, "delimiter");
     this.#hereDocuments.push({
       delimiter: text.replace(/\\(.)|'([^']*)'|"([^"]*)"/g, "$1$2$3"),
       quoted: /['"\\]/.test(text),
       stripsTabs: operator.endsWith("-"),
+      command,
     });
   }
 
   #hereDocumentBodies(): void {
-    for (const { delimiter, quoted, stripsTabs } of this.#hereDocuments.splice(0)) {
+    for (const { delimiter, quoted, stripsTabs, command } of this.#hereDocuments.splice(0)) {
       let body = "";
       while (!this.#done()) {
         const line = this.#take(quoted ? /[^\n]*/y : /[^\n\\]*(?:\\.?[^\n\\]*)*/sy);
@@ -132,7 +137,8 @@ class Scanner {
         if ((stripsTabs ? line.replace(/^\t+/, "") : line) === delimiter) break;
         body += `${line}\n`;
       }
-      if (quoted) this.#forbidding("quotedDocument", () => this.#literal(body, "bare"));
+      if (runsItsInput(command)) this.#forbidding("innerShell", () => this.#literal(body, "bare"));
+      else if (quoted) this.#forbidding("quotedDocument", () => this.#literal(body, "bare"));
       else new Scanner(body, this.#findings, this.#depth).#doubleQuoted(undefined);
     }
   }

@@ -1,4 +1,3 @@
-import { displaySlot } from "../../attempt/display.ts";
 import { type brand, hiddenSlot } from "../../brand.ts";
 import { createRef, type Input, type Ref } from "../../refs/ref.ts";
 import type { Scalar } from "../../tables/columns.ts";
@@ -55,11 +54,7 @@ export function sh(text: TemplateStringsArray, ...values: Input<Scalar>[]): Ref<
           computed: (value, label) => ({ label, text: printWord(value) }),
         },
       );
-      const shown = toScript(pieces);
-      return shellMark.attach<Shell>(
-        displaySlot.attach({ ...shown }, () => shown),
-        true,
-      );
+      return shellMark.attach<Shell>(toScript(pieces), true);
     },
   });
 }

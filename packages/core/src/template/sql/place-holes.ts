@@ -10,8 +10,13 @@ export interface SqlHole extends Hole {
     | { readonly kind: "fragment"; readonly pieces: Pieces<SqlHole> };
 }
 
+export type Item = Token | SqlHole;
+
 const QUOTED_HOLE = [`'${HOLE}'`, `E'${HOLE}'`, `e'${HOLE}'`];
-const LITERAL_TYPE = /^(?:date|time|timetz|timestamp|timestamptz|interval|json|jsonb|uuid)$/i;
+const LITERAL_TYPE =
+  /^(?:date|time(?:stamp)?(?:tz|\s+with(?:out)?\s+time\s+zone)?|interval|jsonb?|uuid)\s*$/i;
+/** Its longest is four words, each with a space after it. */
+const LITERAL_TYPE_TOKENS = 8;
 const INTERVAL_FIELD = /^(?:year|month|day|hour|minute|second)$/i;
 const ENCLOSURES: Partial<Record<Token["kind"], [where: string, remedy: string]>> = {
   string: [
@@ -36,10 +41,10 @@ export function misplaced(hole: Hole, where: string, remedy: string): MillraceEr
  * The tokens of some SQL with each hole where a parameter or a name may stand: the quotes around
  * a lone hole are dropped, and so are holes in comments. Any other hole in quotes is refused.
  */
-export function placeHoles(pieces: Pieces<SqlHole>, dialect: Dialect): (Token | SqlHole)[] {
+export function placeHoles(pieces: Pieces<SqlHole>, dialect: Dialect): Item[] {
   const { text, holes } = markHoles(pieces);
   const tokens = tokenize(text, dialect);
-  const placed: (Token | SqlHole)[] = [];
+  const placed: Item[] = [];
   let next = 0;
   for (const [index, token] of tokens.entries()) {
     const hole = holes[next];
@@ -66,18 +71,28 @@ export function placeHoles(pieces: Pieces<SqlHole>, dialect: Dialect): (Token | 
   return placed;
 }
 
-export function isToken(item: Token | SqlHole | undefined): item is Token {
+export function isToken(item: Item | undefined): item is Token {
   return item !== undefined && "kind" in item;
+}
+
+export function textOf(item: Item | undefined): string {
+  return isToken(item) ? item.text : "";
+}
+
+export function isBlank(item: Item | undefined): boolean {
+  return isToken(item) && (item.kind === "space" || item.kind === "comment");
 }
 
 const symbol = (text: string): Token => ({ kind: "symbol", text });
 
 /** `date '…'` takes no parameter, so its type is taken off to be written as a cast. */
-function takeLiteralType(placed: (Token | SqlHole)[]): string | undefined {
-  const last = placed.at(-1);
-  const length = isToken(last) && last.kind === "space" ? 2 : 1;
-  const type = placed.at(-length);
-  if (!isToken(type) || !LITERAL_TYPE.test(type.text)) return undefined;
-  placed.length -= length;
-  return type.text;
+function takeLiteralType(placed: Item[]): string | undefined {
+  for (let length = 1; length <= Math.min(LITERAL_TYPE_TOKENS, placed.length); length++) {
+    const items = placed.slice(-length);
+    const text = items.map(textOf).join("");
+    if (!items.every(isToken) || !LITERAL_TYPE.test(text)) continue;
+    placed.length -= length;
+    return text.trimEnd();
+  }
+  return undefined;
 }

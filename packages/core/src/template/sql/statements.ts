@@ -1,7 +1,8 @@
 import { refusal } from "../../errors.ts";
 import type { Pieces } from "../pieces.ts";
-import { isToken, misplaced, placeHoles, type SqlHole } from "./place-holes.ts";
-import type { Dialect, Token } from "./tokens.ts";
+import { type Item, isBlank, isToken, placeHoles, type SqlHole, textOf } from "./place-holes.ts";
+import { checkSurroundings } from "./surroundings.ts";
+import type { Dialect } from "./tokens.ts";
 
 export interface BoundStatement {
   /** With placeholders from $1. */
@@ -11,34 +12,34 @@ export interface BoundStatement {
   parts: string[];
 }
 
-type Item = Token | SqlHole;
-
 const MAX_PARAMETERS = 65_535;
 const MAX_NAME_BYTES: Record<Dialect, number> = { postgres: 63, redshift: 127 };
 
 export function toStatements(pieces: Pieces<SqlHole>, dialect: Dialect): BoundStatement[] {
-  const flat: (string | SqlHole)[] = [];
-  flatten(pieces, dialect, flat);
   // Fragments can join into new tokens, so the whole is read once more, as the server will.
-  return split(placeHoles(flat, dialect)).map((items) => bind(items, dialect));
+  return split(placeHoles(flatten(pieces, dialect), dialect)).map((items) => bind(items, dialect));
 }
 
-function flatten(pieces: Pieces<SqlHole>, dialect: Dialect, flat: (string | SqlHole)[]): void {
-  const items = placeHoles(pieces, dialect);
-  for (const item of items) {
+/** Without recursion: SQL that is added to in a loop nests as deep as the loop is long. */
+function flatten(pieces: Pieces<SqlHole>, dialect: Dialect): Pieces<SqlHole> {
+  const flat: (string | SqlHole)[] = [];
+  const pending: Item[] = [];
+  const open = (fragment: Pieces<SqlHole>): void => {
+    const items = placeHoles(fragment, dialect);
+    if (textOf(items.at(-1)).startsWith("--")) pending.push({ kind: "space", text: "\n" });
+    for (const item of items.reverse()) pending.push(item);
+  };
+  open(pieces);
+  for (let item; (item = pending.pop()); ) {
     if (isToken(item)) {
       // Two minus signs from different fragments must not begin a comment.
       if (item.text.startsWith("-") && flat.at(-1) === "-") flat.push(" ");
       flat.push(item.text);
-    } else if (item.content?.kind === "fragment") flatten(item.content.pieces, dialect, flat);
+    } else if (item.content?.kind === "fragment") open(item.content.pieces);
     else flat.push(item);
   }
-  const last = items.at(-1);
-  if (isToken(last) && last.text.startsWith("--")) flat.push("\n");
+  return flat;
 }
-
-const isBlank = (item: Item): boolean =>
-  isToken(item) && (item.kind === "space" || item.kind === "comment");
 
 function split(items: readonly Item[]): Item[][] {
   const statements: Item[][] = [];
@@ -90,31 +91,6 @@ function bind(items: readonly Item[], dialect: Dialect): BoundStatement {
   if (values.length > 0) checkParameters(items, values.length);
   const text = parts.map((text, index) => (index === 0 ? text : `$${index}${text}`)).join("");
   return { text, values, parts };
-}
-
-const textOf = (item: Item | undefined): string => (isToken(item) ? item.text : "");
-
-/** Refuses what the server would accept with another meaning than the author's. */
-export function checkSurroundings(hole: SqlHole, items: readonly Item[], index: number): void {
-  const touches = (item: Item | undefined): boolean =>
-    item !== undefined &&
-    (!isToken(item) || /word|name|string|dollar/.test(item.kind) || item.text === "$");
-  if (touches(items[index - 1]) || touches(items[index + 1])) {
-    throw misplaced(
-      hole,
-      "right against other text, but it can only be a whole value or a whole name",
-      "Put a space between them, or build a name in one hole: {{ ('sales_' ~ ds_nodash) | id }}.",
-    );
-  }
-  if (!/\| ?join\([^|]*\}\}/.test(hole.label)) return;
-  const before = items.slice(Math.max(0, index - 4), index).filter((item) => !isBlank(item));
-  if (before.slice(-2).map(textOf).join("").toLowerCase() === "in(") {
-    throw misplaced(
-      hole,
-      "in an IN list, where the joined text would be one single value",
-      "Pass the list itself: column = any({{ list }}).",
-    );
-  }
 }
 
 function checkParameters(items: readonly Item[], count: number): void {
