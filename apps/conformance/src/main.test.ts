@@ -33,6 +33,7 @@ test.each([
   ["trigger-rules.json", (vector) => (vector.expected = "wait")],
   ["dag-runs.json", (vector) => vector.expected.tasks.a.tryNumber++],
   ["connections.json", (vector) => (vector.expected = { error: "invalid" })],
+  ["templates.json", (vector) => (vector.expected.text += " ")],
 ])("a corrupted case in %s is listed, and fails the command", (file, corrupt) => {
   const [first, second] = JSON.parse(readFileSync(new URL(`../vectors/${file}`, import.meta.url)));
   corrupt(first);

@@ -1,6 +1,7 @@
 import type { Suite } from "./suite.ts";
 import { checkConnection } from "./suites/connections.ts";
 import { checkDagRun } from "./suites/dag-runs.ts";
+import { checkTemplate } from "./suites/templates.ts";
 import { checkTimetableFault } from "./suites/timetable-faults.ts";
 import { checkTimetable } from "./suites/timetables.ts";
 import { checkTriggerRule } from "./suites/trigger-rules.ts";
@@ -10,6 +11,7 @@ export const suites: Readonly<Record<string, Suite<never>>> = {
   "timetables.json": checkTimetable,
   "timetables-airflow-faults.json": checkTimetableFault,
   "connections.json": checkConnection,
+  "templates.json": checkTemplate,
   "trigger-rules.json": checkTriggerRule,
   "dag-runs.json": checkDagRun,
 };
