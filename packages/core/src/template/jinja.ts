@@ -3,15 +3,7 @@ import type { Scalar } from "../tables/columns.ts";
 import { badSyntax } from "./language/errors.ts";
 import { join } from "./language/members.ts";
 import { print } from "./language/print.ts";
-import { render } from "./language/render.ts";
-import {
-  checkGiven,
-  checkIsTag,
-  compile,
-  needsOfValues,
-  printGiven,
-  resolveValues,
-} from "./tag.ts";
+import { checkGiven, checkIsTag, compile, needsOfValues, renderText } from "./tag.ts";
 
 /**
  * Plain text, such as an object key. It is accepted neither as a command nor as SQL.
@@ -30,15 +22,7 @@ export function jinja(text: TemplateStringsArray, ...values: Input<Scalar>[]): R
   return createRef({
     needs: [...needsOfValues(values), ...needs],
     async resolve(scope) {
-      const pieces = await render(
-        body,
-        { given: await resolveValues(values, scope) },
-        () => scope,
-        {
-          given: (value, label) => ({ label, text: printGiven(value) }),
-          computed: (value, label) => ({ label, text: print(value) }),
-        },
-      );
+      const pieces = await renderText(body, values, scope, print);
       return join(
         pieces.map((piece) => (typeof piece === "string" ? piece : piece.text)),
         "",

@@ -6,6 +6,10 @@ export interface Hole {
   readonly label: string;
 }
 
+export interface TextHole extends Hole {
+  readonly text: string;
+}
+
 /** Rendered text before its holes are filled: strings are the author's, the rest is data. */
 export type Pieces<H extends Hole> = readonly (string | H)[];
 

@@ -5,8 +5,10 @@ import { check, type CheckOptions } from "./language/check.ts";
 import { badSyntax, badValue, locating } from "./language/errors.ts";
 import { checkSize } from "./language/limits.ts";
 import { parse } from "./language/parse.ts";
+import { render } from "./language/render.ts";
 import type { Statement } from "./language/syntax.ts";
-import { HOLE } from "./pieces.ts";
+import type { Value } from "./language/values.ts";
+import { HOLE, type Pieces, type TextHole } from "./pieces.ts";
 
 export interface Template {
   readonly body: readonly Statement[];
@@ -59,6 +61,19 @@ export async function resolveValues(values: readonly unknown[], scope: Scope): P
   return resolved;
 }
 
+/** Renders a template whose holes become text. `print` writes the value of a `{{ expression }}`. */
+export async function renderText(
+  body: readonly Statement[],
+  values: readonly unknown[],
+  scope: Scope,
+  print: (value: Value) => string,
+): Promise<Pieces<TextHole>> {
+  return render(body, { given: await resolveValues(values, scope) }, () => scope, {
+    given: (value, label) => ({ label, text: printGiven(value) }),
+    computed: (value, label) => ({ label, text: print(value) }),
+  });
+}
+
 export function describeData(value: unknown): string {
   if (value == null || typeof value === "number") return String(value);
   if (value instanceof Date) return "an invalid Date";
@@ -67,7 +82,7 @@ export function describeData(value: unknown): string {
 }
 
 /** A `${value}` as text, the way JavaScript writes it in JSON. */
-export function printGiven(value: unknown): string {
+function printGiven(value: unknown): string {
   if (value instanceof Date && !Number.isNaN(value.getTime())) return value.toISOString();
   if (typeof value === "string") return value;
   if (typeof value === "boolean" || typeof value === "bigint" || Number.isFinite(value)) {

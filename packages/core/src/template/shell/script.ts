@@ -1,11 +1,7 @@
 import { refusal } from "../../errors.ts";
-import { HOLE, type Hole, markHoles, type Pieces } from "../pieces.ts";
+import { HOLE, type Hole, markHoles, type Pieces, type TextHole } from "../pieces.ts";
 import { type Findings, hazards, type Place, type Quoting } from "./findings.ts";
 import { scanScript } from "./scan.ts";
-
-interface ShellHole extends Hole {
-  readonly text: string;
-}
 
 /** Linux allows 128 KiB for one variable, its name included. */
 const MAX_VALUE_BYTES = 128_000;
@@ -33,7 +29,7 @@ export function checkPlaces(pieces: Pieces<Hole>): Findings {
   return findings;
 }
 
-export function toScript(pieces: Pieces<ShellHole>): {
+export function toScript(pieces: Pieces<TextHole>): {
   script: string;
   env: Record<string, string>;
 } {
@@ -43,7 +39,7 @@ export function toScript(pieces: Pieces<ShellHole>): {
   const env: Record<string, string> = {};
   let count = 0;
   const script = text.replaceAll(HOLE, () => {
-    const hole = holes[count] as ShellHole;
+    const hole = holes[count] as TextHole;
     const place = findings.places[count] as Place;
     checkEnvValue(hole.label, hole.text);
     checkEvaluated(hole, evaluated.get(place));
@@ -72,7 +68,7 @@ export function checkEnvValue(label: string, value: string): void {
   }
 }
 
-function checkEvaluated({ label, text }: ShellHole, variable: string | undefined): void {
+function checkEvaluated({ label, text }: TextHole, variable: string | undefined): void {
   if (variable === undefined || /^[-+]?\d+$/.test(text)) return;
   throw refusal(
     "shell/not-an-integer",

@@ -4,17 +4,8 @@ import type { Scalar } from "../../tables/columns.ts";
 import { badValue } from "../language/errors.ts";
 import { outlines } from "../language/outlines.ts";
 import { print } from "../language/print.ts";
-import { render } from "../language/render.ts";
 import { kindOf, type Value } from "../language/values.ts";
-import {
-  checkGiven,
-  checkIsTag,
-  compile,
-  needsOfValues,
-  printGiven,
-  rawParts,
-  resolveValues,
-} from "../tag.ts";
+import { checkGiven, checkIsTag, compile, needsOfValues, rawParts, renderText } from "../tag.ts";
 import { checkPlaces, toScript } from "./script.ts";
 
 /** A script that holds only its author's text, and the values that it reads from the environment. */
@@ -45,15 +36,7 @@ export function sh(text: TemplateStringsArray, ...values: Input<Scalar>[]): Ref<
   return createRef({
     needs: [...needsOfValues(values), ...needs],
     async resolve(scope) {
-      const pieces = await render(
-        body,
-        { given: await resolveValues(values, scope) },
-        () => scope,
-        {
-          given: (value, label) => ({ label, text: printGiven(value) }),
-          computed: (value, label) => ({ label, text: printWord(value) }),
-        },
-      );
+      const pieces = await renderText(body, values, scope, printWord);
       return shellMark.attach<Shell>(toScript(pieces), true);
     },
   });

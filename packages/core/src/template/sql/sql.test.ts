@@ -103,7 +103,7 @@ describe("fragments", () => {
   test("never come from a string or a handle by accident, nor turn into a string", async () => {
     expect(() => sql("select 1")).toThrow("called as a function");
     expect(() => sql.unsafe(variable("a"))).toThrow("only a plain string");
-    expect(() => String(sql`select 1`)).toThrow("used as a string");
+    expect(() => "".concat(sql`select 1`)).toThrow("used as a string");
     await expect(bindSql("select 1", undefined)).rejects.toThrow("a plain string");
     await expect(bindSql(sql`select ${variable("a")}`, undefined)).rejects.toThrow("a handle");
     await expect(bindSql(sql`select {{ ds }}`, undefined)).rejects.toThrow("outside a task");
