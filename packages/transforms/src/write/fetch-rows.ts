@@ -96,7 +96,7 @@ export async function* postgresCsv(
   const session = new Session(options);
   try {
     const path = await session.scratchFile();
-    await consumeIn(session, plan, (_, relation) => {
+    await consumeIn(session, plan, async (_, relation) => {
       const cells = names.map((name, index) => {
         const field = fieldOf(relation, name);
         return `${toText(field)}${field.type.kind === "timestamp" ? " || '+00'" : ""} as c${index}`;
@@ -104,6 +104,8 @@ export async function* postgresCsv(
       // Alone on a line and unquoted, "\." ends the data for Postgres.
       const quoting = names.length === 1 ? ", force_quote *" : "";
       const query = `select ${cells.join(", ")} from ${from(relation)}`;
+      // To keep the rows in order, each further thread would hold about 100 MB of them as text.
+      await session.rows("set threads = 1");
       return copy(session, query, path, `format csv, header false${quoting}`);
     });
     for await (const chunk of createReadStream(path, { highWaterMark: CSV_CHUNK_BYTES })) {
