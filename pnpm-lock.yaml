@@ -321,9 +321,15 @@ importers:
         specifier: 4.6.7
         version: 4.6.7
     devDependencies:
+      '@aws-sdk/client-s3':
+        specifier: 3.1194.0
+        version: 3.1194.0
       '@millrace/core':
         specifier: workspace:*
         version: link:../core
+      '@millrace/provider-s3':
+        specifier: workspace:*
+        version: link:../provider-s3
       '@millrace/transforms':
         specifier: workspace:*
         version: link:../transforms
@@ -339,13 +345,13 @@ importers:
       '@millrace/provider-postgres':
         specifier: workspace:^
         version: link:../provider-postgres
-      zod:
-        specifier: 4.6.7
-        version: 4.6.7
     devDependencies:
       '@millrace/core':
         specifier: workspace:*
         version: link:../core
+      '@millrace/provider-s3':
+        specifier: workspace:*
+        version: link:../provider-s3
       '@millrace/transforms':
         specifier: workspace:*
         version: link:../transforms

@@ -1,7 +1,13 @@
+import { execFileSync } from "node:child_process";
 import { defineDag, sql } from "@millrace/core";
+import { encodeValue } from "@millrace/core/engine";
 import { runDag } from "@millrace/core/testing";
+import { downloadFile, uploadFile } from "@millrace/provider-s3";
+import { fromRows, readCsv } from "@millrace/transforms";
 import { describe, expect, test } from "vitest";
-import { failureOf, postgresUrl, uniqueName, useDatabase } from "../test/database.ts";
+import { s3Url, useBucket } from "../test/bucket.ts";
+import { csvSuite } from "../test/csv-suite.ts";
+import { failureOf, postgresUrl, sourceOf, uniqueName, useDatabase } from "../test/database.ts";
 import { loadSuite } from "../test/load-suite.ts";
 import { querySuite } from "../test/query-suite.ts";
 import { runFirstExample } from "../test/readme.ts";
@@ -13,6 +19,7 @@ describe.skipIf(!postgresUrl)("Postgres", () => {
   const place = useDatabase(postgres);
   describe("queries", () => querySuite(place));
   describe("loads", () => loadSuite(place));
+  describe("a source's own CSV", () => csvSuite(place));
 
   test("binds lists, bytes and JSON text, and reads any type as exact text", async () => {
     const rows = await place.db.query(
@@ -71,15 +78,6 @@ describe.skipIf(!postgresUrl)("Postgres", () => {
     expect(await load("1.00", 1000)).toEqual({ rowCount: 1 });
   });
 
-  test("keeps microseconds from a stream to a table", async () => {
-    const table = place.table({ seen: "timestamp" });
-    const query = sql`select timestamp '2024-01-01 10:00:00.123456' as seen`;
-    await place.db.load(table, { from: place.db.stream(query, table.columns), mode: "replace" });
-    expect(await place.rows({ ...table, columns: { seen: "text" } })).toEqual([
-      { seen: "2024-01-01 10:00:00.123456+00" },
-    ]);
-  });
-
   test("refuses a replace that would cascade into another table", async () => {
     const [parent, child] = [place.table({ id: "int" }), place.table({ id: "int" })];
     await place.db.load(parent, { from: [{ id: 1 }], mode: "upsert", key: ["id"] });
@@ -93,6 +91,7 @@ describe.skipIf(!postgresUrl)("Postgres", () => {
   test.each([
     [{ name: "a".repeat(64) }, "load/bad-name"],
     [{ schema: undefined, name: "analytics.sales" }, "load/bad-name"],
+    [{ columns: {} }, "table/incomplete"],
     [{ schema: "absent" }, "load/cannot-create-table"],
   ])("refuses the table %o", async (change, code) => {
     const table = { ...place.table({ id: "int" }), ...change };
@@ -140,6 +139,74 @@ describe.skipIf(!postgresUrl)("Postgres", () => {
     });
     expect(run.outputs).toEqual({ doubled: [row, row, row], wipe: { rowCount: 3 } });
     expect(run.task("never").state).toBe("skipped");
+  });
+
+  test("passes a row's exact values to another process, or names the field that cannot go", async () => {
+    const query = sql`select timestamptz '2024-03-10 23:30:00.123+09' as seen,
+      12345678901234567.10 as paid, 9007199254740993 as id`;
+    const columns = { seen: "timestamp", paid: "decimal(20,2)", id: "bigint" };
+    const [row] = await place.db.query(query, columns);
+    const reader = `import { decodeValue } from "@millrace/core/engine";
+      console.log(decodeValue(process.argv[1]));`;
+    const stored = encodeValue(row, "The row");
+    const printed = execFileSync(process.execPath, ["--input-type=module", "-e", reader, stored], {
+      env: { TZ: "Asia/Tokyo" },
+    });
+    expect(String(printed).replace(/\s+/g, " ")).toBe(
+      "{ seen: 2024-03-10T14:30:00.123Z, paid: '12345678901234567.10', id: 9007199254740993n } ",
+    );
+
+    const dag = defineDag({ id: "d" }, (dag) => {
+      dag.task("read", {}, async (_, ctx) => {
+        return { lazy: (await ctx.hook(postgres, "db")).stream(query, columns) };
+      });
+    });
+    const run = await runDag(dag, { connections: { db: place.url } });
+    expect(run.task("read").state).toBe("failed");
+    expect(run.task("read").error.message).toContain("lazy");
+  });
+
+  describe.skipIf(!s3Url)("with S3", () => {
+    const lake = useBucket();
+
+    test("keeps null, the empty text and words for null apart through a CSV export", async () => {
+      const columns = { id: "int", word: "text?" };
+      const [first, second] = [place.table(columns), place.table(columns)];
+      const rows = [null, "", "None", "null", "NULL", "\\N", "NA"].map((word, id) => ({
+        id,
+        word,
+      }));
+      await place.db.load(first, { from: rows, mode: "replace" });
+      const object = { connId: "lake", bucket: lake.bucket, key: "words.csv" };
+      const dag = defineDag({ id: "d" }, (dag) => {
+        const file = dag.task("export", {}, async (_, ctx) => {
+          const db = await ctx.hook(postgres, "db");
+          const stream = db.stream(sql`table ${place.id(first)}`, columns);
+          return fromRows(stream).writeCsv(ctx.file("out.csv"));
+        });
+        const upload = dag.add("upload", uploadFile, { ...object, file });
+        const download = dag.add("download", downloadFile, object, { after: [upload] });
+        const from = download.pipe((path) => readCsv({ path, columns }));
+        dag.add("load", loadTable(second), { connId: "db", mode: "replace", from });
+      });
+      const run = await runDag(dag, { connections: { db: place.url, lake: lake.settings } });
+      expect(run.task("load").logs).toEqual([
+        `Rows loaded into ${place.schema}.${second.name} (replace): 7`,
+      ]);
+      expect(await place.rows(second)).toEqual(rows);
+    });
+  });
+
+  test("refuses rows that were checked against a table that has since been narrowed", async () => {
+    const table = place.table({ price: "decimal(6,2)" });
+    await place.db.load(table, { from: [{ price: "1.50" }], mode: "replace" });
+    const from = sourceOf(table.columns, async function* () {
+      await place.db.execute(sql`alter table ${place.id(table)} alter price type numeric(6,1)`);
+      yield [{ price: "1.25" }];
+    });
+    const error = await failureOf(place.db.load(table, { from, mode: "replace" }));
+    expect(error).toMatchObject({ code: "load/table-changed", retryable: true });
+    expect(await place.rows(table)).toEqual([{ price: "1.5" }]);
   });
 
   test("runs the README's example", async () => {

@@ -64,11 +64,23 @@ export function querySuite(place) {
   test("runs several statements as one transaction", async () => {
     const table = await filled(3);
     const id = place.id(table);
-    await failureOf(place.db.execute(sql`delete from ${id}; insert into ${id} values (null)`));
+    const failing = sql`delete from ${id}; insert into ${id} values (null)`;
+    expect((await failureOf(place.db.execute(failing))).message).toContain("Statement 2 of 2");
     expect(await place.count(table)).toBe(3);
     const script = sql`begin; delete from ${id} where n > ${0}; insert into ${id} values (${7}); end;`;
     expect(await place.db.execute(script)).toEqual({ rowCount: 3 });
     expect(await place.rows(table)).toEqual([{ n: 0 }, { n: 7 }]);
+  });
+
+  test.each([
+    [undefined, "sql/columns-missing"],
+    [["n"], "sql/columns-missing"],
+    [{ n: "integer" }, "table/unknown-type"],
+  ])("runs nothing when the columns are %o", async (columns, code) => {
+    const table = await filled(3);
+    const script = sql`delete from ${place.id(table)}; select 1 as n`;
+    expect((await failureOf(place.db.query(script, columns))).code).toBe(code);
+    expect(await place.count(table)).toBe(3);
   });
 
   test("commits part of a script only when asked to", async () => {

@@ -1,8 +1,11 @@
-import { defineDag, defineHook, sql } from "@millrace/core";
+import { Readable } from "node:stream";
+import { defineDag, sql, withHook } from "@millrace/core";
 import { runDag } from "@millrace/core/testing";
+import { s3 } from "@millrace/provider-s3";
+import { fromRows } from "@millrace/transforms";
 import fc from "fast-check";
 import { beforeEach, describe, expect, test } from "vitest";
-import { z } from "zod";
+import { s3Url, useBucket } from "../../provider-postgres/test/bucket.ts";
 import { failureOf, postgresUrl, useDatabase } from "../../provider-postgres/test/database.ts";
 import { ALL_TYPES, rowsOfAllTypes } from "../../provider-postgres/test/load-suite.ts";
 import { clusterStandIn } from "../test/cluster-stand-in.ts";
@@ -153,6 +156,22 @@ describe.skipIf(!postgresUrl)("COPY and UNLOAD, against a stand-in", () => {
     expect(cluster.objects.size).toBe(0);
   });
 
+  test("stages a large source in parts, and refuses a row that COPY would not take", async () => {
+    const names = Array.from({ length: 62 }, (_, index) => `c${index}`);
+    const wide = place.table(Object.fromEntries(names.map((name) => [name, "text"])));
+    const row = (size) => Object.fromEntries(names.map((name) => [name, "a".repeat(size)]));
+    const load = (from, db = place.db) =>
+      db.load(wide, { from, mode: "replace", stage: { ...stage(), iamRole } });
+    expect(await load(Array(300).fill(row(1000)))).toEqual({ rowCount: 300 });
+    expect(cluster.manifests.at(-1).entries).toHaveLength(2);
+    expect((await failureOf(load([row(1), row(65_000)]))).message).toMatch(/^Row 2 .* 4000000/);
+    expect((await failureOf(load([]))).code).toBe("load/empty-source");
+    const inside = await failureOf(place.db.transaction((tx) => load([row(1)], tx)));
+    expect(inside.code).toBe("redshift/stage-in-transaction");
+    expect(await place.count(wide)).toBe(300);
+    expect(cluster.objects.size).toBe(0);
+  });
+
   test("unloads a query with quotes and an empty literal, escaped once", async () => {
     const query = sql`select 'a' as a, '' as b, ${"it's \\"} as c`;
     const result = await place.db.unload({
@@ -178,26 +197,39 @@ describe.skipIf(!postgresUrl)("COPY and UNLOAD, against a stand-in", () => {
     await fc.assert(property, { seed: 4, numRuns: 100 });
   });
 
-  test("takes null, the empty text and words for null through S3 in a DAG", async () => {
-    const rows = [null, "", "None", "null"].map((name, id) => ({ id, name }));
-    const second = place.table(table.columns);
-    const store = defineHook({
-      name: "store",
-      connection: z.object({}),
-      open: () => cluster.store,
+  describe.skipIf(!s3Url)("with a real store", () => {
+    const lake = useBucket();
+
+    test("takes null, the empty text and words for null through S3 in a DAG", async () => {
+      const rows = [null, "", "None", "null"].map((name, id) => ({ id, name }));
+      const second = place.table(table.columns);
+      const connId = "warehouse";
+      const folder = `s3://${lake.bucket}/`;
+      const dag = defineDag({ id: "d" }, (dag) => {
+        const staged = loadTable(table, {
+          store: s3,
+          connId: "lake",
+          uri: `${folder}tmp`,
+          iamRole,
+        });
+        const load = dag.add("load", staged, { connId, mode: "replace", from: fromRows(rows) });
+        const common = { connId, format: "csv", iamRole, nullAs: "\\N" };
+        const query = sql`select id, name from ${place.id(table)}`;
+        const options = { ...common, uri: `${folder}out`, sql: query };
+        const out = dag.add("out", unload, options, { after: [load] });
+        const files = { uri: out.get("manifest"), manifest: true };
+        dag.add("in", copyFromS3(second), { ...common, ...files, mode: "append" });
+      });
+      await withHook(s3, lake.settings, async (store) => {
+        guard.standIn = cluster.standInOn(store, lake.bucket);
+        const run = await runDag(dag, {
+          connections: { warehouse: place.url, lake: lake.settings },
+        });
+        expect(run.state).toBe("success");
+        expect(await place.rows(second)).toEqual(rows);
+        const left = await Readable.from(store.list({ bucket: lake.bucket })).toArray();
+        expect(left.map(({ key }) => key.split("/")[0])).toEqual(["out", "out"]);
+      });
     });
-    const connId = "warehouse";
-    const dag = defineDag({ id: "d" }, (dag) => {
-      const staged = loadTable(table, { store, connId: "lake", uri: "s3://lake/tmp/", iamRole });
-      const load = dag.add("load", staged, { connId, mode: "replace", from: rows });
-      const common = { connId, format: "csv", iamRole, nullAs: "\\N" };
-      const query = sql`select id, name from ${place.id(table)}`;
-      const out = dag.add("out", unload, { ...common, uri, sql: query }, { after: [load] });
-      const files = { uri: out.get("manifest"), manifest: true };
-      dag.add("in", copyFromS3(second), { ...common, ...files, mode: "append" });
-    });
-    const run = await runDag(dag, { connections: { warehouse: place.settings, lake: {} } });
-    expect(run.state).toBe("success");
-    expect(await place.rows(second)).toEqual(rows);
   });
 });

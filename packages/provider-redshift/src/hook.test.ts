@@ -2,6 +2,7 @@ import { defineDag, sql } from "@millrace/core";
 import { runDag } from "@millrace/core/testing";
 import { fromRows, readTable } from "@millrace/transforms";
 import { describe, expect, test } from "vitest";
+import { csvSuite } from "../../provider-postgres/test/csv-suite.ts";
 import { failureOf, postgresUrl, useDatabase } from "../../provider-postgres/test/database.ts";
 import { loadSuite } from "../../provider-postgres/test/load-suite.ts";
 import { querySuite } from "../../provider-postgres/test/query-suite.ts";
@@ -15,6 +16,7 @@ const clusterUrl = process.env.MILLRACE_TEST_REDSHIFT_URL;
 test.each([
   "insert into t values (1) ON CONFLICT do nothing",
   "delete from t returning id",
+  "merge into t using s on t.id = s.id when not matched then insert values (s.id)",
   "savepoint a",
   "copy t from stdin",
   "create table t (a text)",
@@ -33,6 +35,7 @@ describe.skipIf(!clusterUrl && !postgresUrl)(clusterUrl ? "Redshift" : "guarded 
   const place = useDatabase(redshift, clusterUrl);
   describe("queries", () => querySuite(place));
   describe("loads", () => loadSuite(place));
+  describe("a source's own CSV", () => csvSuite(place));
 
   test("runs behind the guard", async () => {
     await failureOf(place.db.execute(sql`select '{}'::jsonb`));
@@ -44,8 +47,10 @@ describe.skipIf(!clusterUrl && !postgresUrl)(clusterUrl ? "Redshift" : "guarded 
     await place.db.load(table, { from: [{ id: 1 }], mode: "replace" });
     guard.sent = [];
     await place.db.load(table, { from: [{ id: 2 }], mode: "replace" });
-    const verbs = guard.sent.map((text) => text.split(" ")[0]).filter((verb) => verb !== "select");
-    expect(verbs.join(" ")).toBe("create begin insert commit begin lock delete insert commit drop");
+    // No read may come between BEGIN and LOCK, since it would fix the transaction's snapshot.
+    expect(guard.sent.map((text) => text.split(" ")[0]).join(" ")).toBe(
+      "select create begin insert commit select begin lock delete insert commit drop",
+    );
   });
 
   test("counts a varchar in bytes, and makes text as wide as Redshift allows", async () => {
@@ -58,6 +63,35 @@ describe.skipIf(!clusterUrl && !postgresUrl)(clusterUrl ? "Redshift" : "guarded 
     const wide = place.table({ story: "varchar(65536)" });
     const error = await failureOf(place.db.load(wide, { from: [], mode: "append" }));
     expect(error.code).toBe("load/column-too-wide");
+  });
+
+  test("refuses text outside ASCII for a CHAR column, by column and row", async () => {
+    const table = place.table({ code: "text" });
+    await place.create(table, "code char(4)");
+    const rows = [{ code: "abcd" }, { code: "é" }];
+    for (const from of [rows, fromRows(rows)]) {
+      const error = await failureOf(place.db.load(table, { from, mode: "append" }));
+      expect(error.message).toMatch(/"code" in row 2 .* not ASCII/);
+    }
+  });
+
+  test("does not store JSON text as one string in a SUPER column", async () => {
+    if (!clusterUrl) await place.db.execute(sql`create type super as enum ('{}')`);
+    const table = place.table({ doc: "text" });
+    await place.create(table, "doc super");
+    const error = await failureOf(place.db.load(table, { from: [{ doc: "{}" }], mode: "append" }));
+    expect(error.code).toBe("load/table-differs");
+  });
+
+  test("alters a column only outside a transaction", async () => {
+    const table = place.table({ word: "varchar(9)" });
+    await place.create(table, "word varchar(3)");
+    const id = place.id(table);
+    const script = sql`alter table ${id} alter column word type varchar(9);
+      insert into ${id} values (${"longer"})`;
+    expect((await failureOf(place.db.execute(script))).code).toBe("sql/needs-autocommit");
+    await place.db.execute(script, { autocommit: true });
+    expect(await place.rows(table)).toEqual([{ word: "longer" }]);
   });
 
   test("splits inserts by bytes too", async () => {
@@ -133,6 +167,37 @@ describe.skipIf(!clusterUrl && !postgresUrl)(clusterUrl ? "Redshift" : "guarded 
     });
     const run = await runDag(dag, { connections: { warehouse: place.settings } });
     expect(run.outputs).toEqual({ rowCount: 1 });
+  });
+
+  test("refreshes a table in full, and keeps it through a run that fails after the delete", async () => {
+    const table = place.table({ country: "varchar(150)", population: "bigint", area: "float" });
+    const countries = [
+      { country: "Isle, The", population: 0, area: 0.44 },
+      { country: "People's Côte", population: 3_402_112_000, area: 180 },
+    ];
+    const dag = defineDag({ id: "d", defaultArgs: { retries: 1 } }, (dag) => {
+      const file = dag.task("extract", {}, (_, ctx) =>
+        fromRows(countries).check({ minRows: 1 }).writeParquet(ctx.file("countries.parquet")),
+      );
+      dag.add("load", loadTable(table), {
+        connId: "db",
+        mode: "replace",
+        from: file.pipe(readTable),
+      });
+    });
+    const expected = countries.map((row) => ({ ...row, population: BigInt(row.population) }));
+    async function runLeaves(state) {
+      const run = await runDag(dag, { connections: { db: place.url } });
+      expect(run.state).toBe(state);
+      expect(await place.rows(table)).toEqual(expected);
+      return run;
+    }
+    await runLeaves("success");
+    await runLeaves("success");
+    guard.standIn = ({ text }) => {
+      if (text.startsWith(`insert into "${place.schema}"`)) throw serverError("53100", "Disk full");
+    };
+    expect((await runLeaves("failed")).task("load").tries).toBe(2);
   });
 
   test.skipIf(clusterUrl)("runs the README's example", async () => {

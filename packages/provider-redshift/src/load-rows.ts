@@ -56,7 +56,7 @@ export function loadRows<C extends Columns>(
   const { log, signal } = sessions.ctx;
   return kit.runLoad(sessions, { table, options, source: from }, async (job) => {
     const { session } = job;
-    const batches = kit.checkedRows(from, job.plan, signal);
+    const batches = kit.textRows(from, job.plan, signal);
     if (!stage) {
       // One transaction, because each commit is slow on Redshift.
       return loadThroughStaging(job, (staging) =>

@@ -1,5 +1,6 @@
 // Answers COPY, UNLOAD and the system tables as Redshift's manual describes them, on top of Postgres
 // and a store in memory. It shows that our statements fit together, not that Redshift accepts them.
+import { text as readText } from "node:stream/consumers";
 import { serverError } from "./guard.ts";
 
 const LITERAL = String.raw`'((?:[^'\\]|\\.|'')*)'`;
@@ -73,6 +74,16 @@ export function clusterStandIn({ logs = "sys" } = {}) {
     return answer([]);
   }
 
+  function standIn({ text }, send) {
+    if (text.startsWith("copy ")) return copy(text, send);
+    if (text.startsWith("unload ")) return unload(text, send);
+    if (text.includes("pg_last_unload_count")) return answer([[String(unloadCount)]]);
+    const [, family, table] = /from (sys|stl)_load_(\w+)/.exec(text) ?? [];
+    if (!family) return undefined;
+    if (family !== logs) throw serverError("42501", "permission denied");
+    return answer(table.startsWith("error") ? loadErrors : filesRead.map((file) => [file]));
+  }
+
   return {
     objects,
     manifests,
@@ -82,14 +93,21 @@ export function clusterStandIn({ logs = "sys" } = {}) {
         objects.has(uriOf(at)) ? { size: Buffer.byteLength(objects.get(uriOf(at))) } : undefined,
       delete: async (at) => void objects.delete(uriOf(at)),
     },
-    standIn: ({ text }, send) => {
-      if (text.startsWith("copy ")) return copy(text, send);
-      if (text.startsWith("unload ")) return unload(text, send);
-      if (text.includes("pg_last_unload_count")) return answer([[String(unloadCount)]]);
-      const [, family, table] = /from (sys|stl)_load_(\w+)/.exec(text) ?? [];
-      if (!family) return undefined;
-      if (family !== logs) throw serverError("42501", "permission denied");
-      return answer(table.startsWith("error") ? loadErrors : filesRead.map((file) => [file]));
+    standIn,
+    /** The same, with the objects in a bucket of a real store. */
+    standInOn: (store, bucket) => async (statement, send) => {
+      if (!/^(copy|unload) /.test(statement.text)) return standIn(statement, send);
+      objects.clear();
+      for await (const object of store.list({ bucket })) {
+        objects.set(object.uri, await readText(store.read(object)));
+      }
+      const before = new Set(objects.keys());
+      const result = await standIn(statement, send);
+      for (const [uri, body] of objects) {
+        const key = uri.slice(`s3://${bucket}/`.length);
+        if (!before.has(uri)) await store.write({ bucket, key, body });
+      }
+      return result;
     },
   };
 }

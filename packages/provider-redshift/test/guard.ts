@@ -10,6 +10,7 @@ const driver = createRequire(new URL("../../provider-postgres/package.json", imp
 const FORBIDDEN = {
   "ON CONFLICT": /\bon\s+conflict\b/,
   RETURNING: /\breturning\b/,
+  "MERGE without both branches": /^merge\b(?!.*\bwhen matched\b.*\bwhen not matched\b)/s,
   savepoints: /\bsavepoint\b|\brollback\s+to\b/,
   "COPY with STDIN or STDOUT": /\bstd(in|out)\b/,
   "a type that Redshift lacks": /\b(jsonb?|uuid|bytea|(big|small)?serial)\b|\[\]|\barray\s*\[/,
@@ -27,6 +28,10 @@ const FORBIDDEN = {
 const FORBIDDEN_IN_TRANSACTION = {
   "TRUNCATE, which commits": /^truncate\b/,
 };
+
+/** Redshift answers these with SQLSTATE 25001. Postgres would run most of them. */
+const NEEDS_AUTOCOMMIT =
+  /^(vacuum|(create|drop) database|(create|drop) external table|alter table .* (append from|alter (column )?\S+ type))\b/i;
 
 /** Why Redshift would refuse the statement or do harm with it, if it would. */
 export function violation({ text, values = [] }, inTransaction) {
@@ -58,8 +63,12 @@ export function useGuard() {
   beforeAll(() => {
     driver.Client.prototype.query = async function (statement) {
       const send = (other) => query.call(this, { rowMode: "array", ...other });
-      const problem = violation(statement, this.getTransactionStatus() !== "I");
+      const inTransaction = this.getTransactionStatus() !== "I";
+      const problem = violation(statement, inTransaction);
       guard.sent.push(statement.text);
+      if (inTransaction && NEEDS_AUTOCOMMIT.test(statement.text)) {
+        throw serverError("25001", "The statement cannot run inside a transaction block");
+      }
       if (problem) {
         guard.violations.push(`${problem}: ${statement.text.slice(0, 200)}`);
         throw serverError("0A000", `Redshift does not allow ${problem}`);

@@ -1,8 +1,8 @@
 import { MillraceError, refusal } from "@millrace/core";
 import { serverErrorOf } from "../connection/errors.ts";
 import type { Session } from "../connection/session.ts";
-import type { CsvChunk } from "./csv-chunks.ts";
 import { columnList, type LoadPlan } from "./plan.ts";
+import type { CsvChunk } from "./scan-csv.ts";
 
 type Chunks = AsyncIterable<CsvChunk> | Iterable<CsvChunk>;
 

@@ -2,9 +2,10 @@ import { refusal } from "@millrace/core";
 import type { Session } from "../connection/session.ts";
 import type { StoredTable } from "./catalog.ts";
 import { copyIn } from "./copy-in.ts";
-import { type CsvChunk, csvChunks } from "./csv-chunks.ts";
+import { csvChunks } from "./csv-chunks.ts";
 import type { LoadJob } from "./load.ts";
 import { columnList, type LoadPlan } from "./plan.ts";
+import type { CsvChunk } from "./scan-csv.ts";
 import type { Source } from "./source.ts";
 import { stagingName, upsertFrom } from "./upsert.ts";
 

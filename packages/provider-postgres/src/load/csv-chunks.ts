@@ -1,18 +1,11 @@
 import { type Columns, type ParsedColumnType, parseColumnType } from "@millrace/core";
+import type { TextRow } from "../connection/session.ts";
 import { csvLine } from "../values/encode.ts";
-import { type Limits, misfit } from "../values/limits.ts";
+import type { Limits } from "../values/limits.ts";
 import type { LoadPlan, PlannedColumn } from "./plan.ts";
-import { checkedRows, describeSource, isList, type Source, valueRefused } from "./source.ts";
+import { type CsvChunk, scannedChunks, splitRows } from "./scan-csv.ts";
+import { checkedRows, describeSource, isList, type Source } from "./source.ts";
 
-/** Whole rows of CSV in which every value fits its column. */
-export interface CsvChunk {
-  readonly bytes: Buffer;
-  readonly rowCount: number;
-  /** The server counts lines, which are then no longer rows. */
-  readonly hasInnerLineBreak: boolean;
-}
-
-const [NUL, LINE_FEED, RETURN, QUOTE, COMMA, DOT, BACKSLASH] = [0, 10, 13, 34, 44, 46, 92];
 const TEXT_CHUNK_LENGTH = 1 << 20;
 
 /** For each declared kind, the source kinds whose CSV form means the same in such a column. */
@@ -51,90 +44,6 @@ function bytesThatFit({ limits }: PlannedColumn, offered: ParsedColumnType): num
   }
 }
 
-function fieldText(bytes: Buffer, start: number, end: number): string | null {
-  if (start === end) return null;
-  if (bytes[start] !== QUOTE) return bytes.toString("utf8", start, end);
-  return bytes.toString("utf8", start + 1, end - 1).replaceAll('""', '"');
-}
-
-/** Before version 18 the server takes a line `\.` as the end of the data, and drops the rest. */
-function withQuotedEndMarks(bytes: Buffer, marks: readonly number[]): Buffer {
-  if (marks.length === 0) return bytes;
-  const pieces = marks.flatMap((mark, index) => [
-    Buffer.from('"\\."'),
-    bytes.subarray(mark + 2, marks[index + 1]),
-  ]);
-  return Buffer.concat([bytes.subarray(0, marks[0]), ...pieces]);
-}
-
-/** Checks the whole rows at the start of `bytes` in one pass, and says where they end. */
-function scan(
-  bytes: Buffer,
-  plan: LoadPlan,
-  fitting: readonly number[],
-  rowsBefore: number,
-): CsvChunk & { end: number } {
-  const endMarks: number[] = [];
-  let [rowCount, rowsEnd, fieldStart, position] = [0, 0, 0, 0];
-  let [isQuoted, hasNul, hasInnerLineBreak] = [false, false, false];
-  for (let at = 0; at < bytes.length; at++) {
-    const byte = bytes[at] as number;
-    if (byte > COMMA) continue;
-    if (byte === QUOTE) isQuoted = !isQuoted;
-    else if (byte === NUL) hasNul = true;
-    else if (isQuoted) hasInnerLineBreak ||= byte === LINE_FEED || byte === RETURN;
-    else if (byte === COMMA || byte === LINE_FEED) {
-      const end = byte === LINE_FEED && at > 0 && bytes[at - 1] === RETURN ? at - 1 : at;
-      const size = end - fieldStart;
-      const column = plan.columns[position];
-      if (column && (size === 0 || size > (fitting[position] as number) || hasNul)) {
-        const problem = misfit(fieldText(bytes, fieldStart, end), column.limits);
-        if (problem) throw valueRefused(plan, column, rowsBefore + rowCount + 1, problem);
-      }
-      position++;
-      if (byte === LINE_FEED) {
-        if (end - rowsEnd === 2 && bytes[rowsEnd] === BACKSLASH && bytes[rowsEnd + 1] === DOT) {
-          endMarks.push(rowsEnd);
-        }
-        rowCount++;
-        rowsEnd = at + 1;
-        position = 0;
-      }
-      fieldStart = at + 1;
-    }
-  }
-  const rows = withQuotedEndMarks(bytes.subarray(0, rowsEnd), endMarks);
-  return { bytes: rows, rowCount, hasInnerLineBreak, end: rowsEnd };
-}
-
-async function* scannedChunks(
-  csv: AsyncIterable<Uint8Array>,
-  plan: LoadPlan,
-  fitting: readonly number[],
-): AsyncGenerator<CsvChunk> {
-  let pending: Uint8Array[] = [];
-  let [pendingSize, scannedSize, rowsBefore] = [0, 0, 0];
-  function* flush(): Generator<CsvChunk> {
-    const bytes = Buffer.concat(pending);
-    const chunk = scan(bytes, plan, fitting, rowsBefore);
-    pending = [bytes.subarray(chunk.end)];
-    pendingSize = scannedSize = bytes.length - chunk.end;
-    rowsBefore += chunk.rowCount;
-    if (chunk.rowCount > 0) yield chunk;
-  }
-  for await (const piece of csv) {
-    pending.push(piece);
-    pendingSize += piece.length;
-    // A huge row is scanned again only when it has doubled, which keeps the work linear.
-    if (pendingSize >= 2 * scannedSize) yield* flush();
-  }
-  yield* flush();
-  if (pendingSize === 0) return;
-  pending.push(Uint8Array.of(LINE_FEED));
-  yield* flush();
-  if (pendingSize > 0) throw new Error("The source's CSV ends inside a quoted value.");
-}
-
 async function* encodedChunks(
   source: Source,
   plan: LoadPlan,
@@ -164,18 +73,33 @@ function fittingSizes(plan: LoadPlan, offered: Columns): number[] | undefined {
   return sizes;
 }
 
-/** Takes the source's own CSV where its types allow, so that no row becomes an object. */
+/** The source's own CSV, where it has one and its types allow. No row becomes an object. */
+async function ownChunks(
+  source: Source,
+  plan: LoadPlan,
+  signal: AbortSignal,
+): Promise<AsyncGenerator<CsvChunk> | undefined> {
+  if (isList(source)) return undefined;
+  const fitting = fittingSizes(plan, await describeSource(source, plan));
+  const names = plan.columns.map(({ name }) => name);
+  return fitting && source.csv && scannedChunks(source.csv(names, { signal }), plan, fitting);
+}
+
 export async function* csvChunks(
   source: Source,
   plan: LoadPlan,
   signal: AbortSignal,
 ): AsyncGenerator<CsvChunk> {
-  if (!isList(source)) {
-    const fitting = fittingSizes(plan, await describeSource(source, plan));
-    const names = plan.columns.map(({ name }) => name);
-    if (fitting && source.csv) {
-      return yield* scannedChunks(source.csv(names, { signal }), plan, fitting);
-    }
-  }
-  yield* encodedChunks(source, plan, signal);
+  yield* (await ownChunks(source, plan, signal)) ?? encodedChunks(source, plan, signal);
+}
+
+/** The rows as checked text. Read from CSV, a time keeps the microseconds that a Date would lose. */
+export async function* textRows(
+  source: Source,
+  plan: LoadPlan,
+  signal: AbortSignal,
+): AsyncGenerator<TextRow[]> {
+  const chunks = await ownChunks(source, plan, signal);
+  if (!chunks) return yield* checkedRows(source, plan, signal);
+  for await (const { bytes } of chunks) yield splitRows(bytes);
 }

@@ -1,6 +1,7 @@
 import { inspect } from "node:util";
 import {
   type Columns,
+  defineTable,
   didYouMean,
   type ParsedColumnType,
   parseColumnType,
@@ -97,6 +98,8 @@ function planColumns(table: Table<Columns>, options: LoadOptions, dialect: Diale
 
 /** Checks everything about a load that can be checked without the server or the rows. */
 export function planLoad(table: Table<Columns>, options: LoadOptions, dialect: Dialect): LoadPlan {
+  // The declaration may be a plain object that nothing has checked yet.
+  defineTable(table);
   const schema = table.schema === undefined ? undefined : storedName(table.schema, dialect);
   const name = storedName(table.name, dialect);
   const title = schema === undefined ? name : `${schema}.${name}`;

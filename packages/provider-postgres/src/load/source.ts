@@ -51,7 +51,6 @@ export async function* checkedRows(
   plan: LoadPlan,
   signal: AbortSignal,
 ): AsyncGenerator<TextRow[]> {
-  if (!isList(source)) await describeSource(source, plan);
   let rowNumber = 0;
   function check(row: unknown): TextRow {
     rowNumber++;

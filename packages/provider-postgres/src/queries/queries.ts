@@ -1,4 +1,12 @@
-import { type Columns, refusal, type RowOf, type RowSource, type Sql } from "@millrace/core";
+import {
+  type Columns,
+  MillraceError,
+  parseColumnType,
+  refusal,
+  type RowOf,
+  type RowSource,
+  type Sql,
+} from "@millrace/core";
 import type { Result, Session } from "../connection/session.ts";
 import type { Sessions } from "../connection/sessions.ts";
 import type { Statement } from "../dialect.ts";
@@ -33,8 +41,13 @@ const NO_RESULT: Result = { command: "", rowCount: 0, fields: [], rows: [] };
 /** The last statement's result, with the row counts of all. */
 async function runEach(session: Session, statements: readonly Statement[]): Promise<Result> {
   let total = NO_RESULT;
-  for (const statement of statements) {
-    const result = await session.run(statement);
+  for (const [index, statement] of statements.entries()) {
+    const result = await session.run(statement).catch((error: MillraceError) => {
+      if (statements.length === 1) throw error;
+      const { code, remedy, retryable, cause } = error;
+      const message = `Statement ${index + 1} of ${statements.length} failed. ${error.message}`;
+      throw new MillraceError({ code, message, remedy, retryable, cause });
+    });
     total = { ...result, rowCount: total.rowCount + result.rowCount };
   }
   return total;
@@ -74,7 +87,20 @@ async function runAutocommit(session: Session, statements: readonly Statement[])
   }
 }
 
+/** Before the query runs, since it may change rows. */
+function checkColumns(columns: Columns): void {
+  if (typeof columns !== "object" || columns === null || Array.isArray(columns)) {
+    throw refusal(
+      "sql/columns-missing",
+      "The query's columns are not declared.",
+      'Give their types after the SQL, as in { id: "int", name: "text?" }.',
+    );
+  }
+  for (const [name, type] of Object.entries(columns)) parseColumnType(type, name);
+}
+
 function streamOf<Row>(sessions: Sessions, query: Sql, columns: Columns): RowSource<Row> {
+  checkColumns(columns);
   async function* read<T>(
     convert: (piece: Result, rowsBefore: number) => T,
     signal: AbortSignal | undefined,
@@ -114,8 +140,10 @@ export function queriesOn(sessions: Sessions): Queries {
       const { rowCount } = await run(statements, autocommit ? runAutocommit : runAsOne);
       return { rowCount };
     },
-    query: async (query, columns) =>
-      rowsOf(await run(query, runAsOne), columns, sessions.dialect, 0),
+    async query(query, columns) {
+      checkColumns(columns);
+      return rowsOf(await run(query, runAsOne), columns, sessions.dialect, 0);
+    },
     stream: (query, columns) => streamOf(sessions, query, columns),
   };
 }

@@ -1,10 +1,9 @@
 import { sql } from "@millrace/core";
 import { fromRows } from "@millrace/transforms";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
-import { failureOf, postgresUrl, useDatabase } from "../../test/database.ts";
-import { ALL_TYPES, rowsOfAllTypes } from "../../test/load-suite.ts";
-import { postgres } from "../index.ts";
+import { expect, test } from "vitest";
+import { failureOf } from "./database.ts";
+import { ALL_TYPES, rowsOfAllTypes } from "./load-suite.ts";
 
 /** Has no `batches`, so a load that made objects of its rows would fail. */
 function csvOnly(columns, text, pieceSize = 3) {
@@ -17,9 +16,8 @@ function csvOnly(columns, text, pieceSize = 3) {
   };
 }
 
-describe.skipIf(!postgresUrl)("a source's own CSV", () => {
-  const place = useDatabase(postgres);
-
+/** What loads do, on every server, with a source that has a CSV of its own. */
+export function csvSuite(place) {
   test("carries a frame's values unchanged, without making objects of them", async () => {
     const table = place.table(ALL_TYPES);
     const property = fc.asyncProperty(rowsOfAllTypes, async (all) => {
@@ -37,7 +35,7 @@ describe.skipIf(!postgresUrl)("a source's own CSV", () => {
   });
 
   test("gives the same rows wherever its pieces are cut", async () => {
-    const table = place.table({ id: "int", word: "varchar(4)?" });
+    const table = place.table({ id: "int", word: "varchar(9)?" });
     const text = '1,"a""\nb"\n2,\n3,""\n4,한😀é\n5,x';
     for (const size of [1, 2, 5, 7, 100]) {
       await place.db.load(table, { from: csvOnly(table.columns, text, size), mode: "replace" });
@@ -55,7 +53,7 @@ describe.skipIf(!postgresUrl)("a source's own CSV", () => {
   });
 
   test.each([
-    ["text", "varchar(3)", '"a\nb"\nabc  \n', /has 5 characters, and the limit is 3/],
+    ["text", "varchar(3)", '"a\nb"\nabc  \n', /has 5 (characters|bytes), and the limit is 3/],
     ["text", "text", "a\nb\0\n", /NUL/],
     ["text?", "text", '""\n\n', /is null/],
     ["decimal(9,3)", "decimal(9,2)", "1.500\n1.505\n", /2 digits after/],
@@ -92,10 +90,21 @@ describe.skipIf(!postgresUrl)("a source's own CSV", () => {
 
   test("may come from a frame over a stream of the same transaction", async () => {
     const table = place.table({ n: "int" });
+    const from = Array.from({ length: 3000 }, (_, index) => ({ n: index + 1 }));
+    await place.db.load(table, { from, mode: "replace" });
     await place.db.transaction((tx) => {
-      const stream = tx.stream(sql`select generate_series(1, 3000) as n`, table.columns);
+      const stream = tx.stream(sql`select n from ${place.id(table)}`, table.columns);
       return tx.load(table, { from: fromRows(stream).filter((c) => c.n.gt(500)), mode: "replace" });
     });
     expect(await place.count(table)).toBe(2500);
   });
-});
+
+  test("keeps microseconds from a stream to a table", async () => {
+    const table = place.table({ seen: "timestamp" });
+    const query = sql`select timestamp '2024-01-01 10:00:00.123456' as seen`;
+    await place.db.load(table, { from: place.db.stream(query, table.columns), mode: "replace" });
+    expect(await place.rows({ ...table, columns: { seen: "text" } })).toEqual([
+      { seen: "2024-01-01 10:00:00.123456+00" },
+    ]);
+  });
+}
