@@ -55,6 +55,13 @@ test("a sensor pokes a last time when its patience ends, and giving up is not re
   });
 });
 
+test("a week of pokes is cut short under runDag", async () => {
+  const { sensor, minutes } = sensorOf(notYet);
+  const result = await run((dag) => dag.add("t", sensor, { pokeEvery: "1s" }));
+  expect(result.task("t").error.message).toContain("gave up after 7d");
+  expect(minutes.length).toBeLessThan(2000);
+});
+
 test("a retry does not renew the patience", async () => {
   const { sensor, minutes } = sensorOf((count) => (count === 2 ? fail() : notYet()));
   await run((dag) => dag.add("t", sensor, { pokeEvery: "40m", giveUpAfter: "1h" }, { retries: 1 }));

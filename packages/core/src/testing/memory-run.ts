@@ -18,6 +18,7 @@ export interface Instance {
   tries: number;
   dueAt: number;
   waitingSince?: number;
+  pokes: number;
   result: string | null;
   chosen?: readonly string[];
   error?: ErrorRecord;
@@ -25,6 +26,10 @@ export interface Instance {
   /** How many of the instances have ended. */
   ended: number;
 }
+
+// A week of pokes every few seconds would hold a test up, so the later ones are spread out.
+const EXACT_POKES = 1000;
+const POKE_STRETCH = 1.02;
 
 /** Does one piece of work for an instance, or for the run itself. */
 export type Execute = (instance: Instance | null, work: AttemptWork) => Promise<AttemptOutcome>;
@@ -57,7 +62,12 @@ export class MemoryRun {
 
   async runToEnd(execute: Execute): Promise<"success" | "failed"> {
     await this.#plan(this.tasks.keys());
-    for (let next = this.#next(); next; next = this.#next()) await this.#attempt(next, execute);
+    for (let wave = this.#nextWave(); wave.length > 0; wave = this.#nextWave()) {
+      for (const instance of wave) await this.#attempt(instance, execute);
+      // Planning once for a wave keeps a task with thousands of parents cheap.
+      const taskIds = new Set(wave.map(({ task }) => task.id));
+      await this.#plan([...taskIds].flatMap((taskId) => this.#graph.children(taskId)));
+    }
 
     const state = runOutcome(this.#graph.leaves.map((taskId) => this.#view(taskId).state));
     const failed = [...this.tasks.values()].filter((task) => task.state === "failed");
@@ -72,10 +82,13 @@ export class MemoryRun {
     return state;
   }
 
-  #next(): Instance | undefined {
-    const next = this.#ready.shift() ?? this.#waiting.shift();
-    if (next) this.#skippedMs += Math.max(0, next.dueAt - this.now());
-    return next;
+  /** All that is ready, or else what waits for the shortest time. */
+  #nextWave(): Instance[] {
+    if (this.#ready.length > 0) return this.#ready.splice(0);
+    const next = this.#waiting.shift();
+    if (!next) return [];
+    this.#skippedMs += Math.max(0, next.dueAt - this.now());
+    return [next];
   }
 
   async #attempt(instance: Instance, execute: Execute): Promise<void> {
@@ -93,13 +106,11 @@ export class MemoryRun {
       await execute(instance, callback(name, instance.error ?? null));
 
     const whole = this.tasks.get(task.id) as Instance;
-    if (whole.instances) {
-      if (instance !== whole && isFinal(instance.state)) whole.ended++;
-      // Looking at the instances only once they are all through keeps this linear.
-      if (whole.ended < whole.instances.length) return;
+    if (!whole.instances) return;
+    if (instance !== whole && isFinal(instance.state)) whole.ended++;
+    // Looking at the instances only once they are all through keeps this linear.
+    if (whole.ended === whole.instances.length)
       whole.state = mappedState(statesOf(whole.instances));
-    }
-    await this.#plan(this.#graph.children(task.id));
   }
 
   /** Returns the callback that the outcome calls for. */
@@ -116,9 +127,11 @@ export class MemoryRun {
       case "skipped":
         instance.state = "skipped";
         return undefined;
-      case "reschedule":
-        this.#postpone(instance, "up_for_reschedule", outcome.delayMs);
+      case "reschedule": {
+        const stretch = POKE_STRETCH ** Math.max(0, ++instance.pokes - EXACT_POKES);
+        this.#postpone(instance, "up_for_reschedule", Math.round(outcome.delayMs * stretch));
         return undefined;
+      }
       case "expanded":
         instance.state = "running";
         instance.instances = outcome.items.map((item, index) =>
@@ -154,7 +167,11 @@ export class MemoryRun {
 
   #view(taskId: string): TaskView {
     const { state, chosen, instances } = this.tasks.get(taskId) as Instance;
-    return { state, chosen, instanceStates: instances && statesOf(instances) };
+    return {
+      state,
+      chosen,
+      instanceStates: isFinal(state) ? instances && statesOf(instances) : [],
+    };
   }
 }
 
@@ -172,6 +189,7 @@ function newInstance(task: TaskManifest, mapIndex: number, item: string | null):
     tries: 0,
     dueAt: 0,
     ended: 0,
+    pokes: 0,
     result: null,
   };
 }
