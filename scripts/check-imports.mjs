@@ -1,6 +1,6 @@
 // Fails when an import points the wrong way: apps may use packages, providers and transforms use
 // core's public entry, and core uses nothing of ours.
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -17,7 +17,8 @@ function allowedImports(workspace) {
 
 /** Folders of pure decisions, and the imports that would bring I/O into them. */
 const PURE_FOLDERS = /^(packages\/core\/src\/(plan|schedule)|apps\/runner\/src\/scheduling)\//;
-const IMPURE_IMPORTS = /^node:(fs|child_process|net|http)|^kysely|\/(store|services|executors)\//;
+const IMPURE_IMPORTS =
+  /^(node:)?(fs|child_process|net|http[s2]?)(\/|$)|^kysely|\/(store|services|executors)\//;
 
 function problemWith(file, specifier) {
   const workspace = file.split("/").slice(0, 2).join("/");
@@ -33,12 +34,13 @@ function problemWith(file, specifier) {
 }
 
 // Statements at the start of a line and `import("…")`; samples inside strings are indented or quoted.
-const IMPORTS = /^(?:import|export)\s[^;"'`]*?(?:from\s+)?"([^"]+)";|\bimport\("([^"]+)"\)/gm;
+const IMPORTS =
+  /^(?:import\s+|(?:import|export)\s[^;="'`]*?\sfrom\s+)"([^"]+)"|\bimport\(\s*"([^"]+)"/gm;
 
 const root = process.argv[2] ?? fileURLToPath(new URL("..", import.meta.url));
 const sourceFiles = ["packages", "apps"]
   .flatMap((group) => readdirSync(join(root, group)).map((name) => join(root, group, name)))
-  .filter((workspace) => readdirSync(workspace).includes("src"))
+  .filter((workspace) => existsSync(join(workspace, "src")))
   .flatMap((workspace) =>
     readdirSync(join(workspace, "src"), { recursive: true }).map((file) =>
       relative(root, join(workspace, "src", file)),
