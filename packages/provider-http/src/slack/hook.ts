@@ -101,7 +101,17 @@ export const slack: HookType<SlackHook> = defineHook({
           typeof message === "string" ? { text: escapeSlack(message), mrkdwn: false } : message;
         // An alert that arrives twice is better than one that is lost.
         const options = { json, idempotent: true };
-        await session.send(buildRequest(url, options), options, readWhole).catch(rethrowForSlack);
+        const { headers, bytes } = await session
+          .send(buildRequest(url, options), options, readWhole)
+          .catch(rethrowForSlack);
+        // Slack's own "ok" may be labelled as HTML too, so the label alone proves nothing.
+        if (headers.get("content-type")?.includes("html") && /^\s*</.test(bytes.toString())) {
+          throw refusal(
+            "slack/not-a-webhook",
+            `${url.origin} answered with a web page, so the message was not posted.`,
+            "Put the incoming webhook's URL in the connection, not the address of a channel.",
+          );
+        }
       },
       close: () => session.close(),
     };

@@ -60,6 +60,15 @@ test("a refusal shows Slack's word, and never the URL", async () => {
   expect(requests).toHaveLength(1);
 });
 
+test("a web page is not taken for a posted message", async () => {
+  const { settings } = await webhook((_, response, count) =>
+    response.setHeader("content-type", "text/html").end(count === 1 ? "ok" : "<!DOCTYPE html>"),
+  );
+  const post = () => withHook(slack, settings, (hook) => hook.post("hi"));
+  await post();
+  await expect(post()).rejects.toMatchObject({ code: "slack/not-a-webhook" });
+});
+
 async function alertsFor(items, handle?) {
   const { settings, requests } = await webhook(handle);
   vi.stubEnv("TMPDIR", await tempFolder());
