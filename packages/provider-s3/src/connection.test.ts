@@ -1,11 +1,22 @@
 import { execFileSync } from "node:child_process";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { inspect } from "node:util";
+import { withHook } from "@millrace/core";
 import { hookSpecOf } from "@millrace/core/engine";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { noStore, open, refuse, relay, settings, tempFolder } from "../test/store.ts";
+import {
+  MIB,
+  newBucket,
+  noStore,
+  open,
+  refuse,
+  relay,
+  settings,
+  tempFolder,
+} from "../test/store.ts";
 import { s3Connection, settingsOf } from "./connection.ts";
 import { s3 } from "./index.ts";
 
@@ -95,6 +106,31 @@ describe.skipIf(noStore)("signing in", () => {
     const mask = vi.fn();
     await check({ ...noKeys, use_ambient_credentials: "true" }, { mask });
     expect(mask).toHaveBeenCalledWith(settings.password);
+  });
+
+  test("a connection URI of type aws opens the hook", async () => {
+    const { endpoint_url, requests } = await relay();
+    const query = new URLSearchParams({ endpoint_url, region_name: "eu-west-1" });
+    const uri = `aws://${settings.login}:${settings.password}@/?${query.toString()}`;
+    await withHook(s3, uri, (store) => store.ping());
+    expect(requests[0].headers.authorization).toContain("/eu-west-1/s3/");
+  });
+
+  // The SDK's own variable leads to the store, so the hook uses the settings that it has for Amazon.
+  test.each([3, 6 * MIB])("without endpoint_url, %i bytes go with checksums", async (size) => {
+    const { endpoint_url, requests } = await relay();
+    vi.stubEnv("AWS_ENDPOINT_URL", endpoint_url);
+    const store = await open({ ...noKeys, endpoint_url: "", use_ambient_credentials: true });
+    const [bucket, body] = [await newBucket(), Buffer.alloc(size, "abc")];
+    const [from, to] = [
+      { bucket, key: "a" },
+      { bucket, key: "b" },
+    ];
+    await store.write({ ...from, body });
+    expect(requests.some(({ headers }) => headers["x-amz-checksum-crc32"])).toBe(true);
+    await store.copy({ from, to, ifExists: "fail" });
+    for (const at of [from, to]) expect((await buffer(store.read(at))).equals(body)).toBe(true);
+    expect(await store.deleteKeys({ bucket, keys: ["a", "b"] })).toBe(2);
   });
 
   test("a profile brings its keys and its region", async () => {

@@ -43,7 +43,7 @@ async function copyInParts(
   source: HeadObjectCommandOutput,
   { IfNoneMatch, Metadata }: Condition,
 ): Promise<void> {
-  const { client, sdk, untilCancelled, untilCleanedUp } = session;
+  const { client, sdk, untilCancelled, untilPartsAreCut, untilCleanedUp } = session;
   const target = { Bucket: to.bucket, Key: to.key };
   const {
     ContentLength: size = 0,
@@ -66,6 +66,7 @@ async function copyInParts(
   try {
     const Parts: CompletedPart[] = [];
     for (let first = 0; first === 0 || first < size; first += partSize) {
+      untilCancelled.abortSignal.throwIfAborted();
       const PartNumber = Parts.length + 1;
       const part = new sdk.UploadPartCopyCommand({
         ...target,
@@ -77,7 +78,7 @@ async function copyInParts(
       });
       const { CopyPartResult } = await unlessChanged(
         uriOf(from),
-        client.send(part, untilCancelled),
+        client.send(part, untilPartsAreCut),
       );
       Parts.push({ PartNumber, ETag: CopyPartResult?.ETag });
     }

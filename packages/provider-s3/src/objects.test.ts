@@ -198,6 +198,20 @@ describe.skipIf(noStore)("copies", () => {
     expect(await unfinishedUploads(bucket, "to")).toEqual([]);
   });
 
+  test("a copy that is cancelled stores nothing", async () => {
+    const { bucket, from, to } = await source(randomBytes(6 * MIB));
+    const task = new AbortController();
+    const { endpoint_url } = await relay(({ path }) => {
+      if (path.includes("partNumber=1")) task.abort();
+    });
+    const store = await open({ endpoint_url }, { signal: task.signal });
+    await expect(store.copy({ from, to, partSize: 5 * MIB })).rejects.toMatchObject({
+      code: "s3/cancelled",
+    });
+    expect(await keysIn(bucket)).toEqual(["from"]);
+    expect(await unfinishedUploads(bucket, "to")).toEqual([]);
+  });
+
   test("a copy onto itself changes nothing, and a missing source is named", async () => {
     const { from, to } = await source("abc");
     const store = await open();

@@ -8,6 +8,8 @@ import { refuseWebPages } from "./web-page.ts";
 
 /** How long the requests that tidy up may go on after a cancellation. */
 const CLEANUP_MS = 10_000;
+/** A part that is cut off may still reach the store after its upload was aborted, and stay there. */
+const PARTS_GRACE_MS = 5000;
 
 /** The life of one hook: its client, its cancellation, and the work that closing must wait for. */
 export class Session {
@@ -16,13 +18,15 @@ export class Session {
   readonly settings: S3Settings;
   readonly log: TaskContext["log"];
   readonly #work = new AbortController();
+  readonly #parts = new AbortController();
   readonly #cleanup = new AbortController();
   readonly #running = new Set<Promise<unknown>>();
   readonly #parent: AbortSignal;
-  #cleanupTimer: NodeJS.Timeout | undefined;
+  #timers: NodeJS.Timeout[] | undefined;
 
   /** Pass these to `client.send`. */
   readonly untilCancelled: { abortSignal: AbortSignal } = { abortSignal: this.#work.signal };
+  readonly untilPartsAreCut: { abortSignal: AbortSignal } = { abortSignal: this.#parts.signal };
   readonly untilCleanedUp: { abortSignal: AbortSignal } = { abortSignal: this.#cleanup.signal };
 
   static async open(settings: S3Settings, ctx: TaskContext): Promise<Session> {
@@ -44,7 +48,7 @@ export class Session {
     this.settings = settings;
     this.log = ctx.log;
     this.#parent = ctx.signal;
-    setMaxListeners(0, this.#work.signal, this.#cleanup.signal);
+    setMaxListeners(0, this.#work.signal, this.#parts.signal, this.#cleanup.signal);
     if (ctx.signal.aborted) this.#cancel();
     ctx.signal.addEventListener("abort", this.#cancel);
   }
@@ -74,13 +78,16 @@ export class Session {
     this.#parent.removeEventListener("abort", this.#cancel);
     this.#cancel();
     await Promise.allSettled(this.#running);
-    clearTimeout(this.#cleanupTimer);
+    for (const timer of this.#timers ?? []) clearTimeout(timer);
     this.client.destroy();
   }
 
   readonly #cancel = (): void => {
     this.#work.abort(this.#parent.reason);
-    this.#cleanupTimer ??= setTimeout(() => this.#cleanup.abort(), CLEANUP_MS).unref();
+    this.#timers ??= [
+      setTimeout(() => this.#parts.abort(), PARTS_GRACE_MS).unref(),
+      setTimeout(() => this.#cleanup.abort(), CLEANUP_MS).unref(),
+    ];
   };
 }
 

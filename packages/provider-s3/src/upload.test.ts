@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { appendFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test, vi } from "vitest";
 import {
   admin,
   keysIn,
@@ -142,13 +142,26 @@ describe.skipIf(noStore)("uploads", () => {
         await writing;
       }));
 
-    test("when a part is refused", () =>
-      expectFailure("s3/access-denied", async (at) => {
-        const { endpoint_url } = await relay(({ path }, response) =>
-          path.includes("partNumber=2") ? refuse(response, 403, "AccessDenied") : undefined,
-        );
+    test("when a part is refused while another is on its way", async () => {
+      const events = [];
+      await expectFailure("s3/access-denied", async (at) => {
+        const { endpoint_url, requests } = await relay(async ({ method, path }, response, ask) => {
+          if (method === "DELETE") events.push("aborted");
+          if (path.includes("partNumber=2")) {
+            await vi.waitUntil(() => requests.filter(isPart).length === 3, 60_000);
+            events.push("refused");
+            return refuse(response, 403, "AccessDenied");
+          }
+          if (!path.includes("partNumber=1")) return;
+          await vi.waitUntil(() => events.includes("refused"), 60_000);
+          const { status, headers } = await ask();
+          events.push("stored");
+          return response.writeHead(status, headers).end();
+        });
         await (await open({ endpoint_url })).write({ ...at, body: large });
-      }));
+      });
+      expect(events).toEqual(["refused", "stored", "aborted"]);
+    });
 
     test.each(["cancelled", "closed"])("when it is %s while its source is stuck", (how) =>
       expectFailure("s3/cancelled", async (at) => {

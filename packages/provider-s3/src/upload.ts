@@ -137,13 +137,15 @@ function stoppable(session: Session, target: S3Location, stop: AbortController):
       return abortMultipart(session, target, command.input.UploadId);
     }
     stop.signal.throwIfAborted();
-    // Cutting this request short would lose the id that is needed to abort the upload.
-    const isStart = command instanceof sdk.CreateMultipartUploadCommand;
     try {
-      return await client.send(
-        command,
-        isStart ? session.untilCleanedUp : { abortSignal: stop.signal },
-      );
+      // Cutting this request short would lose the id that is needed to abort the upload.
+      if (command instanceof sdk.CreateMultipartUploadCommand) {
+        return await client.send(command, session.untilCleanedUp);
+      }
+      if (command instanceof sdk.UploadPartCommand) {
+        return await client.send(command, session.untilPartsAreCut);
+      }
+      return await client.send(command, { abortSignal: stop.signal });
     } catch (error) {
       stop.abort(error);
       throw error;
