@@ -1,7 +1,7 @@
 // What the runner needs from core. DAG authors and providers use the main entry.
 export { type Json, toDisplay } from "./attempt/display.ts";
 export { decodeValue, encodeValue } from "./attempt/values.ts";
-export type { Connection } from "./connections/connection.ts";
+export { type Connection, connectionSettings } from "./connections/connection.ts";
 export { type ErrorRecord, fromErrorRecord, toErrorRecord } from "./errors.ts";
 export { formatBytes, limits } from "./limits.ts";
 export * from "./plan/states.ts";
@@ -27,7 +27,7 @@ export { afterFailure } from "./plan/retry.ts";
 export { runFailure } from "./plan/run-failure.ts";
 export { decideTrigger, type TriggerRule, triggerRules } from "./plan/trigger-rules.ts";
 export { missingConnection, missingVariable } from "./refs/missing.ts";
-export { stackFrames } from "./stack-frames.ts";
+export { type StackFrame, stackFrames } from "./stack-frames.ts";
 export { setLongTimeout } from "./time/long-timeout.ts";
 export {
   connectionsFromEnvFile,
@@ -57,3 +57,5 @@ export { createMasker, type Masker, type MaskingStream } from "./secrets/masker.
 export { isSecretName } from "./secrets/names.ts";
 export { redactConnection, secretsOfConnection, secretsOfVariable } from "./secrets/sources.ts";
 export { withoutSecrets } from "./operators/environment.ts";
+export { operatorSpecOf } from "./operators/operator.ts";
+export { jsonSchemaOf } from "./schema.ts";

@@ -1,0 +1,198 @@
+import { formatDuration } from "@millrace/core";
+import type { TableSummary } from "@millrace/core/engine";
+import type { Command } from "commander";
+import { Engine } from "../../engine/engine.ts";
+import type { Runtime } from "../../runtime.ts";
+import { describeColumnChange } from "../../scheduling/column-changes.ts";
+import { instanceName } from "../../scheduling/reasons.ts";
+import { requireLoadedDag } from "../../services/lookup.ts";
+import { readColumnChanges, readShownResult } from "../../services/task-output.ts";
+import { triggerRun } from "../../services/trigger.ts";
+import { whyRun } from "../../services/why.ts";
+import type { StoreEvent } from "../../store/events.ts";
+import { type InstanceRow, wholeTasks } from "../../store/instances.ts";
+import { getRun, hasTestWork } from "../../store/runs.ts";
+import type { DagRow, RunRow } from "../../store/tables.ts";
+import { listTries } from "../../store/tries.ts";
+import { matchTasks, parseConf, parseDate } from "../inputs.ts";
+import { onInterrupts } from "../interrupts.ts";
+import { formatTable, isoTime } from "../output.ts";
+import { resolveDagName, userName, withRuntime } from "../session.ts";
+import { clip, errorText, indent, logText, tableShape, tableText, taskLine } from "../task-text.ts";
+import { counted, paint, print, printable, tell, warn } from "../terminal.ts";
+
+interface TestOptions {
+  readonly conf?: string;
+  readonly dagfilePath?: string;
+  readonly markSuccessPattern?: string;
+}
+
+export function addDagTestCommand(dags: Command): void {
+  dags
+    .command("test")
+    .argument("<dag_id>", "a DAG's id, or the name of its file")
+    .argument("[date]", "run the interval that starts at or contains this date")
+    .description("Run a DAG here and now, with no scheduler, and show what it does")
+    .option("-c, --conf <json>", "the run's params")
+    .option("-f, --dagfile-path <file>", "the file that the DAG must come from")
+    .option(
+      "--mark-success-pattern <pattern>",
+      "count these tasks as succeeded without running them",
+    )
+    .action(async (name, date, options) => {
+      process.exitCode = await withRuntime((runtime) => testDag(runtime, name, date, options));
+    });
+}
+
+/** Resolves to the exit code. */
+async function testDag(
+  runtime: Runtime,
+  name: string,
+  dateText: string | undefined,
+  options: TestOptions,
+): Promise<number> {
+  const { store, project } = runtime;
+  const conf = parseConf(options.conf);
+  // It starts up while the files are read.
+  runtime.pool("tasks").grow(1);
+  const dag = await requireLoadedDag(
+    store.db,
+    await resolveDagName(runtime, name, options.dagfilePath),
+  );
+  const version = await store.version(dag.version);
+  const date = parseDate(dateText, version, "The date");
+  const assumeDone =
+    options.markSuccessPattern === undefined ? [] : matchTasks(version, options.markSuccessPattern);
+
+  const prefixFor = (dagId: string): string => (dagId === dag.dag_id ? "" : `${dagId}.`);
+  let onIdle = (): void => {};
+  const engine = await Engine.start(runtime, {
+    role: "test",
+    notify: (_level, message) => warn(message),
+    onLog: ({ request }, line) =>
+      print(
+        `  ${paint("dim", `${prefixFor(request.run.dagId)}${instanceName(request) || "run"} │`)} ${logText(line)}`,
+      ),
+    onIdle: () => onIdle(),
+  });
+  store.onEvent((event) => showEvent(event, prefixFor(event.dagId), project.home));
+
+  let isInterrupted = false;
+  let run: RunRow;
+  const stopListening = onInterrupts(
+    () => {
+      tell(
+        `Letting ${counted(engine.runningCount, "running task")} finish. Press Ctrl-C again to stop now.`,
+      );
+      isInterrupted = true;
+      onIdle();
+    },
+    () => engine.stopTasks(),
+  );
+  try {
+    run = await triggerRun(store, runtime.validateParams, {
+      dagId: dag.dag_id,
+      conf,
+      date,
+      assumeDone,
+      testOwner: engine.id,
+      triggeredBy: userName(),
+    });
+    const explainWait = waitExplainer(runtime, dag, run);
+    while (!isInterrupted) {
+      const idle = new Promise<void>((resolve) => (onIdle = resolve));
+      if (!(await hasTestWork(store.db, run.test_owner as string))) break;
+      await explainWait();
+      await idle;
+    }
+  } finally {
+    await engine.drain();
+    stopListening();
+  }
+
+  run = await getRun(store.db, run.id);
+  await printSummary(runtime, run);
+  if (run.state === "success") return 0;
+  tell(
+    isInterrupted
+      ? `The test of ${dag.dag_id} was interrupted.`
+      : `The test of ${dag.dag_id} failed.`,
+  );
+  return isInterrupted ? 130 : 1;
+}
+
+function showEvent(event: StoreEvent, prefix: string, home: string): void {
+  if (event.kind === "notice") return warn(printable(event.message));
+  if (event.kind === "run")
+    return event.state === "running"
+      ? print(paint("bold", `${event.dagId} ${event.runId}`))
+      : undefined;
+  const line = taskLine(event, prefix);
+  if (line) print(line);
+  if (event.error) print(indent(errorText(event.error)));
+  for (const table of event.tables ?? []) print(indent(tableText(table, home)));
+}
+
+/** A test shares pools and limits with the scheduler, and would otherwise wait for them in silence. */
+function waitExplainer({ store }: Runtime, dag: DagRow, { id }: RunRow): () => Promise<void> {
+  let told = "";
+  return async () => {
+    const { kind, sentence } = await whyRun(store, dag, await getRun(store.db, id), Date.now());
+    if (kind !== told && (kind === "pool-full" || kind === "dag-full")) warn(sentence);
+    told = kind;
+  };
+}
+
+async function printSummary(runtime: Runtime, run: RunRow): Promise<void> {
+  const rows: string[][] = [];
+  const notes: string[] = [];
+  for (const task of await wholeTasks(runtime.store.db, run.id)) {
+    const tables = JSON.parse(
+      (await listTries(runtime.store.db, task)).at(-1)?.tables ?? "[]",
+    ) as TableSummary[];
+    const changes = (
+      await readColumnChanges(
+        runtime.store.db,
+        run,
+        { taskId: task.task_id, mapIndex: task.map_index },
+        tables,
+      )
+    ).flat();
+    if (changes.length > 0)
+      notes.push(
+        `The columns of ${task.task_id} differ from its last successful run: ${changes.map(describeColumnChange).join("; ")}.`,
+      );
+    const took =
+      task.started_at === null || task.ended_at === null
+        ? ""
+        : formatDuration(task.ended_at - task.started_at);
+    rows.push([
+      task.task_id,
+      task.state,
+      String(task.try_number),
+      took,
+      await outputText(runtime, task, tables),
+    ]);
+  }
+  print(`\n${formatTable(["task", "state", "tries", "time", "output"], rows)}\n`);
+  for (const note of notes) print(paint("yellow", printable(note)));
+  const interval =
+    run.interval_start === run.interval_end
+      ? ""
+      : ` for ${isoTime(run.interval_start)} to ${isoTime(run.interval_end)}`;
+  const verdict = run.state === "success" ? paint("green", "succeeded") : paint("red", "failed");
+  print(
+    `${run.dag_id} ${verdict} in ${formatDuration((run.ended_at ?? 0) - (run.started_at ?? 0))}${interval}`,
+  );
+}
+
+async function outputText(
+  { store, vault }: Runtime,
+  task: InstanceRow,
+  tables: readonly TableSummary[],
+): Promise<string> {
+  if (tables.length > 0) return clip(tables.map(tableShape).join("; "), 60);
+  if (task.width !== null) return counted(task.width, "item");
+  const value = (await readShownResult(store.db, vault, task)) ?? "";
+  return value === "" ? "" : clip(JSON.stringify(value), 60);
+}

@@ -1,0 +1,100 @@
+import { join, resolve } from "node:path";
+import { type Duration, parseDuration } from "@millrace/core";
+import { parseInstant } from "@millrace/core/engine";
+import { type Command, Option } from "commander";
+import type { Runtime } from "../../runtime.ts";
+import { keySource } from "../../secrets/key.ts";
+import { backUp } from "../../services/backup.ts";
+import { type CleanCounts, cleanHistory } from "../../services/clean.ts";
+import { SCHEMA_VERSION } from "../../store/migrations.ts";
+import { anySealed } from "../../store/secrets.ts";
+import { wholeNumber } from "../inputs.ts";
+import { isoTime, type OutputOptions, outputOption, printRows } from "../output.ts";
+import { withRuntime } from "../session.ts";
+import { confirm, counted, print, tell } from "../terminal.ts";
+
+interface CleanOptions extends OutputOptions {
+  readonly cleanBeforeTimestamp?: string;
+  readonly olderThan?: Duration;
+  readonly tables?: string;
+  readonly batchSize?: number;
+  readonly dryRun?: boolean;
+  readonly yes?: boolean;
+}
+
+export function addDbCommands(db: Command): void {
+  db.command("migrate")
+    .description("Create the database or bring it up to date, as any other command also does")
+    .action(() => withRuntime(async () => print(`The database is at format ${SCHEMA_VERSION}.`)));
+
+  const clean = db
+    .command("clean")
+    .description("Delete old runs with their logs and task files; their intervals do not run again")
+    .addOption(
+      new Option(
+        "--clean-before-timestamp <date>",
+        "runs that ended before this, in UTC unless it has an offset",
+      ).conflicts("olderThan"),
+    )
+    .option("--older-than <duration>", "runs that ended longer ago than this, such as 90d")
+    .addOption(
+      new Option("-t, --tables <table>", "log keeps the runs and deletes only their logs").choices([
+        "dag_run",
+        "log",
+      ]),
+    )
+    .option("--batch-size <runs>", "how many runs to delete at a time", wholeNumber(1, 500))
+    .option("--skip-archive", "has no effect: nothing is archived, so use `db backup` first")
+    .option("--dry-run", "only count")
+    .option("-y, --yes", "do not ask first")
+    .addOption(outputOption())
+    .action((options: CleanOptions) => {
+      if (!options.cleanBeforeTimestamp && !options.olderThan)
+        clean.error("error: give --clean-before-timestamp or --older-than", { exitCode: 2 });
+      return withRuntime((runtime) => cleanUp(runtime, options));
+    });
+
+  db.command("backup [file]")
+    .description("Copy the database to a new file; safe while Millrace runs")
+    .action((file: string | undefined) =>
+      withRuntime(async ({ project, store }) => {
+        const path = resolve(
+          file ??
+            join(
+              project.stateDir,
+              "backups",
+              `millrace-${new Date().toISOString().replace(/[:.]/g, "-")}.db`,
+            ),
+        );
+        await backUp(store, path);
+        print(path);
+        if (await anySealed(store.db))
+          tell(
+            `Its connections and variables can be read only with the key in ${keySource(project)}. Keep a copy of that apart.`,
+          );
+      }),
+    );
+}
+
+async function cleanUp({ project, store }: Runtime, options: CleanOptions): Promise<void> {
+  const { olderThan, cleanBeforeTimestamp = "" } = options;
+  const before = olderThan
+    ? Date.now() - parseDuration(olderThan, "--older-than")
+    : parseInstant(cleanBeforeTimestamp, "UTC", "--clean-before-timestamp");
+  const request = { before, onlyLogs: options.tables === "log", batchSize: options.batchSize };
+  const printCounts = (counts: CleanCounts): Promise<void> =>
+    printRows(
+      Object.entries(counts).map(([table, count]) => ({ table, count })),
+      options,
+    );
+
+  if (options.dryRun || !options.yes) {
+    const counts = await cleanHistory(project, store, { ...request, isDryRun: true });
+    if (options.dryRun)
+      return printCounts(counts).then(() => tell("Dry run: nothing was deleted."));
+    await confirm(
+      `Delete ${request.onlyLogs ? "the logs of the runs" : counted(counts.dag_run, "run")} that ended before ${isoTime(before)}?`,
+    );
+  }
+  await printCounts(await cleanHistory(project, store, request));
+}

@@ -1,0 +1,148 @@
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { formatDuration, refusal } from "@millrace/core";
+import { type AttemptWork, decodeValue, type Json, toDisplay } from "@millrace/core/engine";
+import type { Command } from "commander";
+import { stoppedBecause } from "../../engine/running-jobs.ts";
+import { runJob } from "../../executors/run-job.ts";
+import type { Runtime } from "../../runtime.ts";
+import { instanceName } from "../../scheduling/reasons.ts";
+import type { Report } from "../../services/job.ts";
+import { requireLoadedDag } from "../../services/lookup.ts";
+import { prepareTrial } from "../../services/trial.ts";
+import { WHOLE_TASK } from "../../store/instances.ts";
+import { parseConf, parseJsonInput } from "../inputs.ts";
+import { onInterrupts } from "../interrupts.ts";
+import { resolveDagName, withRuntime } from "../session.ts";
+import { clip, errorText, indent, logText, tableText } from "../task-text.ts";
+import { paint, print, printable, tell } from "../terminal.ts";
+import { mapIndexOption } from "./tasks.ts";
+
+type Ended = Omit<Report, "log">;
+
+interface TrialOptions {
+  readonly taskParams?: string;
+  readonly mapIndex?: number;
+}
+
+export function addTaskTestCommands(tasks: Command): void {
+  const declare = (verb: string, description: string): Command =>
+    tasks
+      .command(`${verb} <dag_id> <task_id>`)
+      .argument("[date_or_run]", "the interval, or the run whose values it gets")
+      .description(description)
+      .option("-t, --task-params <json>", "the run's params")
+      .addOption(mapIndexOption());
+
+  declare("test", "Run one task once, and record nothing")
+    .option("--env-vars <json>", "environment variables to set")
+    .action((dagId, taskId, runOrDate, options) => {
+      Object.assign(process.env, parseJsonInput(options.envVars ?? "{}", "--env-vars"));
+      return withRuntime((runtime) =>
+        tryTask(runtime, "try", { dagId, taskId, runOrDate }, options),
+      );
+    });
+  declare("render", "Show a task's options with their templates and handles resolved").action(
+    (dagId, taskId, runOrDate, options) =>
+      withRuntime((runtime) => tryTask(runtime, "render", { dagId, taskId, runOrDate }, options)),
+  );
+}
+
+async function tryTask(
+  runtime: Runtime,
+  kind: "try" | "render",
+  target: { dagId: string; taskId: string; runOrDate?: string },
+  options: TrialOptions,
+): Promise<void> {
+  const { store, project } = runtime;
+  const { taskId } = target;
+  const conf = parseConf(options.taskParams);
+  const pool = runtime.pool("tasks");
+  pool.grow(1);
+  const dag = await requireLoadedDag(store.db, await resolveDagName(runtime, target.dagId));
+  const trial = await prepareTrial(store, dag, { ...target, conf }, Date.now());
+  if (trial.source && trial.task.upstream.length > 0)
+    tell(`Values of upstream tasks come from run ${trial.source.run_id}.`);
+
+  const controller = new AbortController();
+  const { signal } = controller;
+  onInterrupts(
+    () => tell("Letting the task finish. Press Ctrl-C again to stop now."),
+    () => controller.abort(stoppedBecause("Millrace was told to stop")),
+  );
+  // The next trial writes over it, and no real run's files are touched.
+  const filesDir = join(project.filesDir, dag.dag_id, "trial");
+  const perform = (work: AttemptWork, mapIndex: number): Promise<Ended> =>
+    runJob(runtime, pool, trial.job(work, mapIndex), {
+      signal,
+      filesDir,
+      queries: trial.queries,
+      onLog: (line) => print(logText(line)),
+    });
+
+  let items: (readonly [number, string | null])[] = [[WHOLE_TASK, null]];
+  if (trial.task.mapped) {
+    const expansion = await perform({ kind: "expand" }, WHOLE_TASK);
+    if (expansion.outcome.kind !== "expanded") return show(runtime, expansion);
+    items = [...expansion.outcome.items.entries()];
+  }
+  const wanted = items.filter(
+    ([index]) => (options.mapIndex ?? WHOLE_TASK) === WHOLE_TASK || index === options.mapIndex,
+  );
+  if (wanted.length === 0 && options.mapIndex !== undefined) {
+    throw refusal(
+      "task/unknown-instance",
+      `Task "${taskId}" has no item ${options.mapIndex}.`,
+      trial.task.mapped
+        ? `Its list has ${items.length} items, counted from 0.`
+        : "It is not mapped, so leave out --map-index.",
+    );
+  }
+
+  for (const [mapIndex, item] of wanted) {
+    const work = { kind, item, waitingSince: Date.now() };
+    let ended = await perform(work, mapIndex);
+    while (ended.outcome.kind === "reschedule") {
+      tell(`Not yet. Looking again in ${formatDuration(ended.outcome.delayMs)}.`);
+      await sleep(Math.min(ended.outcome.delayMs, 3_600_000), undefined, { signal }).catch(
+        () => {},
+      );
+      ended = await perform(work, mapIndex);
+    }
+    if (kind === "render" && ended.outcome.kind === "success") printOptions(ended.rendered);
+    else await show(runtime, ended);
+  }
+}
+
+async function show(
+  { project, vault }: Runtime,
+  { job, outcome, maskedResult }: Ended,
+): Promise<void> {
+  const name = instanceName(job.request);
+  if (outcome.kind === "skipped")
+    print(`${paint("magenta", "-")} ${name} skipped: ${printable(outcome.reason)}`);
+  if (outcome.kind === "failed") {
+    tell(
+      `${paint("red", "✗", process.stderr)} ${name} failed\n${indent(errorText(outcome.error))}`,
+    );
+    process.exitCode = 1;
+  }
+  if (outcome.kind !== "success") return;
+  const value = (await vault.secrets()).masker.maskJson(
+    maskedResult ?? toDisplay(decodeValue(outcome.result)),
+  );
+  print(
+    `${paint("green", "✓")} ${name} succeeded${value === null || outcome.tables?.length ? "" : `: ${printable(clip(JSON.stringify(value), 2000))}`}`,
+  );
+  for (const table of outcome.tables ?? []) print(indent(tableText(table, project.home)));
+}
+
+function printOptions(rendered: Json = {}): void {
+  const entries = Object.entries(rendered ?? {});
+  if (entries.length === 0) tell("The task has no options or inputs.");
+  for (const [name, value] of entries) {
+    print(
+      `${paint("bold", `# ${name}`)}\n${printable(typeof value === "string" ? value : JSON.stringify(value, null, 2))}\n`,
+    );
+  }
+}

@@ -1,0 +1,140 @@
+import { refusal } from "@millrace/core";
+import {
+  variableFromEnvironment,
+  variableKeysInEnvironment,
+  variablesFromExport,
+  variablesToExport,
+} from "@millrace/core/engine";
+import { type Command, Option } from "commander";
+import type { Runtime } from "../../runtime.ts";
+import { removeVariable, requireStoredVariable, saveVariable } from "../../services/variables.ts";
+import { findVariable, listVariables } from "../../store/secrets.ts";
+import { asJsonFile, readDataFile, writeExport } from "../export-files.ts";
+import { parseJsonInput, readTextFile } from "../inputs.ts";
+import { outputOption, printRows } from "../output.ts";
+import { withRuntime } from "../session.ts";
+import { counted, print, tell, warn } from "../terminal.ts";
+
+export function addVariableCommands(variables: Command): void {
+  variables
+    .command("set <key> [value]")
+    .description("Store a variable, encrypted; with no value it is read from stdin")
+    .option("-j, --json", "refuse a value that is not JSON")
+    .option("--description <text>", "what it is for")
+    .action((key, given: string | undefined, options) =>
+      withRuntime(async ({ store, vault, project }) => {
+        if (given === undefined && process.stdin.isTTY)
+          tell("Type the value, then press Enter and Ctrl-D.");
+        const value = given ?? readTextFile("-").replace(/\r?\n$/, "");
+        if (given === undefined && value === "")
+          throw refusal(
+            "variable/no-value",
+            `No value was given for "${key}".`,
+            'Put it after the key, or pipe it in. For an empty one, write "".',
+          );
+        if (options.json) parseJsonInput(value, "The value");
+        await store.write(async (tx) => {
+          const description =
+            options.description ?? (await findVariable(tx.db, key))?.description ?? null;
+          await saveVariable(tx, vault, { key, value, description }, { overwrite: true });
+        });
+        tell(`Set the variable ${key}.`);
+        if (variableFromEnvironment(project.env, key) !== undefined)
+          warn("The environment sets a variable with this key, which wins over the stored one.");
+      }),
+    );
+
+  variables
+    .command("get <key>")
+    .description("Print a variable's value, in clear")
+    .option("-d, --default <value>", "print this if it is not set")
+    .option("-j, --json", "refuse a value that is not JSON")
+    .action((key, options) =>
+      withRuntime(async ({ store, vault }) => {
+        const value: string =
+          (await vault.variable(key)) ??
+          options.default ??
+          vault.openVariable(await requireStoredVariable(store.db, key));
+        if (options.json) parseJsonInput(value, `Variable "${key}"`);
+        print(value);
+      }),
+    );
+
+  variables
+    .command("list")
+    .description("List the keys of the stored variables")
+    .addOption(outputOption())
+    .action((options) =>
+      withRuntime(async ({ store, project }) => {
+        await printRows(
+          (await listVariables(store.db)).map(({ key }) => ({ key })),
+          options,
+          { whenEmpty: "No variable is stored. Add one with: millrace variables set KEY VALUE" },
+        );
+        const given = variableKeysInEnvironment(project.env);
+        if (given.length > 0) tell(`Set by the environment: ${given.join(", ")}`);
+      }),
+    );
+
+  variables
+    .command("delete <key>")
+    .description("Delete a stored variable")
+    .action((key) =>
+      withRuntime(({ store }) =>
+        store
+          .write((tx) => removeVariable(tx, key))
+          .then(() => tell(`Deleted the variable ${key}.`)),
+      ),
+    );
+
+  variables
+    .command("export <file>")
+    .description("Write the stored variables to a JSON file, in clear; - is stdout")
+    .action((file) =>
+      withRuntime(async ({ store, vault }) => {
+        const entries = (await listVariables(store.db)).map((row) => ({
+          ...row,
+          value: vault.openVariable(row),
+        }));
+        writeExport(
+          file,
+          asJsonFile(variablesToExport(entries)),
+          `${counted(entries.length, "variable")}, in clear,`,
+        );
+      }),
+    );
+
+  variables
+    .command("import <file>")
+    .description("Set the variables of a JSON or YAML file, all or none")
+    .addOption(
+      new Option("-a, --action-on-existing-key <action>", "what to do with a key that is set")
+        .choices(["overwrite", "fail", "skip"])
+        .default("overwrite"),
+    )
+    .action((file, { actionOnExistingKey }) =>
+      withRuntime((runtime) => importVariables(runtime, file, actionOnExistingKey)),
+    );
+}
+
+async function importVariables(
+  { store, vault }: Runtime,
+  file: string,
+  onExisting: "overwrite" | "fail" | "skip",
+): Promise<void> {
+  const entries = variablesFromExport(await readDataFile(file));
+  const skipped = await store.write(async (tx) => {
+    const taken: string[] = [];
+    for (const entry of entries)
+      if (!(await saveVariable(tx, vault, entry, { overwrite: onExisting === "overwrite" })))
+        taken.push(entry.key);
+    if (taken.length === 0 || onExisting === "skip") return taken;
+    throw refusal(
+      "variable/exists",
+      `These variables are set already: ${taken.join(", ")}. Nothing was imported.`,
+      "Use -a overwrite or -a skip.",
+    );
+  });
+  tell(`Imported ${counted(entries.length - skipped.length, "variable")}.`);
+  if (skipped.length > 0) warn(`Skipped those that are set already: ${skipped.join(", ")}.`);
+}

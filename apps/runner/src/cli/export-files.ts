@@ -1,0 +1,41 @@
+import { resolve } from "node:path";
+import { refusal } from "@millrace/core";
+import { writeWhole } from "../project/write-whole.ts";
+import { parseJsonInput, readTextFile } from "./inputs.ts";
+import { tell } from "./terminal.ts";
+
+/** A JSON or, by its name, a YAML file. */
+export async function readDataFile(path: string): Promise<unknown> {
+  const text = readTextFile(path);
+  if (!/\.ya?ml$/i.test(path)) return parseJsonInput(text, path);
+  const { parseDocument, visit } = await import("yaml");
+  const document = parseDocument(text);
+  const [error] = document.errors;
+  if (error)
+    throw refusal(
+      "cli/invalid-yaml",
+      `${path} is not valid YAML (line ${error.linePos?.[0].line}).`,
+      "Check the indentation and the quotes there.",
+    );
+  // A password such as 0123 or 1e5 must not pass through a number.
+  visit(document, {
+    Scalar: (_key, node) =>
+      void (
+        typeof node.value === "number" &&
+        String(node.value) !== node.source &&
+        (node.value = node.source)
+      ),
+  });
+  return document.toJS();
+}
+
+/** To stdout for `-`, and else to a file that only its owner can read. */
+export function writeExport(path: string, text: string, what: string): void {
+  if (path === "-") return void process.stdout.write(text);
+  writeWhole(resolve(path), text);
+  tell(`Wrote ${what} to ${path}.`);
+}
+
+export function asJsonFile(data: unknown): string {
+  return `${JSON.stringify(data, null, 2)}\n`;
+}

@@ -1,0 +1,15 @@
+/** npm and the terminal each pass one Ctrl-C on, so it arrives several times over. */
+const SAME_PRESS_MS = 150;
+
+/** Calls the next handler at each Ctrl-C or SIGTERM, and exits after the last. Returns its undoing. */
+export function onInterrupts(...handlers: (() => void)[]): () => void {
+  let lastAt = -Infinity;
+  const listener = (): void => {
+    if (performance.now() - lastAt < SAME_PRESS_MS) return;
+    lastAt = performance.now();
+    // The guardian then kills whatever still runs.
+    (handlers.shift() ?? (() => process.exit(130)))();
+  };
+  process.on("SIGINT", listener).on("SIGTERM", listener);
+  return () => void process.off("SIGINT", listener).off("SIGTERM", listener);
+}

@@ -1,0 +1,46 @@
+import type { DagManifest, TaskManifest } from "@millrace/core/engine";
+
+/** The graph as Mermaid text. Nodes are numbered, since a task's id may be one of Mermaid's own words. */
+export function mermaid({ tasks }: DagManifest): string {
+  const nodes = new Map(tasks.map((task, index) => [task.id, `t${index}`]));
+  const groups = [
+    ...new Set(
+      tasks.flatMap(
+        ({ group }) =>
+          group?.split(".").map((_part, depth, parts) => parts.slice(0, depth + 1).join(".")) ?? [],
+      ),
+    ),
+  ];
+
+  const contents = (group: string | null): string[] => [
+    ...tasks
+      .filter((task) => task.group === group)
+      .map((task) => `${nodes.get(task.id)}${shape(task)}`),
+    ...groups
+      .filter(
+        (inner) => (inner.includes(".") ? inner.slice(0, inner.lastIndexOf(".")) : null) === group,
+      )
+      .flatMap((inner) => [
+        `subgraph g${groups.indexOf(inner)}[${quoted(inner)}]`,
+        ...contents(inner).map((line) => `  ${line}`),
+        "end",
+      ]),
+  ];
+  const edges = tasks.flatMap(({ id, upstream, gates }) =>
+    upstream.map((parent) => {
+      const labels = gates.filter(({ branch }) => branch === parent).map(({ label }) => label);
+      return `${nodes.get(parent)} -->${labels.length > 0 ? `|${quoted(labels.join(", "))}|` : ""} ${nodes.get(id)}`;
+    }),
+  );
+  return ["flowchart LR", ...[...contents(null), ...edges].map((line) => `  ${line}`)].join("\n");
+}
+
+function shape({ id, kind, mapped }: TaskManifest): string {
+  if (kind === "branch") return `{${quoted(id)}}`;
+  if (mapped) return `[[${quoted(id)}]]`;
+  return kind === "sensor" ? `([${quoted(id)}])` : `[${quoted(id)}]`;
+}
+
+function quoted(text: string): string {
+  return `"${text.replace(/[^\p{L}\p{N}\p{M} _.,-]/gu, (sign) => `#${sign.codePointAt(0)};`)}"`;
+}

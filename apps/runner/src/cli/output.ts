@@ -1,0 +1,117 @@
+import { didYouMean, refusal } from "@millrace/core";
+import { Option } from "commander";
+import { paint, print, printable, tell } from "./terminal.ts";
+
+export type Format = "table" | "json" | "yaml" | "plain";
+
+export interface OutputOptions {
+  readonly output: Format;
+  readonly columns?: string;
+}
+
+export function outputOption(): Option {
+  return new Option("-o, --output <format>", "how to print the result")
+    .choices(["table", "json", "yaml", "plain"])
+    .default("table");
+}
+
+export function columnsOption(): Option {
+  return new Option("--columns <names>", "the fields to show, with commas between");
+}
+
+/** ISO 8601 in UTC, with a fraction only where there is one. */
+export function isoTime(time: number): string;
+export function isoTime(time: number | null): string | null;
+export function isoTime(time: number | null): string | null {
+  return time === null ? null : new Date(time).toISOString().replace(".000Z", "Z");
+}
+
+/** JSON and YAML hold every field. A table shows `brief`, and says `whenEmpty` instead of nothing. */
+export async function printRows<Row extends object>(
+  rows: readonly Row[],
+  { output, columns }: OutputOptions,
+  {
+    brief,
+    whenEmpty = "Nothing to show.",
+  }: { brief?: readonly (keyof Row & string)[]; whenEmpty?: string } = {},
+): Promise<void> {
+  const all = Object.keys(rows[0] ?? {});
+  const asked = columns?.split(",").map((name) => name.trim());
+  const unknown = asked?.find((name) => rows.length > 0 && !all.includes(name));
+  if (unknown !== undefined)
+    throw refusal(
+      "cli/unknown-column",
+      `There is no field "${unknown}".${didYouMean(unknown, all)}`,
+      `The fields are ${all.join(", ")}.`,
+    );
+  const valueOf = (row: Row, name: string): unknown => (row as Record<string, unknown>)[name];
+
+  if (output === "json" || output === "yaml") {
+    const data = asked
+      ? rows.map((row) => Object.fromEntries(asked.map((name) => [name, valueOf(row, name)])))
+      : rows;
+    return print(
+      output === "json"
+        ? JSON.stringify(data)
+        : (await import("yaml")).stringify(data, { version: "1.1" }).trimEnd(),
+    );
+  }
+  if (rows.length === 0) return tell(whenEmpty);
+  const names = asked ?? brief ?? all;
+  print(
+    formatTable(
+      names,
+      rows.map((row) => names.map((name) => cellText(valueOf(row, name)))),
+      { isPlain: output === "plain" },
+    ),
+  );
+}
+
+function cellText(value: unknown): string {
+  if (value === null || value === undefined) return "";
+  if (Array.isArray(value)) return value.map(cellText).join(", ");
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+const STATE_COLOURS = {
+  success: "green",
+  failed: "red",
+  upstream_failed: "yellow",
+  skipped: "magenta",
+  running: "cyan",
+} as const;
+const WIDE =
+  /[\p{Script=Hangul}\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Emoji_Presentation}]/gu;
+
+export function formatTable(
+  names: readonly string[],
+  rows: readonly (readonly string[])[],
+  { isPlain = false } = {},
+): string {
+  const widthOf = (text: string): number => Array.from(text.replace(WIDE, "  ")).length;
+  const lines = [names, ...rows].map((cells) =>
+    cells.map((cell) => printable(cell.replace(/\r?\n|\t/g, " "))),
+  );
+  const widths = names.map((_name, column) =>
+    lines.reduce((most, cells) => Math.max(most, widthOf(cells[column] ?? "")), 0),
+  );
+  const [header = "", ...body] = lines.map((cells) =>
+    cells
+      .map((cell, column) => {
+        const colour =
+          !isPlain && names[column] === "state"
+            ? STATE_COLOURS[cell as keyof typeof STATE_COLOURS]
+            : undefined;
+        return (
+          (colour ? paint(colour, cell) : cell) + " ".repeat((widths[column] ?? 0) - widthOf(cell))
+        );
+      })
+      .join("  ")
+      .trimEnd(),
+  );
+  return (
+    isPlain
+      ? [header, ...body]
+      : [paint("bold", header), widths.map((width) => "─".repeat(width)).join("  "), ...body]
+  ).join("\n");
+}

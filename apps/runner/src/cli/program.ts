@@ -1,0 +1,60 @@
+import { Command } from "commander";
+import { runnerVersion } from "../project/installation.ts";
+import { addBackfillCommands } from "./commands/backfill.ts";
+import { addConnectionCommands } from "./commands/connections.ts";
+import { addDagTestCommand } from "./commands/dag-test.ts";
+import { addDagCommands } from "./commands/dags.ts";
+import { addDbCommands } from "./commands/db.ts";
+import { addInitCommand } from "./commands/init.ts";
+import { addInspectCommand } from "./commands/inspect.ts";
+import { addPoolCommands } from "./commands/pools.ts";
+import { addProviderCommands } from "./commands/providers.ts";
+import { addRunCommands } from "./commands/runs.ts";
+import { addServeCommands } from "./commands/serve.ts";
+import { addTaskTestCommands } from "./commands/task-test.ts";
+import { addTaskCommands } from "./commands/tasks.ts";
+import { addVariableCommands } from "./commands/variables.ts";
+import { addWhyCommand } from "./commands/why.ts";
+
+export function createProgram(): Command {
+  const program = new Command("millrace")
+    .description(
+      "Runs data pipelines written in TypeScript. The project is MILLRACE_HOME, or else the current folder.",
+    )
+    .version(runnerVersion())
+    .showHelpAfterError("Add --help to see how the command is used.")
+    // An option that was mistyped as --name=value may hold a password.
+    .configureOutput({
+      outputError: (text, write) =>
+        write(text.replace(/^(error: unknown option '[^'=]*)=.*'/s, "$1'")),
+    })
+    .exitOverride();
+  const group = (
+    name: string,
+    description: string,
+    ...adders: ((command: Command) => void)[]
+  ): void => {
+    const command = program.command(name).description(description);
+    for (const add of adders) add(command);
+  };
+
+  addInitCommand(program);
+  addServeCommands(program);
+  group(
+    "dags",
+    "List, try, trigger and pause DAGs, and see their runs",
+    addDagCommands,
+    addDagTestCommand,
+    addRunCommands,
+  );
+  group("tasks", "See, try, clear and mark tasks", addTaskCommands, addTaskTestCommands);
+  addWhyCommand(program);
+  group("backfill", "Run past intervals", addBackfillCommands);
+  group("connections", "Where services are, and how to sign in", addConnectionCommands);
+  group("variables", "Settings that DAGs read", addVariableCommands);
+  group("pools", "Limits on how many tasks use something at once", addPoolCommands);
+  group("providers", "The packages that bring operators and hooks", addProviderCommands);
+  group("db", "Look after the database", addDbCommands);
+  addInspectCommand(program);
+  return program;
+}

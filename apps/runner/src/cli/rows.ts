@@ -1,0 +1,54 @@
+// The fields that commands print, under Airflow's names.
+import { join } from "node:path";
+import { summariseSchedule } from "@millrace/core/engine";
+import type { Runtime } from "../runtime.ts";
+import type { InstanceRow } from "../store/instances.ts";
+import type { DagRow, RunRow } from "../store/tables.ts";
+import { isoTime } from "./output.ts";
+
+export async function dagFields({ project, store }: Runtime, dag: DagRow) {
+  const { manifest, number } = await store.version(dag.version);
+  return {
+    dag_id: dag.dag_id,
+    fileloc: join(project.home, dag.file),
+    relative_fileloc: dag.file,
+    owners: manifest.owners.join(", "),
+    is_paused: dag.is_paused === 1,
+    schedule: summariseSchedule(manifest.timetable),
+    tags: manifest.tags,
+    description: manifest.description,
+    status: dag.status,
+    bundle_name: "dags-folder",
+    bundle_version: number,
+  };
+}
+
+export function runFields(run: RunRow) {
+  return {
+    dag_id: run.dag_id,
+    run_id: run.run_id,
+    state: run.state,
+    run_type: run.type,
+    run_after: isoTime(run.run_after),
+    logical_date: isoTime(run.interval_start),
+    data_interval_start: isoTime(run.interval_start),
+    data_interval_end: isoTime(run.interval_end),
+    start_date: isoTime(run.started_at),
+    end_date: isoTime(run.ended_at),
+    note: run.note,
+  };
+}
+
+export function instanceFields(run: RunRow, row: InstanceRow) {
+  return {
+    dag_id: run.dag_id,
+    run_id: run.run_id,
+    logical_date: isoTime(run.interval_start),
+    task_id: row.task_id,
+    map_index: row.map_index,
+    state: row.state,
+    try_number: row.try_number,
+    start_date: isoTime(row.started_at),
+    end_date: isoTime(row.ended_at),
+  };
+}

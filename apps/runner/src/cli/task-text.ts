@@ -1,0 +1,94 @@
+// How tasks, their errors and their tables read in a terminal.
+import { relative } from "node:path";
+import { formatDuration } from "@millrace/core";
+import type { ErrorRecord, TableSummary } from "@millrace/core/engine";
+import { instanceName } from "../scheduling/reasons.ts";
+import type { LoadError } from "../store/dag-files.ts";
+import type { StoreEvent } from "../store/events.ts";
+import type { LogLine } from "../store/logs.ts";
+import { formatTable } from "./output.ts";
+import { counted, paint, printable } from "./terminal.ts";
+
+const LEVEL_STYLES = { debug: "dim", warn: "yellow", error: "red" } as const;
+
+export function logText([, level, text]: LogLine): string {
+  return level === "info" ? printable(text) : paint(LEVEL_STYLES[level], printable(text));
+}
+
+export function indent(text: string): string {
+  return text.replace(/^/gm, "  ");
+}
+
+export function errorText({ message, stack, remedy }: ErrorRecord): string {
+  return [
+    paint("red", printable(message)),
+    stack && paint("dim", printable(stack)),
+    printable(remedy),
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+export function tableShape({ rowCount, columns }: TableSummary): string {
+  return `${counted(rowCount, "row")} × ${counted(Object.keys(columns).length, "column")}`;
+}
+
+const PREVIEW_ROWS = 5;
+const CELL_LENGTH = 24;
+
+export function clip(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+}
+
+export function previewText(
+  names: readonly string[],
+  rows: readonly (readonly (string | null)[])[],
+): string {
+  return formatTable(
+    names,
+    rows.map((cells) => cells.map((cell) => clip(cell ?? "null", CELL_LENGTH))),
+  );
+}
+
+export function tableText(table: TableSummary, home: string): string {
+  const fromHome = relative(home, table.path);
+  const heading = `${printable(fromHome.startsWith("..") ? table.path : fromHome)}: ${tableShape(table)}`;
+  return table.preview?.length
+    ? `${heading}\n${previewText(Object.keys(table.columns), table.preview.slice(0, PREVIEW_ROWS))}`
+    : heading;
+}
+
+/** One line for a change of a task's state, or none for one that is not worth it. */
+export function taskLine(
+  event: Extract<StoreEvent, { kind: "task" }>,
+  prefix = "",
+): string | undefined {
+  const { state, tryNumber = 1, durationMs, detail } = event;
+  const name = prefix + instanceName(event);
+  const took = durationMs === undefined ? "" : ` in ${formatDuration(durationMs)}`;
+  switch (state) {
+    case "running":
+      return detail
+        ? `${paint("cyan", "⋮")} ${name}: ${detail}`
+        : `${paint("cyan", "▶")} ${name}${tryNumber > 1 ? ` (try ${tryNumber})` : ""}`;
+    case "success":
+      return `${paint("green", "✓")} ${name} succeeded${took}`;
+    case "failed":
+      return `${paint("red", "✗")} ${name} failed${took}`;
+    case "up_for_retry":
+      return `${paint("yellow", "↻")} ${name} failed try ${tryNumber}${took}, and will be retried`;
+    case "up_for_reschedule":
+      return detail && `${paint("cyan", "…")} ${name}: ${detail}`;
+    case "skipped":
+      return `${paint("magenta", "-")} ${name} skipped${printable(detail?.replace(/^Skipped/, "") ?? "")}`;
+    case "upstream_failed":
+      return `${paint("yellow", "-")} ${name} did not run, since a task before it failed`;
+    default:
+      return undefined;
+  }
+}
+
+export function loadErrorText({ path, location, message, remedy }: LoadError): string {
+  const place = location.startsWith(path) ? location : `${location} (imported by ${path})`;
+  return `${paint("bold", printable(place))}\n${indent(printable(`${message}\n${remedy}`))}`;
+}

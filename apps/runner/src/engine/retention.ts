@@ -1,0 +1,34 @@
+import type { Runtime } from "../runtime.ts";
+import { cleanHistory } from "../services/clean.ts";
+import type { Notify } from "./trouble.ts";
+
+const HOUR_MS = 3_600_000;
+
+/** Cleans old runs now and from time to time, where the project has a retention. Returns its undoing. */
+export function startRetention(
+  { project, store }: Runtime,
+  notify: Notify,
+  onError: (error: unknown) => void,
+): () => Promise<void> {
+  const { retentionMs } = project;
+  if (retentionMs === null) return async () => {};
+  let cleaning: Promise<void> | undefined;
+  const clean = (): void => {
+    cleaning ??= cleanHistory(project, store, { before: Date.now() - retentionMs })
+      .then(
+        ({ dag_run }) =>
+          void (
+            dag_run > 0 &&
+            notify("info", `Deleted ${dag_run} run(s) older than MILLRACE_RETENTION.`)
+          ),
+        onError,
+      )
+      .finally(() => (cleaning = undefined));
+  };
+  const timer = setInterval(clean, Math.max(1000, Math.min(retentionMs, HOUR_MS)));
+  clean();
+  return async () => {
+    clearInterval(timer);
+    await cleaning;
+  };
+}

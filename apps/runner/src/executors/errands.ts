@@ -1,0 +1,50 @@
+import { fromErrorRecord, setLongTimeout, toErrorRecord } from "@millrace/core/engine";
+import type { Pool } from "../processes/pool.ts";
+import type { Vault } from "../secrets/vault.ts";
+import type { Commands } from "../worker/commands.ts";
+import { listenersFor, TryLog } from "./try-log.ts";
+
+export interface ErrandOptions {
+  /** The call is stopped after this long, and throws the error. */
+  readonly afterMs: number;
+  readonly error: Error;
+  /** To be masked beside those that are stored. */
+  readonly secrets?: readonly string[];
+}
+
+/** Has a child run user code that is no task, such as a file's top level. What it throws is masked. */
+export type RunErrand = <Name extends Exclude<keyof Commands, "attempt">>(
+  command: Name,
+  input: Parameters<Commands[Name]>[0],
+  options: ErrandOptions,
+) => Promise<{
+  value: Awaited<ReturnType<Commands[Name]>>;
+  mask(this: void, text: string): string;
+}>;
+
+export function createErrandRunner(pool: Pool, vault: Vault): RunErrand {
+  return (command, input, { afterMs, error, secrets = [] }) =>
+    pool.use(async (child) => {
+      const log = new TryLog(await vault.secrets(), () => {});
+      log.learn(secrets);
+      const controller = new AbortController();
+      const cancelTimeout = setLongTimeout(() => controller.abort(error), afterMs);
+      try {
+        const { record } = listenersFor(log);
+        return {
+          value: await child.call(command, input, { record, signal: controller.signal }),
+          mask: log.mask,
+        };
+      } catch (thrown) {
+        const record = toErrorRecord(thrown);
+        throw fromErrorRecord({
+          ...record,
+          message: log.mask(record.message),
+          remedy: log.mask(record.remedy),
+          stack: "",
+        });
+      } finally {
+        cancelTimeout();
+      }
+    });
+}

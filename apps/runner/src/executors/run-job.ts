@@ -1,0 +1,167 @@
+import {
+  type AttemptOutcome,
+  type AttemptQueries,
+  decodeValue,
+  type Json,
+  secretsOfConnection,
+  secretsOfVariable,
+  setLongTimeout,
+  timedOut,
+  toDisplay,
+  toErrorRecord,
+} from "@millrace/core/engine";
+import { trimStack } from "../loader/user-frames.ts";
+import type { Pool } from "../processes/pool.ts";
+import { runFilesDir } from "../project/run-files.ts";
+import type { Runtime } from "../runtime.ts";
+import { queriesFor } from "../services/attempt-queries.ts";
+import type { Job, Report } from "../services/job.ts";
+import type { LogLine } from "../store/logs.ts";
+import { listenersFor, TryLog } from "./try-log.ts";
+
+export interface JobOptions {
+  readonly signal: AbortSignal;
+  /** Gets each line, masked. */
+  onLog(this: void, line: LogLine): void;
+  /** For a task that is tried out apart from any run. */
+  readonly queries?: Partial<AttemptQueries>;
+  readonly filesDir?: string;
+}
+
+/** Runs a job in a child to its report, and never rejects. By then none of its code is running. */
+export async function runJob(
+  runtime: Runtime,
+  pool: Pool,
+  job: Job,
+  options: JobOptions,
+): Promise<Omit<Report, "log">> {
+  const { project, store, vault } = runtime;
+  const { timeoutMs, run } = job.request;
+  const controller = new AbortController();
+  const stop = (): void => controller.abort(options.signal.reason);
+  options.signal.addEventListener("abort", stop);
+  if (options.signal.aborted) stop();
+
+  // The child times itself. This is for a task that never lets its timers run.
+  let cancelTimeout = (): void => {};
+  const timeOutAfter = (extraMs: number): void => {
+    cancelTimeout();
+    if (timeoutMs !== null)
+      cancelTimeout = setLongTimeout(
+        () => controller.abort(timedOut(timeoutMs)),
+        timeoutMs + extraMs,
+      );
+  };
+
+  let log: TryLog | undefined;
+  let rendered: Json | undefined;
+  let pid: number | undefined;
+  const outcome = await pool
+    .use(async (child) => {
+      pid = child.pid;
+      const version = await store.version(job.version);
+      const bundle = await runtime.linkedBundle(version.bundleHash);
+      log = new TryLog(await vault.secrets(), options.onLog);
+      log.learn(secretsOfVariable("conf", JSON.stringify(run.conf)));
+      const filesDir = options.filesDir ?? runFilesDir(project, { ...run, key: job.key.run });
+      timeOutAfter(project.loadTimeoutMs);
+      return child.call(
+        "attempt",
+        { bundle, request: { ...job.request, run: { ...run, filesDir } } },
+        {
+          ...listenersFor(log),
+          queries: learningSecrets(
+            { ...queriesFor(runtime, job, version), ...options.queries },
+            log,
+          ),
+          began: () => timeOutAfter(0),
+          rendered: (shown) => (rendered = shown),
+          signal: controller.signal,
+        },
+      );
+    })
+    .catch((error: unknown): AttemptOutcome => ({ kind: "failed", error: toErrorRecord(error) }));
+  cancelTimeout();
+  options.signal.removeEventListener("abort", stop);
+  if (!log) return { job, outcome, pid };
+
+  log.end();
+  return {
+    job,
+    pid,
+    outcome: maskOutcome(outcome, log, runtime),
+    rendered: rendered && shorten(log.maskJson(rendered)),
+    maskedResult: maskResult(outcome, log),
+  };
+}
+
+/** A secret that was stored a moment ago may not be among the known ones yet. */
+function learningSecrets(queries: AttemptQueries, log: TryLog): AttemptQueries {
+  return {
+    ...queries,
+    async connection(connId) {
+      const connection = await queries.connection(connId);
+      if (connection) log.learn(secretsOfConnection(connection));
+      return connection;
+    },
+    async variable(key) {
+      const value = await queries.variable(key);
+      if (value !== undefined) log.learn(secretsOfVariable(key, value));
+      return value;
+    },
+  };
+}
+
+const MAX_TEXT_LENGTH = 20_000;
+
+/** Only after masking, since a secret that was cut can no longer be found. */
+function cut(text: string): string {
+  return text.length > MAX_TEXT_LENGTH
+    ? `${text.slice(0, MAX_TEXT_LENGTH)}… (${text.length - MAX_TEXT_LENGTH} more characters)`
+    : text;
+}
+
+function shorten(json: Json): Json {
+  return JSON.parse(
+    JSON.stringify(json, (_key, value: unknown) =>
+      typeof value === "string" ? cut(value) : value,
+    ),
+  ) as Json;
+}
+
+function maskOutcome(
+  outcome: AttemptOutcome,
+  { mask }: TryLog,
+  { project }: Runtime,
+): AttemptOutcome {
+  if (outcome.kind === "skipped") return { ...outcome, reason: cut(mask(outcome.reason)) };
+  if (outcome.kind === "failed") {
+    const { error } = outcome;
+    return {
+      ...outcome,
+      error: {
+        ...error,
+        message: cut(mask(error.message)),
+        remedy: cut(mask(error.remedy)),
+        stack: cut(mask(trimStack(error.stack))),
+      },
+    };
+  }
+  if (outcome.kind !== "success" || !outcome.tables?.length) return outcome;
+  const tables = outcome.tables.map((table) => ({
+    ...table,
+    path: mask(table.path),
+    preview:
+      (project.keepsPreviews &&
+        table.preview?.map((row) => row.map((cell) => cell && mask(cell)))) ||
+      null,
+  }));
+  return { ...outcome, tables };
+}
+
+function maskResult(outcome: AttemptOutcome, log: TryLog): Json | undefined {
+  if (outcome.kind !== "success" || !log.hasSecrets) return undefined;
+  const shown = toDisplay(decodeValue(outcome.result));
+  const masked = log.maskJson(shown);
+  return JSON.stringify(masked) === JSON.stringify(shown) ? undefined : masked;
+}

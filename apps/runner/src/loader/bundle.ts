@@ -1,0 +1,151 @@
+import { readFile } from "node:fs/promises";
+import { isBuiltin } from "node:module";
+import { dirname, join, relative, resolve } from "node:path";
+import type { BuildFailure, Loader, Message, Plugin } from "esbuild";
+import { runnerDir } from "../project/installation.ts";
+import { comesWithRunner, findPackage, packageNameOf } from "../project/packages.ts";
+import type { Project } from "../project/project.ts";
+import type { LoadError } from "../store/dag-files.ts";
+import { bundlesDir, PACKAGE_PREFIX } from "./link.ts";
+import { stampOf } from "./stamps.ts";
+
+export type Bundled = {
+  /** Both by path from the project's folder. */
+  readonly stamps: Record<string, string>;
+  readonly sources: Record<string, string>;
+} & ({ readonly code: string } | { readonly error: LoadError });
+
+let esbuild: Promise<typeof import("esbuild")> | undefined;
+
+/** Ends esbuild's helper process. The next bundle starts it again. */
+export async function stopBundler(): Promise<void> {
+  await (await esbuild)?.stop();
+}
+
+/** Joins a DAG file and its local imports into one module. Packages stay imports, and no user code runs. */
+export async function bundleFile(project: Project, path: string): Promise<Bundled> {
+  const stamps = { [path]: stampOf(join(project.home, path)) };
+  const sources: Record<string, string> = {};
+  try {
+    const { build } = await (esbuild ??= import("esbuild"));
+    const { outputFiles } = await build({
+      absWorkingDir: project.home,
+      entryPoints: [`./${path}`],
+      outfile: join(bundlesDir(project), "bundle.mjs"),
+      bundle: true,
+      write: false,
+      format: "esm",
+      platform: "node",
+      target: "node20",
+      // Keeps each file's path inside the project, where dags/ or a file in it is a link.
+      preserveSymlinks: true,
+      sourcemap: "inline",
+      sourcesContent: false,
+      logLevel: "silent",
+      banner: {
+        js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);',
+      },
+      plugins: [keepPackagesOut(project, stamps), readSources(project, stamps, sources)],
+    });
+    return { stamps, sources, code: outputFiles[0]?.text ?? "" };
+  } catch (failure) {
+    const [first] = (failure as Partial<BuildFailure>).errors ?? [];
+    if (!first) throw failure;
+    return { stamps, sources, error: explain(project, path, first) };
+  }
+}
+
+function keepPackagesOut({ home }: Project, stamps: Record<string, string>): Plugin {
+  return {
+    name: "keep-packages-out",
+    setup(build) {
+      build.onResolve({ filter: /^[^./]/ }, ({ path, kind }) => {
+        const name = packageNameOf(path);
+        if (isBuiltin(path)) return { path, external: true };
+        const own = findPackage(home, name);
+        const shared =
+          kind !== "require-call" && comesWithRunner(name)
+            ? (own ?? findPackage(runnerDir, name))
+            : undefined;
+        // Installing or upgrading a package can change what the file declares.
+        for (const folder of [join(home, "node_modules", name), own ?? shared ?? []].flat()) {
+          stamps[relative(home, join(folder, "package.json"))] ??= stampOf(
+            join(folder, "package.json"),
+          );
+        }
+        if (shared) return { path: PACKAGE_PREFIX + path, external: true };
+        return own ? { path, external: true } : undefined;
+      });
+    },
+  };
+}
+
+const OWN_LOCATION = /\bimport\.meta\.(url|dirname|filename)\b|\b__(dirname|filename)\b/;
+
+function readSources(
+  project: Project,
+  stamps: Record<string, string>,
+  sources: Record<string, string>,
+): Plugin {
+  return {
+    name: "read-sources",
+    setup(build) {
+      build.onLoad({ filter: /./, namespace: "file" }, async ({ path }) => {
+        const name = relative(project.home, path);
+        stamps[name] ??= stampOf(path);
+        const extension = /\.[cm]?([jt]sx?)$/.exec(path)?.[1];
+        if (!extension) return undefined;
+        const contents = (sources[name] = await readFile(path, "utf8"));
+        if (!OWN_LOCATION.test(contents)) return { contents, loader: extension as Loader };
+
+        // Bundling moves the code, which must still find the files beside its source.
+        const fromBundle = relative(bundlesDir(project), path);
+        const at = (target: string): string =>
+          `process.getBuiltinModule("node:path").resolve(import.meta.dirname, ${JSON.stringify(target)})`;
+        const { code } = await build.esbuild.transform(contents, {
+          loader: extension as Loader,
+          sourcefile: path,
+          sourcemap: "inline",
+          banner: `const __file = ${at(fromBundle)}, __folder = ${at(dirname(fromBundle))}, __url = process.getBuiltinModule("node:url").pathToFileURL(__file).href;`,
+          define: {
+            "import.meta.url": "__url",
+            "import.meta.filename": "__file",
+            "import.meta.dirname": "__folder",
+            __filename: "__file",
+            __dirname: "__folder",
+          },
+        });
+        return { contents: code, loader: "js" };
+      });
+    },
+  };
+}
+
+function explain({ home }: Project, path: string, { text, location }: Message): LoadError {
+  const missing = /^Could not resolve "(.*)"$/.exec(text)?.[1];
+  const isInSource = location && !location.file.includes("node_modules/esbuild");
+  const place = {
+    path,
+    location: isInSource
+      ? `${relative(home, resolve(home, location.file))}:${location.line}`
+      : path,
+  };
+  if (missing === undefined) {
+    const line = isInSource ? location.lineText.trim().slice(0, 200) : "";
+    return {
+      ...place,
+      code: "dag/syntax",
+      message: `${text}${line && `, in: ${line}`}`,
+      remedy: "Correct the code there.",
+    };
+  }
+  const remedy = /^[./]/.test(missing)
+    ? "Correct the path, or add that file."
+    : `Correct the name, or install it in the project: npm install ${packageNameOf(missing)}`;
+  return {
+    ...place,
+    code: "dag/import-missing",
+    message: `The import "${missing}" cannot be found.`,
+    remedy,
+  };
+}

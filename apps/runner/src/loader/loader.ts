@@ -1,0 +1,145 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { RunErrand } from "../executors/errands.ts";
+import type { Project } from "../project/project.ts";
+import { registerFiles } from "../services/register-files.ts";
+import { type FileState, type LoadedFile, listFileStates } from "../store/dag-files.ts";
+import type { Store } from "../store/store.ts";
+import { stopBundler } from "./bundle.ts";
+import { discoverDagFiles } from "./discover.ts";
+import { LOAD_TIMED_OUT, loadFile } from "./load-file.ts";
+import { stampOf } from "./stamps.ts";
+
+/** A file may have failed for want of a package or a service, which no stamp shows. */
+const RETRY_MS = 30_000;
+const RETRY_SLOW_MS = 5 * 60_000;
+/** Files load two at a time, but one that takes longer than this holds up no other. */
+const LANES = 2;
+const LANE_MS = 400;
+const MAX_LOADS = 12;
+
+/** Keeps the store in line with the project's DAG files. */
+export class Loader {
+  /** Called after the store has taken files that were loaded. */
+  onLoaded: () => void = () => {};
+  readonly #project: Project;
+  readonly #store: Store;
+  readonly #runErrand: RunErrand;
+  readonly #loading = new Map<string, Promise<void>>();
+  readonly #unsaved: LoadedFile[] = [];
+  #states: Map<string, FileState> | undefined;
+  #saving: Promise<void> = Promise.resolve();
+  #isClosed = false;
+
+  constructor(project: Project, store: Store, runErrand: RunErrand) {
+    this.#project = project;
+    this.#store = store;
+    this.#runErrand = runErrand;
+  }
+
+  /**
+   * Loads the files that are new or changed and those that `force` picks, and forgets those that are
+   * gone. Files that an earlier call is still loading are left to it.
+   */
+  async refresh(force: (path: string, state: FileState) => boolean = () => false): Promise<void> {
+    // A worker or web server may have no DAG files at all, which does not mean that they were deleted.
+    if (!existsSync(this.#project.dagsDir)) return;
+    const states = (this.#states ??= await listFileStates(this.#store.db));
+    const paths = new Set(discoverDagFiles(this.#project));
+    const gone = [...states.keys()].filter((path) => !paths.has(path));
+    const hasNews =
+      gone.length > 0 || [...paths].some((path) => !states.has(path) && !this.#loading.has(path));
+    const stamps = new Map<string, string>();
+    const stale = [...paths].filter((path) => {
+      const state = states.get(path);
+      if (this.#loading.has(path)) return false;
+      return (
+        !state ||
+        force(path, state) ||
+        isRetryDue(state, hasNews) ||
+        this.#hasChanged(state, stamps)
+      );
+    });
+
+    if (gone.length > 0) {
+      await this.#store.write((tx) => registerFiles(tx, [], gone));
+      for (const path of gone) states.delete(path);
+    }
+    if (stale.length > 0) await this.#loadAll(stale);
+  }
+
+  isLoading(path: string): boolean {
+    return this.#loading.has(path);
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await this.#saving.catch(() => {});
+    await stopBundler();
+  }
+
+  #hasChanged({ stamps }: FileState, seen: Map<string, string>): boolean {
+    return Object.entries(stamps).some(([file, stamp]) => {
+      if (!seen.has(file)) seen.set(file, stampOf(resolve(this.#project.home, file)));
+      return seen.get(file) !== stamp;
+    });
+  }
+
+  async #loadAll(paths: readonly string[]): Promise<void> {
+    const lanes = Array.from({ length: LANES }, (): Promise<unknown> => Promise.resolve());
+    const loads: Promise<void>[] = [];
+    for (const [index, path] of paths.entries()) {
+      const turn = Promise.all([lanes[index % LANES], loads[index - MAX_LOADS]?.catch(() => {})]);
+      const loaded = turn.then(() =>
+        this.#isClosed ? undefined : loadFile(this.#project, this.#runErrand, path),
+      );
+      lanes[index % LANES] = turn.then(() =>
+        Promise.race([loaded.catch(() => {}), sleep(LANE_MS, undefined, { ref: false })]),
+      );
+      const load = loaded
+        .then((file) => file && this.#save(file))
+        .finally(() => this.#loading.delete(path));
+      this.#loading.set(path, load);
+      loads.push(load);
+    }
+    const failure = (await Promise.allSettled(loads)).find(
+      (result) => result.status === "rejected",
+    );
+    if (this.#loading.size === 0) await stopBundler();
+    if (failure && !this.#isClosed) throw failure.reason;
+  }
+
+  /** Files that finish while a write is under way share the next one. */
+  #save(file: LoadedFile): Promise<void> {
+    this.#unsaved.push(file);
+    const write = async (): Promise<void> => {
+      const files = this.#unsaved.splice(0);
+      if (files.length === 0 || this.#isClosed) return;
+      await this.#store.write((tx) => registerFiles(tx, files, []));
+      for (const saved of files) {
+        this.#states?.set(saved.path, {
+          stamps: saved.stamps,
+          errorCode: "error" in saved ? saved.error.code : null,
+          readsEnv: "readsEnv" in saved && saved.readsEnv,
+          loadedAt: Date.now(),
+        });
+      }
+      this.onLoaded();
+    };
+    return (this.#saving = this.#saving.then(write, write));
+  }
+}
+
+/** Whether a process that has just started may get another result than the stored one, and soon. */
+export function mayLoadDifferently({ errorCode, readsEnv }: FileState): boolean {
+  return errorCode === null ? readsEnv : errorCode !== LOAD_TIMED_OUT && errorCode !== "dag/syntax";
+}
+
+function isRetryDue({ errorCode, loadedAt }: FileState, hasNews: boolean): boolean {
+  if (errorCode === null || errorCode === "dag/syntax") return false;
+  if (hasNews && errorCode === "dag/import-missing") return true;
+  return (
+    Math.abs(Date.now() - loadedAt) >= (errorCode === LOAD_TIMED_OUT ? RETRY_SLOW_MS : RETRY_MS)
+  );
+}

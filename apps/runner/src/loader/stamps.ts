@@ -1,0 +1,11 @@
+import { statSync } from "node:fs";
+
+/** Changes whenever the file does. Take it before reading, so that no edit is missed. */
+export function stampOf(path: string): string {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats ? `${stats.ctimeMs} ${stats.mtimeMs} ${stats.size} ${stats.ino}` : "missing";
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code ?? "unreadable";
+  }
+}

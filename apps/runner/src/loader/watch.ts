@@ -1,0 +1,26 @@
+import type { Loader } from "./loader.ts";
+
+const SHORTEST_PAUSE_MS = 500;
+const LONGEST_PAUSE_MS = 1200;
+/** The share of its time that an idle process spends looking at files, where the pauses allow. */
+const DUTY = 0.002;
+
+/**
+ * Reloads files as they change, until the returned function is called. It looks at the files'
+ * stamps, since change events miss network mounts, container volumes and swapped links.
+ */
+export function watchDagFiles(
+  loader: Loader,
+  { onLoaded, onError }: { onLoaded: () => Promise<void>; onError: (error: unknown) => void },
+): () => void {
+  loader.onLoaded = () => void onLoaded().catch(onError);
+  let timer: NodeJS.Timeout;
+  const look = (): void => {
+    const began = performance.now();
+    loader.refresh().catch(onError);
+    const pauseMs = (performance.now() - began) / DUTY;
+    timer = setTimeout(look, Math.min(Math.max(pauseMs, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS));
+  };
+  timer = setTimeout(look, SHORTEST_PAUSE_MS);
+  return () => clearTimeout(timer);
+}

@@ -1,0 +1,47 @@
+import { type Graph, reachable } from "@millrace/core/engine";
+
+export interface ClearScope {
+  /** Omitted: every task. */
+  readonly taskIds?: readonly string[];
+  readonly upstream?: boolean;
+  readonly downstream?: boolean;
+  /** Also takes tasks that could not run because another failed. */
+  readonly onlyFailed?: boolean;
+  readonly onlyRunning?: boolean;
+}
+
+export function matchesStateFilter(scope: ClearScope, state: string): boolean {
+  if (scope.onlyFailed) return state === "failed" || state === "upstream_failed";
+  return scope.onlyRunning ? state === "running" || state === "queued" : true;
+}
+
+/** The ids of the tasks that a clear reaches, in the graph's order. */
+export function tasksToClear(
+  graph: Graph,
+  states: ReadonlyMap<string, string>,
+  scope: ClearScope,
+): string[] {
+  const named = scope.taskIds ?? [...graph.tasks.keys()];
+  const reached = new Set([
+    ...named,
+    ...(scope.upstream ? reachable(named, graph.parents) : []),
+    ...(scope.downstream ? reachable(named, graph.children) : []),
+  ]);
+  return [...graph.tasks.keys()].filter(
+    (id) => reached.has(id) && matchesStateFilter(scope, states.get(id) ?? "pending"),
+  );
+}
+
+/**
+ * The tasks below `changed` that never ran because of what lay above them. Their verdict no longer
+ * holds, so they are decided again.
+ */
+export function verdictsToReopen(
+  graph: Graph,
+  isUnrun: (taskId: string) => boolean,
+  changed: readonly string[],
+): string[] {
+  const below = reachable(changed, (taskId) => graph.children(taskId).filter(isUnrun));
+  for (const taskId of changed) below.delete(taskId);
+  return [...below];
+}

@@ -1,0 +1,55 @@
+import { type DagManifest, type Interval, nextInterval } from "@millrace/core/engine";
+
+export interface DueIntervals {
+  /** Each gets a run. */
+  readonly create: readonly Interval[];
+  /** Time that the schedule passed over with no run, and why. It shows as a gap to backfill. */
+  readonly passed: readonly (Interval & { why: "busy" | "missed" })[];
+  /** The timetable's new cursor. */
+  readonly last: Interval | null;
+  readonly next: Interval | null;
+  /** Null when no timer is needed: the schedule has ended, or waits for a run to end. */
+  readonly checkAt: number | null;
+}
+
+/** `active` counts the DAG's queued and running runs, without those of backfills. */
+export function dueIntervals(
+  dag: Pick<DagManifest, "timetable" | "maxActiveRuns" | "whenBusy">,
+  cursor: Interval | null,
+  active: number,
+  now: number,
+): DueIntervals {
+  const { timetable, maxActiveRuns } = dag;
+  const create: Interval[] = [];
+  const passed: DueIntervals["passed"][number][] = [];
+  let last = cursor;
+
+  for (;;) {
+    const next = nextInterval(timetable, last, now);
+    if (!next || next.end > now) return { create, passed, last, next, checkAt: next?.end ?? null };
+    const load = active + create.length;
+    // A long catch-up stays in the cursor and is fed in as runs end, instead of flooding the queue.
+    if (timetable.catchup && load > maxActiveRuns)
+      return { create, passed, last, next, checkAt: null };
+
+    if (last && next.start > last.end)
+      passed.push({ start: last.end, end: next.start, why: "missed" });
+    if (dag.whenBusy === "skip" && !timetable.catchup && load >= maxActiveRuns)
+      passed.push({ ...next, why: "busy" });
+    else create.push(next);
+    last = next;
+  }
+}
+
+/** The interval of the run that these asset updates call for, once there is one for every asset. */
+export function assetInterval(
+  uris: readonly string[],
+  updates: readonly ({ uri: string } & Interval)[],
+): Interval | null {
+  const wanted = updates.filter((update) => uris.includes(update.uri));
+  if (wanted.length < new Set(uris).size) return null;
+  return {
+    start: Math.min(...wanted.map(({ start }) => start)),
+    end: Math.max(...wanted.map(({ end }) => end)),
+  };
+}

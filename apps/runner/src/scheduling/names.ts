@@ -1,0 +1,27 @@
+import { refusal } from "@millrace/core";
+import { limits } from "@millrace/core/engine";
+
+/** Connection ids and pool names go into URLs, commands and the names of environment variables. */
+export function checkName(what: string, name: string): void {
+  if (/^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(name) && name.length <= limits.idLength) return;
+  throw refusal(
+    "name/invalid",
+    `${what} cannot be ${quoted(name)}.`,
+    `Use at most ${limits.idLength} letters, digits, "_", "." and "-".`,
+  );
+}
+
+export function checkVariableKey(key: string): void {
+  if (/^[^\p{Cc}\p{Cs}]+$/u.test(key) && key.trim() === key && key.length <= limits.idLength)
+    return;
+  throw refusal(
+    "name/invalid",
+    `A variable's key cannot be ${quoted(key)}.`,
+    `Use at most ${limits.idLength} characters, on one line and with no space at either end.`,
+  );
+}
+
+// What holds "://" was probably meant as the value, and may hold a password.
+function quoted(name: string): string {
+  return name.includes("://") ? "a URI" : JSON.stringify(name.slice(0, 60));
+}

@@ -1,0 +1,143 @@
+import { MillraceError, refusal } from "@millrace/core";
+import {
+  type Connection,
+  connectionFromEnvironment,
+  secretsOfConnection,
+  secretsOfVariable,
+  variableFromEnvironment,
+} from "@millrace/core/engine";
+import type { Project } from "../project/project.ts";
+import {
+  anySealed,
+  findConnection,
+  findVariable,
+  listConnections,
+  listVariables,
+} from "../store/secrets.ts";
+import type { Store } from "../store/store.ts";
+import type { Db, Row } from "../store/tables.ts";
+import {
+  createKey,
+  fingerprintOf,
+  type Key,
+  keyFile,
+  keySource,
+  readKey,
+  seal,
+  unseal,
+} from "./key.ts";
+import { type KnownSecrets, knownSecrets, secretsInEnvironment } from "./known-secrets.ts";
+
+/** In case the hint that they changed was lost. What a task asks for is masked in any case. */
+const SECRETS_FRESH_MS = 4000;
+
+/** Connections and variables: from the environment first, and else encrypted in the store. */
+export class Vault {
+  readonly #project: Project;
+  readonly #store: Store;
+  #key: Key | undefined;
+  #cached: { signature: string; secrets: KnownSecrets } | undefined;
+  #freshUntil = 0;
+  #unsubscribe: (() => void) | undefined;
+
+  constructor(project: Project, store: Store) {
+    this.#project = project;
+    this.#store = store;
+    this.#key = readKey(project);
+  }
+
+  get fingerprint(): string | undefined {
+    return this.#key?.fingerprint;
+  }
+
+  async connection(connId: string): Promise<Connection | undefined> {
+    const given = connectionFromEnvironment(this.#project.env, connId);
+    const row = given ? undefined : await findConnection(this.#store.db, connId);
+    return row ? this.openConnection(row) : given;
+  }
+
+  async variable(key: string): Promise<string | undefined> {
+    const given = variableFromEnvironment(this.#project.env, key);
+    const row = given === undefined ? await findVariable(this.#store.db, key) : undefined;
+    return row ? this.openVariable(row) : given;
+  }
+
+  openConnection({ conn_id, sealed }: Row<"connection">): Connection {
+    return unseal(this.#keyOf(sealed), `connection ${conn_id}`, sealed) as Connection;
+  }
+
+  openVariable({ key, sealed }: Row<"variable">): string {
+    return unseal(this.#keyOf(sealed), `variable ${key}`, sealed) as string;
+  }
+
+  /** Call it in the write that stores the value. It refuses a key other than the one that sealed the rest. */
+  async seal(
+    db: Db,
+    kind: "connection" | "variable",
+    name: string,
+    value: Connection | string,
+  ): Promise<string> {
+    await this.checkKey(db);
+    return seal((this.#key ??= createKey(this.#project)), `${kind} ${name}`, value);
+  }
+
+  /** Throws if something is stored that this process cannot decrypt. */
+  async checkKey(db: Db = this.#store.db): Promise<void> {
+    const sealed = await anySealed(db);
+    if (sealed !== undefined) this.#keyOf(sealed);
+  }
+
+  /** All that must be masked, as far as this process can know. */
+  async secrets(): Promise<KnownSecrets> {
+    this.#unsubscribe ??= this.#store.subscribe("secrets", () => (this.#freshUntil = 0));
+    if (this.#cached && performance.now() < this.#freshUntil) return this.#cached.secrets;
+    const freshUntil = (this.#freshUntil = performance.now() + SECRETS_FRESH_MS);
+    const connections = await listConnections(this.#store.db);
+    const variables = await listVariables(this.#store.db);
+    // A sealed value's first part differs every time it is written.
+    const signature = [...connections, ...variables]
+      .map(({ sealed }) => sealed.slice(0, 48))
+      .join();
+    if (signature === this.#cached?.signature) return this.#cached.secrets;
+
+    const secrets = knownSecrets([
+      ...connections.flatMap((row) =>
+        unlessUnreadable(() => secretsOfConnection(this.openConnection(row))),
+      ),
+      ...variables.flatMap((row) =>
+        unlessUnreadable(() => secretsOfVariable(row.key, this.openVariable(row))),
+      ),
+      ...secretsInEnvironment(this.#project.env),
+      ...(this.#key ? [this.#key.text] : []),
+    ]);
+    if (this.#freshUntil === freshUntil) this.#cached = { signature, secrets };
+    return secrets;
+  }
+
+  close(): void {
+    this.#unsubscribe?.();
+  }
+
+  #keyOf(sealed: string): Key {
+    // Another process may have made the file, or someone put it back, since this one started.
+    if (this.#key?.fingerprint !== fingerprintOf(sealed)) this.#key = readKey(this.#project);
+    if (this.#key?.fingerprint === fingerprintOf(sealed)) return this.#key;
+    throw refusal(
+      this.#key ? "secret/wrong-key" : "secret/lost-key",
+      this.#key
+        ? `The key in ${keySource(this.#project)} is not the one that the stored connections and variables were encrypted with.`
+        : `Connections or variables are stored encrypted, but MILLRACE_SECRET_KEY is not set and the key file ${keyFile(this.#project)} is missing.`,
+      "Put the original key back; nothing was changed. If it is lost for good, delete each connection and variable, then add them again.",
+    );
+  }
+}
+
+/** No task can get at what cannot be decrypted, so there is nothing of it to mask. */
+function unlessUnreadable(read: () => string[]): string[] {
+  try {
+    return read();
+  } catch (error) {
+    if (MillraceError.is(error) && error.code.startsWith("secret/")) return [];
+    throw error;
+  }
+}

@@ -1,0 +1,78 @@
+import { MillraceError } from "@millrace/core";
+import { type AttemptQueries, readSqlFile, unknownTask } from "@millrace/core/engine";
+import { sqlFolders } from "../project/project.ts";
+import type { Runtime } from "../runtime.ts";
+import { findInstance } from "../store/instances.ts";
+import { readStoredResult } from "../store/results.ts";
+import { findRun, findRunAt, getRun, updateRun } from "../store/runs.ts";
+import type { Version } from "../store/versions.ts";
+import type { Job } from "./job.ts";
+import { requireDag } from "./lookup.ts";
+import { triggerRun } from "./trigger.ts";
+
+/** Answers what one job asks. */
+export function queriesFor(runtime: Runtime, job: Job, version: Version): AttemptQueries {
+  const { project, store, vault } = runtime;
+  const { db } = store;
+  const runKey = job.key.run;
+
+  return {
+    result: (taskId) => readStoredResult(db, runKey, taskId),
+    variable: (key) => vault.variable(key),
+    connection: (connId) => vault.connection(connId),
+    // Only a file that is named inside a task's own code is unknown at load, and so not in the version.
+    sqlFile: async (path) =>
+      Object.hasOwn(version.manifest.sqlFiles, path)
+        ? (version.manifest.sqlFiles[path] as string)
+        : readSqlFile(path, sqlFolders(project, version.file)),
+
+    fixParams: (encoded) =>
+      store.write(
+        async (tx) => {
+          const { params } = await getRun(tx.db, runKey);
+          if (params === null) await updateRun(tx.db, runKey, { params: encoded });
+          return params ?? encoded;
+        },
+        { waitsOutStalls: true },
+      ),
+
+    async triggerDag({ dagId, runId, params, date }) {
+      const { run } = job.request;
+      // Under `dags test` the same command runs it, since there may be no scheduler.
+      const testOwner =
+        (job.isTest && runKey > 0 && (await getRun(db, runKey)).test_owner) || undefined;
+      const request = {
+        dagId,
+        runId,
+        conf: params,
+        date: date?.getTime(),
+        triggeredBy: `${run.dagId}.${job.key.task_id}`,
+        testOwner,
+      };
+      await triggerRun(store, runtime.validateParams, request, { waitsOutStalls: true }).catch(
+        (error: unknown) => {
+          if (!MillraceError.is(error) || error.code !== "run/exists") throw error;
+        },
+      );
+    },
+
+    async dagState(request) {
+      const { dagId, taskId } = request;
+      const dag = await requireDag(db, dagId);
+      const { graph } = await store.version(dag.version);
+      if (taskId !== undefined && !graph.tasks.has(taskId))
+        throw unknownTask(dagId, taskId, graph.tasks.keys());
+      // Someone trying a DAG out must not release, or fail, the real runs that wait for it.
+      const types = job.isTest
+        ? undefined
+        : (["scheduled", "backfill", "manual", "asset_triggered"] as const);
+      const run =
+        "runId" in request
+          ? await findRun(db, dagId, request.runId)
+          : await findRunAt(db, dagId, request.date.getTime(), types);
+      if (!run || taskId === undefined) return run?.state;
+      const state = (await findInstance(db, run.id, taskId))?.state;
+      return state === undefined || state === "removed" ? "pending" : state;
+    },
+  };
+}

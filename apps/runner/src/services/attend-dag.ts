@@ -1,0 +1,121 @@
+import type { DagManifest, Interval } from "@millrace/core/engine";
+import { assetInterval, dueIntervals } from "../scheduling/due-intervals.ts";
+import { type DagLoad, type QueuedRun, runBlocker } from "../scheduling/run-start.ts";
+import { unusedUpdates, useUpdates } from "../store/assets.ts";
+import type { BackfillRow } from "../store/backfills.ts";
+import { updateDag } from "../store/dags.ts";
+import { backfillsWithQueuedRuns, queuedRuns, runningRuns } from "../store/runs.ts";
+import type { Reader, Tx } from "../store/store.ts";
+import type { DagRow, RunRow } from "../store/tables.ts";
+import { queueRun, startRun } from "./start-run.ts";
+
+/** Creates the runs that are due for one DAG, starts those that may, and sets its next check. */
+export async function attendDag(tx: Tx, dag: DagRow): Promise<void> {
+  const { manifest } = await tx.version(dag.version);
+  await updateDag(tx.db, dag.dag_id, { check_at: null, next_start: null, next_end: null });
+  if (dag.status !== "active") return;
+
+  const load = await readDagLoad(tx, dag);
+  if (!dag.is_paused) await createDueRuns(tx, dag, manifest, load);
+  await startQueuedRuns(tx, dag, load);
+}
+
+export function cursorOf({ last_start, last_end }: DagRow): Interval | null {
+  return last_start === null || last_end === null ? null : { start: last_start, end: last_end };
+}
+
+export async function readDagLoad(reader: Reader, dag: DagRow): Promise<DagLoad> {
+  const running = await runningRuns(reader.db, dag.dag_id);
+  return {
+    isLoaded: dag.status === "active",
+    isPaused: dag.is_paused === 1,
+    maxActiveRuns: (await reader.version(dag.version)).manifest.maxActiveRuns,
+    running: running.map((run) => ({ runId: run.run_id, backfillId: run.backfill })),
+  };
+}
+
+export function asQueuedRun(run: RunRow, backfillLimit: number | null): QueuedRun {
+  return {
+    type: run.type,
+    isRerun: run.started_at !== null,
+    backfill: run.backfill === null ? null : { id: run.backfill, maxActiveRuns: backfillLimit },
+  };
+}
+
+async function createDueRuns(
+  tx: Tx,
+  dag: DagRow,
+  manifest: DagManifest,
+  load: DagLoad,
+): Promise<void> {
+  const { schedule } = manifest.timetable;
+  if (schedule.kind === "none") return;
+  const queued = await queuedRuns(tx.db, {
+    dagId: dag.dag_id,
+    backfill: null,
+    limit: load.maxActiveRuns + 1,
+  });
+
+  if (schedule.kind === "assets") {
+    // Updates that arrive while a run is queued gather for the one after it.
+    if (queued.some((run) => run.type === "asset_triggered")) return;
+    const interval = assetInterval(schedule.uris, await unusedUpdates(tx.db, dag.dag_id));
+    const run = interval && (await queueRun(tx, dag, { type: "asset_triggered", interval }));
+    if (run) await useUpdates(tx.db, run);
+    return;
+  }
+
+  const active = queued.length + load.running.filter((run) => run.backfillId === null).length;
+  const due = dueIntervals(manifest, cursorOf(dag), active, tx.now);
+  let isRoomLeft = false;
+  for (const interval of due.create) {
+    // A backfill may have taken the interval, and then no run's end would bring the next check.
+    if (!(await queueRun(tx, dag, { type: "scheduled", interval }))) isRoomLeft = true;
+  }
+  for (const { start, end, why } of due.passed) {
+    const reason =
+      why === "busy" ? "the DAG was at maxActiveRuns" : "the DAG was paused or no scheduler ran";
+    const span = `${new Date(start).toISOString()} to ${new Date(end).toISOString()}`;
+    tx.emit({
+      kind: "notice",
+      dagId: dag.dag_id,
+      message: `No run covers ${span}, since ${reason}. A backfill can fill the gap.`,
+    });
+  }
+  await updateDag(tx.db, dag.dag_id, {
+    last_start: due.last?.start ?? null,
+    last_end: due.last?.end ?? null,
+    next_start: due.next?.start ?? null,
+    next_end: due.next?.end ?? null,
+    check_at: isRoomLeft ? 0 : due.checkAt,
+  });
+}
+
+/** Backfills get only the room that other runs leave, so they never starve the schedule. */
+async function startQueuedRuns(tx: Tx, dag: DagRow, load: DagLoad): Promise<void> {
+  const running = [...load.running];
+  const startFrom = async (source?: BackfillRow): Promise<void> => {
+    const backfill = source?.id ?? null;
+    const limit = load.maxActiveRuns - running.length;
+    if (limit <= 0) return;
+    const onlyByHand = load.isPaused;
+    for (const run of await queuedRuns(tx.db, {
+      dagId: dag.dag_id,
+      backfill,
+      onlyByHand,
+      backwards: source?.run_backwards === 1,
+      limit,
+    })) {
+      if (runBlocker(asQueuedRun(run, source?.max_active_runs ?? null), { ...load, running }))
+        return;
+      await startRun(tx, dag, run);
+      running.push({ runId: run.run_id, backfillId: backfill });
+    }
+  };
+
+  await startFrom();
+  if (running.length >= load.maxActiveRuns) return;
+  for (const backfill of await backfillsWithQueuedRuns(tx.db, dag.dag_id)) {
+    await startFrom(backfill);
+  }
+}

@@ -1,0 +1,34 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { refusal } from "@millrace/core";
+import { sql } from "kysely";
+import { unwritable } from "../project/project.ts";
+import type { Store } from "../store/store.ts";
+
+/** Writes the database as it is at one instant to a new file, while others go on using it. */
+export async function backUp(store: Store, path: string): Promise<void> {
+  if (existsSync(path))
+    throw refusal("backup/exists", `${path} exists already.`, "Give the name of a new file.");
+  const partial = `${path}.${randomUUID()}.partial`;
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(partial, "", { mode: 0o600 });
+  } catch (cause) {
+    throw unwritable(dirname(path), cause);
+  }
+  try {
+    await sql`vacuum into ${partial}`.execute(store.db);
+    // SQLite does not sync the copy.
+    writeFileSync(partial, "", { flag: "a", flush: true });
+    renameSync(partial, path);
+  } catch (cause) {
+    rmSync(partial, { force: true });
+    throw refusal(
+      "backup/failed",
+      `The backup ${path} could not be written: ${(cause as Error).message}`,
+      "Check that its disk has room, and try again.",
+      cause,
+    );
+  }
+}

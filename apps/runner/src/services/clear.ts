@@ -1,0 +1,128 @@
+import { type Graph, reachable, unknownTask } from "@millrace/core/engine";
+import {
+  type ClearScope,
+  matchesStateFilter,
+  tasksToClear,
+  verdictsToReopen,
+} from "../scheduling/clear-selection.ts";
+import { type InstanceRow, updateInstances, WHOLE_TASK, wholeTasks } from "../store/instances.ts";
+import { listItems } from "../store/items.ts";
+import { getRun } from "../store/runs.ts";
+import type { Reader, Tx } from "../store/store.ts";
+import type { RunRow } from "../store/tables.ts";
+import { requireDag, requireInstance } from "./lookup.ts";
+import { isUnrun, reopenRun } from "./reopen-run.ts";
+import { resetInstances } from "./reset-instances.ts";
+import { adoptVersion } from "./start-run.ts";
+
+export interface ClearRequest extends ClearScope {
+  /** With one task id: only this item of it. */
+  readonly mapIndex?: number;
+  /** Default: the tasks run again on the DAG's latest version. */
+  readonly keepVersion?: boolean;
+}
+
+export interface ClearedTask {
+  readonly taskId: string;
+  readonly mapIndex: number;
+  /** Before the clear. */
+  readonly state: InstanceRow["state"];
+}
+
+interface ClearPlan {
+  readonly version: number;
+  readonly tasks: readonly string[];
+  /** For mapped tasks that keep their list, the items that run again. */
+  readonly items: ReadonlyMap<string, readonly InstanceRow[]>;
+  readonly affected: ClearedTask[];
+}
+
+/** What `clearTasks` would run again. */
+export async function previewClear(
+  reader: Reader,
+  run: RunRow,
+  request: ClearRequest,
+): Promise<ClearedTask[]> {
+  return (await planClear(reader, run, request)).affected;
+}
+
+/**
+ * Has tasks of a run run again, with their retries renewed; their earlier tries and logs stay. A
+ * running one is stopped first. Tasks that never ran because of them are decided afresh.
+ */
+export async function clearTasks(
+  tx: Tx,
+  runKey: number,
+  request: ClearRequest,
+): Promise<ClearedTask[]> {
+  const before = await getRun(tx.db, runKey);
+  const plan = await planClear(tx, before, request);
+  if (plan.tasks.length === 0) return [];
+
+  const run = await adoptVersion(tx, before, plan.version);
+  const rows = new Map((await wholeTasks(tx.db, run.id)).map((row) => [row.task_id, row]));
+  const wholes: InstanceRow[] = [];
+  for (const row of plan.tasks.flatMap((taskId) => rows.get(taskId) ?? [])) {
+    const items = plan.items.get(row.task_id);
+    if (items) {
+      await resetInstances(tx, items, "pending");
+      await updateInstances(tx.db, [row.id], { state: "running", ended_at: null, is_marked: 0 });
+    } else {
+      if (row.width)
+        await resetInstances(tx, await listItems(tx.db, run.id, row.task_id), "removed");
+      wholes.push(row);
+    }
+  }
+  await resetInstances(tx, wholes, "pending");
+  await reopenRun(tx, run, plan.tasks);
+  return plan.affected;
+}
+
+async function planClear(reader: Reader, run: RunRow, request: ClearRequest): Promise<ClearPlan> {
+  const version = request.keepVersion
+    ? run.version
+    : (await requireDag(reader.db, run.dag_id)).version;
+  const { graph } = await reader.version(version);
+  for (const taskId of request.taskIds ?? []) {
+    if (!graph.tasks.has(taskId)) throw unknownTask(run.dag_id, taskId, graph.tasks.keys());
+  }
+  const rows = new Map((await wholeTasks(reader.db, run.id)).map((row) => [row.task_id, row]));
+  const states = new Map([...rows].map(([taskId, row]) => [taskId, row.state]));
+  // Before it has started, a run has nothing to repeat.
+  const tasks =
+    run.state === "queued" && run.started_at === null ? [] : tasksToClear(graph, states, request);
+
+  const items = new Map<string, readonly InstanceRow[]>();
+  const mayGetNewList = belowAny(graph, tasks);
+  for (const taskId of tasks) {
+    if (!rows.get(taskId)?.width || mayGetNewList.has(taskId)) continue;
+    if (request.mapIndex !== undefined && request.taskIds?.includes(taskId)) {
+      items.set(taskId, [await requireInstance(reader, run, taskId, request.mapIndex)]);
+    } else if (request.onlyFailed || request.onlyRunning) {
+      const all = await listItems(reader.db, run.id, taskId);
+      items.set(
+        taskId,
+        all.filter((item) => matchesStateFilter(request, item.state)),
+      );
+    }
+  }
+
+  const reopened = verdictsToReopen(graph, (taskId) => isUnrun(rows.get(taskId)), tasks);
+  const added =
+    tasks.length > 0 ? [...graph.tasks.keys()].filter((taskId) => !rows.has(taskId)) : [];
+  const affected = [...new Set([...tasks, ...reopened, ...added])].flatMap(
+    (taskId) =>
+      items
+        .get(taskId)
+        ?.map(({ map_index, state }) => ({ taskId, mapIndex: map_index, state })) ?? {
+        taskId,
+        mapIndex: WHOLE_TASK,
+        state: states.get(taskId) ?? "pending",
+      },
+  );
+  return { version, tasks, items, affected };
+}
+
+function belowAny(graph: Graph, taskIds: readonly string[]): Set<string> {
+  return reachable(taskIds.flatMap(graph.children), graph.children);
+}

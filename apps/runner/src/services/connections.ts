@@ -1,0 +1,62 @@
+import { didYouMean, refusal } from "@millrace/core";
+import { type Connection, missingConnection, secretsOfConnection } from "@millrace/core/engine";
+import { checkName } from "../scheduling/names.ts";
+import { checkSizes } from "../secrets/sizes.ts";
+import type { Vault } from "../secrets/vault.ts";
+import {
+  deleteConnection,
+  findConnection,
+  listConnections,
+  putConnection,
+} from "../store/secrets.ts";
+import type { Tx } from "../store/store.ts";
+import type { Db, Row } from "../store/tables.ts";
+
+/** False, with nothing changed, when the id is taken and may not be overwritten. */
+export async function saveConnection(
+  tx: Tx,
+  vault: Vault,
+  connId: string,
+  connection: Connection,
+  { overwrite }: { overwrite: boolean },
+): Promise<boolean> {
+  checkName("A connection's id", connId);
+  checkSizes(`Connection "${connId}"`, JSON.stringify(connection), () =>
+    secretsOfConnection(connection),
+  );
+  const sealed = await vault.seal(tx.db, "connection", connId, connection);
+  if (!overwrite && (await findConnection(tx.db, connId))) return false;
+  await putConnection(tx.db, { conn_id: connId, conn_type: connection.connType, sealed });
+  tx.announce("secrets");
+  return true;
+}
+
+export function connectionExists(connId: string): Error {
+  return refusal(
+    "connection/exists",
+    `The connection "${connId}" exists already.`,
+    `Choose another id, or first run: millrace connections delete ${connId}`,
+  );
+}
+
+export async function requireStoredConnection(db: Db, connId: string): Promise<Row<"connection">> {
+  const row = await findConnection(db, connId);
+  if (row) return row;
+  const { code, message, remedy } = missingConnection(connId);
+  throw refusal(
+    code,
+    message +
+      didYouMean(
+        connId,
+        (await listConnections(db)).map((each) => each.conn_id),
+      ),
+    remedy,
+  );
+}
+
+/** Needs no key, which is the way out when the key is lost. */
+export async function removeConnection(tx: Tx, connId: string): Promise<void> {
+  await requireStoredConnection(tx.db, connId);
+  await deleteConnection(tx.db, connId);
+  tx.announce("secrets");
+}

@@ -1,0 +1,17 @@
+import { isAlive, machineId, type PidStamp } from "../processes/pid-stamps.ts";
+import { LEASE_MS } from "../scheduling/liveness.ts";
+import { listProcesses, type ProcessRow } from "../store/processes.ts";
+import type { Db } from "../store/tables.ts";
+
+/** Those that are at work, as far as one look can tell. */
+export async function liveProcesses(db: Db, now: number): Promise<ProcessRow[]> {
+  const machine = machineId();
+  return (await listProcesses(db)).filter((row) => {
+    const [own] = JSON.parse(row.pids) as PidStamp[];
+    return now - row.beat_at < LEASE_MS && (row.machine !== machine || !own || isAlive(own));
+  });
+}
+
+export async function hasLiveScheduler(db: Db, now: number): Promise<boolean> {
+  return (await liveProcesses(db, now)).some(({ role }) => role === "scheduler");
+}

@@ -1,0 +1,93 @@
+import { didYouMean, refusal } from "@millrace/core";
+import { parseInstant, unknownTask } from "@millrace/core/engine";
+import { findDag, listDags } from "../store/dags.ts";
+import { listLoadErrors } from "../store/dag-files.ts";
+import { findInstance, type InstanceRow, WHOLE_TASK } from "../store/instances.ts";
+import { findRun, findRunAt, listRuns } from "../store/runs.ts";
+import type { Reader } from "../store/store.ts";
+import type { DagRow, Db, RunRow } from "../store/tables.ts";
+
+/** A DAG that has a history, whether or not its file still loads. */
+export async function requireDag(db: Db, dagId: string): Promise<DagRow> {
+  const dag = await findDag(db, dagId);
+  if (dag) return dag;
+  const known = (await listDags(db))
+    .filter(({ status }) => status !== "missing")
+    .map((row) => row.dag_id);
+  const broken = (await listLoadErrors(db))
+    .slice(0, 3)
+    .map(({ location, message, remedy }) => `\n  ${location}: ${message} ${remedy}`);
+  throw refusal(
+    "dag/unknown",
+    `There is no DAG "${dagId}".${didYouMean(dagId, known)}`,
+    broken.length > 0
+      ? `It may be in a file that fails to load:${broken.join("")}\nSee them all with: millrace dags list-import-errors`
+      : "List the DAGs with: millrace dags list",
+  );
+}
+
+/** A DAG that can be given new runs. */
+export async function requireLoadedDag(db: Db, dagId: string): Promise<DagRow> {
+  const dag = await requireDag(db, dagId);
+  if (dag.status === "active") return dag;
+  const error = (await listLoadErrors(db)).find(({ path }) => path === dag.file);
+  if (error)
+    throw refusal(
+      "dag/not-loaded",
+      `DAG "${dagId}" fails to load. ${error.location}: ${error.message}`,
+      error.remedy,
+    );
+  throw refusal(
+    "dag/not-loaded",
+    `DAG "${dagId}" is no longer in ${dag.file} or any other file.`,
+    "Put it back to run it again. Its history is kept.",
+  );
+}
+
+/** The run with this id, or else the one whose interval starts at or contains this date. */
+export async function requireRun(
+  reader: Reader,
+  dag: DagRow,
+  runIdOrDate: string,
+): Promise<RunRow> {
+  let run = await findRun(reader.db, dag.dag_id, runIdOrDate);
+  if (!run && /^\d{4}-/.test(runIdOrDate)) {
+    const { timezone } = (await reader.version(dag.version)).manifest.timetable;
+    run = await findRunAt(reader.db, dag.dag_id, parseInstant(runIdOrDate, timezone, "The date"));
+  }
+  if (run) return run;
+  throw refusal(
+    "run/unknown",
+    `DAG "${dag.dag_id}" has no run "${runIdOrDate}".`,
+    `List its runs with: millrace dags list-runs ${dag.dag_id}`,
+  );
+}
+
+export async function requireLatestRun(db: Db, { dag_id: dagId }: DagRow): Promise<RunRow> {
+  const [run] = await listRuns(db, { dagId, limit: 1 });
+  if (run) return run;
+  throw refusal(
+    "run/unknown",
+    `DAG "${dagId}" has no run yet.`,
+    `See why with: millrace why ${dagId}`,
+  );
+}
+
+export async function requireInstance(
+  reader: Reader,
+  run: RunRow,
+  taskId: string,
+  mapIndex: number,
+): Promise<InstanceRow> {
+  const row = await findInstance(reader.db, run.id, taskId, mapIndex);
+  if (row && row.state !== "removed") return row;
+  const { graph } = await reader.version(run.version);
+  if (!graph.tasks.has(taskId)) throw unknownTask(run.dag_id, taskId, graph.tasks.keys());
+  throw refusal(
+    "task/unknown-instance",
+    mapIndex === WHOLE_TASK
+      ? `Run "${run.run_id}" has not started, so it has no task "${taskId}" yet.`
+      : `Task "${taskId}" has no item ${mapIndex} in run "${run.run_id}".`,
+    `List the run's tasks with: millrace tasks states-for-dag-run ${run.dag_id} ${run.run_id}`,
+  );
+}

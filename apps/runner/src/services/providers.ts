@@ -1,0 +1,88 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { refusal } from "@millrace/core";
+import { type Connection, secretsOfConnection } from "@millrace/core/engine";
+import { linkBundle, PACKAGE_PREFIX } from "../loader/link.ts";
+import { runnerDir } from "../project/installation.ts";
+import { findPackage, readManifest } from "../project/packages.ts";
+import type { Project } from "../project/project.ts";
+import type { Runtime } from "../runtime.ts";
+import type { ProviderContents } from "../worker/providers.ts";
+
+export interface InstalledProvider {
+  readonly name: string;
+  readonly version: string;
+  readonly source: "project" | "runner";
+}
+
+const ERRAND_MS = 30_000;
+
+/** The dependencies of the project and of the runner that name core as a peer. The project's own copy wins. */
+export function findProviders({ home }: Project): InstalledProvider[] {
+  const manifests = [runnerDir, home]
+    .filter((folder) => existsSync(join(folder, "package.json")))
+    .map(readManifest);
+  const names = new Set(
+    manifests.flatMap((manifest) =>
+      Object.keys({ ...manifest.dependencies, ...manifest.devDependencies }),
+    ),
+  );
+  return [...names].sort().flatMap((name) => {
+    const [own, runners] = [findPackage(home, name), findPackage(runnerDir, name)];
+    const folder = own ?? runners;
+    const manifest = folder === undefined ? undefined : readManifest(folder);
+    if (!manifest?.peerDependencies?.["@millrace/core"]) return [];
+    return { name, version: manifest.version, source: folder === runners ? "runner" : "project" };
+  });
+}
+
+function modulesOf(
+  project: Project,
+  providers: readonly InstalledProvider[],
+): Record<string, string> {
+  return Object.fromEntries(
+    providers.map(({ name }) => [
+      name,
+      linkBundle(project, `export * from ${JSON.stringify(PACKAGE_PREFIX + name)};`),
+    ]),
+  );
+}
+
+export async function describeProviders({
+  project,
+  runErrand,
+}: Runtime): Promise<(InstalledProvider & ProviderContents)[]> {
+  const providers = findProviders(project);
+  const error = refusal(
+    "provider/timed-out",
+    "The providers did not load within 30s.",
+    "Uninstall the one that hangs when it is imported.",
+  );
+  const { value } = await runErrand(
+    "describeProviders",
+    { modules: modulesOf(project, providers) },
+    { afterMs: ERRAND_MS, error },
+  );
+  return providers.map((provider) => ({
+    ...provider,
+    ...(value[provider.name] as ProviderContents),
+  }));
+}
+
+/** Throws, with its secrets masked, unless the service behind the connection answers. */
+export async function testConnection(
+  { project, runErrand }: Runtime,
+  connection: Connection,
+): Promise<void> {
+  const error = refusal(
+    "connection/timed-out",
+    "The service did not answer within 30s.",
+    "Check the host, the port and any firewall between.",
+  );
+  const input = { modules: modulesOf(project, findProviders(project)), connection };
+  await runErrand("testConnection", input, {
+    afterMs: ERRAND_MS,
+    error,
+    secrets: secretsOfConnection(connection),
+  });
+}

@@ -1,0 +1,119 @@
+import { MillraceError } from "@millrace/core";
+import { toErrorRecord } from "@millrace/core/engine";
+import {
+  type CallbackRow,
+  callbacksOf,
+  deleteCallbackIfHeld,
+  dropTestCallbacks,
+  releaseCallback,
+} from "../store/callbacks.ts";
+import type { InstanceRow } from "../store/instances.ts";
+import { leasesOf } from "../store/leases.ts";
+import { appendLogs } from "../store/logs.ts";
+import { deleteProcess, type ProcessRow } from "../store/processes.ts";
+import { getRun, runsUnderTest } from "../store/runs.ts";
+import type { Tx } from "../store/store.ts";
+import { endRunByHand } from "./mark.ts";
+import type { Report } from "./job.ts";
+import { taskJob } from "./make-job.ts";
+import { settleReports } from "./settle.ts";
+
+/** A callback that takes its runner down with it must not do so for ever. */
+const MAX_CALLBACK_STARTS = 5;
+
+export function lostTry(what: string): MillraceError {
+  return new MillraceError({
+    code: "task/lost",
+    message: `This try was lost: ${what}.`,
+    remedy: "Give the task `retries` so that it runs again by itself, or clear it.",
+    retryable: true,
+  });
+}
+
+/** Settles all that a dead or departing process held, and forgets the process. */
+export async function reapProcess(
+  tx: Tx,
+  dead: Pick<ProcessRow, "id" | "role" | "host">,
+  random: () => number,
+): Promise<void> {
+  for (const run of await runsUnderTest(tx.db, dead.id)) await endRunByHand(tx, run, "failed");
+  const error = lostTry(`the ${dead.role} on ${dead.host} that ran it died or stopped answering`);
+  await abandonLeases(
+    tx,
+    { tries: await leasesOf(tx.db, dead.id), callbacks: await callbacksOf(tx.db, dead.id) },
+    error,
+    random,
+  );
+  await dropTestCallbacks(tx.db, dead.id);
+  await deleteProcess(tx.db, dead.id);
+  tx.announce("work");
+}
+
+/**
+ * Squares the store's leases for a process with the jobs that it has. One it knows nothing of was
+ * granted by a commit whose answer got lost. Gives the tokens of the jobs that may go on.
+ */
+export async function reconcileLeases(
+  tx: Tx,
+  owner: string,
+  holds: (token: string | null) => boolean,
+  random: () => number,
+): Promise<Set<string | null>> {
+  const tries = await leasesOf(tx.db, owner);
+  const callbacks = await callbacksOf(tx.db, owner);
+  const isStray = ({ lease_token }: { lease_token: string | null }): boolean => !holds(lease_token);
+  if (tries.some(isStray) || callbacks.some(isStray)) {
+    await abandonLeases(
+      tx,
+      { tries: tries.filter(isStray), callbacks: callbacks.filter(isStray) },
+      lostTry("the database was cut off just as it began"),
+      random,
+    );
+  }
+  return new Set(
+    [...tries.filter(({ state }) => state === "running"), ...callbacks].map(
+      (row) => row.lease_token,
+    ),
+  );
+}
+
+/** A lost try counts as a failed one, and a lost callback is owed again. */
+async function abandonLeases(
+  tx: Tx,
+  held: { tries: readonly InstanceRow[]; callbacks: readonly CallbackRow[] },
+  cause: MillraceError,
+  random: () => number,
+): Promise<void> {
+  const error = { ...toErrorRecord(cause), stack: "" };
+  const reports: Report[] = [];
+  for (const row of held.tries) {
+    const run = await getRun(tx.db, row.run);
+    const { graph } = await tx.version(run.version);
+    reports.push({
+      job: taskJob(run, graph.tasks.get(row.task_id), row, tx.now),
+      outcome: { kind: "failed", error },
+      log: [],
+    });
+  }
+  await settleReports(tx, reports, random);
+
+  for (const row of held.callbacks) {
+    if (row.starts < MAX_CALLBACK_STARTS) {
+      await releaseCallback(tx.db, row.id);
+      continue;
+    }
+    await deleteCallbackIfHeld(tx.db, { id: row.id, token: row.lease_token ?? "" });
+    await appendLogs(tx.db, [
+      {
+        key: row,
+        lines: [
+          [
+            tx.now,
+            "error",
+            `The ${row.name} callback was lost ${row.starts} times, and is given up.`,
+          ],
+        ],
+      },
+    ]);
+  }
+}

@@ -1,0 +1,39 @@
+import { sql } from "kysely";
+import { type InstanceRow, updateInstances } from "../store/instances.ts";
+import type { Tx } from "../store/store.ts";
+import { updateTry } from "../store/tries.ts";
+
+/** A sensor between two pokes has an open try and no process that would end it. */
+export async function closeIdleTries(tx: Tx, rows: readonly InstanceRow[]): Promise<void> {
+  for (const row of rows) {
+    if (row.resumes_try && !row.lease_token)
+      await updateTry(tx.db, row, { state: "failed", ended_at: tx.now });
+  }
+}
+
+/** Forgets how the instances ended. Their tries and logs stay, and so does a lease until it is given back. */
+export async function resetInstances(
+  tx: Tx,
+  rows: readonly InstanceRow[],
+  state: "pending" | "removed",
+): Promise<void> {
+  await closeIdleTries(tx, rows);
+  await updateInstances(
+    tx.db,
+    rows.map((row) => row.id),
+    {
+      state,
+      tries_before: sql`try_number`,
+      clear_count: sql`clear_count + 1`,
+      resumes_try: 0,
+      is_marked: 0,
+      wake_at: null,
+      waiting_since: null,
+      width: null,
+      chosen: null,
+      result: null,
+      started_at: null,
+      ended_at: null,
+    },
+  );
+}

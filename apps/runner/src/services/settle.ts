@@ -1,0 +1,164 @@
+import type { LogLevel } from "@millrace/core";
+import type { AttemptOutcome } from "@millrace/core/engine";
+import { errorLines, type Transition, transitionFor } from "../scheduling/transition.ts";
+import { deleteCallbackIfHeld, oweCallback } from "../store/callbacks.ts";
+import { type InstanceUpdate, WHOLE_TASK } from "../store/instances.ts";
+import { putItems } from "../store/items.ts";
+import { releaseIfHeld, settleIfHeld } from "../store/leases.ts";
+import { appendLogs, type LogChunk, type LogLine } from "../store/logs.ts";
+import { getRun } from "../store/runs.ts";
+import type { Tx } from "../store/store.ts";
+import type { RunRow } from "../store/tables.ts";
+import { updateTry } from "../store/tries.ts";
+import { advanceRun, updateOutlets } from "./advance-run.ts";
+import type { Report } from "./job.ts";
+
+type Closing = readonly (readonly [LogLevel, string])[];
+
+/**
+ * Stores how jobs ended, and plans what follows in their runs. A report whose lease is gone is late,
+ * and changes nothing.
+ */
+export async function settleReports(
+  tx: Tx,
+  reports: readonly Report[],
+  random: () => number,
+): Promise<void> {
+  const changedTasks = new Map<number, Set<string>>();
+  const runs = new Map<number, RunRow>();
+  const runOf = async (id: number): Promise<RunRow> => {
+    if (!runs.has(id)) runs.set(id, await getRun(tx.db, id));
+    return runs.get(id) as RunRow;
+  };
+
+  const stored: LogChunk[] = [];
+  for (const report of reports) {
+    const { key, request } = report.job;
+    const isCallback = request.work.kind === "callback";
+    const closing = isCallback
+      ? await settleCallback(tx, report)
+      : await settleTry(tx, report, runOf, random());
+    if (!closing) continue;
+    const lines = closing.map(([level, text]): LogLine => [tx.now, level, text]);
+    stored.push({ key, lines: [...report.log, ...lines] });
+    if (!isCallback)
+      changedTasks.set(key.run, (changedTasks.get(key.run) ?? new Set<string>()).add(key.task_id));
+  }
+  await appendLogs(tx.db, stored);
+  if (stored.length > 0) tx.announce("progress");
+  for (const [id, taskIds] of changedTasks) await advanceRun(tx, await runOf(id), taskIds);
+}
+
+async function settleCallback(tx: Tx, { job, outcome }: Report): Promise<Closing | undefined> {
+  if (job.request.work.kind !== "callback" || !(await deleteCallbackIfHeld(tx.db, job.lease)))
+    return undefined;
+  const { name } = job.request.work;
+  if (outcome.kind !== "failed") return [["info", `Called ${name}.`]];
+  const { dagId, runId } = job.request.run;
+  tx.emit({
+    kind: "notice",
+    dagId,
+    message: `The ${name} callback in ${runId} failed: ${outcome.error.message}`,
+  });
+  return [["error", `The ${name} callback failed:`], ...errorLines(outcome.error)];
+}
+
+async function settleTry(
+  tx: Tx,
+  report: Report,
+  runOf: (id: number) => Promise<RunRow>,
+  random: number,
+): Promise<Closing | undefined> {
+  const { job, outcome } = report;
+  const { key, request } = job;
+  const version = await tx.version(job.version);
+  const task = version.graph.tasks.get(key.task_id);
+  const durationMs = Math.max(0, tx.now - job.startedAt);
+  const transition = transitionFor(
+    outcome,
+    {
+      task: task ?? { retries: 0, retryDelayMs: 0, backoff: null },
+      triesUsed: job.triesUsed,
+      isFirstPoke: !job.resumesTry,
+      isTest: job.isTest,
+      durationMs,
+    },
+    random,
+  );
+
+  const row = await settleIfHeld(tx.db, job.lease, fieldsAfter(outcome, transition, tx.now));
+  if (!row) return settleStoppedTry(tx, report);
+
+  const run = await runOf(key.run);
+  const error = outcome.kind === "failed" ? outcome.error : undefined;
+  await recordTry(tx, report, outcome.kind === "reschedule");
+  if (outcome.kind === "expanded") await putItems(tx.db, row, outcome.items);
+  if (outcome.kind === "success" && key.map_index === WHOLE_TASK)
+    await updateOutlets(tx, run, version, key.task_id);
+  if (transition.callback && task?.callbacks.includes(transition.callback)) {
+    await oweCallback(tx.db, { ...run, version: job.version }, key, transition.callback, error);
+  }
+  tx.emit({
+    kind: "task",
+    dagId: request.run.dagId,
+    runId: request.run.runId,
+    taskId: key.task_id,
+    mapIndex: key.map_index,
+    state: transition.to,
+    tryNumber: key.try_number,
+    durationMs,
+    error,
+    detail: outcome.kind === "failed" ? undefined : transition.log[0]?.[1],
+    tables: outcome.kind === "success" ? outcome.tables : undefined,
+  });
+  return transition.log;
+}
+
+/** The task was cleared, marked or cancelled while it ran, and keeps the state it was given. */
+async function settleStoppedTry(tx: Tx, report: Report): Promise<Closing | undefined> {
+  if (!(await releaseIfHeld(tx.db, report.job.lease))) return undefined;
+  await recordTry(tx, report, false);
+  tx.announce("work");
+  return [["warn", "This try was stopped, since its task was cleared, marked or cancelled."]];
+}
+
+function fieldsAfter(
+  outcome: AttemptOutcome,
+  { to, delayMs }: Transition,
+  now: number,
+): InstanceUpdate {
+  return {
+    state: to,
+    wake_at: delayMs === undefined ? null : now + delayMs,
+    resumes_try: outcome.kind === "reschedule" ? 1 : 0,
+    ended_at: outcome.kind === "reschedule" || outcome.kind === "expanded" ? null : now,
+    width: outcome.kind === "expanded" ? outcome.items.length : null,
+    result: outcome.kind === "success" ? outcome.result : null,
+    chosen: outcome.kind === "success" && outcome.chosen ? JSON.stringify(outcome.chosen) : null,
+  };
+}
+
+const TRY_STATES = {
+  success: "success",
+  expanded: "success",
+  skipped: "skipped",
+  failed: "failed",
+  reschedule: "failed",
+} as const;
+
+async function recordTry(
+  tx: Tx,
+  { job, outcome, rendered, maskedResult, pid }: Report,
+  goesOn: boolean,
+): Promise<void> {
+  await updateTry(tx.db, job.key, {
+    state: goesOn ? "running" : TRY_STATES[outcome.kind],
+    ended_at: goesOn ? null : tx.now,
+    pid: pid ?? null,
+    error: outcome.kind === "failed" ? JSON.stringify(outcome.error) : null,
+    rendered: rendered === undefined ? null : JSON.stringify(rendered),
+    masked_result: maskedResult === undefined ? null : JSON.stringify(maskedResult),
+    tables:
+      outcome.kind === "success" && outcome.tables?.length ? JSON.stringify(outcome.tables) : null,
+  });
+}

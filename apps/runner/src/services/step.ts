@@ -1,0 +1,79 @@
+import { type Agenda, readAgenda } from "../store/agenda.ts";
+import { dueDags } from "../store/dags.ts";
+import { wakeInstances } from "../store/instances.ts";
+import { appendLogs, type LogChunk } from "../store/logs.ts";
+import type { Tx } from "../store/store.ts";
+import { attendDag } from "./attend-dag.ts";
+import { raiseMissedDeadlines } from "./deadlines.ts";
+import { grantCallbacks, grantSlots, type Taker } from "./grant-slots.ts";
+import type { Job, Report } from "./job.ts";
+import { settleReports } from "./settle.ts";
+
+/** How many jobs the process can start now, and how many more tasks once it has grown. */
+export interface Room {
+  readonly tasks: number;
+  readonly moreTasks: number;
+  readonly callbacks: number;
+}
+
+export interface StepInput {
+  readonly taker: Taker;
+  readonly room: Room;
+  readonly logs: readonly LogChunk[];
+  readonly reports: readonly Report[];
+  /** False in a test, and while shutting down. */
+  readonly startsRuns: boolean;
+  random(this: void): number;
+}
+
+export interface StepResult {
+  readonly jobs: readonly Job[];
+  /** Tasks that wait only for room in this process. */
+  readonly unserved: number;
+  /** Until the next timer falls due. Infinite when none is set. */
+  readonly idleMs: number;
+}
+
+/** Keeps one step short when many DAGs fall due together; the rest follow at once. */
+const DAGS_PER_STEP = 50;
+
+/**
+ * One turn of the engine, in one transaction: record what ended, act on the timers that are due,
+ * and hand out slots. So a task's end and its successor's start share a commit.
+ */
+export async function takeStep(tx: Tx, input: StepInput): Promise<StepResult> {
+  const { taker, room, startsRuns } = input;
+  await appendLogs(tx.db, input.logs);
+  if (input.logs.length > 0) tx.announce("progress");
+  await settleReports(tx, input.reports, input.random);
+
+  const timersOf = ({ dag, task, deadline }: Agenda): number =>
+    Math.min(task ?? Infinity, ...(startsRuns ? [dag ?? Infinity, deadline ?? Infinity] : []));
+  const isDue = (time: number | null): boolean => time !== null && time <= tx.now;
+
+  let agenda = await readAgenda(tx.db);
+  if (isDue(timersOf(agenda))) {
+    if (isDue(agenda.task)) await wakeInstances(tx.db, tx.now);
+    if (startsRuns && isDue(agenda.dag)) {
+      for (const dag of await dueDags(tx.db, tx.now, DAGS_PER_STEP)) await attendDag(tx, dag);
+    }
+    if (startsRuns && isDue(agenda.deadline)) await raiseMissedDeadlines(tx);
+    agenda = await readAgenda(tx.db);
+  }
+
+  const callbacks =
+    agenda.hasCallbacks && room.callbacks > 0
+      ? await grantCallbacks(tx, taker, room.callbacks)
+      : [];
+  const { jobs, unserved } = await grantSlots(tx, taker, {
+    now: room.tasks,
+    later: room.moreTasks,
+  });
+  // The slots and runs that this process freed but will not use may suit another.
+  if (!startsRuns && input.reports.length > 0) tx.announce("work");
+  return {
+    jobs: [...callbacks, ...jobs],
+    unserved,
+    idleMs: Math.max(0, timersOf(agenda) - tx.now),
+  };
+}

@@ -1,0 +1,101 @@
+import { refusal } from "@millrace/core";
+import { intervalForTrigger } from "@millrace/core/engine";
+import { serialiseConf } from "../scheduling/conf.ts";
+import { checkOwnRunId } from "../scheduling/run-ids.ts";
+import { markDagDue, updateDag } from "../store/dags.ts";
+import { getRun } from "../store/runs.ts";
+import type { Store, WriteOptions } from "../store/store.ts";
+import type { DagRow, RunRow } from "../store/tables.ts";
+import type { Version } from "../store/versions.ts";
+import { cursorOf } from "./attend-dag.ts";
+import { requireDag, requireLoadedDag } from "./lookup.ts";
+import { markTask } from "./mark.ts";
+import { queueRun, startRun } from "./start-run.ts";
+
+/** Runs the DAG's own schema on a conf, in a child process, and gives the encoded params. */
+export type ValidateParams = (version: Version, conf: unknown) => Promise<string>;
+
+export interface TriggerRequest {
+  readonly dagId: string;
+  readonly conf?: unknown;
+  readonly runId?: string;
+  /** Picks the interval that starts at or contains it. */
+  readonly date?: number;
+  readonly note?: string;
+  readonly triggeredBy: string;
+  /** Makes it a test run of this process, which starts at once. */
+  readonly testOwner?: string;
+  /** In a test run, these tasks count as succeeded and do not run. */
+  readonly assumeDone?: readonly string[];
+}
+
+/** Creates a run by hand. Its conf is validated first, so a bad one leaves nothing behind. */
+export async function triggerRun(
+  store: Store,
+  validateParams: ValidateParams,
+  request: TriggerRequest,
+  options?: WriteOptions,
+): Promise<RunRow> {
+  const { dagId, runId, testOwner } = request;
+  if (runId !== undefined) checkOwnRunId(runId);
+  const conf = serialiseConf(request.conf ?? {});
+  const version = await store.version((await requireLoadedDag(store.db, dagId)).version);
+  const params = await paramsFor(version, conf, validateParams);
+
+  return store.write(async (tx) => {
+    const dag = await requireLoadedDag(tx.db, dagId);
+    const { timetable } = (await tx.version(dag.version)).manifest;
+    const run = await queueRun(tx, dag, {
+      type: testOwner ? "test" : "manual",
+      interval: intervalForTrigger(timetable, tx.now, request.date, cursorOf(dag)),
+      runId,
+      conf,
+      params: dag.version === version.id ? params : null,
+      test_owner: testOwner ?? null,
+      triggered_by: request.triggeredBy,
+      note: request.note ?? null,
+    });
+    if (!run)
+      throw refusal(
+        "run/exists",
+        `DAG "${dagId}" has a run "${runId}" already.`,
+        "Choose another id, or clear that run to repeat it.",
+      );
+    tx.announce("work");
+    if (testOwner) {
+      await startRun(tx, dag, run);
+      for (const taskId of request.assumeDone ?? [])
+        await markTask(tx, run.id, { taskId }, "success");
+      return getRun(tx.db, run.id);
+    }
+    await markDagDue(tx.db, dagId);
+    return run;
+  }, options);
+}
+
+/** Throws on a conf that the DAG rejects. Null leaves the params to the run's first task. */
+export async function paramsFor(
+  version: Version,
+  conf: string,
+  validateParams: ValidateParams,
+): Promise<string | null> {
+  const { params } = version.manifest;
+  const isKnownValid = params === null || (conf === "{}" && params.defaults !== null);
+  return isKnownValid ? null : validateParams(version, JSON.parse(conf));
+}
+
+export function setPaused(store: Store, dagId: string, isPaused: boolean): Promise<DagRow> {
+  return store.write(async (tx) => {
+    const dag = await requireDag(tx.db, dagId);
+    const isSwitchedOn = dag.is_paused === 1 && !isPaused;
+    const fields = {
+      is_paused: isPaused ? 1 : 0,
+      active_since: isSwitchedOn ? tx.now : dag.active_since,
+      check_at: 0,
+    } as const;
+    await updateDag(tx.db, dagId, fields);
+    tx.announce("work");
+    tx.announce("progress");
+    return { ...dag, ...fields };
+  });
+}

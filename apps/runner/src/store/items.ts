@@ -1,0 +1,127 @@
+// The instances of mapped tasks. No query here reads more of a wide map than it returns.
+import { finalTaskStates, openTaskStates, type TaskState } from "@millrace/core/engine";
+import { sql } from "kysely";
+import { inBatches } from "./batches.ts";
+import { INSTANCE_COLUMNS, type InstanceRow } from "./instances.ts";
+import type { Db } from "./tables.ts";
+
+function itemsOf(db: Db, run: number, taskId: string) {
+  return db
+    .selectFrom("task_instance")
+    .where("run", "=", run)
+    .where("task_id", "=", taskId)
+    .where("map_index", ">=", sql.lit(0));
+}
+
+/** Items left by an earlier expansion are used again, so their try numbers and logs go on. */
+export async function putItems(
+  db: Db,
+  whole: InstanceRow,
+  items: readonly string[],
+): Promise<void> {
+  const { run, dag_id, task_id, pool, priority, lane, test_owner, clear_count } = whole;
+  const shared = { pool, priority, lane, test_owner, state: "pending" as const };
+  const rows = items.map((item, map_index) => ({
+    ...shared,
+    run,
+    dag_id,
+    task_id,
+    clear_count,
+    map_index,
+    item,
+  }));
+  for (const batch of inBatches(rows)) {
+    await db
+      .insertInto("task_instance")
+      .values(batch)
+      .onConflict((conflict) =>
+        conflict
+          .columns(["run", "map_index", "task_id"])
+          .doUpdateSet((eb) => ({ ...shared, item: eb.ref("excluded.item") })),
+      )
+      .execute();
+  }
+}
+
+export function listItems(db: Db, run: number, taskId: string): Promise<InstanceRow[]> {
+  return itemsOf(db, run, taskId)
+    .select(INSTANCE_COLUMNS)
+    .where("state", "!=", "removed")
+    .orderBy("map_index")
+    .execute();
+}
+
+/** Which states occur among the items, with "running" standing for all open ones. */
+export async function itemStates(db: Db, run: number, taskId: string): Promise<TaskState[]> {
+  const occurs = (states: readonly TaskState[]) =>
+    itemsOf(db, run, taskId)
+      .select("map_index")
+      .where(
+        "state",
+        "in",
+        states.map((state) => sql.lit(state)),
+      )
+      .limit(sql.lit(1));
+  const found = await db
+    .selectNoFrom([
+      occurs(openTaskStates).as("running"),
+      ...finalTaskStates.map((state) => occurs([state]).as(state)),
+    ])
+    .executeTakeFirstOrThrow();
+  return (["running", ...finalTaskStates] as const).filter((state) => found[state] !== null);
+}
+
+/**
+ * Only a window of a map's items is ready at a time. When a limit holds the map back, the search
+ * for other work then steps over a few rows and not over all of them.
+ */
+const READY_WINDOW = 128;
+
+export async function refillReadyItems(db: Db, run: number, taskId: string): Promise<void> {
+  const { ready } = await itemsOf(db, run, taskId)
+    .select((eb) => eb.fn.countAll<number>().as("ready"))
+    .where("state", "=", "scheduled")
+    .executeTakeFirstOrThrow();
+  if (ready > READY_WINDOW / 2) return;
+  const next = itemsOf(db, run, taskId)
+    .select("id")
+    .where("state", "=", "pending")
+    .orderBy("map_index")
+    .limit(READY_WINDOW - ready);
+  await db
+    .updateTable("task_instance")
+    .set({ state: "scheduled" })
+    .where("id", "in", next)
+    .execute();
+}
+
+export function itemResults(
+  db: Db,
+  run: number,
+  taskId: string,
+): Promise<{ map_index: number; result: string | null }[]> {
+  return itemsOf(db, run, taskId)
+    .select(["map_index", "result"])
+    .where("state", "=", "success")
+    .orderBy("map_index")
+    .execute();
+}
+
+/** The first item in the first of these states that has any. */
+export async function firstItemIn(
+  db: Db,
+  run: number,
+  taskId: string,
+  states: readonly TaskState[],
+): Promise<InstanceRow | undefined> {
+  for (const state of states) {
+    const item = await itemsOf(db, run, taskId)
+      .select(INSTANCE_COLUMNS)
+      .where("state", "=", state)
+      .orderBy("map_index")
+      .limit(1)
+      .executeTakeFirst();
+    if (item) return item;
+  }
+  return undefined;
+}

@@ -1,0 +1,127 @@
+// A task holds its slot for as long as it has a lease. Clearing or marking it changes its state at
+// once but leaves the lease, so nothing takes its place until its process is known to have stopped.
+import { sql } from "kysely";
+import { INSTANCE_COLUMNS, type InstanceRow, type InstanceUpdate } from "./instances.ts";
+import type { Db } from "./tables.ts";
+
+export interface Lease {
+  readonly id: number;
+  readonly token: string;
+}
+
+export type LeasedRow = InstanceRow & { item: string | null };
+
+/** What the search for ready tasks steps over. */
+export interface Exclusions {
+  readonly pools: string[];
+  readonly dags: string[];
+  readonly maps: { run: number; taskId: string }[];
+  readonly ids: number[];
+}
+
+export type ReadyRow = Pick<
+  InstanceRow,
+  "id" | "run" | "dag_id" | "task_id" | "map_index" | "pool"
+>;
+
+export function readyInstances(
+  db: Db,
+  testOwner: string | null,
+  skip: Exclusions,
+  limit: number,
+): Promise<ReadyRow[]> {
+  let query = db
+    .selectFrom("task_instance")
+    .select(["id", "run", "dag_id", "task_id", "map_index", "pool"])
+    .where("state", "=", sql.lit("scheduled" as const))
+    .where("test_owner", testOwner === null ? "is" : "=", testOwner);
+  if (skip.pools.length > 0) query = query.where("pool", "not in", skip.pools);
+  if (skip.dags.length > 0) query = query.where("dag_id", "not in", skip.dags);
+  if (skip.ids.length > 0) query = query.where("id", "not in", skip.ids);
+  for (const { run, taskId } of skip.maps) {
+    query = query.where((eb) => eb.or([eb("run", "!=", run), eb("task_id", "!=", taskId)]));
+  }
+  return query.orderBy("lane").orderBy("priority", "desc").orderBy("id").limit(limit).execute();
+}
+
+export type HolderRow = ReadyRow & Pick<InstanceRow, "state" | "lease_token" | "lease_owner">;
+
+export function leaseHolders(db: Db): Promise<HolderRow[]> {
+  return db
+    .selectFrom("task_instance")
+    .select([
+      "id",
+      "run",
+      "dag_id",
+      "task_id",
+      "map_index",
+      "pool",
+      "state",
+      "lease_token",
+      "lease_owner",
+    ])
+    .where("lease_owner", "is not", null)
+    .execute();
+}
+
+export function leasesOf(db: Db, owner: string): Promise<InstanceRow[]> {
+  return db
+    .selectFrom("task_instance")
+    .select(INSTANCE_COLUMNS)
+    .where("lease_owner", "=", owner)
+    .execute();
+}
+
+/** Leases a ready task and begins its try. Undefined when it is no longer ready. */
+export function startIfReady(
+  db: Db,
+  { id, token }: Lease,
+  owner: string,
+  now: number,
+): Promise<LeasedRow | undefined> {
+  return db
+    .updateTable("task_instance")
+    .set({
+      state: "running",
+      lease_token: token,
+      lease_owner: owner,
+      try_number: sql`try_number + 1 - resumes_try`,
+      started_at: sql`case when resumes_try = 1 then started_at else ${now} end`,
+      waiting_since: sql`coalesce(waiting_since, ${now})`,
+      ended_at: null,
+    })
+    .where("id", "=", id)
+    .where("state", "=", "scheduled")
+    .where("lease_token", "is", null)
+    .returning([...INSTANCE_COLUMNS, "item"])
+    .executeTakeFirst();
+}
+
+const RELEASED = { lease_token: null, lease_owner: null };
+
+/** Ends a try. Undefined when the lease is gone or someone changed the task's state meanwhile. */
+export function settleIfHeld(
+  db: Db,
+  { id, token }: Lease,
+  fields: InstanceUpdate,
+): Promise<InstanceRow | undefined> {
+  return db
+    .updateTable("task_instance")
+    .set({ ...fields, ...RELEASED })
+    .where("id", "=", id)
+    .where("lease_token", "=", token)
+    .where("state", "=", "running")
+    .returning(INSTANCE_COLUMNS)
+    .executeTakeFirst();
+}
+
+/** Gives a lease back and leaves the task's state alone. */
+export async function releaseIfHeld(db: Db, { id, token }: Lease): Promise<boolean> {
+  const { numUpdatedRows } = await db
+    .updateTable("task_instance")
+    .set(RELEASED)
+    .where("id", "=", id)
+    .where("lease_token", "=", token)
+    .executeTakeFirst();
+  return numUpdatedRows > 0n;
+}

@@ -1,0 +1,29 @@
+import type { StoredResult } from "@millrace/core/engine";
+import { WHOLE_TASK } from "./instances.ts";
+import { itemResults } from "./items.ts";
+import type { Db } from "./tables.ts";
+
+/** A task's value as stored: intact, and so not fit to be shown without masking. */
+export async function readStoredResult(
+  db: Db,
+  run: number,
+  taskId: string,
+  mapIndex = WHOLE_TASK,
+): Promise<StoredResult & { mapIndexes?: number[] }> {
+  const row = await db
+    .selectFrom("task_instance")
+    .select(["state", "width", "result"])
+    .where("run", "=", run)
+    .where("map_index", "=", mapIndex)
+    .where("task_id", "=", taskId)
+    .executeTakeFirst();
+  if (!row || row.state === "removed") return { state: "pending", value: null };
+  if (row.state !== "success") return { state: row.state, value: null };
+  if (row.width === null) return { state: row.state, value: row.result };
+  const items = await itemResults(db, run, taskId);
+  return {
+    state: row.state,
+    value: items.map((item) => item.result),
+    mapIndexes: items.map((item) => item.map_index),
+  };
+}

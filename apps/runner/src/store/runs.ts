@@ -1,0 +1,210 @@
+import type { Interval, RunState, RunType } from "@millrace/core/engine";
+import { type Insertable, sql, type Updateable } from "kysely";
+import type { Db, Row, RunRow, Tables } from "./tables.ts";
+
+// A partial index serves only a query that spells its condition out, so these are literals.
+const QUEUED = sql.lit("queued" as const);
+const RUNNING = sql.lit("running" as const);
+
+/** Undefined when the DAG has a run with this id already. */
+export function insertRun(db: Db, run: Insertable<Tables["run"]>): Promise<RunRow | undefined> {
+  return db
+    .insertInto("run")
+    .values(run)
+    .onConflict((conflict) => conflict.columns(["dag_id", "run_id"]).doNothing())
+    .returningAll()
+    .executeTakeFirst();
+}
+
+export function getRun(db: Db, id: number): Promise<RunRow> {
+  return db.selectFrom("run").selectAll().where("id", "=", id).executeTakeFirstOrThrow();
+}
+
+export function findRun(db: Db, dagId: string, runId: string): Promise<RunRow | undefined> {
+  return db
+    .selectFrom("run")
+    .selectAll()
+    .where("dag_id", "=", dagId)
+    .where("run_id", "=", runId)
+    .executeTakeFirst();
+}
+
+/** The newest run whose interval starts at or contains the instant. */
+export function findRunAt(
+  db: Db,
+  dagId: string,
+  instant: number,
+  types?: readonly RunType[],
+): Promise<RunRow | undefined> {
+  return db
+    .selectFrom("run")
+    .selectAll()
+    .where("dag_id", "=", dagId)
+    .where("interval_start", "<=", instant)
+    .where((eb) => eb.or([eb("interval_start", "=", instant), eb("interval_end", ">", instant)]))
+    .$if(types !== undefined, (query) => query.where("type", "in", types ?? []))
+    .orderBy("interval_start", "desc")
+    .orderBy("id", "desc")
+    .limit(1)
+    .executeTakeFirst();
+}
+
+export async function updateRun(
+  db: Db,
+  id: number,
+  fields: Updateable<Tables["run"]>,
+): Promise<void> {
+  await db.updateTable("run").set(fields).where("id", "=", id).execute();
+}
+
+/** The runs that count against `maxActiveRuns`. Test runs do not. */
+export function runningRuns(db: Db, dagId: string): Promise<Pick<RunRow, "run_id" | "backfill">[]> {
+  return db
+    .selectFrom("run")
+    .select(["run_id", "backfill"])
+    .where("dag_id", "=", dagId)
+    .where("state", "=", RUNNING)
+    .where("test_owner", "is", null)
+    .execute();
+}
+
+/** The queued runs that are next in line: of one backfill by interval, or with null of none by arrival. */
+export function queuedRuns(
+  db: Db,
+  filter: {
+    dagId: string;
+    backfill: number | null;
+    onlyByHand?: boolean;
+    backwards?: boolean;
+    limit: number;
+  },
+): Promise<RunRow[]> {
+  return db
+    .selectFrom("run")
+    .selectAll()
+    .where("dag_id", "=", filter.dagId)
+    .where("state", "=", QUEUED)
+    .where("backfill", filter.backfill === null ? "is" : "=", filter.backfill)
+    .$if(filter.onlyByHand === true, (query) =>
+      query.where((eb) =>
+        eb.or([
+          eb("type", "not in", ["scheduled", "asset_triggered"]),
+          eb("started_at", "is not", null),
+        ]),
+      ),
+    )
+    .orderBy(filter.backfill === null ? "id" : "interval_start", filter.backwards ? "desc" : "asc")
+    .limit(filter.limit)
+    .execute();
+}
+
+export function backfillsWithQueuedRuns(db: Db, dagId: string): Promise<Row<"backfill">[]> {
+  return db
+    .selectFrom("backfill")
+    .selectAll()
+    .where("dag_id", "=", dagId)
+    .where((eb) =>
+      eb.exists(
+        eb
+          .selectFrom("run")
+          .select("run.id")
+          .whereRef("run.backfill", "=", "backfill.id")
+          .where("run.state", "=", QUEUED),
+      ),
+    )
+    .orderBy("id")
+    .execute();
+}
+
+export function overdueRuns(db: Db, now: number): Promise<RunRow[]> {
+  return db.selectFrom("run").selectAll().where("deadline_at", "<=", now).execute();
+}
+
+export function runsUnderTest(db: Db, owner: string): Promise<RunRow[]> {
+  return db
+    .selectFrom("run")
+    .selectAll()
+    .where("test_owner", "=", owner)
+    .where("state", "=", RUNNING)
+    .execute();
+}
+
+/** Whether a run of this test is under way, or one of its callbacks is owed. */
+export async function hasTestWork(db: Db, owner: string): Promise<boolean> {
+  if ((await runsUnderTest(db, owner)).length > 0) return true;
+  return (
+    (await db
+      .selectFrom("callback")
+      .select("id")
+      .where("test_owner", "=", owner)
+      .limit(1)
+      .executeTakeFirst()) !== undefined
+  );
+}
+
+/** False when a scheduled or backfill run has, or once had, this interval. */
+export async function claimInterval(
+  db: Db,
+  dagId: string,
+  { start, end }: Interval,
+): Promise<boolean> {
+  const claimed = await db
+    .insertInto("interval_claim")
+    .values({ dag_id: dagId, interval_start: start, interval_end: end })
+    .onConflict((conflict) => conflict.doNothing())
+    .returning("dag_id")
+    .executeTakeFirst();
+  return claimed !== undefined;
+}
+
+export async function linkClaim(db: Db, run: RunRow): Promise<void> {
+  await db
+    .updateTable("interval_claim")
+    .set({ run: run.id, cleaned_state: null })
+    .where("dag_id", "=", run.dag_id)
+    .where("interval_start", "=", run.interval_start)
+    .execute();
+}
+
+/** The oldest run that waits, or else one that runs. Tests do not count. */
+export async function firstOpenRun(db: Db, dagId: string): Promise<RunRow | undefined> {
+  const oldest = (state: typeof QUEUED | typeof RUNNING): Promise<RunRow | undefined> =>
+    db
+      .selectFrom("run")
+      .selectAll()
+      .where("dag_id", "=", dagId)
+      .where("state", "=", state)
+      .where("test_owner", "is", null)
+      .orderBy("id")
+      .limit(1)
+      .executeTakeFirst();
+  return (await oldest(QUEUED)) ?? (await oldest(RUNNING));
+}
+
+export interface RunFilter {
+  readonly dagId: string;
+  readonly state?: RunState;
+  /** Bounds on the start of the interval, both included. */
+  readonly from?: number;
+  readonly to?: number;
+  readonly withoutBackfills?: boolean;
+  readonly limit?: number;
+}
+
+/** Newest first. */
+export function listRuns(
+  db: Db,
+  { dagId, state, from, to, withoutBackfills, limit }: RunFilter,
+): Promise<RunRow[]> {
+  let query = db
+    .selectFrom("run")
+    .selectAll()
+    .where("dag_id", "=", dagId)
+    .orderBy("run_after", "desc")
+    .orderBy("id", "desc");
+  if (state !== undefined) query = query.where("state", "=", state);
+  if (from !== undefined) query = query.where("interval_start", ">=", from);
+  if (to !== undefined) query = query.where("interval_start", "<=", to);
+  if (withoutBackfills) query = query.where("type", "!=", "backfill");
+  return (limit === undefined ? query : query.limit(limit)).execute();
+}

@@ -1,0 +1,148 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { MillraceError } from "@millrace/core";
+import type { StoreEvent } from "./events.ts";
+import { migrate, readSchemaVersion, SCHEMA_VERSION } from "./migrations.ts";
+import type { Db } from "./tables.ts";
+import { createVersionCache, type Version } from "./versions.ts";
+
+export type Dialect = "sqlite" | "postgres";
+
+/**
+ * Hints between processes; the store stays the truth. "work": a scheduler has something to look
+ * at. "progress": a run or a log changed. "secrets": a connection or a variable changed.
+ */
+export type Channel = "work" | "progress" | "secrets";
+
+export interface Reader {
+  readonly db: Db;
+  version(id: number): Promise<Version>;
+}
+
+/** One write transaction. Writes are serial, so what it reads stays true until it commits. */
+export interface Tx extends Reader {
+  readonly now: number;
+  /** Both take effect only after the commit. */
+  announce(channel: Channel): void;
+  emit(event: StoreEvent): void;
+}
+
+export interface WriteOptions {
+  /** How long to wait for a locked database. */
+  readonly patienceMs?: number;
+  /** For a write on behalf of a task, which a full disk or a lock must hold up and not fail. */
+  readonly waitsOutStalls?: boolean;
+}
+
+export interface Store extends Reader {
+  readonly dialect: Dialect;
+  /** Waits a while for a locked database, so `work` may be called again and must not keep state. */
+  write<T>(work: (tx: Tx) => Promise<T>, options?: WriteOptions): Promise<T>;
+  /** Each returns its undoing. */
+  subscribe(channel: Channel, listener: () => void): () => void;
+  onEvent(listener: (event: StoreEvent) => void): () => void;
+  close(): Promise<void>;
+}
+
+/** All that differs between the databases. */
+export interface Backend {
+  readonly dialect: Dialect;
+  readonly db: Db;
+  /** Called once the database is known to be of a format that this release may change. */
+  prepare(): Promise<void>;
+  /** Runs first in each write: shuts out other writers, and gives the time. */
+  beginWrite(db: Db): Promise<number>;
+  /** Names a failure of the database itself, as opposed to one of our statements. */
+  explain(error: unknown): MillraceError | undefined;
+  send(channel: Channel): void;
+  listen(channel: Channel, listener: () => void): () => void;
+}
+
+const PATIENCE_MS = 15_000;
+const PROGRESS_EVERY_MS = 100;
+
+export async function createStore(backend: Backend): Promise<Store> {
+  const { db, dialect } = backend;
+  const versions = createVersionCache();
+  const listeners = new Set<(event: StoreEvent) => void>();
+  let progressTimer: NodeJS.Timeout | undefined;
+
+  function send(channel: Channel): void {
+    if (channel !== "progress") return backend.send(channel);
+    progressTimer ??= setTimeout(() => {
+      progressTimer = undefined;
+      backend.send("progress");
+    }, PROGRESS_EVERY_MS).unref();
+  }
+
+  async function commit<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
+    const channels = new Set<Channel>();
+    const events: StoreEvent[] = [];
+    const result = await db.transaction().execute(async (transaction) =>
+      work({
+        db: transaction,
+        now: await backend.beginWrite(transaction),
+        version: (id) => versions.read(transaction, id),
+        announce: (channel) => channels.add(channel),
+        emit: (event) => events.push(event),
+      }),
+    );
+    if (events.length > 0) channels.add("progress");
+    for (const channel of channels) send(channel);
+    for (const event of events) for (const listener of listeners) listener(event);
+    return result;
+  }
+
+  async function patiently<T>(
+    work: () => Promise<T>,
+    { patienceMs = PATIENCE_MS, waitsOutStalls }: WriteOptions = {},
+  ): Promise<T> {
+    const began = performance.now();
+    for (;;) {
+      try {
+        return await work();
+      } catch (error) {
+        // A version that was read inside the failed transaction may have been rolled back.
+        versions.clear();
+        const known = backend.explain(error);
+        const goesOn = waitsOutStalls
+          ? known?.retryable
+          : known?.code === "store/locked" && performance.now() - began < patienceMs;
+        if (!goesOn) throw known ?? error;
+        await sleep(100);
+      }
+    }
+  }
+
+  try {
+    await patiently(async () => {
+      const isCurrent = (await readSchemaVersion(db, dialect)) === SCHEMA_VERSION;
+      await backend.prepare();
+      if (!isCurrent) await commit((tx) => migrate(tx.db, dialect));
+    });
+  } catch (error) {
+    await db.destroy();
+    throw error;
+  }
+
+  return {
+    db,
+    dialect,
+    version: (id) => versions.read(db, id),
+    write: (work, options) => patiently(() => commit(work), options),
+    subscribe: (channel, listener) => backend.listen(channel, listener),
+    onEvent(listener) {
+      listeners.add(listener);
+      return () => listeners.delete(listener);
+    },
+    async close() {
+      if (progressTimer) backend.send("progress");
+      clearTimeout(progressTimer);
+      await db.destroy();
+    },
+  };
+}
+
+/** Whether the database itself is in the way, so that the same write can succeed later. */
+export function isStall(error: unknown): error is MillraceError {
+  return MillraceError.is(error) && error.code.startsWith("store/") && error.retryable;
+}

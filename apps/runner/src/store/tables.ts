@@ -1,0 +1,235 @@
+// The rows of the store. Times are epoch milliseconds, flags are 0 or 1, and JSON is text, so that
+// SQLite and Postgres read alike.
+import type { CallbackName, RunState, RunType, TaskState } from "@millrace/core/engine";
+import type { Generated, Kysely, Selectable } from "kysely";
+
+export type Flag = 0 | 1;
+
+/** "removed": the run's version no longer has this task, or its list no longer has this item. */
+export type InstanceState = TaskState | "removed";
+
+/** "broken": its file fails to load. "missing": no file declares it any more. */
+export type DagStatus = "active" | "broken" | "missing";
+
+/** The order in which runs get slots. */
+export const Lane = { regular: 0, backfill: 1 } as const;
+
+interface Lease {
+  lease_token: string | null;
+  /** The process whose heartbeat keeps the lease alive. */
+  lease_owner: string | null;
+}
+
+/** Names one try, or with an empty task id the run itself. */
+interface TryColumns {
+  run: number;
+  task_id: string;
+  map_index: number;
+  try_number: number;
+}
+
+export interface Tables {
+  setting: { key: string; value: string };
+
+  /** A live scheduler, worker or test command. */
+  process: {
+    id: string;
+    role: string;
+    host: string;
+    /** Equal for two processes only if each can see the other's pid. */
+    machine: string;
+    /** JSON: the process and its guardian, as `PidStamp`s. */
+    pids: string;
+    started_at: number;
+    beat_at: number;
+    beats: number;
+  };
+
+  /** A DAG file with its local imports. `sources` is JSON, text by path. */
+  bundle: { hash: string; code: string; sources: string };
+
+  /** What the loader last made of a file. */
+  dag_file: {
+    path: string;
+    /** JSON: a stamp for each file that the result depends on. */
+    stamps: string;
+    bundle_hash: string | null;
+    /** JSON: `DeclaredDag[]`. */
+    declared: string;
+    /** JSON: `DagManifest[]`. */
+    manifests: string;
+    /** JSON: `LoadError`. */
+    error: string | null;
+    /** Its code mentions `process.env`, which no stamp covers. */
+    reads_env: Flag;
+    loaded_at: number;
+  };
+
+  dag_version: {
+    id: Generated<number>;
+    dag_id: string;
+    number: number;
+    bundle_hash: string;
+    file: string;
+    manifest: string;
+    created_at: number;
+  };
+
+  dag: {
+    dag_id: string;
+    file: string;
+    version: number;
+    status: DagStatus;
+    is_paused: Flag;
+    /** When its schedule was last switched on. */
+    active_since: number;
+    /** The timetable's cursor. It outlives the runs, so cleaning makes nothing run again. */
+    last_start: number | null;
+    last_end: number | null;
+    next_start: number | null;
+    next_end: number | null;
+    /** When the scheduler must look at this DAG again. Null: not until something changes. */
+    check_at: number | null;
+  };
+
+  run: {
+    id: Generated<number>;
+    dag_id: string;
+    run_id: string;
+    type: RunType;
+    state: RunState;
+    version: number;
+    interval_start: number;
+    interval_end: number;
+    run_after: number;
+    queued_at: number;
+    started_at: number | null;
+    ended_at: number | null;
+    /** JSON, as given. */
+    conf: string;
+    /** Encoded, once validated. */
+    params: string | null;
+    backfill: number | null;
+    /** The `dags test` process that runs it. No scheduler touches it while this is set. */
+    test_owner: string | null;
+    /** Set until the deadline is met or missed. */
+    deadline_at: number | null;
+    missed_deadline: Generated<Flag>;
+    triggered_by: string | null;
+    note: string | null;
+  };
+
+  /** Its key allows one scheduled or backfill run for each DAG and interval. */
+  interval_claim: {
+    dag_id: string;
+    interval_start: number;
+    interval_end: number;
+    /** Null once the run was cleaned away, which leaves its state in `cleaned_state`. */
+    run: number | null;
+    cleaned_state: RunState | null;
+  };
+
+  /** A task in a run has the map index -1. A mapped one also has a row for each item. */
+  task_instance: Lease & {
+    id: Generated<number>;
+    run: number;
+    dag_id: string;
+    task_id: string;
+    map_index: number;
+    state: InstanceState;
+    try_number: Generated<number>;
+    /** The try number when it was last cleared. Retries count from there. */
+    tries_before: Generated<number>;
+    clear_count: Generated<number>;
+    /** A sensor's pokes all belong to one try. */
+    resumes_try: Generated<Flag>;
+    /** Someone gave it this state by hand. */
+    is_marked: Generated<Flag>;
+    pool: string;
+    priority: number;
+    lane: number;
+    test_owner: string | null;
+    /** When a retry or the next poke falls due. */
+    wake_at: number | null;
+    waiting_since: number | null;
+    /** How many items a mapped task was expanded into. */
+    width: number | null;
+    /** JSON: the labels that a branch chose. */
+    chosen: string | null;
+    started_at: number | null;
+    ended_at: number | null;
+    note: string | null;
+    /** Encoded. The large columns come last, where SQLite need not read past them. */
+    item: string | null;
+    result: string | null;
+  };
+
+  task_try: TryColumns & {
+    state: "running" | "success" | "failed" | "skipped";
+    version: number;
+    host: string;
+    pid: number | null;
+    started_at: number;
+    ended_at: number | null;
+    /** JSON, all masked: an `ErrorRecord`, the resolved options, and `TableSummary[]`. */
+    error: string | null;
+    rendered: string | null;
+    tables: string | null;
+    /** JSON, only where the result held a secret: the result as it may be shown, even once that secret is forgotten. */
+    masked_result: string | null;
+  };
+
+  /** `lines` is JSON: `LogLine[]`, masked. */
+  log_chunk: TryColumns & { id: Generated<number>; lines: string };
+
+  /** A callback that is owed. It is written with the change that calls for it. */
+  callback: TryColumns &
+    Lease & {
+      id: Generated<number>;
+      name: CallbackName;
+      version: number;
+      error: string | null;
+      test_owner: string | null;
+      starts: Generated<number>;
+    };
+
+  pool: { name: string; slots: number; description: string };
+
+  /** `sealed` is the whole connection or value, encrypted. */
+  connection: { conn_id: string; conn_type: string; sealed: string };
+  variable: { key: string; description: string | null; sealed: string };
+
+  /** The assets that a DAG is scheduled on, and those that its tasks update. */
+  dag_asset: { dag_id: string; uri: string; role: "consumer" | "producer" };
+
+  asset_event: {
+    id: Generated<number>;
+    uri: string;
+    dag_id: string;
+    run_id: string;
+    task_id: string;
+    interval_start: number;
+    interval_end: number;
+    created_at: number;
+  };
+
+  /** An event on its way to one consumer. `run` is the run that used it. */
+  asset_delivery: { event: number; dag_id: string; run: number | null };
+
+  backfill: {
+    id: Generated<number>;
+    dag_id: string;
+    from_date: number;
+    to_date: number;
+    reprocess: "none" | "failed" | "completed";
+    max_active_runs: number | null;
+    run_backwards: Flag;
+    created_at: number;
+    cancelled_at: number | null;
+  };
+}
+
+export type Db = Kysely<Tables>;
+export type Row<Name extends keyof Tables> = Selectable<Tables[Name]>;
+export type RunRow = Row<"run">;
+export type DagRow = Row<"dag">;

@@ -1,0 +1,75 @@
+import { createGraph, type DagManifest, type Graph } from "@millrace/core/engine";
+import type { Db } from "./tables.ts";
+
+/** One version of a DAG. It never changes, so it is safe to keep. */
+export interface Version {
+  readonly id: number;
+  readonly number: number;
+  readonly bundleHash: string;
+  readonly file: string;
+  readonly manifest: DagManifest;
+  readonly graph: Graph;
+}
+
+const MAX_CACHED = 5000;
+
+export function createVersionCache(): {
+  read(db: Db, id: number): Promise<Version>;
+  clear(): void;
+} {
+  const cached = new Map<number, Version>();
+  return {
+    async read(db, id) {
+      const known = cached.get(id);
+      if (known) return known;
+      const row = await db
+        .selectFrom("dag_version")
+        .selectAll()
+        .where("id", "=", id)
+        .executeTakeFirstOrThrow();
+      const manifest = JSON.parse(row.manifest) as DagManifest;
+      const graph = createGraph(manifest.tasks);
+      const version = {
+        id,
+        number: row.number,
+        bundleHash: row.bundle_hash,
+        file: row.file,
+        manifest,
+        graph,
+      };
+      if (cached.size === MAX_CACHED) cached.clear();
+      cached.set(id, version);
+      return version;
+    },
+    clear: () => cached.clear(),
+  };
+}
+
+export async function insertVersion(
+  db: Db,
+  version: Pick<Version, "manifest" | "file" | "bundleHash" | "number"> & { now: number },
+): Promise<number> {
+  const { manifest, file, bundleHash, number, now } = version;
+  const { id } = await db
+    .insertInto("dag_version")
+    .values({
+      dag_id: manifest.id,
+      number,
+      bundle_hash: bundleHash,
+      file,
+      manifest: JSON.stringify(manifest),
+      created_at: now,
+    })
+    .returning("id")
+    .executeTakeFirstOrThrow();
+  return id;
+}
+
+export async function readBundleCode(db: Db, hash: string): Promise<string> {
+  const row = await db
+    .selectFrom("bundle")
+    .select("code")
+    .where("hash", "=", hash)
+    .executeTakeFirstOrThrow();
+  return row.code;
+}
