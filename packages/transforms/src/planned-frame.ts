@@ -2,7 +2,7 @@ import type { Columns } from "@millrace/core";
 import type { ZoneOptions } from "./cells/zones.ts";
 import { type RunOptions, withSession } from "./engine/session.ts";
 import type { Frame, WriteCsvOptions } from "./frame.ts";
-import { badOption, oneOf } from "./plan/options.ts";
+import { badOption, YES_OR_NO } from "./plan/options.ts";
 import { countRows, type Plan, type Step } from "./plan/relation.ts";
 import { isLinesFile } from "./read/json-entries.ts";
 import { aggregate, type WindowOptions, window } from "./steps/aggregate.ts";
@@ -29,7 +29,12 @@ import {
 } from "./steps/rows.ts";
 import { allRows, consume, postgresCsv, rowBatches } from "./write/fetch-rows.ts";
 import { csvWriter, jsonWriter, parquetWriter } from "./write/formats.ts";
-import { columnsOf, type WriteOptions, writeTable } from "./write/write-table.ts";
+import {
+  checkWriteOptions,
+  columnsOf,
+  type WriteOptions,
+  writeTable,
+} from "./write/write-table.ts";
 
 type AnyRow = Record<PropertyKey, unknown>;
 type Callback = (columns: never) => object;
@@ -81,24 +86,24 @@ export function frameOf<Row>(plan: Plan): Frame<Row> {
       next(typeof rules === "string" ? checkEveryRow(rules, holds) : checkRules(rules)),
 
     async writeCsv(path: string, options: WriteCsvOptions = {}) {
+      const own = { delimiter: [",", ";", "\t", "|"], forSpreadsheets: YES_OR_NO };
+      checkWriteOptions("writeCsv", options, own);
       const { delimiter, forSpreadsheets } = options;
       const dialect = {
-        ...(delimiter !== undefined && {
-          delimiter: oneOf("delimiter", delimiter, [",", ";", "\t", "|"]),
-        }),
+        ...(delimiter && { delimiter }),
         ...(forSpreadsheets && { forSpreadsheets }),
       };
       return writeTable(plan, { path, format: "csv", ...dialect }, csvWriter(dialect), options);
     },
-    writeJson: (path: string, options?: WriteOptions & { lines?: boolean }) =>
-      writeTable(
-        plan,
-        { path, format: "json" },
-        jsonWriter(options?.lines ?? isLinesFile(path)),
-        options,
-      ),
-    writeParquet: (path: string, options?: WriteOptions) =>
-      writeTable(plan, { path, format: "parquet" }, parquetWriter, options),
+    async writeJson(path: string, options: WriteOptions & { lines?: boolean } = {}) {
+      checkWriteOptions("writeJson", options, { lines: YES_OR_NO });
+      const write = jsonWriter(options.lines ?? isLinesFile(path));
+      return writeTable(plan, { path, format: "json" }, write, options);
+    },
+    async writeParquet(path: string, options: WriteOptions = {}) {
+      checkWriteOptions("writeParquet", options, {});
+      return writeTable(plan, { path, format: "parquet" }, parquetWriter, options);
+    },
 
     rows: (options?: RunOptions) => allRows(plan, options),
     count: (options?: RunOptions) => consume(plan, options, countRows),

@@ -12,7 +12,7 @@ import { type Declared, parseColumns, TIMES } from "./cells/types.ts";
 import type { Cell } from "./cells/values.ts";
 import type { Session } from "./engine/session.ts";
 import type { Flat, Frame } from "./frame.ts";
-import { badOption, checkOptions, type KnownOptions } from "./plan/options.ts";
+import { badOption, checkOptions, type KnownOptions, YES_OR_NO } from "./plan/options.ts";
 import type { Relation } from "./plan/relation.ts";
 import { frameOf, planOf } from "./planned-frame.ts";
 import { type CsvOptions, csvTable } from "./read/csv.ts";
@@ -89,7 +89,7 @@ export function flattenJson<const F extends Record<string, Field>, K extends str
     key: null,
     root: null,
     explode: null,
-    lines: [true, false],
+    lines: YES_OR_NO,
     encoding: null,
   };
   checkOptions("flattenJson", options, { ...CELL_OPTIONS, ...own });

@@ -15,7 +15,10 @@ export function respellNumber(sql: string, mark: DecimalMark, kind?: Kind): stri
   if (mark === ".") grouped.push(String.raw`[1-9]\d?(,\d\d)+,\d{3}`);
   const fraction = String.raw`[${mark}]\d+`;
   const pattern = String.raw`[+-]?((\d+|${grouped.join("|")})(${fraction})?|${fraction})([eE][+-]?\d+)?`;
-  return bind(`replace(${trimmed(sql)}, '−', '-')`, (text) => {
+  const narrow = `translate(${trimmed(sql)}, '−－０１２３４５６７８９．，', '--0123456789.,')`;
+  // Accounts write a negative amount as (5) or 5-.
+  const signed = substitute(narrow, String.raw`^\((.+)\)$|^(.+)-$`, String.raw`-\1\2`);
+  return bind(signed, (text) => {
     let standard = `replace(${substitute(text, `^\\+|[${group}${spaces}]`, "")}, ',', '.')`;
     standard = substitute(standard, String.raw`^(-?)\.`, String.raw`\10.`);
     if (kind === "int" || kind === "bigint") {

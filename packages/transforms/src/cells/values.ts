@@ -3,7 +3,7 @@ import type { DuckDBValue } from "@duckdb/node-api";
 import { refusal, type Scalar } from "@millrace/core";
 import { quote } from "../engine/sql.ts";
 import { toText } from "./convert.ts";
-import { type CellType, plain, sqlType, type Typed } from "./types.ts";
+import { type CellType, plain, sqlType, TEXTS, type Typed } from "./types.ts";
 
 export type Cell = Scalar | null;
 
@@ -16,7 +16,13 @@ export function show(value: unknown): string {
     const isNested = typeof value === "object" && value !== null && !(value instanceof Date);
     return isNested ? (Array.isArray(value) ? "a list" : "an object") : inspect(value);
   }
-  return value.length > LONGEST_SHOWN ? `a text of ${value.length} characters` : `"${value}"`;
+  if (value.length > LONGEST_SHOWN) return `a text of ${value.length} characters`;
+  return `"${value.replace(/[^\P{Cc}\t\r\n]/gu, escaped)}"`;
+}
+
+/** For a control character, which a terminal would hide or obey. */
+export function escaped(sign: string): string {
+  return `\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
 export function counted(count: number, noun: string): string {
@@ -60,5 +66,10 @@ export function fetching(value: Typed): { sql: string; finish: (cell: DuckDBValu
   }
   const finish = (cell: DuckDBValue): unknown => cell;
   if (type.kind === "int") return { sql: `${sql}::double`, finish };
+  if (TEXTS.includes(type.kind)) {
+    // The driver takes a leading U+FEFF for a byte order mark, so it is given one to take.
+    const mark = quote("\ufeff");
+    return { sql: `if(starts_with(${sql}, ${mark}), ${mark} || ${sql}, ${sql})`, finish };
+  }
   return { sql: type.kind === "date" || type.kind === "decimal" ? toText(value) : sql, finish };
 }

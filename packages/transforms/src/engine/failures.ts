@@ -42,6 +42,13 @@ export function explainFailure(thrown: unknown): MillraceError {
       retryable: true,
     });
   }
+  if (/invalid (perl operator|escape sequence)/.test(message)) {
+    return refusal(
+      "transform/bad-pattern",
+      `A regular expression cannot be used. ${message}`,
+      "Patterns run on RE2, which has no look-around, back-reference or \\u escape.",
+    );
+  }
   if (/^Out of Range|Overflow/.test(message)) {
     return refusal(
       "transform/overflow",

@@ -40,8 +40,12 @@ export const TEXT = {
   endsWith: search("ends_with"),
   matches: (scope, self, pattern: RegExp) =>
     result(`regexp_matches(${text(scope, self)}, ${patternOf(pattern)})`, "boolean", self),
-  extract(scope, self, pattern: RegExp, group: number = 1) {
-    const found = `regexp_extract_all(${text(scope, self)}, ${patternOf(pattern)}, ${wholeNumber("The group", group)})`;
+  extract(scope, self, pattern: RegExp, group?: number) {
+    const source = patternOf(pattern);
+    // Matching the empty alternative gives a slot for each of the pattern's groups.
+    const hasGroups = new RegExp(`${pattern.source}|`, pattern.flags).exec("")?.length !== 1;
+    const index = wholeNumber("The group", group ?? Number(hasGroups));
+    const found = `regexp_extract_all(${text(scope, self)}, ${source}, ${index})`;
     return nullableText(`${found}[1]`);
   },
   replaceAll(scope, self, part: string | RegExp, replacement: string) {

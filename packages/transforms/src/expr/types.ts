@@ -63,7 +63,7 @@ export interface Expr<out T> {
   slice: Unary<string, string, [start: number, end?: number]>;
   padStart: Unary<string, string, [length: number, fill?: string]>;
   matches: Unary<string, boolean, [pattern: RegExp]>;
-  /** A group of the first match, by default the first, or null if there is no match. */
+  /** The first match, or its first group if the pattern has one. Null if there is no match. */
   extract: Unary<string, string | null, [pattern: RegExp, group?: number]>;
   replaceAll: Unary<string, string, [part: string | RegExp, replacement: string]>;
   /** Like `split(separator).at(index)`. */

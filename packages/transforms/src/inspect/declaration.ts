@@ -1,4 +1,5 @@
 import { typeName } from "../cells/types.ts";
+import { escaped } from "../cells/values.ts";
 import type { Suggestion } from "./suggest-types.ts";
 
 /** As source code. Control characters are escaped, since this is printed to a terminal. */
@@ -7,10 +8,7 @@ function source(value: unknown): string {
 }
 
 function escapeControls(text: string): string {
-  return text.replace(
-    /[\p{Cc}\u2028\u2029]/gu,
-    (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return text.replace(/[\p{Cc}\u2028\u2029]/gu, escaped);
 }
 
 function keyOf(name: string): string {

@@ -43,12 +43,11 @@ export interface Inspection {
  * @example console.log((await inspectFile("data/people.csv")).declaration);
  */
 export async function inspectFile(path: string, options: InspectOptions = {}): Promise<Inspection> {
-  const { decimal = null, dateOrder = null } = CELL_OPTIONS;
-  const own = { rows: null, signal: null, sheet: null, delimiter: null, encoding: null };
-  const cells = { decimal, dateOrder, nulls: null, quotedEmpty: ["text", "null"] };
+  const { decimal = null, dateOrder = null, nulls = null } = CELL_OPTIONS;
+  const own = { rows: wholeNumber, signal: null, sheet: null, delimiter: null, encoding: null };
+  const cells = { decimal, dateOrder, nulls, quotedEmpty: ["text", "null"] };
   checkOptions("inspectFile", options, { ...own, ...cells, ...SHEET_OPTIONS });
   const { rows = 10, signal, ...given } = options;
-  wholeNumber("rows", rows);
 
   return withSession({ signal }, (session) =>
     session.attempt(async () => {

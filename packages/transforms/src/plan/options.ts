@@ -22,8 +22,17 @@ export function columnList(name: string, value: unknown): PropertyKey[] {
   throw badOption(name, value, "a list of one or more columns");
 }
 
-/** Each option, with the values that it may take, or null if they cannot be listed. */
-export type KnownOptions = Readonly<Record<string, readonly unknown[] | null>>;
+/** Each option, with its values, or a function that refuses wrong ones, or null for any value. */
+export type KnownOptions = Readonly<
+  Record<string, readonly unknown[] | ((name: string, value: unknown) => unknown) | null>
+>;
+
+export const YES_OR_NO = [true, false];
+
+export function textList(name: string, value: unknown): void {
+  if (Array.isArray(value) && value.every((item) => typeof item === "string")) return;
+  throw badOption(name, value, "a list of texts");
+}
 
 export function checkOptions(owner: string, options: unknown, known: KnownOptions): void {
   if (options === undefined) return;
@@ -40,7 +49,9 @@ export function checkOptions(owner: string, options: unknown, known: KnownOption
       );
     }
     const allowed = known[name];
-    if (allowed && value !== undefined) oneOf(name, value, allowed);
+    if (!allowed || value === undefined) continue;
+    if (typeof allowed === "function") allowed(name, value);
+    else oneOf(name, value, allowed);
   }
 }
 

@@ -100,8 +100,8 @@ async function textReader(
         option: "decimal",
         rivals: [".", ","],
         respell: (rival) => respellNumber(sql, rival),
-        doubtful: `regexp_matches(${sql}, '[.,]') and not ${own}`,
-        needsProof: pointInDoubt ? "true" : `contains(${sql}, ',')`,
+        doubtful: `regexp_matches(${sql}, '[.,．，]') and not ${own}`,
+        needsProof: pointInDoubt ? "true" : `regexp_matches(${sql}, '[,，]')`,
       }));
     const withPoint = respellNumber(sql, ".", type.kind);
     if (mark === ".") return orRespelt(withPoint);

@@ -29,6 +29,8 @@ export interface CsvLayout {
   readonly sample: readonly SheetRow[];
   /** A space follows every delimiter, and is no part of the value. */
   readonly spaced: boolean;
+  /** Spaces pad each column to one width, and are no part of the values. */
+  readonly aligned: boolean;
   readonly quotedHeader: boolean;
   /** Nothing above the data could make DuckDB count its lines another way. */
   readonly simple: boolean;
@@ -67,11 +69,14 @@ export function findLayout(
   const written = options.header ? [] : (lines[header.line - 1] ?? "").trim().split(delimiter);
   const lineEnds = lines.slice(0, linesAbove + 1).flatMap((line) => line.match(LINE_END) ?? []);
   const named = written.filter(Boolean);
+  const sample =
+    splits[delimiters.indexOf(delimiter)]?.filter((row) => row.line > linesAbove) ?? [];
   return {
     delimiter,
     names: namesIn(header),
     linesAbove,
-    sample: splits[delimiters.indexOf(delimiter)]?.filter((row) => row.line > linesAbove) ?? [],
+    sample,
+    aligned: isAligned(written.length > 1 ? header : undefined, sample),
     spaced: named.length > 1 && named.slice(1).every((cell) => cell.startsWith(" ")),
     quotedHeader: named.length > 0 && named.every((cell) => /^ ?"[^"]*"$/.test(cell)),
     simple:
@@ -79,6 +84,15 @@ export function findLayout(
       header.nextLine <= header.line + 1 &&
       lines.slice(0, header.line - 1).every((line) => !line.includes('"')),
   };
+}
+
+function isAligned(header: SheetRow | undefined, sample: readonly SheetRow[]): boolean {
+  if (!header) return false;
+  const inner = (row: SheetRow): string[] => row.cells.slice(0, -1).map((cell) => cell ?? "");
+  const widths = (row: SheetRow): string => String(inner(row).map((cell) => cell.length));
+  const rows = [header, ...sample.filter((row) => filled(row) > 0)];
+  const isPadded = (row: SheetRow): boolean => inner(row).some((cell) => cell !== cell.trim());
+  return isPadded(header) && rows.every((row) => widths(row) === widths(header));
 }
 
 function firstLines(text: string, count: number): string[] {

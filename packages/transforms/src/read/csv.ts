@@ -1,7 +1,7 @@
 import type { Declared } from "../cells/types.ts";
 import { RECHECK_SQL, Recheck } from "../engine/failures.ts";
 import type { Session } from "../engine/session.ts";
-import { anyOf, substitute } from "../engine/sql.ts";
+import { anyOf, substitute, trimmed } from "../engine/sql.ts";
 import { endOf, type Input, openInput, startOf, textOf } from "../files/input.ts";
 import { type CsvLayout, findLayout, HEAD_CHARACTERS, type LayoutOptions } from "./csv-layout.ts";
 import { csvRows } from "./csv-rows.ts";
@@ -48,9 +48,12 @@ export async function csvTable(
         session.careful &&
         (await session.number(`select count(*) from (${sheet.sql}) t where ${disproof}`))
       ));
-  if (!quotesAll && !layout.spaced) return sheetTable(session, sheet, declared, options);
+  const aligned = layout.aligned && options.trim === undefined;
+  if (!quotesAll && !layout.spaced && !aligned)
+    return sheetTable(session, sheet, declared, options);
 
   const values = cells.map((cell, index) => {
+    if (aligned) return `nullif(${trimmed(cell)}, '') as c${index}`;
     const value =
       layout.spaced && index > 0
         ? `case when ${cell} <> ' ' then ${substitute(cell, "^ ", "")} end`

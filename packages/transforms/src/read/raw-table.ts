@@ -2,7 +2,7 @@ import { refusal } from "@millrace/core";
 import type { DateOrder, DecimalMark } from "../cells/spellings.ts";
 import type { CellType, Declared } from "../cells/types.ts";
 import type { ZoneOptions } from "../cells/zones.ts";
-import { type KnownOptions, ZONE_OPTIONS } from "../plan/options.ts";
+import { type KnownOptions, textList, ZONE_OPTIONS } from "../plan/options.ts";
 
 export interface RawColumn {
   readonly name: string;
@@ -52,7 +52,7 @@ export const CELL_OPTIONS: KnownOptions = {
   decimal: [".", ","],
   dateOrder: ["month-first", "day-first"],
   formats: null,
-  nulls: null,
+  nulls: textList,
   rejects: null,
   ...ZONE_OPTIONS,
 };

@@ -5,7 +5,7 @@ import { RECHECK_SQL } from "../engine/failures.ts";
 import type { Session } from "../engine/session.ts";
 import { allOf, anyOf, matches, quote, trimmed } from "../engine/sql.ts";
 import { respellNumber } from "../cells/spellings.ts";
-import type { KnownOptions } from "../plan/options.ts";
+import { type KnownOptions, textList, wholeNumber, YES_OR_NO } from "../plan/options.ts";
 import type { SheetRow } from "./header.ts";
 import { matchColumns, type RawTable } from "./raw-table.ts";
 import type { StagedRow } from "./staging.ts";
@@ -22,9 +22,9 @@ export interface SheetOptions {
 }
 
 export const SHEET_OPTIONS: KnownOptions = {
-  skip: null,
-  header: null,
-  trim: [true, false],
+  skip: wholeNumber,
+  header: textList,
+  trim: YES_OR_NO,
   totalsRow: ["skip", "keep"],
   emptyRows: ["skip", "keep"],
 };
@@ -88,7 +88,8 @@ export async function sheetTable(
   // A quoted "" is a value, so a row that has one is not empty.
   const isEmpty = allOf([
     ...cells.map(
-      (cell) => `(${cell} is null or (${cell} < '!' and ${cell} <> '' and ${trimmed(cell)} = ''))`,
+      (cell) =>
+        `(${cell} is null or (${cell} not between '!' and '~' and ${cell} <> '' and ${trimmed(cell)} = ''))`,
     ),
     "t.problem is null",
   ]);

@@ -52,7 +52,8 @@ export async function stageRows(
   const path = await session.scratchFile();
   let longest = 0;
   async function* lines(): AsyncGenerator<string> {
-    let text = "";
+    // DuckDB takes the first line end that it sees for the file's, even one inside quotes.
+    let text = "staged\n";
     for await (const { place, problem, cells } of rows) {
       let line = `${field(place)},${field(problem)}`;
       for (let index = 0; index < width; index++) line += `,${field(cells[index])}`;
@@ -68,7 +69,7 @@ export async function stageRows(
   await pipeline(lines, createWriteStream(path), { signal: session.signal });
   const names = ["place", "problem", ...Array.from({ length: width }, (_, index) => `c${index}`)];
   // A character takes at most three bytes.
-  return `select * from ${scanCsv({ path, names, longestLine: longest * 3 + 1 })}`;
+  return `select * from ${scanCsv({ path, names, skip: 1, longestLine: longest * 3 + 1 })}`;
 }
 
 function field(cell: string | null | undefined): string {

@@ -12,6 +12,7 @@ import { type RunOptions, type Session, withSession } from "../engine/session.ts
 import { writeAtomically } from "../files/atomic-write.ts";
 import { localPath } from "../files/file-errors.ts";
 import { fileIdentity } from "../files/input.ts";
+import { checkOptions, type KnownOptions, YES_OR_NO } from "../plan/options.ts";
 import { demandDistinctNames, firstRows, type Plan, type Relation } from "../plan/relation.ts";
 import { tableFilePlan, type WrittenTable } from "../read/table-file.ts";
 import { csvWriter, type Writer } from "./formats.ts";
@@ -23,6 +24,12 @@ const REJECTS_COLUMNS = ["file", "place", "column", "value", "problem", "row"];
 export interface WriteOptions extends RunOptions {
   /** Allows the write to replace a file that the frame reads. A retry then reads its own output. */
   replaceInput?: boolean;
+}
+
+export function checkWriteOptions(owner: string, options: WriteOptions, own: KnownOptions): void {
+  // A task's whole `ctx` may be given, for the sake of its signal.
+  if (typeof options === "object" && options !== null && "runId" in options) return;
+  checkOptions(owner, options, { signal: null, replaceInput: YES_OR_NO, ...own });
 }
 
 export function columnsOf(relation: Relation): Columns {

@@ -1,0 +1,175 @@
+import { gzipSync } from "node:zlib";
+import iconv from "iconv-lite";
+import { describe, expect, test } from "vitest";
+import { complaint, failure, file, folder } from "../../test/files.ts";
+import { readCsv } from "../index.ts";
+
+const columns = { name: "text", age: "int" } as const;
+const clean = "name,age,zip\nMina,31,04300\nOla,7,\n";
+const rows = [
+  { name: "Mina", age: 31, zip: "04300" },
+  { name: "Ola", age: 7, zip: null },
+];
+const read = (content, options = {}) =>
+  readCsv({ path: file(content), columns, ...options }).rows();
+
+describe("a file as people save it gives the clean file's rows", () => {
+  test.each(
+    Object.entries({
+      clean,
+      "a byte order mark and CRLF": `\ufeff${clean.replaceAll("\n", "\r\n")}`,
+      "CR line ends": clean.replaceAll("\n", "\r"),
+      "mixed line ends": "name,age,zip\nMina,31,04300\r\nOla,7,\r",
+      "no last line end": clean.trimEnd(),
+      semicolons: clean.replaceAll(",", ";"),
+      tabs: clean.replaceAll(",", "\t"),
+      bars: clean.replaceAll(",", "|"),
+      "a sep= line": `sep=:\n${clean.replaceAll(",", ":")}`,
+      "a sep= line after a byte order mark": `\ufeffsep=;\r\n${clean.replaceAll(",", ";")}`,
+      "title rows": `Staff, by name\nExported "today",,\n\n${clean}`,
+      "a title on two lines": `"Staff\nlist",,\n${clean}`,
+      "names in another case, with spaces": clean.replace("name,age", " NAME,Age\u00a0"),
+      "empty rows": `\n\n${clean.replaceAll("\n", "\n\n,,\n")}`,
+      "rows of spaces": clean.replaceAll("\n", "\n \t \n , , \n\u00a0,,\n"),
+      "trailing separators": clean.replaceAll("\n", ",,\n"),
+      "a trailing separator on the header": clean.replace("\n", ",\n"),
+      "a trailing separator on the rows": "name,age,zip\nMina,31,04300,\nOla,7,,\n",
+      "an empty first column": clean.replace(/^(?=.)/gm, ","),
+      "a space after each separator": clean.replaceAll(",", ", "),
+      "columns padded to line up": "name , age , zip  \nMina , 31  , 04300\nOla  , 7   ,      \n",
+      "every cell in quotes": '"name","age","zip"\n"Mina","31","04300"\n"Ola","7",""\n',
+      gzip: gzipSync(clean),
+      "gzip of a ragged file": gzipSync(`Title\n${clean} \n`),
+    }),
+  )("%s", async (_, content) => {
+    expect(await read(content)).toEqual(rows);
+  });
+
+  test.each([
+    ["cp949", "똠방각하"],
+    ["windows-1252", "€5 l’été"],
+    ["utf-16", "민아"],
+    ["utf-16be", "민아"],
+  ])("%s, once it is named", async (encoding, name) => {
+    const bytes = iconv.encode(`name,age\n${name},1\n`, encoding);
+    expect(await complaint(read(bytes))).toContain("encoding:");
+    expect(await read(bytes, { encoding })).toEqual([{ name, age: 1 }]);
+  });
+});
+
+test("undeclared cells stay exactly as they are", async () => {
+  const cells = ["007", "6/1/2019", "0:07:03", "T", "1e3", "'x'", " a ", "#1", "NULL", "\\N"];
+  const found = await read(`x,name,age\n${cells.map((cell) => `${cell},a,1\n`).join("")}`);
+  expect(found.map(({ x }) => x)).toEqual(cells);
+});
+
+test("empty text and null stay apart", async () => {
+  const content = 'name,age,zip\na,1,""\nb,2,\n';
+  expect((await read(content)).map(({ zip }) => zip)).toEqual(["", null]);
+  expect((await read(content, { quotedEmpty: "null" })).map(({ zip }) => zip)).toEqual([
+    null,
+    null,
+  ]);
+});
+
+test("a header alone gives no rows", async () => {
+  expect(await read("name,age")).toEqual([]);
+});
+
+test("reads a file without a header, and trims on request", async () => {
+  const options = { header: ["name", "age"], skip: 1, trim: true };
+  expect(await read("Title\n Mina ;31\n", options)).toEqual([{ name: "Mina", age: 31 }]);
+});
+
+test("a path is never a pattern", async () => {
+  const path = file(clean, "year=2023/a[1]*'.csv");
+  expect(await readCsv({ path, columns }).rows()).toEqual(rows);
+});
+
+test("reads several files, each by its own header", async () => {
+  const path = [file(clean), file("AGE;name;city\n9;Ivo;Split\n")];
+  expect(await readCsv({ path, columns }).rows()).toEqual([
+    ...rows.map((row) => ({ ...row, city: null })),
+    { name: "Ivo", age: 9, zip: null, city: "Split" },
+  ]);
+});
+
+test("reads a row of several megabytes", async () => {
+  const name = "long\n".repeat(1_000_000);
+  const [row] = await read(`name,age\n"${name}",1\n`);
+  expect(row.name === name).toBe(true);
+});
+
+describe("what cannot be read names its cause", () => {
+  test.each([
+    ["name,agee\nMina,1\n", /no column "age"\..*Found: "name", "agee"/],
+    ["", /empty-file/],
+    [`${clean}\u001a`, /line 4: it has 1 cell.*\\u001a/],
+    ["name,age,age\n", /line 1: the header has "age" twice/],
+    ["name,age,AGE ,Age\n".replace("age", "aGe"), /differ only in case/],
+    [
+      'T\n\nname,age\n"a\nb",1\n\nOla,x\n',
+      /input.csv, line 7, column "age": "x" is not a valid int/,
+    ],
+    ["name,age\nMina,\n", /line 2, column "age": the cell is empty.*"int\?"/],
+    ["name,age\nMina,1\nOla\n", /line 3: it has 1 cell where the header has 2/],
+    ["name,age\nMina,1\nOla,2,3\n", /line 3: it has 3 cells/],
+    ["name,age,\nMina,1,x\n", /line 2: column 3 has a value but no name/],
+    ['name,age\n"Mina,1\nOla,2\n', /line 2: a quoted cell is not closed/],
+    ["name,age\nMina,1\nname,age\n", /line 3: it repeats the header/],
+    ["name,age\nMina,1\nOla,2\nTotal,3\n\n", /line 4: it is a totals row/],
+    [gzipSync("name,age\nMina,1\nOla,2\nSumme:,3\n"), /line 4: it is a totals row/],
+    [gzipSync(clean).subarray(0, -12), /unreadable/],
+    [Buffer.from(`${clean}${"a,1,\n".repeat(200_000)}é,1,\n`, "latin1"), /not UTF-8.*encoding:/],
+  ])("%#", async (content, words) => {
+    expect(await complaint(read(content))).toMatch(words);
+  });
+
+  test("a gzip file that is cut far from its start", async () => {
+    const lines = Array.from({ length: 150_000 }, (_, n) => `a${n},${n}\n`);
+    const whole = gzipSync(`name,age\n${lines.join("")}`);
+    for (const cut of [4, 5000]) {
+      expect(await complaint(read(whole.subarray(0, -cut)))).toMatch(
+        /end of.*input.csv|input.csv.*end of/,
+      );
+    }
+  });
+
+  test("a missing file may still come, so it is retried", async () => {
+    const path = `${folder()}/late.csv`;
+    expect(await failure(readCsv({ path, columns }).rows())).toMatchObject({
+      code: "transform/file-not-found",
+      retryable: true,
+    });
+  });
+
+  test.each([
+    [{ delimeter: ";" }, /no option "delimeter".*delimiter/],
+    [{ delimiter: ";;" }, /one character/],
+    [{ encoding: "klingon" }, /unknown-encoding/],
+    [{ path: "s3://bucket/a.csv" }, /not the path of a local file/],
+    [{ path: [] }, /at least one file/],
+    [{ columns: undefined }, /not declared/],
+    [{ columns: { age: "integer" } }, /unknown type/],
+    [{ formats: { age: "%F" } }, /declared as a date/],
+    [{ skip: -1 }, /skip cannot be -1/],
+    [{ nulls: "n/a" }, /nulls cannot be/],
+    [{ header: true }, /header cannot be true/],
+  ])("the option %o", async (options, words) => {
+    expect(await complaint(() => read(clean, options))).toMatch(words);
+  });
+});
+
+test("a last row called Total that sums nothing is data", async () => {
+  expect(await read("name,age\nShell,1\nBP,2\nTotal,9\n")).toHaveLength(3);
+  const totals = "name,age\nShell,1\nBP,2\nTotal,3\n";
+  expect(await read(totals, { totalsRow: "skip" })).toHaveLength(2);
+  expect(await read(totals, { totalsRow: "keep" })).toHaveLength(3);
+});
+
+test("an empty line in a file of one nullable column is ambiguous", async () => {
+  const options = { columns: { n: "int?" } };
+  expect(await complaint(read("n\n1\n\n2\n", options))).toContain("emptyRows");
+  expect(await read("n\n1\n\n2\n", { ...options, emptyRows: "keep" })).toHaveLength(3);
+  expect(await read("n\n1\n\n2\n", { ...options, emptyRows: "skip" })).toHaveLength(2);
+});

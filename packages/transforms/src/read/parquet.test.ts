@@ -1,0 +1,66 @@
+import { DuckDBInstance } from "@duckdb/node-api";
+import { expect, test } from "vitest";
+import { complaint, file } from "../../test/files.ts";
+import { readParquet } from "../index.ts";
+
+/** A file with types that our own writer never uses. */
+async function parquet(query) {
+  const path = file("", "year=2023/in.parquet");
+  const instance = await DuckDBInstance.create();
+  const connection = await instance.connect();
+  await connection.run(`copy (${query}) to '${path}'`);
+  connection.closeSync();
+  instance.closeSync();
+  return path;
+}
+
+test("undeclared columns keep their types, and the folder adds none", async () => {
+  const path = await parquet(`select 1::tinyint as a, 0.1::float as b, 1.50::decimal(4,2) as c,
+    timestamptz '2024-01-01 09:00+09' as d, date '2024-01-02' as e, [1, 2] as f,
+    18446744073709551615::ubigint as g, timestamp_ns '2024-01-01 00:00:01' as h`);
+  expect(await readParquet({ path, columns: {} }).rows()).toEqual([
+    {
+      a: 1,
+      b: 0.1,
+      c: "1.50",
+      d: new Date("2024-01-01"),
+      e: "2024-01-02",
+      f: "[1,2]",
+      g: "18446744073709551615",
+      h: new Date("2024-01-01T00:00:01Z"),
+    },
+  ]);
+});
+
+test("converts a declared column where nothing is lost", async () => {
+  const path = await parquet(
+    `select 2.0::double as "N", '7' as m, timestamp '2024-01-01 09:00' as t`,
+  );
+  const columns = { n: "int", m: "bigint", t: "timestamp" } as const;
+  expect(await readParquet({ path, columns, timezone: "Asia/Seoul" }).rows()).toEqual([
+    { n: 2, m: 7n, t: new Date("2024-01-01") },
+  ]);
+});
+
+test.each([
+  ["select 2.5::double as n", /row 1, column "n": "2.5" is not a valid int/],
+  ["select 9007199254740993 as n", /"bigint"/],
+  ["select null::int as n", /does not allow null/],
+  ["select 1 as m", /Found: "m"/],
+])("refuses %s as an int", async (query, words) => {
+  const path = await parquet(query);
+  expect(await complaint(readParquet({ path, columns: { n: "int" } }).rows())).toMatch(words);
+});
+
+test("NaN is null only on request", async () => {
+  const options = { path: await parquet("select 'nan'::double as n"), columns: { n: "float?" } };
+  expect(await complaint(readParquet(options).rows())).toContain("nulls");
+  expect(await readParquet({ ...options, nulls: ["NaN"] }).rows()).toEqual([{ n: null }]);
+});
+
+test("names a file that is not Parquet", async () => {
+  const path = file("a,b\n1,2\n3,4\n5,6\n");
+  expect(await complaint(readParquet({ path, columns: {} }).rows())).toMatch(
+    /unreadable.*input.csv/,
+  );
+});
