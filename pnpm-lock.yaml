@@ -213,6 +213,22 @@ importers:
         specifier: 4.1.12
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(esbuild@0.28.2)(yaml@2.9.1))
 
+  apps/bench:
+    dependencies:
+      '@millrace/runner':
+        specifier: workspace:^
+        version: link:../runner
+      '@photostructure/sqlite':
+        specifier: 1.2.1
+        version: 1.2.1
+      pg:
+        specifier: 8.23.1
+        version: 8.23.1
+    devDependencies:
+      '@types/pg':
+        specifier: 8.23.1
+        version: 8.23.1
+
   apps/conformance:
     dependencies:
       '@millrace/core':

@@ -1,0 +1,26 @@
+import { parseArgs } from "node:util";
+
+const FLAGS = {
+  all: { type: "boolean" },
+  json: { type: "boolean" },
+  scale: { type: "string", default: "1" },
+  help: { type: "boolean", short: "h" },
+} as const;
+
+export const FLAGS_HELP = `  --all             also run the long measurements
+  --json            print JSON instead of a table
+  --scale FRACTION  shrink the work, to try the benchmark itself`;
+
+const parse = (args: string[]) => parseArgs({ args, options: FLAGS, allowPositionals: true });
+
+export type Options = Omit<ReturnType<typeof parse>["values"], "scale"> & {
+  readonly names: readonly string[];
+  readonly scale: number;
+};
+
+export function readOptions(args: string[]): Options {
+  const { values, positionals } = parse(args);
+  const scale = Number(values.scale);
+  if (!(scale > 0 && scale <= 1)) throw new Error("--scale must be above 0 and at most 1.");
+  return { ...values, scale, names: positionals };
+}
