@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { attempt, runBash, temporaryFolder } from "../../test/templates.ts";
@@ -27,6 +28,17 @@ describe("output", () => {
     const task = await runBash({ command: sh`printf 'a\r\nb\n\n'; printf warning >&2` });
     expect(task.value).toBe("b");
     expect(task.logs.toSorted((a, b) => a.localeCompare(b))).toEqual(["", "a", "b", "warning"]);
+  });
+
+  test("leaves Node able to follow the links of installed packages", async () => {
+    const folder = realpathSync(temporaryFolder());
+    const file = join(folder, "real.cjs");
+    writeFileSync(file, "");
+    symlinkSync(file, join(folder, "link.cjs"));
+    const require = createRequire(file);
+    require.resolve("./real.cjs");
+    await runBash({ command: sh`true` });
+    expect(require.resolve("./link.cjs")).toBe(file);
   });
 
   test("can be written to /dev/stdout and /dev/stderr", async () => {

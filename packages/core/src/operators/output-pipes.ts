@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { closeSync, constants, openSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, readdir, rmdir, unlink } from "node:fs/promises";
 import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -43,7 +43,7 @@ export class OutputPipes {
         cause,
       });
     } finally {
-      if (folder) await rm(folder, { recursive: true });
+      if (folder) await removePipes(folder);
     }
   }
 
@@ -66,4 +66,13 @@ export class OutputPipes {
 function readEnd(path: string): Socket {
   const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   return new Socket({ fd, readable: true, writable: false });
+}
+
+/**
+ * `rm` would stat each pipe. While Node's latest stat is that of a pipe, it stops following links
+ * when it resolves modules, and a package that pnpm installed no longer finds its dependencies.
+ */
+async function removePipes(folder: string): Promise<void> {
+  for (const name of await readdir(folder)) await unlink(join(folder, name));
+  await rmdir(folder);
 }
