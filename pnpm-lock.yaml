@@ -235,6 +235,37 @@ importers:
         specifier: workspace:^
         version: link:../../packages/core
 
+  apps/examples:
+    dependencies:
+      '@millrace/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@millrace/provider-http':
+        specifier: workspace:^
+        version: link:../../packages/provider-http
+      '@millrace/provider-redshift':
+        specifier: workspace:^
+        version: link:../../packages/provider-redshift
+      '@millrace/provider-s3':
+        specifier: workspace:^
+        version: link:../../packages/provider-s3
+      '@millrace/runner':
+        specifier: workspace:^
+        version: link:../runner
+      '@millrace/transforms':
+        specifier: workspace:^
+        version: link:../../packages/transforms
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@aws-sdk/client-s3':
+        specifier: 3.1194.0
+        version: 3.1194.0
+      pg:
+        specifier: 8.23.1
+        version: 8.23.1
+
   apps/runner:
     dependencies:
       '@hono/node-server':
