@@ -1,0 +1,18 @@
+// MILLRACE_TEST_SEEDS=5000 runs more seeds, and MILLRACE_TEST_FIRST_SEED begins at another.
+import { describe, expect, test } from "vitest";
+import { simulate } from "./simulation/simulate.ts";
+import { databases } from "./stores.ts";
+
+const first = Number(process.env.MILLRACE_TEST_FIRST_SEED ?? 1);
+const count = Number(process.env.MILLRACE_TEST_SEEDS ?? 200);
+const seeds = Array.from({ length: count }, (_, index) => first + index);
+
+describe.each(databases)("on $name", (database) => {
+  test.each(seeds)("the engine keeps its promises with seed %i", async (seed) => {
+    expect((await simulate(database, seed)).tries).toBeGreaterThan(0);
+  });
+
+  test("a seed repeats exactly", async () => {
+    expect(await simulate(database, first)).toEqual(await simulate(database, first));
+  });
+});

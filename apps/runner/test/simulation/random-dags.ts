@@ -1,0 +1,69 @@
+import { asset } from "@millrace/core";
+import { encodeValue, triggerRules } from "@millrace/core/engine";
+import { dagOf, manifestOf } from "../world.ts";
+
+export const START = Date.parse("2024-01-10T00:20:00Z");
+export const POOLS = ["default_pool", "red", "blue"];
+/** Two run on time schedules, and one on the asset that they update. */
+export const DAG_IDS = ["catching", "current", "consumer"];
+
+const ASSET = "test://table";
+const SCHEDULES = ["@hourly", "@hourly", "30 */2 * * *", { every: "100m" }, "@once"];
+
+export async function randomManifest(chance, id) {
+  const manifest = await manifestOf(
+    dagOf({
+      id,
+      schedule: id === "consumer" ? [asset(ASSET)] : chance.pick(SCHEDULES),
+      startDate: "2024-01-09T22:00",
+      catchup: id === "catching",
+      maxActiveRuns: chance.between(1, 3),
+      maxActiveTasks: chance.pick([undefined, 1, 2, 3]),
+      whenBusy: id === "current" ? chance.pick(["queue", "skip"]) : undefined,
+      deadline: chance.pick([undefined, "10m"]),
+      onFailure() {},
+    }),
+  );
+  const tasks = [];
+  for (let index = 0, count = chance.between(1, 5); index < count; index++) {
+    const kind = chance.weighted({ task: 4, mapped: 3, branch: 1, sensor: 1 });
+    const parents = tasks.filter(() => chance.odds(0.5));
+    tasks.push({
+      ...manifest.tasks[0],
+      id: `t${index}`,
+      kind: kind === "mapped" ? "task" : kind,
+      mapped: kind === "mapped",
+      upstream: parents.map((parent) => parent.id),
+      gates: parents
+        .filter((parent) => parent.kind === "branch")
+        .map((parent) => ({ branch: parent.id, label: chance.pick(["left", "right"]) })),
+      triggerRule: chance.odds(0.6) ? "all_success" : chance.pick(triggerRules),
+      retries: chance.between(0, 2),
+      retryDelayMs: chance.pick([0, 1000]),
+      pool: POOLS[index % POOLS.length],
+      priority: chance.between(0, 2),
+      concurrency: kind === "mapped" ? chance.pick([null, 1, 2]) : null,
+      outlets: id !== "consumer" && kind === "task" && chance.odds(0.4) ? [ASSET] : [],
+      callbacks: chance.odds(0.4) ? ["onFailure", "onRetry"] : [],
+    });
+  }
+  return { ...manifest, tasks };
+}
+
+export function failure(code, retryable = true) {
+  return { kind: "failed", error: { code, message: "It broke.", remedy: "", stack: "", retryable } };
+}
+
+export function randomOutcome(chance, job, task) {
+  const kind = chance.weighted({ success: 12, failed: 3, died: 1, hopeless: 1, skipped: 1 });
+  if (kind === "died") return failure("task/process-died");
+  if (kind === "failed" || kind === "hopeless") return failure("task/failed", kind === "failed");
+  const result = encodeValue(null, "The result");
+  if (job.request.work.kind === "callback") return { kind: "success", result };
+  if (kind === "skipped") return { kind, reason: "There is nothing to do." };
+  if (job.request.work.kind === "expand")
+    return { kind: "expanded", items: Array(chance.between(0, 4)).fill(result) };
+  if (task.kind === "sensor" && chance.odds(0.5)) return { kind: "reschedule", delayMs: 1000 };
+  const chosen = task.kind === "branch" ? [chance.pick(["left", "right"])] : undefined;
+  return { kind, result, chosen };
+}

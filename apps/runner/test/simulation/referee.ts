@@ -1,0 +1,166 @@
+// Checks the engine's promises against what the simulated processes really do.
+import assert from "node:assert/strict";
+import { decideTask, openTaskStates } from "@millrace/core/engine";
+import { readViews } from "../../src/services/advance-run.ts";
+import { nameOf, spanOf } from "../world.ts";
+
+const tryName = (dagId, runId, taskId, mapIndex, tryNumber) =>
+  `${dagId} ${runId} ${taskId}[${mapIndex}] try ${tryNumber}`;
+
+/** `slots` and `manifests` are what the user last set, by pool and by DAG. */
+export function createReferee(store, { slots, manifests }) {
+  const { db } = store;
+  /** Every run that was ever seen, also once it is cleaned away. */
+  const runs = new Map();
+  const worked = new Map();
+  const begunTries = new Set();
+  const endedTries = new Set();
+  const tasksOfTries = new Map();
+  const alerted = new Set();
+  const announcedGaps = [];
+  const deliveries = new Map();
+  let unchecked = [];
+  let updates = 0;
+  const owedAlerts = new Set();
+  store.onEvent((event) => unchecked.push(event));
+
+  async function checkLimits(job, live) {
+    const { manifest, graph } = await store.version(job.version);
+    const { pool, concurrency } = graph.tasks.get(job.key.task_id);
+    const tries = live.filter((other) => other.job.request.work.kind !== "callback");
+    const inDag = tries.filter((other) => other.job.request.run.dagId === manifest.id);
+    const inTask = inDag.filter(
+      ({ job: { key } }) => key.run === job.key.run && key.task_id === job.key.task_id,
+    );
+    assert(!inTask.some((other) => nameOf(other.job) === nameOf(job)), "A task has two live tries.");
+    assert(
+      tries.filter(({ task }) => task.pool === pool).length < slots.get(pool),
+      "A pool is over its slots.",
+    );
+    assert(inDag.length < (manifest.maxActiveTasks ?? Infinity), "A DAG is over maxActiveTasks.");
+    assert(inTask.length < (concurrency ?? Infinity), "A map is over its concurrency.");
+  }
+
+  async function checkParents(job) {
+    const { graph } = await store.version(job.version);
+    const task = graph.tasks.get(job.key.task_id);
+    const { verdict } = decideTask(graph, task, await readViews(db, job.key.run, task.upstream));
+    assert.equal(verdict, "run", "A task began against its trigger rule.");
+  }
+
+  function checkInterval(key) {
+    const run = runs.get(key);
+    if (!["scheduled", "backfill"].includes(run.type)) return;
+    for (const other of worked.values()) {
+      const overlaps =
+        other.id !== run.id &&
+        other.dag_id === run.dag_id &&
+        other.interval_start < run.interval_end &&
+        run.interval_start < other.interval_end;
+      assert(!overlaps, `${spanOf(run)} runs, though ${spanOf(other)} has a run of its own.`);
+    }
+    worked.set(key, run);
+  }
+
+  function checkEvent(event) {
+    if (event.kind === "notice") {
+      const [, start, end] = /^No run covers (\S+) to (\S+),/.exec(event.message) ?? [];
+      const gap = { interval_start: Date.parse(start), interval_end: Date.parse(end) };
+      if (start) announcedGaps.push({ dag_id: event.dagId, ...gap });
+    } else if (event.kind === "run" && event.state === "running") {
+      const active = [...runs.values()].filter(
+        (run) => run.dag_id === event.dagId && run.state === "running",
+      );
+      assert(
+        active.length <= manifests.get(event.dagId).maxActiveRuns,
+        "A DAG is over maxActiveRuns.",
+      );
+    }
+  }
+
+  /** Counts what the end of a try calls for, by the version that it ran on. */
+  function checkEnd(event) {
+    const { dagId, runId, taskId, mapIndex, tryNumber, state, durationMs } = event;
+    if (event.kind !== "task" || durationMs === undefined || state === "up_for_reschedule") return;
+    const name = tryName(dagId, runId, taskId, mapIndex, tryNumber);
+    assert(!endedTries.has(name), `${name} was counted twice.`);
+    endedTries.add(name);
+    if (state === "success") updates += tasksOfTries.get(name).outlets.length;
+    if (state === "failed" && tasksOfTries.get(name).callbacks.length > 0) owedAlerts.add(name);
+  }
+
+  const nameOfTry = ({ key, request: { run } }) =>
+    tryName(run.dagId, run.runId, key.task_id, key.map_index, key.try_number);
+
+  return {
+    /** The store has handed out a job, whether or not the answer arrived. */
+    granted: (job, task) => job.request.work.kind === "callback" || tasksOfTries.set(nameOfTry(job), task),
+
+    /** A job begins while the `live` ones run. */
+    async begins(job, live) {
+      const { work } = job.request;
+      if (work.kind === "callback") return void (work.name === "onFailure" && alerted.add(nameOfTry(job)));
+      await checkLimits(job, live);
+      checkInterval(job.key.run);
+      if (job.resumesTry) return;
+      const name = `${job.key.run} ${nameOfTry(job)}`;
+      assert(!begunTries.has(name), `${name} began twice.`);
+      begunTries.add(name);
+      if (job.triesUsed === 1 && job.key.map_index < 0) await checkParents(job);
+    },
+
+    /** Call it after each write. */
+    async observe() {
+      const events = unchecked;
+      unchecked = [];
+      if (events.some(({ kind }) => kind === "run"))
+        for (const run of await db.selectFrom("run").selectAll().execute()) runs.set(run.id, run);
+      for (const event of events) {
+        checkEvent(event);
+        checkEnd(event);
+      }
+    },
+
+    /** Call it before rows are cleaned away. */
+    async noteDeliveries() {
+      for (const { event, run } of await db.selectFrom("asset_delivery").selectAll().execute()) {
+        assert.equal(deliveries.get(event) ?? run, run, "An asset update was used twice.");
+        deliveries.set(event, run);
+      }
+    },
+
+    /** The user asked for these intervals to run again, and their old runs are cleaned away. */
+    forgive(dagId, starts) {
+      for (const [key, run] of worked)
+        if (run.dag_id === dagId && starts.includes(run.interval_start)) worked.delete(key);
+    },
+
+    async checkAtRest() {
+      const left = async (table, ...condition) =>
+        await db.selectFrom(table).selectAll().where(...condition).execute();
+      assert.deepEqual(await left("run", "state", "in", ["queued", "running"]), [], "A run never ended.");
+      assert.deepEqual(await left("task_instance", "state", "in", openTaskStates), [], "A task was left open.");
+      assert.deepEqual(await left("task_instance", "lease_owner", "is not", null), [], "A slot was never freed.");
+      assert.deepEqual(await left("task_try", "state", "=", "running"), [], "A try never ended.");
+      assert.deepEqual([...owedAlerts].filter((name) => !alerted.has(name)), [], "An alert was lost.");
+
+      await this.noteDeliveries();
+      assert.equal(deliveries.size, updates, "Asset updates were lost or made up.");
+      const users = [...runs.values()].filter(({ type }) => type === "asset_triggered");
+      assert.deepEqual(new Set(deliveries.values()), new Set(users.map(({ id }) => id)), "An asset update has no run, or a run no update.");
+
+      for (const dag of await left("dag", "last_end", "is not", null)) {
+        const own = [...runs.values()].filter(({ dag_id }) => dag_id === dag.dag_id);
+        const seen = [
+          ...own.filter(({ type }) => type === "scheduled" || type === "backfill"),
+          ...announcedGaps.filter(({ dag_id }) => dag_id === dag.dag_id),
+        ].toSorted((a, b) => a.interval_start - b.interval_start);
+        let covered = own.find(({ type }) => type === "scheduled")?.interval_start ?? dag.last_end;
+        for (const span of seen)
+          if (span.interval_start <= covered) covered = Math.max(covered, span.interval_end);
+        assert(covered >= dag.last_end, `${dag.dag_id} skipped an interval unseen.`);
+      }
+      return { runs: runs.size, tries: begunTries.size };
+    },
+  };
+}

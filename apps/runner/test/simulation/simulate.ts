@@ -1,0 +1,168 @@
+// Several schedulers, their tasks and a restless user, on one store and a clock that jumps.
+import { reapProcess, reconcileLeases } from "../../src/services/reap.ts";
+import { takeStep } from "../../src/services/step.ts";
+import { openTestStore } from "../stores.ts";
+import { takerOf } from "../world.ts";
+import { createChance } from "./chance.ts";
+import { DAG_IDS, failure, POOLS, randomOutcome, START } from "./random-dags.ts";
+import { createReferee } from "./referee.ts";
+import { createUserActions } from "./user-actions.ts";
+
+const MINUTE = 60_000;
+const TURNS = 100;
+/** Far more than the work of one simulation needs. */
+const MAX_ROUNDS_TO_REST = 1000;
+
+const WEIGHTS = {
+  work: 36,
+  step: 8,
+  rolledBackStep: 2,
+  unansweredStep: 2,
+  crash: 2,
+  freeze: 2,
+  reap: 4,
+  wait: 4,
+  jump: 4,
+  clear: 9,
+  mark: 4,
+  cancel: 2,
+  markRun: 1,
+  why: 2,
+  trigger: 1,
+  pause: 3,
+  resizePool: 2,
+  edit: 5,
+  backfill: 4,
+  cancelBackfill: 2,
+  clean: 1,
+};
+
+/** Throws at the first promise that is broken, and otherwise counts the runs and tries. */
+export async function simulate(database, seed) {
+  const clock = { now: START };
+  const store = await openTestStore(database, () => clock.now);
+  try {
+    return await play(store, clock, createChance(seed));
+  } catch (cause) {
+    throw new Error(`Seed ${seed}: ${cause.message}`, { cause });
+  } finally {
+    await store.close();
+  }
+}
+
+async function play(store, clock, chance) {
+  const settings = { slots: new Map(), manifests: new Map() };
+  const referee = createReferee(store, settings);
+  const user = createUserActions({ store, chance, clock, referee, settings });
+  for (const dagId of DAG_IDS) await user.edit(dagId);
+  for (const pool of POOLS) await user.resizePool(pool, chance.between(1, 4));
+
+  let born = 0;
+  /** `live` jobs have code running, and `reports` wait to be stored. */
+  const takers = Array.from({ length: chance.between(2, 3) }, () => ({
+    id: `taker ${born++}`,
+    size: chance.between(1, 4),
+    live: [],
+    reports: [],
+  }));
+  const unreaped = [];
+  const rollBack = new Error("The commit failed.");
+
+  async function step(taker, fault) {
+    const { id, size, live, reports } = taker;
+    const tokens = new Set([...live, ...reports].map(({ job }) => job.lease.token));
+    const answer = await store
+      .write(async (tx) => {
+        const valid = await reconcileLeases(tx, id, (token) => tokens.has(token), chance.next);
+        const result = await takeStep(tx, {
+          taker: takerOf(id),
+          room: { tasks: Math.max(0, size - live.length), moreTasks: 1, callbacks: 2 },
+          logs: [],
+          reports,
+          startsRuns: true,
+          random: chance.next,
+        });
+        if (fault === "rolledBack") throw rollBack;
+        return { valid, ...result };
+      })
+      .catch((error) => (error === rollBack ? undefined : Promise.reject(error)));
+    await referee.observe();
+
+    for (const entry of live) entry.isStopping ||= answer && !answer.valid.has(entry.job.lease.token);
+    for (const job of answer?.jobs ?? []) {
+      const task = (await store.version(job.version)).graph.tasks.get(job.key.task_id);
+      referee.granted(job, task);
+      if (fault) continue;
+      await referee.begins(job, takers.flatMap((each) => each.live));
+      live.push({ job, task });
+    }
+    if (!fault) taker.reports = [];
+    return answer;
+  }
+
+  /** A job that was told to stop may yet end by itself. */
+  function end(taker, isEnding) {
+    for (const entry of taker.live.filter(isEnding)) {
+      const { job, task, isStopping } = entry;
+      const outcome =
+        isStopping && chance.odds(0.7) ? failure("task/stopped") : randomOutcome(chance, job, task);
+      taker.live.splice(taker.live.indexOf(entry), 1);
+      taker.reports.push({ job, outcome, log: [] });
+    }
+  }
+
+  async function reap(id) {
+    await store.write((tx) => reapProcess(tx, { id, role: "scheduler", host: "test" }, chance.next));
+  }
+
+  const actions = {
+    ...user,
+    work(taker = chance.pick(takers)) {
+      end(taker, () => chance.odds(0.6));
+      return step(taker);
+    },
+    step: () => step(chance.pick(takers)),
+    rolledBackStep: () => step(chance.pick(takers), "rolledBack"),
+    unansweredStep: () => step(chance.pick(takers), "unanswered"),
+    crash(taker = chance.pick(takers)) {
+      unreaped.push(taker.id);
+      Object.assign(taker, { id: `taker ${born++}`, live: [], reports: [] });
+    },
+    /** It is taken for dead, and later wakes to hand in the reports that it still has. */
+    async freeze(taker = chance.pick(takers)) {
+      end(taker, () => true);
+      await reap(taker.id);
+      taker.id = `taker ${born++}`;
+    },
+    reap: () => unreaped.length > 0 && reap(unreaped.shift()),
+    wait: () => void (clock.now += 1000),
+    jump: () => void (clock.now += chance.pick([25, 25, 60, 60, 200, -90]) * MINUTE),
+  };
+
+  for (let turn = 0; turn < TURNS; turn++) {
+    await actions[chance.weighted(WEIGHTS)]();
+    await referee.observe();
+  }
+
+  for (const dagId of DAG_IDS) await user.pause(dagId, false);
+  for (const pool of POOLS) await user.resizePool(pool, 8);
+  for (const id of unreaped) await reap(id);
+  for (let round = 0, quiet = 0; quiet < 2 && round < MAX_ROUNDS_TO_REST; round++) {
+    let idleMs = Infinity;
+    for (const taker of takers) {
+      taker.size = 8;
+      end(taker, () => true);
+      ({ idleMs } = await step(taker));
+    }
+    if (idleMs === 0 || takers.some(({ live }) => live.length > 0)) quiet = 0;
+    else {
+      const { wakeAt } = await store.db
+        .selectFrom("task_instance")
+        .select((eb) => eb.fn.min("wake_at").as("wakeAt"))
+        .executeTakeFirstOrThrow();
+      quiet = wakeAt === null ? quiet + 1 : 0;
+      clock.now = wakeAt ?? clock.now;
+    }
+  }
+  return referee.checkAtRest();
+}

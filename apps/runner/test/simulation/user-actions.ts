@@ -1,0 +1,96 @@
+// What people do to a running system. Each action draws its own target.
+import { MillraceError } from "@millrace/core";
+import { cancelBackfill, createBackfill } from "../../src/services/backfill.ts";
+import { cleanHistory } from "../../src/services/clean.ts";
+import { clearTasks } from "../../src/services/clear.ts";
+import { cancelRun, endRunByHand, markTask } from "../../src/services/mark.ts";
+import { savePool } from "../../src/services/pools.ts";
+import { registerFiles } from "../../src/services/register-files.ts";
+import { setPaused, triggerRun } from "../../src/services/trigger.ts";
+import { whyDag, whyTask } from "../../src/services/why.ts";
+import { listBackfills } from "../../src/store/backfills.ts";
+import { findDag } from "../../src/store/dags.ts";
+import { fail, fileOf, noFiles } from "../world.ts";
+import { DAG_IDS, POOLS, randomManifest } from "./random-dags.ts";
+
+const HOUR = 3_600_000;
+
+export function createUserActions({ store, chance, clock, referee, settings }) {
+  const { db } = store;
+
+  /** Calls `act` with some run, mostly one under way, and one of its tasks or items. */
+  const onRun = (act) => async () => {
+    const runs = await db.selectFrom("run").selectAll().orderBy("id").execute();
+    const running = runs.filter(({ state }) => state === "running");
+    const run = chance.pick(running.length > 0 && chance.odds(0.6) ? running : runs);
+    if (!run) return;
+    const rows = await db
+      .selectFrom("task_instance")
+      .select(["task_id as taskId", "map_index as mapIndex"])
+      .where("run", "=", run.id)
+      .orderBy("id")
+      .execute();
+    await act(run, chance.pick(rows) ?? { taskId: "t0", mapIndex: -1 }).catch((error) => {
+      if (!MillraceError.is(error) || !/unknown|ended|cancelled/.test(error.code)) throw error;
+    });
+  };
+
+  return {
+    clear: onRun((run, { taskId, mapIndex }) => {
+      const request = {
+        ...(chance.odds(0.7) && { taskIds: [taskId], ...(chance.odds(0.5) && { mapIndex }) }),
+        upstream: chance.odds(0.2),
+        downstream: chance.odds(0.3),
+        onlyFailed: chance.odds(0.25),
+        keepVersion: chance.odds(0.3),
+      };
+      return store.write((tx) => clearTasks(tx, run.id, request));
+    }),
+    mark: onRun((run, task) => {
+      const state = chance.pick(["success", "failed", "skipped"]);
+      return store.write((tx) => markTask(tx, run.id, task, state));
+    }),
+    cancel: onRun((run) => store.write((tx) => cancelRun(tx, run))),
+    markRun: onRun((run) => store.write((tx) => endRunByHand(tx, run, "success"))),
+    why: onRun(async (run, task) => {
+      const dag = await findDag(db, run.dag_id);
+      await whyDag(store, dag, clock.now);
+      await whyTask(store, dag, run, task, clock.now);
+    }),
+    trigger: () => triggerRun(store, fail, { dagId: chance.pick(DAG_IDS), triggeredBy: "test" }),
+    pause: (dagId = chance.pick(DAG_IDS), isPaused = chance.odds(0.4)) =>
+      setPaused(store, dagId, isPaused),
+    async resizePool(name = chance.pick(POOLS), slots = chance.between(0, 3)) {
+      await store.write((tx) => savePool(tx, { name, slots, description: "" }));
+      settings.slots.set(name, slots);
+    },
+    async edit(dagId = chance.pick(DAG_IDS)) {
+      const manifest = await randomManifest(chance, dagId);
+      await store.write((tx) => registerFiles(tx, [fileOf(manifest)], []));
+      settings.manifests.set(dagId, manifest);
+    },
+    async backfill() {
+      const dagId = chance.pick(DAG_IDS.slice(0, 2));
+      const from = clock.now - chance.between(1, 6) * HOUR;
+      const { steps } = await createBackfill(store, fail, {
+        dagId,
+        from,
+        to: from + chance.between(0, 4) * HOUR,
+        reprocess: chance.pick(["none", "none", "failed", "completed"]),
+        maxActiveRuns: chance.pick([undefined, 1]),
+        runBackwards: chance.odds(0.5),
+        triggeredBy: "test",
+      });
+      const cleaned = steps.filter(({ action, run }) => action === "rerun" && run === null);
+      referee.forgive(dagId, cleaned.map(({ start }) => start));
+    },
+    async cancelBackfill() {
+      const backfill = chance.pick(await listBackfills(db));
+      if (backfill) await store.write((tx) => cancelBackfill(tx, backfill.id));
+    },
+    async clean() {
+      await referee.noteDeliveries();
+      await cleanHistory(noFiles, store, { before: clock.now - chance.pick([0, HOUR]) });
+    },
+  };
+}

@@ -1,0 +1,31 @@
+// The databases that the store's tests run against.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { sqliteBackend } from "../src/store/sqlite.ts";
+import { createStore } from "../src/store/store.ts";
+
+/** `create` gives a back end on an empty database, and `drop` to delete that once it is closed. */
+export const databases = [
+  {
+    name: "SQLite",
+    async create() {
+      const folder = mkdtempSync(join(tmpdir(), "millrace-store-"));
+      return {
+        backend: sqliteBackend(join(folder, "millrace.db")),
+        drop: async () => rmSync(folder, { recursive: true }),
+      };
+    },
+  },
+];
+
+/** An empty store whose writes take their time from `now`. It sends no hints, as nothing listens. */
+export async function openTestStore(database, now) {
+  const { backend, drop } = await database.create();
+  const store = await createStore({
+    ...backend,
+    beginWrite: (db) => backend.beginWrite(db).then(now),
+    send() {},
+  });
+  return { ...store, close: () => store.close().then(drop) };
+}

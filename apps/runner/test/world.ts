@@ -1,0 +1,214 @@
+// The real store, services and attempt runner on a clock that the test moves, with no processes.
+import { randomUUID } from "node:crypto";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { defineDag, parseDuration } from "@millrace/core";
+import { dagSlot, describeDag, runAttempt } from "@millrace/core/engine";
+import { onTestFinished } from "vitest";
+import { queriesFor } from "../src/services/attempt-queries.ts";
+import { createBackfill } from "../src/services/backfill.ts";
+import { cleanHistory } from "../src/services/clean.ts";
+import { clearTasks } from "../src/services/clear.ts";
+import { markTask } from "../src/services/mark.ts";
+import { savePool } from "../src/services/pools.ts";
+import { reapProcess } from "../src/services/reap.ts";
+import { registerFiles } from "../src/services/register-files.ts";
+import { takeStep } from "../src/services/step.ts";
+import { setPaused, triggerRun } from "../src/services/trigger.ts";
+import { instanceName } from "../src/scheduling/reasons.ts";
+import { readLog } from "../src/store/logs.ts";
+import { beatIfAlive, insertProcess } from "../src/store/processes.ts";
+import { getRun } from "../src/store/runs.ts";
+import { openTestStore } from "./stores.ts";
+
+/** A DAG that is switched on, by default with one task "a" that does nothing. */
+export function dagOf(config, build = (dag) => dag.task("a", {}, () => {})) {
+  return defineDag({ id: "d", pausedOnCreation: false, ...config }, (dag) => void build(dag));
+}
+
+export function fail() {
+  throw new Error("It broke.");
+}
+
+export function nameOf({ key }) {
+  return instanceName({ taskId: key.task_id, mapIndex: key.map_index });
+}
+
+/** Such as "01-02T00:00/01-03T00:00", in UTC. */
+export function spanOf({ interval_start, interval_end, start, end }) {
+  const short = (time) => new Date(time).toISOString().slice(5, 16);
+  return `${short(interval_start ?? start)}/${short(interval_end ?? end)}`;
+}
+
+/** What the loader would store for a file that declares this DAG. */
+export function fileOf(manifest) {
+  const path = `dags/${manifest.id}.ts`;
+  return {
+    path,
+    stamps: {},
+    declared: [{ id: manifest.id, location: path }],
+    manifests: [manifest],
+    readsEnv: false,
+    bundle: { hash: randomUUID(), code: "", sources: "{}" },
+  };
+}
+
+export function manifestOf(dag) {
+  return describeDag(dagSlot.read(dag), () => "");
+}
+
+export function takerOf(id) {
+  return { id, host: "test", isTest: false, baseUrl: "http://localhost" };
+}
+
+/** The settings that cleaning reads. Neither folder is ever made. */
+export const noFiles = {
+  filesDir: join(tmpdir(), randomUUID()),
+  stateDir: join(tmpdir(), randomUUID()),
+};
+
+const random = () => 0.5;
+
+export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
+  let now = Date.parse(start);
+  const store = await openTestStore(database, () => now);
+  onTestFinished(() => store.close());
+  const definitions = new Map();
+  const events = [];
+  store.onEvent((event) => events.push(event));
+  let taker = takerOf(randomUUID());
+
+  async function beat(tx) {
+    const { id, host } = taker;
+    if (await beatIfAlive(tx.db, id, "[]", now)) return;
+    const row = { id, host, role: "scheduler", machine: "", pids: "[]", beats: 0 };
+    await insertProcess(tx.db, { ...row, started_at: now, beat_at: now });
+  }
+
+  const world = {
+    store,
+    /** How many tasks the scheduler runs at once. */
+    parallelism: 64,
+    /** The jobs that were handed out and have not been reported. */
+    running: [],
+    /** Every job that was handed out, in order. */
+    started: [],
+    now: () => now,
+    pass: (duration) => void (now += parseDuration(duration, "The time")),
+    setClock: (time) => void (now = Date.parse(time)),
+    notices: () => events.flatMap((event) => event.message ?? []),
+
+    async load(...dags) {
+      for (const dag of dags) {
+        const file = fileOf(await manifestOf(dag));
+        definitions.set(file.bundle.hash, dagSlot.read(dag));
+        await store.write((tx) => registerFiles(tx, [file], []));
+      }
+    },
+
+    /** Hands in the reports, and steps until no timer is due. */
+    async step(reports = []) {
+      world.running = world.running.filter((job) => !reports.some((report) => report.job === job));
+      for (let unsent = reports; ; unsent = []) {
+        const room = { tasks: world.parallelism - world.running.length, moreTasks: 0, callbacks: 4 };
+        const { jobs, idleMs } = await store.write(async (tx) => {
+          await beat(tx);
+          return takeStep(tx, { taker, room, logs: [], reports: unsent, startsRuns: true, random });
+        });
+        world.running.push(...jobs);
+        world.started.push(...jobs);
+        if (idleMs > 0) return idleMs;
+      }
+    },
+
+    /** Runs the job's own code, and gives the report without handing it in. */
+    async perform(job) {
+      const version = await store.version(job.version);
+      const log = [];
+      const outcome = await runAttempt(
+        definitions.get(version.bundleHash),
+        { ...job.request, run: { ...job.request.run, filesDir: noFiles.filesDir } },
+        {
+          queries: queriesFor({ store }, job, version),
+          log: (level, text) => log.push([now, level, text]),
+          mask() {},
+          rendered() {},
+          now: () => now,
+        },
+      );
+      return { job, outcome, log };
+    },
+
+    /** Ends the first running job with this name. */
+    async finish(name) {
+      const job = world.running.find((one) => nameOf(one) === name);
+      if (!job) throw new Error(`${name} is not among the running: ${world.names()}`);
+      await world.step([await world.perform(job)]);
+    },
+
+    /** Does all the work that there is at this time, but for the jobs that `isHeld` picks. */
+    async settle(isHeld = () => false) {
+      for (let reports = []; ; ) {
+        const idleMs = await world.step(reports);
+        reports = [];
+        for (const job of world.running) if (!isHeld(job)) reports.push(await world.perform(job));
+        if (reports.length === 0) return idleMs;
+      }
+    },
+
+    /** The scheduler dies with its jobs, and another settles what it held. */
+    async crash() {
+      await store.write((tx) => reapProcess(tx, { ...taker, role: "scheduler" }, random));
+      taker = takerOf(randomUUID());
+      world.running = [];
+    },
+
+    names: () => world.running.map(nameOf),
+    trigger: (dagId = "d", options = {}) =>
+      triggerRun(store, fail, { dagId, triggeredBy: "test", ...options }),
+    pause: (isPaused, dagId = "d") => setPaused(store, dagId, isPaused),
+    pool: (name, slots) => store.write((tx) => savePool(tx, { name, slots, description: "" })),
+    clear: (run, request = {}) => store.write((tx) => clearTasks(tx, run.id, request)),
+    mark: (run, taskId, state, mapIndex) =>
+      store.write((tx) => markTask(tx, run.id, { taskId, mapIndex }, state)),
+    backfill: (from, to, options = {}) =>
+      createBackfill(store, fail, {
+        dagId: "d",
+        from: Date.parse(from),
+        to: Date.parse(to),
+        reprocess: "none",
+        triggeredBy: "test",
+        ...options,
+      }),
+    clean: (options = {}) => cleanHistory(noFiles, store, { before: now + 1, ...options }),
+
+    /** In the order in which they were made. */
+    runs: (dagId = "d") =>
+      store.db.selectFrom("run").selectAll().where("dag_id", "=", dagId).orderBy("id").execute(),
+    spans: async (dagId) => (await world.runs(dagId)).map(spanOf),
+    stateOf: async (run) => (await getRun(store.db, run.id)).state,
+    async states(run) {
+      const rows = await store.db
+        .selectFrom("task_instance")
+        .select(["task_id", "map_index", "state"])
+        .where("run", "=", run.id)
+        .execute();
+      return Object.fromEntries(rows.map((key) => [nameOf({ key }), key.state]));
+    },
+    /** The state of each try, oldest first. */
+    async tries(run, taskId) {
+      const rows = await store.db
+        .selectFrom("task_try")
+        .select("state")
+        .where((eb) => eb.and({ run: run.id, task_id: taskId, map_index: -1 }))
+        .orderBy("try_number")
+        .execute();
+      return rows.map(({ state }) => state);
+    },
+    async log(run, taskId, tryNumber = 1) {
+      const key = { run: run.id, task_id: taskId, map_index: -1, try_number: tryNumber };
+      return (await readLog(store.db, key)).lines.map((line) => line[2]).join("\n");
+    },
+  };
+  return world;
+}
