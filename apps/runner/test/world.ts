@@ -110,7 +110,11 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
     async step(reports = []) {
       world.running = world.running.filter((job) => !reports.some((report) => report.job === job));
       for (let unsent = reports; ; unsent = []) {
-        const room = { tasks: world.parallelism - world.running.length, moreTasks: 0, callbacks: 4 };
+        const room = {
+          tasks: world.parallelism - world.running.length,
+          moreTasks: 0,
+          callbacks: 4,
+        };
         const { jobs, idleMs } = await store.write(async (tx) => {
           await beat(tx);
           return takeStep(tx, { taker, room, logs: [], reports: unsent, startsRuns: true, random });
@@ -142,7 +146,7 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
     /** Ends the first running job with this name. */
     async finish(name) {
       const job = world.running.find((one) => nameOf(one) === name);
-      if (!job) throw new Error(`${name} is not among the running: ${world.names()}`);
+      if (!job) throw new Error(`${name} is not among the running: ${world.names().join(", ")}`);
       await world.step([await world.perform(job)]);
     },
 

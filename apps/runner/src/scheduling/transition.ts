@@ -63,6 +63,11 @@ export function transitionFor(
   }
 }
 
+/** Whether the job was cut short by the end of its runner, through no fault of its own. */
+export function wasInterrupted(outcome: AttemptOutcome): boolean {
+  return outcome.kind === "failed" && ["task/lost", "task/stopped"].includes(outcome.error.code);
+}
+
 export function errorLines({
   code,
   message,

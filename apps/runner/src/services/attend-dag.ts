@@ -1,8 +1,9 @@
 import type { DagManifest, Interval } from "@millrace/core/engine";
+import { planBackfill } from "../scheduling/backfill-plan.ts";
 import { assetInterval, dueIntervals } from "../scheduling/due-intervals.ts";
 import { type DagLoad, type QueuedRun, runBlocker } from "../scheduling/run-start.ts";
 import { unusedUpdates, useUpdates } from "../store/assets.ts";
-import type { BackfillRow } from "../store/backfills.ts";
+import { type BackfillRow, listClaims } from "../store/backfills.ts";
 import { updateDag } from "../store/dags.ts";
 import { backfillsWithQueuedRuns, queuedRuns, runningRuns } from "../store/runs.ts";
 import type { Reader, Tx } from "../store/store.ts";
@@ -69,8 +70,12 @@ async function createDueRuns(
   const due = dueIntervals(manifest, cursorOf(dag), active, tx.now);
   let isRoomLeft = false;
   for (const interval of due.create) {
-    // A backfill may have taken the interval, and then no run's end would bring the next check.
-    if (!(await queueRun(tx, dag, { type: "scheduled", interval }))) isRoomLeft = true;
+    // A backfill may have covered the interval, or under an earlier schedule a part of it.
+    const claims = await listClaims(tx.db, dag.dag_id, interval.start, interval.end);
+    const gaps = planBackfill([interval], claims, "none").filter(({ state }) => state === null);
+    for (const gap of gaps) await queueRun(tx, dag, { type: "scheduled", interval: gap });
+    // With no new run, no run's end would bring the next check.
+    if (gaps.length === 0) isRoomLeft = true;
   }
   for (const { start, end, why } of due.passed) {
     const reason =

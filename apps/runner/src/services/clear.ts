@@ -5,8 +5,9 @@ import {
   tasksToClear,
   verdictsToReopen,
 } from "../scheduling/clear-selection.ts";
+import { isWithdrawn } from "../store/backfills.ts";
 import { type InstanceRow, updateInstances, WHOLE_TASK, wholeTasks } from "../store/instances.ts";
-import { listItems } from "../store/items.ts";
+import { firstItemIn, listItems } from "../store/items.ts";
 import { getRun } from "../store/runs.ts";
 import type { Reader, Tx } from "../store/store.ts";
 import type { RunRow } from "../store/tables.ts";
@@ -88,23 +89,33 @@ async function planClear(reader: Reader, run: RunRow, request: ClearRequest): Pr
   }
   const rows = new Map((await wholeTasks(reader.db, run.id)).map((row) => [row.task_id, row]));
   const states = new Map([...rows].map(([taskId, row]) => [taskId, row.state]));
+  // A map that is still at work can have failed items already.
+  const filterStates = new Map(states);
+  for (const { task_id, state, width } of request.onlyFailed ? rows.values() : []) {
+    if (width && state === "running" && (await firstItemIn(reader.db, run.id, task_id, ["failed"])))
+      filterStates.set(task_id, "failed");
+  }
   // Before it has started, a run has nothing to repeat.
-  const tasks =
-    run.state === "queued" && run.started_at === null ? [] : tasksToClear(graph, states, request);
+  const isUnstarted =
+    (run.state === "queued" && run.started_at === null) || (await isWithdrawn(reader.db, run));
+  const tasks = isUnstarted ? [] : tasksToClear(graph, filterStates, request);
 
   const items = new Map<string, readonly InstanceRow[]>();
   const mayGetNewList = belowAny(graph, tasks);
   for (const taskId of tasks) {
-    if (!rows.get(taskId)?.width || mayGetNewList.has(taskId)) continue;
-    if (request.mapIndex !== undefined && request.taskIds?.includes(taskId)) {
-      items.set(taskId, [await requireInstance(reader, run, taskId, request.mapIndex)]);
-    } else if (request.onlyFailed || request.onlyRunning) {
-      const all = await listItems(reader.db, run.id, taskId);
-      items.set(
-        taskId,
-        all.filter((item) => matchesStateFilter(request, item.state)),
-      );
-    }
+    const { mapIndex = WHOLE_TASK } = request;
+    const named =
+      mapIndex !== WHOLE_TASK && request.taskIds?.includes(taskId)
+        ? [await requireInstance(reader, run, taskId, mapIndex)]
+        : undefined;
+    const keepsList =
+      rows.get(taskId)?.width && graph.tasks.get(taskId)?.mapped && !mayGetNewList.has(taskId);
+    if (!keepsList || !(named || request.onlyFailed || request.onlyRunning)) continue;
+    const all = named ?? (await listItems(reader.db, run.id, taskId));
+    items.set(
+      taskId,
+      all.filter((item) => matchesStateFilter(request, item.state)),
+    );
   }
 
   const reopened = verdictsToReopen(graph, (taskId) => isUnrun(rows.get(taskId)), tasks);

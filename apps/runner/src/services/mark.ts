@@ -1,5 +1,6 @@
 import { refusal } from "@millrace/core";
 import { isFinal, type TaskState } from "@millrace/core/engine";
+import { isWithdrawn } from "../store/backfills.ts";
 import {
   type InstanceRow,
   openInstances,
@@ -31,6 +32,13 @@ export async function markTask(
 ): Promise<void> {
   const { taskId, mapIndex = WHOLE_TASK } = task;
   const stored = await getRun(tx.db, runKey);
+  if (await isWithdrawn(tx.db, stored)) {
+    throw refusal(
+      "run/cancelled",
+      `Run "${stored.run_id}" never started, since its backfill was cancelled.`,
+      "Create another backfill to run its interval.",
+    );
+  }
   const run = await adoptVersion(tx, stored, stored.version);
   const row = await requireInstance(tx, run, taskId, mapIndex);
   const items = row.width ? await listItems(tx.db, run.id, taskId) : [];

@@ -1,25 +1,15 @@
 import { MillraceError } from "@millrace/core";
 import { toErrorRecord } from "@millrace/core/engine";
-import {
-  type CallbackRow,
-  callbacksOf,
-  deleteCallbackIfHeld,
-  dropTestCallbacks,
-  releaseCallback,
-} from "../store/callbacks.ts";
+import { type CallbackRow, callbacksOf, dropTestCallbacks } from "../store/callbacks.ts";
 import type { InstanceRow } from "../store/instances.ts";
 import { leasesOf } from "../store/leases.ts";
-import { appendLogs } from "../store/logs.ts";
 import { deleteProcess, type ProcessRow } from "../store/processes.ts";
 import { getRun, runsUnderTest } from "../store/runs.ts";
 import type { Tx } from "../store/store.ts";
 import { endRunByHand } from "./mark.ts";
 import type { Report } from "./job.ts";
-import { taskJob } from "./make-job.ts";
+import { callbackJob, taskJob } from "./make-job.ts";
 import { settleReports } from "./settle.ts";
-
-/** A callback that takes its runner down with it must not do so for ever. */
-const MAX_CALLBACK_STARTS = 5;
 
 export function lostTry(what: string): MillraceError {
   return new MillraceError({
@@ -95,25 +85,9 @@ async function abandonLeases(
       log: [],
     });
   }
-  await settleReports(tx, reports, random);
-
   for (const row of held.callbacks) {
-    if (row.starts < MAX_CALLBACK_STARTS) {
-      await releaseCallback(tx.db, row.id);
-      continue;
-    }
-    await deleteCallbackIfHeld(tx.db, { id: row.id, token: row.lease_token ?? "" });
-    await appendLogs(tx.db, [
-      {
-        key: row,
-        lines: [
-          [
-            tx.now,
-            "error",
-            `The ${row.name} callback was lost ${row.starts} times, and is given up.`,
-          ],
-        ],
-      },
-    ]);
+    const job = callbackJob(await getRun(tx.db, row.run), row, 0, "", tx.now);
+    reports.push({ job, outcome: { kind: "failed", error }, log: [] });
   }
+  await settleReports(tx, reports, random);
 }

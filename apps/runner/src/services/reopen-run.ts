@@ -1,3 +1,4 @@
+import { decideTask, type Graph } from "@millrace/core/engine";
 import { verdictsToReopen } from "../scheduling/clear-selection.ts";
 import { markDagDue } from "../store/dags.ts";
 import {
@@ -9,9 +10,10 @@ import {
 import { updateRun } from "../store/runs.ts";
 import type { Tx } from "../store/store.ts";
 import type { RunRow } from "../store/tables.ts";
-import { advanceRun } from "./advance-run.ts";
+import { advanceRun, readViews } from "./advance-run.ts";
+import { resetInstances } from "./reset-instances.ts";
 
-/** It was given its verdict by the planner or by a cancel, and has not run since it was last cleared. */
+/** It was given its verdict by the planner, and has not run since it was last cleared. */
 export function isUnrun(row: InstanceRow | undefined): boolean {
   return (
     (row?.state === "skipped" || row?.state === "upstream_failed") &&
@@ -30,6 +32,7 @@ export async function reopenRun(tx: Tx, run: RunRow, changed: readonly string[])
   const stale = verdictsToReopen(graph, (taskId) => isUnrun(rows.get(taskId)), changed);
   const staleIds = stale.flatMap((taskId) => rows.get(taskId)?.id ?? []);
   await updateInstances(tx.db, staleIds, { state: "pending", ended_at: null });
+  await recallWaitingTasks(tx, run, graph, [...rows.values()]);
   tx.announce("work");
   tx.announce("progress");
 
@@ -43,4 +46,23 @@ export async function reopenRun(tx: Tx, run: RunRow, changed: readonly string[])
     test_owner: null,
   });
   await markDagDue(tx.db, run.dag_id);
+}
+
+const WAITING_STATES = new Set(["scheduled", "up_for_retry", "up_for_reschedule"]);
+
+/** A task that waits for a slot, a retry or a poke starts over if its parents no longer let it run. */
+async function recallWaitingTasks(
+  tx: Tx,
+  run: RunRow,
+  graph: Graph,
+  rows: readonly InstanceRow[],
+): Promise<void> {
+  const waiting = rows.filter(({ state }) => WAITING_STATES.has(state));
+  const parents = new Set(waiting.flatMap(({ task_id }) => graph.parents(task_id)));
+  const views = await readViews(tx.db, run.id, [...parents]);
+  const recalled = waiting.filter(({ task_id }) => {
+    const task = graph.tasks.get(task_id);
+    return task && decideTask(graph, task, views).verdict !== "run";
+  });
+  await resetInstances(tx, recalled, "pending");
 }

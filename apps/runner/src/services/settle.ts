@@ -1,7 +1,12 @@
 import type { LogLevel } from "@millrace/core";
 import type { AttemptOutcome } from "@millrace/core/engine";
-import { errorLines, type Transition, transitionFor } from "../scheduling/transition.ts";
-import { deleteCallbackIfHeld, oweCallback } from "../store/callbacks.ts";
+import {
+  errorLines,
+  type Transition,
+  transitionFor,
+  wasInterrupted,
+} from "../scheduling/transition.ts";
+import { deleteCallbackIfHeld, oweCallback, releaseCallbackIfHeld } from "../store/callbacks.ts";
 import { type InstanceUpdate, WHOLE_TASK } from "../store/instances.ts";
 import { putItems } from "../store/items.ts";
 import { releaseIfHeld, settleIfHeld } from "../store/leases.ts";
@@ -49,10 +54,21 @@ export async function settleReports(
   for (const [id, taskIds] of changedTasks) await advanceRun(tx, await runOf(id), taskIds);
 }
 
+/** A callback that takes its process down with it must not do so for ever. */
+const MAX_CALLBACK_STARTS = 5;
+
 async function settleCallback(tx: Tx, { job, outcome }: Report): Promise<Closing | undefined> {
-  if (job.request.work.kind !== "callback" || !(await deleteCallbackIfHeld(tx.db, job.lease)))
-    return undefined;
+  if (job.request.work.kind !== "callback") return undefined;
   const { name } = job.request.work;
+  const isCutShort =
+    wasInterrupted(outcome) ||
+    (outcome.kind === "failed" && outcome.error.code === "task/process-died");
+  if (isCutShort && job.triesUsed < MAX_CALLBACK_STARTS) {
+    return (await releaseCallbackIfHeld(tx.db, job.lease))
+      ? [["warn", `The ${name} callback was cut short, and is called again.`]]
+      : undefined;
+  }
+  if (!(await deleteCallbackIfHeld(tx.db, job.lease))) return undefined;
   if (outcome.kind !== "failed") return [["info", `Called ${name}.`]];
   const { dagId, runId } = job.request.run;
   tx.emit({
@@ -69,10 +85,15 @@ async function settleTry(
   runOf: (id: number) => Promise<RunRow>,
   random: number,
 ): Promise<Closing | undefined> {
-  const { job, outcome } = report;
+  const { job } = report;
   const { key, request } = job;
   const version = await tx.version(job.version);
   const task = version.graph.tasks.get(key.task_id);
+  // A poke is made to be repeated, so a restart in the middle of one costs the sensor no try.
+  const outcome: AttemptOutcome =
+    task?.kind === "sensor" && wasInterrupted(report.outcome) && request.work.kind === "try"
+      ? { kind: "reschedule", delayMs: 0 }
+      : report.outcome;
   const durationMs = Math.max(0, tx.now - job.startedAt);
   const transition = transitionFor(
     outcome,
@@ -91,7 +112,7 @@ async function settleTry(
 
   const run = await runOf(key.run);
   const error = outcome.kind === "failed" ? outcome.error : undefined;
-  await recordTry(tx, report, outcome.kind === "reschedule");
+  await recordTry(tx, { ...report, outcome }, outcome.kind === "reschedule");
   if (outcome.kind === "expanded") await putItems(tx.db, row, outcome.items);
   if (outcome.kind === "success" && key.map_index === WHOLE_TASK)
     await updateOutlets(tx, run, version, key.task_id);

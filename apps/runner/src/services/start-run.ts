@@ -96,6 +96,7 @@ export async function adoptVersion(tx: Tx, run: RunRow, version: number): Promis
   );
   if (version === run.version) return run;
 
+  const before = (await tx.version(run.version)).graph;
   for (const row of existing) {
     const task = graph.tasks.get(row.task_id);
     const rows = [row, ...(row.width ? await listItems(tx.db, id, row.task_id) : [])];
@@ -107,6 +108,11 @@ export async function adoptVersion(tx: Tx, run: RunRow, version: number): Promis
         rows.map((one) => one.id),
         { pool: task.pool, priority: task.priority, ...revived },
       );
+      // Items, or an expansion under way, are of no use to a task that is no longer mapped.
+      if (row.state === "running" && before.tasks.get(task.id)?.mapped && !task.mapped) {
+        await resetInstances(tx, rows.slice(1), "removed");
+        await resetInstances(tx, [row], "pending");
+      }
     }
   }
   // The new version's schema validates the conf afresh.

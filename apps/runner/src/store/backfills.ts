@@ -89,6 +89,13 @@ export async function cancelUnstartedRuns(db: Db, id: number, now: number): Prom
   return queued.selectAll().execute();
 }
 
+/** Whether a cancel freed the run's interval, which another run may have taken since. */
+export async function isWithdrawn(db: Db, run: RunRow): Promise<boolean> {
+  if (run.type !== "backfill" || run.started_at !== null) return false;
+  const claim = db.selectFrom("interval_claim").select("run").where("run", "=", run.id);
+  return (await claim.executeTakeFirst()) === undefined;
+}
+
 export function backfillState(
   { cancelled_at }: BackfillRow,
   counts: RunCounts,

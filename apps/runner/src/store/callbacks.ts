@@ -60,12 +60,14 @@ export async function deleteCallbackIfHeld(db: Db, { id, token }: Lease): Promis
   return numDeletedRows > 0n;
 }
 
-export async function releaseCallback(db: Db, id: number): Promise<void> {
-  await db
+export async function releaseCallbackIfHeld(db: Db, { id, token }: Lease): Promise<boolean> {
+  const { numUpdatedRows } = await db
     .updateTable("callback")
     .set({ lease_owner: null, lease_token: null })
     .where("id", "=", id)
-    .execute();
+    .where("lease_token", "=", token)
+    .executeTakeFirst();
+  return numUpdatedRows > 0n;
 }
 
 export async function dropTestCallbacks(db: Db, testOwner: string): Promise<void> {

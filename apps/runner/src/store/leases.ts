@@ -38,8 +38,10 @@ export function readyInstances(
   if (skip.pools.length > 0) query = query.where("pool", "not in", skip.pools);
   if (skip.dags.length > 0) query = query.where("dag_id", "not in", skip.dags);
   if (skip.ids.length > 0) query = query.where("id", "not in", skip.ids);
-  for (const { run, taskId } of skip.maps) {
-    query = query.where((eb) => eb.or([eb("run", "!=", run), eb("task_id", "!=", taskId)]));
+  if (skip.maps.length > 0) {
+    // One list, since SQLite refuses a thousand conditions.
+    const maps = new Set(skip.maps.map(({ run, taskId }) => `${run} ${taskId}`));
+    query = query.where(sql<string>`run || ' ' || task_id`, "not in", [...maps]);
   }
   return query.orderBy("lane").orderBy("priority", "desc").orderBy("id").limit(limit).execute();
 }

@@ -151,7 +151,14 @@ export async function claimInterval(
   const claimed = await db
     .insertInto("interval_claim")
     .values({ dag_id: dagId, interval_start: start, interval_end: end })
-    .onConflict((conflict) => conflict.doNothing())
+    // The run of a schedule that ran once covered no time, so the interval after it is free.
+    .onConflict((conflict) =>
+      conflict
+        .columns(["dag_id", "interval_start"])
+        .doUpdateSet({ interval_end: end })
+        .whereRef("interval_claim.interval_end", "=", "interval_claim.interval_start")
+        .where("interval_claim.interval_end", "<", end),
+    )
     .returning("dag_id")
     .executeTakeFirst();
   return claimed !== undefined;

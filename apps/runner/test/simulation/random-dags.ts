@@ -44,14 +44,17 @@ export async function randomManifest(chance, id) {
       priority: chance.between(0, 2),
       concurrency: kind === "mapped" ? chance.pick([null, 1, 2]) : null,
       outlets: id !== "consumer" && kind === "task" && chance.odds(0.4) ? [ASSET] : [],
-      callbacks: chance.odds(0.4) ? ["onFailure", "onRetry"] : [],
+      callbacks: index % 2 === 0 ? ["onFailure", "onRetry"] : [],
     });
   }
   return { ...manifest, tasks };
 }
 
 export function failure(code, retryable = true) {
-  return { kind: "failed", error: { code, message: "It broke.", remedy: "", stack: "", retryable } };
+  return {
+    kind: "failed",
+    error: { code, message: "It broke.", remedy: "", stack: "", retryable },
+  };
 }
 
 export function randomOutcome(chance, job, task) {

@@ -32,7 +32,10 @@ export function createReferee(store, { slots, manifests }) {
     const inTask = inDag.filter(
       ({ job: { key } }) => key.run === job.key.run && key.task_id === job.key.task_id,
     );
-    assert(!inTask.some((other) => nameOf(other.job) === nameOf(job)), "A task has two live tries.");
+    assert(
+      !inTask.some((other) => nameOf(other.job) === nameOf(job)),
+      "A task has two live tries.",
+    );
     assert(
       tries.filter(({ task }) => task.pool === pool).length < slots.get(pool),
       "A pool is over its slots.",
@@ -94,12 +97,14 @@ export function createReferee(store, { slots, manifests }) {
 
   return {
     /** The store has handed out a job, whether or not the answer arrived. */
-    granted: (job, task) => job.request.work.kind === "callback" || tasksOfTries.set(nameOfTry(job), task),
+    granted: (job, task) =>
+      job.request.work.kind === "callback" || tasksOfTries.set(nameOfTry(job), task),
 
     /** A job begins while the `live` ones run. */
     async begins(job, live) {
       const { work } = job.request;
-      if (work.kind === "callback") return void (work.name === "onFailure" && alerted.add(nameOfTry(job)));
+      if (work.name === "onFailure") alerted.add(nameOfTry(job));
+      if (work.kind === "callback") return;
       await checkLimits(job, live);
       checkInterval(job.key.run);
       if (job.resumesTry) return;
@@ -137,17 +142,41 @@ export function createReferee(store, { slots, manifests }) {
 
     async checkAtRest() {
       const left = async (table, ...condition) =>
-        await db.selectFrom(table).selectAll().where(...condition).execute();
-      assert.deepEqual(await left("run", "state", "in", ["queued", "running"]), [], "A run never ended.");
-      assert.deepEqual(await left("task_instance", "state", "in", openTaskStates), [], "A task was left open.");
-      assert.deepEqual(await left("task_instance", "lease_owner", "is not", null), [], "A slot was never freed.");
+        await db
+          .selectFrom(table)
+          .selectAll()
+          .where(...condition)
+          .execute();
+      assert.deepEqual(
+        await left("run", "state", "in", ["queued", "running"]),
+        [],
+        "A run never ended.",
+      );
+      assert.deepEqual(
+        await left("task_instance", "state", "in", openTaskStates),
+        [],
+        "A task was left open.",
+      );
+      assert.deepEqual(
+        await left("task_instance", "lease_owner", "is not", null),
+        [],
+        "A slot was never freed.",
+      );
       assert.deepEqual(await left("task_try", "state", "=", "running"), [], "A try never ended.");
-      assert.deepEqual([...owedAlerts].filter((name) => !alerted.has(name)), [], "An alert was lost.");
+      assert.deepEqual(
+        [...owedAlerts].filter((name) => !alerted.has(name)),
+        [],
+        "An alert was lost.",
+      );
 
       await this.noteDeliveries();
       assert.equal(deliveries.size, updates, "Asset updates were lost or made up.");
       const users = [...runs.values()].filter(({ type }) => type === "asset_triggered");
-      assert.deepEqual(new Set(deliveries.values()), new Set(users.map(({ id }) => id)), "An asset update has no run, or a run no update.");
+      assert.deepEqual(
+        new Set(deliveries.values()),
+        new Set(users.map(({ id }) => id)),
+        "An asset update has no run, or a run no update.",
+      );
 
       for (const dag of await left("dag", "last_end", "is not", null)) {
         const own = [...runs.values()].filter(({ dag_id }) => dag_id === dag.dag_id);

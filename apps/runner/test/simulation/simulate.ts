@@ -88,12 +88,16 @@ async function play(store, clock, chance) {
       .catch((error) => (error === rollBack ? undefined : Promise.reject(error)));
     await referee.observe();
 
-    for (const entry of live) entry.isStopping ||= answer && !answer.valid.has(entry.job.lease.token);
+    for (const entry of live)
+      entry.isStopping ||= answer && !answer.valid.has(entry.job.lease.token);
     for (const job of answer?.jobs ?? []) {
       const task = (await store.version(job.version)).graph.tasks.get(job.key.task_id);
       referee.granted(job, task);
       if (fault) continue;
-      await referee.begins(job, takers.flatMap((each) => each.live));
+      await referee.begins(
+        job,
+        takers.flatMap((each) => each.live),
+      );
       live.push({ job, task });
     }
     if (!fault) taker.reports = [];
@@ -112,7 +116,9 @@ async function play(store, clock, chance) {
   }
 
   async function reap(id) {
-    await store.write((tx) => reapProcess(tx, { id, role: "scheduler", host: "test" }, chance.next));
+    await store.write((tx) =>
+      reapProcess(tx, { id, role: "scheduler", host: "test" }, chance.next),
+    );
   }
 
   const actions = {

@@ -82,7 +82,10 @@ export function createUserActions({ store, chance, clock, referee, settings }) {
         triggeredBy: "test",
       });
       const cleaned = steps.filter(({ action, run }) => action === "rerun" && run === null);
-      referee.forgive(dagId, cleaned.map(({ start }) => start));
+      referee.forgive(
+        dagId,
+        cleaned.map(({ start }) => start),
+      );
     },
     async cancelBackfill() {
       const backfill = chance.pick(await listBackfills(db));
