@@ -215,6 +215,12 @@ importers:
 
   apps/bench:
     dependencies:
+      '@aws-sdk/client-s3':
+        specifier: 3.1194.0
+        version: 3.1194.0
+      '@millrace/examples':
+        specifier: workspace:^
+        version: link:../examples
       '@millrace/runner':
         specifier: workspace:^
         version: link:../runner

@@ -1,8 +1,9 @@
 import { availableParallelism, loadavg } from "node:os";
-import type { Measurement } from "./measurement.ts";
+import { type Measurement, PEERS } from "./measurement.ts";
 import { MEASUREMENTS } from "./measurements.ts";
 import { FLAGS_HELP, type Options, readOptions } from "./options.ts";
 import { perform } from "./perform.ts";
+import { withRatios } from "./ratios.ts";
 import { asTable, type Outcome, withVerdicts } from "./report.ts";
 
 const HEADINGS = {
@@ -21,12 +22,15 @@ const USAGE = [
   }),
 ].join("\n\n");
 
-function choose({ names, all }: Options): Measurement[] {
+function choose(options: Options): Measurement[] {
+  const { names, all } = options;
+  const peers: string[] = PEERS.filter((peer) => options[peer]);
   const unknown = names.find((name) => !MEASUREMENTS.some((one) => one.name === name));
   if (unknown !== undefined) throw new Error(`There is no measurement "${unknown}".`);
   return MEASUREMENTS.filter(
     ({ name, kind }) =>
-      names.includes(name) || (all ? kind !== "named" : names.length === 0 && kind === "quick"),
+      [...names, ...peers].includes(name) ||
+      (all ? kind !== "named" : names.length === 0 && kind === "quick"),
   );
 }
 
@@ -52,13 +56,16 @@ const setting = {
   loadBefore: loadavg()[0],
   scale: options.scale,
 };
-const outcomes: Outcome[] = [];
-for (const measurement of chosen) outcomes.push(await perform(measurement, options));
+const measured: Outcome[] = [];
+for (const measurement of chosen) measured.push(await perform(measurement, options));
+const outcomes = withRatios(measured);
 
 console.log(
   options.json
     ? JSON.stringify({ ...setting, measurements: withVerdicts(outcomes) }, null, 2)
     : `\nNode ${setting.node}, ${setting.cores} cores, load ${setting.loadBefore} before, scale ${setting.scale}\n\n${asTable(outcomes)}`,
 );
+if (!options.all && options.names.length === 0)
+  console.error("\nThe long measurements run with --all. --help lists them.");
 // A missed target depends on the machine. Work that was not done does not.
 process.exitCode = outcomes.some(({ failed }) => failed) ? 1 : 0;

@@ -1,5 +1,36 @@
 import type { Measurement } from "./measurement.ts";
 import { dagsTest } from "./measurements/dags-test.ts";
+import { dueTogether } from "./measurements/due-together.ts";
+import { embedded } from "./measurements/embedded.ts";
+import { firstStart } from "./measurements/first-start.ts";
+import { history } from "./measurements/history.ts";
+import { idle } from "./measurements/idle.ts";
+import { map } from "./measurements/map.ts";
+import { memory } from "./measurements/memory.ts";
+import { airflow, temporal } from "./measurements/peers.ts";
+import { postgresLoad } from "./measurements/postgres-load.ts";
+import { postgresQueue, valkeyQueue } from "./measurements/queue.ts";
+import { restTrigger } from "./measurements/rest-trigger.ts";
+import { s3Transfer } from "./measurements/s3-transfer.ts";
+import { scooter, scooterScaling } from "./measurements/scooter.ts";
 
 /** In the order in which they run. */
-export const MEASUREMENTS: readonly Measurement[] = [dagsTest];
+export const MEASUREMENTS: readonly Measurement[] = [
+  embedded,
+  postgresQueue,
+  valkeyQueue,
+  restTrigger,
+  dagsTest,
+  firstStart,
+  idle,
+  map,
+  airflow,
+  temporal,
+  history,
+  dueTogether,
+  memory,
+  postgresLoad,
+  s3Transfer,
+  scooter,
+  scooterScaling,
+];

@@ -4,12 +4,18 @@ const FLAGS = {
   all: { type: "boolean" },
   json: { type: "boolean" },
   scale: { type: "string", default: "1" },
+  airflow: { type: "string" },
+  temporal: { type: "string" },
+  python: { type: "string" },
   help: { type: "boolean", short: "h" },
 } as const;
 
 export const FLAGS_HELP = `  --all             also run the long measurements
   --json            print JSON instead of a table
-  --scale FRACTION  shrink the work, to try the benchmark itself`;
+  --scale FRACTION  shrink the work, to try the benchmark itself
+  --airflow DIR     measure this installation too, and judge targets as ratios to it
+  --temporal DIR    the same for Temporal
+  --python FILE     a Python that has pandas and polars`;
 
 const parse = (args: string[]) => parseArgs({ args, options: FLAGS, allowPositionals: true });
 

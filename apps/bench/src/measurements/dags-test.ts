@@ -21,6 +21,14 @@ export const dagsTest: Measurement = {
     const query = openStore(context, project);
     const [tries] = await query("select count(*) as count from task_try where state = 'success'");
     assert.equal(tries?.count, 2 * times.length);
-    return [{ label: "whole command", value: median(times), unit: "ms", target: { atMost: 1000 } }];
+    return [
+      {
+        label: "whole command",
+        value: median(times),
+        unit: "ms",
+        target: { atMost: 710 },
+        versus: { key: "dags-test", airflow: 10 },
+      },
+    ];
   },
 };
