@@ -19,12 +19,10 @@ export async function readDataFile(path: string): Promise<unknown> {
     );
   // A password such as 0123 or 1e5 must not pass through a number.
   visit(document, {
-    Scalar: (_key, node) =>
-      void (
-        typeof node.value === "number" &&
-        String(node.value) !== node.source &&
-        (node.value = node.source)
-      ),
+    Scalar(_key, node) {
+      if (typeof node.value === "number" && String(node.value) !== node.source)
+        node.value = node.source;
+    },
   });
   return document.toJS();
 }

@@ -16,8 +16,8 @@ export function paint(
 
 /** Text from a task or a file, without the control codes by which it could take over a terminal. Colours stay in one. */
 export function printable(text: string): string {
-  // oxlint-disable-next-line no-control-regex
   return text.replace(
+    // oxlint-disable-next-line no-control-regex
     /(\u001b\[[\d;]*m)|[\u0000-\u0008\u000b-\u001f\u007f-\u009f]/g,
     (_all, colour?: string) => (colour ? (process.stdout.isTTY ? colour : "") : "\ufffd"),
   );

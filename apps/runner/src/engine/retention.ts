@@ -15,14 +15,9 @@ export function startRetention(
   let cleaning: Promise<void> | undefined;
   const clean = (): void => {
     cleaning ??= cleanHistory(project, store, { before: Date.now() - retentionMs })
-      .then(
-        ({ dag_run }) =>
-          void (
-            dag_run > 0 &&
-            notify("info", `Deleted ${dag_run} run(s) older than MILLRACE_RETENTION.`)
-          ),
-        onError,
-      )
+      .then(({ dag_run }) => {
+        if (dag_run > 0) notify("info", `Deleted ${dag_run} run(s) older than MILLRACE_RETENTION.`);
+      }, onError)
       .finally(() => (cleaning = undefined));
   };
   const timer = setInterval(clean, Math.max(1000, Math.min(retentionMs, HOUR_MS)));
