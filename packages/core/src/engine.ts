@@ -18,7 +18,12 @@ export { hookSpecOf } from "./connections/hook.ts";
 export type { CallbackName } from "./dag/callbacks.ts";
 export { type DagDefinition, dagSlot, unknownTask } from "./dag/definition.ts";
 export { describeDag } from "./dag/describe.ts";
-export { type DagManifest, DEFAULT_POOL, type TaskManifest } from "./dag/manifest.ts";
+export {
+  type DagManifest,
+  DEFAULT_POOL,
+  DEFAULT_QUEUE,
+  type TaskManifest,
+} from "./dag/manifest.ts";
 export { validateParams } from "./dag/params.ts";
 export { readSqlFile } from "./dag/sql-files.ts";
 export { createGraph, type Graph, reachable } from "./plan/graph.ts";

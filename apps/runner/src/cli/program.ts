@@ -15,6 +15,7 @@ import { addTaskTestCommands } from "./commands/task-test.ts";
 import { addTaskCommands } from "./commands/tasks.ts";
 import { addVariableCommands } from "./commands/variables.ts";
 import { addWhyCommand } from "./commands/why.ts";
+import { addWorkerCommands } from "./commands/workers.ts";
 
 export function createProgram(): Command {
   const program = new Command("millrace")
@@ -54,6 +55,7 @@ export function createProgram(): Command {
   group("variables", "Settings that DAGs read", addVariableCommands);
   group("pools", "Limits on how many tasks use something at once", addPoolCommands);
   group("providers", "The packages that bring operators and hooks", addProviderCommands);
+  group("workers", "The processes that share the database", addWorkerCommands);
   group("db", "Look after the database", addDbCommands);
   addInspectCommand(program);
   return program;

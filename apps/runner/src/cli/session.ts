@@ -27,7 +27,7 @@ export async function withRuntime<T>(work: (runtime: Runtime) => Promise<T>): Pr
 
 /** A running scheduler loaded the files in its own environment, which is the one that counts. */
 async function reloadRule({ store }: Runtime): Promise<(state: FileState) => boolean> {
-  const isScheduled = await hasLiveScheduler(store.db, Date.now());
+  const isScheduled = await hasLiveScheduler(store.db, await store.now());
   return (state) => mayLoadDifferently(state) && (!isScheduled || state.errorCode !== null);
 }
 

@@ -1,47 +1,56 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { toErrorRecord } from "@millrace/core/engine";
+import type { TaskQueue } from "../executors/queue.ts";
 import type { Runtime } from "../runtime.ts";
 import { BEAT_EVERY_MS } from "../scheduling/liveness.ts";
+import { EVERY_QUEUE } from "../scheduling/queue-room.ts";
+import { reviewDeliveries } from "../services/grant-slots.ts";
 import type { Job } from "../services/job.ts";
-import { reconcileLeases } from "../services/reap.ts";
+import { abandonStrayLeases, validTokens } from "../services/reap.ts";
 import { type Room, takeStep } from "../services/step.ts";
+import type { Delivery } from "../store/deliveries.ts";
 import type { LogLine } from "../store/logs.ts";
-import type { WriteOptions } from "../store/store.ts";
-import { Membership, type Role } from "./membership.ts";
+import type { Tx } from "../store/store.ts";
+import { Inbox } from "./inbox.ts";
+import { Membership } from "./membership.ts";
+import { Reaper } from "./reaper.ts";
 import { RunningJobs, stoppedBecause } from "./running-jobs.ts";
 import { createTroubleReporter, type Notify } from "./trouble.ts";
+import { Turns } from "./turns.ts";
 
 export interface EngineOptions {
-  readonly role: Role;
+  readonly role: "scheduler" | "worker" | "test";
   readonly notify: Notify;
+  /** With it, ready tasks are sent there, and this process runs only those of `queues`. */
+  readonly queue?: TaskQueue;
+  readonly queues?: readonly string[];
   /** Each line of each job, masked, as it comes. */
   onLog?(this: void, job: Job, line: LogLine): void;
   /** After a step that leaves this process with no job. */
   onIdle?(this: void): void;
 }
 
-/** What the next turn must do. Every turn takes a step. */
-type Want = "step" | "beat" | "leases" | "logs";
+/** "leases": stop the jobs that were cleared or cancelled. "sweep": look for all that no hint told of. */
+type Want = "step" | "logs" | "leases" | "sweep";
 
 const LOG_FLUSH_MS = 200;
 const RETRY_MS = 500;
 const PEER_DYING_MS = 100;
-const NO_ROOM: Room = { tasks: 0, moreTasks: 0, callbacks: 0 };
 
 /**
- * Drives `takeStep`, one step at a time: when a job ends, a hint comes or a timer falls due. The
- * heartbeat doubles as the slow sweep.
+ * Drives `takeStep`, one step at a time: when a job ends, a hint or a delivery comes, or a timer
+ * falls due. A sweep follows each heartbeat.
  */
 export class Engine {
   readonly #runtime: Runtime;
   readonly #options: EngineOptions;
   readonly #membership: Membership;
+  readonly #reaper: Reaper;
   readonly #jobs: RunningJobs;
   readonly #trouble: ReturnType<typeof createTroubleReporter>;
-  readonly #wanted = new Set<Want>();
-  readonly #timers = new Map<Want, NodeJS.Timeout>();
-  #state: "working" | "draining" | "stopping" | "closed" = "working";
-  #turning: Promise<void> | undefined;
+  readonly #turns = new Turns<Want>((wanted) => this.#turn(wanted));
+  readonly #inbox = new Inbox(() => this.#turns.want("step"));
+  #state: "working" | "draining" | "stopping" = "working";
   #unsubscribe = (): void => {};
   #onDrained = (): void => {};
 
@@ -50,30 +59,22 @@ export class Engine {
     this.#options = options;
     this.#trouble = createTroubleReporter(options.notify);
     this.#membership = new Membership(runtime, options.role);
+    this.#reaper = new Reaper(runtime.store.dialect);
     this.#jobs = new RunningJobs(runtime, this.#membership, {
       onLog: (job, line) => {
         options.onLog?.(job, line);
-        if (!this.#timers.has("logs")) this.#wantIn("logs", LOG_FLUSH_MS);
+        if (!this.#turns.hasTimer("logs")) this.#turns.wantIn("logs", LOG_FLUSH_MS);
       },
-      onEnded: () => this.#want("step"),
+      onEnded: (job) => {
+        this.#inbox.finish(job.lease.token);
+        this.#turns.want("step");
+      },
     });
   }
 
   static async start(runtime: Runtime, options: EngineOptions): Promise<Engine> {
     const engine = new Engine(runtime, options);
-    const tasks = runtime.pool("tasks");
-    tasks.onGrown = (error) => {
-      if (error)
-        options.notify(
-          "error",
-          `A task process could not be started. ${toErrorRecord(error).message}`,
-        );
-      engine.#wantIn("step", error ? 3 * RETRY_MS : 0);
-    };
-    if (tasks.idle === 0) tasks.grow(1);
-    await engine.#beat();
-    engine.#unsubscribe = runtime.store.subscribe("work", () => engine.#want("leases"));
-    engine.#want("step");
+    await engine.#start();
     return engine;
   }
 
@@ -88,15 +89,18 @@ export class Engine {
   /** Takes no more tasks, and leaves once those that run have ended and their callbacks are done. */
   async drain(): Promise<void> {
     if (this.#state === "working") this.#state = "draining";
+    this.#inbox.close();
+    if (this.#membership.offer.slots > 0) {
+      this.#membership.offer = { ...this.#membership.offer, slots: 0 };
+      this.#options.queue?.stopConsuming();
+      await this.#membership.beat().catch(this.#trouble.report);
+    }
     await new Promise<void>((resolve) => {
       this.#onDrained = resolve;
-      this.#want("step");
+      this.#turns.want("step");
     });
-    this.#state = "closed";
     this.#unsubscribe();
-    await this.#turning;
-    for (const timer of this.#timers.values()) clearTimeout(timer);
-    // Where this fails, the next process to start settles what is left.
+    await this.#turns.close();
     await this.#membership.leave().catch(this.#trouble.report);
   }
 
@@ -104,65 +108,66 @@ export class Engine {
   stopTasks(): void {
     this.#state = "stopping";
     this.#jobs.stopAll(stoppedBecause("Millrace was told to stop"));
-    this.#want("step");
+    this.#turns.want("step");
   }
 
-  #want(what: Want): void {
-    if (this.#state === "closed") return;
-    this.#wanted.add(what);
-    this.#turning ??= this.#turn();
-  }
-
-  #wantIn(what: Want, ms: number): void {
-    clearTimeout(this.#timers.get(what));
-    this.#timers.delete(what);
-    if (ms === 0) return this.#want(what);
-    if (ms > BEAT_EVERY_MS || this.#state === "closed") return;
-    const fire = (): void => {
-      this.#timers.delete(what);
-      this.#want(what);
-    };
-    this.#timers.set(what, setTimeout(fire, ms));
-  }
-
-  async #turn(): Promise<void> {
-    while (this.#wanted.size > 0) {
-      // Lets jobs that end together share a step, and keeps a run of steps from starving I/O.
-      await new Promise(setImmediate);
-      const wanted = new Set(this.#wanted);
-      this.#wanted.clear();
-      if (this.#state === "closed") break;
-      try {
-        if (wanted.has("beat") || !this.#membership.isFresh) await this.#beat({ patienceMs: 0 });
-        await this.#step({
-          checksLeases: wanted.has("leases") || wanted.has("beat"),
-          withLogs: wanted.has("logs") || wanted.has("beat"),
-        });
-        this.#trouble.clear();
-      } catch (error) {
-        this.#trouble.report(error);
-        if (this.#state === "stopping" && !this.#jobs.isAnyRunning) this.#onDrained();
-        await sleep(RETRY_MS);
-        this.#wanted.add("beat");
-      }
-    }
-    this.#turning = undefined;
-  }
-
-  async #beat(options?: WriteOptions): Promise<void> {
-    const { isPeerDying } = await this.#membership.beat(options);
-    this.#wantIn("beat", isPeerDying ? PEER_DYING_MS : BEAT_EVERY_MS);
-  }
-
-  async #step({
-    checksLeases,
-    withLogs,
-  }: {
-    checksLeases: boolean;
-    withLogs: boolean;
-  }): Promise<void> {
+  async #start(): Promise<void> {
     const { store, project } = this.#runtime;
-    const { role, onIdle } = this.#options;
+    const { role, notify, queue, queues = [] } = this.#options;
+    const tasks = this.#runtime.pool("tasks");
+    if (tasks.idle === 0 && (!queue || queues.length > 0)) tasks.grow(1);
+    const offered = queue ? queues : role === "scheduler" ? [EVERY_QUEUE] : [];
+    if (offered.length > 0)
+      this.#membership.offer = { queues: offered, slots: project.parallelism };
+
+    await this.#membership.join((error) => {
+      if (error) this.#reaper.forgetSilences();
+      this.#turns.want("sweep");
+    });
+    tasks.onGrown = (error) => {
+      if (error)
+        notify("error", `A task process could not be started. ${toErrorRecord(error).message}`);
+      this.#turns.wantIn("step", error ? 3 * RETRY_MS : 0);
+    };
+    this.#unsubscribe = store.subscribe("work", () => {
+      this.#turns.want("leases");
+      if (role !== "worker") this.#turns.want("step");
+    });
+    queue?.consume(queues, project.parallelism, this.#inbox.take);
+    this.#turns.want("sweep");
+  }
+
+  async #turn(wanted: ReadonlySet<Want>): Promise<void> {
+    const sweeps = wanted.has("sweep");
+    try {
+      if (this.#jobs.isAnyRunning && (sweeps || wanted.has("leases"))) {
+        const valid = await validTokens(this.#runtime.store.db, this.id);
+        this.#jobs.stopAll(
+          stoppedBecause("it was cleared, marked or cancelled, or its lease was lost"),
+          valid,
+        );
+      }
+      if (wanted.size === 1 && wanted.has("leases")) return;
+      if (!this.#membership.isFresh) await this.#membership.beat();
+      await this.#step({ sweeps, withLogs: sweeps || wanted.has("logs") });
+      this.#trouble.clear();
+    } catch (error) {
+      this.#trouble.report(error);
+      // Other workers may still reach the database.
+      this.#inbox.declineOverdue();
+      if (
+        this.#state !== "working" &&
+        (this.#state === "stopping" ? !this.#jobs.isAnyRunning : this.#jobs.size === 0)
+      )
+        this.#onDrained();
+      await sleep(RETRY_MS);
+      this.#turns.want("sweep");
+    }
+  }
+
+  async #step({ sweeps, withLogs }: { sweeps: boolean; withLogs: boolean }): Promise<void> {
+    const { store, project } = this.#runtime;
+    const { role, queue, onIdle } = this.#options;
     const { logs, reports, commit } = this.#jobs.handover(withLogs);
     const taker = {
       id: this.id,
@@ -170,44 +175,59 @@ export class Engine {
       isTest: role === "test",
       baseUrl: project.baseUrl,
     };
+    const room = this.#room();
+    const deliveries = queue && this.#inbox.waiting.slice(0, room.tasks);
     const input = {
       taker,
       logs,
       reports,
-      room: this.#room(),
+      room,
+      deliveries,
       startsRuns: role === "scheduler" && this.#state === "working",
       random: Math.random,
     };
 
-    const { valid, result } = await store.write(
+    const { swept, result } = await store.write(
       async (tx) => ({
-        valid: checksLeases
-          ? await reconcileLeases(tx, taker.id, (token) => this.#jobs.holds(token), Math.random)
-          : undefined,
+        swept: sweeps ? await this.#sweep(tx, taker.id) : undefined,
         result: await takeStep(tx, input),
       }),
       { patienceMs: 0 },
     );
     commit();
-    if (valid)
-      this.#jobs.stopAll(
-        stoppedBecause("it was cleared, marked or cancelled, or its lease was lost"),
-        valid,
-      );
-    for (const job of result.jobs) this.#jobs.start(job);
+    queue?.send([...(swept?.undelivered ?? []), ...result.queued]);
+    this.#inbox.record(
+      deliveries ?? [],
+      result.jobs.map(({ lease }) => lease),
+    );
+    for (const job of result.jobs) this.#jobs.start(job, taker.id);
     if (this.#state === "stopping") this.#jobs.stopAll(stoppedBecause("Millrace was told to stop"));
-    if (result.unserved > 0) this.#runtime.pool("tasks").grow(result.unserved);
-    this.#wantIn("step", result.unserved > 0 ? Math.min(result.idleMs, RETRY_MS) : result.idleMs);
+    if (swept?.isPeerDying) this.#turns.wantIn("sweep", PEER_DYING_MS);
+
+    const tasks = this.#runtime.pool("tasks");
+    if (tasks.free === 0) this.#inbox.declineOverdue();
+    const unserved = result.unserved + this.#inbox.waiting.length;
+    if (unserved > 0) tasks.grow(unserved - tasks.idle);
+    const idleMs =
+      unserved === 0 ? result.idleMs : tasks.idle > 0 ? 0 : Math.min(result.idleMs, RETRY_MS);
+    // A longer wait is left to the sweeps, which also notice a jump of the clock.
+    this.#turns.wantIn("step", idleMs > BEAT_EVERY_MS ? Infinity : idleMs);
 
     if (this.#jobs.size > 0) return;
     if (this.#state === "working") onIdle?.();
     else this.#onDrained();
   }
 
+  /** The queue may have lost any delivery, so those that still wait are sent again. */
+  async #sweep(tx: Tx, ownId: string): Promise<{ isPeerDying: boolean; undelivered: Delivery[] }> {
+    const isPeerDying = await this.#reaper.runOnce(tx, ownId);
+    await abandonStrayLeases(tx, ownId, (token) => this.#jobs.holds(token), Math.random);
+    return { isPeerDying, undelivered: await reviewDeliveries(tx) };
+  }
+
   #room(): Room {
-    if (this.#state === "stopping") return NO_ROOM;
-    const callbacks = this.#runtime.pool("callbacks").free;
-    if (this.#state === "draining") return { ...NO_ROOM, callbacks };
+    const callbacks = this.#state === "stopping" ? 0 : this.#runtime.pool("callbacks").free;
+    if (this.#state !== "working") return { tasks: 0, moreTasks: 0, callbacks };
     // A task is leased only for a child that is ready, so that it never waits while it counts as running.
     const { idle, free } = this.#runtime.pool("tasks");
     return { tasks: idle, moreTasks: free - idle, callbacks };

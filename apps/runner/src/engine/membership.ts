@@ -1,31 +1,34 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
+import { refusal } from "@millrace/core";
 import { monotonicMs } from "../processes/guardian.ts";
-import { isAlive, machineId, type PidStamp, stampPid } from "../processes/pid-stamps.ts";
+import { machineId, stampPid } from "../processes/pid-stamps.ts";
 import type { Runtime } from "../runtime.ts";
-import { BEAT_EVERY_MS, FENCE_AFTER_MS, isDead, type Sighting } from "../scheduling/liveness.ts";
+import { BEAT_EVERY_MS, FENCE_AFTER_MS } from "../scheduling/liveness.ts";
+import type { WorkerOffer } from "../scheduling/queue-room.ts";
+import { keySource } from "../secrets/key.ts";
+import { liveProcesses } from "../services/live-processes.ts";
 import { reapProcess } from "../services/reap.ts";
-import {
-  beatIfAlive,
-  insertProcess,
-  listProcesses,
-  type ProcessRow,
-  unknownLeaseOwners,
-} from "../store/processes.ts";
+import { beatIfAlive, insertProcess } from "../store/processes.ts";
 import { isStall, type Tx, type WriteOptions } from "../store/store.ts";
 
-export type Role = "scheduler" | "worker" | "test";
+export type Role = "scheduler" | "worker" | "webserver" | "test";
 
-/** This process's place among those that share the store: its heartbeat, and its watch on theirs. */
+const RETRY_MS = 500;
+
+/** This process's place among those that share the store. Its heartbeat renews all of its leases. */
 export class Membership {
   readonly host = hostname();
-  readonly #machine = machineId();
+  /** The queues that it takes tasks from. The store hears of a change with the next beat. */
+  offer: WorkerOffer = { queues: [], slots: 0 };
   readonly #runtime: Runtime;
   readonly #role: Role;
   #id = "";
   #fenceAt = Infinity;
   #lapsedAt = -Infinity;
-  #watched = new Map<string, { beats: number; since: number }>();
+  #beating: Promise<void> | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #hasLeft = false;
 
   constructor(runtime: Runtime, role: Role) {
     this.#runtime = runtime;
@@ -47,52 +50,75 @@ export class Membership {
     return !this.isFresh || monotonicMs() - this.#lapsedAt < BEAT_EVERY_MS;
   }
 
-  /** Renews this process's leases and settles those of the dead. True when another is just dying. */
-  async beat(options?: WriteOptions): Promise<{ isPeerDying: boolean }> {
-    const { store, guardian } = this.#runtime;
+  /** Beats from now on, apart from all other work, and calls `onBeat` after each later try with its error if any. */
+  async join(onBeat: (error?: unknown) => void): Promise<void> {
     const began = monotonicMs();
-    const pids = JSON.stringify(
-      [process.pid, guardian.pid].flatMap((pid) => (pid ? stampPid(pid) : [])),
-    );
+    this.#id = await this.#runtime.store.write(async (tx) => {
+      // A test that reads no secret has no need of the key.
+      if (this.#role !== "test") await this.#checkKey(tx);
+      return this.#register(tx);
+    });
+    this.#moveFence(began);
+
+    const beatIn = (ms: number): void => {
+      if (this.#hasLeft) return;
+      this.#timer = setTimeout(() => {
+        this.beat().then(
+          () => (beatIn(BEAT_EVERY_MS), onBeat()),
+          (error: unknown) => (beatIn(RETRY_MS), onBeat(error)),
+        );
+      }, ms);
+    };
+    beatIn(BEAT_EVERY_MS);
+  }
+
+  beat(): Promise<void> {
+    return (this.#beating ??= this.#renew().finally(() => (this.#beating = undefined)));
+  }
+
+  /** Settles all that the process still holds. Where that fails, another process does it later. */
+  async leave(options: WriteOptions = { patienceMs: 2000 }): Promise<void> {
+    this.#hasLeft = true;
+    clearTimeout(this.#timer);
+    await this.#beating?.catch(() => {});
+    const self = { id: this.#id, role: this.#role, host: this.host };
+    await this.#runtime.store.write((tx) => reapProcess(tx, self, Math.random), options);
+  }
+
+  async #renew(): Promise<void> {
+    const { store } = this.#runtime;
+    const began = monotonicMs();
     try {
-      const { id, isPeerDying } = await store.write(async (tx) => {
-        const id = await this.#renew(tx, pids);
-        return { id, isPeerDying: await this.#reapOthers(tx, id) };
-      }, options);
-      this.#id = id;
+      const renew = async (tx: Tx): Promise<string> =>
+        (await beatIfAlive(tx.db, this.#id, this.#facts(), tx.now)) ? this.#id : this.#register(tx);
+      this.#id = await store.write(renew, { patienceMs: 0, isAside: true });
       this.#moveFence(began);
-      return { isPeerDying };
     } catch (error) {
-      // While this process cannot write, the silence of others proves nothing.
-      this.#watched.clear();
-      // Nor can anyone write to a SQLite file that is locked or full, so the leases are safe.
+      // No one else can write to a SQLite file that is locked or full either, so the leases are safe.
       if (store.dialect === "sqlite" && isStall(error) && this.isFresh) this.#moveFence(began);
       throw error;
     }
   }
 
-  async leave(): Promise<void> {
-    const self = { id: this.#id, role: this.#role, host: this.host };
-    await this.#runtime.store.write((tx) => reapProcess(tx, self, Math.random), {
-      patienceMs: 2000,
-    });
+  #facts(): { pids: string; queues: string; slots: number; key_print: string | null } {
+    const { guardian, vault } = this.#runtime;
+    const pids = [process.pid, this.#role === "webserver" ? undefined : guardian.pid];
+    return {
+      pids: JSON.stringify(pids.flatMap((pid) => (pid ? stampPid(pid) : []))),
+      queues: JSON.stringify(this.offer.queues),
+      slots: this.offer.slots,
+      key_print: (this.#role !== "test" && vault.fingerprint) || null,
+    };
   }
 
-  #moveFence(renewedAt: number): void {
-    if (!this.isFresh) this.#lapsedAt = monotonicMs();
-    this.#fenceAt = renewedAt + FENCE_AFTER_MS;
-    this.#runtime.guardian.fenceAt(this.#fenceAt);
-  }
-
-  async #renew(tx: Tx, pids: string): Promise<string> {
-    if (await beatIfAlive(tx.db, this.#id, pids, tx.now)) return this.#id;
+  async #register(tx: Tx): Promise<string> {
     const id = randomUUID();
     await insertProcess(tx.db, {
       id,
       role: this.#role,
       host: this.host,
-      machine: this.#machine,
-      pids,
+      machine: machineId(),
+      ...this.#facts(),
       started_at: tx.now,
       beat_at: tx.now,
       beats: 0,
@@ -100,37 +126,24 @@ export class Membership {
     return id;
   }
 
-  async #reapOthers(tx: Tx, ownId: string): Promise<boolean> {
-    const others = (await listProcesses(tx.db)).filter(({ id }) => id !== ownId);
-    const now = monotonicMs();
-    const before = this.#watched;
-    this.#watched = new Map(
-      others.map(({ id, beats }) => [
-        id,
-        before.get(id)?.beats === beats
-          ? (before.get(id) as { beats: number; since: number })
-          : { beats, since: now },
-      ]),
+  async #checkKey(tx: Tx): Promise<void> {
+    const { vault, project } = this.#runtime;
+    await vault.checkKey(tx.db);
+    const other = (await liveProcesses(tx.db, tx.now)).find(
+      ({ key_print }) => key_print !== null && key_print !== vault.fingerprint,
     );
-
-    // A process that froze in the middle of a step can wake and take leases after it was reaped.
-    for (const id of await unknownLeaseOwners(tx.db))
-      await reapProcess(tx, { id, role: "process", host: "some machine" }, Math.random);
-
-    let isPeerDying = false;
-    for (const other of others) {
-      const alive = this.#pidsAlive(other);
-      const pids: Sighting["pids"] = alive ? (alive.includes(true) ? "alive" : "gone") : "unknown";
-      const watchedMs = now - (this.#watched.get(other.id)?.since ?? now);
-      if (isDead({ sinceBeatMs: tx.now - other.beat_at, watchedMs, pids }))
-        await reapProcess(tx, other, Math.random);
-      // Its guardian is still killing its tasks.
-      else if (alive?.[0] === false) isPeerDying = true;
-    }
-    return isPeerDying;
+    if (!other) return;
+    throw refusal(
+      "secret/wrong-key",
+      `The ${other.role} on ${other.host} holds ${vault.fingerprint ? `another secret key than the one in ${keySource(project)}` : "a secret key, and this process has none"}.`,
+      "Give every process the same MILLRACE_SECRET_KEY.",
+    );
   }
 
-  #pidsAlive({ machine, pids }: ProcessRow): boolean[] | undefined {
-    return machine === this.#machine ? (JSON.parse(pids) as PidStamp[]).map(isAlive) : undefined;
+  #moveFence(renewedAt: number): void {
+    if (this.#role === "webserver") return;
+    if (!this.isFresh) this.#lapsedAt = monotonicMs();
+    this.#fenceAt = renewedAt + FENCE_AFTER_MS;
+    this.#runtime.guardian.fenceAt(this.#fenceAt);
   }
 }

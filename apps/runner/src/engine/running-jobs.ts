@@ -16,7 +16,7 @@ interface Entry {
 
 export interface JobListeners {
   onLog(job: Job, line: LogLine): void;
-  onEnded(): void;
+  onEnded(job: Job): void;
 }
 
 /** What is ready for the store. Until `commit` is called it stays here, so a failed write loses nothing. */
@@ -51,12 +51,14 @@ export class RunningJobs {
     return this.#entries.has(token ?? "");
   }
 
-  start(job: Job): void {
+  /** `owner` is the id under which the lease was taken. */
+  start(job: Job, owner: string): void {
     const entry: Entry = { job, controller: new AbortController(), lines: [] };
     this.#entries.set(job.lease.token, entry);
     const unrenewed = (): MillraceError =>
       lostTry("its lease could not be renewed in time, so it was stopped");
-    if (!this.#membership.isFresh) entry.controller.abort(unrenewed());
+    if (!this.#membership.isFresh || owner !== this.#membership.id)
+      entry.controller.abort(unrenewed());
     const onLog = (line: LogLine): void => {
       entry.lines.push(line);
       this.#listeners.onLog(job, line);
@@ -75,7 +77,7 @@ export class RunningJobs {
               outcome: { kind: "failed", error: { ...toErrorRecord(unrenewed()), stack: "" } },
             }
           : report;
-        this.#listeners.onEnded();
+        this.#listeners.onEnded(job);
       },
     );
   }

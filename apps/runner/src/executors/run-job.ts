@@ -18,6 +18,7 @@ import { queriesFor } from "../services/attempt-queries.ts";
 import type { Job, Report } from "../services/job.ts";
 import type { LogLine } from "../store/logs.ts";
 import { listenersFor, TryLog } from "./try-log.ts";
+import { blameUnseenFile } from "./unseen-files.ts";
 
 export interface JobOptions {
   readonly signal: AbortSignal;
@@ -36,7 +37,7 @@ export async function runJob(
   options: JobOptions,
 ): Promise<Omit<Report, "log">> {
   const { project, store, vault } = runtime;
-  const { timeoutMs, run } = job.request;
+  const { timeoutMs, run, work } = job.request;
   const controller = new AbortController();
   const stop = (): void => controller.abort(options.signal.reason);
   options.signal.addEventListener("abort", stop);
@@ -53,26 +54,34 @@ export async function runJob(
       );
   };
 
+  const filesDir = options.filesDir ?? runFilesDir(project, { ...run, key: job.key.run });
+  const inputs = work.kind === "try" && work.item !== null ? [work.item] : [];
   let log: TryLog | undefined;
   let rendered: Json | undefined;
   let pid: number | undefined;
   const outcome = await pool
     .use(async (child) => {
       pid = child.pid;
-      const version = await store.version(job.version);
-      const bundle = await runtime.linkedBundle(version.bundleHash);
-      log = new TryLog(await vault.secrets(), options.onLog);
+      const { version, bundle, secrets } = await store.readPatiently(async () => {
+        const version = await store.version(job.version);
+        return {
+          version,
+          bundle: await runtime.linkedBundle(version.bundleHash),
+          secrets: await vault.secrets(),
+        };
+      });
+      log = new TryLog(secrets, options.onLog);
       log.learn(secretsOfVariable("conf", JSON.stringify(run.conf)));
-      const filesDir = options.filesDir ?? runFilesDir(project, { ...run, key: job.key.run });
       timeOutAfter(project.loadTimeoutMs);
       return child.call(
         "attempt",
         { bundle, request: { ...job.request, run: { ...run, filesDir } } },
         {
           ...listenersFor(log),
-          queries: learningSecrets(
+          queries: observed(
             { ...queriesFor(runtime, job, version), ...options.queries },
             log,
+            inputs,
           ),
           began: () => timeOutAfter(0),
           rendered: (shown) => (rendered = shown),
@@ -89,16 +98,27 @@ export async function runJob(
   return {
     job,
     pid,
-    outcome: maskOutcome(outcome, log, runtime),
+    outcome: maskOutcome(
+      outcome.kind === "failed"
+        ? { ...outcome, error: blameUnseenFile(outcome.error, inputs, filesDir) }
+        : outcome,
+      log,
+      runtime,
+    ),
     rendered: rendered && shorten(log.maskJson(rendered)),
     maskedResult: maskResult(outcome, log),
   };
 }
 
-/** A secret that was stored a moment ago may not be among the known ones yet. */
-function learningSecrets(queries: AttemptQueries, log: TryLog): AttemptQueries {
+/** Notes the values that a task reads, and its secrets: one stored a moment ago may not be known yet. */
+function observed(queries: AttemptQueries, log: TryLog, inputs: string[]): AttemptQueries {
   return {
     ...queries,
+    async result(taskId) {
+      const result = await queries.result(taskId);
+      for (const encoded of [result.value].flat()) if (encoded !== null) inputs.push(encoded);
+      return result;
+    },
     async connection(connId) {
       const connection = await queries.connection(connId);
       if (connection) log.learn(secretsOfConnection(connection));

@@ -41,3 +41,8 @@ export function isAlive({ pid, startedAt }: PidStamp): boolean {
   const status = readStatus(pid);
   return !status.isZombie && (status.startedAt === null || status.startedAt === startedAt);
 }
+
+/** For two ids that are known to be of one machine. */
+export function isEarlierBoot(other: string, own: string): boolean {
+  return other.includes(" ") && own.includes(" ") && other.split(" ")[0] !== own.split(" ")[0];
+}

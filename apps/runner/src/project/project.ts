@@ -26,6 +26,8 @@ export interface Project {
   readonly keepsPreviews: boolean;
   /** How long ended runs are kept. Null: until someone cleans them. */
   readonly retentionMs: number | null;
+  /** Null with the local executor. */
+  readonly queueUrl: string | null;
   readonly env: NodeJS.ProcessEnv;
 }
 
@@ -47,7 +49,12 @@ export function readProject(given: NodeJS.ProcessEnv): Project {
   };
   const stateDir = join(home, ".millrace");
   const dagsDir = join(home, "dags");
-  if (!existsSync(dagsDir) && !existsSync(stateDir) && !env.MILLRACE_HOME) {
+  if (
+    !existsSync(dagsDir) &&
+    !existsSync(stateDir) &&
+    !env.MILLRACE_HOME &&
+    !env.MILLRACE_DATABASE_URL
+  ) {
     throw refusal(
       "project/not-found",
       `${home} is not a Millrace project: it has no dags folder.`,
@@ -76,6 +83,7 @@ export function readProject(given: NodeJS.ProcessEnv): Project {
     retentionMs: env.MILLRACE_RETENTION
       ? parseDuration(env.MILLRACE_RETENTION as Duration, "MILLRACE_RETENTION")
       : null,
+    queueUrl: readQueueUrl(env),
     env,
   };
 }
@@ -87,6 +95,29 @@ function readParallelism(text: string | undefined): number {
     "setting/invalid",
     `MILLRACE_PARALLELISM is "${text}".`,
     `Make it a whole number from 1 to ${MAX_PARALLELISM}.`,
+  );
+}
+
+function readQueueUrl(env: NodeJS.ProcessEnv): string | null {
+  const executor = env.MILLRACE_EXECUTOR || "local";
+  if (executor === "local") return null;
+  if (executor !== "queue")
+    throw refusal(
+      "setting/invalid",
+      `MILLRACE_EXECUTOR is "${executor}".`,
+      "Make it local or queue.",
+    );
+  const url = (env.MILLRACE_QUEUE_URL || env.MILLRACE_DATABASE_URL || "").replace(
+    /^valkey/,
+    "redis",
+  );
+  if (/^(postgres(ql)?|rediss?):\/\//.test(url) && URL.canParse(url)) return url;
+  throw refusal(
+    "setting/invalid",
+    env.MILLRACE_QUEUE_URL
+      ? "MILLRACE_QUEUE_URL is not a URL of Valkey, Redis or Postgres."
+      : "MILLRACE_EXECUTOR is queue, but there is no server to carry the queue.",
+    "Set MILLRACE_DATABASE_URL to postgres://USER:PASSWORD@HOST/DATABASE, and if you wish MILLRACE_QUEUE_URL to redis://HOST:6379.",
   );
 }
 

@@ -4,8 +4,8 @@ export const BEAT_EVERY_MS = 4000;
 export const FENCE_AFTER_MS = 16_000;
 /** Others take it for dead this long after that renewal. */
 export const LEASE_MS = 20_000;
-/** They must also have seen it silent for this long themselves. */
-const WATCH_MS = 2 * BEAT_EVERY_MS;
+/** They must also have seen it silent themselves, for longer than its fence takes. */
+const WATCH_MS = FENCE_AFTER_MS + 1000;
 
 export interface Sighting {
   /** By the store's clock, which can jump either way. */

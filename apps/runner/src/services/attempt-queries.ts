@@ -17,9 +17,9 @@ export function queriesFor(runtime: Runtime, job: Job, version: Version): Attemp
   const runKey = job.key.run;
 
   return {
-    result: (taskId) => readStoredResult(db, runKey, taskId),
-    variable: (key) => vault.variable(key),
-    connection: (connId) => vault.connection(connId),
+    result: (taskId) => store.readPatiently(() => readStoredResult(db, runKey, taskId)),
+    variable: (key) => store.readPatiently(() => vault.variable(key)),
+    connection: (connId) => store.readPatiently(() => vault.connection(connId)),
     // Only a file that is named inside a task's own code is unknown at load, and so not in the version.
     sqlFile: async (path) =>
       Object.hasOwn(version.manifest.sqlFiles, path)
@@ -56,23 +56,24 @@ export function queriesFor(runtime: Runtime, job: Job, version: Version): Attemp
       );
     },
 
-    async dagState(request) {
-      const { dagId, taskId } = request;
-      const dag = await requireDag(db, dagId);
-      const { graph } = await store.version(dag.version);
-      if (taskId !== undefined && !graph.tasks.has(taskId))
-        throw unknownTask(dagId, taskId, graph.tasks.keys());
-      // Someone trying a DAG out must not release, or fail, the real runs that wait for it.
-      const types = job.isTest
-        ? undefined
-        : (["scheduled", "backfill", "manual", "asset_triggered"] as const);
-      const run =
-        "runId" in request
-          ? await findRun(db, dagId, request.runId)
-          : await findRunAt(db, dagId, request.date.getTime(), types);
-      if (!run || taskId === undefined) return run?.state;
-      const state = (await findInstance(db, run.id, taskId))?.state;
-      return state === undefined || state === "removed" ? "pending" : state;
-    },
+    dagState: (request) =>
+      store.readPatiently(async () => {
+        const { dagId, taskId } = request;
+        const dag = await requireDag(db, dagId);
+        const { graph } = await store.version(dag.version);
+        if (taskId !== undefined && !graph.tasks.has(taskId))
+          throw unknownTask(dagId, taskId, graph.tasks.keys());
+        // Someone trying a DAG out must not release, or fail, the real runs that wait for it.
+        const types = job.isTest
+          ? undefined
+          : (["scheduled", "backfill", "manual", "asset_triggered"] as const);
+        const run =
+          "runId" in request
+            ? await findRun(db, dagId, request.runId)
+            : await findRunAt(db, dagId, request.date.getTime(), types);
+        if (!run || taskId === undefined) return run?.state;
+        const state = (await findInstance(db, run.id, taskId))?.state;
+        return state === undefined || state === "removed" ? "pending" : state;
+      }),
   };
 }

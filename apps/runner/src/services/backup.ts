@@ -4,9 +4,11 @@ import { dirname } from "node:path";
 import { refusal } from "@millrace/core";
 import { sql } from "kysely";
 import { unwritable } from "../project/project.ts";
+import { copyTables } from "../store/copy.ts";
+import { openDatabase } from "../store/open.ts";
 import type { Store } from "../store/store.ts";
 
-/** Writes the database as it is at one instant to a new file, while others go on using it. */
+/** Writes the database as it is at one instant to a new SQLite file, while others go on using it. */
 export async function backUp(store: Store, path: string): Promise<void> {
   if (existsSync(path))
     throw refusal("backup/exists", `${path} exists already.`, "Give the name of a new file.");
@@ -18,17 +20,29 @@ export async function backUp(store: Store, path: string): Promise<void> {
     throw unwritable(dirname(path), cause);
   }
   try {
-    await sql`vacuum into ${partial}`.execute(store.db);
+    if (store.dialect === "sqlite") await sql`vacuum into ${partial}`.execute(store.db);
+    else await copyToFile(store, partial);
     // SQLite does not sync the copy.
     writeFileSync(partial, "", { flag: "a", flush: true });
     renameSync(partial, path);
   } catch (cause) {
-    rmSync(partial, { force: true });
     throw refusal(
       "backup/failed",
       `The backup ${path} could not be written: ${(cause as Error).message}`,
       "Check that its disk has room, and try again.",
       cause,
     );
+  } finally {
+    for (const suffix of ["", "-wal", "-shm"]) rmSync(partial + suffix, { force: true });
+  }
+}
+
+async function copyToFile(store: Store, path: string): Promise<void> {
+  const file = await openDatabase(path);
+  try {
+    await file.write((tx) => copyTables(store, tx.db, file.dialect));
+    await sql`pragma journal_mode = delete`.execute(file.db);
+  } finally {
+    await file.close();
   }
 }

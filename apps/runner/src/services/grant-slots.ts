@@ -1,25 +1,21 @@
 import { randomUUID } from "node:crypto";
-import {
-  type SlotHolder,
-  type SlotLimits,
-  type SlotUser,
-  slotBlocker,
-} from "../scheduling/slots.ts";
+import { queueRoom } from "../scheduling/queue-room.ts";
 import { leaseCallbacks } from "../store/callbacks.ts";
+import {
+  type Delivery,
+  listDeliveries,
+  queueIfReady,
+  withdrawDeliveries,
+} from "../store/deliveries.ts";
 import { findInstance, WHOLE_TASK } from "../store/instances.ts";
 import { refillReadyItems } from "../store/items.ts";
-import {
-  type Exclusions,
-  leaseHolders,
-  type ReadyRow,
-  readyInstances,
-  startIfReady,
-} from "../store/leases.ts";
-import { listPools } from "../store/pools.ts";
+import { type Lease, type LeasedRow, type ReadyRow, startTries } from "../store/leases.ts";
+import { workerOffers } from "../store/processes.ts";
 import { getRun } from "../store/runs.ts";
-import type { Reader, Tx } from "../store/store.ts";
-import type { Db, RunRow } from "../store/tables.ts";
+import type { Tx } from "../store/store.ts";
+import type { RunRow } from "../store/tables.ts";
 import { insertTries } from "../store/tries.ts";
+import { chooseTasks } from "./choose-tasks.ts";
 import type { Job } from "./job.ts";
 import { callbackJob, taskJob } from "./make-job.ts";
 
@@ -31,58 +27,93 @@ export interface Taker {
   readonly baseUrl: string;
 }
 
-export function asSlotUser(row: ReadyRow): SlotUser {
-  return {
-    run: row.run,
-    dagId: row.dag_id,
-    taskId: row.task_id,
-    mapIndex: row.map_index,
-    pool: row.pool,
-  };
-}
-
-export async function readSlotHolders(db: Db): Promise<SlotHolder[]> {
-  return (await leaseHolders(db)).map((row) => ({
-    ...asSlotUser(row),
-    isStopping: row.state !== "running" && row.state !== "queued",
-  }));
-}
-
-export async function readSlotLimits(
-  reader: Reader,
-  run: RunRow,
-  row: ReadyRow,
-  pools: readonly { name: string; slots: number }[],
-): Promise<SlotLimits> {
-  const { manifest, graph } = await reader.version(run.version);
-  const poolSlots = pools.find((pool) => pool.name === row.pool)?.slots;
-  return {
-    // A DAG can be tried out before anyone has set up its pools.
-    poolSlots: poolSlots ?? (run.test_owner === null ? undefined : Infinity),
-    maxActiveTasks: manifest.maxActiveTasks,
-    concurrency: graph.tasks.get(row.task_id)?.concurrency ?? null,
-  };
-}
-
 /**
- * Starts up to `room.now` ready tasks, the most urgent first. `unserved` counts those, up to
- * `room.later`, that could have started too.
+ * Starts up to `room.now` ready tasks in this process. `unserved` counts those, up to `room.later`,
+ * that could have started too.
  */
 export async function grantSlots(
   tx: Tx,
   taker: Taker,
   room: { now: number; later: number },
 ): Promise<{ jobs: Job[]; unserved: number }> {
-  const chosen = await chooseTasks(tx, taker, room.now + room.later);
+  const found = await chooseTasks(tx, {
+    testOwner: taker.isTest ? taker.id : null,
+    wanted: room.now + room.later,
+  });
+  const chosen = found.slice(0, room.now);
+  const ids = chosen.map(({ row }) => row.id);
+  const leased = await startTries(tx.db, { ids, token: randomUUID() }, taker.id, tx.now);
+  await refillMaps(tx, leased);
+  return {
+    jobs: await beginJobs(tx, taker, leased, new Map(chosen.map(({ run }) => [run.id, run]))),
+    unserved: found.length - chosen.length,
+  };
+}
+
+/** Keeps one statement's list short. What is left follows with the next step. */
+const MAX_QUEUED_PER_STEP = 256;
+
+/** Gives ready tasks their slots, for workers to take from the queue. */
+export async function grantDeliveries(tx: Tx): Promise<Delivery[]> {
+  const queues = queueRoom(await workerOffers(tx.db), await listDeliveries(tx.db));
+  const wanted = Math.min(
+    MAX_QUEUED_PER_STEP,
+    [...queues.values()].reduce((sum, room) => sum + Math.max(0, room), 0),
+  );
+  const rows = (await chooseTasks(tx, { testOwner: null, wanted, queues })).map(({ row }) => row);
+  if (rows.length === 0) return [];
+  const deliveries = await queueIfReady(
+    tx.db,
+    rows.map(({ id }) => id),
+    randomUUID(),
+  );
+  await refillMaps(tx, rows);
+  return deliveries;
+}
+
+/** Starts the tasks whose deliveries still hold. */
+export async function claimDeliveries(
+  tx: Tx,
+  taker: Taker,
+  deliveries: readonly Lease[],
+): Promise<Job[]> {
+  return beginJobs(tx, taker, await startTries(tx.db, { deliveries }, taker.id, tx.now), new Map());
+}
+
+/** Frees the slots of tasks whose queue has lost its last worker. Gives those that still wait. */
+export async function reviewDeliveries(tx: Tx): Promise<Delivery[]> {
+  const waiting = await listDeliveries(tx.db);
+  if (waiting.length === 0) return [];
+  const served = queueRoom(await workerOffers(tx.db), []);
+  await withdrawDeliveries(
+    tx.db,
+    waiting.filter(({ queue }) => !served.has(queue)).map(({ id }) => id),
+  );
+  return waiting.filter(({ queue }) => served.has(queue));
+}
+
+async function refillMaps(tx: Tx, taken: readonly ReadyRow[]): Promise<void> {
+  const items = taken.filter((row) => row.map_index !== WHOLE_TASK);
+  for (const { run, task_id } of new Map(
+    items.map((row) => [`${row.run} ${row.task_id}`, row]),
+  ).values()) {
+    await refillReadyItems(tx.db, run, task_id);
+  }
+}
+
+async function beginJobs(
+  tx: Tx,
+  taker: Taker,
+  leased: readonly LeasedRow[],
+  runs: Map<number, RunRow>,
+): Promise<Job[]> {
   const jobs: Job[] = [];
-  const maps = new Map<string, ReadyRow>();
-  for (const { row, run } of chosen.slice(0, room.now)) {
-    const leased = await startIfReady(tx.db, { id: row.id, token: randomUUID() }, taker.id, tx.now);
-    if (!leased) continue;
+  for (const row of leased) {
+    const run = runs.get(row.run) ?? (await getRun(tx.db, row.run));
+    runs.set(run.id, run);
     const { graph } = await tx.version(run.version);
-    jobs.push(taskJob(run, graph.tasks.get(row.task_id), leased, tx.now));
-    if (row.map_index !== WHOLE_TASK) maps.set(`${row.run} ${row.task_id}`, row);
-    if (leased.resumes_try) continue;
+    jobs.push(taskJob(run, graph.tasks.get(row.task_id), row, tx.now));
+    if (row.resumes_try) continue;
     tx.emit({
       kind: "task",
       dagId: row.dag_id,
@@ -90,10 +121,9 @@ export async function grantSlots(
       taskId: row.task_id,
       mapIndex: row.map_index,
       state: "running",
-      tryNumber: leased.try_number,
+      tryNumber: row.try_number,
     });
   }
-
   const fresh = jobs.filter((job) => !job.resumesTry);
   await insertTries(
     tx.db,
@@ -105,46 +135,7 @@ export async function grantSlots(
       started_at: tx.now,
     })),
   );
-  for (const { run, task_id } of maps.values()) await refillReadyItems(tx.db, run, task_id);
-  return { jobs, unserved: Math.max(0, chosen.length - room.now) };
-}
-
-/** Whatever is found full is left out of the next search, so it never holds back other work. */
-async function chooseTasks(
-  tx: Tx,
-  taker: Taker,
-  wanted: number,
-): Promise<{ row: ReadyRow; run: RunRow }[]> {
-  const chosen: { row: ReadyRow; run: RunRow }[] = [];
-  const skip: Exclusions = { pools: [], dags: [], maps: [], ids: [] };
-  const runs = new Map<number, RunRow>();
-  let slots: { holders: SlotHolder[]; pools: Awaited<ReturnType<typeof listPools>> } | undefined;
-
-  while (chosen.length < wanted) {
-    const limit = wanted - chosen.length;
-    const page = await readyInstances(tx.db, taker.isTest ? taker.id : null, skip, limit);
-    for (const row of page) {
-      slots ??= { holders: await readSlotHolders(tx.db), pools: await listPools(tx.db) };
-      const run = runs.get(row.run) ?? (await getRun(tx.db, row.run));
-      runs.set(run.id, run);
-      const user = asSlotUser(row);
-      const blocker = slotBlocker(
-        user,
-        await readSlotLimits(tx, run, row, slots.pools),
-        slots.holders,
-      );
-      if (!blocker) {
-        chosen.push({ row, run });
-        slots.holders.push({ ...user, isStopping: false });
-        skip.ids.push(row.id);
-      } else if (blocker.kind === "map-full") skip.maps.push(user);
-      else if (blocker.kind === "dag-full" || blocker.kind === "stopping")
-        skip.dags.push(row.dag_id);
-      else skip.pools.push(row.pool);
-    }
-    if (page.length < limit) break;
-  }
-  return chosen;
+  return jobs;
 }
 
 /** Callbacks need no pool slot, so an alert goes out however busy the tasks are. */

@@ -1,5 +1,6 @@
 import { isAlive, machineId, type PidStamp } from "../processes/pid-stamps.ts";
 import { LEASE_MS } from "../scheduling/liveness.ts";
+import { EVERY_QUEUE } from "../scheduling/queue-room.ts";
 import { listProcesses, type ProcessRow } from "../store/processes.ts";
 import type { Db } from "../store/tables.ts";
 
@@ -14,4 +15,13 @@ export async function liveProcesses(db: Db, now: number): Promise<ProcessRow[]> 
 
 export async function hasLiveScheduler(db: Db, now: number): Promise<boolean> {
   return (await liveProcesses(db, now)).some(({ role }) => role === "scheduler");
+}
+
+/** Whether any process would run a ready task of this queue. */
+export async function hasTaker(db: Db, queue: string, now: number): Promise<boolean> {
+  return (await liveProcesses(db, now)).some(
+    ({ queues, slots }) =>
+      slots > 0 &&
+      (JSON.parse(queues) as string[]).some((name) => name === queue || name === EVERY_QUEUE),
+  );
 }

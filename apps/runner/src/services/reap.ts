@@ -6,6 +6,7 @@ import { leasesOf } from "../store/leases.ts";
 import { deleteProcess, type ProcessRow } from "../store/processes.ts";
 import { getRun, runsUnderTest } from "../store/runs.ts";
 import type { Tx } from "../store/store.ts";
+import type { Db } from "../store/tables.ts";
 import { endRunByHand } from "./mark.ts";
 import type { Report } from "./job.ts";
 import { callbackJob, taskJob } from "./make-job.ts";
@@ -39,32 +40,29 @@ export async function reapProcess(
   tx.announce("work");
 }
 
-/**
- * Squares the store's leases for a process with the jobs that it has. One it knows nothing of was
- * granted by a commit whose answer got lost. Gives the tokens of the jobs that may go on.
- */
-export async function reconcileLeases(
+/** The lease tokens of a process's jobs that may go on. */
+export async function validTokens(db: Db, owner: string): Promise<Set<string | null>> {
+  const tries = (await leasesOf(db, owner)).filter(({ state }) => state === "running");
+  return new Set([...tries, ...(await callbacksOf(db, owner))].map((row) => row.lease_token));
+}
+
+/** A lease that its process knows nothing of was granted by a commit whose answer got lost. */
+export async function abandonStrayLeases(
   tx: Tx,
   owner: string,
   holds: (token: string | null) => boolean,
   random: () => number,
-): Promise<Set<string | null>> {
-  const tries = await leasesOf(tx.db, owner);
-  const callbacks = await callbacksOf(tx.db, owner);
+): Promise<void> {
   const isStray = ({ lease_token }: { lease_token: string | null }): boolean => !holds(lease_token);
-  if (tries.some(isStray) || callbacks.some(isStray)) {
+  const tries = (await leasesOf(tx.db, owner)).filter(isStray);
+  const callbacks = (await callbacksOf(tx.db, owner)).filter(isStray);
+  if (tries.length + callbacks.length > 0)
     await abandonLeases(
       tx,
-      { tries: tries.filter(isStray), callbacks: callbacks.filter(isStray) },
+      { tries, callbacks },
       lostTry("the database was cut off just as it began"),
       random,
     );
-  }
-  return new Set(
-    [...tries.filter(({ state }) => state === "running"), ...callbacks].map(
-      (row) => row.lease_token,
-    ),
-  );
 }
 
 /** A lost try counts as a failed one, and a lost callback is owed again. */

@@ -1,12 +1,17 @@
 import { sql } from "kysely";
+import { withdrawDeliveries } from "../store/deliveries.ts";
 import { type InstanceRow, updateInstances } from "../store/instances.ts";
 import type { Tx } from "../store/store.ts";
 import { updateTry } from "../store/tries.ts";
 
-/** A sensor between two pokes has an open try and no process that would end it. */
+/** Ends what no process would end: the open try of a sensor between two pokes, and a delivery. */
 export async function closeIdleTries(tx: Tx, rows: readonly InstanceRow[]): Promise<void> {
+  await withdrawDeliveries(
+    tx.db,
+    rows.filter(({ state }) => state === "queued").map(({ id }) => id),
+  );
   for (const row of rows) {
-    if (row.resumes_try && !row.lease_token)
+    if (row.resumes_try && (!row.lease_token || row.state === "queued"))
       await updateTry(tx.db, row, { state: "failed", ended_at: tx.now });
   }
 }

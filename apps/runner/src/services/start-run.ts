@@ -82,13 +82,14 @@ export async function adoptVersion(tx: Tx, run: RunRow, version: number): Promis
   const added = [...graph.tasks.values()].filter((task) => !known.has(task.id));
   await insertInstances(
     tx.db,
-    added.map(({ id: task_id, pool, priority }) => ({
+    added.map(({ id: task_id, pool, queue, priority }) => ({
       run: id,
       dag_id,
       task_id,
       map_index: -1,
       state: "pending",
       pool,
+      queue,
       priority,
       lane,
       test_owner,
@@ -106,7 +107,7 @@ export async function adoptVersion(tx: Tx, run: RunRow, version: number): Promis
       await updateInstances(
         tx.db,
         rows.map((one) => one.id),
-        { pool: task.pool, priority: task.priority, ...revived },
+        { pool: task.pool, queue: task.queue, priority: task.priority, ...revived },
       );
       // Items, or an expansion under way, are of no use to a task that is no longer mapped.
       if (row.state === "running" && before.tasks.get(task.id)?.mapped && !task.mapped) {

@@ -1,11 +1,19 @@
 import { type Agenda, readAgenda } from "../store/agenda.ts";
 import { dueDags } from "../store/dags.ts";
+import type { Delivery } from "../store/deliveries.ts";
 import { wakeInstances } from "../store/instances.ts";
+import type { Lease } from "../store/leases.ts";
 import { appendLogs, type LogChunk } from "../store/logs.ts";
 import type { Tx } from "../store/store.ts";
 import { attendDag } from "./attend-dag.ts";
 import { raiseMissedDeadlines } from "./deadlines.ts";
-import { grantCallbacks, grantSlots, type Taker } from "./grant-slots.ts";
+import {
+  claimDeliveries,
+  grantCallbacks,
+  grantDeliveries,
+  grantSlots,
+  type Taker,
+} from "./grant-slots.ts";
 import type { Job, Report } from "./job.ts";
 import { settleReports } from "./settle.ts";
 
@@ -21,13 +29,17 @@ export interface StepInput {
   readonly room: Room;
   readonly logs: readonly LogChunk[];
   readonly reports: readonly Report[];
-  /** False in a test, and while shutting down. */
+  /** With the queue executor: those to start here. Ready tasks are then queued, and not started. */
+  readonly deliveries?: readonly Lease[];
+  /** False in a test, in a worker, and while shutting down. */
   readonly startsRuns: boolean;
   random(this: void): number;
 }
 
 export interface StepResult {
   readonly jobs: readonly Job[];
+  /** To be sent to the queue. */
+  readonly queued: readonly Delivery[];
   /** Tasks that wait only for room in this process. */
   readonly unserved: number;
   /** Until the next timer falls due. Infinite when none is set. */
@@ -42,7 +54,7 @@ const DAGS_PER_STEP = 50;
  * and hand out slots. So a task's end and its successor's start share a commit.
  */
 export async function takeStep(tx: Tx, input: StepInput): Promise<StepResult> {
-  const { taker, room, startsRuns } = input;
+  const { taker, room, deliveries, startsRuns } = input;
   await appendLogs(tx.db, input.logs);
   if (input.logs.length > 0) tx.announce("progress");
   await settleReports(tx, input.reports, input.random);
@@ -65,14 +77,16 @@ export async function takeStep(tx: Tx, input: StepInput): Promise<StepResult> {
     agenda.hasCallbacks && room.callbacks > 0
       ? await grantCallbacks(tx, taker, room.callbacks)
       : [];
-  const { jobs, unserved } = await grantSlots(tx, taker, {
-    now: room.tasks,
-    later: room.moreTasks,
-  });
+  const { jobs, unserved } = deliveries
+    ? { jobs: await claimDeliveries(tx, taker, deliveries), unserved: 0 }
+    : await grantSlots(tx, taker, { now: room.tasks, later: room.moreTasks });
+  const queued = deliveries ? await grantDeliveries(tx) : [];
   // The slots and runs that this process freed but will not use may suit another.
-  if (!startsRuns && input.reports.length > 0) tx.announce("work");
+  if (!startsRuns && input.reports.length > 0 && (!deliveries || isDue(agenda.dag)))
+    tx.announce("work");
   return {
     jobs: [...callbacks, ...jobs],
+    queued,
     unserved,
     idleMs: Math.max(0, timersOf(agenda) - tx.now),
   };

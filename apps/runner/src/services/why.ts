@@ -32,8 +32,8 @@ import type { DagRow, RunRow } from "../store/tables.ts";
 import { listTries } from "../store/tries.ts";
 import { readViews } from "./advance-run.ts";
 import { asQueuedRun, cursorOf, readDagLoad } from "./attend-dag.ts";
-import { asSlotUser, readSlotHolders, readSlotLimits } from "./grant-slots.ts";
-import { hasLiveScheduler } from "./live-processes.ts";
+import { asSlotUser, readSlotHolders, readSlotLimits } from "./choose-tasks.ts";
+import { hasLiveScheduler, hasTaker } from "./live-processes.ts";
 import { requireInstance, requireLoadedDag } from "./lookup.ts";
 
 /** Open states, the most telling first. */
@@ -201,9 +201,7 @@ async function whyInstance(
       `has been running since ${atTime(row.started_at ?? now, Infinity)}, as try ${row.try_number}.`,
     );
   if (state === "queued")
-    return says(
-      "has a slot and waits for a worker to pick it up; if none is running, start one with: millrace worker",
-    );
+    return says(`has a slot, and waits in the queue "${row.queue}" for a worker to have room.`);
   if (state === "up_for_retry")
     return says(
       `failed try ${row.try_number}, and is retried at ${atTime(row.wake_at ?? now, now)}; clear it to retry now.`,
@@ -221,6 +219,12 @@ async function whyInstance(
       await readSlotHolders(db),
     );
     if (blocker) return slotBlockerReason(subject, user, blocker);
+    if (run.test_owner === null && !(await hasTaker(db, row.queue, now))) {
+      return {
+        kind: "no-worker",
+        sentence: `${subject} is ready, but no worker takes the queue "${row.queue}"; start one with: millrace worker --queues ${row.queue}`,
+      };
+    }
     return {
       kind: "no-process",
       sentence: `${subject} is ready and waits for a free task process; MILLRACE_PARALLELISM sets how many there are.`,

@@ -19,6 +19,7 @@ export const INSTANCE_COLUMNS = [
   "resumes_try",
   "is_marked",
   "pool",
+  "queue",
   "priority",
   "lane",
   "test_owner",

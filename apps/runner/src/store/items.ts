@@ -19,8 +19,8 @@ export async function putItems(
   whole: InstanceRow,
   items: readonly string[],
 ): Promise<void> {
-  const { run, dag_id, task_id, pool, priority, lane, test_owner, clear_count } = whole;
-  const shared = { pool, priority, lane, test_owner, state: "pending" as const };
+  const { run, dag_id, task_id, pool, queue, priority, lane, test_owner, clear_count } = whole;
+  const shared = { pool, queue, priority, lane, test_owner, state: "pending" as const };
   const rows = items.map((item, map_index) => ({
     ...shared,
     run,

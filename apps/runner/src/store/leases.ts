@@ -21,20 +21,21 @@ export interface Exclusions {
 
 export type ReadyRow = Pick<
   InstanceRow,
-  "id" | "run" | "dag_id" | "task_id" | "map_index" | "pool"
+  "id" | "run" | "dag_id" | "task_id" | "map_index" | "pool" | "queue"
 >;
 
 export function readyInstances(
   db: Db,
-  testOwner: string | null,
+  { testOwner, queues }: { testOwner: string | null; queues?: readonly string[] },
   skip: Exclusions,
   limit: number,
 ): Promise<ReadyRow[]> {
   let query = db
     .selectFrom("task_instance")
-    .select(["id", "run", "dag_id", "task_id", "map_index", "pool"])
+    .select(["id", "run", "dag_id", "task_id", "map_index", "pool", "queue"])
     .where("state", "=", sql.lit("scheduled" as const))
     .where("test_owner", testOwner === null ? "is" : "=", testOwner);
+  if (queues) query = query.where("queue", "in", queues);
   if (skip.pools.length > 0) query = query.where("pool", "not in", skip.pools);
   if (skip.dags.length > 0) query = query.where("dag_id", "not in", skip.dags);
   if (skip.ids.length > 0) query = query.where("id", "not in", skip.ids);
@@ -58,6 +59,7 @@ export function leaseHolders(db: Db): Promise<HolderRow[]> {
       "task_id",
       "map_index",
       "pool",
+      "queue",
       "state",
       "lease_token",
       "lease_owner",
@@ -74,29 +76,42 @@ export function leasesOf(db: Db, owner: string): Promise<InstanceRow[]> {
     .execute();
 }
 
-/** Leases a ready task and begins its try. Undefined when it is no longer ready. */
-export function startIfReady(
+/**
+ * Leases tasks and begins their tries: ready ones, each under a token made from `token`, or queued
+ * ones by their deliveries. Those that are no longer so are left out. The order is kept.
+ */
+export async function startTries(
   db: Db,
-  { id, token }: Lease,
+  tasks: { ids: readonly number[]; token: string } | { deliveries: readonly Lease[] },
   owner: string,
   now: number,
-): Promise<LeasedRow | undefined> {
-  return db
+): Promise<LeasedRow[]> {
+  const ids = "ids" in tasks ? tasks.ids : tasks.deliveries.map(({ id }) => id);
+  if (ids.length === 0) return [];
+  const update = db
     .updateTable("task_instance")
     .set({
       state: "running",
-      lease_token: token,
       lease_owner: owner,
       try_number: sql`try_number + 1 - resumes_try`,
       started_at: sql`case when resumes_try = 1 then started_at else ${now} end`,
       waiting_since: sql`coalesce(waiting_since, ${now})`,
       ended_at: null,
     })
-    .where("id", "=", id)
-    .where("state", "=", "scheduled")
-    .where("lease_token", "is", null)
-    .returning([...INSTANCE_COLUMNS, "item"])
-    .executeTakeFirst();
+    .where("id", "in", ids)
+    .returning([...INSTANCE_COLUMNS, "item"]);
+  const guarded =
+    "ids" in tasks
+      ? update
+          .set({ lease_token: sql`${tasks.token} || '-' || id` })
+          .where("state", "=", "scheduled")
+          .where("lease_token", "is", null)
+      : update.where("state", "=", "queued").where(
+          "lease_token",
+          "in",
+          tasks.deliveries.map(({ token }) => token),
+        );
+  return (await guarded.execute()).toSorted((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
 }
 
 const RELEASED = { lease_token: null, lease_owner: null };

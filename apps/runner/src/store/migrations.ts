@@ -12,7 +12,8 @@ const MIGRATIONS: readonly Migration[] = [
 
     create table process (
       id text primary key, role text not null, host text not null, machine text not null,
-      pids text not null, started_at bigint not null, beat_at bigint not null, beats bigint not null
+      pids text not null, started_at bigint not null, beat_at bigint not null, beats bigint not null,
+      queues text not null default '[]', slots integer not null default 0, key_print text
     );
 
     create table bundle (hash text primary key, code text not null, sources text not null);
@@ -73,7 +74,8 @@ const MIGRATIONS: readonly Migration[] = [
       try_number integer not null default 0, tries_before integer not null default 0,
       clear_count integer not null default 0, resumes_try integer not null default 0,
       is_marked integer not null default 0,
-      pool text not null, priority integer not null, lane integer not null, test_owner text,
+      pool text not null, queue text not null default 'default',
+      priority integer not null, lane integer not null, test_owner text,
       lease_token text, lease_owner text, wake_at bigint, waiting_since bigint, width integer,
       chosen text, started_at bigint, ended_at bigint, note text, item text, result text,
       unique (run, map_index, task_id)
@@ -167,6 +169,13 @@ export async function readSchemaVersion(db: Db, dialect: Dialect): Promise<numbe
 
 /** Call it inside a write, so that two processes which start together migrate once. */
 export async function migrate(db: Db, dialect: Dialect): Promise<void> {
+  // A schema of its own lets Millrace share a database with the user's tables.
+  if (
+    dialect === "postgres" &&
+    (await sql`select 1 where current_schema() is null`.execute(db)).rows.length > 0
+  ) {
+    await sql`create schema millrace`.execute(db);
+  }
   for (const migration of MIGRATIONS.slice(await readSchemaVersion(db, dialect))) {
     for (const statement of migration(TYPES[dialect]).split(";"))
       await sql.raw(statement).execute(db);
@@ -177,4 +186,10 @@ export async function migrate(db: Db, dialect: Dialect): Promise<void> {
     .values({ key: "schema_version", value })
     .onConflict((conflict) => conflict.column("key").doUpdateSet({ value }))
     .execute();
+}
+
+/** Each comes after those that it refers to. */
+export function tableNames(): string[] {
+  const statements = MIGRATIONS.map((migration) => migration(TYPES.sqlite)).join(";");
+  return Array.from(statements.matchAll(/create table (\w+)/g), ([, name]) => name as string);
 }

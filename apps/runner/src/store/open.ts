@@ -1,18 +1,34 @@
 import { join } from "node:path";
 import { refusal } from "@millrace/core";
 import { prepareStateDir, type Project } from "../project/project.ts";
-import { sqliteBackend } from "./sqlite.ts";
 import { createStore, type Store } from "./store.ts";
 
-/** Opens the project's store. The first use creates it. */
+export function sqlitePath({ stateDir }: Project): string {
+  return join(stateDir, "millrace.db");
+}
+
+export function isPostgresUrl(text: string): boolean {
+  return /^postgres(ql)?:\/\//.test(text) && URL.canParse(text);
+}
+
+/** Opens a Postgres URL, or else the SQLite file at this path. The first use creates the tables. */
+export async function openDatabase(location: string): Promise<Store> {
+  return createStore(
+    isPostgresUrl(location)
+      ? (await import("./postgres.ts")).postgresBackend(location)
+      : (await import("./sqlite.ts")).sqliteBackend(location),
+  );
+}
+
 export async function openStore(project: Project): Promise<Store> {
-  if (project.env.MILLRACE_DATABASE_URL) {
+  const url = project.env.MILLRACE_DATABASE_URL;
+  if (url && !isPostgresUrl(url)) {
     throw refusal(
       "setting/invalid",
-      "MILLRACE_DATABASE_URL is set, but this release keeps its state in SQLite only.",
-      "Unset it.",
+      "MILLRACE_DATABASE_URL is not a Postgres URL.",
+      "Write it as postgres://USER:PASSWORD@HOST:5432/DATABASE, with signs in the password percent-encoded, or unset it to use SQLite.",
     );
   }
   prepareStateDir(project);
-  return createStore(sqliteBackend(join(project.stateDir, "millrace.db")));
+  return openDatabase(url || sqlitePath(project));
 }

@@ -1,17 +1,24 @@
-import { sql } from "kysely";
-import type { Db, Row } from "./tables.ts";
+import { type Insertable, sql, type Updateable } from "kysely";
+import type { WorkerOffer } from "../scheduling/queue-room.ts";
+import { QUEUE_OWNER } from "./deliveries.ts";
+import type { Db, Row, Tables } from "./tables.ts";
 
 export type ProcessRow = Row<"process">;
 
-export async function insertProcess(db: Db, row: ProcessRow): Promise<void> {
+export async function insertProcess(db: Db, row: Insertable<Tables["process"]>): Promise<void> {
   await db.insertInto("process").values(row).execute();
 }
 
 /** Renews every lease of the process. False when others have taken it for dead. */
-export async function beatIfAlive(db: Db, id: string, pids: string, now: number): Promise<boolean> {
+export async function beatIfAlive(
+  db: Db,
+  id: string,
+  facts: Updateable<Tables["process"]>,
+  now: number,
+): Promise<boolean> {
   const { numUpdatedRows } = await db
     .updateTable("process")
-    .set({ beat_at: now, beats: sql`beats + 1`, pids })
+    .set({ beat_at: now, beats: sql`beats + 1`, ...facts })
     .where("id", "=", id)
     .executeTakeFirst();
   return numUpdatedRows > 0n;
@@ -29,6 +36,25 @@ export async function unknownLeaseOwners(db: Db): Promise<string[]> {
   const { rows } = await sql<{ id: string }>`
     select lease_owner as id from task_instance where lease_owner is not null
     union select lease_owner from callback where lease_owner is not null
-    except select id from process`.execute(db);
+    except select id from process except select ${sql.lit(QUEUE_OWNER)}`.execute(db);
   return rows.map(({ id }) => id);
+}
+
+/** False when it has beaten since it was read. A beat takes no write lock, so only this is sure. */
+export async function deleteIfSilent(db: Db, { id, beats }: ProcessRow): Promise<boolean> {
+  const { numDeletedRows } = await db
+    .deleteFrom("process")
+    .where("id", "=", id)
+    .where("beats", "=", beats)
+    .executeTakeFirst();
+  return numDeletedRows > 0n;
+}
+
+export async function workerOffers(db: Db): Promise<WorkerOffer[]> {
+  const rows = await db
+    .selectFrom("process")
+    .select(["queues", "slots"])
+    .where("slots", ">", 0)
+    .execute();
+  return rows.map(({ queues, slots }) => ({ queues: JSON.parse(queues) as string[], slots }));
 }

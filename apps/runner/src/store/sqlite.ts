@@ -28,6 +28,7 @@ export function sqliteBackend(path: string, now: () => number = Date.now): Backe
       connect().exec(
         "pragma journal_mode = wal; pragma synchronous = normal; pragma foreign_keys = on",
       ),
+    now: async () => now(),
     beginWrite: async () => now(),
     explain: (error) => explain(path, error),
     ...createFileSignals(`${path}-signals`),

@@ -31,12 +31,18 @@ export interface WriteOptions {
   readonly patienceMs?: number;
   /** For a write on behalf of a task, which a full disk or a lock must hold up and not fail. */
   readonly waitsOutStalls?: boolean;
+  /** On Postgres, runs beside other writes. Only for one that reads nothing and changes one row. */
+  readonly isAside?: boolean;
 }
 
 export interface Store extends Reader {
   readonly dialect: Dialect;
   /** Waits a while for a locked database, so `work` may be called again and must not keep state. */
   write<T>(work: (tx: Tx) => Promise<T>, options?: WriteOptions): Promise<T>;
+  /** A read on behalf of a task, which an outage of the database must hold up and not fail. */
+  readPatiently<T>(work: () => Promise<T>): Promise<T>;
+  /** By the database's clock. */
+  now(): Promise<number>;
   /** Each returns its undoing. */
   subscribe(channel: Channel, listener: () => void): () => void;
   onEvent(listener: (event: StoreEvent) => void): () => void;
@@ -49,6 +55,7 @@ export interface Backend {
   readonly db: Db;
   /** Called once the database is known to be of a format that this release may change. */
   prepare(): Promise<void>;
+  now(db: Db): Promise<number>;
   /** Runs first in each write: shuts out other writers, and gives the time. */
   beginWrite(db: Db): Promise<number>;
   /** Names a failure of the database itself, as opposed to one of our statements. */
@@ -64,6 +71,7 @@ export async function createStore(backend: Backend): Promise<Store> {
   const { db, dialect } = backend;
   const versions = createVersionCache();
   const listeners = new Set<(event: StoreEvent) => void>();
+  let isClosed = false;
   let progressTimer: NodeJS.Timeout | undefined;
 
   function send(channel: Channel): void {
@@ -74,13 +82,13 @@ export async function createStore(backend: Backend): Promise<Store> {
     }, PROGRESS_EVERY_MS).unref();
   }
 
-  async function commit<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
+  async function commit<T>(work: (tx: Tx) => Promise<T>, isAside = false): Promise<T> {
     const channels = new Set<Channel>();
     const events: StoreEvent[] = [];
     const result = await db.transaction().execute(async (transaction) =>
       work({
         db: transaction,
-        now: await backend.beginWrite(transaction),
+        now: await (isAside ? backend.now(transaction) : backend.beginWrite(transaction)),
         version: (id) => versions.read(transaction, id),
         announce: (channel) => channels.add(channel),
         emit: (event) => events.push(event),
@@ -107,7 +115,7 @@ export async function createStore(backend: Backend): Promise<Store> {
         const goesOn = waitsOutStalls
           ? known?.retryable
           : known?.code === "store/locked" && performance.now() - began < patienceMs;
-        if (!goesOn) throw known ?? error;
+        if (!goesOn || isClosed) throw known ?? error;
         await sleep(100);
       }
     }
@@ -128,13 +136,16 @@ export async function createStore(backend: Backend): Promise<Store> {
     db,
     dialect,
     version: (id) => versions.read(db, id),
-    write: (work, options) => patiently(() => commit(work), options),
+    write: (work, options) => patiently(() => commit(work, options?.isAside), options),
+    readPatiently: (work) => patiently(work, { waitsOutStalls: true }),
+    now: () => backend.now(db),
     subscribe: (channel, listener) => backend.listen(channel, listener),
     onEvent(listener) {
       listeners.add(listener);
       return () => listeners.delete(listener);
     },
     async close() {
+      isClosed = true;
       if (progressTimer) backend.send("progress");
       clearTimeout(progressTimer);
       await db.destroy();

@@ -31,7 +31,7 @@ interface TryColumns {
 export interface Tables {
   setting: { key: string; value: string };
 
-  /** A live scheduler, worker or test command. */
+  /** A live scheduler, worker, web server or test command. */
   process: {
     id: string;
     role: string;
@@ -43,6 +43,11 @@ export interface Tables {
     started_at: number;
     beat_at: number;
     beats: number;
+    /** JSON: the queues that it takes tasks from, with so many slots. Zero once it drains. */
+    queues: Generated<string>;
+    slots: Generated<number>;
+    /** The fingerprint of its secret key. */
+    key_print: string | null;
   };
 
   /** A DAG file with its local imports. `sources` is JSON, text by path. */
@@ -146,6 +151,7 @@ export interface Tables {
     /** Someone gave it this state by hand. */
     is_marked: Generated<Flag>;
     pool: string;
+    queue: Generated<string>;
     priority: number;
     lane: number;
     test_owner: string | null;

@@ -95,6 +95,7 @@ const DEFAULT_ARGS: Record<keyof DefaultArgs, Check> = {
   backoff: (value, setting) => typeof value === "boolean" || backoffFields(value, setting),
   timeout: positiveDuration,
   pool: checkId,
+  queue: checkId,
   priority: wholeNumber(-MAX_COUNT),
   triggerRule: oneOf(triggerRules),
   preview: flag,

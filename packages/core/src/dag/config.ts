@@ -46,6 +46,8 @@ export interface DefaultArgs {
   /** Per try. */
   timeout?: Duration;
   pool?: string;
+  /** With the queue executor, only workers that take this queue run the task. Default "default". */
+  queue?: string;
   /** Higher goes first when slots are short. Default 0. */
   priority?: number;
   triggerRule?: TriggerRule;

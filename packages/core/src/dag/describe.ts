@@ -7,7 +7,7 @@ import { jsonSchemaOf, validate } from "../schema.ts";
 import { didYouMean } from "../suggest.ts";
 import { runCallbackNames, taskCallbackNames } from "./callbacks.ts";
 import { blame, type DagDefinition, type TaskDefinition } from "./definition.ts";
-import { type DagManifest, DEFAULT_POOL, type TaskManifest } from "./manifest.ts";
+import { type DagManifest, DEFAULT_POOL, DEFAULT_QUEUE, type TaskManifest } from "./manifest.ts";
 
 export const DEFAULT_OWNER = "millrace";
 
@@ -85,6 +85,7 @@ function describeTask({
     },
     timeoutMs: optionalMs(options.timeout, "timeout"),
     pool: options.pool ?? DEFAULT_POOL,
+    queue: options.queue ?? DEFAULT_QUEUE,
     priority: options.priority ?? 0,
     concurrency: options.concurrency ?? null,
     outlets: unique((options.outlets ?? []).map((asset) => asset.uri)),

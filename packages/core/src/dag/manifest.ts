@@ -4,6 +4,7 @@ import type { Timetable } from "../schedule/types.ts";
 import type { CallbackName } from "./callbacks.ts";
 
 export const DEFAULT_POOL = "default_pool";
+export const DEFAULT_QUEUE = "default";
 
 /** A DAG as plain JSON: all that the scheduler knows of it, since it never runs user code. */
 export interface DagManifest {
@@ -46,6 +47,7 @@ export interface TaskManifest {
   readonly backoff: { readonly factor: number; readonly maxDelayMs: number } | null;
   readonly timeoutMs: number | null;
   readonly pool: string;
+  readonly queue: string;
   readonly priority: number;
   readonly concurrency: number | null;
   readonly outlets: readonly string[];

@@ -89,7 +89,7 @@ async function create(runtime: Runtime, options: CreateOptions): Promise<void> {
   };
 
   if (options.dryRun) {
-    const steps = await previewBackfill(store, dag, span, Date.now());
+    const steps = await previewBackfill(store, dag, span, await store.now());
     const work = steps.filter(({ action }) => action !== "keep");
     const rows = work.map(({ start, end, action }) => ({
       dag_id: dagId,
@@ -112,7 +112,7 @@ async function create(runtime: Runtime, options: CreateOptions): Promise<void> {
     triggeredBy: userName(),
   });
   tell(`${backfill ? `Backfill ${backfill.id}` : "There is nothing to fill"}: ${summary(steps)}`);
-  const isScheduled = await hasLiveScheduler(store.db, Date.now());
+  const isScheduled = await hasLiveScheduler(store.db, await store.now());
   if (backfill && !isScheduled)
     warn("No scheduler is running, so the runs wait. Start one with: millrace standalone");
   if (backfill && (options.wait ?? (process.stderr.isTTY && isScheduled)))

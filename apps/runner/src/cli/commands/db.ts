@@ -1,12 +1,16 @@
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { type Duration, parseDuration } from "@millrace/core";
+import { type Duration, parseDuration, refusal } from "@millrace/core";
 import { parseInstant } from "@millrace/core/engine";
 import { type Command, Option } from "commander";
+import { readProject } from "../../project/project.ts";
 import type { Runtime } from "../../runtime.ts";
 import { keySource } from "../../secrets/key.ts";
 import { backUp } from "../../services/backup.ts";
 import { type CleanCounts, cleanHistory } from "../../services/clean.ts";
+import { copyStore } from "../../services/copy-store.ts";
 import { SCHEMA_VERSION } from "../../store/migrations.ts";
+import { isPostgresUrl, openDatabase, sqlitePath } from "../../store/open.ts";
 import { anySealed } from "../../store/secrets.ts";
 import { wholeNumber } from "../inputs.ts";
 import { isoTime, type OutputOptions, outputOption, printRows } from "../output.ts";
@@ -54,6 +58,13 @@ export function addDbCommands(db: Command): void {
       return withRuntime((runtime) => cleanUp(runtime, options));
     });
 
+  db.command("copy [url]")
+    .description("Copy a SQLite project's whole history to an unused Postgres database")
+    .option("--to <url>", "the Postgres database (default: MILLRACE_DATABASE_URL)")
+    .option("--from <file>", "a SQLite file, such as a backup (default: the project's)")
+    .addOption(outputOption())
+    .action((url: string | undefined, options) => copy(url ?? options.to, options));
+
   db.command("backup [file]")
     .description("Copy the database to a new file; safe while Millrace runs")
     .action((file: string | undefined) =>
@@ -97,4 +108,40 @@ async function cleanUp({ project, store }: Runtime, options: CleanOptions): Prom
     );
   }
   await printCounts(await cleanHistory(project, store, request));
+}
+
+async function copy(
+  given: string | undefined,
+  options: OutputOptions & { from?: string },
+): Promise<void> {
+  const project = readProject(process.env);
+  const url = given ?? project.env.MILLRACE_DATABASE_URL ?? "";
+  const file = options.from ?? sqlitePath(project);
+  if (!isPostgresUrl(url))
+    throw refusal(
+      "copy/no-target",
+      "There is no Postgres URL to copy to.",
+      "Give one: millrace db copy postgres://USER:PASSWORD@HOST/DATABASE",
+    );
+  if (!existsSync(file))
+    throw refusal(
+      "copy/no-source",
+      `There is no SQLite database at ${file}.`,
+      "Run this in the project whose history is to move, or name a file with --from.",
+    );
+
+  const source = await openDatabase(resolve(file));
+  try {
+    const target = await openDatabase(url);
+    const counts = await copyStore(source, target).finally(() => target.close());
+    await printRows(
+      Object.entries(counts).map(([table, count]) => ({ table, count })),
+      options,
+    );
+  } finally {
+    await source.close();
+  }
+  tell(
+    `Copied. Set MILLRACE_DATABASE_URL to use it, and give every process the key in ${keySource(project)} as MILLRACE_SECRET_KEY.`,
+  );
 }

@@ -1,6 +1,6 @@
 import { refusal } from "@millrace/core";
 import type { Command } from "commander";
-import { readSlotHolders } from "../../services/grant-slots.ts";
+import { readSlotHolders } from "../../services/choose-tasks.ts";
 import { removePool, requirePool, savePool } from "../../services/pools.ts";
 import { listPools, type PoolRow } from "../../store/pools.ts";
 import type { Db } from "../../store/tables.ts";

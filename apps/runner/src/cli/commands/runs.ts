@@ -117,7 +117,7 @@ async function trigger(
     runId: options.runId,
     triggeredBy: userName(),
   });
-  if (!(await hasLiveScheduler(store.db, Date.now()))) {
+  if (!(await hasLiveScheduler(store.db, await store.now()))) {
     warn(
       `No scheduler is running, so the run waits. Start one with \`millrace standalone\`, or use \`millrace dags test ${dagId}\`, which needs none.`,
     );
@@ -130,7 +130,7 @@ async function trigger(
   });
   await printRuns(runtime, [ended], options);
   if (ended.state === "success") return;
-  tell(printable((await whyRun(store, dag, ended, Date.now())).sentence));
+  tell(printable((await whyRun(store, dag, ended, await store.now())).sentence));
   process.exitCode = 1;
 }
 

@@ -1,11 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { refusal } from "@millrace/core";
+import { DEFAULT_QUEUE } from "@millrace/core/engine";
 import type { Command } from "commander";
 import { Engine } from "../../engine/engine.ts";
+import { Membership } from "../../engine/membership.ts";
 import { startRetention } from "../../engine/retention.ts";
 import { createTroubleReporter } from "../../engine/trouble.ts";
+import { openConfiguredQueue } from "../../executors/open-queue.ts";
 import { mayLoadDifferently } from "../../loader/loader.ts";
 import { watchDagFiles } from "../../loader/watch.ts";
 import type { Runtime } from "../../runtime.ts";
+import { checkName } from "../../scheduling/names.ts";
 import { listDags } from "../../store/dags.ts";
 import { loadErrorAnnouncer, notify, showEvent } from "../console.ts";
 import { wholeNumber } from "../inputs.ts";
@@ -18,89 +23,148 @@ interface Address {
   readonly port: number;
 }
 
+/** Which parts one process runs. `queues` count only with the queue executor. */
+interface Parts {
+  readonly address?: Address;
+  readonly role: "scheduler" | "worker" | "webserver";
+  readonly queues?: readonly string[];
+}
+
 export function addServeCommands(program: Command): void {
   const withAddress = (command: Command): Command =>
     command
       .option("-p, --port <port>", "0 takes any free one", wholeNumber(0, 65_535), 8080)
       .option("-H, --host <address>", "the address to listen on", "127.0.0.1");
+  const start = (parts: Parts): Promise<void> => withRuntime((runtime) => serve(runtime, parts));
 
   withAddress(program.command("standalone"))
     .description("Run the scheduler, the tasks and the web server in one")
-    .action((address: Address) =>
-      withRuntime((runtime) => serve(runtime, { address, schedules: true })),
-    );
+    .action((address: Address) => start({ address, role: "scheduler", queues: [DEFAULT_QUEUE] }));
   program
     .command("scheduler")
-    .description("Run the scheduler and its tasks, with no web server")
-    .action(() => withRuntime((runtime) => serve(runtime, { schedules: true })));
+    .description("Run the scheduler, and with the local executor its tasks")
+    .action(() => start({ role: "scheduler" }));
   withAddress(program.command("webserver"))
     .description("Run only the web server")
-    .action((address: Address) =>
-      withRuntime((runtime) => serve(runtime, { address, schedules: false })),
-    );
+    .action((address: Address) => start({ address, role: "webserver" }));
+  program
+    .command("worker")
+    .description("Run tasks from the queue; needs MILLRACE_EXECUTOR=queue")
+    .option("-q, --queues <names>", "the queues to take, with commas between", DEFAULT_QUEUE)
+    .option(
+      "-c, --concurrency <count>",
+      "how many tasks at once (default: MILLRACE_PARALLELISM)",
+      wholeNumber(1),
+    )
+    .action((options: { queues: string; concurrency?: number }) => {
+      const queues = [...new Set(options.queues.split(",").map((name) => name.trim()))];
+      for (const name of queues) checkName("A queue's name", name);
+      if (options.concurrency) process.env.MILLRACE_PARALLELISM = String(options.concurrency);
+      return start({ role: "worker", queues });
+    });
 }
 
-async function serve(
-  runtime: Runtime,
-  { address, schedules }: { address?: Address; schedules: boolean },
-): Promise<void> {
+interface Running {
+  readonly engine?: Engine;
+  stop(): Promise<void>;
+}
+
+async function serve(runtime: Runtime, { address, role, queues }: Parts): Promise<void> {
+  const isQueued = runtime.project.queueUrl !== null;
+  if (role === "worker" && !isQueued) {
+    throw refusal(
+      "setting/invalid",
+      "A worker takes its tasks from a queue, but the executor is local.",
+      "Set MILLRACE_EXECUTOR=queue and MILLRACE_DATABASE_URL for every process. With the local executor, the scheduler runs the tasks itself.",
+    );
+  }
   await runtime.vault.checkKey();
-  let scheduler: Scheduler | undefined;
+  let running: Running | undefined;
   const interrupted = new Promise<void>((resolve) =>
-    onInterrupts(resolve, () => scheduler?.engine.stopTasks()),
+    onInterrupts(resolve, () => running?.engine?.stopTasks()),
   );
-  if (schedules) runtime.pool("tasks").grow(1);
+  if (role !== "webserver" && (!isQueued || queues)) runtime.pool("tasks").grow(1);
   // First, so that nothing has begun to run when the port turns out to be taken.
   const server =
     address && (await (await import("../../api/server.ts")).startServer(runtime, address, notify));
   try {
-    scheduler = schedules ? await startScheduler(runtime) : undefined;
+    running =
+      role === "webserver"
+        ? await joinAsWebServer(runtime)
+        : await startEngine(runtime, role, isQueued ? queues : undefined);
     await interrupted;
-    await scheduler?.stop();
+    await running.stop();
+    notify("info", "Stopped.");
   } finally {
     await server?.close();
   }
 }
 
-interface Scheduler {
-  readonly engine: Engine;
-  stop(): Promise<void>;
+async function joinAsWebServer(runtime: Runtime): Promise<Running> {
+  const membership = new Membership(runtime, "webserver");
+  const { report, clear } = createTroubleReporter(notify);
+  await membership.join((error) => (error ? report(error) : clear()));
+  return { stop: () => membership.leave().catch(report) };
 }
 
-/** Files edited while no scheduler ran get this long to load before their old versions are scheduled. */
-const FIRST_LOAD_MS = 2000;
-
-async function startScheduler(runtime: Runtime): Promise<Scheduler> {
-  const { store, loader, project } = runtime;
-  const { report } = createTroubleReporter(notify);
-  const announceLoadErrors = loadErrorAnnouncer(runtime);
+async function startEngine(
+  runtime: Runtime,
+  role: "scheduler" | "worker",
+  queues: readonly string[] | undefined,
+): Promise<Running> {
+  const { store, project } = runtime;
   store.onEvent(showEvent);
-
-  const firstLoad = loader
-    .refresh((_path, state) => mayLoadDifferently(state))
-    .then(announceLoadErrors)
-    .catch(report);
-  await Promise.race([firstLoad, sleep(FIRST_LOAD_MS, undefined, { ref: false })]);
-  const dags = (await listDags(store.db)).filter(({ status }) => status === "active");
-  notify(
-    "info",
-    `Scheduling ${counted(dags.length, "DAG")} from ${project.dagsDir}, ${dags.filter((dag) => dag.is_paused).length} of them paused.`,
+  const queue = await openConfiguredQueue(runtime, notify);
+  const stopLoading = role === "scheduler" ? await startLoading(runtime) : undefined;
+  const engine = await Engine.start(runtime, { role, notify, queue, queues }).catch(
+    (error: unknown) => {
+      stopLoading?.();
+      throw error;
+    },
   );
+  const stopCleaning =
+    role === "scheduler"
+      ? startRetention(runtime, notify, createTroubleReporter(notify).report)
+      : undefined;
 
-  const engine = await Engine.start(runtime, { role: "scheduler", notify });
-  const stopWatching = watchDagFiles(loader, { onLoaded: announceLoadErrors, onError: report });
-  const stopCleaning = startRetention(runtime, notify, report);
+  if (role === "scheduler") {
+    const dags = (await listDags(store.db)).filter(({ status }) => status === "active");
+    notify(
+      "info",
+      `Scheduling ${counted(dags.length, "DAG")} from ${project.dagsDir}, ${dags.filter((dag) => dag.is_paused).length} of them paused.`,
+    );
+  }
+  if (queues)
+    notify(
+      "info",
+      `Taking up to ${counted(project.parallelism, "task")} at once from ${queues.join(", ")}.`,
+    );
   return {
     engine,
     async stop() {
-      stopWatching();
+      stopLoading?.();
       if (engine.runningCount > 0)
         notify(
           "info",
           `Letting ${counted(engine.runningCount, "running task")} finish. Press Ctrl-C again to stop now.`,
         );
-      await Promise.all([engine.drain(), stopCleaning()]);
-      notify("info", "Stopped.");
+      await Promise.all([engine.drain(), stopCleaning?.()]);
+      await queue?.close();
     },
   };
+}
+
+/** Files edited while no scheduler ran get this long to load before their old versions are scheduled. */
+const FIRST_LOAD_MS = 2000;
+
+async function startLoading(runtime: Runtime): Promise<() => void> {
+  const { loader } = runtime;
+  const { report } = createTroubleReporter(notify);
+  const announceLoadErrors = loadErrorAnnouncer(runtime);
+  const firstLoad = loader
+    .refresh((_path, state) => mayLoadDifferently(state))
+    .then(announceLoadErrors)
+    .catch(report);
+  await Promise.race([firstLoad, sleep(FIRST_LOAD_MS, undefined, { ref: false })]);
+  return watchDagFiles(loader, { onLoaded: announceLoadErrors, onError: report });
 }

@@ -34,7 +34,7 @@ async function explain(
 ): Promise<Reason> {
   const { store } = runtime;
   const { dag, version } = await loadDag(runtime, dagId);
-  const now = Date.now();
+  const now = await store.now();
   if (runName === undefined) return whyDag(store, dag, now);
   if (
     taskId === undefined &&

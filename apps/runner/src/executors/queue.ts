@@ -1,0 +1,127 @@
+// The one file that knows BullMQ. The queue only carries deliveries: state, retries and limits stay
+// in the store, so it may lose, repeat or delay any of them.
+import { createPostgresBackend, DelayedError, Queue, type QueueOptions, Worker } from "bullmq";
+import type { Delivery } from "../store/deliveries.ts";
+import type { Lease } from "../store/leases.ts";
+import { isPostgresUrl } from "../store/open.ts";
+
+/** Resolves once the task has ended or turned out stale, or with "declined" to leave it to another worker. */
+export type TakeDelivery = (delivery: Lease) => Promise<"done" | "declined">;
+
+export interface TaskQueue {
+  /** Does not wait. A delivery that is in the queue already is not added again. */
+  send(deliveries: readonly Delivery[]): void;
+  consume(queues: readonly string[], slots: number, take: TakeDelivery): void;
+  stopConsuming(): void;
+  close(): Promise<void>;
+}
+
+const DECLINED_PAUSE_MS = 200;
+const CLOSE_MS = 3000;
+
+/** `installation` keeps apart the queues of two projects that share a server. */
+export function openTaskQueue(
+  url: string,
+  installation: string,
+  onError: (error: unknown) => void,
+): TaskQueue {
+  const isPostgres = isPostgresUrl(url);
+  const backend = (isPostgres ? createPostgresBackend : undefined) as undefined;
+  const connection = (isProducer: boolean): QueueOptions["connection"] =>
+    isPostgres
+      ? // A delivery that a crash of the server loses is sent again, so none need wait for the disk.
+        ({
+          connectionString: url,
+          schema: "millrace_queue",
+          migrate: true,
+          max: 3,
+          application_name: "millrace queue",
+          options: "-c synchronous_commit=off",
+        } as object)
+      : {
+          url,
+          enableOfflineQueue: !isProducer,
+          maxRetriesPerRequest: null,
+          retryStrategy: () => 500,
+        };
+  const fullName = (queue: string): string => `${installation}.${queue}`;
+  const producers = new Map<string, Queue<Lease>>();
+  const consumers: Worker<Lease>[] = [];
+  const sending = new Set<Promise<unknown>>();
+
+  function producerOf(queue: string): Queue<Lease> {
+    const producer =
+      producers.get(queue) ??
+      new Queue<Lease>(
+        fullName(queue),
+        {
+          connection: connection(true),
+          defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
+          streams: { events: { maxLen: 100 } },
+        },
+        backend,
+      ).on("error", onError);
+    producers.set(queue, producer);
+    return producer;
+  }
+
+  return {
+    send(deliveries) {
+      for (const queue of new Set(deliveries.map((delivery) => delivery.queue))) {
+        const producer = producerOf(queue);
+        const jobs = deliveries
+          .filter((delivery) => delivery.queue === queue)
+          .map(({ id, token }) => ({ name: "task", data: { id, token }, opts: { jobId: token } }));
+        const sent = producer
+          .addBulk(jobs)
+          .catch((error: unknown) => {
+            onError(error);
+            // One whose first connection failed stays failed.
+            if (producers.get(queue) === producer && producers.delete(queue))
+              producer.close().catch(() => {});
+          })
+          .finally(() => sending.delete(sent));
+        sending.add(sent);
+      }
+    },
+
+    consume(queues, slots, take) {
+      for (const queue of queues) {
+        const options = {
+          connection: connection(false),
+          concurrency: slots,
+          lockDuration: 10_000,
+          stalledInterval: 5000,
+          runRetryDelay: 500,
+          drainDelay: 5,
+        };
+        const consumer = new Worker<Lease>(
+          fullName(queue),
+          async (job, lock) => {
+            if ((await take(job.data)) === "done") return;
+            await job.moveToDelayed(Date.now() + DECLINED_PAUSE_MS, lock);
+            throw new DelayedError();
+          },
+          options,
+          backend,
+        );
+        consumers.push(consumer.on("error", onError));
+      }
+    },
+
+    stopConsuming() {
+      for (const consumer of consumers) consumer.close().catch(onError);
+    },
+
+    async close() {
+      const closing = Promise.allSettled(sending).then(() =>
+        Promise.allSettled([...consumers, ...producers.values()].map((each) => each.close())),
+      );
+      // A server that is down must not keep the process from ending.
+      await Promise.race([
+        closing,
+        new Promise((resolve) => setTimeout(resolve, CLOSE_MS).unref()),
+      ]);
+    },
+  };
+}
