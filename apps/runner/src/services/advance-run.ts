@@ -1,5 +1,8 @@
 import {
+  decideTask,
   type ErrorRecord,
+  type Graph,
+  type TaskManifest,
   mappedState,
   planTasks,
   runFailure,
@@ -8,6 +11,7 @@ import {
   type TaskView,
   toErrorRecord,
 } from "@millrace/core/engine";
+import { isWideJoin, joinGlance } from "../scheduling/wide-joins.ts";
 import { recordAssetEvent } from "../store/assets.ts";
 import { oweCallback, runLogKey } from "../store/callbacks.ts";
 import { markDagDue } from "../store/dags.ts";
@@ -59,7 +63,7 @@ export async function advanceRun(
   const mapped = taskIds.filter((taskId) => changed === "all" || graph.tasks.get(taskId)?.mapped);
   const isMapOpen = await advanceMaps(tx, run, version, mapped);
 
-  const candidates = changed === "all" ? taskIds : taskIds.flatMap(graph.children);
+  const candidates = changed === "all" ? taskIds : await childrenToDecide(tx, run, graph, taskIds);
   const changes = await planTasks(graph, candidates, (ids) => readViews(tx.db, run.id, ids));
   for (const to of new Set(changes.map((change) => change.to))) {
     const ids = changes.filter((change) => change.to === to).map((change) => change.taskId);
@@ -77,6 +81,20 @@ export async function advanceRun(
     changes.some(({ to }) => to === "scheduled") ||
     (await hasOpenTasks(tx.db, run.id));
   if (!isBusy) await concludeRun(tx, run, version);
+}
+
+/** Leaves out wide joins that a glance at a few parents shows to be still waiting. */
+async function childrenToDecide(tx: Tx, run: RunRow, graph: Graph, changed: readonly string[]): Promise<string[]> {
+  const children: string[] = [];
+  for (const taskId of new Set(changed.flatMap(graph.children))) {
+    const task = graph.tasks.get(taskId) as TaskManifest;
+    if (isWideJoin(task)) {
+      const glance = joinGlance(task, changed.filter((parent) => graph.children(parent).includes(taskId)));
+      if (decideTask(graph, glance, await readViews(tx.db, run.id, glance.upstream)).verdict === "wait") continue;
+    }
+    children.push(taskId);
+  }
+  return children;
 }
 
 /** Brings each expanded task in line with its items. True when one of them is still open. */
