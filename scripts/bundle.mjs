@@ -24,6 +24,8 @@ await build({
   format: "esm",
   platform: "node",
   target: "node20",
-  external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !values.inline.includes(name)),
+  external: Object.keys({ ...dependencies, ...peerDependencies }).filter(
+    (name) => !values.inline.includes(name),
+  ),
   logLevel: "warning",
 });

@@ -14,10 +14,21 @@ export async function query(url, text) {
   }
 }
 
-/** The URL of an empty database, which is dropped when the test ends. */
-export async function newDatabase(server = postgresUrl) {
+export async function createDatabase() {
   const name = `test_${randomUUID().replaceAll("-", "")}`;
-  await query(server, `create database ${name}`);
-  onTestFinished(() => query(server, `drop database ${name} with (force)`).then(() => {}));
-  return Object.assign(new URL(server), { pathname: name }).href;
+  await query(postgresUrl, `create database ${name}`);
+  const url = Object.assign(new URL(postgresUrl), { pathname: name }).href;
+  return {
+    url,
+    drop: async () => {
+      await query(postgresUrl, `drop database ${name} with (force)`);
+    },
+  };
+}
+
+/** The URL of an empty database, which is dropped when the test ends. */
+export async function newDatabase() {
+  const { url, drop } = await createDatabase();
+  onTestFinished(drop);
+  return url;
 }

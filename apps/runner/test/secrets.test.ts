@@ -9,20 +9,39 @@ const URI = `postgres://me:${encodeURIComponent(PASSWORD)}@db.example:5432/shop?
 
 function storedBytes(project) {
   const folder = project.path(".millrace");
-  return readdirSync(folder).filter((name) => /^millrace\.db(-wal)?$/.test(name)).map((name) => readFileSync(join(folder, name), "latin1")).join();
+  return readdirSync(folder)
+    .filter((name) => /^millrace\.db(-wal)?$/.test(name))
+    .map((name) => readFileSync(join(folder, name), "latin1"))
+    .join();
 }
 
 test("connections and variables are stored encrypted, shown masked, and survive export and import", async () => {
   const project = createProject();
   await project.ok("connections", "add", "shop", "--conn-uri", URI);
-  await project.ok("connections", "add", "api", "--conn-type", "http", "--conn-host", "api.example", "--conn-extra", '{"api_key": "extra-secret"}');
+  await project.ok(
+    "connections",
+    "add",
+    "api",
+    "--conn-type",
+    "http",
+    "--conn-host",
+    "api.example",
+    "--conn-extra",
+    '{"api_key": "extra-secret"}',
+  );
   await project.ok("variables", "set", "bucket", "sales-bucket");
-  expect(await project.run("connections", "add", "shop", "--conn-uri", URI)).toMatchObject({ code: 1, stderr: expect.stringContaining("exists already") });
+  expect(await project.run("connections", "add", "shop", "--conn-uri", URI)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("exists already"),
+  });
   expect(storedBytes(project)).not.toMatch(/w0rd|extra-secret|sales-bucket/);
   expect(statSync(project.path(".millrace/secret.key")).mode & 0o777).toBe(0o600);
 
   const listed = await project.json("connections", "list");
-  expect(listed).toMatchObject([{ conn_id: "api", extra_dejson: { api_key: "***" } }, { conn_id: "shop", port: 5432, password: "***", extra_dejson: { sslmode: "require" } }]);
+  expect(listed).toMatchObject([
+    { conn_id: "api", extra_dejson: { api_key: "***" } },
+    { conn_id: "shop", port: 5432, password: "***", extra_dejson: { sslmode: "require" } },
+  ]);
   expect(JSON.stringify(listed)).not.toMatch(/w0rd|extra-secret/);
 
   const exported = (await project.ok("connections", "export", "-")).stdout;
@@ -39,26 +58,56 @@ test("connections and variables are stored encrypted, shown masked, and survive 
   expect((await project.run("variables", "import", "variables.json", "-a", "fail")).code).toBe(1);
   expect(await project.json("variables", "list")).toEqual([{ key: "bucket" }]);
   await project.ok("variables", "import", "variables.json", "-a", "skip");
-  expect(JSON.parse((await project.ok("variables", "export", "-")).stdout)).toEqual({ bucket: "sales-bucket", new: { a: [1] } });
-  expect((await project.start(["variables", "get", "bucket"], { env: { AIRFLOW_VAR_BUCKET: "given" } }).done).stdout).toBe("given\n");
-  expect(await project.run("variables", "get", "buckt")).toMatchObject({ code: 1, stderr: expect.stringMatching(/Did you mean "bucket"[^]*variables set buckt/) });
+  expect(JSON.parse((await project.ok("variables", "export", "-")).stdout)).toEqual({
+    bucket: "sales-bucket",
+    new: { a: [1] },
+  });
+  expect(
+    (
+      await project.start(["variables", "get", "bucket"], { env: { AIRFLOW_VAR_BUCKET: "given" } })
+        .done
+    ).stdout,
+  ).toBe("given\n");
+  expect(await project.run("variables", "get", "buckt")).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/Did you mean "bucket"[^]*variables set buckt/),
+  });
 });
 
 test("a lost or wrong key is a clear error and overwrites nothing", async () => {
   const project = createProject();
   await project.ok("variables", "set", "a", "one");
   const wrong = { env: { MILLRACE_SECRET_KEY: "x".repeat(32) } };
-  for (const args of [["variables", "get", "a"], ["variables", "set", "a", "two"], ["connections", "add", "c", "--conn-uri", URI], ["scheduler"]]) {
-    expect(await project.start(args, wrong).done).toMatchObject({ code: 1, stderr: expect.stringContaining("is not the one") });
+  for (const args of [
+    ["variables", "get", "a"],
+    ["variables", "set", "a", "two"],
+    ["connections", "add", "c", "--conn-uri", URI],
+    ["scheduler"],
+  ]) {
+    expect(await project.start(args, wrong).done).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("is not the one"),
+    });
   }
   renameSync(project.path(".millrace/secret.key"), project.path("kept.key"));
-  expect(await project.run("variables", "set", "b", "two")).toMatchObject({ code: 1, stderr: expect.stringContaining("secret.key is missing") });
+  expect(await project.run("variables", "set", "b", "two")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("secret.key is missing"),
+  });
   expect(project.has(".millrace/secret.key")).toBe(false);
-  expect((await project.start(["variables", "get", "a"], { env: { MILLRACE_SECRET_KEY: project.read("kept.key").trim() } }).done).stdout).toBe("one\n");
+  expect(
+    (
+      await project.start(["variables", "get", "a"], {
+        env: { MILLRACE_SECRET_KEY: project.read("kept.key").trim() },
+      }).done
+    ).stdout,
+  ).toBe("one\n");
 
   await project.ok("variables", "delete", "a");
   await project.ok("variables", "set", "b", "two");
-  expect(await project.start(["variables", "list"], { env: { MILLRACE_SECRET_KEY: "short" } }).done).toMatchObject({ code: 1, stderr: expect.stringContaining("32 characters") });
+  expect(
+    await project.start(["variables", "list"], { env: { MILLRACE_SECRET_KEY: "short" } }).done,
+  ).toMatchObject({ code: 1, stderr: expect.stringContaining("32 characters") });
 });
 
 test("no view of a task shows a secret, while the next task gets it whole", async () => {
@@ -78,7 +127,12 @@ test("no view of a task shows a secret, while the next task gets it whole", asyn
         dag.task("lacks", { v: variable("absent") }, () => 1);
       });`,
     },
-    { AIRFLOW_VAR_API_TOKEN: "token-from-env", MILLRACE_VAR_EMPTY_SECRET: "", MILLRACE_SECRET_KEY: "the-key-".repeat(4), MILLRACE_CONN_OTHER: "http://u:env-password@h" },
+    {
+      AIRFLOW_VAR_API_TOKEN: "token-from-env",
+      MILLRACE_VAR_EMPTY_SECRET: "",
+      MILLRACE_SECRET_KEY: "the-key-".repeat(4),
+      MILLRACE_CONN_OTHER: "http://u:env-password@h",
+    },
   );
   await project.ok("connections", "add", "shop", "--conn-uri", URI);
   const views = [
@@ -101,12 +155,24 @@ test("no view of a task shows a secret, while the next task gets it whole", asyn
   expect(project.read("inherited")).not.toMatch(/SECRET_KEY|_CONN_|_VAR_/);
 });
 
-test.skipIf(!postgresUrl)("connections test asks the real service, and keeps the password out of its error", async () => {
-  const project = createProject({}, { MILLRACE_CONN_GOOD: postgresUrl, MILLRACE_CONN_BAD: Object.assign(new URL(postgresUrl), { password: "wrong-word" }).href, MILLRACE_CONN_ODD: "gopher://host" });
-  await project.ok("connections", "test", "good");
-  const bad = await project.run("connections", "test", "bad");
-  expect(bad).toMatchObject({ code: 1, stderr: expect.stringContaining("password") });
-  expect(bad.output).not.toContain("wrong-word");
-  expect((await project.run("connections", "test", "odd")).stderr).toContain('type "gopher"');
-  expect((await project.run("connections", "test", "none")).stderr).toContain("millrace connections add none");
-});
+test.skipIf(!postgresUrl)(
+  "connections test asks the real service, and keeps the password out of its error",
+  async () => {
+    const project = createProject(
+      {},
+      {
+        MILLRACE_CONN_GOOD: postgresUrl,
+        MILLRACE_CONN_BAD: Object.assign(new URL(postgresUrl), { password: "wrong-word" }).href,
+        MILLRACE_CONN_ODD: "gopher://host",
+      },
+    );
+    await project.ok("connections", "test", "good");
+    const bad = await project.run("connections", "test", "bad");
+    expect(bad).toMatchObject({ code: 1, stderr: expect.stringContaining("password") });
+    expect(bad.output).not.toContain("wrong-word");
+    expect((await project.run("connections", "test", "odd")).stderr).toContain('type "gopher"');
+    expect((await project.run("connections", "test", "none")).stderr).toContain(
+      "millrace connections add none",
+    );
+  },
+);

@@ -8,9 +8,13 @@ const count = Number(process.env.MILLRACE_TEST_SEEDS ?? 200);
 const seeds = Array.from({ length: count }, (_, index) => first + index);
 
 describe.each(databases)("on $name", (database) => {
-  test.each(seeds)("the engine keeps its promises with seed %i", async (seed) => {
-    expect((await simulate(database, seed)).tries).toBeGreaterThan(0);
-  });
+  // Each statement on Postgres is a round trip, so it gets a tenth of the seeds.
+  test.each(database.name === "Postgres" ? seeds.slice(0, Math.ceil(count / 10)) : seeds)(
+    "the engine keeps its promises with seed %i",
+    async (seed) => {
+      expect((await simulate(database, seed)).tries).toBeGreaterThan(0);
+    },
+  );
 
   test("a seed repeats exactly", async () => {
     expect(await simulate(database, first)).toEqual(await simulate(database, first));

@@ -2,8 +2,10 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { postgresBackend } from "../src/store/postgres.ts";
 import { sqliteBackend } from "../src/store/sqlite.ts";
 import { createStore } from "../src/store/store.ts";
+import { createDatabase, postgresUrl } from "./postgres.ts";
 
 /** `create` gives a back end on an empty database, and `drop` to delete that once it is closed. */
 export const databases = [
@@ -17,13 +19,20 @@ export const databases = [
       };
     },
   },
+  ...(postgresUrl ? [{ name: "Postgres", create: createOnPostgres }] : []),
 ];
+
+async function createOnPostgres() {
+  const { url, drop } = await createDatabase();
+  return { backend: postgresBackend(url), drop };
+}
 
 /** An empty store whose writes take their time from `now`. It sends no hints, as nothing listens. */
 export async function openTestStore(database, now) {
   const { backend, drop } = await database.create();
   const store = await createStore({
     ...backend,
+    now: async () => now(),
     beginWrite: (db) => backend.beginWrite(db).then(now),
     send() {},
   });

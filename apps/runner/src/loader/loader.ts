@@ -28,6 +28,8 @@ export class Loader {
   readonly #runErrand: RunErrand;
   readonly #loading = new Map<string, Promise<void>>();
   readonly #unsaved: LoadedFile[] = [];
+  /** The DAGs that the loads under way have added. */
+  readonly #unsettled = new Set<string>();
   #states: Map<string, FileState> | undefined;
   #saving: Promise<void> = Promise.resolve();
   #isClosed = false;
@@ -106,7 +108,10 @@ export class Loader {
     const failure = (await Promise.allSettled(loads)).find(
       (result) => result.status === "rejected",
     );
-    if (this.#loading.size === 0) await stopBundler();
+    if (this.#loading.size === 0) {
+      this.#unsettled.clear();
+      await stopBundler();
+    }
     if (failure && !this.#isClosed) throw failure.reason;
   }
 
@@ -116,7 +121,8 @@ export class Loader {
     const write = async (): Promise<void> => {
       const files = this.#unsaved.splice(0);
       if (files.length === 0 || this.#isClosed) return;
-      await this.#store.write((tx) => registerFiles(tx, files, []));
+      const added = await this.#store.write((tx) => registerFiles(tx, files, [], this.#unsettled));
+      for (const dagId of added) this.#unsettled.add(dagId);
       for (const saved of files) {
         this.#states?.set(saved.path, {
           stamps: saved.stamps,

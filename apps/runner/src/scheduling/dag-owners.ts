@@ -11,11 +11,13 @@ export interface Ownership {
 
 /**
  * Which file each DAG belongs to. An id stays with the file that has it, so a copy of that file
- * cannot take over a running pipeline; otherwise the first file to declare it gets it.
+ * cannot take over a running pipeline; otherwise the first file in order gets it.
+ * The hold on an `unsettled` id does not count, as its file was only quicker to load than the rest.
  */
 export function assignOwners(
   files: readonly DeclaringFile[],
   current: ReadonlyMap<string, string>,
+  unsettled: ReadonlySet<string>,
 ): Map<string, Ownership> {
   const broken = new Set(files.filter(({ isBroken }) => isBroken).map(({ path }) => path));
   const owners = new Map<string, Ownership>();
@@ -24,7 +26,7 @@ export function assignOwners(
   for (const { path, dagIds } of files) {
     for (const dagId of dagIds) {
       const status = owners.get(dagId)?.status ?? "missing";
-      if (status === "missing" || current.get(dagId) === path)
+      if (status === "missing" || (current.get(dagId) === path && !unsettled.has(dagId)))
         owners.set(dagId, { file: path, status: "active" });
     }
   }

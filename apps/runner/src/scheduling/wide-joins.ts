@@ -14,6 +14,9 @@ export function isWideJoin({ upstream, gates }: TaskManifest): boolean {
  */
 export function joinGlance(task: TaskManifest, changed: readonly string[]): TaskManifest {
   const last = task.upstream.length - 1;
-  const sample = Array.from({ length: SAMPLE_SIZE }, (_, step) => task.upstream[Math.round((step * last) / (SAMPLE_SIZE - 1))] as string);
+  const sample = Array.from(
+    { length: SAMPLE_SIZE },
+    (_, step) => task.upstream[Math.round((step * last) / (SAMPLE_SIZE - 1))] as string,
+  );
   return { ...task, upstream: [...new Set([...changed, ...sample])] };
 }

@@ -84,13 +84,25 @@ export async function advanceRun(
 }
 
 /** Leaves out wide joins that a glance at a few parents shows to be still waiting. */
-async function childrenToDecide(tx: Tx, run: RunRow, graph: Graph, changed: readonly string[]): Promise<string[]> {
+async function childrenToDecide(
+  tx: Tx,
+  run: RunRow,
+  graph: Graph,
+  changed: readonly string[],
+): Promise<string[]> {
   const children: string[] = [];
   for (const taskId of new Set(changed.flatMap(graph.children))) {
     const task = graph.tasks.get(taskId) as TaskManifest;
     if (isWideJoin(task)) {
-      const glance = joinGlance(task, changed.filter((parent) => graph.children(parent).includes(taskId)));
-      if (decideTask(graph, glance, await readViews(tx.db, run.id, glance.upstream)).verdict === "wait") continue;
+      const glance = joinGlance(
+        task,
+        changed.filter((parent) => graph.children(parent).includes(taskId)),
+      );
+      if (
+        decideTask(graph, glance, await readViews(tx.db, run.id, glance.upstream)).verdict ===
+        "wait"
+      )
+        continue;
     }
     children.push(taskId);
   }

@@ -12,12 +12,16 @@ import { insertDag, listDagSources, updateDag } from "../store/dags.ts";
 import type { Tx } from "../store/store.ts";
 import { insertVersion } from "../store/versions.ts";
 
-/** Stores what the loader found, and gives each DAG whose file changed a new version. No DAG is deleted. */
+/**
+ * Stores what the loader found, and gives each DAG whose file changed a new version. No DAG is
+ * deleted. Returns the ids that are new.
+ */
 export async function registerFiles(
   tx: Tx,
   loaded: readonly LoadedFile[],
   gone: readonly string[],
-): Promise<void> {
+  unsettled: ReadonlySet<string> = new Set(),
+): Promise<string[]> {
   await deleteFiles(tx.db, gone);
   for (const file of loaded) await saveFile(tx.db, file, tx.now);
 
@@ -30,6 +34,7 @@ export async function registerFiles(
       isBroken: error !== null,
     })),
     new Map([...dags.values()].map((dag) => [dag.dag_id, dag.file])),
+    unsettled,
   );
 
   const manifests = new Map<string, Map<string, DagManifest>>();
@@ -67,4 +72,5 @@ export async function registerFiles(
   }
   tx.announce("work");
   tx.announce("progress");
+  return [...owners.keys()].filter((dagId) => !dags.has(dagId));
 }

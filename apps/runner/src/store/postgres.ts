@@ -24,8 +24,7 @@ const SESSION_SETTINGS = {
 
 const CLOCK = sql`(extract(epoch from clock_timestamp()) * 1000)::bigint`;
 
-/** `fakeNow` stands in for the database's clock in tests. */
-export function postgresBackend(url: string, fakeNow?: () => number): Backend {
+export function postgresBackend(url: string): Backend {
   const { host, pathname } = new URL(url);
   const explain = (error: unknown): unknown => explainPostgres(host + pathname, error) ?? error;
   const config: pg.ClientConfig = {
@@ -72,8 +71,7 @@ export function postgresBackend(url: string, fakeNow?: () => number): Backend {
       pool: { connect, end: () => signals.close().then(() => pool.end()) },
     }),
   });
-  const timeFrom = ({ rows }: { rows: { now: number }[] }): number =>
-    fakeNow?.() ?? (rows[0]?.now as number);
+  const timeFrom = ({ rows }: { rows: { now: number }[] }): number => rows[0]?.now as number;
   return {
     dialect: "postgres",
     db,
