@@ -193,7 +193,7 @@ test("rows keep their order when several threads read them", async () => {
 });
 
 const awkward = fc.string({
-  unit: fc.constantFrom(...`a0 ,;|"'\n\r\t\\=-#é민😀\0\ufeff`),
+  unit: fc.constantFrom(...Array.from(`a0 ,;|"'\n\r\t\\=-#é민😀\0\ufeff`)),
   maxLength: 6,
 });
 const [EARLIEST, LATEST] = [new Date("0001-01-01"), new Date("9999-12-31")];

@@ -26,7 +26,7 @@ import { rowsPlan } from "./read/rows.ts";
 import { SHEET_OPTIONS } from "./read/sheet.ts";
 import { demandTableFile, tableFilePlan } from "./read/table-file.ts";
 import { typeTable } from "./read/typed-table.ts";
-import { concatenate } from "./steps/reshape.ts";
+import { concatenateMany } from "./steps/reshape.ts";
 
 /**
  * Declared columns are checked and typed. The others travel along as text: nothing is guessed.
@@ -144,6 +144,6 @@ function readFiles<Row, Options extends FileOptions<Columns>>(
     for (const path of paths) {
       parts.push(await typeTable(session, await open(session, path, declared, options), options));
     }
-    return concatenate(parts);
+    return concatenateMany(session, parts);
   });
 }

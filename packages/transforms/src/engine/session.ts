@@ -18,6 +18,8 @@ export interface RunOptions {
 /** These move or remove filters, which would let rows slip past the checks that stand before. */
 const REORDERING_OPTIMIZERS =
   "filter_pushdown,filter_pullup,empty_result_pullup,statistics_propagation,join_filter_pushdown";
+/** Its time grows with the square of the number of columns. */
+const DISABLED_OPTIMIZERS = `${REORDERING_OPTIMIZERS},common_subexpressions`;
 const MEMORY_PER_THREAD = 128 * MIB;
 const INTERRUPT_EVERY_MS = 20;
 
@@ -107,7 +109,7 @@ export class Session {
     try {
       return await work();
     } finally {
-      await this.rows(`set disabled_optimizers = ${quote(REORDERING_OPTIMIZERS)}`);
+      await this.rows(`set disabled_optimizers = ${quote(DISABLED_OPTIMIZERS)}`);
     }
   }
 
@@ -149,7 +151,7 @@ export class Session {
       });
       const connection = await this.#instance.connect();
       await connection.run(`set TimeZone = 'UTC'; set Calendar = 'gregorian';
-        set disabled_optimizers = ${quote(REORDERING_OPTIMIZERS)}`);
+        set disabled_optimizers = ${quote(DISABLED_OPTIMIZERS)}`);
       return connection;
     });
   }

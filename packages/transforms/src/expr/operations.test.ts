@@ -43,7 +43,7 @@ test("numbers work as in JavaScript", async () => {
 });
 
 test("text works as in JavaScript, by code point", async () => {
-  const text = fc.string({ unit: fc.constantFrom(..."aAb1 ,'%_\\é😀"), maxLength: 7 });
+  const text = fc.string({ unit: fc.constantFrom(...Array.from("aAb1 ,'%_\\é😀")), maxLength: 7 });
   const points = (value) => Array.from(value);
   await agree({ x: "text?", y: "text" }, { x: text, y: text.map((y) => points(y)[0] ?? "") }, [
     [(c) => c.x.lower(), ({ x }) => x.toLowerCase()],

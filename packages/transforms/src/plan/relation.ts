@@ -86,7 +86,10 @@ export function countRows(session: Session, relation: Pick<Relation, "sql">): Pr
 }
 
 /** Runs the query to its end, with all its checks, and keeps the rows. They may spill to disk. */
-export async function materialize(session: Session, relation: Relation): Promise<Relation> {
+export async function materialize<Query extends Pick<Relation, "sql">>(
+  session: Session,
+  relation: Query,
+): Promise<Query> {
   const table = session.newName();
   await session.rows(`create temporary table ${table} as ${relation.sql}`);
   return { ...relation, sql: `select * from ${table}` };

@@ -45,6 +45,23 @@ export async function cellReader(
   };
 }
 
+/** Whether the whole column is looked at, to settle its decimal mark or its order of day and month. */
+export function needsPass(
+  session: Session,
+  table: RawTable,
+  { declared, type }: RawColumn,
+  options: CellOptions,
+): boolean {
+  if (!declared || !TEXTS.includes(type.kind)) return false;
+  if (TIMES.includes(declared.kind)) return session.careful && !options.dateOrder;
+  if (!NUMBERS.includes(declared.kind) || options.decimal) return false;
+  return session.careful || (table.point === "open" && !isWhole(declared));
+}
+
+function isWhole({ kind }: CellType): boolean {
+  return kind === "int" || kind === "bigint";
+}
+
 function nativeReader(cell: Cell, type: CellType, options: CellOptions): string {
   const format = options.formats?.[cell.name];
   if (format) return formatted(toText(cell), type, format, options);
@@ -89,10 +106,9 @@ async function textReader(
   }
 
   if (NUMBERS.includes(type.kind)) {
-    const isWhole = type.kind === "int" || type.kind === "bigint";
+    if (!options.decimal && !needsPass(session, table, cell, options)) return standard;
     // Programs write fractions with a point, so "1.234" is in doubt only where commas are at home.
-    const pointInDoubt = table.point === "open" || (table.point === "likely" && isWhole);
-    if (!options.decimal && !session.careful && (isWhole || !pointInDoubt)) return standard;
+    const pointInDoubt = table.point === "open" || (table.point === "likely" && isWhole(type));
     const own = table.point === "certain" ? matches(sql, STANDARD_NUMBER) : "false";
     const mark =
       options.decimal ??
@@ -131,13 +147,14 @@ async function settle<Rival extends string>(
 ): Promise<Rival> {
   const { option, rivals, doubtful, needsProof = "true" } = rivalry;
   const [first, second] = rivals;
+  const doubts = `select distinct ${cell.sql} from (${table.sql}) t where problem is null and ${doubtful}`;
   const [witnesses] = await session.rows(`
     select min(cell) filter (b is null and a is not null),
       min(cell) filter (a is null and b is not null), min(cell) filter (a <> b and unproven)
     from (
       select ${cell.sql} as cell, ${rivalry.respell(first)} as a, ${rivalry.respell(second)} as b,
         ${needsProof} as unproven
-      from (select distinct ${cell.sql} from (${table.sql}) t where problem is null and ${doubtful}) t)`);
+      from (${doubts}) t)`);
   const [onlyFirst, onlySecond, either] = (witnesses ?? []) as (string | null)[];
   if (onlyFirst ? !onlySecond : onlySecond) return onlyFirst ? first : second;
   if (!onlyFirst && !either) return first;

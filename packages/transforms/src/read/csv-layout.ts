@@ -1,5 +1,6 @@
 import type { Declared } from "../cells/types.ts";
 import { badOption } from "../plan/options.ts";
+import type { TextRow } from "../plan/relation.ts";
 import { type CsvRow, LINE_END, splitRows } from "./csv-rows.ts";
 import {
   filled,
@@ -11,6 +12,7 @@ import {
 } from "./header.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
+const FEWEST_LAST_ROWS = 10;
 /** How much of a file's start is searched for the header. */
 export const HEAD_CHARACTERS = 512 * 1024;
 
@@ -73,7 +75,7 @@ export function findLayout(
     splits[delimiters.indexOf(delimiter)]?.filter((row) => row.line > linesAbove) ?? [];
   return {
     delimiter,
-    names: namesIn(header),
+    names: withLabelsNamed(namesIn(header), sample),
     linesAbove,
     sample,
     aligned: isAligned(written.length > 1 ? header : undefined, sample),
@@ -84,6 +86,21 @@ export function findLayout(
       header.nextLine <= header.line + 1 &&
       lines.slice(0, header.line - 1).every((line) => !line.includes('"')),
   };
+}
+
+/** Undefined unless the rows are plainly right: the text may start inside a quoted cell. */
+export function lastRowsIn(ending: string | undefined, layout: CsvLayout): TextRow[] | undefined {
+  const whole = (ending ?? "").replace(/^[^\r\n]*/, "");
+  const rows = [...splitRows(whole, layout.delimiter, 1, true)].filter((row) => filled(row) > 0);
+  const isRegular = rows.every((row) => !row.broken && row.cells.length === layout.names.length);
+  return isRegular && rows.length >= FEWEST_LAST_ROWS ? rows.map(({ cells }) => cells) : undefined;
+}
+
+/** pandas and R write their row labels first, under no name. */
+function withLabelsNamed(names: readonly string[], sample: readonly SheetRow[]): string[] {
+  const rows = sample.filter((row) => filled(row) > 0);
+  const hasLabels = rows.length > 0 && rows.every((row) => namesIn(row)[0]);
+  return names.map((name, index) => (index === 0 && !name && hasLabels ? "row_label" : name));
 }
 
 function isAligned(header: SheetRow | undefined, sample: readonly SheetRow[]): boolean {

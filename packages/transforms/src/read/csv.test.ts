@@ -72,6 +72,20 @@ test("empty text and null stay apart", async () => {
   ]);
 });
 
+test("a first column of row labels gets a name", async () => {
+  expect(await read(",name,age\n0,Mina,31\n")).toEqual([{ row_label: "0", name: "Mina", age: 31 }]);
+});
+
+test("reads many files in their order, and still finds a value's file", async () => {
+  const ages = Array.from({ length: 40 }, (_, n) => n);
+  const path = ages.map((age) =>
+    file(`name,age\n${age < 39 ? "2020" : "x"},${age}\n`, `${age}.csv`),
+  );
+  const frame = readCsv({ path, columns });
+  expect((await frame.rows()).map(({ age }) => age)).toEqual(ages);
+  expect(await complaint(frame.parseDate("name", "%Y").rows())).toContain("39.csv, line 2");
+});
+
 test("a header alone gives no rows", async () => {
   expect(await read("name,age")).toEqual([]);
 });
@@ -119,6 +133,9 @@ describe("what cannot be read names its cause", () => {
     ["name,age\nMina,1\nname,age\n", /line 3: it repeats the header/],
     ["name,age\nMina,1\nOla,2\nTotal,3\n\n", /line 4: it is a totals row/],
     [gzipSync("name,age\nMina,1\nOla,2\nSumme:,3\n"), /line 4: it is a totals row/],
+    [`name,age\n${"Mina,30\n".repeat(9000)}All,270000\n`, /line 9002: it is a totals row/],
+    [`name;age;pay\n${"Mina;30;0,5\n".repeat(5)};150;2,5\n`, /line 7: it is a totals row/],
+    ["\ufeffname,age\nMina,1\n".repeat(2), /line 3: it repeats the header/],
     [gzipSync(clean).subarray(0, -12), /unreadable/],
     [Buffer.from(`${clean}${"a,1,\n".repeat(200_000)}é,1,\n`, "latin1"), /not UTF-8.*encoding:/],
   ])("%#", async (content, words) => {
@@ -162,6 +179,7 @@ describe("what cannot be read names its cause", () => {
 
 test("a last row called Total that sums nothing is data", async () => {
   expect(await read("name,age\nShell,1\nBP,2\nTotal,9\n")).toHaveLength(3);
+  expect(await read("name,age\na,1\nb,1\nc,1\nd,1\ne,1\nf,5\n")).toHaveLength(6);
   const totals = "name,age\nShell,1\nBP,2\nTotal,3\n";
   expect(await read(totals, { totalsRow: "skip" })).toHaveLength(2);
   expect(await read(totals, { totalsRow: "keep" })).toHaveLength(3);

@@ -3,13 +3,19 @@ import { RECHECK_SQL, Recheck } from "../engine/failures.ts";
 import type { Session } from "../engine/session.ts";
 import { anyOf, substitute, trimmed } from "../engine/sql.ts";
 import { endOf, type Input, openInput, startOf, textOf } from "../files/input.ts";
-import { type CsvLayout, findLayout, HEAD_CHARACTERS, type LayoutOptions } from "./csv-layout.ts";
+import {
+  type CsvLayout,
+  findLayout,
+  HEAD_CHARACTERS,
+  lastRowsIn,
+  type LayoutOptions,
+} from "./csv-layout.ts";
 import { csvRows } from "./csv-rows.ts";
 import type { RawTable } from "./raw-table.ts";
 import { type Sheet, type SheetOptions, sheetTable, stagedRow } from "./sheet.ts";
 import { type StagedRow, scanCsv, stageRows } from "./staging.ts";
 
-const ENDING_BYTES = 16 * 1024;
+const ENDING_BYTES = 32 * 1024;
 
 export interface CsvOptions extends LayoutOptions, SheetOptions {
   /** UTF-8 by default. Others by name: "windows-1252", "cp949", "utf-16". */
@@ -30,8 +36,8 @@ export async function csvTable(
   const input = await openInput(session, path, options.encoding);
   const start = await startOf(session, input, HEAD_CHARACTERS);
   const layout = findLayout(input.path, start, declared, options);
-  const ending = await endOf(input, ENDING_BYTES);
-  const sheet = { ...(await csvSheet(session, input, layout)), ending };
+  const lastRows = lastRowsIn(await endOf(input, ENDING_BYTES), layout);
+  const sheet = { ...(await csvSheet(session, input, layout)), lastRows };
   const cells = layout.names.map((_, index) => `t.c${index}`);
 
   // Every cell is quoted if the header's are and no cell at all is empty without quotes.

@@ -29,7 +29,7 @@ export function valueAt(
   known?: ReadonlySet<string>,
 ): unknown {
   let value = items.has(entry) ? items.get(entry) : entry;
-  for (const key of keys) {
+  for (const [index, key] of keys.entries()) {
     if (value == null) return value;
     if (!isContainer(value))
       return new Obstacle("runs into a value that is not an object or array");
@@ -38,6 +38,9 @@ export function valueAt(
     }
     const member = memberOf(value, key);
     if (member === undefined && known && !Array.isArray(value)) {
+      // A document that was flattened before has the rest of the path as one key.
+      const flat = memberOf(value, keys.slice(index).join("."));
+      if (flat !== undefined) return flat;
       for (const [other] of membersOf(value) ?? []) {
         const name = String(other);
         if (!known.has(name) && foldName(name) === foldName(key)) {

@@ -35,6 +35,12 @@ describe("readJson", () => {
     ]);
   });
 
+  test("an undeclared number stays as it is spelt, and any key is a key", async () => {
+    const numbers = ["1.5", "1.50", "100.0", "1E3", "0.00000001", "-0.1234567890123456789"];
+    const rows = await read(numbers.map((n) => `{"a/~b": ${n}, "": 1, "*": 2}`).join("\n"), {});
+    expect(rows).toEqual(numbers.map((n) => ({ "a/~b": n, "": "1", "*": "2" })));
+  });
+
   test.each(["[]", ""])("%j has no rows", async (content) => {
     expect(await read(content, { id: "int" })).toEqual([]);
   });
@@ -112,6 +118,12 @@ describe("flattenJson", () => {
     expect(await frame.rows()).toEqual([
       { n: "0", x: 6 },
       { n: "1", x: null },
+    ]);
+  });
+
+  test("reads a document that was flattened before", async () => {
+    expect(await flatten('{"1": {"price.open": 2}}').rows()).toEqual([
+      { at: "1", open: 2, volume: 0n },
     ]);
   });
 

@@ -2,7 +2,7 @@ import { MillraceError, refusal } from "@millrace/core";
 import { type Declared, plain } from "../cells/types.ts";
 import { MIB } from "../engine/memory.ts";
 import type { Session } from "../engine/session.ts";
-import { bind, exactPath, quote, substitute } from "../engine/sql.ts";
+import { exactPath, quote, substitute } from "../engine/sql.ts";
 import { bytesOf, copyAsUtf8, type Input, openInput, startOf } from "../files/input.ts";
 import { missingColumns } from "./header.ts";
 import { matchColumns, missingFrom, type RawTable, withRowNumbers } from "./raw-table.ts";
@@ -10,6 +10,7 @@ import { matchColumns, missingFrom, type RawTable, withRowNumbers } from "./raw-
 const LONGEST_RECORD = 8 * MIB;
 const MAX_KEYS = 10_000;
 const STRING_OR_NUMBER = String.raw`"((?:[^"\\]|\\.)*)"|(-?\d[\d.eE+-]*)`;
+const FRAGILE_NUMBER = String.raw`:\s*-?(\d+(\.\d+)?[eE]|\d+\.\d*0\b|[\d.]{16}|0\.0000)`;
 
 /** A query of each record's text, as `json`. */
 async function recordsOf(session: Session, file: Input): Promise<string> {
@@ -44,14 +45,15 @@ export async function jsonTable(
   const found = names.map((name) => ({ name, type: plain("text", true) }));
 
   const pointers = `[${names.map((name) => quote(pointerTo(name))).join(", ")}]`;
-  // DuckDB would pass a fraction through a float, so each number is first quoted as it is written.
-  const exact = substitute("json", STRING_OR_NUMBER, String.raw`"\1\2"`);
+  // DuckDB passes a fraction through a float. Where that could show, numbers are first quoted.
+  const quoted = substitute("json", STRING_OR_NUMBER, String.raw`"\1\2"`);
+  const exact = `if(regexp_matches(json, ${quote(FRAGILE_NUMBER)}), ${quoted}, json::varchar)`;
   const cells = names.map((_, index) => {
     const [type, text] = [`types[${index + 1}]`, `texts[${index + 1}]`];
     return `case when ${type} in ('OBJECT', 'ARRAY')
       then json_extract(json, ${quote(pointerTo(names[index] ?? ""))})::varchar else ${text} end as c${index}`;
   });
-  const repeatsKey = bind("json_keys(json)", (own) => `len(${own}) <> list_unique(${own})`);
+  const repeatsKey = "len(json_keys(json)) > len(list_filter(types, lambda one: one is not null))";
   const sql = `select ${cells.join(", ")},
       case when not starts_with(json, '{') then 'it is not an object'
         when ${repeatsKey} then 'it has a key twice' end as problem

@@ -6,16 +6,26 @@ import { zoneAdvice } from "../cells/zones.ts";
 import type { Session } from "../engine/session.ts";
 import { anyOf, quote } from "../engine/sql.ts";
 import { localPath } from "../files/file-errors.ts";
-import { countRows, type Field, type Relation, select, tripwire } from "../plan/relation.ts";
-import { cellReader, findPlace } from "./cell-readers.ts";
+import {
+  countRows,
+  type Field,
+  materialize,
+  type Relation,
+  select,
+  tripwire,
+} from "../plan/relation.ts";
+import { cellReader, findPlace, needsPass } from "./cell-readers.ts";
 import type { CellOptions, RawTable } from "./raw-table.ts";
 
 /** Checks every cell of every declared column, whether or not a later step uses it. */
 export async function typeTable(
   session: Session,
-  table: RawTable,
+  raw: RawTable,
   options: CellOptions,
 ): Promise<Relation> {
+  // Each column whose spelling is in doubt costs a pass, which is cheap once the cells are stored.
+  const passes = raw.columns.filter((column) => needsPass(session, raw, column, options)).length;
+  const table = passes > 2 ? await materialize(session, raw) : raw;
   const values: string[] = [];
   const fields: Field[] = [];
   const faults: { index: number; when: string; cell: string }[] = [];
@@ -66,7 +76,7 @@ export async function typeTable(
   const name = ofFault(({ index }) => quote(table.columns[index]?.name ?? ""));
   const expected = ofFault(({ index }) => quote(`not a valid ${baseName(fields[index]!.type)}`));
   const cells = table.columns.map(
-    (raw, index) => `${quote(raw.name)}, ${toText({ sql: `t.c${index}`, type: raw.type })}`,
+    ({ name, type }, index) => `${quote(name)}, ${toText({ sql: `t.c${index}`, type })}`,
   );
   rejects.add(`select ${quote(table.path)}, place, ${name}::varchar, ${value}::varchar,
     coalesce(problem, ${expected}), json_object(${cells.join(", ")})::varchar from ${source}`);

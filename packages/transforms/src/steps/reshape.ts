@@ -1,5 +1,6 @@
 import { refusal } from "@millrace/core";
 import { baseName, type CellType, commonType, plain, sqlType, withNull } from "../cells/types.ts";
+import type { Session } from "../engine/session.ts";
 import { quote } from "../engine/sql.ts";
 import { badOption, checkOptions } from "../plan/options.ts";
 import {
@@ -7,12 +8,15 @@ import {
   fieldOf,
   fieldsOf,
   from,
+  materialize,
   namesOf,
   type Plan,
   type Relation,
   type Step,
   select,
 } from "../plan/relation.ts";
+
+const PARTS_AT_ONCE = 32;
 
 function sharedType(what: string, fields: readonly Field[]): CellType {
   return fields
@@ -29,7 +33,7 @@ function sharedType(what: string, fields: readonly Field[]): CellType {
 }
 
 /** One after the other, matched by name. A column that a part lacks is null there. */
-export function concatenate(parts: readonly Relation[]): Relation {
+function concatenate(parts: readonly Relation[]): Relation {
   if (parts.length === 1) return parts[0]!;
   const byName = parts.map((part) => new Map(fieldsOf(part).map((field) => [field.name, field])));
   const columns = [...new Set(parts.flatMap(namesOf))].map((name) => {
@@ -54,6 +58,19 @@ export function concatenate(parts: readonly Relation[]): Relation {
   return { sql: queries.join(" union all "), columns };
 }
 
+/** The time to plan a union grows with the square of its parts, so many are stored in groups. */
+export async function concatenateMany(
+  session: Session,
+  parts: readonly Relation[],
+): Promise<Relation> {
+  if (parts.length <= PARTS_AT_ONCE) return concatenate(parts);
+  const groups: Relation[] = [];
+  for (let at = 0; at < parts.length; at += PARTS_AT_ONCE) {
+    groups.push(await materialize(session, concatenate(parts.slice(at, at + PARTS_AT_ONCE))));
+  }
+  return concatenateMany(session, groups);
+}
+
 /** Like `concatenate`, but each column of the first that allows no null must be in the others. */
 export function union(others: readonly Plan[]): Step {
   return async (input, session) => {
@@ -62,7 +79,7 @@ export function union(others: readonly Plan[]): Step {
     for (const { name, type } of input.columns) {
       if (!type.nullable) for (const part of parts) fieldOf(part, name);
     }
-    return concatenate(parts);
+    return concatenateMany(session, parts);
   };
 }
 

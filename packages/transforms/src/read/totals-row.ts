@@ -1,0 +1,72 @@
+import { respellNumber } from "../cells/spellings.ts";
+import type { Session } from "../engine/session.ts";
+import { numbered, type TextRow } from "../plan/relation.ts";
+
+// A totals row often fits every declared type, and would then pass for data.
+
+const LABEL =
+  /^((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|gesamt|gesamtsumme|합계|총계|合計|合计)\s*(\(.*\))?\s*:?$/i;
+const LAST_ROWS = 50;
+/** Without a label, one column that adds up proves it only from this many values, and two from fewer. */
+const VALUES_FOR_ONE_COLUMN = 20;
+const VALUES_FOR_TWO_COLUMNS = 5;
+
+export interface TotalsSearch {
+  /** The rows that are not empty, as c0, c1, …. */
+  readonly sql: string;
+  readonly width: number;
+  /** The last of them, where they could be had without a pass over the file. */
+  readonly lastRows: readonly TextRow[] | undefined;
+  /** The label alone proves nothing unless the user expects the row: Total is also a company. */
+  readonly trustLabel: boolean;
+}
+
+export async function endsInTotals(session: Session, search: TotalsSearch): Promise<boolean> {
+  const cells = Array.from({ length: search.width }, (_, index) => `c${index}`);
+  const rows =
+    search.lastRows ??
+    (
+      (await session.rows(
+        `select ${cells.join(", ")} from ${numbered(search)} order by position desc limit ${LAST_ROWS}`,
+      )) as TextRow[]
+    ).reverse();
+  const last = rows.at(-1) ?? [];
+  const isLabelled = last.some((cell) => LABEL.test(cell?.trim() ?? ""));
+  if (isLabelled && search.trustLabel) return true;
+  if (!isLabelled && !cells.some((_, index) => towers(rows.map((row) => row[index])))) return false;
+
+  const sums = cells
+    .filter((_, index) => /^\P{L}*\d\P{L}*$/u.test(last[index] ?? ""))
+    .flatMap((cell) =>
+      ([".", ","] as const).map((mark) => {
+        const value = `coalesce(try_cast(${mark === "." ? cell : "null"} as double), try_cast(${respellNumber(cell, mark)} as double))`;
+        return { cell, value };
+      }),
+    );
+  const addends = new Map<string, number>();
+  for (const { cell, value } of sums) {
+    const [[all, total, count] = []] = await session.rows(
+      `select fsum(amount), arg_max_null(amount, position), count(nullif(amount, 0))::double - 1
+      from (select ${value} as amount, position from ${numbered(search)})`,
+    );
+    if (typeof all !== "number" || typeof total !== "number" || total === 0) continue;
+    // A total is often rounded for show.
+    const slack = 0.005 + Math.abs(total) * (isLabelled ? 1e-3 : 1e-9);
+    if (Math.abs(all - 2 * total) <= slack) addends.set(cell, Number(count));
+  }
+  const from = (least: number): number => [...addends.values()].filter((n) => n >= least).length;
+  if (isLabelled) return rows.length > 2 && from(1) > 0;
+  return from(VALUES_FOR_ONE_COLUMN) > 0 || from(VALUES_FOR_TWO_COLUMNS) > 1;
+}
+
+/** Whether a column's last number is about as large as those before it together, or larger. */
+function towers(column: readonly (string | null | undefined)[]): boolean {
+  return [/[^\d.]/g, /[^\d,]/g].some((noise) => {
+    const sizes = column.map((cell) =>
+      /\p{L}/u.test(cell ?? "") ? 0 : Number(cell?.replace(noise, "").replace(",", ".")) || 0,
+    );
+    const last = sizes.pop() ?? 0;
+    const enough = sizes.filter(Boolean).length >= VALUES_FOR_TWO_COLUMNS;
+    return enough && last >= 0.99 * sizes.reduce((sum, size) => sum + size, 0);
+  });
+}
