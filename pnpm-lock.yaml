@@ -325,6 +325,9 @@ importers:
       pg:
         specifier: 8.23.1
         version: 8.23.1
+      typescript:
+        specifier: 7.1.2
+        version: 7.1.2
       yaml:
         specifier: 2.9.1
         version: 2.9.1

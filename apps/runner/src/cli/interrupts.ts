@@ -1,3 +1,6 @@
+/** The exit code after Ctrl-C. */
+export const INTERRUPTED = 130;
+
 /** npm and the terminal each pass one Ctrl-C on, so it arrives several times over. */
 const SAME_PRESS_MS = 150;
 
@@ -8,7 +11,7 @@ export function onInterrupts(...handlers: (() => void)[]): () => void {
     if (performance.now() - lastAt < SAME_PRESS_MS) return;
     lastAt = performance.now();
     // The guardian then kills whatever still runs.
-    (handlers.shift() ?? (() => process.exit(130)))();
+    (handlers.shift() ?? (() => process.exit(INTERRUPTED)))();
   };
   process.on("SIGINT", listener).on("SIGTERM", listener);
   return () => void process.off("SIGINT", listener).off("SIGTERM", listener);

@@ -1,8 +1,6 @@
-import { MillraceError } from "@millrace/core";
-import { toErrorRecord } from "@millrace/core/engine";
 import { CommanderError } from "commander";
 import { createProgram } from "./program.ts";
-import { paint, printable, tell } from "./terminal.ts";
+import { reportError } from "./report-error.ts";
 
 const BAD_USAGE = 2;
 
@@ -14,11 +12,7 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : BAD_USAGE;
   else {
-    const { code, message, remedy, stack } = toErrorRecord(error);
-    const rest = MillraceError.is(error)
-      ? `${remedy} ${paint("dim", `[${code}]`, process.stderr)}`
-      : stack;
-    tell(`${paint("red", "Error:", process.stderr)} ${printable(message)}\n${rest}`);
+    reportError(error);
     process.exitCode = 1;
   }
 }

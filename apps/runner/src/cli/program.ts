@@ -1,10 +1,13 @@
 import { Command } from "commander";
 import { runnerVersion } from "../project/installation.ts";
 import { addBackfillCommands } from "./commands/backfill.ts";
+import { addCheckCommand } from "./commands/check.ts";
+import { addCompletionCommands } from "./commands/completion.ts";
 import { addConnectionCommands } from "./commands/connections.ts";
 import { addDagTestCommand } from "./commands/dag-test.ts";
 import { addDagCommands } from "./commands/dags.ts";
 import { addDbCommands } from "./commands/db.ts";
+import { addDoctorCommand } from "./commands/doctor.ts";
 import { addInitCommand } from "./commands/init.ts";
 import { addInspectCommand } from "./commands/inspect.ts";
 import { addPoolCommands } from "./commands/pools.ts";
@@ -16,6 +19,7 @@ import { addTaskCommands } from "./commands/tasks.ts";
 import { addVariableCommands } from "./commands/variables.ts";
 import { addWhyCommand } from "./commands/why.ts";
 import { addWorkerCommands } from "./commands/workers.ts";
+import { addExamples } from "./examples.ts";
 
 export function createProgram(): Command {
   const program = new Command("millrace")
@@ -58,5 +62,9 @@ export function createProgram(): Command {
   group("workers", "The processes that share the database", addWorkerCommands);
   group("db", "Look after the database", addDbCommands);
   addInspectCommand(program);
+  addCheckCommand(program);
+  addDoctorCommand(program);
+  addCompletionCommands(program);
+  addExamples(program);
   return program;
 }

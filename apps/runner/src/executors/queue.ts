@@ -1,5 +1,6 @@
 // The one file that knows BullMQ. The queue only carries deliveries: state, retries and limits stay
 // in the store, so it may lose, repeat or delay any of them.
+import { type EventEmitter, once } from "node:events";
 import { createPostgresBackend, DelayedError, Queue, type QueueOptions, Worker } from "bullmq";
 import type { Delivery } from "../store/deliveries.ts";
 import type { Lease } from "../store/leases.ts";
@@ -13,10 +14,13 @@ export interface TaskQueue {
   send(deliveries: readonly Delivery[]): void;
   consume(queues: readonly string[], slots: number, take: TakeDelivery): void;
   stopConsuming(): void;
+  /** Throws unless the server answers. */
+  ping(): Promise<void>;
   close(): Promise<void>;
 }
 
 const DECLINED_PAUSE_MS = 200;
+const PING_MS = 10_000;
 const CLOSE_MS = 3000;
 
 /** `installation` keeps apart the queues of two projects that share a server. */
@@ -107,6 +111,17 @@ export function openTaskQueue(
         );
         consumers.push(consumer.on("error", onError));
       }
+    },
+
+    async ping() {
+      const producer = producerOf("ping");
+      // The client would go on trying for ever, and tells of a failure only by an error event.
+      await Promise.race([
+        producer.getWaitingCount(),
+        once(producer as unknown as EventEmitter, "never", {
+          signal: AbortSignal.timeout(PING_MS),
+        }),
+      ]);
     },
 
     stopConsuming() {

@@ -6,16 +6,17 @@ import type { Backend, Channel } from "./store.ts";
  * Hints between the processes that share a SQLite file: one writes to a small file, and the others
  * watch it. Where either fails, on a full disk or without inotify, the slow sweep finds the work.
  */
-export function createFileSignals(folder: string): Pick<Backend, "send" | "listen"> {
+export function createFileSignals(shared: string | null): Pick<Backend, "send" | "listen"> {
   const listeners = new Set<{ channel: Channel; listener: () => void }>();
   let watcher: FSWatcher | undefined;
   const deliver = (channel: string | null): void => {
     for (const entry of listeners) if (entry.channel === channel) entry.listener();
   };
-  const inFolder = (work: () => void): void => {
+  const inFolder = (work: (folder: string) => void): void => {
+    if (shared === null) return;
     try {
-      mkdirSync(folder, { recursive: true });
-      work();
+      mkdirSync(shared, { recursive: true });
+      work(shared);
     } catch {
       // Only a hint is lost.
     }
@@ -24,12 +25,12 @@ export function createFileSignals(folder: string): Pick<Backend, "send" | "liste
   return {
     send(channel) {
       deliver(channel);
-      inFolder(() => writeFileSync(join(folder, channel), ""));
+      inFolder((folder) => writeFileSync(join(folder, channel), ""));
     },
     listen(channel, listener) {
       const entry = { channel, listener };
       listeners.add(entry);
-      inFolder(() => {
+      inFolder((folder) => {
         watcher ??= watch(folder, (_event, name) => deliver(name))
           .on("error", () => {})
           .unref();

@@ -31,7 +31,7 @@ export function sqliteBackend(path: string, now: () => number = Date.now): Backe
     now: async () => now(),
     beginWrite: async () => now(),
     explain: (error) => explain(path, error),
-    ...createFileSignals(`${path}-signals`),
+    ...createFileSignals(path === ":memory:" ? null : `${path}-signals`),
   };
 }
 

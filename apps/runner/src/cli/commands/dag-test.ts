@@ -15,8 +15,9 @@ import { getRun, hasTestWork } from "../../store/runs.ts";
 import type { DagRow, RunRow } from "../../store/tables.ts";
 import { listTries } from "../../store/tries.ts";
 import { matchTasks, parseConf, parseDate } from "../inputs.ts";
-import { onInterrupts } from "../interrupts.ts";
+import { INTERRUPTED, onInterrupts } from "../interrupts.ts";
 import { formatTable, isoTime } from "../output.ts";
+import { rerunOnChange } from "../rerun.ts";
 import { resolveDagName, userName, withRuntime } from "../session.ts";
 import { clip, errorText, indent, logText, tableShape, tableText, taskLine } from "../task-text.ts";
 import { counted, paint, print, printable, tell, warn } from "../terminal.ts";
@@ -39,8 +40,13 @@ export function addDagTestCommand(dags: Command): void {
       "--mark-success-pattern <pattern>",
       "count these tasks as succeeded without running them",
     )
+    .option("-w, --watch", "run it again whenever a DAG file changes")
     .action(async (name, date, options) => {
-      process.exitCode = await withRuntime((runtime) => testDag(runtime, name, date, options));
+      const testOnce = async (): Promise<boolean> => {
+        process.exitCode = await withRuntime((runtime) => testDag(runtime, name, date, options));
+        return process.exitCode !== INTERRUPTED;
+      };
+      await (options.watch ? rerunOnChange(testOnce) : testOnce());
     });
 }
 
@@ -118,7 +124,7 @@ async function testDag(
       ? `The test of ${dag.dag_id} was interrupted.`
       : `The test of ${dag.dag_id} failed.`,
   );
-  return isInterrupted ? 130 : 1;
+  return isInterrupted ? INTERRUPTED : 1;
 }
 
 function showEvent(event: StoreEvent, prefix: string, home: string): void {

@@ -45,7 +45,7 @@ function create(path: string, text: string): boolean {
 }
 
 /** Points the editor at the project's own packages first, and then at those that came with the runner. */
-function editorSettings(home: string): string {
+export function editorSettings(home: string): string {
   const fromHome = (path: string): string =>
     relative(home, path).startsWith("..") ? path : `./${relative(home, path)}`;
   const paths: Record<string, string[]> = {};

@@ -1,0 +1,94 @@
+import type { Command } from "commander";
+
+/** By command, what follows its name in each example. A test parses them all. */
+export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
+  init: ["", "my-pipelines"],
+  standalone: ["", "--port 9090"],
+  scheduler: [""],
+  webserver: ["--host 0.0.0.0 --port 8080"],
+  worker: ["", "--queues default,big --concurrency 4"],
+  "dags list": ["", "--columns dag_id,is_paused -o json"],
+  "dags list-import-errors": [""],
+  "dags pause": ["sales", "'^sales_' --treat-dag-id-as-regex --yes"],
+  "dags unpause": ["sales"],
+  "dags next-execution": ["sales -n 5"],
+  "dags show": ["sales", "sales --save sales.mmd"],
+  "dags test": ["sales", `sales.ts 2024-03-05 -c '{"city": "Seoul"}'`, "sales --watch"],
+  "dags trigger": ["sales --wait", `sales -l 2024-03-05 -c '{"city": "Seoul"}'`],
+  "dags list-runs": ["sales --state failed", "sales -s 2024-03-01 -e 2024-03-31 -o json"],
+  "dags cancel": ["sales scheduled__2024-03-06T00:00:00+00:00", "sales 2024-03-05"],
+  "dags mark": ["sales 2024-03-05 success"],
+  "tasks list": ["sales"],
+  "tasks states-for-dag-run": ["sales 2024-03-05"],
+  "tasks logs": ["sales load", "sales load 2024-03-05 --try 1", "sales load --follow"],
+  "tasks clear": [
+    "sales --only-failed -s 2024-03-01",
+    "sales -t extract --downstream --run-id 2024-03-05 --yes",
+  ],
+  "tasks mark": ["sales load 2024-03-05 success"],
+  "tasks test": ["sales extract 2024-03-05"],
+  "tasks render": ["sales upload 2024-03-05"],
+  why: ["sales", "sales 2024-03-05 load"],
+  "backfill create": [
+    "--dag-id sales --from-date 2024-03-01 --to-date 2024-03-31 --dry-run",
+    "--dag-id sales --from-date 2024-03-01 --to-date 2024-03-31 --reprocess-behavior failed",
+  ],
+  "backfill list": ["--dag-id sales"],
+  "backfill cancel": ["3"],
+  "connections add": [
+    "warehouse --conn-uri 'postgres://me:secret@localhost:5432/shop'",
+    `aws --conn-type aws --conn-extra '{"profile_name": "etl"}'`,
+  ],
+  "connections get": ["warehouse"],
+  "connections list": [""],
+  "connections delete": ["warehouse"],
+  "connections test": ["warehouse"],
+  "connections export": ["connections.json"],
+  "connections import": ["connections.yaml --overwrite"],
+  "variables set": ["bucket city-lake", `limits '{"rows": 1000}' --json`],
+  "variables get": ["bucket", "bucket --default scratch"],
+  "variables list": [""],
+  "variables delete": ["bucket"],
+  "variables export": ["variables.json"],
+  "variables import": ["variables.json -a skip"],
+  "pools set": ["warehouse 4 'Queries on the warehouse'"],
+  "pools get": ["warehouse"],
+  "pools list": [""],
+  "pools delete": ["warehouse"],
+  "pools export": ["pools.json"],
+  "pools import": ["pools.json"],
+  "providers list": [""],
+  "workers list": [""],
+  "db migrate": [""],
+  "db clean": ["--older-than 90d --dry-run", "--clean-before-timestamp 2024-01-01 --yes"],
+  "db copy": ["postgres://millrace:secret@db.internal/millrace"],
+  "db backup": ["", "/backups/millrace.db"],
+  inspect: ["data/people.csv", "data/sales.xlsx --sheet March"],
+  check: [""],
+  doctor: [""],
+  completion: ["bash", "zsh"],
+};
+
+/** The commands that do something, by their full names, without those that are hidden. */
+export function leafCommands(command: Command, path: readonly string[] = []): Map<string, Command> {
+  const inner = command
+    .createHelp()
+    .visibleCommands(command)
+    .filter((each) => each.name() !== "help");
+  return new Map(
+    inner.length === 0
+      ? [[path.join(" "), command]]
+      : inner.flatMap((each) => [...leafCommands(each, [...path, each.name()])]),
+  );
+}
+
+export function addExamples(program: Command): void {
+  for (const [name, command] of leafCommands(program)) {
+    const lines = (EXAMPLES[name] ?? []).map((rest) => `  millrace ${name} ${rest}`.trimEnd());
+    command.addHelpText("after", `\nExamples:\n${lines.join("\n")}`);
+  }
+  program.addHelpText(
+    "after",
+    "\nExamples:\n  millrace init\n  millrace dags test hello\n  millrace standalone",
+  );
+}
