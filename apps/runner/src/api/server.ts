@@ -1,37 +1,30 @@
 import { once } from "node:events";
-import type { Server } from "node:http";
+import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { createAdaptorServer } from "@hono/node-server";
+import { setTimeout as sleep } from "node:timers/promises";
 import { refusal } from "@millrace/core";
-import { Hono } from "hono";
+import { toErrorRecord } from "@millrace/core/engine";
+import { welcome } from "../auth/first-admin.ts";
 import type { Notify } from "../engine/trouble.ts";
 import type { Runtime } from "../runtime.ts";
-import { liveProcesses } from "../services/live-processes.ts";
+import { HEALTH_PATH, readHealth } from "./health.ts";
+
+export interface ServerOptions {
+  readonly host: string;
+  readonly port: number;
+  /** Settles once this process's scheduler, if it has one, has loaded the DAG files and beats. */
+  readonly started: Promise<void>;
+  readonly notify: Notify;
+}
+
+/** A health check during start-up waits this long to have good news. */
+const HEALTH_WAIT_MS = 2000;
 
 export async function startServer(
-  { store }: Runtime,
-  { host, port }: { host: string; port: number },
-  notify: Notify,
+  runtime: Runtime,
+  { host, port, started, notify }: ServerOptions,
 ): Promise<{ close(): Promise<void> }> {
-  const app = new Hono().get("/api/v2/monitor/health", async (c) => {
-    const processes = await liveProcesses(store.db, Date.now()).catch(() => undefined);
-    const beats = (processes ?? [])
-      .filter(({ role }) => role === "scheduler")
-      .map((row) => row.beat_at);
-    const part = (name: string): object => ({
-      status: beats.length > 0 ? "healthy" : "unhealthy",
-      [`latest_${name}_heartbeat`]:
-        beats.length > 0 ? new Date(Math.max(...beats)).toISOString() : null,
-    });
-    return c.json({
-      metadatabase: { status: processes ? "healthy" : "unhealthy" },
-      scheduler: part("scheduler"),
-      triggerer: part("triggerer"),
-      dag_processor: part("dag_processor"),
-    });
-  });
-
-  const server = createAdaptorServer({ fetch: app.fetch }) as Server;
+  const server = createServer();
   await once(server.listen(port, host), "listening").catch((cause: NodeJS.ErrnoException) => {
     const problem =
       cause.code === "EADDRINUSE"
@@ -43,10 +36,43 @@ export async function startServer(
       "Stop what uses it, or choose another with --port.",
     );
   });
-  notify("info", `Listening on http://${host}:${(server.address() as AddressInfo).port}`);
+  const bound = `${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+  if (!runtime.project.env.MILLRACE_BASE_URL)
+    runtime.project.baseUrl = `http://${bound.replace(/^(127\.0\.0\.1|0\.0\.0\.0|\[::\]):/, "localhost:")}`;
+  notify("info", `Listening on http://${bound}`);
+
+  const report = (error: unknown): void => notify("error", toErrorRecord(error).message);
+  const welcomed = welcome(runtime, notify).catch(report);
+  const ready = Promise.all([started, welcomed]).then(() => true);
+  const health = async (): ReturnType<typeof readHealth> =>
+    readHealth(
+      runtime.store,
+      await Promise.race([ready, sleep(HEALTH_WAIT_MS, false, { ref: false })]),
+    );
+  const answerHealth = async (response: ServerResponse): Promise<void> => {
+    const body = JSON.stringify(await health());
+    response.writeHead(200, { "content-type": "application/json" }).end(body);
+  };
+
+  // The framework and the schemas load on first use, so a server that is only probed stays small.
+  const loadApp = async () =>
+    (await import("./app.ts")).createListener({ runtime, notify, welcomed, health });
+  let app: ReturnType<typeof loadApp> | undefined;
+  server.on("request", (request, response) => {
+    const answered =
+      request.method === "GET" && request.url === HEALTH_PATH
+        ? answerHealth(response)
+        : (app ??= loadApp()).then((listener) => listener(request, response));
+    answered.catch((error: unknown) => {
+      report(error);
+      response.destroy();
+    });
+  });
+
   return {
     async close() {
       server.close().closeAllConnections();
+      await welcomed;
     },
   };
 }

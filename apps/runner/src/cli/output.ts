@@ -19,12 +19,7 @@ export function columnsOption(): Option {
   return new Option("--columns <names>", "the fields to show, with commas between");
 }
 
-/** ISO 8601 in UTC, with a fraction only where there is one. */
-export function isoTime(time: number): string;
-export function isoTime(time: number | null): string | null;
-export function isoTime(time: number | null): string | null {
-  return time === null ? null : new Date(time).toISOString().replace(".000Z", "Z");
-}
+export { isoTime } from "../iso-time.ts";
 
 /** JSON and YAML hold every field. A table shows `brief`, and says `whenEmpty` instead of nothing. */
 export async function printRows<Row extends object>(

@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { runnerVersion } from "../project/installation.ts";
+import { auditCommand } from "./audit.ts";
 import { addBackfillCommands } from "./commands/backfill.ts";
 import { addCheckCommand } from "./commands/check.ts";
 import { addCompletionCommands } from "./commands/completion.ts";
@@ -16,6 +17,7 @@ import { addRunCommands } from "./commands/runs.ts";
 import { addServeCommands } from "./commands/serve.ts";
 import { addTaskTestCommands } from "./commands/task-test.ts";
 import { addTaskCommands } from "./commands/tasks.ts";
+import { addTokenCommands, addUserCommands } from "./commands/users.ts";
 import { addVariableCommands } from "./commands/variables.ts";
 import { addWhyCommand } from "./commands/why.ts";
 import { addWorkerCommands } from "./commands/workers.ts";
@@ -33,6 +35,7 @@ export function createProgram(): Command {
       outputError: (text, write) =>
         write(text.replace(/^(error: unknown option '[^'=]*)=.*'/s, "$1'")),
     })
+    .hook("postAction", (_program, command) => auditCommand(command))
     .exitOverride();
   const group = (
     name: string,
@@ -60,6 +63,8 @@ export function createProgram(): Command {
   group("pools", "Limits on how many tasks use something at once", addPoolCommands);
   group("providers", "The packages that bring operators and hooks", addProviderCommands);
   group("workers", "The processes that share the database", addWorkerCommands);
+  group("users", "Who may sign in", addUserCommands);
+  group("tokens", "Lasting keys to the API, for scripts", addTokenCommands);
   group("db", "Look after the database", addDbCommands);
   addInspectCommand(program);
   addCheckCommand(program);

@@ -20,8 +20,8 @@ export interface Project {
   /** How many tasks this process runs at once. */
   readonly parallelism: number;
   readonly loadTimeoutMs: number;
-  /** Where people reach the web pages, for links in alerts. */
-  readonly baseUrl: string;
+  /** Where people reach the web pages, for links in alerts. Left unset, it follows the server's port. */
+  baseUrl: string;
   /** Whether the first rows of the tables that tasks return are stored. */
   readonly keepsPreviews: boolean;
   /** How long ended runs are kept. Null: until someone cleans them. */

@@ -47,6 +47,7 @@ export function queriesFor(runtime: Runtime, job: Job, version: Version): Attemp
         conf: params,
         date: date?.getTime(),
         triggeredBy: `${run.dagId}.${job.key.task_id}`,
+        triggeredVia: "operator" as const,
         testOwner,
       };
       await triggerRun(store, runtime.validateParams, request, { waitsOutStalls: true }).catch(

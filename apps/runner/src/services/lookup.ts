@@ -56,10 +56,14 @@ export async function requireRun(
     run = await findRunAt(reader.db, dag.dag_id, parseInstant(runIdOrDate, timezone, "The date"));
   }
   if (run) return run;
-  throw refusal(
+  throw unknownRun(dag.dag_id, runIdOrDate);
+}
+
+export function unknownRun(dagId: string, runId: string): Error {
+  return refusal(
     "run/unknown",
-    `DAG "${dag.dag_id}" has no run "${runIdOrDate}".`,
-    `List its runs with: millrace dags list-runs ${dag.dag_id}`,
+    `DAG "${dagId}" has no run "${runId}".`,
+    `List its runs with: millrace dags list-runs ${dagId}`,
   );
 }
 

@@ -10,7 +10,10 @@ import { resetInstances } from "./reset-instances.ts";
 
 export interface NewRun
   extends Partial<
-    Pick<RunRow, "conf" | "params" | "backfill" | "test_owner" | "triggered_by" | "note">
+    Pick<
+      RunRow,
+      "conf" | "params" | "backfill" | "test_owner" | "triggered_by" | "triggered_via" | "note"
+    >
   > {
   readonly type: RunType;
   readonly interval: Interval;

@@ -23,6 +23,7 @@ export interface TriggerRequest {
   readonly date?: number;
   readonly note?: string;
   readonly triggeredBy: string;
+  readonly triggeredVia?: RunRow["triggered_via"];
   /** Makes it a test run of this process, which starts at once. */
   readonly testOwner?: string;
   /** In a test run, these tasks count as succeeded and do not run. */
@@ -53,6 +54,7 @@ export async function triggerRun(
       params: dag.version === version.id ? params : null,
       test_owner: testOwner ?? null,
       triggered_by: request.triggeredBy,
+      triggered_via: request.triggeredVia ?? null,
       note: request.note ?? null,
     });
     if (!run)

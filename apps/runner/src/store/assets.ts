@@ -1,5 +1,5 @@
 import type { Interval } from "@millrace/core/engine";
-import type { Db, RunRow } from "./tables.ts";
+import type { Db, Row, RunRow } from "./tables.ts";
 
 /** Records the update, delivers it to every DAG that is scheduled on it, and marks those due. */
 export async function recordAssetEvent(
@@ -66,4 +66,23 @@ export async function replaceDagAssets(
     for (const uri of new Set(uris[role]))
       await db.insertInto("dag_asset").values({ dag_id: dagId, uri, role }).execute();
   }
+}
+
+export function listAssetLinks(db: Db): Promise<Row<"dag_asset">[]> {
+  return db.selectFrom("dag_asset").selectAll().orderBy("uri").orderBy("dag_id").execute();
+}
+
+/** Newest first. */
+export function recentAssetEvents(
+  db: Db,
+  uri: string,
+  limit: number,
+): Promise<Row<"asset_event">[]> {
+  return db
+    .selectFrom("asset_event")
+    .selectAll()
+    .where("uri", "=", uri)
+    .orderBy("id", "desc")
+    .limit(limit)
+    .execute();
 }

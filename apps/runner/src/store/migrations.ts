@@ -49,7 +49,7 @@ const MIGRATIONS: readonly Migration[] = [
       interval_start bigint not null, interval_end bigint not null, run_after bigint not null,
       queued_at bigint not null, started_at bigint, ended_at bigint,
       backfill bigint references backfill (id), test_owner text, deadline_at bigint,
-      missed_deadline integer not null default 0, triggered_by text, note text,
+      missed_deadline integer not null default 0, triggered_by text, triggered_via text, note text,
       conf text not null, params text,
       unique (dag_id, run_id)
     );
@@ -115,6 +115,21 @@ const MIGRATIONS: readonly Migration[] = [
       conn_id text primary key, conn_type text not null, sealed text not null
     );
     create table variable (key text primary key, description text, sealed text not null);
+
+    create table account (
+      username text primary key, role text not null, password_hash text not null,
+      created_at bigint not null, signed_in_at bigint
+    );
+    create table token (
+      id ${serial}, hash text not null unique, kind text not null,
+      username text not null references account (username) on delete cascade, name text not null,
+      created_at bigint not null, expires_at bigint
+    );
+    create index token_expiry on token (expires_at);
+    create table audit (
+      id ${serial}, created_at bigint not null, actor text not null, via text not null,
+      action text not null, target text not null, detail text not null
+    );
 
     create table dag_asset (
       dag_id text not null, uri text not null, role text not null, primary key (dag_id, role, uri)

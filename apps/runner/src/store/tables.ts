@@ -121,6 +121,8 @@ export interface Tables {
     deadline_at: number | null;
     missed_deadline: Generated<Flag>;
     triggered_by: string | null;
+    /** How a manual run was asked for, unless by a command. */
+    triggered_via: "ui" | "rest_api" | "operator" | null;
     note: string | null;
   };
 
@@ -232,6 +234,36 @@ export interface Tables {
     run_backwards: Flag;
     created_at: number;
     cancelled_at: number | null;
+  };
+
+  account: {
+    username: string;
+    role: "viewer" | "operator" | "admin";
+    password_hash: string;
+    created_at: number;
+    signed_in_at: number | null;
+  };
+
+  /** Only a token's hash is stored. A "link" can be traded for a session, once. */
+  token: {
+    id: Generated<number>;
+    hash: string;
+    kind: "session" | "api" | "link";
+    username: string;
+    name: string;
+    created_at: number;
+    expires_at: number | null;
+  };
+
+  /** Who changed what. It holds names, and never values. */
+  audit: {
+    id: Generated<number>;
+    created_at: number;
+    actor: string;
+    via: "ui" | "rest_api" | "cli";
+    action: string;
+    target: string;
+    detail: string;
   };
 }
 

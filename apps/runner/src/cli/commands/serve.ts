@@ -66,6 +66,7 @@ export function addServeCommands(program: Command): void {
 
 interface Running {
   readonly engine?: Engine;
+  readonly firstLoad?: Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -84,14 +85,20 @@ async function serve(runtime: Runtime, { address, role, queues }: Parts): Promis
     onInterrupts(resolve, () => running?.engine?.stopTasks()),
   );
   if (role !== "webserver" && (!isQueued || queues)) runtime.pool("tasks").grow(1);
+  let markStarted = (): void => {};
+  const started = new Promise<void>((resolve) => (markStarted = resolve));
   // First, so that nothing has begun to run when the port turns out to be taken.
   const server =
-    address && (await (await import("../../api/server.ts")).startServer(runtime, address, notify));
+    address &&
+    (await (
+      await import("../../api/server.ts")
+    ).startServer(runtime, { ...address, started, notify }));
   try {
     running =
       role === "webserver"
         ? await joinAsWebServer(runtime)
         : await startEngine(runtime, role, isQueued ? queues : undefined);
+    void Promise.resolve(running.firstLoad).then(markStarted);
     await interrupted;
     await running.stop();
     notify("info", "Stopped.");
@@ -115,10 +122,10 @@ async function startEngine(
   const { store, project } = runtime;
   store.onEvent(showEvent);
   const queue = await openConfiguredQueue(runtime, notify);
-  const stopLoading = role === "scheduler" ? await startLoading(runtime) : undefined;
+  const loading = role === "scheduler" ? await startLoading(runtime) : undefined;
   const engine = await Engine.start(runtime, { role, notify, queue, queues }).catch(
     (error: unknown) => {
-      stopLoading?.();
+      loading?.stop();
       throw error;
     },
   );
@@ -141,8 +148,9 @@ async function startEngine(
     );
   return {
     engine,
+    firstLoad: loading?.firstLoad,
     async stop() {
-      stopLoading?.();
+      loading?.stop();
       if (engine.runningCount > 0)
         notify(
           "info",
@@ -157,7 +165,7 @@ async function startEngine(
 /** Files edited while no scheduler ran get this long to load before their old versions are scheduled. */
 const FIRST_LOAD_MS = 2000;
 
-async function startLoading(runtime: Runtime): Promise<() => void> {
+async function startLoading(runtime: Runtime): Promise<{ firstLoad: Promise<void>; stop(): void }> {
   const { loader } = runtime;
   const { report } = createTroubleReporter(notify);
   const announceLoadErrors = loadErrorAnnouncer(runtime);
@@ -166,5 +174,8 @@ async function startLoading(runtime: Runtime): Promise<() => void> {
     .then(announceLoadErrors)
     .catch(report);
   await Promise.race([firstLoad, sleep(FIRST_LOAD_MS, undefined, { ref: false })]);
-  return watchDagFiles(loader, { onLoaded: announceLoadErrors, onError: report });
+  return {
+    firstLoad,
+    stop: watchDagFiles(loader, { onLoaded: announceLoadErrors, onError: report }),
+  };
 }

@@ -1,0 +1,68 @@
+// Who is calling: a script with a bearer token, or a page with the session cookie.
+import { refusal } from "@millrace/core";
+import type { Context } from "hono";
+import { deleteCookie, getCookie, setCookie } from "hono/cookie";
+import { csrf } from "hono/csrf";
+import { hasRole, type Role } from "../auth/roles.ts";
+import { SESSION_MS } from "../auth/sign-in.ts";
+import { holderOf, looksLikeToken } from "../auth/tokens.ts";
+import type { Runtime } from "../runtime.ts";
+import type { Caller } from "./endpoint.ts";
+
+/** Browsers share cookies between the ports of a host, where several servers may run. */
+function cookieName(http: Context): string {
+  return `millrace_session${/:(\d+)$/.exec(http.req.header("host") ?? "")?.[1] ?? ""}`;
+}
+
+export function setSessionCookie(http: Context, token: string): void {
+  setCookie(http, cookieName(http), token, {
+    httpOnly: true,
+    sameSite: "Strict",
+    secure: http.req.header("origin")?.startsWith("https:"),
+    maxAge: SESSION_MS.ui / 1000,
+  });
+}
+
+export function dropSessionCookie(http: Context): void {
+  deleteCookie(http, cookieName(http));
+}
+
+/** Hono's check covers what a form can send. A request of any other kind must not name a foreign origin either. */
+export async function refuseOtherSites(http: Context, { project }: Runtime): Promise<void> {
+  if (http.req.method === "GET" || http.req.method === "HEAD") return;
+  const isOwn = (origin: string): boolean =>
+    origin === project.baseUrl || origin.replace(/^https?:\/\//, "") === http.req.header("host");
+  const [origin, site] = [http.req.header("origin"), http.req.header("sec-fetch-site")];
+  const passes = await csrf({ origin: isOwn })(http, async () => {}).then(
+    () => site === "same-origin" || (origin === undefined ? site === undefined : isOwn(origin)),
+    () => false,
+  );
+  if (!passes)
+    throw refusal(
+      "auth/cross-site",
+      "The request did not come from Millrace's own pages.",
+      "A script sends a token instead of the cookie. Behind a proxy, set MILLRACE_BASE_URL.",
+    );
+}
+
+export async function requireCaller(http: Context, runtime: Runtime, role: Role): Promise<Caller> {
+  const bearer = /^bearer +(.*)$/i.exec(http.req.header("authorization") ?? "")?.[1];
+  const token = bearer ?? getCookie(http, cookieName(http));
+  const remedy =
+    "Sign in, or send `Authorization: Bearer TOKEN` with a token from POST /auth/token.";
+  if (!token) throw refusal("auth/required", "Not authenticated.", remedy);
+  if (bearer === undefined) await refuseOtherSites(http, runtime);
+  else if (!looksLikeToken(bearer))
+    throw refusal("auth/malformed", "The token is malformed.", remedy);
+
+  const holder = await holderOf(runtime.store.db, token, Date.now());
+  if (!holder || holder.kind === "link")
+    throw refusal("auth/expired", "The token has expired or was revoked.", remedy);
+  if (!hasRole(holder.role, role))
+    throw refusal(
+      "auth/forbidden",
+      `This needs the ${role} role, and ${holder.username} has the ${holder.role} role.`,
+      "Ask an admin.",
+    );
+  return { ...holder, via: bearer === undefined ? "ui" : "rest_api" };
+}

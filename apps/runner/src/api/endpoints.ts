@@ -1,0 +1,46 @@
+import type { ParamName, Shape } from "./endpoint.ts";
+import { accessEndpoints } from "./endpoints/access.ts";
+import { assetEndpoints } from "./endpoints/assets.ts";
+import { backfillEndpoints } from "./endpoints/backfills.ts";
+import { connectionEndpoints } from "./endpoints/connections.ts";
+import { dagPageEndpoints } from "./endpoints/dag-page.ts";
+import { dagEndpoints } from "./endpoints/dags.ts";
+import { historyEndpoints } from "./endpoints/history.ts";
+import { homeEndpoints } from "./endpoints/home.ts";
+import { instanceEndpoints } from "./endpoints/instances.ts";
+import { logEndpoints } from "./endpoints/logs.ts";
+import { monitorEndpoints } from "./endpoints/monitor.ts";
+import { poolEndpoints } from "./endpoints/pools.ts";
+import { runPageEndpoints } from "./endpoints/run-page.ts";
+import { runEndpoints } from "./endpoints/runs.ts";
+import { signInEndpoints } from "./endpoints/sign-in.ts";
+import { variableEndpoints } from "./endpoints/variables.ts";
+
+export const endpoints = [
+  ...accessEndpoints,
+  ...assetEndpoints,
+  ...backfillEndpoints,
+  ...connectionEndpoints,
+  ...dagPageEndpoints,
+  ...dagEndpoints,
+  ...historyEndpoints,
+  ...homeEndpoints,
+  ...instanceEndpoints,
+  ...logEndpoints,
+  ...monitorEndpoints,
+  ...poolEndpoints,
+  ...runPageEndpoints,
+  ...runEndpoints,
+  ...signInEndpoints,
+  ...variableEndpoints,
+];
+
+/** Each call by its route, for a typed client. */
+export type Api = {
+  [Each in (typeof endpoints)[number] as Each["route"]]: {
+    params: Record<ParamName<Each["route"]>, string | number>;
+    query: Shape<Each["contract"], "query", "input">;
+    body: Shape<Each["contract"], "body", "input">;
+    reply: Shape<Each["contract"], "reply", "output">;
+  };
+};

@@ -1,0 +1,153 @@
+import { refusal } from "@millrace/core";
+import {
+  connectionIdsInEnvironment,
+  type Json,
+  variableFromEnvironment,
+} from "@millrace/core/engine";
+import { z } from "zod";
+import { isoTime } from "../../iso-time.ts";
+import type { Runtime } from "../../runtime.ts";
+import { requireDag } from "../../services/lookup.ts";
+import { whyDag } from "../../services/why.ts";
+import { findVersion, listVersions, readSources } from "../../store/history.ts";
+import { findConnection, findVariable } from "../../store/secrets.ts";
+import type { Reader } from "../../store/store.ts";
+import type { Version } from "../../store/versions.ts";
+import { endpoint } from "../endpoint.ts";
+import { listOf, pagingQuery, reason, time, whole } from "../fields.ts";
+import { showTask, taskShape } from "../task-shape.ts";
+import { dagShape, showDag } from "./dags.ts";
+
+const versionQuery = z.object({ version: whole(1).optional().describe("Default: the latest") });
+
+async function versionNamed(
+  reader: Reader,
+  dagId: string,
+  number: number | undefined,
+): Promise<Version> {
+  const dag = await requireDag(reader.db, dagId);
+  const key =
+    number === undefined ? dag.version : (await findVersion(reader.db, dagId, number))?.id;
+  if (key !== undefined) return reader.version(key);
+  throw refusal(
+    "version/unknown",
+    `DAG "${dagId}" has no version ${number}.`,
+    "It may have been cleaned away.",
+  );
+}
+
+/** What the DAG is known to ask for, and neither the store nor this server's environment has. */
+async function missingSettings({ store, project: { env } }: Runtime, { manifest }: Version) {
+  const missing = { connections: [] as string[], variables: [] as string[] };
+  const given = connectionIdsInEnvironment(env);
+  for (const connId of manifest.connections)
+    if (!given.includes(connId.toLowerCase()) && !(await findConnection(store.db, connId)))
+      missing.connections.push(connId);
+  for (const key of manifest.variables)
+    if (variableFromEnvironment(env, key) === undefined && !(await findVariable(store.db, key)))
+      missing.variables.push(key);
+  return missing;
+}
+
+export const dagPageEndpoints = [
+  endpoint(
+    "GET /api/ui/dags/{dag_id}",
+    {
+      summary: "A DAG with its params schema, what it lacks, and why it is not running",
+      role: "viewer",
+      reply: dagShape.extend({
+        schedule_kind: z.enum(["none", "once", "cron", "every", "assets"]),
+        params_schema: z.unknown(),
+        missing: z.object({ connections: z.array(z.string()), variables: z.array(z.string()) }),
+        why: reason,
+      }),
+    },
+    async ({ runtime, store, params }) => {
+      const dag = await requireDag(store.db, params.dag_id);
+      const version = await store.version(dag.version);
+      const { masker } = await runtime.vault.secrets();
+      const { kind, sentence } = await whyDag(store, dag, await store.now());
+      return {
+        ...(await showDag(runtime, dag)),
+        schedule_kind: version.manifest.timetable.schedule.kind,
+        params_schema: masker.maskJson((version.manifest.params?.jsonSchema ?? null) as Json),
+        missing: await missingSettings(runtime, version),
+        why: { kind, sentence: masker.mask(sentence) },
+      };
+    },
+  ),
+
+  endpoint(
+    "GET /api/ui/dags/{dag_id}/graph",
+    {
+      summary: "The tasks of a version, with their edges",
+      role: "viewer",
+      query: versionQuery,
+      reply: z.array(
+        taskShape.extend({
+          upstream: z.array(z.object({ task_id: z.string(), labels: z.array(z.string()) })),
+        }),
+      ),
+    },
+    async ({ store, params, query }) => {
+      const { manifest } = await versionNamed(store, params.dag_id, query.version);
+      return manifest.tasks.map((task) => ({
+        ...showTask(task),
+        upstream: task.upstream.map((task_id) => ({
+          task_id,
+          labels: task.gates.filter(({ branch }) => branch === task_id).map(({ label }) => label),
+        })),
+      }));
+    },
+  ),
+
+  endpoint(
+    "GET /api/ui/dags/{dag_id}/versions",
+    {
+      summary: "A DAG's versions, newest first",
+      role: "viewer",
+      query: pagingQuery,
+      reply: listOf("versions", z.object({ number: z.number(), created_at: time })),
+    },
+    async ({ store: { db }, params, query }) => {
+      const { items, total } = await listVersions(
+        db,
+        (await requireDag(db, params.dag_id)).dag_id,
+        query,
+      );
+      const versions = items.map(({ number, created_at }) => ({
+        number,
+        created_at: isoTime(created_at),
+      }));
+      return { versions, total_entries: total };
+    },
+  ),
+
+  endpoint(
+    "GET /api/ui/dags/{dag_id}/code",
+    {
+      summary: "The files of a version, with known secrets masked; the DAG's own comes first",
+      role: "viewer",
+      query: versionQuery,
+      reply: z.object({
+        version: z.number(),
+        files: z.array(z.object({ path: z.string(), text: z.string() })),
+      }),
+    },
+    async ({ runtime, store, params, query }) => {
+      const { number, file, bundleHash, manifest } = await versionNamed(
+        store,
+        params.dag_id,
+        query.version,
+      );
+      const { mask } = (await runtime.vault.secrets()).masker;
+      const texts = {
+        [file]: "",
+        ...(await readSources(store.db, bundleHash)),
+        ...manifest.sqlFiles,
+      };
+      const files = Object.entries(texts).map(([path, text]) => ({ path, text: mask(text) }));
+      return { version: number, files };
+    },
+  ),
+];

@@ -1,0 +1,171 @@
+import { join } from "node:path";
+import { describeSchedule, summariseSchedule } from "@millrace/core/engine";
+import { z } from "zod";
+import { isoTime } from "../../iso-time.ts";
+import type { Runtime } from "../../runtime.ts";
+import { requireDag } from "../../services/lookup.ts";
+import { setPaused } from "../../services/trigger.ts";
+import { listLoadErrors } from "../../store/dag-files.ts";
+import { listDags } from "../../store/dags.ts";
+import { pageOf } from "../../store/paging.ts";
+import type { DagRow } from "../../store/tables.ts";
+import { endpoint } from "../endpoint.ts";
+import {
+  id,
+  listOf,
+  maybeNumber,
+  maybeText,
+  maybeTime,
+  paging,
+  pagingQuery,
+  several,
+  time,
+} from "../fields.ts";
+import { DAG } from "../targets.ts";
+
+export const BUNDLE_NAME = "dags-folder";
+
+export const dagShape = z.object({
+  dag_id: z.string(),
+  dag_display_name: z.string(),
+  description: maybeText,
+  is_paused: z.boolean(),
+  is_stale: z.boolean(),
+  has_import_errors: z.boolean(),
+  fileloc: z.string(),
+  relative_fileloc: z.string(),
+  bundle_name: z.string(),
+  bundle_version: z.string(),
+  owners: z.array(z.string()),
+  tags: z.array(z.object({ name: z.string(), dag_id: z.string() })),
+  timetable_summary: z.string(),
+  timetable_description: z.string(),
+  timezone: z.string(),
+  catchup: z.boolean(),
+  max_active_runs: z.number(),
+  max_active_tasks: maybeNumber,
+  next_dagrun_logical_date: maybeTime,
+  next_dagrun_data_interval_start: maybeTime,
+  next_dagrun_data_interval_end: maybeTime,
+  next_dagrun_run_after: maybeTime,
+});
+
+export async function showDag({ project, store, vault }: Runtime, dag: DagRow) {
+  const { dag_id } = dag;
+  const { manifest, number } = await store.version(dag.version);
+  const { description, timetable } = manifest;
+  return {
+    dag_id,
+    dag_display_name: dag_id,
+    description: description && (await vault.secrets()).masker.mask(description),
+    is_paused: dag.is_paused === 1,
+    is_stale: dag.status !== "active",
+    has_import_errors: dag.status === "broken",
+    fileloc: join(project.home, dag.file),
+    relative_fileloc: dag.file,
+    bundle_name: BUNDLE_NAME,
+    bundle_version: String(number),
+    owners: manifest.owners,
+    tags: manifest.tags.map((name) => ({ name, dag_id })),
+    timetable_summary: summariseSchedule(timetable),
+    timetable_description: await describeSchedule(timetable),
+    timezone: timetable.timezone,
+    catchup: timetable.catchup,
+    max_active_runs: manifest.maxActiveRuns,
+    max_active_tasks: manifest.maxActiveTasks,
+    next_dagrun_logical_date: isoTime(dag.next_start),
+    next_dagrun_data_interval_start: isoTime(dag.next_start),
+    next_dagrun_data_interval_end: isoTime(dag.next_end),
+    next_dagrun_run_after: isoTime(dag.next_end),
+  };
+}
+
+export const dagEndpoints = [
+  endpoint(
+    "GET /api/v2/dags",
+    {
+      summary: "List the DAGs",
+      role: "viewer",
+      query: z.object({
+        ...paging,
+        dag_id_pattern: id.default("").describe("A part of the id"),
+        tags: several(id).optional().describe("Any of these"),
+        paused: z.stringbool().optional(),
+        exclude_stale: z.stringbool().default(true),
+      }),
+      reply: listOf("dags", dagShape),
+    },
+    async ({ runtime, store, query }) => {
+      const part = query.dag_id_pattern.replace(/^%|%$/g, "").toLowerCase();
+      const found: DagRow[] = [];
+      for (const dag of await listDags(store.db)) {
+        if (query.exclude_stale && dag.status === "missing") continue;
+        if (query.paused === !dag.is_paused || !dag.dag_id.toLowerCase().includes(part)) continue;
+        const tags = query.tags && (await store.version(dag.version)).manifest.tags;
+        if (!tags || query.tags?.some((tag) => tags.includes(tag))) found.push(dag);
+      }
+      const { items, total } = pageOf(found, query);
+      const dags = await Promise.all(items.map((dag) => showDag(runtime, dag)));
+      return { dags, total_entries: total };
+    },
+  ),
+
+  endpoint(
+    `GET ${DAG}`,
+    { summary: "Get a DAG", role: "viewer", reply: dagShape },
+    async ({ runtime, store, params }) =>
+      showDag(runtime, await requireDag(store.db, params.dag_id)),
+  ),
+
+  endpoint(
+    `PATCH ${DAG}`,
+    {
+      summary: "Pause or unpause a DAG",
+      role: "operator",
+      query: z.object({ update_mask: z.literal("is_paused").optional() }),
+      body: z.strictObject({ is_paused: z.boolean() }),
+      reply: dagShape,
+    },
+    async ({ runtime, params: { dag_id }, body: { is_paused }, audited }) => {
+      const store = audited({ action: is_paused ? "dags pause" : "dags unpause", target: dag_id });
+      return showDag(runtime, await setPaused(store, dag_id, is_paused));
+    },
+  ),
+
+  endpoint(
+    "GET /api/v2/importErrors",
+    {
+      summary: "List the DAG files that fail to load",
+      role: "viewer",
+      query: pagingQuery,
+      reply: listOf(
+        "import_errors",
+        z.object({
+          import_error_id: z.number(),
+          filename: z.string(),
+          bundle_name: z.string(),
+          stack_trace: z.string(),
+          timestamp: time,
+          location: z.string(),
+          message: z.string(),
+          remedy: z.string(),
+        }),
+      ),
+    },
+    async ({ runtime, store, query }) => {
+      const { items, total } = pageOf(await listLoadErrors(store.db), query);
+      const { mask } = (await runtime.vault.secrets()).masker;
+      const import_errors = items.map(({ path, location, message, remedy, loadedAt }, place) => ({
+        import_error_id: query.offset + place + 1,
+        filename: path,
+        bundle_name: BUNDLE_NAME,
+        stack_trace: `${location}: ${mask(`${message}\n${remedy}`)}`,
+        timestamp: isoTime(loadedAt),
+        location,
+        message: mask(message),
+        remedy: mask(remedy),
+      }));
+      return { import_errors, total_entries: total };
+    },
+  ),
+];

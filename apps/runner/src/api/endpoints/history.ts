@@ -1,0 +1,171 @@
+// A DAG over time: the grid, the trends and the calendar.
+import {
+  strftime,
+  type TableSummary,
+  type TaskManifest,
+  type TaskState,
+} from "@millrace/core/engine";
+import { z } from "zod";
+import { previewBackfill } from "../../services/backfill.ts";
+import { requireDag } from "../../services/lookup.ts";
+import { statesOfRuns, type TaskOutcome, taskOutcomes } from "../../store/history.ts";
+import { countRuns, recentRuns } from "../../store/overview.ts";
+import { pageOf } from "../../store/paging.ts";
+import { findRun } from "../../store/runs.ts";
+import { endpoint } from "../endpoint.ts";
+import {
+  date,
+  id,
+  listOf,
+  maybeNumber,
+  paging,
+  runState,
+  secondsBetween,
+  taskState,
+  whole,
+} from "../fields.ts";
+import { briefRunShape, showBriefRun } from "../run-shapes.ts";
+import { dateIn } from "../targets.ts";
+import { showTask, taskShape } from "../task-shape.ts";
+
+const MAX_RUNS = 100;
+const LEGEND = taskState.options;
+const LETTERS = new Map<string | undefined, string>(
+  LEGEND.map((state, place) => [state, place.toString(36)]),
+);
+
+const point = z.object({ state: taskState, duration: maybeNumber, rows: maybeNumber });
+
+function pointOf({ state, started_at, ended_at, tables }: TaskOutcome): z.output<typeof point> {
+  const summaries = state === "success" && tables ? (JSON.parse(tables) as TableSummary[]) : [];
+  return {
+    state: state as TaskState,
+    duration: secondsBetween(started_at, ended_at),
+    rows: summaries.length > 0 ? summaries.reduce((sum, table) => sum + table.rowCount, 0) : null,
+  };
+}
+
+export const historyEndpoints = [
+  endpoint(
+    "GET /api/ui/dags/{dag_id}/grid",
+    {
+      summary: "The state of each task in a page of runs",
+      role: "viewer",
+      query: z.object({
+        limit: whole(1, MAX_RUNS).default(25),
+        offset: whole(0).optional().describe("How many newer runs to leave out"),
+        around: id.optional().describe("With no offset: the page that holds this run"),
+      }),
+      reply: listOf(
+        "runs",
+        briefRunShape.extend({
+          cells: z
+            .string()
+            .describe('For each task, the place of its state in the legend, in base 36, or "-"'),
+        }),
+      ).extend({ offset: z.number(), tasks: z.array(taskShape), legend: z.array(taskState) }),
+    },
+    async ({ store, params: { dag_id }, query: { limit, ...query } }) => {
+      const { db } = store;
+      const dag = await requireDag(db, dag_id);
+      const wanted =
+        query.around === undefined ? undefined : await findRun(db, dag_id, query.around);
+      const offset =
+        query.offset ??
+        (wanted ? Math.floor((await countRuns(db, dag_id, wanted)) / limit) * limit : 0);
+      const runs = await recentRuns(db, dag_id, limit, offset);
+
+      // Tasks that only older versions had come last.
+      const tasks = new Map<string, TaskManifest>();
+      for (const version of new Set([dag.version, ...runs.map((run) => run.version)]))
+        for (const task of (await store.version(version)).manifest.tasks)
+          if (!tasks.has(task.id)) tasks.set(task.id, task);
+      const taskIds = [...tasks.keys()];
+      const states = await statesOfRuns(
+        db,
+        runs.map((run) => run.id),
+      );
+      return {
+        runs: runs.reverse().map((run) => {
+          const ofRun = states.get(run.id);
+          const cells = taskIds.map((taskId) => LETTERS.get(ofRun?.get(taskId)) ?? "-").join("");
+          return { ...showBriefRun(run), cells };
+        }),
+        total_entries: await countRuns(db, dag_id),
+        offset,
+        tasks: [...tasks.values()].map(showTask),
+        legend: LEGEND,
+      };
+    },
+  ),
+
+  endpoint(
+    "GET /api/ui/dags/{dag_id}/trends",
+    {
+      summary: "For a page of tasks, the duration and row count in each recent run",
+      role: "viewer",
+      query: z.object({
+        limit: whole(1, 50).default(20),
+        offset: paging.offset,
+        runs: whole(1, MAX_RUNS).default(50),
+      }),
+      reply: listOf(
+        "tasks",
+        z.object({ task_id: z.string(), points: z.array(point.nullable()) }),
+      ).extend({
+        runs: z.array(briefRunShape),
+      }),
+    },
+    async ({ store, params: { dag_id }, query }) => {
+      const { graph } = await store.version((await requireDag(store.db, dag_id)).version);
+      const runs = (await recentRuns(store.db, dag_id, query.runs)).reverse();
+      const { items, total } = pageOf([...graph.tasks.keys()], query);
+      const outcomes = await taskOutcomes(
+        store.db,
+        runs.map((run) => run.id),
+        items,
+      );
+      const points = new Map(outcomes.map((row) => [`${row.run} ${row.task_id}`, pointOf(row)]));
+      return {
+        runs: runs.map(showBriefRun),
+        tasks: items.map((task_id) => ({
+          task_id,
+          points: runs.map((run) => points.get(`${run.id} ${task_id}`) ?? null),
+        })),
+        total_entries: total,
+      };
+    },
+  ),
+
+  endpoint(
+    "GET /api/ui/dags/{dag_id}/calendar",
+    {
+      summary: "For each day in the DAG's time zone, the states of the intervals that start on it",
+      role: "viewer",
+      query: z.object({ from: date, to: date }),
+      reply: z.record(
+        z.string(),
+        z.partialRecord(z.enum([...runState.options, "gap"]), z.number()),
+      ),
+    },
+    async ({ store, params: { dag_id }, query }) => {
+      const dag = await requireDag(store.db, dag_id);
+      const { timezone } = (await store.version(dag.version)).manifest.timetable;
+      const [from, to] = [
+        await dateIn(store, dag_id, query.from, "from"),
+        await dateIn(store, dag_id, query.to, "to"),
+      ];
+      const days: Record<string, Record<string, number>> = {};
+      for (const { start, state } of await previewBackfill(
+        store,
+        dag,
+        { from, to, reprocess: "none" },
+        await store.now(),
+      )) {
+        const counts = (days[strftime(start, "%Y-%m-%d", timezone)] ??= {});
+        counts[state ?? "gap"] = (counts[state ?? "gap"] ?? 0) + 1;
+      }
+      return days;
+    },
+  ),
+];

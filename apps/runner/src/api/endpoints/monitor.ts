@@ -1,0 +1,120 @@
+import { streamSSE } from "hono/streaming";
+import { z } from "zod";
+import { runnerVersion } from "../../project/installation.ts";
+import { describeProcesses } from "../../services/live-processes.ts";
+import { pageOf } from "../../store/paging.ts";
+import { requireCaller } from "../callers.ts";
+import { endpoint } from "../endpoint.ts";
+import { listOf, maybeTime, pagingQuery, time } from "../fields.ts";
+import { HEALTH_PATH } from "../health.ts";
+
+/** Keeps proxies from closing the stream, and ends it soon after its session. */
+const PING_EVERY_MS = 10_000;
+
+const status = z.enum(["healthy", "unhealthy"]);
+
+export const monitorEndpoints = [
+  endpoint(
+    `GET ${HEALTH_PATH}`,
+    {
+      summary: "Whether the database answers and a scheduler is at work",
+      role: "anyone",
+      reply: z.object({
+        metadatabase: z.object({ status }),
+        scheduler: z.object({ status, latest_scheduler_heartbeat: maybeTime }),
+        triggerer: z.object({ status, latest_triggerer_heartbeat: maybeTime }),
+        dag_processor: z.object({ status, latest_dag_processor_heartbeat: maybeTime }),
+      }),
+    },
+    ({ site }) => site.health(),
+  ),
+
+  endpoint(
+    "GET /api/v2/version",
+    {
+      summary: "Millrace's version",
+      role: "viewer",
+      reply: z.object({ version: z.string(), git_version: z.null() }),
+    },
+    async () => ({ version: runnerVersion(), git_version: null }),
+  ),
+
+  endpoint(
+    "GET /api/v2/processes",
+    {
+      summary: "List the live schedulers, workers and web servers",
+      role: "viewer",
+      query: pagingQuery,
+      reply: listOf(
+        "processes",
+        z.object({
+          id: z.string(),
+          role: z.string(),
+          hostname: z.string(),
+          start_date: time,
+          latest_heartbeat: time,
+          pid: z.number().nullable(),
+          queues: z.array(z.string()),
+          slots: z.number(),
+          running: z.number(),
+        }),
+      ),
+    },
+    async ({ store, query }) => {
+      const { items, total } = pageOf(await describeProcesses(store), query);
+      return { processes: items, total_entries: total };
+    },
+  ),
+
+  endpoint(
+    "GET /api/v2/events",
+    {
+      summary:
+        'Server-sent events: "change" at the start, and whenever there is something new to read',
+      role: "viewer",
+      reply: "text/event-stream",
+    },
+    async ({ http, runtime, store }) => {
+      http.header("X-Accel-Buffering", "no");
+      return streamSSE(http, async (stream) => {
+        // Changes that come while a slow client reads make one event, so nothing piles up.
+        const due = new Set(["change"]);
+        let wake = (): void => {};
+        const want = (event: string) => (): void => {
+          due.add(event);
+          wake();
+        };
+        const undo = (["progress", "secrets"] as const).map((channel) =>
+          store.subscribe(channel, want("change")),
+        );
+        const pings = setInterval(want("ping"), PING_EVERY_MS).unref();
+        const isSignedIn = (): Promise<boolean> =>
+          requireCaller(http, runtime, "viewer").then(Boolean, () => false);
+        stream.onAbort(() => wake());
+        while (!stream.aborted) {
+          const [event] = due;
+          if (event === undefined) await new Promise<void>((resolve) => (wake = resolve));
+          else if (event === "ping" && !(await isSignedIn())) break;
+          else {
+            due.delete(event);
+            await stream.writeSSE({ event, data: "{}" });
+          }
+        }
+        clearInterval(pings);
+        for (const unsubscribe of undo) unsubscribe();
+      });
+    },
+  ),
+
+  endpoint(
+    "GET /metrics",
+    { summary: "Metrics for Prometheus", role: "viewer", reply: "text/plain" },
+    async ({ http, store }) => {
+      const registry = await (await import("../metrics.ts")).readMetrics(
+        store.db,
+        await store.now(),
+      );
+      return http.body(await registry.metrics(), 200, { "Content-Type": registry.contentType });
+    },
+  ),
+];

@@ -1,0 +1,116 @@
+import { refusal } from "@millrace/core";
+import { z } from "zod";
+import { type PoolUsage, readPoolUsage } from "../../services/pool-usage.ts";
+import { removePool, requirePool, savePool } from "../../services/pools.ts";
+import { pageOf } from "../../store/paging.ts";
+import { listPools } from "../../store/pools.ts";
+import type { Db } from "../../store/tables.ts";
+import { endpoint } from "../endpoint.ts";
+import { id, listOf, note, pagingQuery } from "../fields.ts";
+
+const settings = z.object({ slots: z.int(), description: note.optional() });
+
+const poolShape = z.object({
+  name: z.string(),
+  slots: z.number(),
+  description: z.string(),
+  include_deferred: z.boolean(),
+  occupied_slots: z.number(),
+  running_slots: z.number(),
+  queued_slots: z.number(),
+  scheduled_slots: z.number(),
+  open_slots: z.number(),
+  deferred_slots: z.number(),
+});
+
+function show({
+  name,
+  slots,
+  description,
+  occupied,
+  queued,
+  ready,
+}: PoolUsage): z.output<typeof poolShape> {
+  return {
+    name,
+    slots,
+    description,
+    include_deferred: false,
+    occupied_slots: occupied,
+    running_slots: occupied - queued,
+    queued_slots: queued,
+    scheduled_slots: ready,
+    open_slots: Math.max(0, slots - occupied),
+    deferred_slots: 0,
+  };
+}
+
+async function showNamed(db: Db, name: string): Promise<z.output<typeof poolShape>> {
+  await requirePool(db, name);
+  return show((await readPoolUsage(db)).find((pool) => pool.name === name) as PoolUsage);
+}
+
+export const poolEndpoints = [
+  endpoint(
+    "GET /api/v2/pools",
+    {
+      summary: "List the pools",
+      role: "viewer",
+      query: pagingQuery,
+      reply: listOf("pools", poolShape),
+    },
+    async ({ store, query }) => {
+      const { items, total } = pageOf(await readPoolUsage(store.db), query);
+      return { pools: items.map(show), total_entries: total };
+    },
+  ),
+
+  endpoint(
+    "POST /api/v2/pools",
+    {
+      summary: "Add a pool",
+      role: "operator",
+      body: settings.extend({ name: id }),
+      reply: poolShape,
+      status: 201,
+    },
+    ({ body: { name, slots, description }, audited }) =>
+      audited({ action: "pools set", target: name, detail: String(slots) }).write(async (tx) => {
+        if ((await listPools(tx.db)).some((pool) => pool.name === name))
+          throw refusal(
+            "pool/exists",
+            `The pool "${name}" exists already.`,
+            "Edit it, or choose another name.",
+          );
+        await savePool(tx, { name, slots, description: description ?? "" });
+        return showNamed(tx.db, name);
+      }),
+  ),
+
+  endpoint(
+    "GET /api/v2/pools/{name}",
+    { summary: "Get a pool", role: "viewer", reply: poolShape },
+    ({ store, params }) => showNamed(store.db, params.name),
+  ),
+
+  endpoint(
+    "PATCH /api/v2/pools/{name}",
+    { summary: "Change a pool", role: "operator", body: settings.partial(), reply: poolShape },
+    ({ params: { name }, body, audited }) =>
+      audited({ action: "pools set", target: name, detail: body.slots?.toString() }).write(
+        async (tx) => {
+          const pool = { ...(await requirePool(tx.db, name)), ...body };
+          await savePool(tx, { ...pool, description: pool.description ?? "" });
+          return showNamed(tx.db, name);
+        },
+      ),
+  ),
+
+  endpoint(
+    "DELETE /api/v2/pools/{name}",
+    { summary: "Delete a pool; tasks that name it then wait", role: "operator" },
+    async ({ params: { name }, audited }) => {
+      await audited({ action: "pools delete", target: name }).write((tx) => removePool(tx, name));
+    },
+  ),
+];

@@ -1,0 +1,124 @@
+import { getConnInfo } from "@hono/node-server/conninfo";
+import { refusal } from "@millrace/core";
+import { z } from "zod";
+import { setPassword } from "../../auth/accounts.ts";
+import { FIRST_ADMIN } from "../../auth/first-admin.ts";
+import { hashNewPassword, MAX_PASSWORD_LENGTH } from "../../auth/passwords.ts";
+import { roles } from "../../auth/roles.ts";
+import { signIn, signInByLink } from "../../auth/sign-in.ts";
+import { toErrorRecord } from "@millrace/core/engine";
+import { type AccountRow, deleteToken } from "../../store/accounts.ts";
+import { dropSessionCookie, refuseOtherSites, setSessionCookie } from "../callers.ts";
+import { type Caller, endpoint, type PublicCall } from "../endpoint.ts";
+import { id } from "../fields.ts";
+
+const password = z.string().max(MAX_PASSWORD_LENGTH);
+const credentials = z.object({ username: id, password });
+
+async function checkPassword(
+  { site, http, runtime }: PublicCall,
+  given: z.output<typeof credentials>,
+  via: Caller["via"],
+): Promise<AccountRow> {
+  await site.welcomed;
+  const address = getConnInfo(http).remote.address ?? "";
+  return site.passwords.check({ ...given, address, via }).catch((error: unknown) => {
+    const setting = runtime.project.env.MILLRACE_ADMIN_PASSWORD;
+    if (isWrongPassword(error) && given.username === FIRST_ADMIN && given.password === setting)
+      site.notify(
+        "warn",
+        "MILLRACE_ADMIN_PASSWORD counts only on the first start. Change the password with: millrace users reset-password admin",
+      );
+    throw error;
+  });
+}
+
+function isWrongPassword(error: unknown): boolean {
+  return toErrorRecord(error).code === "auth/wrong-password";
+}
+
+export const signInEndpoints = [
+  endpoint(
+    "POST /auth/token",
+    {
+      summary: "Get a token that lasts 24 hours",
+      role: "anyone",
+      body: credentials,
+      reply: z.object({ access_token: z.string() }),
+      status: 201,
+    },
+    async (call) => {
+      const account = await checkPassword(call, call.body, "rest_api");
+      return { access_token: await call.store.write((tx) => signIn(tx, account, "rest_api")) };
+    },
+  ),
+
+  endpoint(
+    "POST /auth/session",
+    { summary: "Sign a browser in", role: "anyone", body: credentials },
+    async (call) => {
+      await refuseOtherSites(call.http, call.runtime);
+      const account = await checkPassword(call, call.body, "ui");
+      setSessionCookie(call.http, await call.store.write((tx) => signIn(tx, account, "ui")));
+    },
+  ),
+
+  endpoint(
+    "POST /auth/link",
+    {
+      summary: "Sign a browser in with the token of a single-use link",
+      role: "anyone",
+      body: z.object({ token: id }),
+    },
+    async ({ http, runtime, store, body }) => {
+      await refuseOtherSites(http, runtime);
+      setSessionCookie(http, await store.write((tx) => signInByLink(tx, body.token)));
+    },
+  ),
+
+  endpoint(
+    "GET /auth/session",
+    {
+      summary: "Who is signed in",
+      role: "viewer",
+      reply: z.object({ username: z.string(), role: z.enum(roles) }),
+    },
+    async ({ caller: { username, role } }) => ({ username, role }),
+  ),
+
+  endpoint(
+    "DELETE /auth/session",
+    { summary: "End the session or token that makes this call", role: "viewer" },
+    async ({ http, caller, audited }) => {
+      await audited({ action: "sign-out", target: caller.username }).write((tx) =>
+        deleteToken(tx.db, caller.id),
+      );
+      dropSessionCookie(http);
+    },
+  ),
+
+  endpoint(
+    "PUT /auth/password",
+    {
+      summary: "Change one's own password, which ends one's other sessions",
+      role: "viewer",
+      body: z.strictObject({ password, new_password: password }),
+    },
+    async (call) => {
+      const { body, caller, audited } = call;
+      const { username } = caller;
+      await checkPassword(call, { username, password: body.password }, caller.via).catch(
+        (error: unknown) => {
+          // A 401 would tell the client that its session is over.
+          throw isWrongPassword(error)
+            ? refusal("user/wrong-password", "The current password is wrong.", "Type it again.")
+            : error;
+        },
+      );
+      const hash = await hashNewPassword(body.new_password);
+      await audited({ action: "users reset-password", target: username }).write((tx) =>
+        setPassword(tx, username, hash, caller.id),
+      );
+    },
+  ),
+];

@@ -1,0 +1,48 @@
+import { refusal } from "@millrace/core";
+
+export const MASK = "***";
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null;
+}
+
+function parseContainer(text: unknown): unknown {
+  try {
+    const value: unknown = JSON.parse(String(text));
+    return isRecord(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * What an edit means when its author saw only the masked value: each part that came back as it was
+ * shown keeps what is stored. A mask that cannot be traced is refused, since it would replace a secret.
+ */
+export function keepSecrets<T>(field: string, sent: T, shown: unknown, stored: unknown): T {
+  const text = JSON.stringify(sent);
+  if (text === JSON.stringify(shown)) return stored as T;
+  if (shown === MASK || !text.includes(MASK) || !JSON.stringify(shown ?? null).includes(MASK))
+    return sent;
+
+  if (isRecord(sent) && !Array.isArray(sent) && isRecord(shown) && isRecord(stored)) {
+    const kept = Object.entries(sent).map(([key, value]) => {
+      const isUntraced = !Object.hasOwn(stored, key) && JSON.stringify([key, value]).includes(MASK);
+      if (isUntraced) throw maskedValue(field);
+      return [key, keepSecrets(field, value, shown[key], stored[key])];
+    });
+    return Object.fromEntries(kept) as T;
+  }
+  const parsed = typeof sent === "string" ? [sent, shown, stored].map(parseContainer) : [];
+  if (parsed.length > 0 && parsed.every(Boolean))
+    return JSON.stringify(keepSecrets(field, parsed[0], parsed[1], parsed[2])) as T;
+  throw maskedValue(field);
+}
+
+function maskedValue(field: string): Error {
+  return refusal(
+    "secret/masked-value",
+    `The new ${field} was changed around a ${MASK}, which only stands for a secret.`,
+    "Type the secret in its place, or leave that part as it was.",
+  );
+}

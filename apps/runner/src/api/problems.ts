@@ -1,0 +1,94 @@
+// How a failure becomes a reply. `detail` is Airflow's field; the others are for the pages.
+import { MillraceError } from "@millrace/core";
+import { toErrorRecord } from "@millrace/core/engine";
+import type { Context } from "hono";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import type { z } from "zod";
+import { TooManyAttempts } from "../auth/sign-in.ts";
+import type { Site } from "./site.ts";
+
+interface Issue {
+  readonly type: string;
+  readonly loc: readonly PropertyKey[];
+  readonly msg: string;
+}
+
+export class InvalidRequest extends Error {
+  readonly issues: readonly Issue[];
+
+  constructor(issues: readonly Issue[]) {
+    super("The request is not valid.");
+    this.issues = issues;
+  }
+}
+
+const MAX_ISSUES = 20;
+
+export function parsePart<Schema extends z.ZodType>(
+  loc: readonly string[],
+  schema: Schema,
+  value: unknown,
+): z.output<Schema> {
+  const parsed = schema.safeParse(value, {
+    error: ({ input }) => (input === undefined ? "Field required" : undefined),
+  });
+  if (parsed.success) return parsed.data;
+  const issues = parsed.error.issues.flatMap((issue): Issue[] =>
+    issue.code === "unrecognized_keys"
+      ? issue.keys.map((key) => ({
+          type: "extra_forbidden",
+          loc: [...loc, ...issue.path, key.slice(0, 100)],
+          msg: "There is no such field",
+        }))
+      : [
+          {
+            type: issue.message === "Field required" ? "missing" : issue.code,
+            loc: [...loc, ...issue.path],
+            msg: issue.message,
+          },
+        ],
+  );
+  throw new InvalidRequest(issues.slice(0, MAX_ISSUES));
+}
+
+/** By the error's code. Any other refusal is a 400. */
+const STATUSES: readonly (readonly [RegExp, ContentfulStatusCode])[] = [
+  [/^auth\/(required|expired|wrong-password|spent-link)$/, 401],
+  [/^auth\/throttled$/, 429],
+  [/^auth\//, 403],
+  [/\/(unknown(-task|-instance)?|missing|no-log|no-value)$/, 404],
+  [/\/(exists|ended|not-loaded|last-admin)$/, 409],
+  [/too-large$/, 413],
+  [/^store\/|^secret\/(wrong|lost)-key$|timed-out$/, 503],
+];
+
+export async function answerError(site: Site, error: unknown, http: Context): Promise<Response> {
+  // The input is never echoed, since it may hold a password.
+  if (error instanceof InvalidRequest)
+    return http.json({ detail: error.issues.map((issue) => ({ ...issue, input: null })) }, 422);
+
+  const record = toErrorRecord(error);
+  if (!MillraceError.is(error)) {
+    const trace = await masked(site, `${record.message}\n${record.stack}`);
+    site.notify("error", `${http.req.method} ${http.req.path} failed: ${trace}`);
+    const detail = "The server failed. Its console has the cause.";
+    return http.json({ detail, code: "server/failed", message: detail, remedy: "" }, 500);
+  }
+
+  const { code } = record;
+  const status = STATUSES.find(([pattern]) => pattern.test(code))?.[1] ?? 400;
+  if (status === 401) http.header("WWW-Authenticate", "Bearer");
+  if (error instanceof TooManyAttempts) http.header("Retry-After", String(error.seconds));
+  // Only an operator's calls reach user code. Masking what others typed would confirm their guesses.
+  const show = (words: string): string | Promise<string> =>
+    http.get("masksErrors") && !code.startsWith("store/") ? masked(site, words) : words;
+  const [message, remedy] = [await show(record.message), await show(record.remedy)];
+  return http.json({ detail: `${message} ${remedy}`, code, message, remedy }, status);
+}
+
+function masked({ runtime }: Site, words: string): Promise<string> {
+  return runtime.vault.secrets().then(
+    ({ masker }) => masker.mask(words),
+    () => "The database cannot be read.",
+  );
+}

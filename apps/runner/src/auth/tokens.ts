@@ -1,0 +1,77 @@
+// Tokens are random, so one quick hash protects them, and a check is one indexed read.
+import { createHash, randomBytes } from "node:crypto";
+import { refusal } from "@millrace/core";
+import {
+  deleteExpiredTokens,
+  deleteToken,
+  findToken,
+  insertToken,
+  listApiTokens,
+  type TokenRow,
+} from "../store/accounts.ts";
+import type { Tx } from "../store/store.ts";
+import type { Db } from "../store/tables.ts";
+import { requireAccount } from "./accounts.ts";
+
+export const DAY_MS = 24 * 60 * 60_000;
+export const MAX_TOKEN_DAYS = 3650;
+export const LINK_MINUTES = 30;
+
+export type Holder = NonNullable<Awaited<ReturnType<typeof findToken>>>;
+
+export function looksLikeToken(text: string): boolean {
+  return /^mr_[\da-f]{64}$/.test(text);
+}
+
+function hashOf(token: string): string {
+  return createHash("sha256").update(token).digest("hex");
+}
+
+export interface TokenRequest {
+  readonly kind: TokenRow["kind"];
+  readonly username: string;
+  readonly name?: string;
+  /** Null: until it is revoked. */
+  readonly lifetimeMs: number | null;
+}
+
+/** The only time that the token itself is known. */
+export async function issueToken(
+  tx: Tx,
+  { kind, username, name = "", lifetimeMs }: TokenRequest,
+): Promise<TokenRow & { token: string }> {
+  const token = `mr_${randomBytes(32).toString("hex")}`;
+  await deleteExpiredTokens(tx.db, tx.now);
+  const row = await insertToken(tx.db, {
+    hash: hashOf(token),
+    kind,
+    username: (await requireAccount(tx.db, username)).username,
+    name,
+    created_at: tx.now,
+    expires_at: lifetimeMs === null ? null : tx.now + lifetimeMs,
+  });
+  return { ...row, token };
+}
+
+/** The token stands after the "#", which reaches no proxy's log and no link preview. */
+export async function issueSignInLink(tx: Tx, baseUrl: string, username: string): Promise<string> {
+  const lifetimeMs = LINK_MINUTES * 60_000;
+  return `${baseUrl}/sign-in#${(await issueToken(tx, { kind: "link", username, lifetimeMs })).token}`;
+}
+
+/** Undefined for a token that is unknown, revoked or expired. */
+export async function holderOf(db: Db, token: string, now: number): Promise<Holder | undefined> {
+  const found = await findToken(db, hashOf(token));
+  return found && (found.expires_at ?? Infinity) > now ? found : undefined;
+}
+
+/** With `owner`, only one of that user's own. */
+export async function revokeApiToken(tx: Tx, id: number, owner?: string): Promise<void> {
+  if (!(await listApiTokens(tx.db, owner)).some((token) => token.id === id))
+    throw refusal(
+      "token/unknown",
+      `There is no token ${id}.`,
+      "List them with: millrace tokens list",
+    );
+  await deleteToken(tx.db, id);
+}

@@ -1,0 +1,6 @@
+/** ISO 8601 in UTC, with a fraction only where there is one. */
+export function isoTime(time: number): string;
+export function isoTime(time: number | null): string | null;
+export function isoTime(time: number | null): string | null {
+  return time === null ? null : new Date(time).toISOString().replace(".000Z", "Z");
+}
