@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { refusal } from "@millrace/core";
 import { parseInstant, unknownTask } from "@millrace/core/engine";
 import { InvalidArgumentError } from "commander";
@@ -76,7 +76,10 @@ export function matchTasks({ manifest, graph }: Version, pattern: string): strin
 /** `-` stands for stdin. */
 export function readTextFile(path: string): string {
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path === "-" ? 0 : path));
+    const bytes = readFileSync(path === "-" ? 0 : path);
+    // While its latest stat is of a pipe, Node follows no links and so cannot find installed packages.
+    statSync(".");
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch (cause) {
     const { code } = cause as NodeJS.ErrnoException;
     if (code === "ERR_ENCODING_INVALID_ENCODED_DATA")
