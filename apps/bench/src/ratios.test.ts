@@ -6,7 +6,10 @@ const figures = [
   { value: 800, target: { atLeast: 730 }, versus: { key: "fan-out", airflow: 100 } },
 ];
 const judged = (...peers) =>
-  withRatios([{ name: "embedded", figures }, ...peers])[0].figures.map(({ value, target }) => [value, target]);
+  withRatios([{ name: "embedded", figures }, ...peers])[0].figures.map(({ value, target }) => [
+    value,
+    target,
+  ]);
 
 test("keeps the plain targets while no peer was measured", () => {
   expect(judged({ name: "airflow", figures: [], skipped: "not given" })).toEqual([
@@ -16,7 +19,10 @@ test("keeps the plain targets while no peer was measured", () => {
 });
 
 test("judges times and rates by their ratio to a peer", () => {
-  const theirs = [{ key: "hop", value: 1000 }, { key: "fan-out", value: 10 }];
+  const theirs = [
+    { key: "hop", value: 1000 },
+    { key: "fan-out", value: 10 },
+  ];
   expect(judged({ name: "airflow", figures: theirs })).toEqual([
     [5, undefined],
     [200, { atLeast: 150 }],

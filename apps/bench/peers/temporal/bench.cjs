@@ -2,10 +2,10 @@
 const assert = require("node:assert");
 const { spawn } = require("node:child_process");
 const { randomUUID } = require("node:crypto");
-const { once } = require("node:events");
+const events = require("node:events");
 const { mkdtempSync, rmSync } = require("node:fs");
 const { tmpdir } = require("node:os");
-const { join } = require("node:path");
+const path = require("node:path");
 const { setTimeout: sleep } = require("node:timers/promises");
 const { Client, Connection } = require("@temporalio/client");
 const { DefaultLogger, NativeConnection, Runtime, Worker } = require("@temporalio/worker");
@@ -59,7 +59,7 @@ async function measure() {
 }
 
 async function main() {
-  const folder = mkdtempSync(join(tmpdir(), "temporal-bench-"));
+  const folder = mkdtempSync(path.join(tmpdir(), "temporal-bench-"));
   const flags = [
     "--headless",
     "--ip",
@@ -67,7 +67,7 @@ async function main() {
     "--port",
     port,
     "--db-filename",
-    join(folder, "state.db"),
+    path.join(folder, "state.db"),
   ];
   const server = spawn(process.argv[2], ["server", "start-dev", ...flags], {
     stdio: "ignore",
@@ -78,7 +78,7 @@ async function main() {
     console.log(JSON.stringify(await measure()));
   } finally {
     server.kill();
-    await once(server, "exit");
+    await events.once(server, "exit");
     rmSync(folder, { recursive: true });
   }
 }

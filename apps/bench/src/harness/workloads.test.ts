@@ -4,7 +4,7 @@ import { seededDagId, seedHistory } from "./history.ts";
 import { createProject, startScheduler } from "./project.ts";
 import { chain, checkedRunTimes, fanOut, filesOf, runWorkload, wideMap } from "./workloads.ts";
 
-const context = { defer: (step) => onTestFinished(async () => void (await step())), say() {} };
+const context = { defer: (step) => onTestFinished(() => step()), say() {} };
 
 test("a workload is timed only if all of its work is in the store", async () => {
   const [hops, leaves, items] = [chain(2), fanOut(2), wideMap(3, 2)];
@@ -29,5 +29,7 @@ test("the command reads a seeded history as its own", async () => {
   await seedHistory(context, project, { dags: 2, runsPerDag: 3 });
   const runs = await project.json("dags", "list-runs", seededDagId(1));
   expect(runs.map(({ state }) => state)).toEqual(["success", "success", "success"]);
-  expect(await project.run("tasks", "logs", seededDagId(1), "step_9", runs[2].run_id)).toContain("Step 9 is done");
+  expect(await project.run("tasks", "logs", seededDagId(1), "step_9", runs[2].run_id)).toContain(
+    "Step 9 is done",
+  );
 });

@@ -52,7 +52,7 @@ export const dueTogether: Measurement = {
     assert.equal(runs.length, count);
     return [
       ...spread(
-        `start of ${count} runs`,
+        `stored start of ${count} runs`,
         runs.map((run) => run.started_at - due),
       ),
       ...spread(
