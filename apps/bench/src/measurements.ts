@@ -1,3 +1,5 @@
+import { chaos } from "./chaos/chaos.ts";
+import { oneMachine } from "./chaos/one-machine.ts";
 import type { Measurement } from "./measurement.ts";
 import { dagsTest } from "./measurements/dags-test.ts";
 import { dueTogether } from "./measurements/due-together.ts";
@@ -33,4 +35,5 @@ export const MEASUREMENTS: readonly Measurement[] = [
   s3Transfer,
   scooter,
   scooterScaling,
+  chaos(oneMachine),
 ];

@@ -17,6 +17,8 @@ function read(pid: number, file: string): string {
   }
 }
 
+export const commandLine = (pid: number): string => read(pid, "cmdline");
+
 /** The fields of its stat line, from its state onwards. */
 const statFields = (pid: number): number[] =>
   read(pid, "stat")

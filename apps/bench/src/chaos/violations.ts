@@ -1,0 +1,116 @@
+// The engine's promises, checked from the journal alone. Its lines are in the order of their writing.
+import type { Entry } from "./journal.ts";
+import { DAG_COUNT, DOOMED_EVERY, ITEMS, LIMITS } from "./workload.ts";
+
+/** From the first line that a try or a run wrote to its last. */
+interface Span {
+  readonly entry: Entry;
+  readonly first: number;
+  last: number;
+}
+
+const PARENTS: Readonly<Record<string, readonly string[]>> = {
+  transform: ["extract"],
+  shell: ["extract"],
+  load: ["transform", "shell"],
+  check: ["load"],
+};
+
+const runOf = ({ dagId, runId }: Entry): string => `${dagId} ${runId}`;
+const taskOf = (entry: Entry): string => `${runOf(entry)} ${entry.taskId}`;
+const instanceOf = (entry: Entry): string => `${taskOf(entry)}[${entry.mapIndex}]`;
+const tryOf = (entry: Entry): string => `${instanceOf(entry)} try ${entry.tryNumber}`;
+
+function spansBy(entries: readonly Entry[], nameOf: (entry: Entry) => string): Map<string, Span> {
+  const spans = new Map<string, Span>();
+  for (const [line, entry] of entries.entries()) {
+    const span = spans.get(nameOf(entry)) ?? { entry, first: line, last: line };
+    span.last = line;
+    spans.set(nameOf(entry), span);
+  }
+  return spans;
+}
+
+/** Names each span that began while `limit` others of its group were alive. */
+function overLimit(
+  spans: ReadonlyMap<string, Span>,
+  limit: number,
+  groupOf: (entry: Entry) => string | false,
+): string[] {
+  const alive = new Map<string, Span[]>();
+  return [...spans].flatMap(([name, span]) => {
+    const group = groupOf(span.entry);
+    if (group === false) return [];
+    const others = (alive.get(group) ?? []).filter(({ last }) => last > span.first);
+    alive.set(group, [...others, span]);
+    return others.length >= limit ? name : [];
+  });
+}
+
+/** Names the entries that differ in `valueOf` from an earlier one with the same key. */
+function conflicts(
+  entries: readonly Entry[],
+  keyOf: (entry: Entry) => string,
+  valueOf: (entry: Entry, line: number) => unknown,
+): string[] {
+  const seen = new Map<string, unknown>();
+  return entries.flatMap((entry, line) => {
+    const [key, value] = [keyOf(entry), valueOf(entry, line)];
+    if (!seen.has(key)) seen.set(key, value);
+    return seen.get(key) === value ? [] : key;
+  });
+}
+
+function missing(entries: readonly Entry[], hours: number): string[] {
+  const noted = new Set(
+    entries.map((one) => `${one.event} ${one.dagId} ${one.hour} ${one.taskId} ${one.mapIndex}`),
+  );
+  const expected: string[] = [];
+  for (let dag = 0; dag < DAG_COUNT; dag++) {
+    for (let hour = 0; hour < hours; hour++) {
+      const run = `load_${dag} ${hour}`;
+      for (const taskId of ["extract", "shell", "load", "check"])
+        expected.push(`end ${run} ${taskId} -1`);
+      for (let item = 0; item < ITEMS; item++) expected.push(`end ${run} transform ${item}`);
+      expected.push(`read read_${dag} ${hour} read -1`);
+      if (hour % DOOMED_EVERY === 0) expected.push(`alert ${run} check -1`, `alert ${run} run -1`);
+    }
+  }
+  return expected.filter((line) => !noted.has(line));
+}
+
+/** For each promise, where it was broken. */
+export function findViolations(entries: readonly Entry[], hours: number): Record<string, string[]> {
+  const work = entries.filter(({ event }) => ["begin", "tick", "end"].includes(event));
+  const begins = work.filter(({ event }) => event === "begin");
+  const [tries, tasks] = [spansBy(work, tryOf), spansBy(work, taskOf)];
+  const isMapped = ({ taskId }: Entry): boolean => taskId === "transform";
+
+  return {
+    "two live tries of a task": overLimit(tries, 1, instanceOf),
+    "a try begun twice": conflicts(begins, tryOf, (_, line) => line),
+    "an interval with two runs": conflicts(
+      begins.filter(({ taskId }) => taskId === "extract"),
+      ({ dagId, hour }) => `${dagId} hour ${hour}`,
+      runOf,
+    ),
+    "a task, asset update or alert lost": missing(entries, hours),
+    "a task begun before its parents were done": [...tasks].flatMap(([name, { entry, first }]) => {
+      const parents = (PARENTS[entry.taskId] ?? []).map((id) => tasks.get(`${runOf(entry)} ${id}`));
+      return parents.every((parent) => parent && parent.last < first) ? [] : name;
+    }),
+    "a wrong input": entries.filter(({ event }) => event === "wrong-input").map(tryOf),
+    "a pool over its slots": overLimit(tries, LIMITS.poolSlots, (one) => isMapped(one) && "pool"),
+    "a map over its concurrency": overLimit(
+      tries,
+      LIMITS.concurrency,
+      (one) => isMapped(one) && runOf(one),
+    ),
+    "a DAG over maxActiveTasks": overLimit(tries, LIMITS.maxActiveTasks, ({ dagId }) => dagId),
+    "a DAG over maxActiveRuns": overLimit(
+      spansBy(work, runOf),
+      LIMITS.maxActiveRuns,
+      ({ dagId }) => dagId,
+    ),
+  };
+}
