@@ -15,6 +15,7 @@ import { reapProcess } from "../src/services/reap.ts";
 import { registerFiles } from "../src/services/register-files.ts";
 import { takeStep } from "../src/services/step.ts";
 import { setPaused, triggerRun } from "../src/services/trigger.ts";
+import { EVERY_QUEUE } from "../src/scheduling/queue-room.ts";
 import { instanceName } from "../src/scheduling/reasons.ts";
 import { readLog } from "../src/store/logs.ts";
 import { beatIfAlive, insertProcess } from "../src/store/processes.ts";
@@ -80,9 +81,10 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
 
   async function beat(tx) {
     const { id, host } = taker;
-    if (await beatIfAlive(tx.db, id, "[]", now)) return;
+    if (await beatIfAlive(tx.db, id, {}, now)) return;
     const row = { id, host, role: "scheduler", machine: "", pids: "[]", beats: 0 };
-    await insertProcess(tx.db, { ...row, started_at: now, beat_at: now });
+    const offer = { queues: JSON.stringify([EVERY_QUEUE]), slots: 64 };
+    await insertProcess(tx.db, { ...row, ...offer, started_at: now, beat_at: now });
   }
 
   const world = {

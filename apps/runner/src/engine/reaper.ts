@@ -1,4 +1,5 @@
 import { monotonicMs } from "../processes/guardian.ts";
+import { killOrphans } from "../processes/orphans.ts";
 import { isAlive, isEarlierBoot, machineId, type PidStamp } from "../processes/pid-stamps.ts";
 import { isDead, type Sighting } from "../scheduling/liveness.ts";
 import { reapProcess } from "../services/reap.ts";
@@ -49,8 +50,13 @@ export class Reaper {
     return isPeerDying;
   }
 
+  /** The process, and then whatever could still be running its tasks. */
   #pidsAlive({ machine, pids }: ProcessRow): boolean[] | undefined {
-    if (machine === this.#machine) return (JSON.parse(pids) as PidStamp[]).map(isAlive);
+    if (machine === this.#machine) {
+      const stamps = JSON.parse(pids) as PidStamp[];
+      const alive = stamps.map(isAlive);
+      return stamps[0] && !alive.includes(true) ? [false, killOrphans(stamps[0])] : alive;
+    }
     // All who share a SQLite file share a machine.
     return this.#dialect === "sqlite" && isEarlierBoot(machine, this.#machine)
       ? [false]

@@ -16,6 +16,8 @@ import type { Commands } from "../worker/commands.ts";
 import type { Inband, Settled, ToChild, ToParent } from "../worker/messages.ts";
 import type { Guardian } from "./guardian.ts";
 import { createInbandReader } from "./inband.ts";
+import { markOf } from "./orphans.ts";
+import { stampPid } from "./pid-stamps.ts";
 
 export type Stream = "stdout" | "stderr";
 
@@ -59,6 +61,7 @@ export class Child {
       cwd: project.home,
       env: {
         ...withoutSecrets(project.env),
+        ...markOf(stampPid(process.pid)),
         MILLRACE_HOME: project.home,
         MILLRACE_PARALLELISM: String(project.parallelism),
         PWD: project.home,

@@ -1,5 +1,5 @@
 // Several schedulers, their tasks and a restless user, on one store and a clock that jumps.
-import { reapProcess, reconcileLeases } from "../../src/services/reap.ts";
+import { abandonStrayLeases, reapProcess, validTokens } from "../../src/services/reap.ts";
 import { takeStep } from "../../src/services/step.ts";
 import { openTestStore } from "../stores.ts";
 import { takerOf } from "../world.ts";
@@ -73,7 +73,8 @@ async function play(store, clock, chance) {
     const tokens = new Set([...live, ...reports].map(({ job }) => job.lease.token));
     const answer = await store
       .write(async (tx) => {
-        const valid = await reconcileLeases(tx, id, (token) => tokens.has(token), chance.next);
+        const valid = await validTokens(tx.db, id);
+        await abandonStrayLeases(tx, id, (token) => tokens.has(token), chance.next);
         const result = await takeStep(tx, {
           taker: takerOf(id),
           room: { tasks: Math.max(0, size - live.length), moreTasks: 1, callbacks: 2 },

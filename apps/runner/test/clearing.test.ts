@@ -1,0 +1,229 @@
+import { defineSensor, each } from "@millrace/core";
+import { describe, expect, test } from "vitest";
+import { previewClear } from "../src/services/clear.ts";
+import { cancelRun, endRunByHand } from "../src/services/mark.ts";
+import { getRun } from "../src/store/runs.ts";
+import { databases } from "./stores.ts";
+import { createWorld, dagOf, fail, nameOf } from "./world.ts";
+
+const failsFirst = (_, ctx) => ctx.tryNumber === 1 && fail();
+/** a, then b, then c. */
+const chain =
+  (b = () => {}, options = {}) =>
+  (dag) =>
+    dag.chain(
+      dag.task("a", {}, () => {}),
+      dag.task("b", {}, b, options),
+      dag.task("c", {}, () => {}),
+    );
+/** The item 1 of "m" fails at first. */
+const mapped = (dag) => {
+  const list = dag.task("list", {}, (_, ctx) => (ctx.tryNumber === 1 ? [0, 1, 2] : [0, 5]));
+  const all = dag.task(
+    "m",
+    { n: each(list) },
+    ({ n }, ctx) => (n === 1 && failsFirst(n, ctx)) || n,
+  );
+  dag.task("sum", { all }, ({ all }, ctx) => ctx.log.info(all.join("+")));
+};
+const holding = (name) => (job) => nameOf(job) === name;
+
+describe.each(databases)("on $name", (database) => {
+  /** A run that has gone as far as it can, and a way to see what runs from here on. */
+  async function played(build, isHeld, config = {}) {
+    const world = await createWorld(database);
+    await world.load(dagOf(config, build));
+    const run = await world.trigger();
+    await world.settle(isHeld);
+    const { length } = world.started;
+    const next = async () => {
+      await world.settle();
+      return world.started.slice(length).map(nameOf);
+    };
+    const change = (how, ...args) =>
+      world.store.write(async (tx) => how(tx, await getRun(tx.db, run.id), ...args));
+    return { world, run, next, change };
+  }
+
+  describe("clearing", () => {
+    test.each([
+      [{ taskIds: ["b"] }, ["b"]],
+      [{ taskIds: ["b"], upstream: true }, ["a", "b"]],
+      [{ taskIds: ["b"], downstream: true }, ["b", "c"]],
+      [{}, ["a", "b", "c"]],
+      [{ onlyFailed: true }, []],
+    ])("%j runs %j again, as its preview says", async (request, again) => {
+      const { world, run, next } = await played(chain());
+      const preview = await previewClear(
+        world.store,
+        await getRun(world.store.db, run.id),
+        request,
+      );
+      expect(preview.map(({ taskId }) => taskId)).toEqual(again);
+      await world.clear(run, request);
+      expect(await next()).toEqual(again);
+      expect(await world.stateOf(run)).toBe("success");
+    });
+
+    test.each([{ onlyFailed: true }, { taskIds: ["b"] }])(
+      "%j resumes a failed run, and keeps the earlier try and its log",
+      async (request) => {
+        const { world, run, next } = await played(chain(failsFirst));
+        await world.clear(run, request);
+        expect(await next()).toEqual(["b", "c"]);
+        expect(await world.tries(run, "b")).toEqual(["failed", "success"]);
+        expect(await world.log(run, "b", 1)).toContain("It broke.");
+      },
+    );
+
+    test("it renews the retries", async () => {
+      const { world, run, next } = await played(chain(fail, { retries: 1, retryDelay: "0s" }));
+      await world.clear(run, { onlyFailed: true });
+      expect(await next()).toEqual(["b", "b"]);
+    });
+
+    test("a running task runs again only once it has stopped, and its late result is dropped", async () => {
+      const { world, run, next } = await played(chain(), holding("b"));
+      await world.clear(run, { onlyRunning: true });
+      await world.step();
+      expect(world.names()).toEqual(["b"]);
+      expect(await next()).toEqual(["b", "c"]);
+      expect(await world.log(run, "b", 1)).toContain("This try was stopped");
+    });
+
+    const never = defineSensor({ name: "never", poke: async () => ({ done: false }) });
+    test.each([
+      ["a slot", chain(undefined, { pool: "later" })],
+      ["a retry", chain(fail, { retries: 1 })],
+      [
+        "a poke",
+        (dag) =>
+          dag.chain(
+            dag.task("a", {}, () => {}),
+            dag.add("b", never, {}),
+          ),
+      ],
+    ])("a task that waits for %s does not start beside its cleared parent", async (_, build) => {
+      const { world, run } = await played(build);
+      await world.clear(run, { taskIds: ["a"] });
+      await world.pool("later", 1);
+      world.pass("1h");
+      await world.step();
+      expect(world.names()).toEqual(["a"]);
+      await world.finish("a");
+      expect(world.names()).toEqual(["b"]);
+    });
+
+    test("a cleared run waits its turn under maxActiveRuns", async () => {
+      const { world, run } = await played(chain());
+      await world.trigger();
+      await world.step();
+      await world.clear(run);
+      await world.step();
+      expect((await world.runs()).map(({ state }) => state)).toEqual(["queued", "running"]);
+    });
+
+    test("a cleared branch can choose the way that it skipped", async () => {
+      const { world, run, next } = await played((dag) => {
+        const way = dag.branch("way", {}, (_, ctx) => (ctx.tryNumber === 1 ? "no" : "yes"));
+        dag.chain(
+          way.when("yes"),
+          dag.task("a", {}, () => {}),
+          dag.task("b", {}, () => {}),
+        );
+      });
+      await world.clear(run, { taskIds: ["way"] });
+      expect(await next()).toEqual(["way", "a", "b"]);
+    });
+
+    test.each([
+      [{ onlyFailed: true }, ["m[1]", "sum"], "0+1+2"],
+      [{ taskIds: ["m"], mapIndex: 1 }, ["m[1]", "sum"], "0+1+2"],
+      [{ taskIds: ["m"], mapIndex: -1 }, ["m", "m[0]", "m[1]", "m[2]", "sum"], "0+1+2"],
+      [{ taskIds: ["list"], downstream: true }, ["list", "m", "m[0]", "m[1]", "sum"], "0+5"],
+    ])("%j in a map runs %j", async (request, again, sum) => {
+      const { world, run, next } = await played(mapped);
+      await world.clear(run, request);
+      expect(await next()).toEqual(again);
+      expect((await world.log(run, "sum")).split("\n")[0]).toBe(sum);
+    });
+
+    test("the failed items of a map can be cleared while others run", async () => {
+      const { world, run, next } = await played(mapped, holding("m[2]"));
+      await world.clear(run, { onlyFailed: true });
+      expect(await next()).toEqual(["m[1]", "sum"]);
+    });
+
+    test.each([
+      [{ taskIds: ["nope"] }, 'no task "nope"'],
+      [{ taskIds: ["m"], mapIndex: 3 }, "no item 3"],
+      [{ taskIds: ["list"], mapIndex: 0 }, "no item 0"],
+    ])("%j is refused, and changes nothing", async (request, message) => {
+      const { world, run, next } = await played(mapped);
+      await expect(world.clear(run, request)).rejects.toThrow(message);
+      expect(await next()).toEqual([]);
+    });
+  });
+
+  describe("marking", () => {
+    test("a failed task that is marked as success lets the run go on", async () => {
+      const { world, run, next } = await played(chain(fail));
+      await world.mark(run, "b", "success");
+      expect(await next()).toEqual(["c"]);
+      expect(await world.stateOf(run)).toBe("success");
+    });
+
+    test.each([
+      ["failed", "upstream_failed", "failed"],
+      ["skipped", "skipped", "success"],
+    ])(
+      "a running task stays %s whatever its try reports, and calls no callback",
+      async (state, below, runState) => {
+        const { world, run, next } = await played(
+          chain(undefined, { onFailure() {}, onSuccess() {} }),
+          holding("b"),
+        );
+        await world.mark(run, "b", state);
+        expect(await next()).toEqual([]);
+        expect(await world.states(run)).toEqual({ a: "success", b: state, c: below });
+        expect(await world.stateOf(run)).toBe(runState);
+      },
+    );
+
+    test("a map takes its state from its items after one is marked", async () => {
+      const { world, run, next } = await played(mapped);
+      await world.mark(run, "m", "success", 1);
+      expect(await next()).toEqual(["sum"]);
+    });
+
+    test("a run that is marked as success drops its retry", async () => {
+      const { world, run, next, change } = await played(chain(fail, { retries: 1 }));
+      await change(endRunByHand, "success");
+      world.pass("1h");
+      expect(await next()).toEqual([]);
+      expect(await world.states(run)).toEqual({ a: "success", b: "success", c: "success" });
+    });
+  });
+
+  describe("cancelling", () => {
+    test("it fails the open tasks, and clearing the failed ones resumes the run", async () => {
+      const { world, run, next, change } = await played(chain(), holding("b"));
+      await change(cancelRun);
+      expect(await next()).toEqual([]);
+      expect(await world.states(run)).toEqual({ a: "success", b: "failed", c: "failed" });
+      await expect(change(cancelRun)).rejects.toMatchObject({ code: "run/ended" });
+      await world.clear(run, { onlyFailed: true });
+      expect(await next()).toEqual(["b", "c"]);
+    });
+
+    test("the next run starts no task until the cancelled one's has stopped", async () => {
+      const { world, change } = await played(chain(), holding("b"));
+      await world.trigger();
+      await change(cancelRun);
+      await world.step();
+      expect(world.names()).toEqual(["b"]);
+      await world.finish("b");
+      expect(world.names()).toEqual(["a"]);
+    });
+  });
+});
