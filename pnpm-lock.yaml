@@ -243,6 +243,12 @@ importers:
       '@millrace/core':
         specifier: workspace:^
         version: link:../../packages/core
+      '@millrace/runner':
+        specifier: workspace:^
+        version: link:../runner
+      '@photostructure/sqlite':
+        specifier: 1.2.1
+        version: 1.2.1
 
   apps/examples:
     dependencies:

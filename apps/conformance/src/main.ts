@@ -20,10 +20,11 @@ function readCases(file: string): { id?: string }[] {
 }
 
 async function runFile(file: string, check: Suite<never>): Promise<void> {
-  for (const [index, vector] of readCases(file).entries()) {
+  const cases = readCases(file);
+  for (const [index, vector] of cases.entries()) {
     const name = `${file} ${vector?.id ?? `case ${index + 1}`}`;
     try {
-      const outcome = await check(vector as never);
+      const outcome = await check(vector as never, cases as never[]);
       if (outcome) console.log(`skip ${name}: ${outcome.skip}`);
       totals[outcome ? "skipped" : "passed"]++;
     } catch (error) {

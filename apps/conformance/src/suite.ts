@@ -6,8 +6,11 @@ export interface Skip {
   readonly skip: string;
 }
 
-/** Checks one case, and throws if Millrace's answer is wrong. */
-export type Suite<Case> = (vector: Case) => Skip | void | Promise<Skip | void>;
+/** Checks one of a file's cases, and throws if Millrace's answer is wrong. */
+export type Suite<Case> = (
+  vector: Case,
+  all: readonly Case[],
+) => Skip | void | Promise<Skip | void>;
 
 /** Only a MillraceError counts: any other error is a crash, not a refusal. */
 export function assertRefused(action: () => unknown): void {

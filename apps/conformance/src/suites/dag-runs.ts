@@ -1,18 +1,8 @@
 import assert from "node:assert/strict";
 import { runDag } from "@millrace/core/testing";
 import type { Suite } from "../suite.ts";
-import { type ScriptedTask, scriptedDag } from "./scripted-dag.ts";
-
-interface TaskEnd {
-  readonly state: string;
-  readonly tryNumber: number;
-}
-
-interface RunEnd {
-  readonly runState: string;
-  /** An expanded task has a list, in map order. */
-  readonly tasks: Readonly<Record<string, TaskEnd | readonly TaskEnd[]>>;
-}
+import { runOnScheduler } from "./scheduled-runs.ts";
+import { type RunEnd, type ScriptedTask, scriptedDag, type TaskEnd } from "./scripted-dag.ts";
 
 interface DagRunCase {
   readonly id: string;
@@ -20,13 +10,19 @@ interface DagRunCase {
   readonly expected: RunEnd;
 }
 
-/** The suite for one way of running a case's `scriptedDag` to its end. */
-function dagRunSuite(drive: (vector: DagRunCase) => Promise<RunEnd>): Suite<DagRunCase> {
-  return async (vector) => {
-    if (mapsOverNothing(vector)) return { skip: "mapping over an empty list succeeds with []" };
-    return assert.deepEqual(await drive(vector), vector.expected);
-  };
-}
+let onScheduler: ReturnType<typeof runOnScheduler> | undefined;
+
+/** A case must end alike under `runDag` and on the real scheduler. */
+export const checkDagRun: Suite<DagRunCase> = async (vector, all) => {
+  if (mapsOverNothing(vector)) return { skip: "mapping over an empty list succeeds with []" };
+  onScheduler ??= runOnScheduler(all.map((one) => one?.tasks));
+  const scheduler = (await onScheduler)[all.indexOf(vector)];
+  if (scheduler instanceof Error) throw scheduler;
+  return assert.deepEqual(
+    { runDag: await runInProcess(vector), scheduler },
+    { runDag: vector.expected, scheduler: vector.expected },
+  );
+};
 
 function mapsOverNothing({ tasks }: DagRunCase): boolean {
   return tasks.some(({ items, itemsFrom }) => {
@@ -35,7 +31,7 @@ function mapsOverNothing({ tasks }: DagRunCase): boolean {
   });
 }
 
-export const checkDagRun = dagRunSuite(async ({ tasks }) => {
+async function runInProcess({ tasks }: DagRunCase): Promise<RunEnd> {
   const run = await runDag(scriptedDag("scripted", tasks));
   const endOf = (taskId: string, mapIndex?: number): TaskEnd => {
     const { state, tries } = run.task(taskId, mapIndex);
@@ -46,4 +42,4 @@ export const checkDagRun = dagRunSuite(async ({ tasks }) => {
     return [id, width ? Array.from({ length: width }, (_, index) => endOf(id, index)) : endOf(id)];
   });
   return { runState: run.state, tasks: Object.fromEntries(ends) };
-});
+}

@@ -30,8 +30,21 @@ export interface ScriptedTask extends Script {
   readonly itemsFrom?: string;
 }
 
+export interface TaskEnd {
+  readonly state: string;
+  readonly tryNumber: number;
+}
+
+export interface RunEnd {
+  readonly runState: string;
+  /** An expanded task has a list, in map order. */
+  readonly tasks: Readonly<Record<string, TaskEnd | readonly TaskEnd[]>>;
+}
+
+/** A scheduler runs it once, as soon as it is loaded. */
 export function scriptedDag(id: string, tasks: readonly ScriptedTask[]): Dag {
-  return defineDag({ id, defaultArgs: { retryDelay: "0s" } }, (dag) => {
+  const once = { schedule: "@once", pausedOnCreation: false } as const;
+  return defineDag({ id, ...once, defaultArgs: { retryDelay: "0s" } }, (dag) => {
     const handles = new Map<string, Task<unknown>>();
     const handleOf = (taskId: string): Task<unknown> => {
       const task = tasks.find((one) => one.id === taskId);
