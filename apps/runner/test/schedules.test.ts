@@ -193,6 +193,21 @@ describe.each(databases)("on $name", (database) => {
       expect(alerts).toEqual([]);
     });
 
+    test("a DAG whose file broke alerts for its next run, and piles up no more", async () => {
+      const [world, alerts] = [await createWorld(database), []];
+      await world.load(alerting(alerts, { schedule: "@daily" }));
+      await world.settle();
+      await world.breakFile();
+      for (let day = 0; day < 3; day++) {
+        world.pass("25h");
+        await world.settle();
+      }
+      expect(alerts).toEqual([expect.stringMatching(/2024-01-11.*has not started/)]);
+      await world.load(alerting([], { schedule: "@daily" }));
+      await world.settle();
+      expect((await world.runs()).map((run) => run.state)).toEqual(Array(3).fill("success"));
+    });
+
     test("a run that fell due while no scheduler ran alerts when one returns", async () => {
       const [world, alerts] = [await createWorld(database), []];
       await world.load(alerting(alerts, { schedule: "@daily" }));

@@ -1,6 +1,5 @@
 import { each } from "@millrace/core";
 import { describe, expect, test } from "vitest";
-import { registerFiles } from "../src/services/register-files.ts";
 import { databases } from "./stores.ts";
 import { createWorld, dagOf, nameOf } from "./world.ts";
 
@@ -58,25 +57,17 @@ describe.each(databases)("on $name", (database) => {
     },
   );
 
-  const path = "dags/d.ts";
-  const error = {
-    path,
-    location: `${path}:3`,
-    code: "dag/syntax",
-    message: "Oops.",
-    remedy: "Mend it.",
-  };
   test.each([
-    ["deleted", [], [path]],
-    ["broken", [{ path, stamps: {}, error }], []],
+    ["deleted", (world) => world.deleteFile()],
+    ["broken", (world) => world.breakFile()],
   ])(
     "a %s file keeps its history and its run under way, and goes on once it is back",
-    async (_, loaded, gone) => {
+    async (_, spoil) => {
       const [world, seen] = [await createWorld(database), []];
       const daily = { schedule: "@daily", catchup: true, startDate: "2024-01-09" };
       await world.load(version(seen, 1, undefined, daily));
       await world.step();
-      await world.store.write((tx) => registerFiles(tx, loaded, gone));
+      await spoil(world);
       world.pass("1d");
       await world.settle();
       expect(await world.runs()).toMatchObject([{ state: "success" }]);

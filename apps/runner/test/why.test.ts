@@ -1,7 +1,6 @@
 import { asset, each, waitUntil } from "@millrace/core";
 import { describe, expect, test } from "vitest";
 import { cancelRun } from "../src/services/mark.ts";
-import { registerFiles } from "../src/services/register-files.ts";
 import { whyDag, whyRun, whyTask } from "../src/services/why.ts";
 import { findDag } from "../src/store/dags.ts";
 import { databases } from "./stores.ts";
@@ -15,7 +14,6 @@ const apart = (options) => (dag) => ["a", "b"].map((id) => dag.task(id, {}, noth
 const map = (work, options) => (dag) => dag.task("b", { n: each([0, 1, 2]) }, work, options);
 const hold = (world) => world.settle(isTry);
 const settle = (world) => world.settle();
-const path = "dags/d.ts";
 
 describe.each(databases)("on $name", (database) => {
   async function worldWith(config, build) {
@@ -28,15 +26,6 @@ describe.each(databases)("on $name", (database) => {
   const reason = (kind, text) => ({ kind, sentence: expect.stringContaining(text) });
 
   const daily = { schedule: "@daily" };
-  const error = {
-    path,
-    location: `${path}:3`,
-    code: "dag/syntax",
-    message: "Oops.",
-    remedy: "Mend it.",
-  };
-  const register = (loaded, gone) => (world) =>
-    world.store.write((tx) => registerFiles(tx, loaded, gone));
   test.each([
     ["no-schedule", "start a run with: millrace dags trigger d", {}, settle],
     [
@@ -61,13 +50,8 @@ describe.each(databases)("on $name", (database) => {
     ],
     ["schedule-ended", "has ended", { schedule: "@once" }, settle],
     ["assets", "waits for a task to update test://x", { schedule: [asset("test://x")] }, settle],
-    [
-      "not-loaded",
-      "dags/d.ts:3: Oops. Mend it.",
-      daily,
-      register([{ path, stamps: {}, error }], []),
-    ],
-    ["not-loaded", "is no longer in dags/d.ts", daily, register([], [path])],
+    ["not-loaded", "dags/d.ts:3: Oops. Mend it.", daily, (world) => world.breakFile()],
+    ["not-loaded", "is no longer in dags/d.ts", daily, (world) => world.deleteFile()],
     ["running", 'is running. Task "a" has been running since 2024-01-10T00:00:30Z', daily, hold],
   ])("a DAG: %s, %s", async (kind, text, config, act) => {
     const world = await worldWith(config);

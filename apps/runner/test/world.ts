@@ -68,6 +68,8 @@ export const noFiles = {
   stateDir: join(tmpdir(), randomUUID()),
 };
 
+/** The file of the DAG "d". */
+const PATH = "dags/d.ts";
 const random = () => 0.5;
 
 export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
@@ -106,6 +108,18 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
         definitions.set(file.bundle.hash, dagSlot.read(dag));
         await store.write((tx) => registerFiles(tx, [file], []));
       }
+    },
+
+    deleteFile: () => store.write((tx) => registerFiles(tx, [], [PATH])),
+    breakFile() {
+      const error = {
+        path: PATH,
+        location: `${PATH}:3`,
+        code: "dag/syntax",
+        message: "Oops.",
+        remedy: "Mend it.",
+      };
+      return store.write((tx) => registerFiles(tx, [{ path: PATH, stamps: {}, error }], []));
     },
 
     /** Hands in the reports, and steps until no timer is due. */

@@ -14,11 +14,17 @@ import { queueRun, startRun } from "./start-run.ts";
 export async function attendDag(tx: Tx, dag: DagRow): Promise<void> {
   const { manifest } = await tx.version(dag.version);
   await updateDag(tx.db, dag.dag_id, { check_at: null, next_start: null, next_end: null });
-  if (dag.status !== "active") return;
+  if (dag.status !== "active" && !(await needsRunForDeadline(tx, dag, manifest))) return;
 
   const load = await readDagLoad(tx, dag);
   if (!dag.is_paused) await createDueRuns(tx, dag, manifest, load);
   await startQueuedRuns(tx, dag, load);
+}
+
+/** A DAG whose file broke still gets its next run queued, so that the deadline raises its alert. */
+async function needsRunForDeadline(tx: Tx, dag: DagRow, manifest: DagManifest): Promise<boolean> {
+  if (dag.status !== "broken" || manifest.deadlineMs === null) return false;
+  return (await queuedRuns(tx.db, { dagId: dag.dag_id, backfill: null, limit: 1 })).length === 0;
 }
 
 export function cursorOf({ last_start, last_end }: DagRow): Interval | null {
