@@ -2,7 +2,6 @@ import { openStore, type Query } from "../harness/database.ts";
 import { cpuMs, needProcessFigures, processTree } from "../harness/process-tree.ts";
 import { createProject, startScheduler } from "../harness/project.ts";
 import { startService } from "../harness/services.ts";
-import { until } from "../harness/timing.ts";
 import {
   chain,
   fanOut,
@@ -42,11 +41,7 @@ const onQueue = (queue: "Postgres" | "Valkey"): Measurement => ({
     });
     await startScheduler(project);
     const query = openStore(context, project);
-    const worker = project.start(["worker"]);
-    await until("the worker", async () => {
-      if (worker.child.exitCode !== null) await worker.succeeded();
-      return (await query("select 1 from process where role = 'worker'")).length > 0;
-    });
+    await project.start(["worker"]).printed(/Taking up to/);
 
     async function measure(work: Workload, name: string): Promise<{ ms: number; costs: Figure[] }> {
       const before = await usage(query, postgres.pid);
