@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, test } from "vitest";
 import { createProject, isAlive } from "./project.ts";
@@ -166,4 +166,27 @@ test.each([
   await expect.poll(() => scheduler.output).toContain("Work goes on.");
   expect(await project.log("d", "a")).toContain("It went.");
   expect(project.notes("pids")).toHaveLength(1);
+});
+
+test("a task whose code cannot be written to disk waits, and loses no try", async () => {
+  const project = createProject({ "d.ts": waiting() });
+  await project.ok("dags", "trigger", "d", "-r", "r");
+  rmSync(project.path(".millrace/bundles"), { recursive: true });
+  for (const name of [".millrace/bundles", "go"]) project.write(name);
+  await project.scheduler();
+  await expect
+    .poll(() => project.log("d", "a"))
+    .toContain("It waits to begin. Millrace cannot write");
+  rmSync(project.path(".millrace/bundles"));
+  await expect.poll(() => project.states("d", "r")).toEqual({ a: "success" });
+});
+
+test("a frozen runner has its task killed before the lease ends, and retries it on waking", async () => {
+  const { project, scheduler, waiter, pid } = await midTask(waiting("retries: 1"));
+  scheduler.child.kill("SIGSTOP");
+  await expect.poll(() => isAlive(pid)).toBe(false);
+  project.write("go");
+  scheduler.child.kill("SIGCONT");
+  expect((await waiter.done).code).toBe(0);
+  expect(await project.log("d", "a", "--try", "1")).toContain("its lease could not be renewed");
 });

@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { MillraceError } from "@millrace/core";
 import {
   type AttemptOutcome,
   type AttemptQueries,
@@ -66,7 +68,7 @@ export async function runJob(
         const version = await store.version(job.version);
         return {
           version,
-          bundle: await runtime.linkedBundle(version.bundleHash),
+          bundle: await bundleFor(runtime, job, version.bundleHash, options),
           secrets: await vault.secrets(),
         };
       });
@@ -130,6 +132,29 @@ function observed(queries: AttemptQueries, log: TryLog, inputs: string[]): Attem
       return value;
     },
   };
+}
+
+const DISK_RETRY_MS = 500;
+
+/** A full disk can refuse a new file while the database still has room. That must not fail the job. */
+async function bundleFor(
+  runtime: Runtime,
+  job: Job,
+  bundleHash: string,
+  { signal, onLog }: JobOptions,
+): Promise<string> {
+  for (let isFirst = true; ; isFirst = false) {
+    try {
+      return await runtime.linkedBundle(bundleHash);
+    } catch (error) {
+      if (job.isTest || !MillraceError.is(error) || error.code !== "project/unwritable")
+        throw error;
+      if (isFirst)
+        onLog([Date.now(), "warn", `It waits to begin. ${error.message} ${error.remedy}`]);
+      await sleep(DISK_RETRY_MS);
+      signal.throwIfAborted();
+    }
+  }
 }
 
 const MAX_TEXT_LENGTH = 20_000;
