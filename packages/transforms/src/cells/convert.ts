@@ -53,8 +53,9 @@ export function fromText(sql: string, type: CellType, zone: ZoneOptions = {}): s
       case "date":
         return when(`${matches(text, DAY)} and ${text} >= '0001'`);
       default:
+        // LIKE is the quicker test for the spelling that our own files have.
         return `case when ${text} < '0001' then null
-          when ${matches(text, `${DAY}(${TIME})?`)} then ${fromLocal(cast, zone)}
+          when ${text} like '____-__-__ __:__:__' or ${matches(text, `${DAY}(${TIME})?`)} then ${fromLocal(cast, zone)}
           when ${matches(text, DAY + TIME + OFFSET)}
           then ${fromInstant(`try_cast(${text} as timestamptz)`)} end`;
     }

@@ -8,6 +8,7 @@ const SHORTHANDS: Record<string, string> = {
   "%R": "%H:%M",
   "%D": "%m/%d/%y",
 };
+const TOO_EARLY = "timestamp '0999-12-31 23:59:59.999999'";
 const CODE = /%-?.?/gs;
 const KNOWN = /^%(-?[dmyHIMSj]|[aAbBfgGpuUVwWYz%])$/;
 
@@ -52,12 +53,9 @@ export function parseWithFormat(sql: string, format: string, zone: ZoneOptions):
       const digits = run.length + (run.includes("Y") ? 2 : 0);
       return `regexp_matches(${text}, '[0-9]{${digits}}')`;
     });
-    const plausible = (time: string): string =>
-      `case when ${allOf([
-        ...runs,
-        `${time} >= timestamp '1000-01-01'`,
-        `(${time} <> timestamp '1900-01-01' or regexp_matches(${text}, '[0-9]'))`,
-      ])} then ${hasOffset ? time : fromLocal(time, zone)} end`;
-    return bind(hasOffset ? fromInstant(parsed) : parsed, plausible, "parsed");
+    const hasDigit = `(${text} between '0' and ':' or regexp_matches(${text}, '[0-9]'))`;
+    const instant = hasOffset ? fromInstant(parsed) : parsed;
+    const time = `nullif(greatest(${instant}, ${TOO_EARLY}), ${TOO_EARLY})`;
+    return `case when ${allOf([hasDigit, ...runs])} then ${hasOffset ? time : fromLocal(time, zone)} end`;
   });
 }

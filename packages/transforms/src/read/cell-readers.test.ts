@@ -93,6 +93,11 @@ test.each([
   ["date", "43606"],
   ["date", "2019-03-04 10:00"],
   ["timestamp", "infinity"],
+  ["timestamp", "2019-03-04 10:00:xx"],
+  ["timestamp", "2019-03-04 10:00:+2"],
+  ["timestamp", "2019-03-04 1:0:00:00"],
+  ["timestamp", "2019-03-04 10:+2:00"],
+  ["timestamp", "19  -03-04 10:00:00"],
   ["timestamp", "2019-03-04 25:00"],
   ["timestamp", "2019-03-04 10:00 CST"],
 ])("%s refuses %s", async (type, cell) => {
@@ -114,6 +119,11 @@ test.each([
   ["timestamp", ["2023-11-05 01:30"], { timezone: "CST" }, /unknown-timezone/],
 ])("%s does not guess at %j", async (type, cells, options, words) => {
   expect(await complaint(column(type, cells, options))).toMatch(words);
+});
+
+test("a decimal comma in another column puts a point in doubt", async () => {
+  const frame = readCsv({ path: file("a\tb\n1.234\t0,5\n"), columns: { a: "float" } });
+  expect(await complaint(frame.rows())).toContain("two ways");
 });
 
 test("rows that do not fit go to the rejects file, which an empty run clears", async () => {

@@ -37,7 +37,7 @@ export async function csvTable(
   const start = await startOf(session, input, HEAD_CHARACTERS);
   const layout = findLayout(input.path, start, declared, options);
   const lastRows = lastRowsIn(await endOf(input, ENDING_BYTES), layout);
-  const sheet = { ...(await csvSheet(session, input, layout)), lastRows };
+  const sheet = { ...(await csvSheet(session, input, layout)), lastRows, point: pointIn(layout) };
   const cells = layout.names.map((_, index) => `t.c${index}`);
 
   // Every cell is quoted if the header's are and no cell at all is empty without quotes.
@@ -81,6 +81,14 @@ export async function csvTable(
   return quotesAll && !options.quotedEmpty ? withEmptyText(table) : table;
 }
 
+const DECIMAL_COMMA = /^\s*-?\d[\d.]*,(\d\d?|\d{4,})\s*$/;
+
+/** Semicolons, or a decimal comma in any column, come from where "1.234" is a thousand. */
+function pointIn({ delimiter, sample }: CsvLayout): RawTable["point"] {
+  const hasComma = sample.some(({ cells }) => cells.some((cell) => DECIMAL_COMMA.test(cell ?? "")));
+  return delimiter === ";" || hasComma ? "open" : "likely";
+}
+
 function sampleHasBareEmpty({ sample, names }: CsvLayout): boolean {
   return sample.some(
     ({ cells }) => cells.length > 1 && cells.some((cell, index) => cell === null && names[index]),
@@ -108,7 +116,7 @@ export async function csvSheet(
   session: Session,
   input: Input,
   layout: Pick<CsvLayout, "names" | "delimiter" | "linesAbove" | "simple">,
-): Promise<Sheet> {
+): Promise<Omit<Sheet, "point">> {
   const { names, delimiter, linesAbove } = layout;
   const key = JSON.stringify([input.source, names, delimiter, linesAbove]);
   async function* rows(): AsyncGenerator<StagedRow> {
@@ -136,7 +144,6 @@ export async function csvSheet(
   return {
     path: input.path,
     names,
-    point: delimiter === ";" ? "open" : "likely",
     sql: isDirect ? `select *, null::varchar as problem from ${scan}` : await withPlaces(),
     withPlaces,
   };

@@ -90,7 +90,7 @@ test.each([
   ["6/1/19", "%m/%d/%Y", /input.csv, line 2, column "at": "6\/1\/19" does not fit/],
   ["190521", "%Y%m%d", /does not fit/],
   ["epoch", "%F", /does not fit/],
-  ["infinity", "%F", /does not fit/],
+  ["-infinity", "%F", /does not fit/],
   ["2019-02-30", "%F", /does not fit/],
   ["2019-06-01", "%Y-%M-%d", /%m is the month/],
   ["06-01", "%m-%d", /has no year/],
