@@ -6,6 +6,7 @@ import { downloadFile, uploadFile } from "@millrace/provider-s3";
 import { fromRows, readCsv } from "@millrace/transforms";
 import { describe, expect, test } from "vitest";
 import { s3Url, useBucket } from "../test/bucket.ts";
+import { checksSuite } from "../test/checks-suite.ts";
 import { csvSuite } from "../test/csv-suite.ts";
 import { failureOf, postgresUrl, sourceOf, uniqueName, useDatabase } from "../test/database.ts";
 import { loadSuite } from "../test/load-suite.ts";
@@ -20,6 +21,7 @@ describe.skipIf(!postgresUrl)("Postgres", () => {
   describe("queries", () => querySuite(place));
   describe("loads", () => loadSuite(place));
   describe("a source's own CSV", () => csvSuite(place));
+  describe("the provider checks", () => checksSuite(place, { executeSql, loadTable, waitForRows }));
 
   test("binds lists, bytes and JSON text, and reads any type as exact text", async () => {
     const rows = await place.db.query(

@@ -6,11 +6,12 @@ import { fromRows } from "@millrace/transforms";
 import fc from "fast-check";
 import { beforeEach, describe, expect, test } from "vitest";
 import { s3Url, useBucket } from "../../provider-postgres/test/bucket.ts";
+import { checksSuite } from "../../provider-postgres/test/checks-suite.ts";
 import { failureOf, postgresUrl, useDatabase } from "../../provider-postgres/test/database.ts";
 import { ALL_TYPES, rowsOfAllTypes } from "../../provider-postgres/test/load-suite.ts";
 import { clusterStandIn } from "../test/cluster-stand-in.ts";
 import { useGuard } from "../test/guard.ts";
-import { copyFromS3, loadTable, redshift, unload } from "./index.ts";
+import { copyFromS3, executeSql, loadTable, redshift, unload, waitForRows } from "./index.ts";
 
 const iamRole = "arn:aws:iam::123456789012:role/loader";
 const uri = "s3://lake/people.csv";
@@ -170,6 +171,24 @@ describe.skipIf(!postgresUrl)("COPY and UNLOAD, against a stand-in", () => {
     expect(inside.code).toBe("redshift/stage-in-transaction");
     expect(await place.count(wide)).toBe(300);
     expect(cluster.objects.size).toBe(0);
+  });
+
+  describe("the provider checks", () => {
+    beforeEach(() => void cluster.objects.set(uri, "2,new\n"));
+    checksSuite(
+      place,
+      { executeSql, loadTable, waitForRows },
+      {
+        copyFromS3: () => ({
+          operator: copyFromS3(table),
+          options: { uri, format: "csv", iamRole, mode: "replace" },
+        }),
+        unload: () => ({
+          operator: unload,
+          options: { sql: sql`select 'a' as a`, uri, format: "csv", iamRole },
+        }),
+      },
+    );
   });
 
   test("unloads a query with quotes and an empty literal, escaped once", async () => {
