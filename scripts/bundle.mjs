@@ -1,21 +1,18 @@
 // Joins a package's many small modules into a few files, since Node takes about a millisecond to
 // load each and every command and task process would pay that. Run it in the package's folder:
 //
-//   node ../../scripts/bundle.mjs [--inline PACKAGE]... ENTRY...
+//   node ../../scripts/bundle.mjs ENTRY...
 //
-// Entries keep their paths under dist/, and what they share goes to dist/chunks/.
-import { readFileSync } from "node:fs";
-import { parseArgs } from "node:util";
+// Entries keep their paths under dist/, and what they share goes to dist/chunks/. A package that is
+// only a devDependency is copied in, and its licence goes to dist/THIRD-PARTY-LICENSES.txt.
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { build } from "esbuild";
 
-const { values, positionals } = parseArgs({
-  options: { inline: { type: "string", multiple: true, default: [] } },
-  allowPositionals: true,
-});
 const { dependencies, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 
-await build({
-  entryPoints: positionals,
+const { metafile } = await build({
+  entryPoints: process.argv.slice(2),
   outbase: "src",
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",
@@ -24,8 +21,19 @@ await build({
   format: "esm",
   platform: "node",
   target: "node20",
-  external: Object.keys({ ...dependencies, ...peerDependencies }).filter(
-    (name) => !values.inline.includes(name),
-  ),
+  external: Object.keys({ ...dependencies, ...peerDependencies }),
+  metafile: true,
   logLevel: "warning",
 });
+
+const PACKAGE_FOLDER = /^.*node_modules\/(@[^/]+\/)?[^/]+/;
+const copiedIn = new Set(
+  Object.keys(metafile.inputs).flatMap((file) => PACKAGE_FOLDER.exec(file)?.[0] ?? []),
+);
+const notices = [...copiedIn].map((folder) => {
+  const { name, version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
+  if (!licence) throw new Error(`${name} has no licence file. Make it a dependency instead.`);
+  return `${name} ${version}\n\n${readFileSync(join(folder, licence), "utf8")}`;
+});
+if (notices.length > 0) writeFileSync("dist/THIRD-PARTY-LICENSES.txt", notices.join("\n\n"));

@@ -2,13 +2,12 @@
 // builds, and then does what was asked.
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { constants } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { basename, join, resolve } from "node:path";
+import { packArguments, readManifest, root, unpack } from "./packages.mjs";
 
-const root = fileURLToPath(new URL("..", import.meta.url));
-const { packageManager } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const { packageManager } = readManifest(root);
 const callerFolder = process.env.INIT_CWD ?? process.cwd();
 const [command, ...args] = process.argv.slice(2);
 
@@ -21,16 +20,20 @@ Object.assign(process.env, {
 });
 
 /** Set-up prints to stderr, which keeps the command's own stdout clean. */
-function pnpm(pnpmArgs, stdout = process.stderr) {
+function pnpm(pnpmArgs, stdout = process.stderr, stdin = "ignore") {
   const { status } = spawnSync("npx", ["-y", "--prefer-offline", packageManager, ...pnpmArgs], {
     cwd: root,
-    stdio: ["ignore", stdout, "inherit"],
+    stdio: [stdin, stdout, "inherit"],
   });
   if (status !== 0) process.exit(status ?? 1);
 }
 
 function build() {
-  pnpm(["install", "--frozen-lockfile", "--reporter=append-only", "--loglevel=warn"]);
+  // What npm has installed here is of no use to the workspace.
+  const modules = join(root, "node_modules");
+  if (existsSync(join(modules, ".package-lock.json"))) rmSync(modules, { recursive: true });
+  // Outside CI, pnpm adds a new package or dependency to the lockfile.
+  pnpm(["install", "--ignore-scripts", "--reporter=append-only", "--loglevel=warn"]);
   pnpm(["exec", "turbo", "run", "build", "--output-logs=errors-only"]);
 }
 
@@ -45,6 +48,21 @@ async function node(script, scriptArgs, env = {}) {
   process.exit(code ?? 128 + constants.signals[signal]);
 }
 
+/** What npm keeps of an install from a git URL. */
+function stageRelease() {
+  const release = join(root, "release");
+  const tarballs = join(release, "tarballs");
+  rmSync(release, { recursive: true, force: true });
+  pnpm(packArguments(tarballs), "ignore");
+  unpack(tarballs, join(release, "node_modules"));
+  rmSync(tarballs, { recursive: true });
+}
+
+// `pnpm install` runs `prepare` too, and has no use for it.
+if (command === "prepare" && basename(process.env.npm_execpath ?? "") !== "npm-cli.js") {
+  process.exit(0);
+}
+
 build();
 switch (command) {
   case "build":
@@ -55,7 +73,7 @@ switch (command) {
     });
     break;
   case "test": {
-    pnpm(["run", "lint"], process.stdout);
+    if (!args.some((arg) => arg.startsWith("--filter"))) pnpm(["run", "lint"], process.stdout);
     const { runWithServices } = await import("./test-services.mjs");
     const turbo = ["exec", "turbo", "run", "typecheck", "test", "--concurrency=1", ...args];
     process.exitCode = await runWithServices(
@@ -64,6 +82,23 @@ switch (command) {
     );
     break;
   }
+  case "test:install":
+    pnpm(["--filter=@millrace/packaging", "run", "test:install", ...args], process.stdout);
+    break;
+  case "pack": {
+    const folder = args[0] ? resolve(callerFolder, args[0]) : join(root, "tarballs");
+    pnpm(packArguments(folder), "ignore");
+    console.log(`The tarballs are in ${folder}`);
+    break;
+  }
+  case "prepare":
+    stageRelease();
+    break;
+  case "changeset":
+    pnpm(["exec", "changeset", ...args], process.stdout, "inherit");
+    // Internal ranges are in the lockfile too.
+    if (args[0] === "version") pnpm(["install", "--lockfile-only", "--no-frozen-lockfile"]);
+    break;
   case "bench":
   case "conformance":
     await node(`apps/${command}/dist/main.js`, args);
