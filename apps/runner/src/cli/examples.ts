@@ -58,6 +58,7 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   "pools export": ["pools.json"],
   "pools import": ["pools.json"],
   "providers list": [""],
+  "providers new": ["google-sheets", "billing ../billing-provider"],
   "workers list": [""],
   "db migrate": [""],
   "db clean": ["--older-than 90d --dry-run", "--clean-before-timestamp 2024-01-01 --yes"],

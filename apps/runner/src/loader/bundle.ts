@@ -1,8 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { isBuiltin } from "node:module";
 import { dirname, join, relative, resolve } from "node:path";
+import { MillraceError } from "@millrace/core";
 import type { BuildFailure, Loader, Message, Plugin } from "esbuild";
 import { runnerDir } from "../project/installation.ts";
+import { coresUsedBy, unmetCore } from "../project/needed-core.ts";
 import { comesWithRunner, findPackage, packageNameOf } from "../project/packages.ts";
 import type { Project } from "../project/project.ts";
 import type { LoadError } from "../store/dag-files.ts";
@@ -67,12 +69,16 @@ function keepPackagesOut({ home }: Project, stamps: Record<string, string>): Plu
           kind !== "require-call" && comesWithRunner(name)
             ? (own ?? findPackage(runnerDir, name))
             : undefined;
+        const found = own ?? shared;
+        const used = found ? [found, ...coresUsedBy(found)] : [];
         // Installing or upgrading a package can change what the file declares.
-        for (const folder of [join(home, "node_modules", name), own ?? shared ?? []].flat()) {
+        for (const folder of [join(home, "node_modules", name), ...used]) {
           stamps[relative(home, join(folder, "package.json"))] ??= stampOf(
             join(folder, "package.json"),
           );
         }
+        const unmet = found && unmetCore(found);
+        if (unmet) return { errors: [{ text: unmet.message, detail: unmet }] };
         if (shared) return { path: PACKAGE_PREFIX + path, external: true };
         return own ? { path, external: true } : undefined;
       });
@@ -121,7 +127,7 @@ function readSources(
   };
 }
 
-function explain({ home }: Project, path: string, { text, location }: Message): LoadError {
+function explain({ home }: Project, path: string, { text, location, detail }: Message): LoadError {
   const missing = /^Could not resolve "(.*)"$/.exec(text)?.[1];
   const isInSource = location && !location.file.includes("node_modules/esbuild");
   const place = {
@@ -130,6 +136,9 @@ function explain({ home }: Project, path: string, { text, location }: Message): 
       ? `${relative(home, resolve(home, location.file))}:${location.line}`
       : path,
   };
+  if (MillraceError.is(detail)) {
+    return { ...place, code: detail.code, message: detail.message, remedy: detail.remedy };
+  }
   if (missing === undefined) {
     const line = isInSource ? location.lineText.trim().slice(0, 200) : "";
     return {

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 export interface PackageManifest {
   readonly name: string;
   readonly version: string;
-  readonly keywords?: readonly string[];
+  readonly engines?: { readonly node?: string };
   readonly dependencies?: Readonly<Record<string, string>>;
   readonly devDependencies?: Readonly<Record<string, string>>;
   readonly peerDependencies?: Readonly<Record<string, string>>;

@@ -4,6 +4,7 @@ import { refusal } from "@millrace/core";
 import { type Connection, secretsOfConnection } from "@millrace/core/engine";
 import { linkBundle, PACKAGE_PREFIX } from "../loader/link.ts";
 import { runnerDir } from "../project/installation.ts";
+import { unmetCore } from "../project/needed-core.ts";
 import { findPackage, readManifest } from "../project/packages.ts";
 import type { Project } from "../project/project.ts";
 import type { Runtime } from "../runtime.ts";
@@ -13,27 +14,33 @@ export interface InstalledProvider {
   readonly name: string;
   readonly version: string;
   readonly source: "project" | "runner";
+  /** Why it is refused without being imported. */
+  readonly error: string | null;
 }
 
 const ERRAND_MS = 30_000;
 
 /** The dependencies of the project and of the runner that name core as a peer. The project's own copy wins. */
 export function findProviders({ home }: Project): InstalledProvider[] {
-  const manifests = [runnerDir, home]
-    .filter((folder) => existsSync(join(folder, "package.json")))
-    .map(readManifest);
-  const names = new Set(
-    manifests.flatMap((manifest) =>
-      Object.keys({ ...manifest.dependencies, ...manifest.devDependencies }),
-    ),
-  );
+  const asked = existsSync(join(home, "package.json")) ? dependenciesOf(home) : [];
+  const names = new Set([...dependenciesOf(runnerDir), ...asked]);
   return [...names].sort().flatMap((name) => {
     const [own, runners] = [findPackage(home, name), findPackage(runnerDir, name)];
     const folder = own ?? runners;
-    const manifest = folder === undefined ? undefined : readManifest(folder);
-    if (!manifest?.peerDependencies?.["@millrace/core"]) return [];
-    return { name, version: manifest.version, source: folder === runners ? "runner" : "project" };
+    if (!folder) return [];
+    const { version, peerDependencies } = readManifest(folder);
+    if (!peerDependencies?.["@millrace/core"]) return [];
+    const unmet = unmetCore(folder);
+    const error = unmet ? `${unmet.message} ${unmet.remedy}` : null;
+    // Where the runner is installed in the project, both find the same folder.
+    const isOwn = folder !== runners || asked.includes(name);
+    return { name, version, source: isOwn ? "project" : "runner", error };
   });
+}
+
+function dependenciesOf(folder: string): string[] {
+  const { dependencies, devDependencies } = readManifest(folder);
+  return Object.keys({ ...dependencies, ...devDependencies });
 }
 
 function modulesOf(
@@ -41,10 +48,12 @@ function modulesOf(
   providers: readonly InstalledProvider[],
 ): Record<string, string> {
   return Object.fromEntries(
-    providers.map(({ name }) => [
-      name,
-      linkBundle(project, `export * from ${JSON.stringify(PACKAGE_PREFIX + name)};`),
-    ]),
+    providers
+      .filter(({ error }) => !error)
+      .map(({ name }) => [
+        name,
+        linkBundle(project, `export * from ${JSON.stringify(PACKAGE_PREFIX + name)};`),
+      ]),
   );
 }
 
@@ -64,8 +73,10 @@ export async function describeProviders({
     { afterMs: ERRAND_MS, error },
   );
   return providers.map((provider) => ({
+    operators: [],
+    connectionTypes: [],
     ...provider,
-    ...(value[provider.name] as ProviderContents),
+    ...value[provider.name],
   }));
 }
 

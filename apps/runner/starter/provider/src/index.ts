@@ -1,0 +1,3 @@
+export type { Client } from "./client.ts";
+export { service as acmeName } from "./hook.ts";
+export { saveRecord, waitForRecord } from "./operators.ts";
