@@ -13,7 +13,11 @@ test.each(Object.entries(EXAMPLES).flatMap(([name, all]) => all.map((rest) => [n
     const command = leafCommands(program).get(name);
     let help = "";
     let calls = 0;
-    command.action(() => { calls++; }).configureOutput({ writeOut: (text) => (help += text) });
+    command
+      .action(() => {
+        calls++;
+      })
+      .configureOutput({ writeOut: (text) => (help += text) });
     const words = Array.from(
       `${name} ${rest}`.matchAll(/'([^']*)'|\S+/g),
       ([word, quoted]) => quoted ?? word,

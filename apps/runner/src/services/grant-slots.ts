@@ -92,7 +92,10 @@ export async function reviewDeliveries(tx: Tx): Promise<Delivery[]> {
   return waiting.filter(({ queue }) => served.has(queue));
 }
 
-async function refillMaps(tx: Tx, taken: readonly ReadyRow[]): Promise<void> {
+async function refillMaps(
+  tx: Tx,
+  taken: readonly Pick<ReadyRow, "run" | "task_id" | "map_index">[],
+): Promise<void> {
   const items = taken.filter((row) => row.map_index !== WHOLE_TASK);
   for (const { run, task_id } of new Map(
     items.map((row) => [`${row.run} ${row.task_id}`, row]),
@@ -116,7 +119,7 @@ async function beginJobs(
     if (row.resumes_try) continue;
     tx.emit({
       kind: "task",
-      dagId: row.dag_id,
+      dagId: run.dag_id,
       runId: run.run_id,
       taskId: row.task_id,
       mapIndex: row.map_index,

@@ -1,6 +1,7 @@
 import type { AttemptWork, ErrorRecord, TaskManifest } from "@millrace/core/engine";
 import type { CallbackRow } from "../store/callbacks.ts";
-import { type InstanceRow, WHOLE_TASK } from "../store/instances.ts";
+import { WHOLE_TASK } from "../store/instances.ts";
+import type { LeasedRow } from "../store/leases.ts";
 import type { RunRow } from "../store/tables.ts";
 import { type TryKey, tryKeyOf } from "../store/tries.ts";
 import type { Job } from "./job.ts";
@@ -24,7 +25,7 @@ export function attemptRunOf(run: RunRow): Job["request"]["run"] {
 export function taskJob(
   run: RunRow,
   task: TaskManifest | undefined,
-  row: InstanceRow & { item?: string | null },
+  row: LeasedRow,
   now: number,
 ): Job {
   const work: AttemptWork =

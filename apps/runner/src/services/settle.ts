@@ -7,7 +7,12 @@ import {
   wasInterrupted,
 } from "../scheduling/transition.ts";
 import { deleteCallbackIfHeld, oweCallback, releaseCallbackIfHeld } from "../store/callbacks.ts";
-import { type InstanceUpdate, WHOLE_TASK } from "../store/instances.ts";
+import {
+  findInstance,
+  type InstanceRow,
+  type InstanceUpdate,
+  WHOLE_TASK,
+} from "../store/instances.ts";
 import { putItems } from "../store/items.ts";
 import { releaseIfHeld, settleIfHeld } from "../store/leases.ts";
 import { appendLogs, type LogChunk, type LogLine } from "../store/logs.ts";
@@ -107,13 +112,18 @@ async function settleTry(
     random,
   );
 
-  const row = await settleIfHeld(tx.db, job.lease, fieldsAfter(outcome, transition, tx.now));
-  if (!row) return settleStoppedTry(tx, report);
+  const isHeld = await settleIfHeld(tx.db, job.lease, fieldsAfter(outcome, transition, tx.now));
+  if (!isHeld) return settleStoppedTry(tx, report);
 
   const run = await runOf(key.run);
   const error = outcome.kind === "failed" ? outcome.error : undefined;
   await recordTry(tx, { ...report, outcome }, outcome.kind === "reschedule");
-  if (outcome.kind === "expanded") await putItems(tx.db, row, outcome.items);
+  if (outcome.kind === "expanded")
+    await putItems(
+      tx.db,
+      (await findInstance(tx.db, key.run, key.task_id)) as InstanceRow,
+      outcome.items,
+    );
   if (outcome.kind === "success" && key.map_index === WHOLE_TASK)
     await updateOutlets(tx, run, version, key.task_id);
   if (transition.callback && task?.callbacks.includes(transition.callback)) {

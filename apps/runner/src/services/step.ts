@@ -81,8 +81,13 @@ export async function takeStep(tx: Tx, input: StepInput): Promise<StepResult> {
     ? { jobs: await claimDeliveries(tx, taker, deliveries), unserved: 0 }
     : await grantSlots(tx, taker, { now: room.tasks, later: room.moreTasks });
   const queued = deliveries ? await grantDeliveries(tx) : [];
-  // The slots and runs that this process freed but will not use may suit another.
-  if (!startsRuns && input.reports.length > 0 && (!deliveries || isDue(agenda.dag)))
+  // The slots and runs that this process freed but will not use may suit another. A test's can wait for a sweep.
+  if (
+    !startsRuns &&
+    !taker.isTest &&
+    input.reports.length > 0 &&
+    (!deliveries || isDue(agenda.dag))
+  )
     tx.announce("work");
   return {
     jobs: [...callbacks, ...jobs],

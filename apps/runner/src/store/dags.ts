@@ -1,4 +1,5 @@
 import type { Insertable, Updateable } from "kysely";
+import { literal } from "./literals.ts";
 import type { DagRow, Db, Tables } from "./tables.ts";
 
 export function findDag(db: Db, dagId: string): Promise<DagRow | undefined> {
@@ -38,7 +39,7 @@ export function dueDags(db: Db, now: number, limit: number): Promise<DagRow[]> {
     .selectAll()
     .where("check_at", "<=", now)
     .orderBy("check_at")
-    .limit(limit)
+    .limit(literal(limit))
     .execute();
 }
 

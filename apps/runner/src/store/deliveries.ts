@@ -3,6 +3,7 @@
 import { sql } from "kysely";
 import { inBatches } from "./batches.ts";
 import type { Lease } from "./leases.ts";
+import { literal } from "./literals.ts";
 import type { Db } from "./tables.ts";
 
 /** The lease owner of all that no worker has taken yet. */
@@ -23,7 +24,7 @@ export async function queueIfReady(
     .updateTable("task_instance")
     .set({ state: "queued", lease_owner: QUEUE_OWNER, lease_token: sql`${token} || '-' || id` })
     .where("id", "in", ids)
-    .where("state", "=", "scheduled")
+    .where("state", "=", literal("scheduled"))
     .where("lease_token", "is", null)
     .returning(DELIVERY_COLUMNS)
     .execute();

@@ -1,6 +1,7 @@
 import { openTaskStates } from "@millrace/core/engine";
-import { type Insertable, sql, type UpdateObject } from "kysely";
+import { type Insertable, type UpdateObject } from "kysely";
 import { inBatches } from "./batches.ts";
+import { literal } from "./literals.ts";
 import type { Db, Row, Tables } from "./tables.ts";
 
 export const WHOLE_TASK = -1;
@@ -141,12 +142,8 @@ export async function hasOpenTasks(db: Db, run: number): Promise<boolean> {
     .select("id")
     .where("run", "=", run)
     .where("map_index", "=", WHOLE_TASK)
-    .where(
-      "state",
-      "in",
-      openTaskStates.map((state) => sql.lit(state)),
-    )
-    .limit(1)
+    .where("state", "in", openTaskStates.map(literal))
+    .limit(literal(1))
     .executeTakeFirst();
   return open !== undefined;
 }

@@ -1,8 +1,8 @@
 // The instances of mapped tasks. No query here reads more of a wide map than it returns.
 import { finalTaskStates, openTaskStates, type TaskState } from "@millrace/core/engine";
-import { sql } from "kysely";
 import { inBatches } from "./batches.ts";
 import { INSTANCE_COLUMNS, type InstanceRow } from "./instances.ts";
+import { literal } from "./literals.ts";
 import type { Db } from "./tables.ts";
 
 function itemsOf(db: Db, run: number, taskId: string) {
@@ -10,7 +10,7 @@ function itemsOf(db: Db, run: number, taskId: string) {
     .selectFrom("task_instance")
     .where("run", "=", run)
     .where("task_id", "=", taskId)
-    .where("map_index", ">=", sql.lit(0));
+    .where("map_index", ">=", literal(0));
 }
 
 /** Items left by an earlier expansion are used again, so their try numbers and logs go on. */
@@ -56,12 +56,8 @@ export async function itemStates(db: Db, run: number, taskId: string): Promise<T
   const occurs = (states: readonly TaskState[]) =>
     itemsOf(db, run, taskId)
       .select("map_index")
-      .where(
-        "state",
-        "in",
-        states.map((state) => sql.lit(state)),
-      )
-      .limit(sql.lit(1));
+      .where("state", "in", states.map(literal))
+      .limit(literal(1));
   const found = await db
     .selectNoFrom([
       occurs(openTaskStates).as("running"),
@@ -80,12 +76,12 @@ const READY_WINDOW = 128;
 export async function refillReadyItems(db: Db, run: number, taskId: string): Promise<void> {
   const { ready } = await itemsOf(db, run, taskId)
     .select((eb) => eb.fn.countAll<number>().as("ready"))
-    .where("state", "=", "scheduled")
+    .where("state", "=", literal("scheduled"))
     .executeTakeFirstOrThrow();
   if (ready > READY_WINDOW / 2) return;
   const next = itemsOf(db, run, taskId)
     .select("id")
-    .where("state", "=", "pending")
+    .where("state", "=", literal("pending"))
     .orderBy("map_index")
     .limit(READY_WINDOW - ready);
   await db
@@ -102,7 +98,7 @@ export function itemResults(
 ): Promise<{ map_index: number; result: string | null }[]> {
   return itemsOf(db, run, taskId)
     .select(["map_index", "result"])
-    .where("state", "=", "success")
+    .where("state", "=", literal("success"))
     .orderBy("map_index")
     .execute();
 }
@@ -119,7 +115,7 @@ export async function firstItemIn(
       .select(INSTANCE_COLUMNS)
       .where("state", "=", state)
       .orderBy("map_index")
-      .limit(1)
+      .limit(literal(1))
       .executeTakeFirst();
     if (item) return item;
   }

@@ -2,6 +2,7 @@
 // once but leaves the lease, so nothing takes its place until its process is known to have stopped.
 import { sql } from "kysely";
 import { INSTANCE_COLUMNS, type InstanceRow, type InstanceUpdate } from "./instances.ts";
+import { literal } from "./literals.ts";
 import type { Db } from "./tables.ts";
 
 export interface Lease {
@@ -9,7 +10,21 @@ export interface Lease {
   readonly token: string;
 }
 
-export type LeasedRow = InstanceRow & { item: string | null };
+/** What a try is begun from. Each further column is a cost on every task. */
+const TRY_COLUMNS = [
+  "id",
+  "run",
+  "task_id",
+  "map_index",
+  "try_number",
+  "tries_before",
+  "clear_count",
+  "resumes_try",
+  "lease_token",
+  "waiting_since",
+  "started_at",
+] as const;
+export type LeasedRow = Pick<InstanceRow, (typeof TRY_COLUMNS)[number]> & { item?: string | null };
 
 /** What the search for ready tasks steps over. */
 export interface Exclusions {
@@ -33,7 +48,7 @@ export function readyInstances(
   let query = db
     .selectFrom("task_instance")
     .select(["id", "run", "dag_id", "task_id", "map_index", "pool", "queue"])
-    .where("state", "=", sql.lit("scheduled" as const))
+    .where("state", "=", literal("scheduled"))
     .where("test_owner", testOwner === null ? "is" : "=", testOwner);
   if (queues) query = query.where("queue", "in", queues);
   if (skip.pools.length > 0) query = query.where("pool", "not in", skip.pools);
@@ -44,7 +59,12 @@ export function readyInstances(
     const maps = new Set(skip.maps.map(({ run, taskId }) => `${run} ${taskId}`));
     query = query.where(sql<string>`run || ' ' || task_id`, "not in", [...maps]);
   }
-  return query.orderBy("lane").orderBy("priority", "desc").orderBy("id").limit(limit).execute();
+  return query
+    .orderBy("lane")
+    .orderBy("priority", "desc")
+    .orderBy("id")
+    .limit(literal(limit))
+    .execute();
 }
 
 export type HolderRow = ReadyRow & Pick<InstanceRow, "state" | "lease_token" | "lease_owner">;
@@ -99,14 +119,14 @@ export async function startTries(
       ended_at: null,
     })
     .where("id", "in", ids)
-    .returning([...INSTANCE_COLUMNS, "item"]);
+    .returning([...TRY_COLUMNS, "item"]);
   const guarded =
     "ids" in tasks
       ? update
           .set({ lease_token: sql`${tasks.token} || '-' || id` })
-          .where("state", "=", "scheduled")
+          .where("state", "=", literal("scheduled"))
           .where("lease_token", "is", null)
-      : update.where("state", "=", "queued").where(
+      : update.where("state", "=", literal("queued")).where(
           "lease_token",
           "in",
           tasks.deliveries.map(({ token }) => token),
@@ -116,20 +136,20 @@ export async function startTries(
 
 const RELEASED = { lease_token: null, lease_owner: null };
 
-/** Ends a try. Undefined when the lease is gone or someone changed the task's state meanwhile. */
-export function settleIfHeld(
+/** Ends a try. False when the lease is gone or someone changed the task's state meanwhile. */
+export async function settleIfHeld(
   db: Db,
   { id, token }: Lease,
   fields: InstanceUpdate,
-): Promise<InstanceRow | undefined> {
-  return db
+): Promise<boolean> {
+  const { numUpdatedRows } = await db
     .updateTable("task_instance")
     .set({ ...fields, ...RELEASED })
     .where("id", "=", id)
     .where("lease_token", "=", token)
-    .where("state", "=", "running")
-    .returning(INSTANCE_COLUMNS)
+    .where("state", "=", literal("running"))
     .executeTakeFirst();
+  return numUpdatedRows > 0n;
 }
 
 /** Gives a lease back and leaves the task's state alone. */

@@ -99,7 +99,12 @@ function adapt(client: pg.PoolClient, explain: (error: unknown) => unknown): Pos
   client.on("error", () => (isBroken = true));
 
   const nameOf = (text: string): string | undefined => {
-    if (!names.has(text) && names.size < MAX_PREPARED && text.includes("$1"))
+    if (
+      !names.has(text) &&
+      names.size < MAX_PREPARED &&
+      text.length < 4000 &&
+      /^(select|insert|update|delete)/.test(text)
+    )
       names.set(text, `s${names.size}`);
     return names.get(text);
   };

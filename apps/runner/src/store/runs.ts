@@ -1,10 +1,10 @@
 import type { Interval, RunState, RunType } from "@millrace/core/engine";
-import { type Insertable, sql, type Updateable } from "kysely";
+import { type Insertable, type Updateable } from "kysely";
+import { literal } from "./literals.ts";
 import type { Db, Row, RunRow, Tables } from "./tables.ts";
 
-// A partial index serves only a query that spells its condition out, so these are literals.
-const QUEUED = sql.lit("queued" as const);
-const RUNNING = sql.lit("running" as const);
+const QUEUED = literal("queued");
+const RUNNING = literal("running");
 
 /** Undefined when the DAG has a run with this id already. */
 export function insertRun(db: Db, run: Insertable<Tables["run"]>): Promise<RunRow | undefined> {
@@ -45,7 +45,7 @@ export function findRunAt(
     .$if(types !== undefined, (query) => query.where("type", "in", types ?? []))
     .orderBy("interval_start", "desc")
     .orderBy("id", "desc")
-    .limit(1)
+    .limit(literal(1))
     .executeTakeFirst();
 }
 
@@ -94,7 +94,7 @@ export function queuedRuns(
       ),
     )
     .orderBy(filter.backfill === null ? "id" : "interval_start", filter.backwards ? "desc" : "asc")
-    .limit(filter.limit)
+    .limit(literal(filter.limit))
     .execute();
 }
 
@@ -137,7 +137,7 @@ export async function hasTestWork(db: Db, owner: string): Promise<boolean> {
       .selectFrom("callback")
       .select("id")
       .where("test_owner", "=", owner)
-      .limit(1)
+      .limit(literal(1))
       .executeTakeFirst()) !== undefined
   );
 }
@@ -183,7 +183,7 @@ export async function firstOpenRun(db: Db, dagId: string): Promise<RunRow | unde
       .where("state", "=", state)
       .where("test_owner", "is", null)
       .orderBy("id")
-      .limit(1)
+      .limit(literal(1))
       .executeTakeFirst();
   return (await oldest(QUEUED)) ?? (await oldest(RUNNING));
 }

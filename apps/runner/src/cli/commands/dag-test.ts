@@ -135,7 +135,10 @@ function showEvent(event: StoreEvent, prefix: string, home: string): void {
       : undefined;
   const line = taskLine(event, prefix);
   if (line) print(line);
-  if (event.error) print(indent(errorText(event.error)));
+  // The last try shows the whole error.
+  const isRetried = event.state === "up_for_retry";
+  if (event.error)
+    print(indent(isRetried ? printable(event.error.message) : errorText(event.error)));
   for (const table of event.tables ?? []) print(indent(tableText(table, home)));
 }
 
