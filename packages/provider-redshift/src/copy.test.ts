@@ -174,14 +174,14 @@ describe.skipIf(!postgresUrl)("COPY and UNLOAD, against a stand-in", () => {
   });
 
   describe("the provider checks", () => {
-    beforeEach(() => void cluster.objects.set(uri, "2,new\n"));
+    beforeEach(() => void cluster.objects.set(uri, "id,name\n2,new\n"));
     checksSuite(
       place,
       { executeSql, loadTable, waitForRows },
       {
         copyFromS3: () => ({
           operator: copyFromS3(table),
-          options: { uri, format: "csv", iamRole, mode: "replace" },
+          options: { uri, format: "csv", header: true, iamRole, mode: "replace" },
         }),
         unload: () => ({
           operator: unload,
