@@ -50,7 +50,7 @@ test.each(stores)(
     for (const [template] of paths) {
       for (const task_id of ["read", "shell", "throws"]) {
         const filled = template.replace(/{(\w+)}/g, (_, name) => ({ ...names, task_id })[name]);
-        const reply = await api(`GET ${filled}?task_id=${task_id}&from=2024-01-01&to=2024-01-02`);
+        const reply = await api(`GET ${filled}?task_id=${task_id}&month=2024-01`);
         if (reply.status === 200) answered.add(template);
         replies.push(reply);
       }

@@ -245,9 +245,7 @@ test.each(stores)(
       .poll(async () => (await api("GET backfills")).body.backfills[0].state)
       .toBe("success");
     expect((await api("POST backfills", span)).status).toBe(409);
-    expect(
-      (await api("GET /api/ui/dags/chain/calendar?from=2024-02-01&to=2024-02-03")).body,
-    ).toEqual({
+    expect((await api("GET /api/ui/dags/chain/calendar?month=2024-02")).body).toMatchObject({
       "2024-02-01": { success: 1 },
       "2024-02-02": { success: 1 },
       "2024-02-03": { gap: 1 },

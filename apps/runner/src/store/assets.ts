@@ -72,17 +72,12 @@ export function listAssetLinks(db: Db): Promise<Row<"dag_asset">[]> {
   return db.selectFrom("dag_asset").selectAll().orderBy("uri").orderBy("dag_id").execute();
 }
 
-/** Newest first. */
-export function recentAssetEvents(
-  db: Db,
-  uri: string,
-  limit: number,
-): Promise<Row<"asset_event">[]> {
+export function lastAssetEvent(db: Db, uri: string): Promise<Row<"asset_event"> | undefined> {
   return db
     .selectFrom("asset_event")
     .selectAll()
     .where("uri", "=", uri)
     .orderBy("id", "desc")
-    .limit(limit)
-    .execute();
+    .limit(1)
+    .executeTakeFirst();
 }

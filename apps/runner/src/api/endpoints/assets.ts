@@ -1,19 +1,17 @@
 import { z } from "zod";
 import { isoTime } from "../../iso-time.ts";
-import { listAssetLinks, recentAssetEvents } from "../../store/assets.ts";
+import { listAssetLinks, lastAssetEvent } from "../../store/assets.ts";
 import { pageOf } from "../../store/paging.ts";
 import { endpoint } from "../endpoint.ts";
 import { id, listOf, paging, time } from "../fields.ts";
-
-const RECENT_UPDATES = 5;
 
 const assetShape = z.object({
   uri: z.string(),
   producing_dags: z.array(z.string()),
   scheduled_dags: z.array(z.string()),
-  recent_updates: z.array(
-    z.object({ dag_id: z.string(), dag_run_id: z.string(), task_id: z.string(), timestamp: time }),
-  ),
+  last_update: z
+    .object({ dag_id: z.string(), dag_run_id: z.string(), task_id: z.string(), timestamp: time })
+    .nullable(),
 });
 
 export const assetEndpoints = [
@@ -34,17 +32,22 @@ export const assetEndpoints = [
         links.get(uri)?.[role].push(dag_id);
       }
       const { items, total } = pageOf([...links], query);
-      const assets = items.map(async ([uri, { producer, consumer }]) => ({
-        uri: mask(uri),
-        producing_dags: producer,
-        scheduled_dags: consumer,
-        recent_updates: (await recentAssetEvents(db, uri, RECENT_UPDATES)).map((event) => ({
-          dag_id: event.dag_id,
-          dag_run_id: event.run_id,
-          task_id: event.task_id,
-          timestamp: isoTime(event.created_at),
-        })),
-      }));
+      const assets = items.map(async ([uri, { producer, consumer }]) => {
+        const last = await lastAssetEvent(db, uri);
+        return {
+          uri: mask(uri),
+          producing_dags: producer,
+          scheduled_dags: consumer,
+          last_update: last
+            ? {
+                dag_id: last.dag_id,
+                dag_run_id: last.run_id,
+                task_id: last.task_id,
+                timestamp: isoTime(last.created_at),
+              }
+            : null,
+        };
+      });
       return { assets: await Promise.all(assets), total_entries: total };
     },
   ),

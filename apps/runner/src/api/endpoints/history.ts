@@ -1,6 +1,6 @@
 // A DAG over time: the grid, the trends and the calendar.
 import {
-  strftime,
+  parseInstant,
   type TableSummary,
   type TaskManifest,
   type TaskState,
@@ -14,7 +14,6 @@ import { pageOf } from "../../store/paging.ts";
 import { findRun } from "../../store/runs.ts";
 import { endpoint } from "../endpoint.ts";
 import {
-  date,
   id,
   listOf,
   maybeNumber,
@@ -25,10 +24,10 @@ import {
   whole,
 } from "../fields.ts";
 import { briefRunShape, showBriefRun } from "../run-shapes.ts";
-import { dateIn } from "../targets.ts";
 import { showTask, taskShape } from "../task-shape.ts";
 
 const MAX_RUNS = 100;
+const DAY_MS = 24 * 60 * 60_000;
 const LEGEND = taskState.options;
 const LETTERS = new Map<string | undefined, string>(
   LEGEND.map((state, place) => [state, place.toString(36)]),
@@ -43,6 +42,10 @@ function pointOf({ state, started_at, ended_at, tables }: TaskOutcome): z.output
     duration: secondsBetween(started_at, ended_at),
     rows: summaries.length > 0 ? summaries.reduce((sum, table) => sum + table.rowCount, 0) : null,
   };
+}
+
+function dayOf(time: number): string {
+  return new Date(time).toISOString().slice(0, 10);
 }
 
 export const historyEndpoints = [
@@ -140,9 +143,10 @@ export const historyEndpoints = [
   endpoint(
     "GET /api/ui/dags/{dag_id}/calendar",
     {
-      summary: "For each day in the DAG's time zone, the states of the intervals that start on it",
+      summary:
+        "For each day of a month in the DAG's time zone, the states of the intervals that start on it",
       role: "viewer",
-      query: z.object({ from: date, to: date }),
+      query: z.object({ month: z.string().regex(/^[12]\d{3}-(0[1-9]|1[0-2])$/) }),
       reply: z.record(
         z.string(),
         z.partialRecord(z.enum([...runState.options, "gap"]), z.number()),
@@ -151,19 +155,23 @@ export const historyEndpoints = [
     async ({ store, params: { dag_id }, query }) => {
       const dag = await requireDag(store.db, dag_id);
       const { timezone } = (await store.version(dag.version)).manifest.timetable;
-      const [from, to] = [
-        await dateIn(store, dag_id, query.from, "from"),
-        await dateIn(store, dag_id, query.to, "to"),
-      ];
+      const now = await store.now();
       const days: Record<string, Record<string, number>> = {};
-      for (const { start, state } of await previewBackfill(
-        store,
-        dag,
-        { from, to, reprocess: "none" },
-        await store.now(),
-      )) {
-        const counts = (days[strftime(start, "%Y-%m-%d", timezone)] ??= {});
-        counts[state ?? "gap"] = (counts[state ?? "gap"] ?? 0) + 1;
+      for (let at = Date.parse(query.month); dayOf(at).startsWith(query.month); at += DAY_MS) {
+        const from = parseInstant(dayOf(at), timezone, "The day");
+        const to = parseInstant(dayOf(at + DAY_MS), timezone, "The day") - 1;
+        for (const step of await previewBackfill(
+          store,
+          dag,
+          { from, to, reprocess: "none" },
+          now,
+        )) {
+          if (step.start < from || step.start > to) continue;
+          const counts = (days[dayOf(at)] ??= {});
+          counts[step.state ?? "gap"] = (counts[step.state ?? "gap"] ?? 0) + 1;
+        }
+        // A dense schedule takes a while, and the scheduler may share this process.
+        await new Promise(setImmediate);
       }
       return days;
     },

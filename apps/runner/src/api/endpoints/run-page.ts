@@ -17,7 +17,14 @@ import type { Db, Row, RunRow } from "../../store/tables.ts";
 import { listTries } from "../../store/tries.ts";
 import { endpoint } from "../endpoint.ts";
 import { mapIndex, maybeNumber, maybeText, reason, taskState, whole } from "../fields.ts";
-import { runShape, showRun, showSpan, spanFields } from "../run-shapes.ts";
+import {
+  briefRunShape,
+  runShape,
+  showBriefRun,
+  showRun,
+  showSpan,
+  spanFields,
+} from "../run-shapes.ts";
 import { runNamed } from "../targets.ts";
 
 const briefTry = z.object({ try_number: z.number(), state: taskState, ...spanFields });
@@ -137,6 +144,7 @@ export const runPageEndpoints = [
         try: whole(0).optional().describe("Default: the last"),
       }),
       reply: z.object({
+        run: briefRunShape,
         state: taskState,
         ...spanFields,
         width: maybeNumber,
@@ -166,6 +174,7 @@ export const runPageEndpoints = [
       const shown = tries.find((each) => each.try_number === query.try) ?? tries.at(-1);
       const task = (await store.version(run.version)).graph.tasks.get(name.taskId);
       return {
+        run: showBriefRun(run),
         state: (row?.state ?? "pending") as TaskState,
         ...showSpan(row ?? { started_at: null, ended_at: null }),
         width: row?.width ?? null,

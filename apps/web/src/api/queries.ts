@@ -1,0 +1,75 @@
+import {
+  keepPreviousData,
+  MutationCache,
+  QueryCache,
+  QueryClient,
+  useMutation,
+  type UseMutationResult,
+  useQuery,
+  type UseQueryResult,
+} from "@tanstack/react-query";
+import { api, ApiError, type Reply, type Request, type Route } from "./client.ts";
+
+export const SESSION_KEY = ["session"];
+
+/** The sign-in form takes the page's place, and the address stays for afterwards. */
+export function forgetSession(): void {
+  queries.setQueryData(SESSION_KEY, null);
+}
+
+function onError(error: Error): void {
+  if (error instanceof ApiError && error.status === 401) forgetSession();
+}
+
+export const queries = new QueryClient({
+  queryCache: new QueryCache({ onError }),
+  mutationCache: new MutationCache({ onError }),
+  defaultOptions: {
+    // The server may be on this very machine, so being offline proves nothing.
+    queries: { retry: false, networkMode: "always", refetchOnWindowFocus: false },
+    mutations: { networkMode: "always" },
+  },
+});
+
+export function refresh(): Promise<void> {
+  return queries.invalidateQueries(
+    { predicate: ({ meta }) => !meta?.isFixed },
+    { cancelRefetch: false },
+  );
+}
+
+interface Reading {
+  readonly enabled?: boolean;
+  /** Shows the last answer while the next one loads. */
+  readonly keepsLast?: boolean;
+  /** Not read again when something changes. */
+  readonly isFixed?: boolean;
+}
+
+export function useApi<R extends Route>(
+  route: R,
+  request: Request<R>,
+  { enabled, keepsLast, isFixed }: Reading = {},
+): UseQueryResult<Reply<R>> {
+  return useQuery<Reply<R>>({
+    queryKey: [route, request],
+    queryFn: () => api(route, request),
+    enabled,
+    meta: { isFixed },
+    ...(keepsLast ? { placeholderData: keepPreviousData } : {}),
+  });
+}
+
+/** A change, after which all that is shown is read again. */
+export function useAction<Result, Input = void>(
+  act: (input: Input) => Promise<Result>,
+  onDone?: (result: Result) => void,
+): UseMutationResult<Result, Error, Input> {
+  return useMutation({
+    mutationFn: act,
+    async onSuccess(result) {
+      onDone?.(result);
+      await queries.invalidateQueries({ predicate: ({ meta }) => !meta?.isFixed });
+    },
+  });
+}

@@ -1,0 +1,62 @@
+import { type ReactNode, useState } from "react";
+import { Field } from "../ui/controls.tsx";
+import { type Drafts, parseJson, type Schema, settingsOf, valuesOf } from "../ui/drafts.ts";
+import { SettingField } from "../ui/setting-field.tsx";
+
+interface ConfForm {
+  readonly fields: ReactNode;
+  /** Undefined when nothing was filled in. Throws on text that is not JSON. */
+  read(this: void): Record<string, unknown> | undefined;
+}
+
+/** A field for each param. A blank one is left to the DAG's default, which may differ from run to run. */
+export function useConfForm(schema: unknown): ConfForm {
+  const settings = settingsOf(schema as Schema | null);
+  const [drafts, setDrafts] = useState<Drafts>({});
+  const [json, setJson] = useState<string>();
+  const isJson = json !== undefined || settings.length === 0;
+
+  function switchToJson(): void {
+    const entries = settings.flatMap((setting): [string, unknown][] => {
+      try {
+        return Object.entries(valuesOf([setting], drafts));
+      } catch {
+        return [[setting.name, drafts[setting.name]]];
+      }
+    });
+    setJson(JSON.stringify(Object.fromEntries(entries), null, 2));
+  }
+
+  return {
+    read() {
+      const conf = isJson
+        ? parseJson("The conf", json?.trim() || "{}")
+        : valuesOf(settings, drafts);
+      return JSON.stringify(conf) === "{}" ? undefined : (conf as Record<string, unknown>);
+    },
+    fields: isJson ? (
+      <Field
+        label="Conf"
+        hint="A JSON object, which tasks read as their params."
+        placeholder="{}"
+        rows={settings.length > 0 ? 8 : 2}
+        value={json ?? ""}
+        onChange={setJson}
+      />
+    ) : (
+      <>
+        {settings.map((setting) => (
+          <SettingField
+            key={setting.name}
+            setting={setting}
+            value={drafts[setting.name] ?? ""}
+            onChange={(value) => setDrafts({ ...drafts, [setting.name]: value })}
+          />
+        ))}
+        <button type="button" className="link" onClick={switchToJson}>
+          Edit the params as JSON
+        </button>
+      </>
+    ),
+  };
+}

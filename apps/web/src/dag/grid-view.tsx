@@ -1,0 +1,84 @@
+import { ChevronLeft, ChevronRight, Grid3x3 } from "lucide-react";
+import { type ReactNode, useEffect } from "react";
+import { useApi } from "../api/queries.ts";
+import { type Place, setSearch, useSearchValues, wholeNumber } from "../ui/address.ts";
+import { IconButton, Select } from "../ui/controls.tsx";
+import { Empty, Loaded } from "../ui/feedback.tsx";
+import { counted, formatCount } from "../ui/format.ts";
+import { type State, STATE_NAMES, StateBadge } from "../ui/state.tsx";
+import { Grid } from "./grid.tsx";
+import type { Dag } from "./runs.ts";
+import { Why } from "./why.tsx";
+
+const SIZES = [25, 50, 100];
+
+export function GridView({ dag, place }: { dag: Dag; place: Place }): ReactNode {
+  const search = useSearchValues();
+  const limit = SIZES.find((size) => size === Number(search.runs)) ?? 50;
+  const query = useApi(
+    "GET /api/ui/dags/{dag_id}/grid",
+    {
+      params: { dag_id: place.dag },
+      query: { limit, offset: wholeNumber(search.offset), around: place.run ?? undefined },
+    },
+    { keepsLast: true },
+  );
+  // The page that a link to an old run led to stays when the panel is closed.
+  const found = !query.isPlaceholderData && search.offset === undefined && query.data?.offset;
+  useEffect(() => {
+    if (found) setSearch({ offset: found });
+  }, [found]);
+
+  return (
+    <Loaded query={query}>
+      {(grid) => {
+        const { offset, total_entries: total, runs, legend } = grid;
+        if (total === 0)
+          return (
+            <Empty icon={Grid3x3} title="No runs yet">
+              <Why {...dag.why} />
+            </Empty>
+          );
+        const letters = new Set(runs.map(({ cells }) => cells).join(""));
+        const states = (Object.keys(STATE_NAMES) as State[]).filter((state) =>
+          letters.has(legend.indexOf(state).toString(36)),
+        );
+        return (
+          <>
+            <Grid grid={grid} place={place} folded={search.folded} />
+            <div className="view-foot">
+              <div className="legend">
+                {states.map((state) => (
+                  <StateBadge key={state} state={state} />
+                ))}
+              </div>
+              <div className="pager">
+                {total <= limit
+                  ? counted(total, "run")
+                  : `${formatCount(Math.max(0, total - offset - runs.length) + 1)}–${formatCount(Math.max(0, total - offset))} of ${formatCount(total)}`}
+                <IconButton
+                  icon={ChevronLeft}
+                  label="Older runs"
+                  disabled={offset + limit >= total}
+                  onClick={() => setSearch({ offset: offset + limit })}
+                />
+                <IconButton
+                  icon={ChevronRight}
+                  label="Newer runs"
+                  disabled={offset === 0}
+                  onClick={() => setSearch({ offset: Math.max(0, offset - limit) })}
+                />
+                <Select
+                  label="Runs on a page"
+                  value={String(limit)}
+                  onChange={(size) => setSearch({ runs: size, offset: undefined })}
+                  choices={SIZES.map((size) => [size, `${size} runs`])}
+                />
+              </div>
+            </div>
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}

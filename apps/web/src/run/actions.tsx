@@ -1,0 +1,198 @@
+import { Ban, Flag, RotateCcw, StickyNote } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api } from "../api/client.ts";
+import { useAction, useApi } from "../api/queries.ts";
+import { useRole } from "../api/session.ts";
+import { Check, Field } from "../ui/controls.tsx";
+import { Confirm, DialogButton } from "../ui/dialog-button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Loaded } from "../ui/feedback.tsx";
+import { counted, formatCount } from "../ui/format.ts";
+import { isOver, Square, type State, STATE_NAMES } from "../ui/state.tsx";
+
+/** A run, or with a task id one task of it. */
+export interface Target {
+  readonly dag_id: string;
+  readonly dag_run_id: string;
+  readonly task_id?: string;
+  readonly map_index?: number;
+}
+
+type Marked = "success" | "failed" | "skipped";
+
+function change(
+  { task_id, map_index, ...run }: Target,
+  { state, note }: { state?: Marked; note?: string },
+): Promise<unknown> {
+  return task_id === undefined
+    ? api("PATCH /api/v2/dags/{dag_id}/dagRuns/{dag_run_id}", {
+        params: run,
+        body: { state: state as Exclude<Marked, "skipped">, note },
+      })
+    : api("PATCH /api/v2/dags/{dag_id}/dagRuns/{dag_run_id}/taskInstances/{task_id}", {
+        params: { ...run, task_id },
+        query: { map_index },
+        body: { new_state: state, note },
+      });
+}
+
+export function nameOf({ task_id, map_index = -1 }: Pick<Target, "task_id" | "map_index">): string {
+  return task_id === undefined ? "this run" : `${task_id}${map_index < 0 ? "" : `[${map_index}]`}`;
+}
+
+export function Actions({
+  target,
+  state,
+  note,
+}: {
+  target: Target;
+  state: State;
+  note: string | null;
+}): ReactNode {
+  if (!useRole("operator")) return null;
+  return (
+    <div className="row actions">
+      <DialogButton icon={RotateCcw} label="Clear">
+        {(close) => <ClearDialog target={target} state={state} onClose={close} />}
+      </DialogButton>
+      <DialogButton icon={Flag} label="Mark">
+        {(close) => <MarkDialog target={target} state={state} onClose={close} />}
+      </DialogButton>
+      {target.task_id === undefined && !isOver(state) && (
+        <DialogButton icon={Ban} label="Cancel">
+          {(close) => (
+            <Confirm
+              verb="Cancel"
+              subject="this run"
+              act={() =>
+                api("POST /api/v2/dags/{dag_id}/dagRuns/{dag_run_id}/cancel", { params: target })
+              }
+              onClose={close}
+            >
+              Its running tasks are stopped, and the run fails. Clearing its failed tasks resumes
+              it.
+            </Confirm>
+          )}
+        </DialogButton>
+      )}
+      <DialogButton icon={StickyNote} label="Note">
+        {(close) => <NoteDialog target={target} note={note} onClose={close} />}
+      </DialogButton>
+    </div>
+  );
+}
+
+const MAX_LISTED = 200;
+
+function ClearDialog({
+  target,
+  state,
+  onClose,
+}: {
+  target: Target;
+  state: State;
+  onClose: () => void;
+}): ReactNode {
+  const { task_id, map_index, ...params } = target;
+  const isTask = task_id !== undefined;
+  const [options, setOptions] = useState({
+    include_downstream: isTask,
+    include_upstream: false,
+    only_failed: !isTask && state === "failed",
+    run_on_latest_version: true,
+  });
+  const body = { ...options, task_ids: isTask ? [task_id] : undefined, map_index };
+  const route = "POST /api/v2/dags/{dag_id}/dagRuns/{dag_run_id}/clear";
+  const preview = useApi(route, { params, body }, { keepsLast: true });
+  const clear = useAction(() => api(route, { params, body: { ...body, dry_run: false } }), onClose);
+  const count = preview.data?.total_entries ?? 0;
+  const option = (name: keyof typeof options, label: string): ReactNode => (
+    <Check
+      label={label}
+      value={options[name]}
+      onChange={(value) => setOptions({ ...options, [name]: value })}
+    />
+  );
+
+  return (
+    <Dialog
+      title={`Clear ${nameOf(target)}`}
+      verb={`Run ${counted(count, "task")} again`}
+      action={clear}
+      isReady={count > 0 && !preview.isPlaceholderData}
+      onClose={onClose}
+    >
+      <div className="pairs">
+        {isTask && option("include_downstream", "Also the tasks after it")}
+        {isTask && option("include_upstream", "Also the tasks before it")}
+        {option("only_failed", "Only those that failed")}
+        {option("run_on_latest_version", "On the latest code")}
+      </div>
+      <Loaded query={preview}>
+        {({ task_instances }) => (
+          <ul className="items card" aria-label="What will run again">
+            {count === 0 && <li className="muted">No task matches.</li>}
+            {task_instances.slice(0, MAX_LISTED).map((task) => (
+              <li key={nameOf(task)} className="state">
+                <Square state={task.state} />
+                {nameOf(task)}
+              </li>
+            ))}
+            {count > MAX_LISTED && (
+              <li className="muted">and {formatCount(count - MAX_LISTED)} more</li>
+            )}
+          </ul>
+        )}
+      </Loaded>
+      <small>Earlier tries and their logs are kept.</small>
+    </Dialog>
+  );
+}
+
+function MarkDialog({
+  target,
+  state,
+  onClose,
+}: {
+  target: Target;
+  state: State;
+  onClose: () => void;
+}): ReactNode {
+  const isTask = target.task_id !== undefined;
+  const states: Marked[] = isTask ? ["success", "failed", "skipped"] : ["success", "failed"];
+  const [chosen, setChosen] = useState<string>(state === "success" ? "failed" : "success");
+  const mark = useAction(() => change(target, { state: chosen as Marked }), onClose);
+  return (
+    <Dialog title={`Mark ${nameOf(target)}`} verb="Mark" action={mark} onClose={onClose}>
+      <Field
+        label="New state"
+        hint={
+          isTask
+            ? "It is stopped if it runs, and the run goes on from there. No callback is called."
+            : "Its open tasks are stopped and take the same state. No callback is called."
+        }
+        choices={states.map((each) => [each, STATE_NAMES[each]])}
+        value={chosen}
+        onChange={setChosen}
+      />
+    </Dialog>
+  );
+}
+
+function NoteDialog({
+  target,
+  note,
+  onClose,
+}: {
+  target: Target;
+  note: string | null;
+  onClose: () => void;
+}): ReactNode {
+  const [text, setText] = useState(note ?? "");
+  const save = useAction(() => change(target, { note: text }), onClose);
+  return (
+    <Dialog title={`Note on ${nameOf(target)}`} action={save} onClose={onClose}>
+      <Field label="Note" rows={4} maxLength={4000} value={text} onChange={setText} />
+    </Dialog>
+  );
+}

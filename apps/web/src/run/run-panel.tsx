@@ -1,0 +1,114 @@
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { useApi } from "../api/queries.ts";
+import { nameRun, type Run } from "../dag/runs.ts";
+import { pathOf, pathWithin, useSearchValues, withSearch } from "../ui/address.ts";
+import { Tabs } from "../ui/controls.tsx";
+import { Loaded, Notice } from "../ui/feedback.tsx";
+import { counted } from "../ui/format.ts";
+import { Facts, Value } from "../ui/layout.tsx";
+import { timeZone } from "../ui/preferences.ts";
+import { Square, StateBadge } from "../ui/state.tsx";
+import { Ago, Duration, Time } from "../ui/time.tsx";
+import { Actions } from "./actions.tsx";
+import { Log } from "./log.tsx";
+import { Note, Panel, type RunPlace } from "./panel.tsx";
+import { Why } from "../dag/why.tsx";
+
+const MAX_LISTED = 20;
+
+export function RunPanel({ place }: { place: RunPlace }): ReactNode {
+  const target = { dag_id: place.dag, dag_run_id: place.run };
+  const query = useApi("GET /api/ui/dags/{dag_id}/runs/{dag_run_id}", { params: target });
+  const zone = timeZone.use();
+  const showsLog = useSearchValues().tab === "run-log";
+  const tabs = [
+    { label: "Details", href: withSearch({ tab: undefined }), isCurrent: !showsLog },
+    { label: "Run log", href: withSearch({ tab: "run-log" }), isCurrent: showsLog },
+  ];
+  return (
+    <Panel place={place} title={query.data ? nameRun(query.data, zone) : "Run"}>
+      <Loaded query={query}>
+        {(run) => (
+          <>
+            <div className="panel-head">
+              <div className="meta">
+                <StateBadge state={run.state} />
+                {run.start_date && (
+                  <span>
+                    <Duration of={run} />
+                  </span>
+                )}
+                {run.start_date && <Ago at={run.start_date} />}
+                <Actions target={target} state={run.state} note={run.note} />
+              </div>
+              {run.state !== "success" && (
+                <Notice tone={run.state === "failed" ? "bad" : "info"}>
+                  <Why {...run.why} />
+                </Notice>
+              )}
+              {run.missed_deadline && <Notice tone="warn">This run missed its deadline.</Notice>}
+              <Note note={run.note} />
+              <Tabs label="About the run" tabs={tabs} />
+            </div>
+            {showsLog ? (
+              <Log
+                key={place.run}
+                target={target}
+                whenEmpty="Missed deadlines and the run's own callbacks are logged here."
+              />
+            ) : (
+              <Details run={run} place={place} />
+            )}
+          </>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}
+
+function Details({ run, place }: { run: Run; place: RunPlace }): ReactNode {
+  const version = run.dag_versions[0]?.version_number;
+  const notable = run.tasks.filter(
+    ({ state }) => state === "failed" || state === "running" || state === "up_for_retry",
+  );
+  return (
+    <div className="panel-body">
+      {notable.length > 0 && (
+        <ul className="items card" aria-label="Tasks to look at">
+          {notable.slice(0, MAX_LISTED).map((task) => (
+            <li key={task.task_id}>
+              <Link className="state" href={pathWithin({ ...place, task: task.task_id })}>
+                <Square state={task.state} />
+                {task.task_id}
+                <small className="pushed">
+                  <Duration of={task} />
+                </small>
+              </Link>
+            </li>
+          ))}
+        </ul>
+      )}
+      <Facts
+        facts={{
+          "Run id": <code>{run.dag_run_id}</code>,
+          Interval: (
+            <>
+              <Time at={run.data_interval_start} /> to <Time at={run.data_interval_end} />
+            </>
+          ),
+          Started: <Time at={run.start_date} style="full" />,
+          Ended: <Time at={run.end_date} style="full" />,
+          Tasks: `${run.tasks.filter(({ state }) => state === "success").length} of ${counted(run.tasks.length, "task")} succeeded`,
+          "Triggered by": run.triggering_user_name,
+          Code: (
+            <Link href={pathOf({ dag: place.dag, view: "code" }, { version })}>
+              Version {version}
+            </Link>
+          ),
+          Conf: JSON.stringify(run.conf) !== "{}" && <Value value={run.conf} />,
+        }}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,91 @@
+// Between a connection's fields and extras, and the settings that its provider declares.
+import type { Body, Reply } from "../api/client.ts";
+import {
+  draftOf,
+  type Drafts,
+  parseJson,
+  type Schema,
+  type Setting,
+  settingsOf,
+  valuesOf,
+} from "../ui/drafts.ts";
+
+export type Stored = Reply<"GET /api/v2/connections/{connection_id}">;
+export type ConnectionType = Reply<"GET /api/ui/connection-types">[number];
+
+/** For a type whose provider is not installed here. */
+const GENERIC: Schema = {
+  properties: {
+    host: { type: "string", title: "Host" },
+    port: { type: "integer", title: "Port" },
+    login: { type: "string", title: "Login" },
+    password: { type: "string", title: "Password", writeOnly: true },
+    schema: { type: "string", title: "Schema" },
+  },
+};
+
+export function isField(name: string): boolean {
+  return Object.hasOwn(GENERIC.properties ?? {}, name);
+}
+
+export function typeNamed(
+  types: readonly ConnectionType[],
+  connType: string,
+): ConnectionType | undefined {
+  return (
+    types.find(({ name }) => name === connType) ??
+    types.find(({ aliases }) => aliases.includes(connType))
+  );
+}
+
+export function settingsOfType(type: ConnectionType | undefined): Setting[] {
+  return settingsOf(type?.schema?.properties ? type.schema : GENERIC)
+    .filter(({ name }) => name !== "connType")
+    .map((setting) => (setting.name === "password" ? { ...setting, writeOnly: true } : setting));
+}
+
+/** The extras, overlaid with the fields, as a provider sees them. */
+export function storedValues(stored: Stored | undefined): Record<string, unknown> {
+  const fields = Object.entries(stored ?? {}).filter(
+    ([name, value]) => isField(name) && value !== null,
+  );
+  return { ...JSON.parse(stored?.extra ?? "{}"), ...Object.fromEntries(fields) };
+}
+
+export interface Form {
+  readonly drafts: Drafts;
+  /** JSON: the extras that the type does not declare. */
+  readonly others: string;
+}
+
+export function formOf(settings: readonly Setting[], values: Record<string, unknown>): Form {
+  const others = Object.entries(values).filter(
+    ([name]) => !isField(name) && !settings.some((setting) => setting.name === name),
+  );
+  return {
+    drafts: Object.fromEntries(
+      settings.map((setting) => [setting.name, draftOf(setting, values[setting.name])]),
+    ),
+    others: others.length > 0 ? JSON.stringify(Object.fromEntries(others), null, 2) : "",
+  };
+}
+
+/** A field that the form does not show is left out, and so keeps what is stored. */
+export function fieldsOf(
+  settings: readonly Setting[],
+  { drafts, others }: Form,
+  stored: Stored | undefined,
+): Partial<Body<"POST /api/v2/connections">> {
+  const values = valuesOf(settings, drafts, storedValues(stored));
+  const rest = parseJson("Other extras", others.trim() || "{}");
+  if (typeof rest !== "object" || rest === null || Array.isArray(rest))
+    throw new Error('Other extras must be an object, such as {"key": "value"}.');
+  const extra = {
+    ...rest,
+    ...Object.fromEntries(Object.entries(values).filter(([name]) => !isField(name))),
+  };
+  const fields = settings
+    .filter(({ name }) => isField(name))
+    .map(({ name }) => [name, values[name] ?? null]);
+  return { ...Object.fromEntries(fields), extra: JSON.stringify(extra) };
+}

@@ -1,0 +1,94 @@
+import { Cable } from "lucide-react";
+import type { ReactNode } from "react";
+import { api } from "../api/client.ts";
+import { useApi } from "../api/queries.ts";
+import { useRole } from "../api/session.ts";
+import { useSearchValues } from "../ui/address.ts";
+import { Pager, SearchBox, usePaging } from "../ui/controls.tsx";
+import { DeleteButton } from "../ui/dialog-button.tsx";
+import { Empty, Failure, Loaded } from "../ui/feedback.tsx";
+import { Page, Table } from "../ui/layout.tsx";
+import { ConnectionDialog } from "./connection-dialog.tsx";
+import { AddButton, EditButton, FromEnvironment, suggestedName } from "./editing.tsx";
+
+export function ConnectionsPage(): ReactNode {
+  const { search, edit, new: asked } = useSearchValues();
+  const paging = usePaging();
+  const mayEdit = useRole("admin");
+  const query = useApi(
+    "GET /api/v2/connections",
+    { query: { ...paging, connection_id_pattern: search } },
+    { keepsLast: true },
+  );
+  const types = useApi("GET /api/ui/connection-types", {}, { isFixed: true, enabled: mayEdit });
+  const edited = query.data?.connections.find(({ connection_id }) => connection_id === edit);
+  return (
+    <Page
+      title="Connections"
+      about="Where services are, and how to sign in. They are stored encrypted."
+      actions={
+        <>
+          <SearchBox label="Search connections" />
+          {mayEdit && <AddButton label="Add connection" />}
+        </>
+      }
+    >
+      <Failure error={types.error} />
+      <Loaded query={query}>
+        {({ connections, total_entries, from_environment }) => (
+          <>
+            <Table
+              rows={connections}
+              keyOf={(row) => row.connection_id}
+              empty={
+                <Empty icon={Cable} title={search ? "No connection matches" : "No connections yet"}>
+                  A task reaches a database, a bucket or an API through a connection, by its id.
+                </Empty>
+              }
+              columns={{
+                Connection: (row) => (
+                  <>
+                    <span className="name">{row.connection_id}</span>
+                    <small>{row.description}</small>
+                  </>
+                ),
+                Type: (row) => <span className="tag">{row.conn_type}</span>,
+                Address: ({ host, port, schema }) =>
+                  host && (
+                    <code>{`${host}${port ? `:${port}` : ""}${schema && !/^https?$/.test(schema) ? `/${schema}` : ""}`}</code>
+                  ),
+                Login: (row) => row.login,
+                Actions: ({ connection_id }) =>
+                  mayEdit && (
+                    <>
+                      <EditButton name={connection_id} />
+                      <DeleteButton
+                        subject={connection_id}
+                        act={() =>
+                          api("DELETE /api/v2/connections/{connection_id}", {
+                            params: { connection_id },
+                          })
+                        }
+                      >
+                        Tasks that use it will fail until it is added again.
+                      </DeleteButton>
+                    </>
+                  ),
+              }}
+            />
+            <Pager {...paging} total={total_entries} />
+            <FromEnvironment names={from_environment} />
+          </>
+        )}
+      </Loaded>
+      {mayEdit && (edited || asked) && (
+        <ConnectionDialog
+          key={`${edit} ${types.isPending}`}
+          stored={edited}
+          name={suggestedName(asked)}
+          types={types.isPending ? undefined : (types.data ?? [])}
+        />
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,86 @@
+import { KeyRound } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api } from "../api/client.ts";
+import { useAction, useApi } from "../api/queries.ts";
+import { useSearchValues } from "../ui/address.ts";
+import { Field, Pager, usePaging } from "../ui/controls.tsx";
+import { DeleteButton } from "../ui/dialog-button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Empty, Loaded } from "../ui/feedback.tsx";
+import { Page, Table } from "../ui/layout.tsx";
+import { Ago } from "../ui/time.tsx";
+import { AddButton, closeForm } from "./editing.tsx";
+
+export function TokensPage(): ReactNode {
+  const paging = usePaging();
+  const query = useApi("GET /api/v2/tokens", { query: paging }, { keepsLast: true });
+  return (
+    <Page
+      title="API tokens"
+      about="Keys for scripts. A token acts as the user who made it."
+      actions={<AddButton label="Make token" />}
+    >
+      <Loaded query={query}>
+        {({ tokens, total_entries }) => (
+          <>
+            <Table
+              rows={tokens}
+              keyOf={(token) => token.id}
+              empty={
+                <Empty icon={KeyRound} title="No tokens yet">
+                  A script sends one as <code>Authorization: Bearer TOKEN</code>. The calls are
+                  described in <a href="/openapi.json">openapi.json</a>.
+                </Empty>
+              }
+              columns={{
+                Token: (token) => <span className="name">{token.name}</span>,
+                User: (token) => token.username,
+                Made: (token) => <Ago at={token.created_at} />,
+                Expires: ({ expires_at }) => (expires_at ? <Ago at={expires_at} /> : "Never"),
+                Actions: ({ id, name }) => (
+                  <DeleteButton
+                    verb="Revoke"
+                    subject={name}
+                    act={() => api("DELETE /api/v2/tokens/{id}", { params: { id } })}
+                  >
+                    Scripts that use it are refused from now on.
+                  </DeleteButton>
+                ),
+              }}
+            />
+            <Pager {...paging} total={total_entries} />
+          </>
+        )}
+      </Loaded>
+      {useSearchValues().new && <TokenDialog />}
+    </Page>
+  );
+}
+
+const LIFETIMES = [
+  ["30", "30 days"],
+  ["90", "90 days"],
+  ["365", "A year"],
+  ["", "Until it is revoked"],
+] as const;
+
+function TokenDialog(): ReactNode {
+  const [name, setName] = useState("");
+  const [days, setDays] = useState("90");
+  const make = useAction(() =>
+    api("POST /api/v2/tokens", { body: { name, days: Number(days) || null } }),
+  );
+  if (make.data)
+    return (
+      <Dialog key="made" title="Copy your token" onClose={closeForm}>
+        <pre className="value secret">{make.data.token}</pre>
+        <p>It is shown only this once.</p>
+      </Dialog>
+    );
+  return (
+    <Dialog title="Make a token" verb="Make" action={make} onClose={closeForm}>
+      <Field label="Name" hint="What will use it." required value={name} onChange={setName} />
+      <Field label="Lasts" choices={LIFETIMES} value={days} onChange={setDays} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,128 @@
+import { Braces } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api, type Reply } from "../api/client.ts";
+import { useAction, useApi } from "../api/queries.ts";
+import { useSearchValues } from "../ui/address.ts";
+import { Field, Pager, SearchBox, usePaging } from "../ui/controls.tsx";
+import { DeleteButton } from "../ui/dialog-button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Empty, Loaded } from "../ui/feedback.tsx";
+import { Page, Table } from "../ui/layout.tsx";
+import { MASK } from "../ui/setting-field.tsx";
+import { AddButton, closeForm, EditButton, FromEnvironment, suggestedName } from "./editing.tsx";
+
+const MAX_LISTED_LENGTH = 140;
+
+export function VariablesPage(): ReactNode {
+  const { search, edit, new: asked } = useSearchValues();
+  const paging = usePaging();
+  const query = useApi(
+    "GET /api/v2/variables",
+    { query: { ...paging, variable_key_pattern: search } },
+    { keepsLast: true },
+  );
+  const edited = query.data?.variables.find(({ key }) => key === edit);
+  return (
+    <Page
+      title="Variables"
+      about="Settings that DAGs read. They are stored encrypted."
+      actions={
+        <>
+          <SearchBox label="Search variables" />
+          <AddButton label="Add variable" />
+        </>
+      }
+    >
+      <Loaded query={query}>
+        {({ variables, total_entries, from_environment }) => (
+          <>
+            <Table
+              rows={variables}
+              keyOf={(row) => row.key}
+              empty={
+                <Empty icon={Braces} title={search ? "No variable matches" : "No variables yet"}>
+                  A task reads one with <code>variable("key")</code>.
+                </Empty>
+              }
+              columns={{
+                Key: (row) => (
+                  <>
+                    <span className="name">{row.key}</span>
+                    <small>{row.description}</small>
+                  </>
+                ),
+                Value: ({ value }) => (
+                  <code>
+                    {value.length > MAX_LISTED_LENGTH
+                      ? `${value.slice(0, MAX_LISTED_LENGTH)}…`
+                      : value}
+                  </code>
+                ),
+                Actions: ({ key }) => (
+                  <>
+                    <EditButton name={key} />
+                    <DeleteButton
+                      subject={key}
+                      act={() => api("DELETE /api/v2/variables/{key}", { params: { key } })}
+                    >
+                      Tasks that read it with no fallback will fail.
+                    </DeleteButton>
+                  </>
+                ),
+              }}
+            />
+            <Pager {...paging} total={total_entries} />
+            <FromEnvironment names={from_environment} />
+          </>
+        )}
+      </Loaded>
+      {(edited || asked) && (
+        <VariableDialog key={edit} stored={edited} name={suggestedName(asked)} />
+      )}
+    </Page>
+  );
+}
+
+function VariableDialog({
+  stored,
+  name,
+}: {
+  stored: Reply<"GET /api/v2/variables/{key}"> | undefined;
+  name: string;
+}): ReactNode {
+  const isHidden = stored?.value === MASK;
+  const [key, setKey] = useState(stored?.key ?? name);
+  const [typed, setTyped] = useState(isHidden ? "" : (stored?.value ?? ""));
+  const [description, setDescription] = useState(stored?.description ?? "");
+  const body = { key, value: isHidden ? typed || MASK : typed, description: description || null };
+  const save = useAction(
+    () =>
+      stored
+        ? api("PATCH /api/v2/variables/{key}", { params: { key }, body })
+        : api("POST /api/v2/variables", { body }),
+    closeForm,
+  );
+  const hint = isHidden
+    ? "It is kept unless you type a new one."
+    : stored?.value.includes(MASK)
+      ? `Each ${MASK} that you leave keeps its secret.`
+      : "It is hidden from then on if the key has a word such as password, secret or token.";
+  return (
+    <Dialog
+      title={stored ? `Edit ${stored.key}` : "Add a variable"}
+      action={save}
+      onClose={closeForm}
+    >
+      <Field label="Key" required readOnly={stored !== undefined} value={key} onChange={setKey} />
+      <Field
+        label="Value"
+        hint={hint}
+        rows={5}
+        placeholder={isHidden ? "Stored" : undefined}
+        value={typed}
+        onChange={setTyped}
+      />
+      <Field label="Description" value={description} onChange={setDescription} />
+    </Dialog>
+  );
+}

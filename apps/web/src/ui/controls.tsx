@@ -1,0 +1,200 @@
+import { ChevronLeft, ChevronRight, type LucideIcon, Search } from "lucide-react";
+import { type ComponentProps, type ReactNode, useId } from "react";
+import { Link } from "wouter";
+import { setSearch, useSearchValues, wholeNumber } from "./address.ts";
+import { formatCount } from "./format.ts";
+
+export function IconButton({
+  icon: Icon,
+  label,
+  ...rest
+}: { icon: LucideIcon; label: string } & ComponentProps<"button">): ReactNode {
+  return (
+    <button type="button" className="icon" aria-label={label} title={label} {...rest}>
+      <Icon />
+    </button>
+  );
+}
+
+export interface Editable {
+  readonly label: string;
+  readonly hint?: ReactNode;
+  readonly value: string;
+  readonly onChange: (value: string) => void;
+}
+
+type FieldProps = Editable & {
+  /** Makes it a list to choose from: values with their labels. */
+  readonly choices?: readonly (readonly [string, string])[];
+  /** Makes it a text area. */
+  readonly rows?: number;
+} & Pick<
+    ComponentProps<"input">,
+    | "type"
+    | "required"
+    | "readOnly"
+    | "placeholder"
+    | "autoComplete"
+    | "autoFocus"
+    | "list"
+    | "min"
+    | "max"
+    | "step"
+    | "minLength"
+    | "maxLength"
+  >;
+
+export function Field({ label, hint, onChange, choices, rows, ...rest }: FieldProps): ReactNode {
+  const id = useId();
+  const shared = {
+    ...rest,
+    id,
+    "aria-describedby": hint ? `${id}-hint` : undefined,
+    spellCheck: false,
+    autoCapitalize: "off",
+    onChange: (event: { target: { value: string } }) => onChange(event.target.value),
+  };
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      {choices ? (
+        <select {...shared}>
+          {choices.map(([value, text]) => (
+            <option key={value} value={value}>
+              {text}
+            </option>
+          ))}
+        </select>
+      ) : rows ? (
+        <textarea {...shared} rows={rows} />
+      ) : (
+        <input {...shared} />
+      )}
+      {hint && <small id={`${id}-hint`}>{hint}</small>}
+    </div>
+  );
+}
+
+export function Check({
+  label,
+  value,
+  onChange,
+}: {
+  label: string;
+  value: boolean;
+  onChange: (value: boolean) => void;
+}): ReactNode {
+  return (
+    <label className="check">
+      <input type="checkbox" checked={value} onChange={(event) => onChange(event.target.checked)} />
+      {label}
+    </label>
+  );
+}
+
+export function Select({
+  label,
+  value,
+  onChange,
+  choices,
+}: Editable & { choices: readonly (readonly [string | number, string])[] }): ReactNode {
+  return (
+    <select aria-label={label} value={value} onChange={(event) => onChange(event.target.value)}>
+      {choices.map(([choice, text]) => (
+        <option key={choice} value={choice}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** Its text is the address's parameter of this name. */
+export function SearchBox({
+  label,
+  name = "search",
+  ...rest
+}: { label: string } & ComponentProps<"input">): ReactNode {
+  return (
+    <div className="search">
+      <Search />
+      <input
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        maxLength={250}
+        value={useSearchValues()[name] ?? ""}
+        onChange={(event) =>
+          setSearch({
+            [name]: event.target.value,
+            ...(name === "search" ? { offset: undefined } : {}),
+          })
+        }
+        {...rest}
+      />
+    </div>
+  );
+}
+
+export interface Tab {
+  readonly label: string;
+  readonly href: string;
+  readonly isCurrent: boolean;
+}
+
+export function Tabs({
+  label,
+  tabs,
+  look = "tabs",
+}: {
+  label: string;
+  tabs: readonly Tab[];
+  look?: "tabs" | "segments";
+}): ReactNode {
+  return (
+    <nav className={look} aria-label={label}>
+      {tabs.map((tab) => (
+        <Link key={tab.label} href={tab.href} aria-current={tab.isCurrent ? "page" : undefined}>
+          {tab.label}
+        </Link>
+      ))}
+    </nav>
+  );
+}
+
+export function usePaging(limit = 50, name = "offset"): { limit: number; offset: number } {
+  return { limit, offset: wholeNumber(useSearchValues()[name]) ?? 0 };
+}
+
+export function Pager({
+  limit,
+  offset,
+  total,
+  name = "offset",
+}: {
+  limit: number;
+  offset: number;
+  total: number;
+  name?: string;
+}): ReactNode {
+  if (total <= limit && offset === 0) return null;
+  const go = (to: number) => (): void => setSearch({ [name]: to > 0 ? to : undefined });
+  return (
+    <div className="pager">
+      {formatCount(Math.min(offset + 1, total))}–{formatCount(Math.min(offset + limit, total))} of{" "}
+      {formatCount(total)}
+      <IconButton
+        icon={ChevronLeft}
+        label="Previous page"
+        disabled={offset === 0}
+        onClick={go(offset - limit)}
+      />
+      <IconButton
+        icon={ChevronRight}
+        label="Next page"
+        disabled={offset + limit >= total}
+        onClick={go(offset + limit)}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,47 @@
+import type { ReactNode } from "react";
+import { formatRelative, formatSeconds, formatTime, type TimeStyle } from "./format.ts";
+import { timeZone } from "./preferences.ts";
+import { createSignal } from "./signal.ts";
+
+const clock = createSignal(Date.now());
+setInterval(() => document.hidden || clock.set(Date.now()), 1000);
+
+export function useNow(): number {
+  return Math.max(clock.use(), Date.now());
+}
+
+export function Time({ at, style = "long" }: { at: string | null; style?: TimeStyle }): ReactNode {
+  const zone = timeZone.use();
+  if (at === null) return "–";
+  return (
+    <time dateTime={at} title={formatTime(at, zone, "full")}>
+      {formatTime(at, zone, style)}
+    </time>
+  );
+}
+
+export function Ago({ at }: { at: string }): ReactNode {
+  return (
+    <time dateTime={at} title={formatTime(at, timeZone.use(), "full")}>
+      {formatRelative(at, useNow())}
+    </time>
+  );
+}
+
+export interface Span {
+  readonly state: string | null;
+  readonly start_date: string | null;
+  readonly duration: number | null;
+}
+
+/** Counts on while it runs. */
+export function secondsOf({ state, start_date, duration }: Span, now: number): number | null {
+  return state === "running" && start_date
+    ? Math.max(0, now - Date.parse(start_date)) / 1000
+    : duration;
+}
+
+export function Duration({ of }: { of: Span }): ReactNode {
+  const seconds = secondsOf(of, useNow());
+  return seconds === null ? "–" : formatSeconds(seconds);
+}
