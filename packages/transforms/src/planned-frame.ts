@@ -110,9 +110,10 @@ export function frameOf<Row>(plan: Plan): Frame<Row> {
     batches: (options?: RunOptions) => rowBatches(plan, options),
     csv: (names: readonly string[], options?: RunOptions) => postgresCsv(plan, names, options),
     describe: (): Promise<Columns> =>
-      withSession(undefined, (session) =>
-        session.attempt(async () => columnsOf(await plan(session))),
-      ),
+      withSession(undefined, (session) => {
+        session.describing = true;
+        return session.attempt(async () => columnsOf(await plan(session)));
+      }),
   } satisfies Record<keyof Frame<Row>, unknown>;
   return Object.freeze({ ...methods, [PLAN]: plan }) as unknown as Frame<Row>;
 }

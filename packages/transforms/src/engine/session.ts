@@ -32,6 +32,8 @@ export class Session {
    * that trips, it runs again with this set, and each step looks at its input before going on.
    */
   careful = false;
+  /** Only the columns are wanted, so a stream of rows, which may flow only once, is left unread. */
+  describing = false;
   /** The files that were read, by device and inode. */
   readonly inputs = new Set<string>();
   /** Rejects files, by path: each a list of queries, written when the operation has succeeded. */

@@ -72,3 +72,16 @@ test.each([
 ])("refuses %o", async (rows, columns, words) => {
   expect(await complaint(() => fromRows(rows, columns).rows())).toMatch(words);
 });
+
+test("asking for the columns leaves a stream that flows only once unread", async () => {
+  const stream = (async function* () {
+    yield [{ n: 1 }, { n: 2 }];
+  })();
+  const frame = fromRows({ describe: async () => ({ n: "int" }), batches: () => stream }).check({
+    minRows: 1,
+  });
+  const totals = frame.groupBy().aggregate((a) => ({ least: a.min("n") }));
+  expect(await frame.describe()).toEqual({ n: "int" });
+  expect(await totals.describe()).toEqual({ least: "int" });
+  expect(await frame.rows()).toEqual([{ n: 1 }, { n: 2 }]);
+});

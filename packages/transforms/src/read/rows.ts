@@ -18,6 +18,7 @@ export function rowsPlan(source: readonly Row[] | RowSource<Row>, columns?: Colu
     session: Session,
     declared: readonly Declared[],
   ): AsyncGenerator<StagedRow> {
+    if (session.describing && "batches" in rows) return;
     let count = 0;
     for await (const batch of "batches" in rows
       ? rows.batches({ signal: session.signal })

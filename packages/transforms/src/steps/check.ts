@@ -117,7 +117,7 @@ export function checkRules(rules: Rules<Record<PropertyKey, unknown>>): Step {
       );
     }
 
-    if (least > 0 || most < Infinity) {
+    if (!session.describing && (least > 0 || most < Infinity)) {
       const count = await countRows(session, checked);
       if (count < least)
         throw failed(
