@@ -1,4 +1,5 @@
 import { CommanderError } from "commander";
+import { auditCommand } from "./audit.ts";
 import { createProgram } from "./program.ts";
 import { reportError } from "./report-error.ts";
 
@@ -8,7 +9,9 @@ const BAD_USAGE = 2;
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
 try {
-  await createProgram().parseAsync();
+  await createProgram()
+    .hook("postAction", (_program, command) => auditCommand(command))
+    .parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : BAD_USAGE;
   else {

@@ -1,6 +1,5 @@
 import { Command } from "commander";
 import { runnerVersion } from "../project/installation.ts";
-import { auditCommand } from "./audit.ts";
 import { addBackfillCommands } from "./commands/backfill.ts";
 import { addCheckCommand } from "./commands/check.ts";
 import { addCompletionCommands } from "./commands/completion.ts";
@@ -35,7 +34,6 @@ export function createProgram(): Command {
       outputError: (text, write) =>
         write(text.replace(/^(error: unknown option '[^'=]*)=.*'/s, "$1'")),
     })
-    .hook("postAction", (_program, command) => auditCommand(command))
     .exitOverride();
   const group = (
     name: string,
