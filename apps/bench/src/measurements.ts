@@ -1,4 +1,5 @@
 import { chaos } from "./chaos/chaos.ts";
+import { cluster } from "./chaos/cluster.ts";
 import { oneMachine } from "./chaos/one-machine.ts";
 import type { Measurement } from "./measurement.ts";
 import { dagsTest } from "./measurements/dags-test.ts";
@@ -36,4 +37,6 @@ export const MEASUREMENTS: readonly Measurement[] = [
   scooter,
   scooterScaling,
   chaos(oneMachine),
+  chaos(cluster("Postgres")),
+  chaos(cluster("Valkey")),
 ];

@@ -7,7 +7,7 @@ import type { Context, Figure, Measurement } from "../measurement.ts";
 import { type Entry, followJournal } from "./journal.ts";
 import type { Fault, Topology } from "./topology.ts";
 import { pick } from "./victims.ts";
-import { findViolations } from "./violations.ts";
+import { findViolations, longestWaitForRetry } from "./violations.ts";
 import { DAG_COUNT, DOOMED_EVERY, JOURNAL, LIMITS, POOL, workloadFiles } from "./workload.ts";
 
 const RUNS = 1000;
@@ -61,6 +61,12 @@ async function run(context: Context, topology: Topology): Promise<Figure[]> {
     { label: "scheduled runs, with no promise broken", value: runs, unit: "runs" },
     { label: "tries begun", value: noted("begin"), unit: "tries" },
     { label: "tries cut short", value: noted("begin") - noted("end"), unit: "tries" },
+    {
+      label: "lost try to its retry, worst",
+      value: longestWaitForRetry(journal()),
+      unit: "ms",
+      target: { atMost: 30_000 },
+    },
     ...faults.map(({ name }) => ({
       label: name,
       value: struck.filter((one) => one === name).length,

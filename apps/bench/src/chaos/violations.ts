@@ -114,3 +114,15 @@ export function findViolations(entries: readonly Entry[], hours: number): Record
     ),
   };
 }
+
+/** The longest time from a try's last line to the first line of the next try of its task. */
+export function longestWaitForRetry(entries: readonly Entry[]): number {
+  const lastSeen = new Map<string, number>();
+  let longest = 0;
+  for (const entry of entries.filter(({ event }) => ["begin", "tick", "end"].includes(event))) {
+    if (entry.event === "begin")
+      longest = Math.max(longest, entry.time - (lastSeen.get(instanceOf(entry)) ?? entry.time));
+    lastSeen.set(instanceOf(entry), entry.time);
+  }
+  return longest;
+}
