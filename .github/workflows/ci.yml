@@ -23,8 +23,6 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 20
-      # The npm that comes with Node 20 cannot install Vite 8.
-      - run: npm install --global npm@11.19.1
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none

@@ -37,6 +37,12 @@ test("a project's own copy of a provider wins over the runner's, from the moment
   expect(await listed(project, name)).toMatchObject({ version: "7.0.0", source: "project" });
 });
 
+test("functions that make operators are listed among them", async () => {
+  expect(await listed(createProject(), "@millrace/provider-redshift")).toMatchObject({
+    operators: ["copyFromS3", "executeSql", "loadTable", "unload", "waitForRows"],
+  });
+});
+
 test.each(["next-provider", "@millrace/provider-s3"])(
   "%s is refused, unimported, while it needs a newer core",
   async (name) => {

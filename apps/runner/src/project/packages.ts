@@ -5,6 +5,8 @@ export interface PackageManifest {
   readonly name: string;
   readonly version: string;
   readonly engines?: { readonly node?: string };
+  /** Exported functions that return an operator, which cannot be told without calling them. */
+  readonly millrace?: { readonly operatorFactories?: readonly string[] };
   readonly dependencies?: Readonly<Record<string, string>>;
   readonly devDependencies?: Readonly<Record<string, string>>;
   readonly peerDependencies?: Readonly<Record<string, string>>;

@@ -14,6 +14,7 @@ export interface InstalledProvider {
   readonly name: string;
   readonly version: string;
   readonly source: "project" | "runner";
+  readonly operatorFactories: readonly string[];
   /** Why it is refused without being imported. */
   readonly error: string | null;
 }
@@ -28,13 +29,19 @@ export function findProviders({ home }: Project): InstalledProvider[] {
     const [own, runners] = [findPackage(home, name), findPackage(runnerDir, name)];
     const folder = own ?? runners;
     if (!folder) return [];
-    const { version, peerDependencies } = readManifest(folder);
+    const { version, peerDependencies, millrace } = readManifest(folder);
     if (!peerDependencies?.["@millrace/core"]) return [];
     const unmet = unmetCore(folder);
     const error = unmet ? `${unmet.message} ${unmet.remedy}` : null;
     // Where the runner is installed in the project, both find the same folder.
     const isOwn = folder !== runners || asked.includes(name);
-    return { name, version, source: isOwn ? "project" : "runner", error };
+    return {
+      name,
+      version,
+      source: isOwn ? "project" : "runner",
+      operatorFactories: millrace?.operatorFactories ?? [],
+      error,
+    };
   });
 }
 

@@ -13,14 +13,16 @@ export function addProviderCommands(providers: Command): void {
     .action((options) =>
       withRuntime(async (runtime) => {
         const found = await describeProviders(runtime);
-        const rows = found.map(({ name, version, source, operators, connectionTypes, error }) => ({
-          package_name: name,
-          version,
-          source,
-          connection_types: connectionTypes.flatMap((type) => [type.name, ...type.aliases]),
-          operators,
-          error,
-        }));
+        const rows = found.map(
+          ({ name, version, source, operators, operatorFactories, connectionTypes, error }) => ({
+            package_name: name,
+            version,
+            source,
+            connection_types: connectionTypes.flatMap((type) => [type.name, ...type.aliases]),
+            operators: error ? [] : [...operators, ...operatorFactories].sort(),
+            error,
+          }),
+        );
         await printRows(rows, options, {
           brief: ["package_name", "version", "source", "connection_types", "operators"],
         });
