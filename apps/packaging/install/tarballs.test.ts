@@ -43,6 +43,7 @@ test("the runner carries the licences of what is built into it", async () => {
   expect(await inTarball("@millrace/runner", "dist/THIRD-PARTY-LICENSES.txt")).toMatch(
     /^kysely \S+\n\nThe MIT License/m,
   );
+  expect(await inTarball("@millrace/runner", "pages/LICENSES.md")).toContain("## react ");
 });
 
 const HEAVY = ["@aws-sdk/client-s3", "@duckdb/node-api", "axios", "pg"];
