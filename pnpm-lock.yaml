@@ -215,6 +215,9 @@ importers:
       '@types/node':
         specifier: 20.19.43
         version: 20.19.43
+      '@types/pg':
+        specifier: 8.23.1
+        version: 8.23.1
       axios:
         specifier: 1.23.0
         version: 1.23.0(debug@4.4.3)
@@ -551,6 +554,9 @@ importers:
 
   packages/provider-postgres:
     dependencies:
+      '@types/pg':
+        specifier: 8.23.1
+        version: 8.23.1
       pg:
         specifier: 8.23.1
         version: 8.23.1
@@ -573,9 +579,6 @@ importers:
       '@millrace/transforms':
         specifier: workspace:*
         version: link:../transforms
-      '@types/pg':
-        specifier: 8.23.1
-        version: 8.23.1
       '@types/pg-copy-streams':
         specifier: 1.2.5
         version: 1.2.5
