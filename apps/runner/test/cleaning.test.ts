@@ -72,6 +72,21 @@ describe.each(databases)("on $name", (database) => {
     expect(await versions()).toEqual([{ number: 3 }]);
   });
 
+  test("a report that comes after its run and version were cleaned away changes nothing", async () => {
+    const world = await createWorld(database);
+    await world.load(dagOf({}));
+    await world.trigger();
+    await world.step();
+    const late = await world.perform(world.running[0]);
+    await world.crash();
+    await world.load(dagOf({}));
+    await world.clean();
+    // A failed write empties the cache of versions.
+    await expect(world.store.write(fail)).rejects.toThrow();
+    await world.step([late]);
+    expect(await world.runs()).toEqual([]);
+  });
+
   test("it can delete the logs alone", async () => {
     const world = await threeDays();
     await world.clean({ onlyLogs: true });

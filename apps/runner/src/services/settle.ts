@@ -1,5 +1,6 @@
 import type { LogLevel } from "@millrace/core";
 import type { AttemptOutcome } from "@millrace/core/engine";
+import { NoResultError } from "kysely";
 import {
   errorLines,
   type Transition,
@@ -92,7 +93,13 @@ async function settleTry(
 ): Promise<Closing | undefined> {
   const { job } = report;
   const { key, request } = job;
-  const version = await tx.version(job.version);
+  // A report can be so late that its run and its version were cleaned away.
+  const version = await tx
+    .version(job.version)
+    .catch((error: unknown) =>
+      error instanceof NoResultError ? undefined : Promise.reject(error),
+    );
+  if (!version) return undefined;
   const task = version.graph.tasks.get(key.task_id);
   // A poke is made to be repeated, so a restart in the middle of one costs the sensor no try.
   const outcome: AttemptOutcome =

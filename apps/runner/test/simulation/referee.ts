@@ -121,6 +121,10 @@ export function createReferee(store, { slots, manifests }) {
       if (events.some(({ kind }) => kind === "run"))
         for (const run of await db.selectFrom("run").selectAll().execute()) runs.set(run.id, run);
       for (const event of events) {
+        // A new run may take the id of one that was cleaned away.
+        if (event.kind === "run" && event.state === "queued")
+          for (const name of endedTries)
+            if (name.startsWith(`${event.dagId} ${event.runId} `)) endedTries.delete(name);
         checkEvent(event);
         checkEnd(event);
       }
