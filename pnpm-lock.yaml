@@ -315,12 +315,18 @@ importers:
       '@millrace/runner':
         specifier: workspace:^
         version: link:../runner
+      '@millrace/web':
+        specifier: workspace:^
+        version: link:../web
       '@photostructure/sqlite':
         specifier: 1.2.1
         version: 1.2.1
       pg:
         specifier: 8.23.1
         version: 8.23.1
+      playwright-core:
+        specifier: 1.66.1
+        version: 1.66.1
     devDependencies:
       '@types/pg':
         specifier: 8.23.1
@@ -489,9 +495,6 @@ importers:
       lucide-react:
         specifier: 1.96.0
         version: 1.96.0(@types/react@19.3.4)(react@19.3.1)
-      pg:
-        specifier: 8.23.1
-        version: 8.23.1
       playwright-core:
         specifier: 1.66.1
         version: 1.66.1

@@ -10,6 +10,8 @@ import { history } from "./measurements/history.ts";
 import { idle } from "./measurements/idle.ts";
 import { map } from "./measurements/map.ts";
 import { memory } from "./measurements/memory.ts";
+import { pageCalls } from "./measurements/page-calls.ts";
+import { pages } from "./measurements/pages.ts";
 import { airflow, temporal } from "./measurements/peers.ts";
 import { postgresLoad } from "./measurements/postgres-load.ts";
 import { postgresQueue, valkeyQueue } from "./measurements/queue.ts";
@@ -30,6 +32,8 @@ export const MEASUREMENTS: readonly Measurement[] = [
   airflow,
   temporal,
   history,
+  pageCalls,
+  pages,
   dueTogether,
   memory,
   postgresLoad,

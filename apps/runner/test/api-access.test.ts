@@ -13,7 +13,6 @@ const OPEN_TO_ANYONE = [
 const VIEWERS_OWN = [
   "DELETE /api/v2/tokens/{id}",
   "DELETE /auth/session",
-  "POST /api/v2/backfills/dry_run",
   "POST /api/v2/tokens",
   "PUT /auth/password",
 ];

@@ -59,6 +59,7 @@ test.each(stores)(
     const made = await api("POST dags/chain/dagRuns", {
       logical_date: "2024-03-05",
       note: "hi",
+      run_after: null,
       conf: { a: 1 },
     });
     expect(made).toMatchObject({

@@ -13,8 +13,8 @@ export const stores = [
     : []),
 ];
 
-export async function listen(project, command = "standalone", options = {}) {
-  const process = project.start([command, "--port", "0"], options);
+export async function listen(project, command = "standalone", { port = "0", ...options } = {}) {
+  const process = project.start([command, "--port", port], options);
   await expect.poll(() => process.output).toMatch(/Listening on \S+\n/);
   const url = /Listening on (\S+)/.exec(process.output)?.[1];
 

@@ -84,7 +84,7 @@ export async function seedHistory(
 }
 
 /** Inserts the rows that `rest` selects from the table, as `model`, with some columns changed. */
-async function copyRows(
+export async function copyRows(
   query: Query,
   table: string,
   rest: string,

@@ -35,6 +35,8 @@ export function DagPage({ place }: { place: Place }): ReactNode {
   const { wide } = useSearchValues();
   useTitle(task, dagId);
   const View = VIEWS[view as keyof typeof VIEWS];
+  // The graph and the timeline show a run themselves, and need their room.
+  const hasPanel = run && (task || view === "grid");
   const tabs = Object.keys(VIEWS).map((name) => ({
     label: inWords(name),
     href: pathOf({
@@ -47,7 +49,7 @@ export function DagPage({ place }: { place: Place }): ReactNode {
   return (
     <Loaded query={query}>
       {(dag) => (
-        <div className="dag" data-panel={run ? (wide ? "wide" : "open") : undefined}>
+        <div className="dag" data-panel={hasPanel ? (wide ? "wide" : "open") : undefined}>
           <header className="dag-head">
             <Heading dag={dag} />
             <Warnings dag={dag} />
@@ -59,7 +61,7 @@ export function DagPage({ place }: { place: Place }): ReactNode {
                 <View dag={dag} place={place} />
               </Suspense>
             </div>
-            {run &&
+            {hasPanel &&
               (task ? (
                 <TaskPanel place={{ ...place, run, task }} />
               ) : (

@@ -45,7 +45,7 @@ export default function GraphView({ place }: { place: Place }): ReactNode {
         {(tasks) =>
           tasks.length <= DRAWN_AT_ONCE || isAsked ? (
             <Drawing
-              key={`${version} ${Boolean(place.run)}`}
+              key={`${version} ${Boolean(place.task)}`}
               tasks={tasks}
               run={run}
               place={place}
@@ -100,7 +100,9 @@ function Drawing({
     const { key, id, kind, members, x, y, width, height } = box;
     const { width: items = null, duration = null } = instances.get(id) ?? {};
     const details = [
-      items === null ? members[0]?.operator : counted(items, "item"),
+      items === null
+        ? `${members[0]?.is_mapped ? "mapped " : ""}${members[0]?.operator}`
+        : counted(items, "item"),
       duration !== null && formatSeconds(duration),
     ];
     const data = {

@@ -35,12 +35,15 @@ export function Month({ dagId, month, from, to, onPick }: Props): ReactNode {
     query: { month },
   });
   const first = new Date(month);
+  const title = first.toLocaleDateString("en-US", {
+    month: "long",
+    year: "numeric",
+    timeZone: "UTC",
+  });
   const length = new Date(Date.parse(addMonths(month, 1)) - 1).getUTCDate();
   return (
     <section className="month card">
-      <h3>
-        {first.toLocaleDateString("en-US", { month: "long", year: "numeric", timeZone: "UTC" })}
-      </h3>
+      <h3>{title}</h3>
       <Loaded query={query}>
         {(days) => (
           <div>
@@ -55,7 +58,7 @@ export function Month({ dagId, month, from, to, onPick }: Props): ReactNode {
               const states = (Object.keys(DAY_STATES) as DayState[]).filter(
                 (state) => counts[state],
               );
-              const words = `${day}: ${states.map((state) => `${formatCount(counts[state] ?? 0)} ${DAY_STATES[state]}`).join(", ") || "nothing due"}`;
+              const words = `${at + 1} ${title}: ${states.map((state) => `${formatCount(counts[state] ?? 0)} ${DAY_STATES[state]}`).join(", ") || "nothing due"}`;
               return (
                 <button
                   key={day}

@@ -7,7 +7,7 @@ import { IconButton } from "../ui/controls.tsx";
 export type RunPlace = Place & { readonly run: string };
 
 export function Panel({
-  place: { dag, view },
+  place: { dag, view, run },
   title,
   children,
 }: {
@@ -16,7 +16,7 @@ export function Panel({
   children: ReactNode;
 }): ReactNode {
   const { wide } = useSearchValues();
-  const close = (): void => navigate(pathWithin({ dag, view }));
+  const close = (): void => navigate(pathWithin({ dag, view, run: view && run }));
   useEffect(() => {
     const closeOnEscape = ({ key, target }: KeyboardEvent): void => {
       if (

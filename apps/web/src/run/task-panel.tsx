@@ -13,7 +13,7 @@ import { Ago, Duration, secondsOf, Time } from "../ui/time.tsx";
 import { Actions, nameOf, type Target } from "./actions.tsx";
 import { Log } from "./log.tsx";
 import { Note, Panel, type RunPlace } from "./panel.tsx";
-import { TaskData } from "./task-data.tsx";
+import { isRecord, TaskData } from "./task-data.tsx";
 import { Why } from "../dag/why.tsx";
 import { timeOfRun } from "../dag/runs.ts";
 
@@ -31,7 +31,7 @@ export function TaskPanel({ place }: { place: TaskPlace }): ReactNode {
   });
   const title = (
     <>
-      <Link href={pathWithin({ ...place, task: undefined })} title={place.run}>
+      <Link href={pathWithin({ dag: place.dag, run: place.run })} title={place.run}>
         {query.data ? <Time at={timeOfRun(query.data.run)} style="short" /> : "Run"}
       </Link>
       {map_index !== undefined && <Link href={pathWithin(place)}>{place.task}</Link>}
@@ -147,7 +147,13 @@ function TableHints({ tables }: Pick<NonNullable<Task["shown_try"]>, "tables">):
 }
 
 function Options({ task: { shown_try: shown, settings } }: { task: Task }): ReactNode {
-  const options = Object.entries(shown?.options ?? {});
+  // One level down, so that a script or a query shows as its text.
+  const options = Object.entries(shown?.options ?? {}).flatMap(
+    ([name, value]): [string, unknown][] =>
+      isRecord(value)
+        ? Object.entries(value).map(([key, inner]) => [`${name}.${key}`, inner])
+        : [[name, value]],
+  );
   return (
     <div className="panel-body" tabIndex={0}>
       {options.length > 0 && (

@@ -61,7 +61,7 @@ export function pathWithin(place: Place): string {
     map_index: undefined,
     items: undefined,
     find: undefined,
-    wide: place.run ? kept.wide : undefined,
+    wide: place.task || (place.run && !place.view) ? kept.wide : undefined,
   });
 }
 

@@ -116,7 +116,7 @@ export const backfillEndpoints = [
     "POST /api/v2/backfills/dry_run",
     {
       summary: "List the intervals that a backfill would run",
-      role: "viewer",
+      role: "operator",
       body: request,
       reply: listOf(
         "backfills",

@@ -53,11 +53,12 @@ export const dagShape = z.object({
 export async function showDag({ project, store, vault }: Runtime, dag: DagRow) {
   const { dag_id } = dag;
   const { manifest, number } = await store.version(dag.version);
+  const { mask } = (await vault.secrets()).masker;
   const { description, timetable } = manifest;
   return {
     dag_id,
     dag_display_name: dag_id,
-    description: description && (await vault.secrets()).masker.mask(description),
+    description: description && mask(description),
     is_paused: dag.is_paused === 1,
     is_stale: dag.status !== "active",
     has_import_errors: dag.status === "broken",
@@ -67,8 +68,8 @@ export async function showDag({ project, store, vault }: Runtime, dag: DagRow) {
     bundle_version: String(number),
     owners: manifest.owners,
     tags: manifest.tags.map((name) => ({ name, dag_id })),
-    timetable_summary: summariseSchedule(timetable),
-    timetable_description: await describeSchedule(timetable),
+    timetable_summary: mask(summariseSchedule(timetable)),
+    timetable_description: mask(await describeSchedule(timetable)),
     timezone: timetable.timezone,
     catchup: timetable.catchup,
     max_active_runs: manifest.maxActiveRuns,

@@ -31,6 +31,11 @@ const ORDERS = {
   end_date: "ended_at",
 } as const;
 
+/** Airflow's clients send these fields even when they are not used. */
+const unset = z
+  .null("Leave it null: logical_date picks the interval, and the run starts at once")
+  .optional();
+
 export const runEndpoints = [
   endpoint(
     `POST ${DAG}/dagRuns`,
@@ -42,6 +47,9 @@ export const runEndpoints = [
         dag_run_id: id.nullish(),
         conf: conf.nullish(),
         note: note.optional(),
+        data_interval_start: unset,
+        data_interval_end: unset,
+        run_after: unset,
       }),
       reply: runShape,
     },

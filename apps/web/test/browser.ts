@@ -1,0 +1,69 @@
+import { existsSync } from "node:fs";
+import { chromium } from "playwright-core";
+import { afterAll, expect, onTestFinished, test as anyTest } from "vitest";
+import { ADMIN_PASSWORD } from "../../runner/test/server.ts";
+
+const executablePath = process.env.MILLRACE_TEST_CHROMIUM ?? "/usr/bin/chromium";
+export const hasBrowser = existsSync(executablePath);
+if (!hasBrowser) {
+  const notice = `There is no ${executablePath}. Install chromium, or set MILLRACE_TEST_CHROMIUM.`;
+  if (process.env.CI === "true") throw new Error(`CI skips no test. ${notice}`);
+  process.stderr.write(`Skipping the browser tests. ${notice}\n`);
+}
+
+export const test = anyTest.skipIf(!hasBrowser);
+
+let launched;
+afterAll(async () => (await launched)?.close());
+
+/** The test fails if the page throws, breaks its security policy or calls another host. */
+export async function openPage(url, options = {}) {
+  const browser = await (launched ??= chromium.launch({ executablePath }));
+  const context = await browser.newContext({
+    baseURL: url,
+    timezoneId: "UTC",
+    reducedMotion: "reduce",
+    ...options,
+  });
+  const page = await context.newPage();
+  const faults = [];
+  page.setDefaultTimeout(60_000);
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => {
+    if (message.type() === "error" && !message.text().startsWith("Failed to load resource"))
+      faults.push(message.text());
+  });
+  page.on("request", (request) => {
+    if (!request.url().startsWith(url)) faults.push(request.url());
+  });
+  onTestFinished(async () => {
+    await context.close();
+    expect(faults).toEqual([]);
+  });
+
+  const named = (role) => (name) => page.getByRole(role, { name, exact: typeof name === "string" });
+  const dialog = page.getByRole("dialog");
+  const ui = {
+    page,
+    dialog,
+    button: named("button"),
+    link: named("link"),
+    cell: named("gridcell"),
+    sees: (text) => page.getByText(text).first().waitFor(),
+    fill: async (fields) => {
+      for (const [name, value] of Object.entries(fields))
+        await page.getByLabel(name, { exact: true }).fill(value);
+    },
+    submit: async () => {
+      await dialog.locator("[type=submit]").click();
+      await dialog.waitFor({ state: "hidden" });
+    },
+    signIn: async (path = "/", Username = "admin", Password = ADMIN_PASSWORD) => {
+      await page.goto(path);
+      await ui.fill({ Username, Password });
+      await page.keyboard.press("Enter");
+      await page.locator(".shell").waitFor();
+    },
+  };
+  return ui;
+}
