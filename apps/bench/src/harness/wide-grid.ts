@@ -31,6 +31,10 @@ export async function seedWideGrid(context: Context, project: Project): Promise<
     query,
     "task_instance",
     `cross join run where model.run = ${model?.id} and run.id > ${model?.id}`,
-    { run: "run.id" },
+    {
+      run: "run.id",
+      // A grid all in one state would be the easiest to draw.
+      state: "case when (model.id * 7 + run.id * 13) % 37 = 0 then 'failed' else model.state end",
+    },
   );
 }

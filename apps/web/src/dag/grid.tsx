@@ -1,5 +1,4 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { ChevronDown, ChevronRight } from "lucide-react";
 import {
   type KeyboardEvent,
   memo,
@@ -15,17 +14,16 @@ import type { Reply } from "../api/client.ts";
 import { pathWithin, type Place, setSearch } from "../ui/address.ts";
 import { formatSeconds } from "../ui/format.ts";
 import { timeZone } from "../ui/preferences.ts";
-import { mostPressing, type State, STATE_NAMES } from "../ui/state.tsx";
+import { mostPressing, type State } from "../ui/state.tsx";
 import { secondsOf } from "../ui/time.tsx";
-import { type GridRow, gridRows, toggled } from "./groups.ts";
+import { CURRENT, Row, ROW_PX } from "./grid-row.tsx";
+import { type GridRow, gridRows, isTask, toggled } from "./groups.ts";
 import { axisLabels, describeRun, nameRun } from "./runs.ts";
 
 type GridData = Reply<"GET /api/ui/dags/{dag_id}/grid">;
 
 /** As in grid.css. */
-const ROW_PX = 28;
 const HEAD_PX = 112;
-const CURRENT = "current-cell";
 const MOVES: Readonly<Record<string, [rows: number, columns: number]>> = {
   ArrowUp: [-1, 0],
   ArrowDown: [1, 0],
@@ -37,10 +35,6 @@ const MOVES: Readonly<Record<string, [rows: number, columns: number]>> = {
   End: [0, Infinity],
   Enter: [0, 0],
 };
-
-function isTask({ kind }: GridRow): boolean {
-  return kind === "task" || kind === "mapped";
-}
 
 /** Only the rows in view exist. The grid is one stop for the Tab key, and the arrows move within it. */
 export function Grid({
@@ -57,6 +51,16 @@ export function Grid({
   const scroller = useRef<HTMLDivElement>(null);
   const rows = useMemo(() => gridRows(tasks, folded?.split(",") ?? []), [tasks, folded]);
   const runNames = useMemo(() => runs.map((run) => nameRun(run, zone)).join("\n"), [runs, zone]);
+  const statesOf = useMemo(() => {
+    const known = new Map<GridRow, string>();
+    const stateIn = (cells: string, { members }: GridRow): State | undefined =>
+      mostPressing(members.map((at) => legend[parseInt(cells[at] ?? "", 36)]));
+    return (row: GridRow): string => {
+      const states = known.get(row) ?? runs.map(({ cells }) => stateIn(cells, row)).join();
+      known.set(row, states);
+      return states;
+    };
+  }, [runs, legend]);
   const virtual = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
@@ -128,16 +132,13 @@ export function Grid({
         {column >= 0 && <div className="grid-band" style={{ "--at": column }} />}
         {virtual.getVirtualItems().map(({ index }) => {
           const row = rows[index] as GridRow;
-          const states = runs.map(
-            ({ cells }) =>
-              mostPressing(row.members.map((at) => legend[parseInt(cells[at] ?? "", 36)])) ?? "",
-          );
           return (
             <Row
               key={`${row.kind} ${row.id}`}
               row={row}
               index={index}
-              states={states.join()}
+              states={statesOf(row)}
+              isScrolling={virtual.isScrolling}
               runNames={runNames}
               column={index === current ? column : -1}
             />
@@ -191,60 +192,6 @@ const Head = memo(function Head({
           />
         </div>
       ))}
-    </div>
-  );
-});
-
-/** Its lists come as text, so that a row which has not changed is not drawn again. */
-const Row = memo(function Row({
-  row,
-  index,
-  states,
-  runNames,
-  column,
-}: {
-  row: GridRow;
-  index: number;
-  states: string;
-  runNames: string;
-  column: number;
-}): ReactNode {
-  const names = runNames.split("\n");
-  return (
-    <div
-      className="grid-row"
-      role="row"
-      aria-rowindex={index + 2}
-      data-row={index}
-      data-kind={row.kind}
-      data-chosen={column >= 0 || undefined}
-      style={{ top: index * ROW_PX }}
-    >
-      <div className="grid-name" role="rowheader" title={row.id} style={{ "--depth": row.depth }}>
-        {isTask(row) ? (
-          <span>{row.name}</span>
-        ) : (
-          <button type="button" aria-expanded={row.kind === "group"}>
-            {row.kind === "group" ? <ChevronDown /> : <ChevronRight />}
-            <span>{row.name}</span>
-          </button>
-        )}
-        {row.kind === "mapped" && <small title="Mapped">[ ]</small>}
-      </div>
-      {row.kind !== "group" &&
-        states
-          .split(",")
-          .map((state, at) => (
-            <div
-              key={at}
-              role="gridcell"
-              className="square"
-              data-state={state}
-              data-column={at}
-              id={at === column ? CURRENT : undefined}
-              title={`${row.id}: ${STATE_NAMES[state as State] ?? "Not in this run"}\n${names[at]}`}
-            />
-          ))}
     </div>
   );
 });

@@ -32,6 +32,10 @@ export interface GridRow {
   readonly members: number[];
 }
 
+export function isTask({ kind }: GridRow): boolean {
+  return kind === "task" || kind === "mapped";
+}
+
 export function gridRows(
   tasks: readonly (Member & { task_id: string; is_mapped: boolean })[],
   folded: readonly string[],
