@@ -24,10 +24,7 @@ export async function shownConnection(site: Site, connection: Connection): Promi
   };
 }
 
-export async function writeOnlyExtras(
-  site: Site,
-  { connType, extra }: Connection,
-): Promise<string[]> {
+async function writeOnlyExtras(site: Site, { connType, extra }: Connection): Promise<string[]> {
   return (extra ? await site.connectionTypes() : [])
     .filter(({ name, aliases }) => name === connType || aliases.includes(connType))
     .flatMap(({ schema }) => Object.entries(schema?.properties ?? {}))

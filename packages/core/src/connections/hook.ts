@@ -1,7 +1,7 @@
 import type { TaskContext } from "../attempt/context.ts";
 import { type brand, hiddenSlot } from "../brand.ts";
 import { refusal } from "../errors.ts";
-import { type Output, type Schema, validate } from "../schema.ts";
+import { jsonSchemaOf, type Output, type Schema, validate } from "../schema.ts";
 
 export interface HookSpec<S extends Schema, H> {
   /** Also the connection type, and `<name>_default` is the connection used when none is named. */
@@ -64,6 +64,11 @@ export async function openWithSettings<H>(
   source: { name: string; remedy: string },
 ): Promise<OpenHook<H>> {
   const spec = requireHookSpec(type);
+  // Its provider knows a secret whose name does not give it away.
+  for (const [name, field] of Object.entries(jsonSchemaOf(spec.connection)?.properties ?? {})) {
+    const value: unknown = Object(settings)[name];
+    if (Object(field).writeOnly && typeof value === "string" && value !== "") ctx.mask(value);
+  }
   const checked = await validate(spec.connection, settings);
   if (checked.problems !== undefined) {
     throw refusal(

@@ -3,7 +3,6 @@ import {
   connectionFromFields,
   connectionIdsInEnvironment,
   connectionToFields,
-  createMasker,
   toErrorRecord,
 } from "@millrace/core/engine";
 import { z } from "zod";
@@ -27,7 +26,7 @@ import {
   updateMaskQuery,
 } from "../fields.ts";
 import { InvalidRequest } from "../problems.ts";
-import { editedConnection, shownConnection, writeOnlyExtras } from "../shown-connections.ts";
+import { editedConnection, shownConnection } from "../shown-connections.ts";
 import type { Site } from "../site.ts";
 
 const optionalText = z.string().nullish();
@@ -127,20 +126,13 @@ export const connectionEndpoints = [
       // Nothing changes, but a stored password goes to whatever host was typed.
       if (stored)
         await audited({ action: "connections test", target: connection_id }).write(async () => {});
-      const hidden = await writeOnlyExtras(site, connection);
-      const { mask } = createMasker(
-        hidden.flatMap((name) => {
-          const value = connection.extra?.[name];
-          return typeof value === "string" ? value : [];
-        }),
-      );
       return testConnection(runtime, connection).then(
         () => ({ status: true, message: "The connection works." }),
         (error: unknown) => {
           const { code, message, remedy } = toErrorRecord(error);
           return {
             status: false,
-            message: mask(code === "task/threw" ? message : `${message} ${remedy}`),
+            message: code === "task/threw" ? message : `${message} ${remedy}`,
           };
         },
       );
