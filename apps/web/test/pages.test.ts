@@ -181,7 +181,7 @@ test("every page passes an accessibility check in both themes, and fits a phone"
           .map(({ id, nodes }) => `${id} at ${nodes[0].html}`)
           .concat(scrollWidth > clientWidth ? "wider than the screen" : []);
       }, runOnly);
-      problems.push(...found.map((problem) => `${view}, ${colorScheme}: ${problem}`));
+      problems.push(...found.map((problem) => `${view}, ${String(colorScheme)}: ${problem}`));
     }
   }
 

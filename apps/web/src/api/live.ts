@@ -6,7 +6,7 @@ const RECONNECT_MS = 1500;
 /** The server pings more often than this. */
 const SILENCE_MS = 25_000;
 
-/** Gives a function that has the page read again. However often it is called, reading takes a third of the time at most. */
+/** Gives a function that has the page read again. However often it is called, reading takes half of the time at most. */
 function createRefresher(): () => void {
   let isStale = false;
   let isBusy = false;
@@ -17,7 +17,7 @@ function createRefresher(): () => void {
       isStale = queries.isFetching() > 0;
       const began = performance.now();
       await refresh();
-      const pause = Math.max(SHORTEST_PAUSE_MS, 2 * (performance.now() - began));
+      const pause = Math.max(SHORTEST_PAUSE_MS, performance.now() - began);
       await new Promise((resolve) => setTimeout(resolve, Math.min(pause, 5000)));
     }
     isBusy = false;
