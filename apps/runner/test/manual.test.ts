@@ -8,9 +8,13 @@ import { createProject } from "./project.ts";
 
 const root = fileURLToPath(new URL("../../..", import.meta.url));
 const read = (path) => readFileSync(join(root, path), "utf8");
-const inside = (folder, options) => readdirSync(join(root, folder), options).map((name) => join(folder, name));
-const found = (text, pattern) => [...new Set(Array.from(text.matchAll(pattern), (match) => match[1]))];
-const blocks = (page, language) => found(read(page), new RegExp(`\`\`\`${language}\\n([^]*?)\`\`\``, "g"));
+const inside = (folder, options) =>
+  readdirSync(join(root, folder), options).map((name) => join(folder, name));
+const found = (text, pattern) => [
+  ...new Set(Array.from(text.matchAll(pattern), (match) => match[1])),
+];
+const blocks = (page, language) =>
+  found(read(page), new RegExp(`\`\`\`${language}\\n([^]*?)\`\`\``, "g"));
 
 const source = ["apps/runner", ...inside("packages")]
   .flatMap((workspace) => inside(`${workspace}/src`, { recursive: true }))
@@ -28,17 +32,31 @@ test("the page of error codes has every family, and no code that is gone", () =>
   const families = found(source, /(?:refusal\(\s*|code: )"([a-z0-9]+)\/[a-z-]+"/g);
   expect(families.length).toBeGreaterThan(30);
   expect(families.filter((family) => !page.includes(`\`${family}\``))).toEqual([]);
-  expect(found(page, /`([a-z0-9]+\/[a-z-]+)`/g).filter((code) => !source.includes(`"${code}"`))).toEqual([]);
+  expect(
+    found(page, /`([a-z0-9]+\/[a-z-]+)`/g).filter((code) => !source.includes(`"${code}"`)),
+  ).toEqual([]);
 });
 
 test("every link between pages leads to a file and a heading", () => {
-  const pages = ["README.md", "CONTRIBUTING.md", ...inside("docs").filter((path) => path.endsWith(".md"))];
-  const anchors = (page) => found(read(page), /^#+ (.*)/gm).map((title) => title.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-"));
+  const pages = [
+    "README.md",
+    "CONTRIBUTING.md",
+    ...inside("docs").filter((path) => path.endsWith(".md")),
+  ];
+  const anchors = (page) =>
+    found(read(page), /^#+ (.*)/gm).map((title) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
   const broken = pages.flatMap((page) =>
     found(read(page), /\]\((?!https?:)([^)\s]+)\)/g).flatMap((link) => {
       const [file, anchor] = link.split("#");
       const target = file ? join(dirname(page), file) : page;
-      return existsSync(join(root, target)) && (!anchor || anchors(target).includes(anchor)) ? [] : `${page}: ${link}`;
+      return existsSync(join(root, target)) && (!anchor || anchors(target).includes(anchor))
+        ? []
+        : `${page}: ${link}`;
     }),
   );
   expect(broken).toEqual([]);
@@ -52,9 +70,14 @@ test("the README's DAG and the tutorial's first three run as written", async () 
   project.write("data/trips.csv", trips);
   project.write("data/scooter.csv", trips);
   project.write("data/prices.json", blocks(page, "json")[0]);
-  for (const [index, code] of blocks(page, "ts").entries()) project.write(`dags/step${index}.ts`, code);
+  for (const [index, code] of blocks(page, "ts").entries())
+    project.write(`dags/step${index}.ts`, code);
   for (const dagId of ["people", "trips", "prices"]) await project.ok("dags", "test", dagId);
-  expect(JSON.parse(project.read("data/people.json"))[0]).toEqual({ name: "Ada", age: 36, zip: "04300" });
+  expect(JSON.parse(project.read("data/people.json"))[0]).toEqual({
+    name: "Ada",
+    age: 36,
+    zip: "04300",
+  });
   expect(project.read("data/recent.csv")).toBe("trip_id,started_at\n2,2019-05-23 00:00:00\n");
   expect(project.read("data/prices.csv")).toContain("1704205800,41.25,3120450000\n");
 

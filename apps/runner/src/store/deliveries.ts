@@ -4,6 +4,7 @@ import { sql } from "kysely";
 import { inBatches } from "./batches.ts";
 import type { Lease } from "./leases.ts";
 import { literal } from "./literals.ts";
+import { recurring } from "./recurring.ts";
 import type { Db } from "./tables.ts";
 
 /** The lease owner of all that no worker has taken yet. */
@@ -20,23 +21,23 @@ export async function queueIfReady(
   ids: readonly number[],
   token: string,
 ): Promise<Delivery[]> {
-  const rows = await db
-    .updateTable("task_instance")
-    .set({ state: "queued", lease_owner: QUEUE_OWNER, lease_token: sql`${token} || '-' || id` })
-    .where("id", "in", ids)
-    .where("state", "=", literal("scheduled"))
-    .where("lease_token", "is", null)
-    .returning(DELIVERY_COLUMNS)
-    .execute();
+  const { rows } = await recurring(db, "queueIfReady", { ids, token }, ({ ids, token }) =>
+    db
+      .updateTable("task_instance")
+      .set({ state: "queued", lease_owner: QUEUE_OWNER, lease_token: sql`${token} || '-' || id` })
+      .where("id", "in", ids)
+      .where("state", "=", literal("scheduled"))
+      .where("lease_token", "is", null)
+      .returning(DELIVERY_COLUMNS),
+  );
   return (rows as Delivery[]).toSorted((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
 }
 
 export async function listDeliveries(db: Db): Promise<Delivery[]> {
-  return (await db
-    .selectFrom("task_instance")
-    .select(DELIVERY_COLUMNS)
-    .where("lease_owner", "=", QUEUE_OWNER)
-    .execute()) as Delivery[];
+  const { rows } = await recurring(db, "listDeliveries", undefined, () =>
+    db.selectFrom("task_instance").select(DELIVERY_COLUMNS).where("lease_owner", "=", QUEUE_OWNER),
+  );
+  return rows as Delivery[];
 }
 
 /** Those of the tasks that are queued become ready again. No try was begun, so none is counted. */

@@ -2,6 +2,7 @@ import { openTaskStates } from "@millrace/core/engine";
 import { type Insertable, type UpdateObject } from "kysely";
 import { inBatches } from "./batches.ts";
 import { literal } from "./literals.ts";
+import { recurring } from "./recurring.ts";
 import type { Db, Row, Tables } from "./tables.ts";
 
 export const WHOLE_TASK = -1;
@@ -41,7 +42,10 @@ export async function insertInstances(
   db: Db,
   rows: readonly Insertable<Tables["task_instance"]>[],
 ): Promise<void> {
-  for (const batch of inBatches(rows)) await db.insertInto("task_instance").values(batch).execute();
+  for (const batch of inBatches(rows))
+    await recurring(db, "insertInstances", batch, (values) =>
+      db.insertInto("task_instance").values(values),
+    );
 }
 
 /** One row for each task of the run, without the items of mapped ones. */
@@ -50,7 +54,7 @@ export function wholeTasks(db: Db, run: number): Promise<InstanceRow[]> {
     .selectFrom("task_instance")
     .select(INSTANCE_COLUMNS)
     .where("run", "=", run)
-    .where("map_index", "=", WHOLE_TASK)
+    .where("map_index", "=", literal(WHOLE_TASK))
     .orderBy("id")
     .execute();
 }
@@ -79,14 +83,15 @@ export async function taskStates(
 ): Promise<TaskStateRow[]> {
   const rows: TaskStateRow[] = [];
   for (const batch of inBatches(taskIds)) {
-    const found = await db
-      .selectFrom("task_instance")
-      .select(["task_id", "state", "width", "chosen"])
-      .where("run", "=", run)
-      .where("map_index", "=", WHOLE_TASK)
-      .where("task_id", "in", batch)
-      .execute();
-    rows.push(...found);
+    const found = await recurring(db, "taskStates", { run, batch }, ({ run, batch }) =>
+      db
+        .selectFrom("task_instance")
+        .select(["task_id", "state", "width", "chosen"])
+        .where("run", "=", run)
+        .where("map_index", "=", literal(WHOLE_TASK))
+        .where("task_id", "in", batch),
+    );
+    rows.push(...found.rows);
   }
   return rows;
 }
@@ -98,13 +103,14 @@ export async function updateTasks(
   fields: InstanceUpdate,
 ): Promise<void> {
   for (const batch of inBatches(taskIds)) {
-    await db
-      .updateTable("task_instance")
-      .set(fields)
-      .where("run", "=", run)
-      .where("map_index", "=", WHOLE_TASK)
-      .where("task_id", "in", batch)
-      .execute();
+    await recurring(db, "updateTasks", { run, batch, fields }, ({ run, batch, fields }) =>
+      db
+        .updateTable("task_instance")
+        .set(fields)
+        .where("run", "=", run)
+        .where("map_index", "=", literal(WHOLE_TASK))
+        .where("task_id", "in", batch),
+    );
   }
 }
 
@@ -137,15 +143,16 @@ export function openInstances(db: Db, run: number): Promise<InstanceRow[]> {
 }
 
 export async function hasOpenTasks(db: Db, run: number): Promise<boolean> {
-  const open = await db
-    .selectFrom("task_instance")
-    .select("id")
-    .where("run", "=", run)
-    .where("map_index", "=", WHOLE_TASK)
-    .where("state", "in", openTaskStates.map(literal))
-    .limit(literal(1))
-    .executeTakeFirst();
-  return open !== undefined;
+  const { rows } = await recurring(db, "hasOpenTasks", run, (run) =>
+    db
+      .selectFrom("task_instance")
+      .select("id")
+      .where("run", "=", run)
+      .where("map_index", "=", literal(WHOLE_TASK))
+      .where("state", "in", openTaskStates.map(literal))
+      .limit(literal(1)),
+  );
+  return rows.length > 0;
 }
 
 /** Makes retries and pokes that have fallen due ready again. */

@@ -3,6 +3,7 @@ import { finalTaskStates, openTaskStates, type TaskState } from "@millrace/core/
 import { inBatches } from "./batches.ts";
 import { INSTANCE_COLUMNS, type InstanceRow } from "./instances.ts";
 import { literal } from "./literals.ts";
+import { recurring } from "./recurring.ts";
 import type { Db } from "./tables.ts";
 
 function itemsOf(db: Db, run: number, taskId: string) {
@@ -53,18 +54,18 @@ export function listItems(db: Db, run: number, taskId: string): Promise<Instance
 
 /** Which states occur among the items, with "running" standing for all open ones. */
 export async function itemStates(db: Db, run: number, taskId: string): Promise<TaskState[]> {
-  const occurs = (states: readonly TaskState[]) =>
-    itemsOf(db, run, taskId)
-      .select("map_index")
-      .where("state", "in", states.map(literal))
-      .limit(literal(1));
-  const found = await db
-    .selectNoFrom([
+  const { rows } = await recurring(db, "itemStates", { run, taskId }, ({ run, taskId }) => {
+    const occurs = (states: readonly TaskState[]) =>
+      itemsOf(db, run, taskId)
+        .select("map_index")
+        .where("state", "in", states.map(literal))
+        .limit(literal(1));
+    return db.selectNoFrom([
       occurs(openTaskStates).as("running"),
       ...finalTaskStates.map((state) => occurs([state]).as(state)),
-    ])
-    .executeTakeFirstOrThrow();
-  return (["running", ...finalTaskStates] as const).filter((state) => found[state] !== null);
+    ]);
+  });
+  return (["running", ...finalTaskStates] as const).filter((state) => rows[0]?.[state] !== null);
 }
 
 /**
@@ -74,10 +75,12 @@ export async function itemStates(db: Db, run: number, taskId: string): Promise<T
 const READY_WINDOW = 128;
 
 export async function refillReadyItems(db: Db, run: number, taskId: string): Promise<void> {
-  const { ready } = await itemsOf(db, run, taskId)
-    .select((eb) => eb.fn.countAll<number>().as("ready"))
-    .where("state", "=", literal("scheduled"))
-    .executeTakeFirstOrThrow();
+  const { rows } = await recurring(db, "countReadyItems", { run, taskId }, ({ run, taskId }) =>
+    itemsOf(db, run, taskId)
+      .select((eb) => eb.fn.countAll<number>().as("ready"))
+      .where("state", "=", literal("scheduled")),
+  );
+  const ready = rows[0]?.ready ?? 0;
   if (ready > READY_WINDOW / 2) return;
   const next = itemsOf(db, run, taskId)
     .select("id")

@@ -3,6 +3,7 @@
 import { sql } from "kysely";
 import { INSTANCE_COLUMNS, type InstanceRow, type InstanceUpdate } from "./instances.ts";
 import { literal } from "./literals.ts";
+import { recurring } from "./recurring.ts";
 import type { Db } from "./tables.ts";
 
 export interface Lease {
@@ -34,58 +35,49 @@ export interface Exclusions {
   readonly ids: number[];
 }
 
-export type ReadyRow = Pick<
-  InstanceRow,
-  "id" | "run" | "dag_id" | "task_id" | "map_index" | "pool" | "queue"
->;
+const READY_COLUMNS = ["id", "run", "dag_id", "task_id", "map_index", "pool", "queue"] as const;
+export type ReadyRow = Pick<InstanceRow, (typeof READY_COLUMNS)[number]>;
 
-export function readyInstances(
+export async function readyInstances(
   db: Db,
   { testOwner, queues }: { testOwner: string | null; queues?: readonly string[] },
   skip: Exclusions,
   limit: number,
 ): Promise<ReadyRow[]> {
-  let query = db
-    .selectFrom("task_instance")
-    .select(["id", "run", "dag_id", "task_id", "map_index", "pool", "queue"])
-    .where("state", "=", literal("scheduled"))
-    .where("test_owner", testOwner === null ? "is" : "=", testOwner);
-  if (queues) query = query.where("queue", "in", queues);
-  if (skip.pools.length > 0) query = query.where("pool", "not in", skip.pools);
-  if (skip.dags.length > 0) query = query.where("dag_id", "not in", skip.dags);
-  if (skip.ids.length > 0) query = query.where("id", "not in", skip.ids);
-  if (skip.maps.length > 0) {
-    // One list, since SQLite refuses a thousand conditions.
-    const maps = new Set(skip.maps.map(({ run, taskId }) => `${run} ${taskId}`));
-    query = query.where(sql<string>`run || ' ' || task_id`, "not in", [...maps]);
-  }
-  return query
-    .orderBy("lane")
-    .orderBy("priority", "desc")
-    .orderBy("id")
-    .limit(literal(limit))
-    .execute();
+  // One list, since SQLite refuses a thousand conditions.
+  const maps = [...new Set(skip.maps.map(({ run, taskId }) => `${run} ${taskId}`))];
+  const values = { ...skip, maps, queues, owner: testOwner ?? undefined };
+  const { rows } = await recurring(
+    db,
+    `readyInstances ${limit}`,
+    values,
+    ({ pools, dags, ids, maps, queues, owner }) => {
+      let query = db
+        .selectFrom("task_instance")
+        .select(READY_COLUMNS)
+        .where("state", "=", literal("scheduled"))
+        .where("test_owner", owner ? "=" : "is", owner ?? null);
+      if (queues) query = query.where("queue", "in", queues);
+      if (pools.length > 0) query = query.where("pool", "not in", pools);
+      if (dags.length > 0) query = query.where("dag_id", "not in", dags);
+      if (ids.length > 0) query = query.where("id", "not in", ids);
+      if (maps.length > 0) query = query.where(sql<string>`run || ' ' || task_id`, "not in", maps);
+      return query.orderBy("lane").orderBy("priority", "desc").orderBy("id").limit(literal(limit));
+    },
+  );
+  return rows;
 }
 
 export type HolderRow = ReadyRow & Pick<InstanceRow, "state" | "lease_token" | "lease_owner">;
 
-export function leaseHolders(db: Db): Promise<HolderRow[]> {
-  return db
-    .selectFrom("task_instance")
-    .select([
-      "id",
-      "run",
-      "dag_id",
-      "task_id",
-      "map_index",
-      "pool",
-      "queue",
-      "state",
-      "lease_token",
-      "lease_owner",
-    ])
-    .where("lease_owner", "is not", null)
-    .execute();
+export async function leaseHolders(db: Db): Promise<HolderRow[]> {
+  const { rows } = await recurring(db, "leaseHolders", undefined, () =>
+    db
+      .selectFrom("task_instance")
+      .select([...READY_COLUMNS, "state", "lease_token", "lease_owner"])
+      .where("lease_owner", "is not", null),
+  );
+  return rows;
 }
 
 export function leasesOf(db: Db, owner: string): Promise<InstanceRow[]> {
@@ -108,48 +100,55 @@ export async function startTries(
 ): Promise<LeasedRow[]> {
   const ids = "ids" in tasks ? tasks.ids : tasks.deliveries.map(({ id }) => id);
   if (ids.length === 0) return [];
-  const update = db
-    .updateTable("task_instance")
-    .set({
-      state: "running",
-      lease_owner: owner,
-      try_number: sql`try_number + 1 - resumes_try`,
-      started_at: sql`case when resumes_try = 1 then started_at else ${now} end`,
-      waiting_since: sql`coalesce(waiting_since, ${now})`,
-      ended_at: null,
-    })
-    .where("id", "in", ids)
-    .returning([...TRY_COLUMNS, "item"]);
-  const guarded =
-    "ids" in tasks
-      ? update
-          .set({ lease_token: sql`${tasks.token} || '-' || id` })
-          .where("state", "=", literal("scheduled"))
-          .where("lease_token", "is", null)
-      : update.where("state", "=", literal("queued")).where(
-          "lease_token",
-          "in",
-          tasks.deliveries.map(({ token }) => token),
-        );
-  return (await guarded.execute()).toSorted((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
+  const { rows } = await recurring(
+    db,
+    "startTries",
+    { tasks, ids, owner, now },
+    ({ tasks, ids, owner, now }) => {
+      const update = db
+        .updateTable("task_instance")
+        .set({
+          state: "running",
+          lease_owner: owner,
+          try_number: sql`try_number + 1 - resumes_try`,
+          started_at: sql`case when resumes_try = 1 then started_at else ${now} end`,
+          waiting_since: sql`coalesce(waiting_since, ${now})`,
+          ended_at: null,
+        })
+        .where("id", "in", ids)
+        .returning([...TRY_COLUMNS, "item"]);
+      return "ids" in tasks
+        ? update
+            .set({ lease_token: sql`${tasks.token} || '-' || id` })
+            .where("state", "=", literal("scheduled"))
+            .where("lease_token", "is", null)
+        : update.where("state", "=", literal("queued")).where(
+            "lease_token",
+            "in",
+            tasks.deliveries.map(({ token }) => token),
+          );
+    },
+  );
+  return rows.toSorted((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
 }
 
 const RELEASED = { lease_token: null, lease_owner: null };
 
 /** Ends a try. False when the lease is gone or someone changed the task's state meanwhile. */
-export async function settleIfHeld(
-  db: Db,
-  { id, token }: Lease,
-  fields: InstanceUpdate,
-): Promise<boolean> {
-  const { numUpdatedRows } = await db
-    .updateTable("task_instance")
-    .set({ ...fields, ...RELEASED })
-    .where("id", "=", id)
-    .where("lease_token", "=", token)
-    .where("state", "=", literal("running"))
-    .executeTakeFirst();
-  return numUpdatedRows > 0n;
+export async function settleIfHeld(db: Db, lease: Lease, fields: InstanceUpdate): Promise<boolean> {
+  const { numAffectedRows } = await recurring(
+    db,
+    "settleIfHeld",
+    { lease, fields },
+    ({ lease, fields }) =>
+      db
+        .updateTable("task_instance")
+        .set({ ...fields, ...RELEASED })
+        .where("id", "=", lease.id)
+        .where("lease_token", "=", lease.token)
+        .where("state", "=", literal("running")),
+  );
+  return numAffectedRows === 1n;
 }
 
 /** Gives a lease back and leaves the task's state alone. */

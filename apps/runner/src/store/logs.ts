@@ -1,5 +1,6 @@
 import type { LogLevel } from "@millrace/core";
 import { inBatches } from "./batches.ts";
+import { recurring } from "./recurring.ts";
 import type { Db } from "./tables.ts";
 import { type TryKey, tryKeyOf } from "./tries.ts";
 
@@ -14,7 +15,8 @@ export async function appendLogs(db: Db, chunks: readonly LogChunk[]): Promise<v
   const rows = chunks.flatMap(({ key, lines }) =>
     Array.from(inBatches(lines), (some) => ({ ...tryKeyOf(key), lines: JSON.stringify(some) })),
   );
-  for (const batch of inBatches(rows)) await db.insertInto("log_chunk").values(batch).execute();
+  for (const batch of inBatches(rows))
+    await recurring(db, "appendLogs", batch, (values) => db.insertInto("log_chunk").values(values));
 }
 
 const CHUNKS_PER_PAGE = 32;

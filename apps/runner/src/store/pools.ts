@@ -1,9 +1,14 @@
+import { recurring } from "./recurring.ts";
 import type { Db, Row } from "./tables.ts";
 
 export type PoolRow = Row<"pool">;
 
-export function listPools(db: Db): Promise<PoolRow[]> {
-  return db.selectFrom("pool").selectAll().orderBy("name").execute();
+export async function listPools(db: Db): Promise<PoolRow[]> {
+  return (
+    await recurring(db, "listPools", undefined, () =>
+      db.selectFrom("pool").selectAll().orderBy("name"),
+    )
+  ).rows;
 }
 
 export async function putPool(db: Db, row: PoolRow): Promise<void> {

@@ -1,6 +1,7 @@
 import { type Insertable, sql, type Updateable } from "kysely";
 import type { WorkerOffer } from "../scheduling/queue-room.ts";
 import { QUEUE_OWNER } from "./deliveries.ts";
+import { recurring } from "./recurring.ts";
 import type { Db, Row, Tables } from "./tables.ts";
 
 export type ProcessRow = Row<"process">;
@@ -51,10 +52,8 @@ export async function deleteIfSilent(db: Db, { id, beats }: ProcessRow): Promise
 }
 
 export async function workerOffers(db: Db): Promise<WorkerOffer[]> {
-  const rows = await db
-    .selectFrom("process")
-    .select(["queues", "slots"])
-    .where("slots", ">", 0)
-    .execute();
+  const { rows } = await recurring(db, "workerOffers", undefined, () =>
+    db.selectFrom("process").select(["queues", "slots"]).where("slots", ">", 0),
+  );
   return rows.map(({ queues, slots }) => ({ queues: JSON.parse(queues) as string[], slots }));
 }

@@ -1,6 +1,7 @@
 import type { StoredResult } from "@millrace/core/engine";
 import { WHOLE_TASK } from "./instances.ts";
 import { itemResults } from "./items.ts";
+import { recurring } from "./recurring.ts";
 import type { Db } from "./tables.ts";
 
 /** A task's value as stored: intact, and so not fit to be shown without masking. */
@@ -10,13 +11,14 @@ export async function readStoredResult(
   taskId: string,
   mapIndex = WHOLE_TASK,
 ): Promise<StoredResult & { mapIndexes?: number[] }> {
-  const row = await db
-    .selectFrom("task_instance")
-    .select(["state", "width", "result"])
-    .where("run", "=", run)
-    .where("map_index", "=", mapIndex)
-    .where("task_id", "=", taskId)
-    .executeTakeFirst();
+  const {
+    rows: [row],
+  } = await recurring(db, "readResult", { run, task_id: taskId, map_index: mapIndex }, (key) =>
+    db
+      .selectFrom("task_instance")
+      .select(["state", "width", "result"])
+      .where((eb) => eb.and(key)),
+  );
   if (!row || row.state === "removed") return { state: "pending", value: null };
   if (row.state !== "success") return { state: row.state, value: null };
   if (row.width === null) return { state: row.state, value: row.result };

@@ -1,6 +1,8 @@
+import { refusal } from "@millrace/core";
 import type { Interval, RunState, RunType } from "@millrace/core/engine";
 import { type Insertable, type Updateable } from "kysely";
 import { literal } from "./literals.ts";
+import { recurring } from "./recurring.ts";
 import type { Db, Row, RunRow, Tables } from "./tables.ts";
 
 const QUEUED = literal("queued");
@@ -16,8 +18,12 @@ export function insertRun(db: Db, run: Insertable<Tables["run"]>): Promise<RunRo
     .executeTakeFirst();
 }
 
-export function getRun(db: Db, id: number): Promise<RunRow> {
-  return db.selectFrom("run").selectAll().where("id", "=", id).executeTakeFirstOrThrow();
+export async function getRun(db: Db, id: number): Promise<RunRow> {
+  const { rows } = await recurring(db, "getRun", id, (id) =>
+    db.selectFrom("run").selectAll().where("id", "=", id),
+  );
+  if (rows[0]) return rows[0];
+  throw refusal("run/unknown", "The run is gone.", "It was cleaned away just now.");
 }
 
 export function findRun(db: Db, dagId: string, runId: string): Promise<RunRow | undefined> {

@@ -1,4 +1,5 @@
 import type { Insertable, Updateable } from "kysely";
+import { recurring } from "./recurring.ts";
 import type { Db, Row, RunRow, Tables } from "./tables.ts";
 
 /** Names one try, or with an empty task id the run itself. */
@@ -12,7 +13,8 @@ export async function insertTries(
   db: Db,
   rows: readonly Insertable<Tables["task_try"]>[],
 ): Promise<void> {
-  if (rows.length > 0) await db.insertInto("task_try").values(rows).execute();
+  if (rows.length > 0)
+    await recurring(db, "insertTries", rows, (values) => db.insertInto("task_try").values(values));
 }
 
 export async function updateTry(
@@ -20,11 +22,12 @@ export async function updateTry(
   key: TryKey,
   fields: Updateable<Tables["task_try"]>,
 ): Promise<void> {
-  await db
-    .updateTable("task_try")
-    .set(fields)
-    .where((eb) => eb.and(tryKeyOf(key)))
-    .execute();
+  await recurring(db, "updateTry", { key: tryKeyOf(key), fields }, ({ key, fields }) =>
+    db
+      .updateTable("task_try")
+      .set(fields)
+      .where((eb) => eb.and(key)),
+  );
 }
 
 /** Oldest first. */
