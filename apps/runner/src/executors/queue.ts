@@ -71,13 +71,11 @@ export function openTaskQueue(
 
   return {
     send(deliveries) {
-      for (const queue of new Set(deliveries.map((delivery) => delivery.queue))) {
+      // One by one, since on Postgres a bulk add makes a temporary table, which costs as much as ten adds.
+      for (const { id, token, queue } of deliveries) {
         const producer = producerOf(queue);
-        const jobs = deliveries
-          .filter((delivery) => delivery.queue === queue)
-          .map(({ id, token }) => ({ name: "task", data: { id, token }, opts: { jobId: token } }));
         const sent = producer
-          .addBulk(jobs)
+          .add("task", { id, token }, { jobId: token })
           .catch((error: unknown) => {
             onError(error);
             // One whose first connection failed stays failed.
