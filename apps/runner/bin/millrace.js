@@ -1,2 +1,7 @@
 #!/usr/bin/env node
-import "../dist/cli/main.js";
+import { setFlagsFromString } from "node:v8";
+
+// V8 would compact even a small heap some seconds after the start, which costs more processor time
+// than a minute of idling and frees next to nothing. It must hear of this before the modules load.
+setFlagsFromString("--no-memory-reducer-for-small-heaps");
+await import("../dist/cli/main.js");

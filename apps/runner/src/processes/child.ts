@@ -66,7 +66,8 @@ export class Child {
         MILLRACE_PARALLELISM: String(project.parallelism),
         PWD: project.home,
       },
-      execArgv: [],
+      // As in bin/millrace.js.
+      execArgv: ["--no-memory-reducer-for-small-heaps"],
       detached: true,
       serialization: "advanced",
       stdio: ["ignore", "pipe", "pipe", "ipc"],
