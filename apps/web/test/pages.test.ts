@@ -175,6 +175,8 @@ test("every page passes an accessibility check in both themes, and fits a phone"
       await page.emulateMedia({ colorScheme });
       await page.setViewportSize({ width, height: 720 });
       const found = await page.evaluate(async (runOnly) => {
+        // Lists draw their rows a frame after they learn their new size.
+        for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
         const { violations } = await window.axe.run({ runOnly, resultTypes: ["violations"] });
         const { scrollWidth, clientWidth } = document.querySelector("main");
         return violations

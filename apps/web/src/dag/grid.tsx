@@ -71,6 +71,9 @@ export function Grid({
   });
   const column = runs.findIndex((run) => run.dag_run_id === place.run);
   const current = rows.findIndex((row) => isTask(row) && row.id === place.task);
+  const inView = virtual.getVirtualItems();
+  const hasCurrentCell =
+    column >= 0 && (current < 0 || inView.some(({ index }) => index === current));
   const longestName = Math.max(...rows.map(({ name, depth }) => name.length + 2 * depth));
 
   // The newest runs are at the right, and stay in view as more come.
@@ -119,7 +122,7 @@ export function Grid({
       role="grid"
       aria-label="Tasks by run. The arrow keys choose one."
       aria-rowcount={rows.length + 1}
-      aria-activedescendant={column >= 0 ? CURRENT : undefined}
+      aria-activedescendant={hasCurrentCell ? CURRENT : undefined}
       tabIndex={0}
       onClick={onClick}
       onKeyDown={onKeyDown}
@@ -130,7 +133,7 @@ export function Grid({
       <Head runs={runs} zone={zone} column={column} isCurrent={current < 0} />
       <div className="grid-rows" role="rowgroup" style={{ height: virtual.getTotalSize() }}>
         {column >= 0 && <div className="grid-band" style={{ "--at": column }} />}
-        {virtual.getVirtualItems().map(({ index }) => {
+        {inView.map(({ index }) => {
           const row = rows[index] as GridRow;
           return (
             <Row
