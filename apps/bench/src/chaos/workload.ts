@@ -1,7 +1,7 @@
 // DAGs whose tasks write all that they do to one journal, a line at a time.
 export const JOURNAL = "journal.txt";
 export const HOUR_MS = 3_600_000;
-export const FIRST_HOUR = Date.parse("2024-01-01T00:00Z") / HOUR_MS;
+const FIRST_HOUR = Date.parse("2024-01-01T00:00Z") / HOUR_MS;
 export const DAG_COUNT = 10;
 export const ITEMS = 3;
 /** In each run whose hour this divides, a last task fails for good. */

@@ -22,7 +22,7 @@ import { endRunByHand } from "./mark.ts";
 import { queueRun } from "./start-run.ts";
 import { paramsFor, type ValidateParams } from "./trigger.ts";
 
-export const MAX_BACKFILL_RUNS = 20_000;
+const MAX_BACKFILL_RUNS = 20_000;
 
 export interface BackfillSpan {
   /** The intervals that start from one to the other, both included, and have ended. */
@@ -139,7 +139,7 @@ export async function createBackfill(
   });
 }
 
-export async function requireBackfill(db: Db, id: number): Promise<BackfillRow> {
+async function requireBackfill(db: Db, id: number): Promise<BackfillRow> {
   const backfill = await findBackfill(db, id);
   if (backfill) return backfill;
   throw refusal(

@@ -6,7 +6,7 @@ export type Dag = Reply<"GET /api/ui/dags/{dag_id}">;
 export type BriefRun = Reply<"GET /api/ui/dags/{dag_id}/trends">["runs"][number];
 export type Run = Reply<"GET /api/ui/dags/{dag_id}/runs/{dag_run_id}">;
 
-export const RUN_TYPES: Readonly<Record<BriefRun["run_type"], string>> = {
+const RUN_TYPES: Readonly<Record<BriefRun["run_type"], string>> = {
   scheduled: "Scheduled run",
   manual: "Manual run",
   backfill: "Backfill run",

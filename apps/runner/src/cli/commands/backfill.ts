@@ -131,7 +131,7 @@ function summary(steps: readonly BackfillStep[]): string {
 
 const BAR_WIDTH = 30;
 
-export function progressBar({ queued, running, success, failed }: RunCounts): string {
+function progressBar({ queued, running, success, failed }: RunCounts): string {
   const total = queued + running + success + failed;
   const filled = Math.floor((BAR_WIDTH * (success + failed)) / Math.max(1, total));
   return `[${"█".repeat(filled)}${"░".repeat(BAR_WIDTH - filled)}] ${success + failed}/${total} ended, ${running} running, ${failed} failed`;

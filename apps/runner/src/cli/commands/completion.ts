@@ -24,7 +24,7 @@ complete -o default -F _millrace millrace`,
   (( $#found )) && compadd -a found || _files
 }
 compdef _millrace millrace`,
-  fish: `complete -c millrace -a '(millrace complete -- (commandline -opc)[2..] (commandline -ct | string collect -a) 2>/dev/null)'`,
+  fish: `complete -c millrace -a '(millrace complete -- (commandline -opc)[2..] "$(commandline -ct)" 2>/dev/null)'`,
 };
 
 export function addCompletionCommands(program: Command): void {
