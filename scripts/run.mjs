@@ -75,7 +75,16 @@ switch (command) {
   case "test": {
     if (!args.some((arg) => arg.startsWith("--filter"))) pnpm(["run", "lint"], process.stdout);
     const { runWithServices } = await import("./test-services.mjs");
-    const turbo = ["exec", "turbo", "run", "typecheck", "test", "--concurrency=1", ...args];
+    const turbo = [
+      "exec",
+      "turbo",
+      "run",
+      "typecheck",
+      "test",
+      "--concurrency=1",
+      "--continue",
+      ...args,
+    ];
     process.exitCode = await runWithServices(
       ["npx", "-y", "--prefer-offline", packageManager, ...turbo],
       { cwd: root },

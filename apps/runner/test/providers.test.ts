@@ -106,3 +106,22 @@ test.each([
   });
   expect(readdirSync(project.home).sort()).toEqual(["dags", "notes.txt"]);
 });
+
+test("a setting that a provider marks as write-only is masked by the commands, whatever its name", async () => {
+  const project = createProject();
+  const schema = `{ "~standard": { jsonSchema: { input: () => ({ properties: { dial: { writeOnly: true }, shop: {} } }) } } }`;
+  const code = `import { defineHook } from "${import.meta.resolve("@millrace/core")}"; export const safe = defineHook({ name: "safe", connection: ${schema}, open() {} });`;
+  install(project, "safe-provider", needing(`^${coreVersion}`), code);
+  await project.ok(
+    "connections",
+    "add",
+    "safe",
+    "--conn-uri",
+    "safe://host?dial=left-right&shop=main",
+  );
+  const listing = await project.json("connections", "list");
+  expect(listing).toMatchObject([{ extra_dejson: { dial: "***", shop: "main" } }]);
+  expect(JSON.stringify([listing, await project.json("connections", "get", "safe")])).not.toContain(
+    "left-right",
+  );
+});

@@ -58,7 +58,7 @@ export {
   variablesFromExport,
   variablesToExport,
 } from "./connections/variable-files.ts";
-export { createMasker, type Masker, type MaskingStream } from "./secrets/masker.ts";
+export { createMasker, MASK, type Masker, type MaskingStream } from "./secrets/masker.ts";
 export { isSecretName } from "./secrets/names.ts";
 export { redactConnection, secretsOfConnection, secretsOfVariable } from "./secrets/sources.ts";
 export { withoutSecrets } from "./operators/environment.ts";

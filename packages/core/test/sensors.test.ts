@@ -23,7 +23,8 @@ function sensorOf(answer) {
   const sensor = defineSensor({
     name: "probe",
     async poke(options, ctx) {
-      minutes.push(Math.round((ctx.now() - (first ??= ctx.now())) / 60_000));
+      const now = ctx.now();
+      minutes.push(Math.round((now - (first ??= now)) / 60_000));
       return answer(minutes.length, options);
     },
   });

@@ -1,6 +1,5 @@
 import { refusal } from "@millrace/core";
-
-export const MASK = "***";
+import { MASK } from "@millrace/core/engine";
 
 function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null;

@@ -1,5 +1,12 @@
 import { didYouMean, refusal } from "@millrace/core";
-import { type Connection, missingConnection, secretsOfConnection } from "@millrace/core/engine";
+import {
+  type Connection,
+  type Json,
+  MASK,
+  missingConnection,
+  redactConnection,
+  secretsOfConnection,
+} from "@millrace/core/engine";
 import { checkName } from "../scheduling/names.ts";
 import { checkSizes } from "../secrets/sizes.ts";
 import type { Vault } from "../secrets/vault.ts";
@@ -11,6 +18,7 @@ import {
 } from "../store/secrets.ts";
 import type { Tx } from "../store/store.ts";
 import type { Db, Row } from "../store/tables.ts";
+import type { ConnectionType } from "../worker/providers.ts";
 
 /** False, with nothing changed, when the id is taken and may not be overwritten. */
 export async function saveConnection(
@@ -59,4 +67,27 @@ export async function removeConnection(tx: Tx, connId: string): Promise<void> {
   await requireStoredConnection(tx.db, connId);
   await deleteConnection(tx.db, connId);
   tx.announce("secrets");
+}
+
+/** Also hides what the type's provider marks as write-only, and the secrets of others in its free text. */
+export async function maskConnection(
+  vault: Vault,
+  connectionTypes: () => Promise<ConnectionType[]>,
+  connection: Connection,
+): Promise<Connection> {
+  const { masker } = await vault.secrets();
+  const { extra, description, ...fields } = redactConnection(connection);
+  const writeOnly = (extra ? await connectionTypes() : [])
+    .filter(({ name, aliases }) => [name, ...aliases].includes(connection.connType))
+    .flatMap(({ schema }) => Object.entries(schema?.properties ?? {}))
+    .flatMap(([name, field]) => ((field as { writeOnly?: boolean }).writeOnly ? name : []));
+  const extras = Object.entries(extra ?? {}).map(([name, value]) => [
+    name,
+    value != null && writeOnly.includes(name) ? MASK : masker.maskJson(value as Json),
+  ]);
+  return {
+    ...fields,
+    description: description && masker.mask(description),
+    extra: extra && Object.fromEntries(extras),
+  };
 }

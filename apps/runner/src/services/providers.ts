@@ -8,7 +8,7 @@ import { unmetCore } from "../project/needed-core.ts";
 import { findPackage, readManifest } from "../project/packages.ts";
 import type { Project } from "../project/project.ts";
 import type { Runtime } from "../runtime.ts";
-import type { ProviderContents } from "../worker/providers.ts";
+import type { ConnectionType, ProviderContents } from "../worker/providers.ts";
 
 export interface InstalledProvider {
   readonly name: string;
@@ -103,4 +103,20 @@ export async function testConnection(
     error,
     secrets: secretsOfConnection(connection),
   });
+}
+
+/** Asking the providers takes a child process, so the function keeps their answer until they change. */
+export function connectionTypesOf(runtime: Runtime): () => Promise<ConnectionType[]> {
+  let known: { providers: string; types: Promise<ConnectionType[]> } | undefined;
+  return () => {
+    const providers = JSON.stringify(findProviders(runtime.project));
+    if (known?.providers !== providers) {
+      const types = describeProviders(runtime).then((all) =>
+        all.flatMap((provider) => provider.connectionTypes),
+      );
+      types.catch(() => (known = undefined));
+      known = { providers, types };
+    }
+    return known.types;
+  };
 }

@@ -1,5 +1,10 @@
 import { refusal } from "@millrace/core";
-import { isSecretName, type VariableEntry, variableKeysInEnvironment } from "@millrace/core/engine";
+import {
+  isSecretName,
+  MASK,
+  type VariableEntry,
+  variableKeysInEnvironment,
+} from "@millrace/core/engine";
 import { z } from "zod";
 import type { Vault } from "../../secrets/vault.ts";
 import {
@@ -21,7 +26,7 @@ import {
   paging,
   updateMaskQuery,
 } from "../fields.ts";
-import { keepSecrets, MASK } from "../kept-secrets.ts";
+import { keepSecrets } from "../kept-secrets.ts";
 import { InvalidRequest } from "../problems.ts";
 
 const given = z.strictObject({

@@ -10,17 +10,17 @@ import {
   formatConnectionUri,
   parseConnectionJson,
   parseConnectionUri,
-  redactConnection,
 } from "@millrace/core/engine";
 import { type Command, Option } from "commander";
 import type { Runtime } from "../../runtime.ts";
 import {
   connectionExists,
+  maskConnection,
   removeConnection,
   requireStoredConnection,
   saveConnection,
 } from "../../services/connections.ts";
-import { testConnection } from "../../services/providers.ts";
+import { connectionTypesOf, testConnection } from "../../services/providers.ts";
 import { listConnections } from "../../store/secrets.ts";
 import { asJsonFile, readDataFile, writeExport } from "../export-files.ts";
 import { readTextFile } from "../inputs.ts";
@@ -76,7 +76,7 @@ export function addConnectionCommands(connections: Command): void {
     .addOption(outputOption())
     .action((connId, options) =>
       withRuntime(async (runtime) =>
-        printConnections([[connId, await requireConnection(runtime, connId)]], options),
+        printConnections(runtime, [[connId, await requireConnection(runtime, connId)]], options),
       ),
     );
 
@@ -86,7 +86,7 @@ export function addConnectionCommands(connections: Command): void {
     .addOption(outputOption())
     .action((options) =>
       withRuntime(async (runtime) => {
-        await printConnections(await storedConnections(runtime), options);
+        await printConnections(runtime, await storedConnections(runtime), options);
         const given = connectionIdsInEnvironment(runtime.project.env);
         if (given.length > 0) tell(`Set by the environment: ${given.join(", ")}`);
       }),
@@ -162,12 +162,14 @@ async function storedConnections({ store, vault }: Runtime): Promise<[string, Co
   return (await listConnections(store.db)).map((row) => [row.conn_id, vault.openConnection(row)]);
 }
 
-function printConnections(
+async function printConnections(
+  runtime: Runtime,
   entries: readonly (readonly [string, Connection])[],
   options: OutputOptions,
 ): Promise<void> {
-  const rows = entries.map(([connId, connection]) => {
-    const shown = redactConnection(connection);
+  const connectionTypes = connectionTypesOf(runtime);
+  const rows = entries.map(async ([connId, connection]) => {
+    const shown = await maskConnection(runtime.vault, connectionTypes, connection);
     return {
       conn_id: connId,
       ...connectionToFields(shown),
@@ -175,7 +177,7 @@ function printConnections(
       get_uri: formatConnectionUri(shown).replaceAll("%2A%2A%2A", "***"),
     };
   });
-  return printRows(rows, options, {
+  return printRows(await Promise.all(rows), options, {
     brief: ["conn_id", "conn_type", "host", "port", "schema", "login", "password", "extra"],
     whenEmpty: "No connection is stored. Add one with: millrace connections add",
   });
