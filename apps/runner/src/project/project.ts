@@ -40,6 +40,12 @@ export function projectHome(env: NodeJS.ProcessEnv): string {
   return existsSync(home) ? realpathSync(home) : home;
 }
 
+function projectAbove(folder: string): string | undefined {
+  const parent = dirname(folder);
+  if (parent === folder) return undefined;
+  return existsSync(join(parent, "dags")) ? parent : projectAbove(parent);
+}
+
 export function readProject(given: NodeJS.ProcessEnv): Project {
   const home = projectHome(given);
   const envFile = join(home, ".env");
@@ -55,10 +61,13 @@ export function readProject(given: NodeJS.ProcessEnv): Project {
     !env.MILLRACE_HOME &&
     !env.MILLRACE_DATABASE_URL
   ) {
+    const above = projectAbove(home);
     throw refusal(
       "project/not-found",
       `${home} is not a Millrace project: it has no dags folder.`,
-      "Run `millrace init` to start one here, or set MILLRACE_HOME to your project's folder.",
+      above
+        ? `Run the command from the project that it lies in: ${above}`
+        : "Run `millrace init` to start one here, or set MILLRACE_HOME to your project's folder.",
     );
   }
   if (!existsSync(home)) {
