@@ -241,3 +241,22 @@ test("a state folder that cannot be written is named", async () => {
     stderr: expect.stringContaining(`cannot write to the folder ${project.path(".millrace")}`),
   });
 });
+
+test("a write that is not awaited still finishes, or fails its task", async () => {
+  const project = createProject({
+    "hasty.ts": `import { readCsv } from "@millrace/transforms";
+    const copy = (name, to) => readCsv({ path: "in.csv", columns: { name } }).writeCsv(to);
+    export default defineDag({ id: "hasty" }, (dag) => {
+      dag.task("good", {}, () => { copy("text", "good.csv"); });
+      dag.task("bad", {}, () => { copy("int", "bad.csv"); });
+      dag.task("caught", {}, () => { copy("int", "bad.csv").catch(() => note("caught", "yes")); });
+    });`,
+  });
+  project.write("in.csv", "name\nAda\n");
+  const { code, output } = await project.run("dags", "test", "hasty");
+  expect(code).toBe(1);
+  expect(project.read("good.csv")).toBe("name\nAda\n");
+  expect(output).toMatch(/bad failed.*\n.*"Ada" is not a valid int/);
+  expect(output).toContain("caught succeeded");
+  expect(project.read("caught")).toContain("yes");
+});

@@ -30,6 +30,7 @@ export {
 } from "./tables/table-file.ts";
 export type { Cron, LocalTime } from "./schedule/types.ts";
 export { currentSignal } from "./attempt/current-signal.ts";
+export { holdTask } from "./attempt/unfinished-work.ts";
 export { openHook, type ScriptOptions, withHook } from "./connections/script.ts";
 export { type Asset, asset } from "./dag/asset.ts";
 export type { DagBuilder } from "./dag/builder-types.ts";

@@ -11,6 +11,7 @@ import { perform } from "./perform.ts";
 import type { AttemptHost, AttemptOutcome, AttemptRequest } from "./protocol.ts";
 import { readResult } from "./results.ts";
 import { skipReasonOf } from "./skip.ts";
+import { finishHeldWork } from "./unfinished-work.ts";
 import { decodeValue, encodeValue } from "./values.ts";
 
 /** How long aborted code gets to tidy up before its hooks are closed under it. */
@@ -62,7 +63,9 @@ export async function runAttempt(
       owner: dag.tasks.get(request.taskId)?.options.owner ?? DEFAULT_OWNER,
       result: resultReader(dag, request.taskId, host),
     });
-    return perform(dag, request, scope, host);
+    const performed = await perform(dag, request, scope, host);
+    await finishHeldWork(signal);
+    return performed;
   };
   const working = withCurrentSignal(signal, work).catch(outcomeOfThrow);
   const aborted = new Promise<undefined>((resolve) => {

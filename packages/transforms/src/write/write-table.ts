@@ -2,6 +2,7 @@ import { stat } from "node:fs/promises";
 import {
   type Columns,
   createTableFile,
+  holdTask,
   refusal,
   type TableFile,
   type TablePreview,
@@ -42,7 +43,7 @@ export function writeTable<Row>(
   write: Writer,
   options: WriteOptions | undefined,
 ): Promise<TableFile<Row>> {
-  return withSession(options, (session) => {
+  const writing = withSession(options, (session) => {
     const path = localPath(file.path);
     return writeAtomically(path, async (temporary) => {
       const written = await session.attempt(async () => {
@@ -60,6 +61,7 @@ export function writeTable<Row>(
       return createTableFile<Row>(written, preview);
     });
   });
+  return holdTask(writing);
 }
 
 function isGzip(path: string): boolean {
