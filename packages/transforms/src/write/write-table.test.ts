@@ -154,3 +154,12 @@ test("a stream hands out no row before all are checked", async () => {
     expect(await complaint(stream[Symbol.asyncIterator]().next())).toContain("bad-cell");
   }
 });
+
+test.each(["writeCsv", "writeJson", "writeParquet"] as const)(
+  "%s does not replace a workbook with a file that is none",
+  async (write) => {
+    const path = file("the workbook", "Report.XLSX");
+    expect(await complaint(frame[write](path))).toMatch(/^not-a-workbook: Report.XLSX .*writeCsv/);
+    expect(contentOf({ path })).toBe("the workbook");
+  },
+);

@@ -45,6 +45,7 @@ export function writeTable<Row>(
 ): Promise<TableFile<Row>> {
   const writing = withSession(options, (session) => {
     const path = localPath(file.path);
+    if (/\.xls[xmb]$/i.test(path)) throw notAWorkbook(path);
     return writeAtomically(path, async (temporary) => {
       const written = await session.attempt(async () => {
         const relation = await plan(session);
@@ -110,6 +111,14 @@ async function protectInputs(session: Session, path: string): Promise<void> {
     "transform/overwrites-input",
     `Writing ${path} would replace a file that this frame reads.`,
     "Write to another path, so that a retry finds the same input. If replacing it is meant, pass replaceInput: true to the write.",
+  );
+}
+
+function notAWorkbook(path: string): Error {
+  return refusal(
+    "transform/not-a-workbook",
+    `${path} is named as an Excel workbook, which Millrace does not write. Excel would not open it.`,
+    "Give the file the ending of its format. For Excel, use writeCsv with a .csv name and forSpreadsheets: true.",
   );
 }
 
