@@ -48,7 +48,8 @@ export const dueTogether: Measurement = {
     await allEnded(`run_after = ${due}`);
 
     const runs = await query<{ started_at: number; lines: string }>(`select started_at, lines
-      from run join log_chunk on log_chunk.run = run.id where run_after = ${due} and state = 'success'`);
+      from run join log_chunk on log_chunk.run = run.id where run_after = ${due} and state = 'success'
+        and lines like '%Entered at%'`);
     assert.equal(runs.length, count);
     return [
       ...spread(

@@ -1,6 +1,6 @@
 import type { Loader } from "./loader.ts";
 
-const SHORTEST_PAUSE_MS = 500;
+const SHORTEST_PAUSE_MS = 800;
 const LONGEST_PAUSE_MS = 1200;
 /** The share of its time that an idle process spends looking at files, where the pauses allow. */
 const DUTY = 0.002;
