@@ -84,6 +84,20 @@ export const cluster = (queue: "Postgres" | "Valkey"): Topology => ({
         return true;
       },
     });
+    /** No new run starts meanwhile, or the other processes would use up the work while it lasts. */
+    const pastTheLease = (name: string, weight: number, begin: () => () => void): Fault =>
+      lasting(
+        name,
+        weight,
+        () => PAST_THE_LEASE_MS,
+        async () => {
+          const switchAll = (verb: string): Promise<string> =>
+            project.run("dags", verb, "^load_", "--treat-dag-id-as-regex", "--yes");
+          const end = begin();
+          await switchAll("pause");
+          return () => (end(), switchAll("unpause"));
+        },
+      );
     const freeze = ({ child }: Running): (() => void) => {
       child.kill("SIGSTOP");
       return () => void child.kill("SIGCONT");
@@ -109,28 +123,13 @@ export const cluster = (queue: "Postgres" | "Valkey"): Topology => ({
       },
       { name: "worker killed", weight: 20, strike: () => anyWorker().killAndRestart() },
       { name: "scheduler killed", weight: 15, strike: () => pick(schedulers)!.killAndRestart() },
-      lasting(
-        "worker frozen past its lease",
-        2,
-        () => PAST_THE_LEASE_MS,
-        () => freeze(anyWorker().current()),
-      ),
-      lasting(
-        "scheduler frozen",
-        1,
-        () => PAST_THE_LEASE_MS,
-        () => freeze(pick(schedulers)!.current()),
-      ),
-      lasting(
-        "worker cut off from the database",
-        2,
-        () => PAST_THE_LEASE_MS,
-        () => {
-          const { link } = anyWorker();
-          link.setCut(true);
-          return () => link.setCut(false);
-        },
-      ),
+      pastTheLease("worker frozen past its lease", 2, () => freeze(anyWorker().current())),
+      pastTheLease("scheduler frozen", 1, () => freeze(pick(schedulers)!.current())),
+      pastTheLease("worker cut off from the database", 2, () => {
+        const { link } = anyWorker();
+        link.setCut(true);
+        return () => link.setCut(false);
+      }),
       outage("Postgres restarted", postgres, "SIGINT"),
       outage("Postgres crashed", postgres, "SIGQUIT"),
       // It keeps nothing on disk, so it comes back empty.
