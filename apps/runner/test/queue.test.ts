@@ -254,3 +254,20 @@ test.each([
   expect({ code, output }).toMatchObject({ code: 1, output: expect.stringContaining(message) });
   expect(output).not.toContain("hunter22");
 });
+
+test.skipIf(!postgresUrl)(
+  "a worker whose queue connections are ended as it starts lives on and works",
+  async () => {
+    const url = await newDatabase();
+    const { project, trigger } = await cluster(url);
+    project.write("go");
+    await project.scheduler();
+    const worker = project.start(["worker"]);
+    const end = `select pg_terminate_backend(pid) from pg_stat_activity where datname = current_database() and application_name = 'millrace queue'`;
+    await expect
+      .poll(() => query(url, end).then(() => worker.output), { interval: 1 })
+      .toContain("The queue at");
+    expect((await trigger("held", "r").done).code).toBe(0);
+    expect(worker.child.exitCode).toBeNull();
+  },
+);

@@ -5,6 +5,7 @@ import { createPostgresBackend, DelayedError, Queue, type QueueOptions, Worker }
 import type { Delivery } from "../store/deliveries.ts";
 import type { Lease } from "../store/leases.ts";
 import { isPostgresUrl } from "../store/open.ts";
+import { PooledClient } from "../store/postgres-client.ts";
 
 /** Resolves once the task has ended or turned out stale, or with "declined" to leave it to another worker. */
 export type TakeDelivery = (delivery: Lease) => Promise<"done" | "declined">;
@@ -21,6 +22,7 @@ export interface TaskQueue {
 
 const DECLINED_PAUSE_MS = 200;
 const PING_MS = 10_000;
+const RESTART_MS = 1000;
 const CLOSE_MS = 3000;
 
 /** `installation` keeps apart the queues of two projects that share a server. */
@@ -38,6 +40,7 @@ export function openTaskQueue(
           connectionString: url,
           schema: "millrace_queue",
           migrate: true,
+          Client: PooledClient,
           max: 3,
           application_name: "millrace queue",
           options: "-c synchronous_commit=off",
@@ -50,7 +53,8 @@ export function openTaskQueue(
         };
   const fullName = (queue: string): string => `${installation}.${queue}`;
   const producers = new Map<string, Queue<Lease>>();
-  const consumers: Worker<Lease>[] = [];
+  const consumers = new Set<Worker<Lease>>();
+  let isConsuming = true;
   const sending = new Set<Promise<unknown>>();
 
   function producerOf(queue: string): Queue<Lease> {
@@ -88,7 +92,7 @@ export function openTaskQueue(
     },
 
     consume(queues, slots, take) {
-      for (const queue of queues) {
+      const start = (queue: string): void => {
         const options = {
           connection: connection(false),
           concurrency: slots,
@@ -107,8 +111,15 @@ export function openTaskQueue(
           options,
           backend,
         );
-        consumers.push(consumer.on("error", onError));
-      }
+        consumers.add(consumer.on("error", onError));
+        // One whose first connection failed never tries again.
+        consumer.waitUntilReady().catch(() => {
+          consumers.delete(consumer);
+          consumer.close(true).catch(() => {});
+          setTimeout(() => isConsuming && start(queue), RESTART_MS).unref();
+        });
+      };
+      for (const queue of queues) start(queue);
     },
 
     async ping() {
@@ -123,6 +134,7 @@ export function openTaskQueue(
     },
 
     stopConsuming() {
+      isConsuming = false;
       for (const consumer of consumers) consumer.close().catch(onError);
     },
 

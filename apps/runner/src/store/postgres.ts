@@ -1,6 +1,7 @@
 import { MillraceError } from "@millrace/core";
 import { Kysely, PostgresDialect, type PostgresPoolClient, sql } from "kysely";
 import pg from "pg";
+import { PooledClient } from "./postgres-client.ts";
 import { explainPostgres } from "./postgres-errors.ts";
 import { createPostgresSignals } from "./postgres-signals.ts";
 import type { Backend } from "./store.ts";
@@ -42,7 +43,7 @@ export function postgresBackend(url: string): Backend {
           : pg.types.getTypeParser(oid),
     },
   };
-  const pool = new pg.Pool({ ...config, max: 6 }).on("error", () => {});
+  const pool = new pg.Pool({ ...config, max: 6, Client: PooledClient }).on("error", () => {});
   const clients = new WeakMap<pg.PoolClient, PostgresPoolClient>();
   const signals = createPostgresSignals(config, pool);
 
