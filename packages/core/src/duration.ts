@@ -4,12 +4,13 @@ import { refusal } from "./errors.ts";
 export type Duration = `${number}${"ms" | "s" | "m" | "h" | "d"}`;
 
 const UNIT_MS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 } as const;
+type Unit = keyof typeof UNIT_MS;
 const MAX_MS = 36_500 * UNIT_MS.d;
 
 /** Milliseconds. `setting` names the value in the error. */
 export function parseDuration(text: Duration, setting: string): number {
   const match = typeof text === "string" ? /^(\d+\.?\d*|\.\d+)(ms|s|m|h|d)$/.exec(text) : null;
-  const ms = match && Math.round(Number(match[1]) * UNIT_MS[match[2] as keyof typeof UNIT_MS]);
+  const ms = match && Math.round(Number(match[1]) * UNIT_MS[match[2] as Unit]);
   if (ms === null || ms > MAX_MS) {
     throw refusal(
       "duration/invalid",
@@ -20,19 +21,18 @@ export function parseDuration(text: Duration, setting: string): number {
   return ms;
 }
 
-/** The two largest units, such as "1h 30m". */
+/** "85ms", "1.1s", and from a minute on the two largest units, such as "1h 30m". */
 export function formatDuration(ms: number): string {
-  let rest = Math.round(ms);
-  const parts = Object.entries(UNIT_MS).map(([unit, size]) => {
-    const count = Math.floor(rest / size);
-    rest -= count * size;
-    return count > 0 ? `${count}${unit}` : "";
-  });
-  const first = parts.findIndex(Boolean);
-  return first < 0
-    ? "0s"
-    : parts
-        .slice(first, first + 2)
-        .join(" ")
-        .trim();
+  const whole = Math.round(ms);
+  if (!(whole > 0)) return "0s";
+  if (whole < UNIT_MS.s) return `${whole}ms`;
+  const seconds = Math.round(whole / 100) / 10;
+  if (seconds < 60) return `${seconds}s`;
+
+  const rounded = Math.round(whole / UNIT_MS.s) * UNIT_MS.s;
+  const [large, small]: [Unit, Unit] =
+    rounded >= UNIT_MS.d ? ["d", "h"] : rounded >= UNIT_MS.h ? ["h", "m"] : ["m", "s"];
+  const head = `${Math.floor(rounded / UNIT_MS[large])}${large}`;
+  const rest = Math.floor((rounded % UNIT_MS[large]) / UNIT_MS[small]);
+  return rest > 0 ? `${head} ${rest}${small}` : head;
 }
