@@ -18,6 +18,7 @@ export { hookSpecOf } from "./connections/hook.ts";
 export type { CallbackName } from "./dag/callbacks.ts";
 export { type DagDefinition, dagSlot, unknownTask } from "./dag/definition.ts";
 export { describeDag } from "./dag/describe.ts";
+export { ID_RULE, isId } from "./dag/id.ts";
 export {
   type DagManifest,
   DEFAULT_POOL,

@@ -2,13 +2,13 @@
 import { inspect } from "node:util";
 import { type Duration, parseDuration } from "../duration.ts";
 import { refusal } from "../errors.ts";
-import { limits } from "../limits.ts";
 import type { SensorOptions } from "../operators/operator.ts";
 import { triggerRules } from "../plan/trigger-rules.ts";
 import { isPlainObject } from "../refs/plain-data.ts";
 import { refSourceOf } from "../refs/ref.ts";
 import { didYouMean } from "../suggest.ts";
 import type { DagConfig, DefaultArgs, TaskOptions } from "./config.ts";
+import { ID_RULE, isId } from "./id.ts";
 
 /** Throws unless the value suits the setting. */
 type Check = (value: unknown, setting: string) => void;
@@ -57,15 +57,7 @@ const checkedElsewhere: Check = () => {};
 
 export const checkFunction = expecting("a function", (value) => typeof value === "function");
 export const checkObject = expecting("an object with named fields, or {} for none", isPlainObject);
-
-// Ids become folder names and parts of URLs.
-export const checkId = expecting(
-  `at most ${limits.idLength} letters, digits, "_", "-" and ".", with no "-" or "." first`,
-  (id) =>
-    typeof id === "string" &&
-    Buffer.byteLength(id) <= limits.idLength &&
-    /^[\p{L}\p{N}_][\p{L}\p{N}\p{M}_.-]*$/u.test(id),
-);
+export const checkId = expecting(ID_RULE, isId);
 
 function fields(checks: Record<string, Check>): Check {
   return (settings, owner) => {
