@@ -120,6 +120,12 @@ test("an edit keeps each secret unless a new one is typed", async () => {
   expect((await project.ok("variables", "get", variable.key)).stdout).toBe(
     '{"user":"you","password":"inner-secret"}\n',
   );
+  const withId = '{"id": 12345678901234567890, "user": "me", "password": "inner-secret"}';
+  const { body: shownId } = await api("POST variables", { key: "account", value: withId });
+  expect(
+    await api("PATCH variables/account", { value: shownId.value.replace("me", "you") }),
+  ).toMatchObject({ status: 400, body: { code: "secret/masked-value" } });
+  expect((await project.ok("variables", "get", "account")).stdout).toBe(`${withId}\n`);
   await api("POST variables", { key: "api_token", value: "abc" });
   expect(
     (await api("PATCH variables/api_token", { key: "api_token", value: "***", description: "d" }))

@@ -5,9 +5,17 @@ function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null;
 }
 
+/** For `JSON.parse` and `JSON.stringify`: throws on a number that parsing may have rounded. */
+export function refuseRounded(_key: string, value: unknown): unknown {
+  if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER)
+    throw new RangeError();
+  return value;
+}
+
+/** Undefined unless the text is a JSON object or list that can be written again without loss. */
 function parseContainer(text: unknown): unknown {
   try {
-    const value: unknown = JSON.parse(String(text));
+    const value: unknown = JSON.parse(String(text), refuseRounded);
     return isRecord(value) ? value : undefined;
   } catch {
     return undefined;

@@ -26,7 +26,7 @@ import {
   paging,
   updateMaskQuery,
 } from "../fields.ts";
-import { keepSecrets } from "../kept-secrets.ts";
+import { keepSecrets, refuseRounded } from "../kept-secrets.ts";
 import { InvalidRequest } from "../problems.ts";
 
 const given = z.strictObject({
@@ -52,12 +52,6 @@ function asText(value: unknown): string {
     const msg = "It is nested too deeply or holds a number too large to be exact; send it as text";
     throw new InvalidRequest([{ type: "inexact", loc: ["body", "value"], msg }]);
   }
-}
-
-function refuseRounded(_key: string, value: unknown): unknown {
-  if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER)
-    throw new RangeError();
-  return value;
 }
 
 function opened(vault: Vault, row: Row<"variable">): VariableEntry {
