@@ -227,6 +227,19 @@ test.each(stores)(
     expect(
       (await api(`PATCH ${failed}?update_mask=note`, { state: "success", note: "seen" })).body,
     ).toMatchObject({ state: "failed", note: "seen" });
+    const onlyNote = { new_state: "success", note: "seen" };
+    expect(
+      (await api(`PATCH ${failed}/taskInstances/last?update_mask=note`, onlyNote)).body
+        .task_instances,
+    ).toMatchObject([{ state: "failed", note: "seen" }]);
+    expect(
+      (
+        await api("PATCH pools/default_pool?update_mask=description", {
+          slots: 0,
+          description: "All",
+        })
+      ).body,
+    ).toMatchObject({ slots: 128, description: "All" });
 
     const slow = await run("slow", "b", "running");
     await expect
@@ -271,6 +284,8 @@ test.each(stores)(
       "rest_api tasks clear chain",
       "rest_api tasks mark chain",
       "rest_api dags note chain",
+      "rest_api tasks note chain",
+      "rest_api pools set default_pool",
       "rest_api dags trigger slow",
       "rest_api dags cancel slow",
       "rest_api backfill create chain",
@@ -297,6 +312,8 @@ test("a bad request is refused by the name of its field, and leaves nothing behi
     ["POST variables", { key: "a" }, "body.value"],
     ["POST variables", `{"key": "a", "value": 12345678901234567890}`, "body.value"],
     ["POST pools", { name: "a", slots: 1.5 }, "body.slots"],
+    ["PATCH pools/default_pool", { slot: 1 }, "body.slot"],
+    ["PATCH pools/default_pool", { name: "renamed" }, "body.name"],
     ["GET dags?limit=-1", undefined, "query.limit"],
     ["GET dags?offset=1e30", undefined, "query.offset"],
     ["GET dags/a%00b", undefined, "path.dag_id"],

@@ -22,6 +22,14 @@ export class InvalidRequest extends Error {
   }
 }
 
+/** A PATCH may repeat the name that is in its path, but not change it. */
+export function refuseRenaming(field: string, sent: string | undefined, name: string): void {
+  if (sent !== undefined && sent !== name)
+    throw new InvalidRequest([
+      { type: "mismatch", loc: ["body", field], msg: "It cannot be changed" },
+    ]);
+}
+
 const MAX_ISSUES = 20;
 
 export function parsePart<Schema extends z.ZodType>(

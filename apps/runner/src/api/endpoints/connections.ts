@@ -25,7 +25,7 @@ import {
   paging,
   updateMaskQuery,
 } from "../fields.ts";
-import { InvalidRequest } from "../problems.ts";
+import { refuseRenaming } from "../problems.ts";
 import { editedConnection, shownConnection } from "../shown-connections.ts";
 import type { Site } from "../site.ts";
 
@@ -172,11 +172,8 @@ export const connectionEndpoints = [
       body,
       audited,
     }) => {
-      const { connection_id: named = connection_id, ...fields } = body;
-      if (named !== connection_id)
-        throw new InvalidRequest([
-          { type: "mismatch", loc: ["body", "connection_id"], msg: "It cannot be changed" },
-        ]);
+      const { connection_id: named, ...fields } = body;
+      refuseRenaming("connection_id", named, connection_id);
       const before = vault.openConnection(await requireStoredConnection(store.db, connection_id));
       const shown = await shownConnection(site, before);
       const edited = await audited({ action: "connections edit", target: connection_id }).write(

@@ -10,6 +10,7 @@ import { searchInstances } from "../../store/history.ts";
 import { updateInstances } from "../../store/instances.ts";
 import { endpoint } from "../endpoint.ts";
 import {
+  applyUpdateMask,
   id,
   listOf,
   MAX_INT,
@@ -19,6 +20,7 @@ import {
   several,
   taskState,
   time,
+  updateMaskQuery,
 } from "../fields.ts";
 import { instanceShape, showInstance } from "../run-shapes.ts";
 import { RUN, runNamed, TASK } from "../targets.ts";
@@ -61,14 +63,15 @@ export const instanceEndpoints = [
     {
       summary: "Mark a task, which stops it if it runs, or set its note",
       role: "operator",
-      query: itemQuery,
+      query: itemQuery.extend(updateMaskQuery.shape),
       body: z.strictObject({
         new_state: z.enum(["success", "failed", "skipped"]).nullish(),
         note: note.optional(),
       }),
       reply: listOf("task_instances", instanceShape),
     },
-    async ({ runtime, store, params, query, body: { new_state, note }, audited }) => {
+    async ({ runtime, store, params, query, body, audited }) => {
+      const { new_state, note } = applyUpdateMask(body, query);
       const task = { taskId: params.task_id, mapIndex: query.map_index };
       await audited({
         action: new_state ? "tasks mark" : "tasks note",

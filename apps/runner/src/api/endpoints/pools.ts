@@ -6,9 +6,15 @@ import { pageOf } from "../../store/paging.ts";
 import { listPools } from "../../store/pools.ts";
 import type { Db } from "../../store/tables.ts";
 import { endpoint } from "../endpoint.ts";
-import { id, listOf, note, pagingQuery } from "../fields.ts";
+import { applyUpdateMask, id, listOf, note, pagingQuery, updateMaskQuery } from "../fields.ts";
+import { refuseRenaming } from "../problems.ts";
 
-const settings = z.object({ slots: z.int(), description: note.optional() });
+const given = z.strictObject({
+  name: id,
+  slots: z.int(),
+  description: note.optional(),
+  include_deferred: z.boolean().optional().describe("Has no effect, since no task is deferred"),
+});
 
 const poolShape = z.object({
   name: z.string(),
@@ -70,7 +76,7 @@ export const poolEndpoints = [
     {
       summary: "Add a pool",
       role: "operator",
-      body: settings.extend({ name: id }),
+      body: given,
       reply: poolShape,
       status: 201,
     },
@@ -95,15 +101,28 @@ export const poolEndpoints = [
 
   endpoint(
     "PATCH /api/v2/pools/{name}",
-    { summary: "Change a pool", role: "operator", body: settings.partial(), reply: poolShape },
-    ({ params: { name }, body, audited }) =>
-      audited({ action: "pools set", target: name, detail: body.slots?.toString() }).write(
+    {
+      summary: "Change a pool",
+      role: "operator",
+      query: updateMaskQuery,
+      body: given.partial(),
+      reply: poolShape,
+    },
+    async ({ params: { name }, query, body, audited }) => {
+      refuseRenaming("name", body.name, name);
+      const { slots, description } = applyUpdateMask(body, query);
+      return audited({ action: "pools set", target: name, detail: slots?.toString() }).write(
         async (tx) => {
-          const pool = { ...(await requirePool(tx.db, name)), ...body };
-          await savePool(tx, { ...pool, description: pool.description ?? "" });
+          const stored = await requirePool(tx.db, name);
+          await savePool(tx, {
+            name,
+            slots: slots ?? stored.slots,
+            description: description === undefined ? stored.description : (description ?? ""),
+          });
           return showNamed(tx.db, name);
         },
-      ),
+      );
+    },
   ),
 
   endpoint(

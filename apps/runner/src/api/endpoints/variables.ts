@@ -27,7 +27,7 @@ import {
   updateMaskQuery,
 } from "../fields.ts";
 import { keepSecrets, refuseRounded } from "../kept-secrets.ts";
-import { InvalidRequest } from "../problems.ts";
+import { InvalidRequest, refuseRenaming } from "../problems.ts";
 
 const given = z.strictObject({
   key: id,
@@ -125,10 +125,7 @@ export const variableEndpoints = [
       reply: variableShape,
     },
     async ({ runtime: { vault }, store, params: { key }, query, body, audited }) => {
-      if ((body.key ?? key) !== key)
-        throw new InvalidRequest([
-          { type: "mismatch", loc: ["body", "key"], msg: "It cannot be changed" },
-        ]);
+      refuseRenaming("key", body.key, key);
       const shown = await show(vault, opened(vault, await requireStoredVariable(store.db, key)));
       const { value = shown.value, description = shown.description } = applyUpdateMask(body, query);
       const edited = await audited({ action: "variables set", target: key }).write(async (tx) => {
