@@ -69,6 +69,39 @@ test.each(stores)(
   },
 );
 
+test("a viewer sees no secret in a load error, a column's name or a pool's description", async () => {
+  const { api, project, run, signIn } = await startServer({
+    "bad.ts": `throw new Error("Refused ${PASSWORD}");`,
+    "wide.ts": `import { fromRows } from "@millrace/transforms";
+    export default defineDag({ id: "wide" }, (dag) => {
+      dag.task("rows", {}, (_, ctx) => fromRows([{ [ctx.params.name]: 1 }]).writeCsv(ctx.file("rows.csv")));
+    });`,
+  });
+  await run("wide", "a", "success", { name: "plain" });
+  await run("wide", "b", "success", { name: PASSWORD });
+  await api("POST pools", { name: "api", slots: 1, description: `for ${PASSWORD}` });
+  await api("POST variables", { key: "api_key", value: PASSWORD });
+  await api("POST users", { username: "ada", role: "viewer", password: "long enough" });
+  const viewer = await signIn("ada", "long enough");
+
+  expect.soft((await viewer("GET dags/nope")).body.detail).toContain("Refused ***");
+  expect
+    .soft((await viewer("GET /api/ui/dags/wide/runs/b/tasks/rows")).body.shown_try.tables)
+    .toMatchObject([
+      {
+        columns: [{ name: "***" }],
+        column_changes: expect.arrayContaining([expect.objectContaining({ name: "***" })]),
+      },
+    ]);
+  expect.soft((await viewer("GET pools/api")).body.description).toBe("for ***");
+  await api("PATCH pools/api", { slots: 2, description: "for ***" });
+  expect(await project.json("pools", "get", "api")).toMatchObject([
+    { slots: 2, description: `for ${PASSWORD}` },
+  ]);
+  // A mask in place of what was typed would confirm a guess.
+  expect((await viewer(`GET dags/${PASSWORD}`)).body.message).toContain(PASSWORD);
+});
+
 test("an edit keeps each secret unless a new one is typed", async () => {
   const { api, project } = await startServer();
   const stored = async () => JSON.parse((await project.ok("connections", "export", "-")).stdout).db;

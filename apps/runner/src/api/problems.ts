@@ -88,9 +88,10 @@ export async function answerError(site: Site, error: unknown, http: Context): Pr
   if (status === 401) http.header("WWW-Authenticate", "Bearer");
   if (error instanceof TooManyAttempts) http.header("Retry-After", String(error.seconds));
   // Only an operator's calls reach user code. Masking what others typed would confirm their guesses.
-  const show = (words: string): string | Promise<string> =>
-    http.get("masksErrors") && !code.startsWith("store/") ? masked(site, words) : words;
-  const [message, remedy] = [await show(record.message), await show(record.remedy)];
+  const masksAll = http.get("masksErrors") && !code.startsWith("store/");
+  const quotesLoadErrors = code === "dag/unknown";
+  const message = masksAll ? await masked(site, record.message) : record.message;
+  const remedy = masksAll || quotesLoadErrors ? await masked(site, record.remedy) : record.remedy;
   return http.json({ detail: `${message} ${remedy}`, code, message, remedy }, status);
 }
 

@@ -129,8 +129,8 @@ function TablePreview({
       {column_changes.length > 0 && (
         <Notice tone="warn">
           <strong>The columns differ from the last successful run</strong>
-          {column_changes.map(({ name, before, after }) => (
-            <p key={name}>
+          {column_changes.map(({ name, before, after }, at) => (
+            <p key={at}>
               <code>{name}</code>{" "}
               {before === null
                 ? "was added"
@@ -147,7 +147,7 @@ function TablePreview({
             <tr>
               {columns.map(({ name, type }, at) => (
                 <th
-                  key={name}
+                  key={at}
                   className={alignments[at]}
                   data-changed={changed.has(name) || undefined}
                 >

@@ -1,12 +1,14 @@
 import { refusal } from "@millrace/core";
 import { z } from "zod";
+import type { Runtime } from "../../runtime.ts";
+import type { Vault } from "../../secrets/vault.ts";
 import { type PoolUsage, readPoolUsage } from "../../services/pool-usage.ts";
 import { removePool, requirePool, savePool } from "../../services/pools.ts";
 import { pageOf } from "../../store/paging.ts";
 import { listPools } from "../../store/pools.ts";
-import type { Db } from "../../store/tables.ts";
 import { endpoint } from "../endpoint.ts";
 import { applyUpdateMask, id, listOf, note, pagingQuery, updateMaskQuery } from "../fields.ts";
+import { keepSecrets } from "../kept-secrets.ts";
 import { refuseRenaming } from "../problems.ts";
 
 const given = z.strictObject({
@@ -29,18 +31,14 @@ const poolShape = z.object({
   deferred_slots: z.number(),
 });
 
-function show({
-  name,
-  slots,
-  description,
-  occupied,
-  queued,
-  ready,
-}: PoolUsage): z.output<typeof poolShape> {
+async function show(
+  vault: Vault,
+  { name, slots, description, occupied, queued, ready }: PoolUsage,
+): Promise<z.output<typeof poolShape>> {
   return {
     name,
     slots,
-    description,
+    description: (await vault.secrets()).masker.mask(description),
     include_deferred: false,
     occupied_slots: occupied,
     running_slots: occupied - queued,
@@ -51,9 +49,12 @@ function show({
   };
 }
 
-async function showNamed(db: Db, name: string): Promise<z.output<typeof poolShape>> {
-  await requirePool(db, name);
-  return show((await readPoolUsage(db)).find((pool) => pool.name === name) as PoolUsage);
+async function showNamed({ store, vault }: Runtime, name: string): ReturnType<typeof show> {
+  await requirePool(store.db, name);
+  return show(
+    vault,
+    (await readPoolUsage(store.db)).find((pool) => pool.name === name) as PoolUsage,
+  );
 }
 
 export const poolEndpoints = [
@@ -65,9 +66,12 @@ export const poolEndpoints = [
       query: pagingQuery,
       reply: listOf("pools", poolShape),
     },
-    async ({ store, query }) => {
+    async ({ runtime, store, query }) => {
       const { items, total } = pageOf(await readPoolUsage(store.db), query);
-      return { pools: items.map(show), total_entries: total };
+      return {
+        pools: await Promise.all(items.map((pool) => show(runtime.vault, pool))),
+        total_entries: total,
+      };
     },
   ),
 
@@ -80,23 +84,26 @@ export const poolEndpoints = [
       reply: poolShape,
       status: 201,
     },
-    ({ body: { name, slots, description }, audited }) =>
-      audited({ action: "pools set", target: name, detail: String(slots) }).write(async (tx) => {
-        if ((await listPools(tx.db)).some((pool) => pool.name === name))
-          throw refusal(
-            "pool/exists",
-            `The pool "${name}" exists already.`,
-            "Edit it, or choose another name.",
-          );
-        await savePool(tx, { name, slots, description: description ?? "" });
-        return showNamed(tx.db, name);
-      }),
+    async ({ runtime, body: { name, slots, description }, audited }) => {
+      await audited({ action: "pools set", target: name, detail: String(slots) }).write(
+        async (tx) => {
+          if ((await listPools(tx.db)).some((pool) => pool.name === name))
+            throw refusal(
+              "pool/exists",
+              `The pool "${name}" exists already.`,
+              "Edit it, or choose another name.",
+            );
+          await savePool(tx, { name, slots, description: description ?? "" });
+        },
+      );
+      return showNamed(runtime, name);
+    },
   ),
 
   endpoint(
     "GET /api/v2/pools/{name}",
     { summary: "Get a pool", role: "viewer", reply: poolShape },
-    ({ store, params }) => showNamed(store.db, params.name),
+    ({ runtime, params }) => showNamed(runtime, params.name),
   ),
 
   endpoint(
@@ -108,20 +115,25 @@ export const poolEndpoints = [
       body: given.partial(),
       reply: poolShape,
     },
-    async ({ params: { name }, query, body, audited }) => {
+    async ({ runtime, params: { name }, query, body, audited }) => {
       refuseRenaming("name", body.name, name);
-      const { slots, description } = applyUpdateMask(body, query);
-      return audited({ action: "pools set", target: name, detail: slots?.toString() }).write(
-        async (tx) => {
-          const stored = await requirePool(tx.db, name);
-          await savePool(tx, {
-            name,
-            slots: slots ?? stored.slots,
-            description: description === undefined ? stored.description : (description ?? ""),
-          });
-          return showNamed(tx.db, name);
-        },
-      );
+      const shown = await showNamed(runtime, name);
+      const { slots, description = shown.description } = applyUpdateMask(body, query);
+      const change = { action: "pools set", target: name, detail: slots?.toString() };
+      await audited(change).write(async (tx) => {
+        const stored = await requirePool(tx.db, name);
+        await savePool(tx, {
+          name,
+          slots: slots ?? stored.slots,
+          description: keepSecrets(
+            "description",
+            description ?? "",
+            shown.description,
+            stored.description,
+          ),
+        });
+      });
+      return showNamed(runtime, name);
     },
   ),
 

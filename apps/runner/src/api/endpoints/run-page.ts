@@ -70,9 +70,12 @@ async function showTry(
     tables: tables.map(({ path, rowCount, columns, preview }, place) => ({
       path: mask(path),
       row_count: rowCount,
-      columns: Object.entries(columns).map(([name, type]) => ({ name, type })),
+      columns: Object.entries(columns).map(([name, type]) => ({ name: mask(name), type })),
       preview: preview && preview.map((cells) => cells.map((cell) => cell && mask(cell))),
-      column_changes: changes[place] ?? [],
+      column_changes: (changes[place] ?? []).map((change) => ({
+        ...change,
+        name: mask(change.name),
+      })),
     })),
   };
 }
