@@ -1,5 +1,7 @@
 import { request } from "node:http";
 import { expect, test } from "vitest";
+import { readProject } from "../src/project/project.ts";
+import { openStore } from "../src/store/open.ts";
 import { startServer, stores } from "./server.ts";
 
 const chain = `export default defineDag({ id: "chain", schedule: "@daily", startDate: "2024-01-01", timezone: "Asia/Seoul", tags: ["sales"] }, (dag) => {
@@ -354,6 +356,22 @@ test("a bad request is refused by the name of its field, and leaves nothing behi
   }
   expect((await api("GET dags/typed/dagRuns")).body.total_entries).toBe(0);
   expect((await api("GET eventLogs")).body.total_entries).toBe(1);
+});
+
+test("a log that cannot be read to its end does not pass for a whole one", async () => {
+  const { api, project, run } = await startServer({ "chain.ts": chain });
+  const path = await run("chain", "a", "success");
+  const store = await openStore(readProject(project.env));
+  await store.write((tx) => tx.db.updateTable("log_chunk").set({ lines: "torn" }).execute());
+  await store.close();
+  const status = await api(`GET ${path}/taskInstances/first/logs/1`, undefined, {
+    accept: "text/plain",
+  }).then(
+    (reply) => reply.status,
+    () => "broken off",
+  );
+  expect([500, "broken off"]).toContain(status);
+  expect((await api(`GET ${path}`)).status).toBe(200);
 });
 
 test.each(stores)(

@@ -1,6 +1,5 @@
+import { ReadableStream as NodeStream } from "node:stream/web";
 import { refusal } from "@millrace/core";
-import type { Context } from "hono";
-import { stream } from "hono/streaming";
 import { z } from "zod";
 import type { Runtime } from "../../runtime.ts";
 import { requireInstance } from "../../services/lookup.ts";
@@ -69,28 +68,21 @@ function layoutFor(accept: string, markers: readonly object[]): Layout {
 }
 
 /** A page at a time, since a log may be far larger than a server should hold. */
-function streamLog(
-  http: Context,
+async function* logBytes(
   runtime: Runtime,
   key: TryKey,
-  { from, isOpen }: { from: number | undefined; isOpen: boolean },
-): Response {
-  const layout = layoutFor(
-    http.req.header("accept") ?? "",
-    from === undefined ? GROUP_MARKERS : [],
-  );
-  http.header("Content-Type", layout.type);
-  return stream(http, async (output) => {
-    await output.write(layout.head);
-    let page = { cursor: from ?? 0, hasMore: true, lines: [] as LogLine[] };
-    let count = 0;
-    while (page.hasMore && !output.aborted) {
-      page = await readShownLog(runtime, key, page.cursor);
-      await output.write(page.lines.map((line) => layout.line(line, count++ === 0)).join(""));
-      await new Promise(setImmediate);
-    }
-    await output.write(layout.tail(isOpen ? String(page.cursor) : null));
-  });
+  layout: Layout,
+  { from = 0, isOpen }: { from: number | undefined; isOpen: boolean },
+): AsyncGenerator<Buffer> {
+  yield Buffer.from(layout.head);
+  let page = { cursor: from, hasMore: true, lines: [] as LogLine[] };
+  let count = 0;
+  while (page.hasMore) {
+    page = await readShownLog(runtime, key, page.cursor);
+    yield Buffer.from(page.lines.map((line) => layout.line(line, count++ === 0)).join(""));
+    await new Promise(setImmediate);
+  }
+  yield Buffer.from(layout.tail(isOpen ? String(page.cursor) : null));
 }
 
 export const logEndpoints = [
@@ -128,12 +120,16 @@ export const logEndpoints = [
         );
       const isOpen =
         tryNumber === row.try_number && (row.lease_token !== null || row.resumes_try === 1);
-      return streamLog(
-        http,
-        runtime,
-        { ...row, try_number: tryNumber },
-        { from: query.token, isOpen },
+      const from = query.token;
+      const layout = layoutFor(
+        http.req.header("accept") ?? "",
+        from === undefined ? GROUP_MARKERS : [],
       );
+      const bytes = logBytes(runtime, { ...row, try_number: tryNumber }, layout, { from, isOpen });
+      // Hono's own stream would end well after a failure, and a part of the log would pass for all.
+      return http.body(NodeStream.from(bytes) as ReadableStream, 200, {
+        "Content-Type": layout.type,
+      });
     },
   ),
 
