@@ -1,4 +1,5 @@
 // One declaration gives an endpoint its route, its role, its checks, its OpenAPI entry and its type in the client.
+import { ReadableStream as NodeStream } from "node:stream/web";
 import type { Context } from "hono";
 import type { z } from "zod";
 import type { Role } from "../auth/roles.ts";
@@ -77,4 +78,9 @@ export function endpoint<const R extends Route, const C extends Contract>(
 export function partsOf(route: Route): { method: string; path: string } {
   const [method = "", path = ""] = route.split(" ");
   return { method, path };
+}
+
+/** Unlike Hono's own streams, it starts nothing for a HEAD, and a failure breaks the reply off. */
+export function streamed(http: Context, type: string, chunks: AsyncIterable<Buffer>): Response {
+  return http.body(NodeStream.from(chunks) as ReadableStream, 200, { "Content-Type": type });
 }

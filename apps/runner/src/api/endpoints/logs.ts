@@ -1,4 +1,3 @@
-import { ReadableStream as NodeStream } from "node:stream/web";
 import { refusal } from "@millrace/core";
 import { z } from "zod";
 import type { Runtime } from "../../runtime.ts";
@@ -6,7 +5,7 @@ import { requireInstance } from "../../services/lookup.ts";
 import { runLogKey } from "../../store/callbacks.ts";
 import { type LogLine, readLog } from "../../store/logs.ts";
 import type { TryKey } from "../../store/tries.ts";
-import { endpoint } from "../endpoint.ts";
+import { endpoint, streamed } from "../endpoint.ts";
 import { id, mapIndex, maybeText, time, whole } from "../fields.ts";
 import { parsePart } from "../problems.ts";
 import { runNamed, TASK } from "../targets.ts";
@@ -126,10 +125,7 @@ export const logEndpoints = [
         from === undefined ? GROUP_MARKERS : [],
       );
       const bytes = logBytes(runtime, { ...row, try_number: tryNumber }, layout, { from, isOpen });
-      // Hono's own stream would end well after a failure, and a part of the log would pass for all.
-      return http.body(NodeStream.from(bytes) as ReadableStream, 200, {
-        "Content-Type": layout.type,
-      });
+      return streamed(http, layout.type, bytes);
     },
   ),
 

@@ -1,15 +1,12 @@
-import { streamSSE } from "hono/streaming";
 import { z } from "zod";
 import { runnerVersion } from "../../project/installation.ts";
 import { describeProcesses } from "../../services/live-processes.ts";
 import { pageOf } from "../../store/paging.ts";
 import { requireCaller } from "../callers.ts";
-import { endpoint } from "../endpoint.ts";
+import { changeEvents } from "../change-events.ts";
+import { endpoint, streamed } from "../endpoint.ts";
 import { listOf, maybeTime, pagingQuery, time } from "../fields.ts";
 import { HEALTH_PATH } from "../health.ts";
-
-/** Keeps proxies from closing the stream, and ends it soon after its session. */
-const PING_EVERY_MS = 10_000;
 
 const status = z.enum(["healthy", "unhealthy"]);
 
@@ -75,34 +72,10 @@ export const monitorEndpoints = [
       reply: "text/event-stream",
     },
     async ({ http, runtime, store }) => {
+      const isSignedIn = (): Promise<boolean> =>
+        requireCaller(http, runtime, "viewer").then(Boolean, () => false);
       http.header("X-Accel-Buffering", "no");
-      return streamSSE(http, async (stream) => {
-        // Changes that come while a slow client reads make one event, so nothing piles up.
-        const due = new Set(["change"]);
-        let wake = (): void => {};
-        const want = (event: string) => (): void => {
-          due.add(event);
-          wake();
-        };
-        const undo = (["progress", "secrets"] as const).map((channel) =>
-          store.subscribe(channel, want("change")),
-        );
-        const pings = setInterval(want("ping"), PING_EVERY_MS).unref();
-        const isSignedIn = (): Promise<boolean> =>
-          requireCaller(http, runtime, "viewer").then(Boolean, () => false);
-        stream.onAbort(() => wake());
-        while (!stream.aborted) {
-          const [event] = due;
-          if (event === undefined) await new Promise<void>((resolve) => (wake = resolve));
-          else if (event === "ping" && !(await isSignedIn())) break;
-          else {
-            due.delete(event);
-            await stream.writeSSE({ event, data: "{}" });
-          }
-        }
-        clearInterval(pings);
-        for (const unsubscribe of undo) unsubscribe();
-      });
+      return streamed(http, "text/event-stream", changeEvents(store, isSignedIn));
     },
   ),
 

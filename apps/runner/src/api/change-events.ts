@@ -1,0 +1,33 @@
+import type { Store } from "../store/store.ts";
+
+/** Keeps proxies from closing the stream, and ends it soon after its session. */
+const PING_EVERY_MS = 10_000;
+
+/** Server-sent events. Changes that come while a slow client reads make one, so nothing piles up. */
+export async function* changeEvents(
+  store: Store,
+  isSignedIn: () => Promise<boolean>,
+): AsyncGenerator<Buffer> {
+  const due = new Set(["change"]);
+  let wake = (): void => {};
+  const want = (event: string) => (): void => {
+    due.add(event);
+    wake();
+  };
+  const undo = (["progress", "secrets"] as const).map((channel) =>
+    store.subscribe(channel, want("change")),
+  );
+  const pings = setInterval(want("ping"), PING_EVERY_MS).unref();
+  try {
+    for (;;) {
+      if (due.size === 0) await new Promise<void>((resolve) => (wake = resolve));
+      const [event = ""] = due;
+      if (event === "ping" && !(await isSignedIn())) return;
+      due.delete(event);
+      yield Buffer.from(`event: ${event}\ndata: {}\n\n`);
+    }
+  } finally {
+    clearInterval(pings);
+    for (const unsubscribe of undo) unsubscribe();
+  }
+}
