@@ -9,7 +9,7 @@ import type { BriefRun } from "../store/overview.ts";
 import type { RunRow } from "../store/tables.ts";
 import { listTries } from "../store/tries.ts";
 import type { Version } from "../store/versions.ts";
-import { BUNDLE_NAME } from "./endpoints/dags.ts";
+import { BUNDLE_NAME } from "./dag-shapes.ts";
 import {
   maybeNumber,
   maybeText,

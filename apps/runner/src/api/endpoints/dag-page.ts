@@ -13,10 +13,9 @@ import { findVersion, listVersions, readSources } from "../../store/history.ts";
 import { findConnection, findVariable } from "../../store/secrets.ts";
 import type { Reader } from "../../store/store.ts";
 import type { Version } from "../../store/versions.ts";
+import { dagShape, showDag, showTask, taskShape } from "../dag-shapes.ts";
 import { endpoint } from "../endpoint.ts";
 import { listOf, pagingQuery, reason, time, whole } from "../fields.ts";
-import { showTask, taskShape } from "../task-shape.ts";
-import { dagShape, showDag } from "./dags.ts";
 
 const versionQuery = z.object({ version: whole(1).optional().describe("Default: the latest") });
 

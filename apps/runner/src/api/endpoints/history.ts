@@ -12,6 +12,7 @@ import { statesOfRuns, type TaskOutcome, taskOutcomes } from "../../store/histor
 import { countRuns, recentRuns } from "../../store/overview.ts";
 import { pageOf } from "../../store/paging.ts";
 import { findRun } from "../../store/runs.ts";
+import { showTask, taskShape } from "../dag-shapes.ts";
 import { endpoint } from "../endpoint.ts";
 import {
   id,
@@ -24,7 +25,6 @@ import {
   whole,
 } from "../fields.ts";
 import { briefRunShape, showBriefRun } from "../run-shapes.ts";
-import { showTask, taskShape } from "../task-shape.ts";
 
 const MAX_RUNS = 100;
 const DAY_MS = 24 * 60 * 60_000;
