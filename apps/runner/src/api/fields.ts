@@ -1,6 +1,7 @@
 // The schemas that many endpoints share.
 import { finalTaskStates, openTaskStates, runStates, runTypes } from "@millrace/core/engine";
 import { z } from "zod";
+import type { Page } from "../store/paging.ts";
 
 const MAX_PAGE = 1000;
 export const MAX_INT = 2 ** 31 - 1;
@@ -52,6 +53,16 @@ export const mapIndex = whole(-1).default(-1);
 export function listOf<const Name extends string, Item extends z.ZodType>(name: Name, item: Item) {
   const items = { [name]: z.array(item) } as Record<Name, z.ZodArray<Item>>;
   return z.object({ ...items, total_entries: z.number() });
+}
+
+/** A page in the shape of `listOf`. */
+export async function showList<const Name extends string, Item, Shown>(
+  name: Name,
+  { items, total }: Page<Item>,
+  show: (item: Item) => Shown | Promise<Shown>,
+): Promise<Record<Name, Shown[]> & { total_entries: number }> {
+  const shown = await Promise.all(items.map(async (item) => show(item)));
+  return { ...({ [name]: shown } as Record<Name, Shown[]>), total_entries: total };
 }
 
 export const updateMaskQuery = z.object({

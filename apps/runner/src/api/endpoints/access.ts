@@ -19,7 +19,17 @@ import {
 import { listChanges } from "../../store/audit.ts";
 import { pageOf } from "../../store/paging.ts";
 import { type Caller, endpoint } from "../endpoint.ts";
-import { id, listOf, maybeTime, paging, pagingQuery, text, time, whole } from "../fields.ts";
+import {
+  id,
+  listOf,
+  maybeTime,
+  paging,
+  pagingQuery,
+  showList,
+  text,
+  time,
+  whole,
+} from "../fields.ts";
 import { parsePart } from "../problems.ts";
 
 const role = z.enum(roles);
@@ -69,10 +79,8 @@ export const accessEndpoints = [
   endpoint(
     "GET /api/v2/users",
     { summary: "List the users", role: "admin", query: pagingQuery, reply: listOf("users", user) },
-    async ({ store, query }) => {
-      const { items, total } = pageOf(await listAccounts(store.db), query);
-      return { users: items.map(showUser), total_entries: total };
-    },
+    async ({ store, query }) =>
+      showList("users", pageOf(await listAccounts(store.db), query), showUser),
   ),
 
   endpoint(
@@ -129,10 +137,12 @@ export const accessEndpoints = [
       query: pagingQuery,
       reply: listOf("tokens", token),
     },
-    async ({ store, query, caller }) => {
-      const { items, total } = pageOf(await listApiTokens(store.db, tokenOwner(caller)), query);
-      return { tokens: items.map(showToken), total_entries: total };
-    },
+    async ({ store, query, caller }) =>
+      showList(
+        "tokens",
+        pageOf(await listApiTokens(store.db, tokenOwner(caller)), query),
+        showToken,
+      ),
   ),
 
   endpoint(
@@ -174,9 +184,8 @@ export const accessEndpoints = [
       reply: listOf("event_logs", change),
     },
     async ({ store, runtime, query }) => {
-      const { items, total } = await listChanges(store.db, query.search, query);
       const { mask } = (await runtime.vault.secrets()).masker;
-      const event_logs = items.map((row) => ({
+      return showList("event_logs", await listChanges(store.db, query.search, query), (row) => ({
         event_log_id: row.id,
         when: isoTime(row.created_at),
         owner: row.actor,
@@ -185,7 +194,6 @@ export const accessEndpoints = [
         target: row.target,
         extra: mask(row.detail),
       }));
-      return { event_logs, total_entries: total };
     },
   ),
 ];

@@ -3,7 +3,7 @@ import { isoTime } from "../../iso-time.ts";
 import { listAssetLinks, lastAssetEvent } from "../../store/assets.ts";
 import { pageOf } from "../../store/paging.ts";
 import { endpoint } from "../endpoint.ts";
-import { id, listOf, paging, time } from "../fields.ts";
+import { id, listOf, paging, showList, time } from "../fields.ts";
 
 const assetShape = z.object({
   uri: z.string(),
@@ -31,24 +31,26 @@ export const assetEndpoints = [
         if (!links.has(uri)) links.set(uri, { producer: [], consumer: [] });
         links.get(uri)?.[role].push(dag_id);
       }
-      const { items, total } = pageOf([...links], query);
-      const assets = items.map(async ([uri, { producer, consumer }]) => {
-        const last = await lastAssetEvent(db, uri);
-        return {
-          uri: mask(uri),
-          producing_dags: producer,
-          scheduled_dags: consumer,
-          last_update: last
-            ? {
-                dag_id: last.dag_id,
-                dag_run_id: last.run_id,
-                task_id: last.task_id,
-                timestamp: isoTime(last.created_at),
-              }
-            : null,
-        };
-      });
-      return { assets: await Promise.all(assets), total_entries: total };
+      return showList(
+        "assets",
+        pageOf([...links], query),
+        async ([uri, { producer, consumer }]) => {
+          const last = await lastAssetEvent(db, uri);
+          return {
+            uri: mask(uri),
+            producing_dags: producer,
+            scheduled_dags: consumer,
+            last_update: last
+              ? {
+                  dag_id: last.dag_id,
+                  dag_run_id: last.run_id,
+                  task_id: last.task_id,
+                  timestamp: isoTime(last.created_at),
+                }
+              : null,
+          };
+        },
+      );
     },
   ),
 ];

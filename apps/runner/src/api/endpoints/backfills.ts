@@ -27,6 +27,7 @@ import {
   maybeNumber,
   paging,
   runState,
+  showList,
   time,
   whole,
 } from "../fields.ts";
@@ -105,11 +106,10 @@ export const backfillEndpoints = [
       query: z.object({ ...paging, dag_id: id.optional() }),
       reply: listOf("backfills", backfillShape),
     },
-    async ({ store: { db }, query }) => {
-      const { items, total } = pageOf(await listBackfills(db, query.dag_id), query);
-      const backfills = await Promise.all(items.map((row) => showBackfill(db, row)));
-      return { backfills, total_entries: total };
-    },
+    async ({ store: { db }, query }) =>
+      showList("backfills", pageOf(await listBackfills(db, query.dag_id), query), (row) =>
+        showBackfill(db, row),
+      ),
   ),
 
   endpoint(

@@ -23,6 +23,7 @@ import {
   maybeNumber,
   maybeText,
   paging,
+  showList,
   updateMaskQuery,
 } from "../fields.ts";
 import { refuseRenaming } from "../problems.ts";
@@ -74,14 +75,10 @@ export const connectionEndpoints = [
       const found = (await listConnections(store.db)).filter((row) =>
         row.conn_id.toLowerCase().includes(part),
       );
-      const { items, total } = pageOf(found, query);
-      return {
-        connections: await Promise.all(
-          items.map(async (row) => show(site, row.conn_id, vault.openConnection(row))),
-        ),
-        total_entries: total,
-        from_environment: connectionIdsInEnvironment(project.env),
-      };
+      const list = await showList("connections", pageOf(found, query), (row) =>
+        show(site, row.conn_id, vault.openConnection(row)),
+      );
+      return { ...list, from_environment: connectionIdsInEnvironment(project.env) };
     },
   ),
 

@@ -15,7 +15,7 @@ import type { Reader } from "../../store/store.ts";
 import type { Version } from "../../store/versions.ts";
 import { dagShape, showDag, showTask, taskShape } from "../dag-shapes.ts";
 import { endpoint } from "../endpoint.ts";
-import { listOf, pagingQuery, reason, time, whole } from "../fields.ts";
+import { listOf, pagingQuery, reason, showList, time, whole } from "../fields.ts";
 
 const versionQuery = z.object({ version: whole(1).optional().describe("Default: the latest") });
 
@@ -109,16 +109,11 @@ export const dagPageEndpoints = [
       reply: listOf("versions", z.object({ number: z.number(), created_at: time })),
     },
     async ({ store: { db }, params, query }) => {
-      const { items, total } = await listVersions(
-        db,
-        (await requireDag(db, params.dag_id)).dag_id,
-        query,
-      );
-      const versions = items.map(({ number, created_at }) => ({
-        number,
-        created_at: isoTime(created_at),
+      const { dag_id } = await requireDag(db, params.dag_id);
+      return showList("versions", await listVersions(db, dag_id, query), (row) => ({
+        number: row.number,
+        created_at: isoTime(row.created_at),
       }));
-      return { versions, total_entries: total };
     },
   ),
 

@@ -8,7 +8,7 @@ import { pageOf } from "../../store/paging.ts";
 import type { DagRow } from "../../store/tables.ts";
 import { BUNDLE_NAME, dagShape, showDag } from "../dag-shapes.ts";
 import { endpoint } from "../endpoint.ts";
-import { id, listOf, paging, pagingQuery, several, time } from "../fields.ts";
+import { id, listOf, paging, pagingQuery, several, showList, time } from "../fields.ts";
 import { DAG } from "../targets.ts";
 
 export const dagEndpoints = [
@@ -35,9 +35,7 @@ export const dagEndpoints = [
         const tags = query.tags && (await store.version(dag.version)).manifest.tags;
         if (!tags || query.tags?.some((tag) => tags.includes(tag))) found.push(dag);
       }
-      const { items, total } = pageOf(found, query);
-      const dags = await Promise.all(items.map((dag) => showDag(runtime, dag)));
-      return { dags, total_entries: total };
+      return showList("dags", pageOf(found, query), (dag) => showDag(runtime, dag));
     },
   ),
 

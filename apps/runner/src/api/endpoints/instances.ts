@@ -13,11 +13,12 @@ import {
   applyUpdateMask,
   id,
   listOf,
-  MAX_INT,
   mapIndex,
+  MAX_INT,
   note,
   paging,
   several,
+  showList,
   taskState,
   time,
   updateMaskQuery,
@@ -39,9 +40,8 @@ export const instanceEndpoints = [
     async ({ runtime, store, params, query }) => {
       const run = await runNamed(store.db, params);
       const search = { ...query, taskId: query.task_id, states: query.state };
-      const { items, total } = await searchInstances(store.db, run.id, search);
-      const task_instances = await Promise.all(items.map((row) => showInstance(runtime, run, row)));
-      return { task_instances, total_entries: total };
+      const page = await searchInstances(store.db, run.id, search);
+      return showList("task_instances", page, (row) => showInstance(runtime, run, row));
     },
   ),
 

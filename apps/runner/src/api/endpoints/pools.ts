@@ -7,7 +7,15 @@ import { removePool, requirePool, savePool } from "../../services/pools.ts";
 import { pageOf } from "../../store/paging.ts";
 import { listPools } from "../../store/pools.ts";
 import { endpoint } from "../endpoint.ts";
-import { applyUpdateMask, id, listOf, note, pagingQuery, updateMaskQuery } from "../fields.ts";
+import {
+  applyUpdateMask,
+  id,
+  listOf,
+  note,
+  pagingQuery,
+  showList,
+  updateMaskQuery,
+} from "../fields.ts";
 import { keepSecrets } from "../kept-secrets.ts";
 import { refuseRenaming } from "../problems.ts";
 
@@ -66,13 +74,10 @@ export const poolEndpoints = [
       query: pagingQuery,
       reply: listOf("pools", poolShape),
     },
-    async ({ runtime, store, query }) => {
-      const { items, total } = pageOf(await readPoolUsage(store.db), query);
-      return {
-        pools: await Promise.all(items.map((pool) => show(runtime.vault, pool))),
-        total_entries: total,
-      };
-    },
+    async ({ runtime, store, query }) =>
+      showList("pools", pageOf(await readPoolUsage(store.db), query), (pool) =>
+        show(runtime.vault, pool),
+      ),
   ),
 
   endpoint(

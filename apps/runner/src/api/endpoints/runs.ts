@@ -16,6 +16,7 @@ import {
   paging,
   runState,
   several,
+  showList,
   updateMaskQuery,
 } from "../fields.ts";
 import { runShape, showRun } from "../run-shapes.ts";
@@ -91,7 +92,7 @@ export const runEndpoints = [
       const [from, to] = (["logical_date_gte", "logical_date_lte"] as const).map((name) =>
         query[name] === undefined ? undefined : parseInstant(query[name], zone, name),
       );
-      const { items, total } = await searchRuns(store.db, {
+      const page = await searchRuns(store.db, {
         ...query,
         dagId: dag?.dag_id,
         states: query.state,
@@ -100,8 +101,7 @@ export const runEndpoints = [
         orderBy: ORDERS[query.order_by.replace("-", "") as keyof typeof ORDERS],
         direction: query.order_by.startsWith("-") ? "desc" : "asc",
       });
-      const dag_runs = await Promise.all(items.map((run) => showRun(runtime, run)));
-      return { dag_runs, total_entries: total };
+      return showList("dag_runs", page, (run) => showRun(runtime, run));
     },
   ),
 

@@ -24,6 +24,7 @@ import {
   maybeText,
   note,
   paging,
+  showList,
   updateMaskQuery,
 } from "../fields.ts";
 import { keepSecrets, refuseRounded } from "../kept-secrets.ts";
@@ -82,12 +83,10 @@ export const variableEndpoints = [
       const found = (await listVariables(store.db)).filter(({ key }) =>
         key.toLowerCase().includes(part),
       );
-      const { items, total } = pageOf(found, query);
-      return {
-        variables: await Promise.all(items.map(async (row) => show(vault, opened(vault, row)))),
-        total_entries: total,
-        from_environment: variableKeysInEnvironment(project.env),
-      };
+      const list = await showList("variables", pageOf(found, query), (row) =>
+        show(vault, opened(vault, row)),
+      );
+      return { ...list, from_environment: variableKeysInEnvironment(project.env) };
     },
   ),
 
