@@ -1,6 +1,6 @@
 import type { ParamName, Shape } from "./endpoint.ts";
-import { accessEndpoints } from "./endpoints/access.ts";
 import { assetEndpoints } from "./endpoints/assets.ts";
+import { auditEndpoints } from "./endpoints/audit.ts";
 import { backfillEndpoints } from "./endpoints/backfills.ts";
 import { connectionEndpoints } from "./endpoints/connections.ts";
 import { dagPageEndpoints } from "./endpoints/dag-page.ts";
@@ -14,11 +14,13 @@ import { poolEndpoints } from "./endpoints/pools.ts";
 import { runPageEndpoints } from "./endpoints/run-page.ts";
 import { runEndpoints } from "./endpoints/runs.ts";
 import { signInEndpoints } from "./endpoints/sign-in.ts";
+import { tokenEndpoints } from "./endpoints/tokens.ts";
+import { userEndpoints } from "./endpoints/users.ts";
 import { variableEndpoints } from "./endpoints/variables.ts";
 
 export const endpoints = [
-  ...accessEndpoints,
   ...assetEndpoints,
+  ...auditEndpoints,
   ...backfillEndpoints,
   ...connectionEndpoints,
   ...dagPageEndpoints,
@@ -32,6 +34,8 @@ export const endpoints = [
   ...runPageEndpoints,
   ...runEndpoints,
   ...signInEndpoints,
+  ...tokenEndpoints,
+  ...userEndpoints,
   ...variableEndpoints,
 ];
 
