@@ -4,7 +4,7 @@ import { toErrorRecord } from "@millrace/core/engine";
 import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { z } from "zod";
-import { TooManyAttempts } from "../auth/sign-in.ts";
+import { TooManyAttempts } from "../auth/password-checker.ts";
 import type { Site } from "./site.ts";
 
 interface Issue {

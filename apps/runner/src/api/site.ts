@@ -1,4 +1,4 @@
-import { PasswordChecker } from "../auth/sign-in.ts";
+import { PasswordChecker } from "../auth/password-checker.ts";
 import type { Notify } from "../engine/trouble.ts";
 import type { Runtime } from "../runtime.ts";
 import { connectionTypesOf } from "../services/providers.ts";

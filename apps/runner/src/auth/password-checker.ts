@@ -1,0 +1,88 @@
+import { MillraceError, refusal } from "@millrace/core";
+import { type AccountRow, findAccount } from "../store/accounts.ts";
+import { type Actor, recordChange } from "../store/audit.ts";
+import type { Store } from "../store/store.ts";
+import { canonicalName } from "./accounts.ts";
+import { matchesHash } from "./passwords.ts";
+import { Throttle } from "./throttle.ts";
+
+const MAX_WAITING = 50;
+
+export class TooManyAttempts extends MillraceError {
+  readonly seconds: number;
+
+  constructor(waitMs: number) {
+    const seconds = Math.ceil(waitMs / 1000);
+    super({
+      code: "auth/throttled",
+      message: "There have been too many attempts to sign in.",
+      remedy: `Try again in ${seconds} seconds.`,
+      retryable: true,
+    });
+    this.seconds = seconds;
+  }
+}
+
+interface Attempt {
+  readonly username: string;
+  readonly password: string;
+  readonly address: string;
+  readonly via: Actor["via"];
+}
+
+/**
+ * Checks passwords one at a time. That bounds the memory and CPU that hashing takes from the
+ * scheduler, and lets no burst of guesses pass before the first of them is counted.
+ */
+export class PasswordChecker {
+  readonly #store: Store;
+  /** Guesses from one address do not lock a user out elsewhere. */
+  readonly #byNameAndAddress = new Throttle(5);
+  readonly #byAddress = new Throttle(50);
+  #last: Promise<unknown> = Promise.resolve();
+  #waiting = 0;
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  async check(attempt: Attempt): Promise<AccountRow> {
+    if (this.#waiting >= MAX_WAITING) throw new TooManyAttempts(5000);
+    this.#waiting++;
+    const checked = this.#last.then(() => this.#checkNow(attempt));
+    this.#last = checked.catch(() => {}).then(() => this.#waiting--);
+    return checked;
+  }
+
+  async #checkNow({ username: typed, password, address, via }: Attempt): Promise<AccountRow> {
+    const username = canonicalName(typed);
+    const key = `${address} ${username}`;
+    const now = performance.now();
+    const waitMs = Math.max(
+      this.#byNameAndAddress.waitMs(key, now),
+      this.#byAddress.waitMs(address, now),
+    );
+    if (waitMs > 0) throw new TooManyAttempts(waitMs);
+
+    const account = await findAccount(this.#store.db, username);
+    if ((await matchesHash(password, account?.password_hash)) && account) {
+      this.#byNameAndAddress.forgive(key);
+      return account;
+    }
+    this.#byNameAndAddress.fail(key, now);
+    this.#byAddress.fail(address, now);
+    // An unknown name is not recorded, since it may be a password typed into the wrong field.
+    const failure = { action: "sign-in failed", target: username, detail: `from ${address}` };
+    if (account)
+      await this.#store.write((tx) => recordChange(tx, { actor: username, via }, failure));
+    throw wrongPassword();
+  }
+}
+
+export function wrongPassword(): Error {
+  return refusal(
+    "auth/wrong-password",
+    "The username or password is wrong.",
+    "If it is lost, set a new one with: millrace users reset-password NAME",
+  );
+}
