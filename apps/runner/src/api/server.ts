@@ -9,7 +9,7 @@ import type { Notify } from "../engine/trouble.ts";
 import type { Runtime } from "../runtime.ts";
 import { HEALTH_PATH, readHealth } from "./health.ts";
 
-export interface ServerOptions {
+interface ServerOptions {
   readonly host: string;
   readonly port: number;
   /** Settles once this process's scheduler, if it has one, has loaded the DAG files and beats. */
@@ -26,15 +26,17 @@ export async function startServer(
 ): Promise<{ close(): Promise<void> }> {
   const server = createServer();
   await once(server.listen(port, host), "listening").catch((cause: NodeJS.ErrnoException) => {
-    const problem =
+    const [problem, remedy] =
       cause.code === "EADDRINUSE"
-        ? "is in use, perhaps by another Millrace"
-        : `cannot be used (${cause.code})`;
-    throw refusal(
-      "server/cannot-listen",
-      `Port ${port} on ${host} ${problem}.`,
-      "Stop what uses it, or choose another with --port.",
-    );
+        ? [
+            "is in use, perhaps by another Millrace",
+            "Stop what uses it, or choose another with --port.",
+          ]
+        : [
+            `cannot be used (${cause.code})`,
+            "Give an address of this machine with --host, and a port above 1023 with --port.",
+          ];
+    throw refusal("server/cannot-listen", `Port ${port} on ${host} ${problem}.`, remedy);
   });
   const bound = `${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
   if (!runtime.project.env.MILLRACE_BASE_URL)
