@@ -12,7 +12,7 @@ type Sample = readonly [labels: Record<string, string>, value: number | boolean 
 export async function readMetrics(db: Db, now: number): Promise<Registry> {
   const registry = new Registry();
   const gauge = (name: string, help: string, samples: readonly Sample[]): void => {
-    const labelNames = Object.keys(samples[0]?.[0] ?? { dag_id: "" });
+    const labelNames = Object.keys(samples[0]?.[0] ?? {});
     const metric = new Gauge({ name: `millrace_${name}`, help, labelNames, registers: [registry] });
     for (const [labels, value] of samples) if (value !== null) metric.set(labels, Number(value));
   };

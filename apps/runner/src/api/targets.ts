@@ -9,7 +9,7 @@ export const DAG = "/api/v2/dags/{dag_id}";
 export const RUN = `${DAG}/dagRuns/{dag_run_id}` as const;
 export const TASK = `${RUN}/taskInstances/{task_id}` as const;
 
-export interface RunName {
+interface RunName {
   readonly dag_id: string;
   readonly dag_run_id: string;
 }

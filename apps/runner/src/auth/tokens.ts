@@ -27,7 +27,7 @@ function hashOf(token: string): string {
   return createHash("sha256").update(token).digest("hex");
 }
 
-export interface TokenRequest {
+interface TokenRequest {
   readonly kind: TokenRow["kind"];
   readonly username: string;
   readonly name?: string;

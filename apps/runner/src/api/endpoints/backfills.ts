@@ -1,3 +1,4 @@
+import { refusal } from "@millrace/core";
 import { z } from "zod";
 import { isoTime } from "../../iso-time.ts";
 import {
@@ -16,7 +17,6 @@ import {
 import { pageOf } from "../../store/paging.ts";
 import type { Reader, Store } from "../../store/store.ts";
 import type { Db } from "../../store/tables.ts";
-import { refusal } from "@millrace/core";
 import { endpoint } from "../endpoint.ts";
 import {
   conf,

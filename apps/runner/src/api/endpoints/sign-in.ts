@@ -1,12 +1,12 @@
 import { getConnInfo } from "@hono/node-server/conninfo";
 import { refusal } from "@millrace/core";
+import { toErrorRecord } from "@millrace/core/engine";
 import { z } from "zod";
 import { setPassword } from "../../auth/accounts.ts";
 import { FIRST_ADMIN } from "../../auth/first-admin.ts";
 import { hashNewPassword, MAX_PASSWORD_LENGTH } from "../../auth/passwords.ts";
 import { roles } from "../../auth/roles.ts";
 import { signIn, signInByLink } from "../../auth/sign-in.ts";
-import { toErrorRecord } from "@millrace/core/engine";
 import { type AccountRow, deleteToken } from "../../store/accounts.ts";
 import { dropSessionCookie, refuseOtherSites, setSessionCookie } from "../callers.ts";
 import { type Caller, endpoint, type PublicCall } from "../endpoint.ts";
