@@ -68,6 +68,7 @@ function split(items: readonly Item[]): Item[][] {
 }
 
 function bind(items: readonly Item[], dialect: Dialect): BoundStatement {
+  checkSurroundings(items);
   const parts: string[] = [];
   const values: unknown[] = [];
   let part = "";
@@ -76,7 +77,6 @@ function bind(items: readonly Item[], dialect: Dialect): BoundStatement {
       part += item.text;
       continue;
     }
-    checkSurroundings(item, items, index);
     if (item.content?.kind === "id") {
       // The space keeps U& from making the name one with Unicode escapes.
       if (textOf(items[index - 1]) === "&") part += " ";
