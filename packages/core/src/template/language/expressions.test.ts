@@ -100,6 +100,11 @@ test.each([
   ["'aaa'.rsplit('aa')", "['a', '']"],
   ["'data_x'.removeprefix('data_')", "x"],
   ["'a'.removesuffix('')", "a"],
+  ["logical_date.date() - macros.timedelta(hours=1)", "2024-03-09"],
+  ["logical_date.date() - macros.timedelta(days=1.5)", "2024-03-08"],
+  ["logical_date.date() - macros.timedelta(hours=-25)", "2024-03-11"],
+  ["'{:,.2f}'.format(1e22)", "10,000,000,000,000,000,000,000.00"],
+  ["2.5 is odd", "False"],
 ])("%s gives what Jinja gives", async (expression, text) => {
   expect(await rendered(`{{ ${expression} }}`)).toBe(text);
 });

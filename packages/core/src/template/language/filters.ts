@@ -1,5 +1,5 @@
 import { didYouMean } from "../../suggest.ts";
-import { compare } from "./compare.ts";
+import { compare, equals } from "./compare.ts";
 import { dateStamps } from "./dates.ts";
 import { badSyntax, badValue } from "./errors.ts";
 import { percentFormat, toFixed } from "./format.ts";
@@ -122,7 +122,7 @@ const TESTS: Readonly<Record<string, Filter>> = {
   mapping: filter("", (value) => value instanceof Map),
   iterable: filter("", (v) => typeof v === "string" || Array.isArray(v) || v instanceof Map),
   even: filter("", (value) => divides(value, 2n)),
-  odd: filter("", (value) => !divides(value, 2n)),
+  odd: filter("", (value) => equals(operate("%", value, 2n), 1n)),
   divisibleby: filter("num", (value, by = null) => divides(value, by)),
   ...Object.fromEntries(
     ["in", "==", "!=", "<", "<=", ">", ">="].map((operator) => [operator, comparison(operator)]),

@@ -90,6 +90,10 @@ export function toFixed(number: number, decimals: number): string {
   if (decimals < 0 || decimals > MAX_DECIMALS) {
     throw badValue(`Cannot round to ${decimals} decimals.`, `Use 0 to ${MAX_DECIMALS}.`);
   }
+  // From here on, JavaScript's own would give an exponent.
+  if (Number.isFinite(number) && Math.abs(number) >= 1e21) {
+    return BigInt(number) + (0).toFixed(decimals).slice(1);
+  }
   // oxlint-disable-next-line oxc/number-arg-out-of-range -- JavaScript allows 100 digits.
   const exact = number.toFixed(100);
   const cut = exact.indexOf(".") + 1 + decimals;

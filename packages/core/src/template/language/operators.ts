@@ -102,7 +102,9 @@ function onDates(operator: string, left: Value, right: Value): Value | undefined
     return kindOf(left) === kindOf(right) ? new Delta(0, left.ms - right.ms) : undefined;
   }
   if (right instanceof Delta && (operator === "+" || operator === "-")) {
-    const delta = right.times(operator === "+" ? 1 : -1);
+    // A date drops the hours before the sign is applied, so an hour less is still the same day.
+    const size = left instanceof Moment && left.dateOnly ? new Delta(right.days, 0) : right;
+    const delta = size.times(operator === "+" ? 1 : -1);
     if (left instanceof Moment) return left.plus(delta);
     if (!(left instanceof Delta)) return undefined;
     return new Delta(left.calendarDays + delta.calendarDays, left.elapsedMs + delta.elapsedMs);
