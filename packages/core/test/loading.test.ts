@@ -87,6 +87,8 @@ test.each([
     (dag) => dag.task("t", { query: sql.file("none.sql") }, succeed),
   ],
   ["no password in it", () => asset("postgres://me:pw@db/sales")],
+  ["no password in it", () => asset("postgres://db/sales?user=me&password=pw")],
+  ["no password in it", () => asset("postgres://me@corp:pw@db/sales")],
   ["named by a URI", () => asset("sales")],
   ["cycle: t -> t", (dag) => ((t) => dag.chain(t, t))(task(dag))],
 ])("a mistake is refused at load: %s (%#)", async (words, build) => {

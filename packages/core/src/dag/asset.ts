@@ -1,5 +1,6 @@
 import type { brand } from "../brand.ts";
 import { refusal } from "../errors.ts";
+import { secretsInUrls } from "../secrets/sources.ts";
 
 export interface Asset {
   readonly [brand]: "asset";
@@ -16,7 +17,7 @@ const MAX_URI_LENGTH = 1000;
  */
 export function asset(uri: `${string}://${string}`): Asset {
   // The URI is shown to everyone who can see the DAG, so a password in it would leak.
-  const holdsPassword = /^[^/]*\/\/[^/@]*:[^/@]*@/.test(uri);
+  const holdsPassword = secretsInUrls(String(uri)).length > 0;
   if (!/^[\w+.-]+:\/\/./.test(uri) || uri.length > MAX_URI_LENGTH || holdsPassword) {
     throw refusal(
       "dag/invalid-asset",

@@ -1,6 +1,6 @@
 import { unescape } from "node:querystring";
 import type { Connection } from "../connections/connection.ts";
-import { isRecord, parseJson } from "../connections/fields.ts";
+import { isRecord, parseJson } from "../json.ts";
 import { createMasker, MASK } from "./masker.ts";
 import { isSecretName } from "./names.ts";
 
@@ -90,7 +90,7 @@ function wholeSecret(value: string): string[] {
 }
 
 /** Passwords and secret-looking query values, as written and decoded. */
-function secretsInUrls(text: string): string[] {
+export function secretsInUrls(text: string): string[] {
   if (!text.includes("://")) return [];
   const passwords = [...text.matchAll(/:\/\/[^\s:/]*:([^\s/"]+)@/g)].map((match) => match[1] ?? "");
   const parameters = [...text.matchAll(/[?&;]([\w.-]+)=([^\s&;#"]+)/g)]
