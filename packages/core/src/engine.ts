@@ -1,8 +1,9 @@
 // What the runner needs from core. DAG authors and providers use the main entry.
-export { type Json, toDisplay } from "./attempt/display.ts";
+export { toDisplay } from "./attempt/display.ts";
 export { decodeValue, encodeValue } from "./attempt/values.ts";
 export { type Connection, connectionSettings } from "./connections/connection.ts";
 export { type ErrorRecord, fromErrorRecord, toErrorRecord } from "./errors.ts";
+export type { Json } from "./json.ts";
 export { formatBytes, limits } from "./limits.ts";
 export * from "./plan/states.ts";
 export type { TableSummary } from "./tables/table-file.ts";

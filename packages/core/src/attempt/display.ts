@@ -1,8 +1,7 @@
 import { hiddenSlot } from "../brand.ts";
+import type { Json } from "../json.ts";
 import { isPlainObject } from "../refs/plain-data.ts";
 import type { TaskContext } from "./context.ts";
-
-export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
 
 /** Lets an opaque value, such as SQL, say how it appears among a task's resolved options. */
 export const displaySlot = hiddenSlot<(ctx: TaskContext) => unknown>("display");

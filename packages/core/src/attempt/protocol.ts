@@ -2,10 +2,10 @@
 import type { Connection } from "../connections/connection.ts";
 import type { CallbackName } from "../dag/callbacks.ts";
 import type { ErrorRecord } from "../errors.ts";
+import type { Json } from "../json.ts";
 import type { RunType, TaskState } from "../plan/states.ts";
 import type { TableSummary } from "../tables/table-file.ts";
 import type { LogLevel, OtherDags } from "./context.ts";
-import type { Json } from "./display.ts";
 
 export interface AttemptRun {
   readonly dagId: string;

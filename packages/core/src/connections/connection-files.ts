@@ -1,4 +1,5 @@
 import { refusal } from "../errors.ts";
+import { isRecord } from "../json.ts";
 import type { Connection } from "./connection.ts";
 import { CONNECTION_PREFIXES, idInName } from "./environment.ts";
 import {
@@ -6,7 +7,6 @@ import {
   connectionFromFields,
   connectionToFields,
   invalidConnection,
-  isRecord,
 } from "./fields.ts";
 import { formatConnectionUri, parseConnection } from "./uri.ts";
 
@@ -35,7 +35,8 @@ export function connectionsFromEnvFile(text: string): Map<string, Connection> {
   for (const [index, untrimmed] of text.split(/\r\n?|\n/).entries()) {
     const line = untrimmed.trim();
     if (line === "" || line.startsWith("#")) continue;
-    const [, name, value = ""] = /^(?:export\s+)?([\p{L}\p{N}_.-]+)\s*=\s*(.*)$/su.exec(line) ?? [];
+    const [, name, value = ""] =
+      /^(?:export\s+)?([\p{L}\p{N}\p{M}_.-]+)\s*=\s*(.*)$/su.exec(line) ?? [];
     if (name === undefined) {
       throw refusal(
         "connection/invalid-file",

@@ -1,5 +1,5 @@
 import { type MillraceError, refusal } from "../errors.ts";
-import { limits } from "../limits.ts";
+import { INEXACT_JSON, isExactJson, isRecord, parseJson } from "../json.ts";
 import { didYouMean } from "../suggest.ts";
 import type { Connection } from "./connection.ts";
 
@@ -20,10 +20,6 @@ const FIELDS = ["conn_type", "description", "login", "password", "host", "port",
 /** No error quotes a value or keeps a parser's cause: either could hold a password. */
 export function invalidConnection(source: string, problem: string, remedy: string): MillraceError {
   return refusal("connection/invalid", `${source} ${problem}.`, remedy);
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** Reads an object with Airflow's field names. `source` names the connection in errors. */
@@ -80,15 +76,6 @@ export function parseConnectionJson(text: string, source = "The connection"): Co
   );
 }
 
-/** Undefined for text that is not JSON. The parser's own error would quote the text. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text.trim());
-  } catch {
-    return undefined;
-  }
-}
-
 function readPort(port: unknown, source: string): number | null {
   if (port == null || port === "") return null;
   const digits = typeof port === "string" || typeof port === "number" ? String(port).trim() : "";
@@ -103,17 +90,15 @@ function readPort(port: unknown, source: string): number | null {
 function readExtra(given: unknown, source: string): Connection["extra"] {
   if (given == null || given === "") return null;
   const extra = typeof given === "string" ? parseJson(given) : given;
-  if (!isRecord(extra) || isDeeperThan(extra, limits.confDepth)) {
+  if (!isRecord(extra)) {
     throw invalidConnection(
       source,
-      `has extras that are not a JSON object of at most ${limits.confDepth} levels`,
+      "has extras that are not a JSON object",
       'Write them such as {"sslmode": "require"}, with double quotes.',
     );
   }
+  if (!isExactJson(extra)) {
+    throw invalidConnection(source, `has extras that hold ${INEXACT_JSON}`, "Put it in quotes.");
+  }
   return Object.keys(extra).length > 0 ? extra : null;
-}
-
-export function isDeeperThan(value: unknown, levels: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((child) => isDeeperThan(child, levels - 1));
 }

@@ -2,11 +2,15 @@ import { inspect } from "node:util";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import * as engine from "../engine.ts";
+import { isExactJson } from "../json.ts";
 
 const seeded = { seed: 11, numRuns: 300 };
 const throughJson = (value) => JSON.parse(JSON.stringify(value));
 const text = fc.oneof(fc.string({ minLength: 1 }), fc.string({ minLength: 1, unit: "binary" }));
-const extraValue = fc.oneof(fc.string(), fc.jsonValue({ maxDepth: 2 }));
+const extraValue = fc.oneof(
+  fc.string(),
+  fc.jsonValue({ maxDepth: 2 }).filter((json) => isExactJson(json)),
+);
 const anyConnection = fc.record({
   connType: fc.constantFrom("postgres", "google_cloud_platform", "postgresql+psycopg2"),
   host: fc.option(
@@ -62,6 +66,8 @@ describe("connections", () => {
     '{"conn_type": "x", "password": ["hunter2"]}',
     '{"conn_type": "x", "password=hunter2": 1}',
     '{"password": "hunter2"}',
+    '{"conn_type": "x", "password": "hunter2", "extra": {"account": 1234567890123456789}}',
+    'http://u:hunter2@host?__extra__={"account":1234567890123456789}',
   ])("%s is refused without being quoted", (input) => {
     const error = errorOf(() => engine.connectionFromEnvironment({ AIRFLOW_CONN_DB: input }, "db"));
     expect(error.code).toBe("connection/invalid");
@@ -78,6 +84,11 @@ describe("connections", () => {
     const file = "\uFEFF# ours\r\n\r\nexport AIRFLOW_CONN_DB='postgres://h'\r\nApi = http://x\r\n";
     const hosts = [...engine.connectionsFromEnvFile(file)].map(([id, { host }]) => [id, host]);
     expect(Object.fromEntries(hosts)).toEqual({ db: "h", Api: "x" });
+  });
+
+  test("an env file holds any id, also one with combining marks", () => {
+    const all = new Map([["भंडार", engine.parseConnectionUri("postgres://h")]]);
+    expect(engine.connectionsFromEnvFile(engine.connectionsToEnvFile(all))).toEqual(all);
   });
 
   test("a bad line of an env file is named by its number", () => {

@@ -1,6 +1,5 @@
 import { refusal } from "../errors.ts";
-import { limits } from "../limits.ts";
-import { isDeeperThan, isRecord, parseJson } from "./fields.ts";
+import { INEXACT_JSON, isExactJson, isRecord, parseJson } from "../json.ts";
 
 export interface VariableEntry {
   readonly key: string;
@@ -44,26 +43,17 @@ function isDescribed(entry: unknown): entry is { value: unknown; description: st
 
 function asText(key: string, value: unknown): string {
   if (typeof value === "string") return value;
-  if (survivesAsJson(value)) return JSON.stringify(value);
+  if (isExactJson(value)) return JSON.stringify(value);
   throw refusal(
     "variable/invalid-file",
-    `Variable "${key}" holds a number too large to read exactly, or more than ${limits.confDepth} levels.`,
+    `Variable "${key}" holds ${INEXACT_JSON}.`,
     "Put the value in quotes, so that it is imported as text.",
   );
-}
-
-function survivesAsJson(value: unknown): boolean {
-  return !isDeeperThan(value, limits.confDepth) && !hasRoundedNumber(value);
-}
-
-function hasRoundedNumber(value: unknown): boolean {
-  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
-  return typeof value === "object" && value !== null && Object.values(value).some(hasRoundedNumber);
 }
 
 function parsedIfLossless(text: string): unknown {
   const parsed = parseJson(text);
   // An importer would unquote a string, and could take an object's `value` for the variable's.
   const isAmbiguous = typeof parsed === "string" || (isRecord(parsed) && "value" in parsed);
-  return !isAmbiguous && survivesAsJson(parsed) && JSON.stringify(parsed) === text ? parsed : text;
+  return !isAmbiguous && isExactJson(parsed) && JSON.stringify(parsed) === text ? parsed : text;
 }

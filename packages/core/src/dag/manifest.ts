@@ -1,4 +1,4 @@
-import type { Json } from "../attempt/display.ts";
+import type { Json } from "../json.ts";
 import type { TriggerRule } from "../plan/trigger-rules.ts";
 import type { Timetable } from "../schedule/types.ts";
 import type { CallbackName } from "./callbacks.ts";

@@ -1,4 +1,4 @@
-import type { Json } from "../attempt/display.ts";
+import type { Json } from "../json.ts";
 import { Matcher } from "./matcher.ts";
 import { spellingsOf } from "./spellings.ts";
 

@@ -116,6 +116,13 @@ describe("in a run", () => {
     await expect(rendered(template, options)).rejects.toMatchObject(error);
   });
 
+  test("a JSON variable's number is never rounded", async () => {
+    const read = (id) =>
+      rendered("{{ var.json.chat.id }}", { variables: { chat: `{"id":${id}}` } });
+    expect(await read("9007199254740991")).toBe("9007199254740991");
+    await expect(read("9007199254740993")).rejects.toThrow('"chat" holds a number too large');
+  });
+
   test("dates are in the DAG's time zone, but ts_nodash is in UTC", async () => {
     expect(
       await rendered("{{ ds }} {{ ts }} {{ ts_nodash }} {{ data_interval_end.hour }}", {

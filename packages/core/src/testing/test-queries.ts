@@ -1,8 +1,9 @@
 import { detachedQueries } from "../attempt/detached.ts";
 import type { AttemptQueries } from "../attempt/protocol.ts";
 import { type Connection, connectionFromSettings } from "../connections/connection.ts";
-import { invalidConnection, isRecord } from "../connections/fields.ts";
+import { invalidConnection } from "../connections/fields.ts";
 import { parseConnection } from "../connections/uri.ts";
+import { isRecord } from "../json.ts";
 
 export interface TestSettings {
   variables?: Record<string, string>;

@@ -1,5 +1,6 @@
 import type { Connection } from "../../connections/connection.ts";
 import { MillraceError } from "../../errors.ts";
+import { INEXACT_JSON, isExactJson, parseJson } from "../../json.ts";
 import { isMissing, missingConnection, missingVariable } from "../../refs/missing.ts";
 import type { Scope } from "../../refs/scope.ts";
 import { didYouMean } from "../../suggest.ts";
@@ -130,12 +131,12 @@ function or(found: Found, fallback: Value | undefined): Found {
 }
 
 function parseVariable(text: string, name: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    // The parser's own message quotes the text, which may be a secret.
+  const value = parseJson(text);
+  if (value === undefined) {
     throw badValue(`The variable "${name}" is not JSON.`, `Read it as var.value.${name} instead.`);
   }
+  if (isExactJson(value)) return value;
+  throw badValue(`The variable "${name}" holds ${INEXACT_JSON}.`, "Put that part in quotes.");
 }
 
 function fieldsOf({ connType, extra, ...fields }: Connection, connId: string): object {
