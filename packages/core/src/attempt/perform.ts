@@ -1,4 +1,4 @@
-import type { Callbacks, Notifier } from "../dag/callbacks.ts";
+import { type Callbacks, callbacksOfRun, type Notifier } from "../dag/callbacks.ts";
 import { type DagDefinition, type TaskDefinition, unknownTask } from "../dag/definition.ts";
 import { fromErrorRecord, refusal } from "../errors.ts";
 import { resolveValue } from "../refs/resolve.ts";
@@ -21,8 +21,7 @@ export async function perform(
   host: AttemptHost,
 ): Promise<AttemptOutcome> {
   if (work.kind === "callback" && taskId === "") {
-    const { config } = dag;
-    return callBack({ ...config, onDeadline: config.onDeadline ?? config.onFailure }, work, scope);
+    return callBack(callbacksOfRun(dag.config), work, scope);
   }
   const task = dag.tasks.get(taskId);
   if (!task) throw unknownTask(dag.config.id, taskId, dag.tasks.keys());

@@ -1,6 +1,7 @@
 import type { DagDefinition } from "../dag/definition.ts";
-import { ancestorsOf, DEFAULT_OWNER, notUpstream } from "../dag/describe.ts";
+import { DEFAULT_OWNER } from "../dag/manifest.ts";
 import { validateParams } from "../dag/params.ts";
+import { requireUpstream } from "../dag/upstream.ts";
 import { formatDuration } from "../duration.ts";
 import { MillraceError, toErrorRecord } from "../errors.ts";
 import { atMost, setLongTimeout } from "../time/long-timeout.ts";
@@ -120,9 +121,7 @@ function resultReader(
 ): (taskId: string) => Promise<unknown> {
   const read = new Map<string, Promise<unknown>>();
   const fetch = async (taskId: string): Promise<unknown> => {
-    const isParent = dag.tasks.get(readerId)?.upstream.has(taskId);
-    if (!isParent && !ancestorsOf(dag, readerId).has(taskId))
-      throw notUpstream(dag, readerId, taskId);
+    requireUpstream(dag, readerId, taskId);
     return readResult(taskId, await host.queries.result(taskId));
   };
   return (taskId) => {

@@ -16,3 +16,7 @@ export const taskCallbackNames = ["onSuccess", "onRetry", "onFailure"] as const;
 export const runCallbackNames = ["onSuccess", "onFailure", "onDeadline"] as const;
 export type CallbackName = (typeof taskCallbackNames | typeof runCallbackNames)[number];
 export type Callbacks = Partial<Record<CallbackName, Notifier | SuccessCallback>>;
+
+export function callbacksOfRun({ onSuccess, onFailure, onDeadline }: Callbacks): Callbacks {
+  return { onSuccess, onFailure, onDeadline: onDeadline ?? onFailure };
+}

@@ -1,15 +1,17 @@
 import { toDisplay } from "../attempt/display.ts";
 import { type Duration, parseDuration } from "../duration.ts";
 import { refusal } from "../errors.ts";
-import { reachable } from "../plan/graph.ts";
-import type { Need } from "../refs/ref.ts";
 import { jsonSchemaOf, validate } from "../schema.ts";
-import { didYouMean } from "../suggest.ts";
-import { runCallbackNames, taskCallbackNames } from "./callbacks.ts";
+import { callbacksOfRun, runCallbackNames, taskCallbackNames } from "./callbacks.ts";
 import { blame, type DagDefinition, type TaskDefinition } from "./definition.ts";
-import { type DagManifest, DEFAULT_POOL, DEFAULT_QUEUE, type TaskManifest } from "./manifest.ts";
-
-export const DEFAULT_OWNER = "millrace";
+import {
+  type DagManifest,
+  DEFAULT_OWNER,
+  DEFAULT_POOL,
+  DEFAULT_QUEUE,
+  type TaskManifest,
+} from "./manifest.ts";
+import { requireUpstream } from "./upstream.ts";
 
 /** Makes the manifest, with the checks that need the whole graph or the DAG's .sql files. */
 export async function describeDag(
@@ -25,7 +27,7 @@ export async function describeDag(
           ? need.check((sqlFiles[need.path] ??= readSqlFile(need.path)))
           : need,
       );
-      checkPulls(dag, task, all);
+      for (const need of all) if (need.kind === "pull") requireUpstream(dag, task.id, need.taskId);
       const { connId } = task.inputs;
       return typeof connId === "string" ? [...all, { kind: "connection", connId } as const] : all;
     } catch (error) {
@@ -33,7 +35,7 @@ export async function describeDag(
     }
   });
   const tasks = [...dag.tasks.values()].map(describeTask);
-  const called = { ...config, onDeadline: config.onDeadline ?? config.onFailure };
+  const called = callbacksOfRun(config);
 
   return {
     id: config.id,
@@ -109,27 +111,6 @@ async function describeParams({
     "Give every param a default, since scheduled runs have no conf.",
   );
   throw blame(error, site);
-}
-
-export function ancestorsOf(dag: DagDefinition, taskId: string): Set<string> {
-  const parents = (id: string): Iterable<string> => dag.tasks.get(id)?.upstream.keys() ?? [];
-  return reachable(parents(taskId), parents);
-}
-
-export function notUpstream(dag: DagDefinition, readerId: string, taskId: string): Error {
-  const exists = dag.tasks.has(taskId);
-  return refusal(
-    "dag/pull-not-upstream",
-    `Task "${readerId}" reads the value of "${taskId}", which ${exists ? "is not upstream of it." : `does not exist.${didYouMean(taskId, dag.tasks.keys())}`}`,
-    "Put the task's handle in the template as ${handle}, which also makes the edge.",
-  );
-}
-
-function checkPulls(dag: DagDefinition, task: TaskDefinition, needs: readonly Need[]): void {
-  for (const need of needs) {
-    if (need.kind !== "pull" || task.upstream.has(need.taskId)) continue;
-    if (!ancestorsOf(dag, task.id).has(need.taskId)) throw notUpstream(dag, task.id, need.taskId);
-  }
 }
 
 function optionalMs(duration: Duration | undefined, setting: string): number | null {

@@ -3,6 +3,7 @@ import type { TriggerRule } from "../plan/trigger-rules.ts";
 import type { Timetable } from "../schedule/types.ts";
 import type { CallbackName } from "./callbacks.ts";
 
+export const DEFAULT_OWNER = "millrace";
 export const DEFAULT_POOL = "default_pool";
 export const DEFAULT_QUEUE = "default";
 

@@ -4,7 +4,7 @@ import type { AttemptHost, AttemptRun } from "../attempt/protocol.ts";
 import { readResult } from "../attempt/results.ts";
 import { decodeValue } from "../attempt/values.ts";
 import type { DagDefinition } from "../dag/definition.ts";
-import { DEFAULT_OWNER } from "../dag/describe.ts";
+import { DEFAULT_OWNER } from "../dag/manifest.ts";
 import { fromErrorRecord, type MillraceError } from "../errors.ts";
 import { reachable } from "../plan/graph.ts";
 import { missingValue } from "../refs/missing.ts";
