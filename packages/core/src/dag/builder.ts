@@ -14,18 +14,16 @@ import {
   checkTaskOptions,
   refuseAsyncBuild,
 } from "./check-settings.ts";
-import type { DefaultArgs, TaskOptions } from "./config.ts";
-import { captureSite, type TaskBody, type TaskDefinition, type TaskWork } from "./definition.ts";
-import { type Step, type StepEnds, stepSlot } from "./step.ts";
-
-/** A DAG while its build function runs. The object is also the DAG's identity. */
-export interface Draft {
-  readonly dagId: string;
-  readonly defaultArgs: DefaultArgs;
-  readonly tasks: Map<string, TaskDefinition>;
-  readonly groups: Set<string>;
-  isOpen: boolean;
-}
+import type { TaskOptions } from "./config.ts";
+import {
+  captureSite,
+  type Draft,
+  type TaskBody,
+  type TaskDefinition,
+  type TaskWork,
+} from "./definition.ts";
+import { connect, endsOf, groupEnds } from "./edges.ts";
+import { type Step, stepSlot } from "./step.ts";
 
 type Inputs = Record<string, unknown>;
 
@@ -200,49 +198,4 @@ function requireOpen(draft: Draft): void {
     `DAG "${draft.dagId}" was changed after its build function returned.`,
     "Declare every task directly in that function. For tasks that depend on data, use `each`.",
   );
-}
-
-function endsOf(draft: Draft, step: unknown): StepEnds {
-  const ends = stepSlot.read(step);
-  if (ends) return requireOwn(draft, ends);
-  throw refusal(
-    "dag/not-a-step",
-    `In DAG "${draft.dagId}", something given to \`chain\` or \`after\` is not a step.`,
-    "Pass what dag.task, dag.add, dag.group or a branch's `when` returned.",
-  );
-}
-
-function requireOwn(draft: Draft, ends: StepEnds): StepEnds {
-  if (ends.dag === draft) return ends;
-  throw refusal(
-    "dag/foreign-handle",
-    `DAG "${draft.dagId}" uses task "${ends.last[0]}" of another DAG.`,
-    "Link DAGs with an asset, `waitForTask` or `triggerDag`.",
-  );
-}
-
-function connect(draft: Draft, before: readonly StepEnds[], taskIds: readonly string[]): void {
-  if (before.length === 0) return;
-  const site = captureSite();
-  for (const ends of before) {
-    const { last, label } = requireOwn(draft, ends);
-    for (const task of taskIds.map((id) => draft.tasks.get(id))) {
-      for (const parent of last) {
-        task?.upstream.set(parent, site);
-        if (label !== undefined) task?.gates.push({ branch: parent, label });
-      }
-    }
-  }
-}
-
-/** Edges meet a group at its roots and leaves, so the trigger rules inside see no extra parents. */
-function groupEnds(draft: Draft, members: readonly TaskDefinition[]): StepEnds {
-  const ids = new Set(members.map((task) => task.id));
-  const parents = new Set(members.flatMap((task) => [...task.upstream.keys()]));
-  const roots = members.filter((task) => ![...task.upstream.keys()].some((id) => ids.has(id)));
-  return {
-    dag: draft,
-    first: roots.map((task) => task.id),
-    last: [...ids].filter((id) => !parents.has(id)),
-  };
 }

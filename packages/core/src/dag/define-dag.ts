@@ -2,7 +2,7 @@ import { refusal } from "../errors.ts";
 import type { Ref } from "../refs/ref.ts";
 import { parseTimetable } from "../schedule/timetable.ts";
 import type { Output, Schema } from "../schema.ts";
-import { createBuilder, type Draft } from "./builder.ts";
+import { createBuilder } from "./builder.ts";
 import type { DagBuilder } from "./builder-types.ts";
 import {
   checkDagConfig,
@@ -12,7 +12,7 @@ import {
   refuseAsyncBuild,
 } from "./check-settings.ts";
 import type { DagConfig } from "./config.ts";
-import { captureSite, type Dag, dagSlot } from "./definition.ts";
+import { captureSite, type Dag, type Draft, dagSlot } from "./definition.ts";
 import { orderTasks } from "./order.ts";
 
 /** Handles that `build` returns can be read in tests. */

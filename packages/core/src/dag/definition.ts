@@ -6,7 +6,7 @@ import type { Need } from "../refs/ref.ts";
 import type { Timetable } from "../schedule/types.ts";
 import type { Schema } from "../schema.ts";
 import { didYouMean } from "../suggest.ts";
-import type { DagConfig, TaskOptions } from "./config.ts";
+import type { DagConfig, DefaultArgs, TaskOptions } from "./config.ts";
 
 export interface Dag<S = Schema, Out = unknown> {
   readonly [brand]: { params: S; outputs: Out };
@@ -39,6 +39,15 @@ export interface TaskDefinition {
   readonly upstream: Map<string, Site>;
   readonly gates: { branch: string; label: string }[];
   readonly site: Site;
+}
+
+/** A DAG while its build function runs. The object is also the DAG's identity. */
+export interface Draft {
+  readonly dagId: string;
+  readonly defaultArgs: DefaultArgs;
+  readonly tasks: Map<string, TaskDefinition>;
+  readonly groups: Set<string>;
+  isOpen: boolean;
 }
 
 export interface DagDefinition {
