@@ -1,8 +1,8 @@
 import { createRef, type Input, type Ref } from "../refs/ref.ts";
 import type { Scalar } from "../tables/columns.ts";
 import { badSyntax } from "./language/errors.ts";
-import { join } from "./language/members.ts";
 import { print } from "./language/print.ts";
+import { join } from "./language/text-members.ts";
 import { checkGiven, checkIsTag, compile, needsOfValues, renderText } from "./tag.ts";
 
 /**

@@ -3,10 +3,16 @@ import { Delta, Moment } from "./dates.ts";
 import { badValue } from "./errors.ts";
 import { pastLimit } from "./limits.ts";
 import { takes } from "./signature.ts";
-import { asInteger, asNumber, asText, type Call, entryOf, type Value } from "./values.ts";
+import {
+  asInteger,
+  asNumber,
+  asText,
+  type Call,
+  entryOf,
+  type Members,
+  type Value,
+} from "./values.ts";
 
-/** Methods are functions, and fields are values. */
-export type Members = Readonly<Record<string, Value | Call>>;
 type Given = (Value | undefined)[];
 
 const FIELDS = ["year", "month", "day", "hour", "minute", "second", "millisecond"] as const;

@@ -4,11 +4,12 @@ import { dateStamps } from "./dates.ts";
 import { badSyntax, badValue } from "./errors.ts";
 import { percentFormat, toFixed } from "./format.ts";
 import { checkSize } from "./limits.ts";
-import { join, memberOf, replace, slice, strip } from "./members.ts";
+import { memberOf, slice } from "./members.ts";
 import { checkDigits, negate, operate } from "./operators.ts";
 import { print, repr, toJson } from "./print.ts";
 import { takes } from "./signature.ts";
 import type { Arguments } from "./syntax.ts";
+import { join, replace, strip } from "./text-members.ts";
 import {
   asInteger,
   asMoment,

@@ -30,6 +30,9 @@ export function defined(found: Found): Value {
 
 export type Call = (args: Arguments<Value>) => Found | Promise<Found>;
 
+/** Methods are functions, and fields are values. */
+export type Members = Readonly<Record<string, Value | Call>>;
+
 interface BuiltinParts {
   readonly call?: Call;
   readonly members?: Readonly<Record<string, () => Found | Promise<Found>>>;
