@@ -1,9 +1,10 @@
 import { inspect } from "node:util";
 import { refusal } from "./errors.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "./time/zone.ts";
 
 export type Duration = `${number}${"ms" | "s" | "m" | "h" | "d"}`;
 
-const UNIT_MS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 } as const;
+const UNIT_MS = { d: DAY_MS, h: HOUR_MS, m: MINUTE_MS, s: 1000, ms: 1 } as const;
 type Unit = keyof typeof UNIT_MS;
 const MAX_MS = 36_500 * UNIT_MS.d;
 

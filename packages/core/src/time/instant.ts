@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import { refusal } from "../errors.ts";
-import { HOUR_MS, instantAt, MINUTE_MS, type WallClock, wallClockAt, wallMs } from "./zone.ts";
+import { fieldOutOfRange, HOUR_MS, instantAt, MINUTE_MS, type WallClock, wallMs } from "./zone.ts";
 
 const DATE = /(?<year>\d{4})[-/](?<month>\d\d?)[-/](?<day>\d\d?)/;
 const TIME = /(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,](?<fraction>\d{1,9}))?)?/;
@@ -29,11 +29,7 @@ export function parseInstant(text: string, timezone: string, setting: string): n
     second: Number(parts.second ?? 0),
     millisecond: Number((parts.fraction ?? "").padEnd(3, "0").slice(0, 3)),
   };
-  const wall = wallMs(typed);
-  const carried = wallClockAt(wall, "UTC");
-  const overflowing = (["second", "minute", "hour", "day", "month"] as const).find(
-    (field) => carried[field] !== typed[field],
-  );
+  const overflowing = fieldOutOfRange(typed);
   if (overflowing) {
     throw refusal(
       "time/impossible-date",
@@ -41,6 +37,7 @@ export function parseInstant(text: string, timezone: string, setting: string): n
       "Give a date that exists, in the order year, month, day.",
     );
   }
+  const wall = wallMs(typed);
   if (!parts.offset) return instantAt(wall, timezone, "second");
   const offset = Number(parts.hours ?? 0) * HOUR_MS + Number(parts.minutes ?? 0) * MINUTE_MS;
   return parts.sign === "-" ? wall + offset : wall - offset;

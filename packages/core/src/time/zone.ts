@@ -123,3 +123,10 @@ export function instantAt(wall: number, timezone: string, fold: "first" | "secon
   const instant = instantsAt(wall, timezone).at(fold === "first" ? 0 : -1);
   return instant ?? wall - offsetAt(wall - DAY_MS, timezone);
 }
+
+/** The smallest field that no calendar or clock shows, such as the day of February 30. */
+export function fieldOutOfRange(wall: WallClock): keyof WallClock | undefined {
+  const carried = wallClockAt(wallMs(wall), "UTC");
+  const fields = ["millisecond", "second", "minute", "hour", "day", "month", "year"] as const;
+  return fields.find((field) => carried[field] !== wall[field]);
+}

@@ -1,6 +1,7 @@
 import { strftime } from "../../time/strftime.ts";
 import {
   DAY_MS,
+  fieldOutOfRange,
   instantAt,
   instantsAt,
   offsetAt,
@@ -55,13 +56,13 @@ export class Delta {
 export class Moment {
   readonly ms: number;
   readonly timezone: string | undefined;
-  readonly precision: "date" | "datetime without a time zone";
+  readonly dateOnly: boolean;
 
   constructor(ms: number, timezone: string | undefined, dateOnly = false) {
     if (!(ms >= FIRST_MS && ms <= LAST_MS)) throw badValue("The date is not valid.", RANGE_REMEDY);
     this.ms = ms;
     this.timezone = timezone;
-    this.precision = dateOnly ? "date" : "datetime without a time zone";
+    this.dateOnly = dateOnly;
   }
 
   /** A datetime without a time zone. Fields that are left out take their lowest value. */
@@ -69,17 +70,9 @@ export class Moment {
     const lowest = { year: 1900, month: 1, day: 1, hour: 0, minute: 0, second: 0, millisecond: 0 };
     const wall = { ...lowest, ...fields };
     const moment = new Moment(wallMs(wall), undefined);
-    const shown = moment.wall;
-    for (const field of Object.keys(lowest).reverse() as (keyof WallClock)[]) {
-      if (shown[field] !== wall[field]) {
-        throw badValue(`The ${field} ${wall[field]} is out of range.`, RANGE_REMEDY);
-      }
-    }
+    const field = fieldOutOfRange(wall);
+    if (field) throw badValue(`The ${field} ${wall[field]} is out of range.`, RANGE_REMEDY);
     return moment;
-  }
-
-  get dateOnly(): boolean {
-    return this.precision === "date";
   }
 
   get wall(): WallClock & { weekday: number } {

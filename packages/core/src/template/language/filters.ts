@@ -22,6 +22,7 @@ import {
   isNumber,
   isTruthy,
   itemsOf,
+  orElse,
   sizeOf,
   Undefined,
   type Value,
@@ -237,10 +238,10 @@ function map(subject: Value, args: Arguments<Value>): Value[] {
   const { named } = args;
   const convert =
     name === undefined
-      ? takes("attribute default?", (path, fallback) => (item: Value) => {
-          const found = attributeOf(item, path);
-          return found instanceof Undefined && fallback !== undefined ? fallback : found;
-        })(args)
+      ? takes(
+          "attribute default?",
+          (path, fallback) => (item: Value) => orElse(attributeOf(item, path), fallback),
+        )(args)
       : (item: Value) => filterNamed("filter", asText(name))(item, { positional, named });
   const items = itemsOf(subject);
   checkRepeatedWork(items, args);

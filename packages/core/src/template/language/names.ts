@@ -15,6 +15,7 @@ import {
   entryOf,
   type Found,
   fromData,
+  orElse,
   Undefined,
   type Value,
 } from "./values.ts";
@@ -122,12 +123,10 @@ export function topLevelNames(scope: GetScope): Record<string, () => Found> {
 }
 
 function store(name: string, fallback: string, lookUp: (key: string) => Promise<Found>): Builtin {
-  const get = takes(`key ${fallback}`, async (key, given) => or(await lookUp(asText(key)), given));
+  const get = takes(`key ${fallback}`, async (key, given) =>
+    orElse(await lookUp(asText(key)), given),
+  );
   return new Builtin(name, { lookUp, members: functions({ get }) });
-}
-
-function or(found: Found, fallback: Value | undefined): Found {
-  return found instanceof Undefined && fallback !== undefined ? fallback : found;
 }
 
 function parseVariable(text: string, name: string): unknown {
@@ -158,7 +157,7 @@ function xcomPull(resultOf: (taskId: string) => Promise<Value>): Builtin {
       return (key === "return_value" ? result : field) ?? fallback ?? null;
     } catch (error) {
       if (MillraceError.is(error) && isMissing(error))
-        return or(new Undefined(() => error), fallback);
+        return orElse(new Undefined(() => error), fallback);
       throw error;
     }
   };

@@ -28,6 +28,10 @@ export function defined(found: Found): Value {
   return found;
 }
 
+export function orElse(found: Found, fallback: Value | undefined): Found {
+  return found instanceof Undefined && fallback !== undefined ? fallback : found;
+}
+
 export type Call = (args: Arguments<Value>) => Found | Promise<Found>;
 
 /** Methods are functions, and fields are values. */
@@ -126,7 +130,9 @@ export function kindOf(value: Value): string {
   if (typeof value === "number") return "a float";
   if (Array.isArray(value)) return "a list";
   if (value instanceof Map) return "a dict";
-  if (value instanceof Moment) return value.timezone ? "a datetime" : `a ${value.precision}`;
+  if (value instanceof Moment && value.dateOnly) return "a date";
+  if (value instanceof Moment)
+    return value.timezone ? "a datetime" : "a datetime without a time zone";
   if (value instanceof Delta) return "a timedelta";
   return value instanceof Builtin ? `"${value.name}"` : "an object that is not plain data";
 }
