@@ -7,7 +7,7 @@ export type { Json } from "./json.ts";
 export { formatBytes, limits } from "./limits.ts";
 export * from "./plan/states.ts";
 export type { TableSummary } from "./tables/table-file.ts";
-export type { Interval, ScheduleSpec, Timetable } from "./schedule/types.ts";
+export type { Interval, Timetable } from "./schedule/types.ts";
 export { strftime } from "./time/strftime.ts";
 export { describeSchedule, summariseSchedule } from "./schedule/describe.ts";
 export { intervalForTrigger, intervalsBetween, nextInterval } from "./schedule/intervals.ts";
@@ -49,7 +49,6 @@ export {
   variableKeysInEnvironment,
 } from "./connections/environment.ts";
 export {
-  type ConnectionFields,
   connectionFromFields,
   connectionToFields,
   parseConnectionJson,

@@ -33,6 +33,7 @@ test.each([
   [{ max_active_runs: 2 }, 'Did you mean "maxActiveRuns"?'],
   [{ maxActiveRuns: 0 }, "a whole number from 1"],
   [{ pausedOnCreation: "false" }, "true or false"],
+  [{ catchup: "false" }, "true or false"],
   [{ tags: "etl" }, "a list of text"],
   [{ params: { city: "Seoul" } }, "a schema"],
   [{ onDeadline: succeed }, "no `deadline`"],

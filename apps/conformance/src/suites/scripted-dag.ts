@@ -13,7 +13,7 @@ import {
 } from "@millrace/core";
 
 /** What a task, or one instance of a mapped task, does. */
-export interface Script {
+interface Script {
   readonly do: "succeed" | "fail" | "failNoRetry" | "skip" | "branch" | "map";
   /** So many tries throw before `do` applies. */
   readonly failFirst?: number;

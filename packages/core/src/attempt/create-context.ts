@@ -9,7 +9,7 @@ import type { HookSet } from "./hooks.ts";
 import type { AttemptHost, AttemptRequest } from "./protocol.ts";
 import { skip } from "./skip.ts";
 
-export interface ContextParts {
+interface ContextParts {
   readonly request: Omit<AttemptRequest, "work" | "timeoutMs">;
   readonly host: AttemptHost;
   readonly hooks: HookSet;

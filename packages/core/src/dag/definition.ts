@@ -21,7 +21,7 @@ export type TaskWork =
   | { readonly kind: "operator"; readonly spec: OperatorSpec };
 
 /** Where in the user's file something was declared. Its stack is formatted only when read. */
-export type Site = { readonly stack?: string };
+type Site = { readonly stack?: string };
 
 /** A task with its code. The manifest is the same task as plain data. */
 export interface TaskDefinition {

@@ -11,9 +11,9 @@ export interface TaskView {
   /** The labels that a branch chose. */
   readonly chosen?: readonly string[] | null;
 }
-export type TaskViews = ReadonlyMap<string, TaskView>;
+type TaskViews = ReadonlyMap<string, TaskView>;
 
-export interface Decision {
+interface Decision {
   readonly verdict: Verdict;
   /** The parents that it waits for, or whose states decided against running it. */
   readonly because: readonly string[];
@@ -46,7 +46,7 @@ const EXPLAINS: Record<Verdict, (state: TaskState) => boolean> = {
   upstream_failed: (state) => state === "failed" || state === "upstream_failed",
 };
 
-export interface PlannedChange {
+interface PlannedChange {
   readonly taskId: string;
   readonly to: "scheduled" | "skipped" | "upstream_failed";
 }

@@ -1,7 +1,7 @@
 import type { TaskManifest } from "../dag/manifest.ts";
 import type { ErrorRecord } from "../errors.ts";
 
-export type AfterFailure = { to: "failed" } | { to: "up_for_retry"; delayMs: number };
+type AfterFailure = { to: "failed" } | { to: "up_for_retry"; delayMs: number };
 
 /**
  * `triesUsed` counts the tries since the task was last cleared, this one included. `random` lies

@@ -36,7 +36,6 @@ test.each([
   [{ endDate: "2024-02-30" }, "time/impossible-date", "endDate"],
   [{ startDate: "2024-02-02", endDate: "2024-02-01" }, "schedule/end-before-start", "before"],
   [{ catchup: true }, "schedule/catchup-without-start", "startDate"],
-  [{ catchup: "false" }, "schedule/invalid-catchup", "without quotes"],
 ])("%j is refused", (config, code, words) => {
   expect.assertions(2);
   try {

@@ -9,7 +9,7 @@ import type { ScheduleSpec, Timetable } from "./types.ts";
 
 const MIN_PERIOD_MS = 1000;
 
-/** Checks every value, because DAG files are not type-checked when they load. */
+/** Checks the schedule, zone and dates, because DAG files are not type-checked when they load. */
 export function parseTimetable(config: {
   schedule?: unknown;
   timezone?: string;
@@ -32,13 +32,6 @@ export function parseTimetable(config: {
     );
   }
   const catchup = config.catchup ?? false;
-  if (typeof catchup !== "boolean") {
-    throw refusal(
-      "schedule/invalid-catchup",
-      `catchup is ${inspect(catchup)}, which is not a boolean.`,
-      "Write true or false, without quotes.",
-    );
-  }
   if (catchup && startDate === null) {
     throw refusal(
       "schedule/catchup-without-start",

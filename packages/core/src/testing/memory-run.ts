@@ -9,7 +9,7 @@ import { runFailure } from "../plan/run-failure.ts";
 import { isFinal, type TaskState } from "../plan/states.ts";
 
 /** A task, or one instance of a mapped task. */
-export interface Instance {
+interface Instance {
   readonly task: TaskManifest;
   readonly mapIndex: number;
   readonly item: string | null;

@@ -11,7 +11,7 @@ const KINDS: Readonly<Record<string, string>> = {
   Timeout: "a timer",
 };
 
-export interface ResourceWatch {
+interface ResourceWatch {
   /** Only what this work opens is watched, so a test's own server does not count. */
   during<T>(work: () => T): T;
   stillOpen(): string[];

@@ -7,7 +7,7 @@ import type { Placed, Statement } from "./syntax.ts";
 import { defined, type Found, isTruthy, itemsOf, sizeOf, type Value } from "./values.ts";
 
 /** How a tag turns values into its holes. Errors get the hole's label from the renderer. */
-export interface HoleMaker<H extends Hole> {
+interface HoleMaker<H extends Hole> {
   /** A `${value}`, as JavaScript gave it. */
   given(value: unknown, label: string): H;
   /** The value of a `{{ expression }}`. */

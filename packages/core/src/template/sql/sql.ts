@@ -71,7 +71,7 @@ function tag(text: TemplateStringsArray, ...values: unknown[]): Sql | Ref<Sql> {
 function file(path: string, values: Record<string, unknown> = {}): Ref<Sql> {
   const extraNames = Object.keys(values);
   const compileFile = (text: string): Template =>
-    compileSql([text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n")], { file: path, extraNames });
+    compileSql([text.replace(/\r\n?/g, "\n")], { file: path, extraNames });
   const own = { kind: "sqlFile", path, check: (text: string) => compileFile(text).needs } as const;
   return deferSql([own, ...needsOfValues(Object.values(values))], async (scope) => {
     const resolved = await resolveValues(Object.values(values), scope);
