@@ -1,14 +1,8 @@
 import * as fs from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { saveFile } from "./save-file.ts";
-
-async function tempFolder() {
-  const folder = await fs.mkdtemp(join(tmpdir(), "millrace-save-"));
-  onTestFinished(() => fs.rm(folder, { recursive: true }));
-  return folder;
-}
+import { temporaryFolder } from "../test/temporary-folder.ts";
 
 async function* chunks(...items) {
   for (const item of items) {
@@ -18,13 +12,13 @@ async function* chunks(...items) {
 }
 
 test("missing folders are made, and the chunks follow each other", async () => {
-  const path = join(await tempFolder(), "a", "b", "file");
+  const path = join(temporaryFolder(), "a", "b", "file");
   await saveFile(path, chunks("one", "", "two"));
   expect(await fs.readFile(path, "utf8")).toBe("onetwo");
 });
 
 test("a source that fails leaves the old content, and its own error", async () => {
-  const folder = await tempFolder();
+  const folder = temporaryFolder();
   const path = join(folder, "file");
   await fs.writeFile(path, "old");
   const error = new Error("cut");
@@ -34,7 +28,7 @@ test("a source that fails leaves the old content, and its own error", async () =
 });
 
 test("a link stays a link, and a private file stays private", async () => {
-  const folder = await tempFolder();
+  const folder = temporaryFolder();
   const [path, link] = [join(folder, "file"), join(folder, "link")];
   await fs.writeFile(path, "old");
   await fs.chmod(path, 0o640);
@@ -46,7 +40,7 @@ test("a link stays a link, and a private file stays private", async () => {
 });
 
 test.each([".", "file/below"])("%s is refused by name before anything is read", async (name) => {
-  const folder = await tempFolder();
+  const folder = temporaryFolder();
   await fs.writeFile(join(folder, "file"), "old");
   const path = join(folder, name);
   await expect(saveFile(path, chunks(new Error("read")))).rejects.toMatchObject({

@@ -1,14 +1,13 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
+import { temporaryFolder } from "./temporary-folder.ts";
 
 const script = join(import.meta.dirname, "../../../scripts/check-imports.mjs");
 
 function check(files) {
-  const root = mkdtempSync(join(tmpdir(), "millrace-imports-"));
-  onTestFinished(() => rmSync(root, { recursive: true }));
+  const root = temporaryFolder();
   for (const [path, text] of Object.entries({
     "apps/.DS_Store": "",
     "packages/.DS_Store": "",

@@ -1,11 +1,11 @@
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { limits } from "../src/engine.ts";
 import { defineDag, defineOperator, variable } from "../src/index.ts";
 import { runDag } from "../src/testing/index.ts";
 import { run, states } from "./run.ts";
+import { temporaryFolder } from "./temporary-folder.ts";
 
 test("a handle makes an edge, and carries its value with the types intact", async () => {
   const row = {
@@ -175,8 +175,7 @@ test("chain orders tasks whatever their declaration, and steps over an empty lis
 });
 
 test("each try has its own file, which later tasks can read", async () => {
-  const filesDir = mkdtempSync(join(tmpdir(), "millrace-files-"));
-  onTestFinished(() => rmSync(filesDir, { recursive: true }));
+  const filesDir = temporaryFolder();
   const result = await run(
     (dag) => {
       const write = (_, ctx) => {

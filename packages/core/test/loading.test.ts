@@ -1,7 +1,6 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { limits, stackFrames } from "../src/engine.ts";
 import {
   asset,
@@ -16,6 +15,7 @@ import {
   waitForFile,
 } from "../src/index.ts";
 import { load, succeed } from "./run.ts";
+import { temporaryFolder } from "./temporary-folder.ts";
 
 async function refusalOf(loading) {
   const error = await loading.catch((thrown) => thrown);
@@ -108,8 +108,7 @@ test("a cycle is spelt out, and points at the line that closed it", async () => 
 });
 
 test("a .sql file may have a byte order mark, and one in UTF-16 is refused by name", async () => {
-  const folder = mkdtempSync(join(tmpdir(), "millrace-sql-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const folder = temporaryFolder();
   const loadAs = (encoding) => {
     writeFileSync(join(folder, "q.sql"), "\ufeffselect 1", encoding);
     return load((dag) => dag.task("t", { query: sql.file("q.sql") }, succeed), {}, [folder]);

@@ -1,7 +1,6 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { dagSlot, decodeValue, runAttempt } from "../src/engine.ts";
 import {
   defineDag,
@@ -15,6 +14,7 @@ import {
 } from "../src/index.ts";
 import { host, request } from "./attempt.ts";
 import { fail, run, states, succeed } from "./run.ts";
+import { temporaryFolder } from "./temporary-folder.ts";
 
 /** Records the minute of each poke, counted from the first. */
 function sensorOf(answer) {
@@ -95,8 +95,7 @@ test("a sensor option from a handle is checked when it is known", async () => {
 });
 
 test("waitForFile lets the task that writes the files run", async () => {
-  const folder = mkdtempSync(join(tmpdir(), "millrace-wait-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const folder = temporaryFolder();
   const paths = ["a", "b"].map((name) => join(folder, name));
   const result = await run((dag) => {
     const write = (_, ctx) =>

@@ -1,11 +1,7 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { onTestFinished } from "vitest";
-import { detachedQueries } from "../src/attempt/detached.ts";
 import { dagSlot, runAttempt } from "../src/engine.ts";
 import { bash, defineDag, jinja } from "../src/index.ts";
 import { runDag } from "../src/testing/index.ts";
+import { host, request } from "./attempt.ts";
 
 /** Calls a tag on text that is known only at run time. Each § stands for a `${value}`. */
 export function tagged(tag, text, ...values) {
@@ -45,18 +41,12 @@ export async function runBash(options, runOptions = {}, taskOptions = {}) {
 /** Runs one try as the runner does, and gives its outcome and the options that it reported. */
 export async function attempt(operator, options, { kind = "try", log, connection, stop }) {
   const target = defineDag({ id: "report" }, (dag) => dag.add("run", operator, options));
-  const times = { intervalStart: 0, intervalEnd: 0, runAfter: 0 };
-  const run = { dagId: "report", runId: "r", type: "test", conf: {}, params: null, ...times };
-  const work = { kind, item: null };
-  const request = { run, taskId: "run", mapIndex: -1, tryNumber: 1, timeoutMs: null, work };
   let shown;
-  const queries = { ...detachedQueries, connection: async () => connection };
-  const host = { queries, log, rendered: (json) => (shown = json), now: Date.now };
-  return { outcome: await runAttempt(dagSlot.read(target), request, host, stop), shown };
-}
-
-export function temporaryFolder() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "millrace-template-")));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  return folder;
+  const outcome = await runAttempt(
+    dagSlot.read(target),
+    request({ taskId: "run", work: { kind, item: null } }),
+    host({ connection: async () => connection }, { log, rendered: (json) => (shown = json) }),
+    stop,
+  );
+  return { outcome, shown };
 }

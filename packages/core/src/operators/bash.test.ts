@@ -3,7 +3,8 @@ import { existsSync, readFileSync, realpathSync, symlinkSync, writeFileSync } fr
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { attempt, runBash, temporaryFolder } from "../../test/templates.ts";
+import { attempt, runBash } from "../../test/templates.ts";
+import { temporaryFolder } from "../../test/temporary-folder.ts";
 import { bash, defineDag, each, sh } from "../index.ts";
 import { runDag } from "../testing/index.ts";
 

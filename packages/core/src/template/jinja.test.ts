@@ -1,11 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
+import { load } from "../../test/run.ts";
 import { inTask, rendered, tagged } from "../../test/templates.ts";
-import { dagSlot, describeDag } from "../engine.ts";
 import { defineDag, jinja } from "../index.ts";
 import { runDag } from "../testing/index.ts";
-
-const manifestOf = (build) => describeDag(dagSlot.read(defineDag({ id: "d" }, build)), () => "");
 
 describe("at load", () => {
   test.each([
@@ -40,7 +38,7 @@ describe("at load", () => {
   });
 
   test("handles make edges, and variables and connections without a fallback are listed", async () => {
-    const manifest = await manifestOf((dag) => {
+    const manifest = await load((dag) => {
       const city = dag.task("city", {}, () => "Seoul");
       const text = jinja`${city} {{ var.value.bucket }} {{ var.json["limits"].rows }}
         {{ var.value.get("a", 1) }} {{ var.value.b | default(1) }} {{ conn.warehouse.host }}`;
@@ -57,7 +55,7 @@ describe("at load", () => {
     ["extrat", /does not exist. Did you mean "extract"\?/],
     ["extract", /is not upstream/],
   ])("xcom_pull(%j) must name a task upstream", async (id, message) => {
-    const manifest = manifestOf((dag) => {
+    const manifest = load((dag) => {
       dag.task("extract", {}, () => 1);
       dag.task("use", { text: tagged(jinja, `{{ ti.xcom_pull(task_ids="${id}") }}`) }, () => {});
     });

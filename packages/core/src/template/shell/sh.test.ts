@@ -2,7 +2,8 @@ import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { inTask, runBash, tagged, temporaryFolder } from "../../../test/templates.ts";
+import { inTask, runBash, tagged } from "../../../test/templates.ts";
+import { temporaryFolder } from "../../../test/temporary-folder.ts";
 import { sh } from "../../index.ts";
 
 const same = (value) => value;

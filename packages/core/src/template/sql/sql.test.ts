@@ -1,7 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { inTask, tagged, temporaryFolder } from "../../../test/templates.ts";
+import { inTask, tagged } from "../../../test/templates.ts";
+import { temporaryFolder } from "../../../test/temporary-folder.ts";
 import { dagSlot, describeDag } from "../../engine.ts";
 import { bindSql, defineDag, sql, variable } from "../../index.ts";
 
