@@ -1,8 +1,9 @@
 import { sql } from "@millrace/core";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { failureOf, gate } from "./database.ts";
 
 const numbers = (count) => Array.from({ length: count }, (_, n) => ({ n }));
+const appending = (db, query) => ({ from: db.stream(query, { n: "int" }), mode: "append" });
 
 /** What queries and transactions do on every server. */
 export function querySuite(place) {
@@ -59,6 +60,25 @@ export function querySuite(place) {
     const error = await failureOf(place.db.query(sql.unsafe(`select ${text}`), { total: type }));
     expect(error).toMatchObject({ code: "sql/result-mismatch", retryable: false });
     expect(error.message).toMatch(message);
+  });
+
+  test.each([
+    ["execute", (db, query) => db.execute(query)],
+    ["stream", (db, query) => db.stream(query, {}).batches().next()],
+    ["transaction", (db, query) => db.transaction((tx) => tx.query(query, {}))],
+    ["load", (db, query) => db.load(place.table({ n: "int" }), appending(db, query))],
+  ])("traces a failed %s to its caller, and not into the driver", async (_, call) => {
+    const { stackTraceLimit } = Error;
+    onTestFinished(() => void (Error.stackTraceLimit = stackTraceLimit));
+    // As in a worker.
+    Error.stackTraceLimit = 30;
+    async function usersFunction() {
+      await call(place.db, sql`select absent`);
+    }
+    const error = await failureOf(usersFunction());
+    expect(error.stack).toContain("usersFunction");
+    expect(error.cause.code).toBe("42703");
+    expect(error.cause.stack).not.toMatch(/^\s+at /m);
   });
 
   test("runs several statements as one transaction", async () => {

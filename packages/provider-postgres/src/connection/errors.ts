@@ -103,6 +103,8 @@ export function translateError(error: unknown, where: string): MillraceError {
       ? CONFLICT
       : (KINDS.find(([states]) => states.test(error.code ?? ""))?.[1] ?? REJECTED);
     const message = `${where} answered: ${said} (SQLSTATE ${error.code})`;
+    // The fault is in the statement, so the driver's frames would only mislead.
+    error.stack = String(error);
     return new MillraceError({ ...kind, message, cause: error });
   }
   const { message, code } = error as NodeJS.ErrnoException;

@@ -25,7 +25,7 @@ export class Session {
   readonly #client: Client;
   readonly #where: string;
   readonly #signal: AbortSignal;
-  #queue: Promise<unknown> = Promise.resolve();
+  #queue: Promise<void> = Promise.resolve();
   #isBusy = false;
   #isBroken = false;
   #inTransaction = false;
@@ -87,23 +87,25 @@ export class Session {
   }
 
   /** Gives `work` the driver's client to itself. */
-  exclusively<T>(work: (client: Client) => Promise<T>): Promise<T> {
-    const result = this.#queue.then(async () => {
-      this.#isBusy = true;
-      try {
-        this.#signal.throwIfAborted();
-        return await work(this.#client);
-      } catch (error) {
-        if (this.#signal.aborted) throw cancellation(this.#where, this.#signal.reason);
-        const failure = translateError(error, this.#where);
-        if (failure.code === "sql/unavailable") this.#isBroken = true;
-        throw failure;
-      } finally {
-        this.#isBusy = false;
-      }
-    });
-    this.#queue = result.catch(() => {});
-    return result;
+  async exclusively<T>(work: (client: Client) => Promise<T>): Promise<T> {
+    // Not chained on the result: a second listener there would cut the caller from stack traces.
+    const earlier = this.#queue;
+    let endTurn = (): void => {};
+    this.#queue = new Promise((resolve) => (endTurn = resolve));
+    await earlier;
+    this.#isBusy = true;
+    try {
+      this.#signal.throwIfAborted();
+      return await work(this.#client);
+    } catch (error) {
+      if (this.#signal.aborted) throw cancellation(this.#where, this.#signal.reason);
+      const failure = translateError(error, this.#where);
+      if (failure.code === "sql/unavailable") this.#isBroken = true;
+      throw failure;
+    } finally {
+      this.#isBusy = false;
+      endTurn();
+    }
   }
 
   run(statement: string | Statement): Promise<Result> {
