@@ -111,6 +111,15 @@ describe.skipIf(!postgresUrl)("a connection", () => {
     expect(error).toMatchObject({ code: "sql/timed-out", retryable: true });
   });
 
+  test.each(["", null])("takes a setting of %j for one that was left out", async (blank) => {
+    const names = ["sslmode", "sslrootcert", "connect_timeout", "statement_timeout", "database"];
+    const blanks = Object.fromEntries(names.map((name) => [name, blank]));
+    const { db, close } = await openNamed({}, { ...blanks, options: "-c statement_timeout=1h" });
+    const rows = await db.query(sql`show statement_timeout`, { statement_timeout: "text" });
+    await close();
+    expect(rows).toEqual([{ statement_timeout: "1h" }]);
+  });
+
   test.each(["signal", "close"])("stops a statement on the server on %s", async (how) => {
     const stop = new AbortController();
     const { db, close, sleeping, gone } = await openNamed({ signal: stop.signal }, unwatched);
