@@ -68,6 +68,14 @@ export function csvSuite(place) {
     expect(error.message).toMatch(message);
   });
 
+  test("is refused when it ends inside a quoted value", async () => {
+    const table = place.table({ word: "text" });
+    const from = csvOnly(table.columns, 'a\n"b');
+    const error = await failureOf(place.db.load(table, { from, mode: "replace" }));
+    expect(error).toMatchObject({ code: "load/invalid-source", retryable: false });
+    expect(error.message).toContain("row 2");
+  });
+
   test("never has an offset dropped by a column without a time zone", async () => {
     const table = place.table({ seen: "timestamp" });
     await place.create(table, "seen timestamp");

@@ -1,3 +1,4 @@
+import { refusal } from "@millrace/core";
 import type { TextRow } from "../connection/session.ts";
 import { misfit } from "../values/limits.ts";
 import type { LoadPlan } from "./plan.ts";
@@ -100,7 +101,12 @@ export async function* scannedChunks(
   if (pendingSize === 0) return;
   pending.push(Uint8Array.of(LINE_FEED));
   yield* flush();
-  if (pendingSize > 0) throw new Error("The source's CSV ends inside a quoted value.");
+  if (pendingSize === 0) return;
+  throw refusal(
+    "load/invalid-source",
+    `The source's CSV for ${plan.title} ends inside a quoted value, in row ${rowsBefore + 1}.`,
+    "Have the source's `csv` close every quote that it opens. No row was changed.",
+  );
 }
 
 export function splitRows(bytes: Buffer): TextRow[] {
