@@ -90,6 +90,20 @@ describe.skipIf(!postgresUrl)("Postgres", () => {
     expect(await place.count(child)).toBe(1);
   });
 
+  test("refuses to replace a partition whose delete would cascade to the table's other rows", async () => {
+    const table = place.table({ id: "int", team: "int", boss: "int?" });
+    const boss = `boss int references ${place.schema}.${table.name} on delete cascade`;
+    await place.create(table, `id int primary key, team int, ${boss}`);
+    const staff = [
+      { id: 1, team: 1, boss: null },
+      { id: 2, team: 2, boss: 1 },
+    ];
+    await place.db.load(table, { from: staff, mode: "replace" });
+    const team = { from: [staff[0]], mode: "replace-partition", partition: { team: 1 } };
+    expect((await failureOf(place.db.load(table, team))).code).toBe("load/would-cascade");
+    expect(await place.rows(table)).toEqual(staff);
+  });
+
   test.each([
     [{ name: "a".repeat(64) }, "load/bad-name"],
     [{ schema: undefined, name: "analytics.sales" }, "load/bad-name"],

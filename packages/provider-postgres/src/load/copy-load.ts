@@ -66,9 +66,11 @@ async function copyInParts(
 }
 
 async function refuseCascade(session: Session, table: StoredTable, plan: LoadPlan): Promise<void> {
+  // A key from the table to itself does no harm when all of its rows go anyway.
+  const exceptItself = plan.mode === "replace" ? "and conrelid <> confrelid" : "";
   const { rows } = await session.run({
     text: `select conrelid::regclass, conname from pg_catalog.pg_constraint
-      where confrelid = $1::regclass and conrelid <> confrelid and confdeltype in ('c', 'n', 'd')`,
+      where confrelid = $1::regclass and confdeltype in ('c', 'n', 'd') ${exceptItself}`,
     values: [table.sqlName],
   });
   const [dependent, constraint] = rows[0] ?? [];
