@@ -225,6 +225,24 @@ describe.skipIf(!postgresUrl)("Postgres", () => {
     expect(await place.rows(table)).toEqual([{ price: "1.5" }]);
   });
 
+  test.each(["replace", "append"])(
+    "refuses rows for a table that was narrowed while the %s waited for it",
+    async (mode) => {
+      const table = place.table({ price: "decimal(6,2)" });
+      await place.db.load(table, { from: [{ price: "1.50" }], mode: "replace" });
+      const waiting = sql`select 1 as n from pg_locks
+        where not granted and relation = ${`${place.schema}.${table.name}`}::regclass`;
+      const { failure } = await place.db.transaction(async (tx) => {
+        await tx.execute(sql`alter table ${place.id(table)} alter price type numeric(6,1)`);
+        const failure = failureOf(place.db.load(table, { from: [{ price: "1.25" }], mode }));
+        await expect.poll(() => tx.query(waiting, { n: "int" })).toHaveLength(1);
+        return { failure };
+      });
+      expect(await failure).toMatchObject({ code: "load/table-changed", retryable: true });
+      expect(await place.rows(table)).toEqual([{ price: "1.5" }]);
+    },
+  );
+
   test("runs the README's example", async () => {
     const printed = await runFirstExample(new URL("..", import.meta.url), { SHOP_URL: place.url });
     expect(printed).toBe("[ { name: \"O'Neill\", balance: '12.50' } ]\n");

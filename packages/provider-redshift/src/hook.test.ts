@@ -49,7 +49,7 @@ describe.skipIf(!clusterUrl && !postgresUrl)(clusterUrl ? "Redshift" : "guarded 
     await place.db.load(table, { from: [{ id: 2 }], mode: "replace" });
     // No read may come between BEGIN and LOCK, since it would fix the transaction's snapshot.
     expect(guard.sent.map((text) => text.split(" ")[0]).join(" ")).toBe(
-      "select create begin insert commit select begin lock delete insert commit drop",
+      "select create begin insert commit select begin lock delete insert select commit drop",
     );
   });
 

@@ -44,11 +44,13 @@ export async function runLoad(
     const plan = fitToTable(declared, existing);
     const apply: LoadJob["apply"] = async (write) => {
       const found = await findTable(session, plan);
-      return session.atomically(
-        async () =>
-          applyRows(session, plan, await lockOrCreate(session, plan, found), marker, write),
-        session.dialect.beginLoad,
-      );
+      return session.atomically(async () => {
+        const target = await lockOrCreate(session, plan, found);
+        const rowCount = await applyRows(session, plan, target, marker, write);
+        // The rows were checked against the table as it was. Only now can nobody alter it.
+        if (!target.isNew) refuseIfNarrower(plan, await findTable(session, plan));
+        return rowCount;
+      }, session.dialect.beginLoad);
     };
     return transfer({ session, plan, existing, apply });
   }
@@ -68,8 +70,6 @@ async function lockOrCreate(
   const primaryKey = hasKey ? `, primary key (${columnList(plan.key)})` : "";
   const definitions = columnDefinitions(plan.columns, dialect) + primaryKey;
   const target = found ? { ...found, isNew: false } : await createTable(session, plan, definitions);
-  // The rows were checked against the table as it was when the load began.
-  if (!target.isNew) refuseIfNarrower(plan, target);
   const lock = dialect.lockTable(target.sqlName, plan.mode === "append" ? "append" : "rewrite");
   if (lock) await session.run(lock);
   return target;

@@ -95,11 +95,11 @@ export function fitToTable(plan: LoadPlan, table: StoredTable | undefined): Load
 }
 
 /** For a table that may have been created or altered since the plan was fitted. */
-export function refuseIfNarrower(plan: LoadPlan, table: StoredTable): void {
+export function refuseIfNarrower(plan: LoadPlan, table: StoredTable | undefined): void {
   if (isDeepStrictEqual(fitToTable(plan, table), plan)) return;
   throw new MillraceError({
     code: "load/table-changed",
-    message: `Table ${plan.title} was created or altered while its rows were being read.`,
+    message: `Table ${plan.title} was created or altered during its load.`,
     remedy: "Run the task again. No row was changed.",
     retryable: true,
   });
