@@ -1,4 +1,4 @@
-import type { Sql } from "@millrace/core";
+import type { BoundStatement, Sql } from "@millrace/core";
 import { kit } from "@millrace/provider-postgres";
 import { literal } from "./dialect.ts";
 import { accessClause, checkFormat, freshFolder, type S3Access, uriOf } from "./s3-access.ts";
@@ -25,7 +25,7 @@ export interface Unloaded {
 }
 
 /** Every value becomes a quoted literal, which the server types just as it would a parameter. */
-function inlined({ parts, values }: kit.BoundStatement): string {
+function inlined({ parts, values }: BoundStatement): string {
   const literals = values.map((value) =>
     value === null ? " null " : ` ${literal(`${value as string | number | bigint | boolean}`)} `,
   );

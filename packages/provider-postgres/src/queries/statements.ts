@@ -1,13 +1,7 @@
-import { bindSql, refusal, type Sql } from "@millrace/core";
+import { type BoundStatement, bindSql, refusal, type Sql } from "@millrace/core";
 import type { Sessions } from "../connection/sessions.ts";
 import type { Statement } from "../dialect.ts";
 import { parameterOf } from "../values/encode.ts";
-
-export interface BoundStatement extends Statement {
-  readonly values: readonly unknown[];
-  /** The literal text around the placeholders. */
-  readonly parts: readonly string[];
-}
 
 export async function bind(statements: Sql, { ctx, dialect }: Sessions): Promise<BoundStatement[]> {
   const bound = await bindSql(statements, ctx, { dialect: dialect.name });
