@@ -70,17 +70,22 @@ function overLimit(source: string, what: string): MillraceError {
   );
 }
 
+/** What a value is, if JSON would silently garble it. `written` is the value after its `toJSON`. */
+function garbledKind(given: unknown, written: unknown): string | undefined {
+  if (typeof written === "number" && !Number.isFinite(written)) return String(written);
+  if (written === null) return given instanceof Date ? "an invalid Date" : undefined;
+  if (typeof written !== "object" || !(Symbol.toStringTag in written)) return undefined;
+  return `of type ${String(written[Symbol.toStringTag])}`;
+}
+
 /** Like `JSON.stringify`, but it writes bigints and refuses what would silently become null or {}. */
 export function stringifyJson(value: unknown): string {
   const mark = randomUUID();
-  const replacer = (key: string, item: unknown): unknown => {
-    if (typeof item === "bigint") return `${mark}${item}`;
-    const isLost = typeof item === "number" && !Number.isFinite(item);
-    if (isLost || item instanceof Map || item instanceof Set) {
-      throw new TypeError(`${key ? `"${key}"` : "it"} is ${isLost ? item : "a Map or a Set"}`);
-    }
-    return item;
-  };
+  function replacer(this: Record<string, unknown>, key: string, item: unknown): unknown {
+    const garbled = garbledKind(this[key], item);
+    if (garbled) throw new TypeError(`${key ? `"${key}"` : "it"} is ${garbled}`);
+    return typeof item === "bigint" ? `${mark}${item}` : item;
+  }
   try {
     return JSON.stringify(value, replacer).replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1");
   } catch (error) {

@@ -45,6 +45,7 @@ export function isSafe(method: string): boolean {
 export function buildRequest(address: URL, options: SendOptions): HttpRequest {
   checkCount(options.retries, "retries", 0);
   checkCount(options.maxBytes, "maxBytes", 0);
+  for (const name of ["query", "headers", "form"] as const) checkFields(options[name], name);
   const content = contentOf(options);
   const method = (options.method ?? (content ? "POST" : "GET")).toUpperCase();
   if (!/^[A-Z-]+$/.test(method) || method === "CONNECT") {
@@ -72,6 +73,16 @@ export function checkCount(value: number | undefined, name: string, least: numbe
   );
 }
 
+/** A collection, such as Headers or URLSearchParams, has no fields and would pass for empty. */
+function checkFields(value: unknown, name: string): void {
+  if (!(Symbol.iterator in Object(value))) return;
+  throw refusal(
+    "http/invalid-option",
+    `${name} is not a plain object.`,
+    "Give an object of names and values. Object.fromEntries makes one from a collection.",
+  );
+}
+
 function contentOf({ json, form, body }: SendOptions): { type: string; bytes: Buffer } | undefined {
   if ([json, form, body].filter((given) => given !== undefined).length > 1) {
     throw refusal(
@@ -84,10 +95,28 @@ function contentOf({ json, form, body }: SendOptions): { type: string; bytes: Bu
     return { type: "application/json", bytes: Buffer.from(stringifyJson(json)) };
   }
   if (form !== undefined) {
-    const bytes = Buffer.from(new URLSearchParams(form).toString());
-    return { type: "application/x-www-form-urlencoded", bytes };
+    return { type: "application/x-www-form-urlencoded", bytes: Buffer.from(formText(form)) };
   }
   if (body === undefined) return undefined;
-  const type = typeof body === "string" ? "text/plain; charset=utf-8" : "application/octet-stream";
-  return { type, bytes: Buffer.from(body) };
+  if (typeof body === "string")
+    return { type: "text/plain; charset=utf-8", bytes: Buffer.from(body) };
+  if (body instanceof Uint8Array)
+    return { type: "application/octet-stream", bytes: Buffer.from(body) };
+  throw refusal(
+    "http/invalid-body",
+    "The request's body is neither text nor a Uint8Array.",
+    "To send an object or a list, pass it as json.",
+  );
+}
+
+function formText(form: Record<string, string>): string {
+  for (const [name, value] of Object.entries(form)) {
+    if (value !== undefined && typeof value !== "object") continue;
+    throw refusal(
+      "http/invalid-body",
+      `The form field "${name}" is not text, a number or a boolean.`,
+      "Turn it into the text that the service expects, or leave it out.",
+    );
+  }
+  return new URLSearchParams(form).toString();
 }
