@@ -1,5 +1,7 @@
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { readFile } from "node:fs/promises";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { inspect } from "node:util";
 import { hookSpecOf } from "@millrace/core/engine";
@@ -98,13 +100,34 @@ test("the connection test takes a 404 for an answer, and not a 401", async () =>
   await expect(spec.test(await open({ host: server.url }))).rejects.toMatchObject({ status: 401 });
 });
 
-test("proxy variables are obeyed unless trust_env is off", async () => {
-  const [proxy, server] = [await serve(() => "proxy"), await serve(() => "direct")];
+function useProxy(variable, url) {
   onTestFinished(() => void vi.unstubAllEnvs());
   for (const name of ["no_proxy", "NO_PROXY", "npm_config_no_proxy"]) vi.stubEnv(name, "");
-  for (const name of ["http_proxy", "npm_config_http_proxy"]) vi.stubEnv(name, proxy.url);
+  for (const name of [variable, `npm_config_${variable}`]) vi.stubEnv(name, url);
+}
+
+test("proxy variables are obeyed unless trust_env is off", async () => {
+  const [proxy, server] = [await serve(() => "proxy"), await serve(() => "direct")];
+  useProxy("http_proxy", proxy.url);
   expect(await (await open({ trust_env: "True" })).getJson(server.url, z.string())).toBe("proxy");
   expect(await (await open({ trust_env: "False" })).getJson(server.url, z.string())).toBe("direct");
+});
+
+test("closing hangs up on a proxy that has not opened its tunnel", async () => {
+  const sockets = new Set();
+  const proxy = createServer((socket) => {
+    sockets.add(socket.resume().on("close", () => sockets.delete(socket)));
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void proxy.close());
+  const address = `127.0.0.1:${proxy.address().port}`;
+  useProxy("https_proxy", `http://${address}`);
+  const api = await open({ trust_env: true });
+  const hanging = failure(api.ping(`https://${address}`));
+  await expect.poll(() => sockets.size).toBe(1);
+  await api.close();
+  expect((await hanging).code).toBe("http/cancelled");
+  await expect.poll(() => sockets.size).toBe(0);
 });
 
 describe("credentials stay with their origin", () => {

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { readFile } from "node:fs/promises";
 import { Agent as HttpAgent } from "node:http";
 import { Agent as HttpsAgent } from "node:https";
@@ -7,7 +8,7 @@ import { refusal } from "@millrace/core";
 import type { HttpRequest } from "./request.ts";
 import type { TransportSettings } from "./settings.ts";
 
-export interface RawReply {
+interface RawReply {
   readonly status: number;
   readonly headers: Headers;
   /** Decompressed. It holds a socket until it is read to the end or destroyed. */
@@ -23,7 +24,11 @@ export interface Transport {
 export async function openTransport(settings: TransportSettings): Promise<Transport> {
   const { Axios } = await import("axios");
   const httpAgent = new HttpAgent({ keepAlive: true });
-  const httpsAgent = new HttpsAgent({ keepAlive: true, ...(await trustOf(settings.verify)) });
+  // The socket to a proxy belongs to no agent of ours, but axios opens it with this one's options.
+  const closed = new AbortController();
+  setMaxListeners(0, closed.signal);
+  const socketOptions = { signal: closed.signal, ...(await trustOf(settings.verify)) };
+  const httpsAgent = new HttpsAgent({ keepAlive: true, ...socketOptions });
   // A bare instance, so that defaults which other code set on axios do not reach our requests.
   const axios = new Axios({
     adapter: "http",
@@ -59,6 +64,7 @@ export async function openTransport(settings: TransportSettings): Promise<Transp
     close() {
       httpAgent.destroy();
       httpsAgent.destroy();
+      closed.abort();
     },
   };
 }
