@@ -70,6 +70,17 @@ test("a URL continues the base path, and its query keeps its bytes", async () =>
   ]);
 });
 
+test("the base URL's query is sent whole, and its values reach no error", async () => {
+  const server = await serve(({ url }, response) => response.writeHead(400).end(url));
+  const masked = [];
+  const host = `${server.url}?apiKey=hunter22&field=name&field=area`;
+  const api = await open({ host }, { mask: (text) => masked.push(text) });
+  const error = await failure(api.ping("/"));
+  expect(server.requests[0].url).toBe("/?apiKey=hunter22&field=name&field=area");
+  expect(error.message).toMatch(/: \/\?apiKey=\*{3}&field=\*{3}&field=\*{3}$/);
+  expect(masked).toEqual(["hunter22"]);
+});
+
 test.each([
   [{ password: "hunter22" }, "http/credentials-without-host"],
   [{ host: "ftp://me:hunter22@127.0.0.1" }, "http/invalid-url"],

@@ -1,3 +1,4 @@
+import { type ParsedUrlQuery, parse } from "node:querystring";
 import { refusal } from "@millrace/core";
 import { z } from "zod";
 import { basicAuth, checkedHeaders, type HeaderValues } from "./headers.ts";
@@ -52,9 +53,9 @@ export const httpConnection = z.preprocess(
 type HttpConnection = z.output<typeof httpConnection>;
 
 /** What is added to the requests for one origin, and to no others. */
-export interface Credentials {
+interface Credentials {
   readonly headers: HeaderValues;
-  readonly query: Readonly<Record<string, string>>;
+  readonly query: Readonly<ParsedUrlQuery>;
 }
 
 export interface Service extends Credentials {
@@ -75,7 +76,7 @@ export function serviceOf(connection: HttpConnection): Service {
     ...checkedHeaders(auth.headers),
     ...checkedHeaders(Object.fromEntries(extras)),
   };
-  const query = { ...Object.fromEntries(base?.searchParams ?? []), ...auth.query };
+  const query = { ...parse(base?.search.slice(1) ?? ""), ...auth.query };
   if (base) base.search = "";
   else if (Object.keys({ ...headers, ...query }).length > 0) {
     throw refusal(

@@ -5,8 +5,8 @@ import { refusal } from "@millrace/core";
 export type HeaderValues = Readonly<Record<string, string>>;
 
 /** Headers that say how to talk, and nothing about who is talking. */
-const PUBLIC_HEADER = /^(accept(-.+)?|content-type|user-agent|range|(.+-)?version)$/;
-const SECRET_HEADER = /auth|cookie|key|token|secret|passw|signature|session|credential/;
+const PUBLIC_HEADER = /^(accept(-.+)?|content-type|user-agent|range|(.+-)?version)$/i;
+const SECRET_HEADER = /auth|cookie|key|token|secret|passw|signature|session|credential/i;
 /** A wrong value would make the server read part of the body as another request. */
 const FRAMING_HEADERS = new Set(["content-length", "transfer-encoding"]);
 
@@ -57,9 +57,11 @@ export function publicHeaders(headers: HeaderValues): HeaderValues {
 const TOKEN_LENGTH = 16;
 
 /** The values that look like credentials, each also without its scheme, such as "Bearer". */
-export function secretValues(values: Readonly<Record<string, string>>): string[] {
-  return Object.entries(values)
+export function secretValues(fields: NodeJS.ReadOnlyDict<string | string[]>): string[] {
+  return Object.entries(fields)
     .filter(([name]) => !PUBLIC_HEADER.test(name))
-    .filter(([name, value]) => SECRET_HEADER.test(name) || value.length >= TOKEN_LENGTH)
-    .flatMap(([, value]) => [value, value.replace(/^\w+ +(?=\S+$)/, "")]);
+    .flatMap(([name, values = []]) =>
+      [values].flat().filter((value) => SECRET_HEADER.test(name) || value.length >= TOKEN_LENGTH),
+    )
+    .flatMap((value) => [value, value.replace(/^\w+ +(?=\S+$)/, "")]);
 }

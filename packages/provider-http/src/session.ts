@@ -77,7 +77,8 @@ export class Session {
 
   /** The start of a reply's text, without anything private that the server may have echoed. */
   excerpt(text: string, request: HttpRequest): string {
-    const sent = [...request.url.searchParams.values(), ...secretValues(request.headers)];
+    const { url } = this.#withCredentials(request);
+    const sent = [...url.searchParams.values(), ...secretValues(request.headers)];
     return excerptOf(text, [...this.#secrets, ...sent]);
   }
 
