@@ -1,3 +1,4 @@
+import { buffer } from "node:stream/consumers";
 import { MillraceError, type Output, refusal, type Schema, validate } from "@millrace/core";
 import { parseJson } from "./json.ts";
 import type { Reply, Session } from "./session.ts";
@@ -8,9 +9,7 @@ export interface WholeReply extends Omit<Reply, "body"> {
 }
 
 export async function readWhole({ body, ...reply }: Reply): Promise<WholeReply> {
-  const chunks: Buffer[] = [];
-  for await (const chunk of body) chunks.push(chunk);
-  return { ...reply, bytes: Buffer.concat(chunks) };
+  return { ...reply, bytes: await buffer(body) };
 }
 
 function jsonOf({ bytes, label, headers, request }: WholeReply, session: Session): unknown {

@@ -15,7 +15,7 @@ export const flag = z.preprocess(
   z.boolean(),
 );
 
-export const count = z.coerce.number().int().min(0);
+const count = z.coerce.number().int().min(0);
 
 /** A duration, or a bare number of seconds as Airflow has it. */
 const duration = z.preprocess(

@@ -68,12 +68,9 @@ export function webhookUrl(connection: z.output<typeof slackConnection>): URL {
 
 /** The URL, its path, the token in that, and the token's last part, which is the secret proper. */
 function secretsOf(url: URL): string[] {
-  const parts = [
-    url.pathname,
-    url.pathname.replace(/^\/services\//, ""),
-    url.pathname.split("/").at(-1),
-  ];
-  return [url.href, ...parts.filter((part = "") => part.length >= 8)] as string[];
+  const path = url.pathname;
+  const parts = [path, path.replace(/^\/services\//, ""), path.slice(path.lastIndexOf("/") + 1)];
+  return [url.href, ...parts.filter((part) => part.length >= 8)];
 }
 
 /**
