@@ -1,7 +1,16 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { file, output } from "../test/files.ts";
-import { readCsv, readTable } from "./index.ts";
+import { complaint, file, output } from "../test/files.ts";
+import { workbook } from "../test/workbooks.ts";
+import {
+  flattenJson,
+  fromRows,
+  readCsv,
+  readExcel,
+  readJson,
+  readParquet,
+  readTable,
+} from "./index.ts";
 
 test("cleans trips in one task and filters them in the next, leaving other cells as they were", async () => {
   const path = file(`trip_id,region_id,started_at,DURATION,place
@@ -24,3 +33,39 @@ test("cleans trips in one task and filters them in the next, leaving other cells
     'trip_id,started_at,duration,place\n008,2019-05-23 00:00:00,,"2 Roma Ave, Albuquerque"\n',
   );
 });
+
+const recordsOf = (cells) => cells.map((x) => ({ x }));
+const READERS = {
+  readExcel: async (cells, x, options) => {
+    const path = await workbook({ S: ["x", ...cells].map((cell) => [cell]) });
+    return readExcel({ path, columns: { x }, ...options });
+  },
+  readJson: (cells, x, options) =>
+    readJson({ path: file(JSON.stringify(recordsOf(cells))), columns: { x }, ...options }),
+  flattenJson: (cells, type, options) =>
+    flattenJson({ data: recordsOf(cells), columns: { x: { type } }, ...options }),
+  readParquet: async (cells, x, options) => {
+    const { path } = await fromRows(recordsOf(cells)).writeParquet(output());
+    return readParquet({ path, columns: { x }, ...options });
+  },
+};
+
+async function valuesOf(reader, cells, type, options) {
+  return (await (await READERS[reader](cells, type, options)).rows()).map(({ x }) => x);
+}
+
+test.each(Object.keys(READERS))("%s reads the text 1.234 as readCsv does", async (reader) => {
+  expect(await valuesOf(reader, ["1.234", "2.000,25"], "float")).toEqual([1234, 2000.25]);
+  expect(await valuesOf(reader, ["-1.000"], "int", { decimal: "," })).toEqual([-1000]);
+  expect(await valuesOf(reader, ["1.234"], "float")).toEqual([1.234]);
+  expect(await valuesOf(reader, ["1.234"], "text", { decimal: "," })).toEqual(["1.234"]);
+  expect(await valuesOf(reader, ["9.999"], "float?", { nulls: ["9.999"] })).toEqual([null]);
+  expect(await complaint(valuesOf(reader, ["1.000"], "int"))).toContain("two ways");
+});
+
+test.each(["readExcel", "readJson", "flattenJson"])(
+  "%s keeps the number 1.234 a fraction among decimal commas",
+  async (reader) => {
+    expect(await valuesOf(reader, [1.234, "1.234", "2,5"], "float")).toEqual([1.234, 1234, 2.5]);
+  },
+);

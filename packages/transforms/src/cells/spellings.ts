@@ -7,6 +7,9 @@ import type { Kind } from "./types.ts";
 export type DecimalMark = "." | ",";
 export type DateOrder = "month-first" | "day-first";
 
+/** The only standard spelling of a number that is another number where commas are decimal marks. */
+export const FRACTION_OR_THOUSANDS = String.raw`-?[1-9]\d{0,2}\.\d{3}`;
+
 export function respellNumber(sql: string, mark: DecimalMark, kind?: Kind): string {
   const group = mark === "." ? "," : ".";
   const spaces = " \u00a0\u202f'’";

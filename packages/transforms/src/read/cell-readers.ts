@@ -108,7 +108,7 @@ async function textReader(
   if (NUMBERS.includes(type.kind)) {
     if (!options.decimal && !needsPass(session, table, cell, options)) return standard;
     // Programs write fractions with a point, so "1.234" is in doubt only where commas are at home.
-    const pointInDoubt = table.point === "open" || (table.point === "likely" && isWhole(type));
+    const pointInDoubt = table.point === "open" || isWhole(type);
     const own = table.point === "certain" ? matches(sql, STANDARD_NUMBER) : "false";
     const mark =
       options.decimal ??

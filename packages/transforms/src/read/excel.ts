@@ -1,5 +1,5 @@
 import { didYouMean, MillraceError, refusal } from "@millrace/core";
-import type { Declared } from "../cells/types.ts";
+import type { CellType, Declared } from "../cells/types.ts";
 import { show } from "../cells/values.ts";
 import type { Session } from "../engine/session.ts";
 import { openInput } from "../files/input.ts";
@@ -10,7 +10,7 @@ import {
   namesIn,
   type SheetRow,
 } from "./header.ts";
-import { foldName, type RawTable } from "./raw-table.ts";
+import { foldName, markedAsText, type RawTable } from "./raw-table.ts";
 import { type SheetOptions, sheetTable, stagedRow } from "./sheet.ts";
 import { type StagedRow, stageRows } from "./staging.ts";
 import { readWorkbook, UNCALCULATED, type WorkbookCell, type Worksheet } from "./workbook.ts";
@@ -36,9 +36,9 @@ export async function excelTable(
   const names = namesIn(header);
   const body = data.slice(header.line);
 
-  const floats = declared.filter(({ type }) => type.kind === "float");
+  const byName = new Map(declared.map(({ name, type }) => [foldName(name), type]));
   const spellings = names.map((name, index) => ({
-    allDigits: floats.some((column) => foldName(column.name) === foldName(name)),
+    type: byName.get(foldName(name)),
     withTime: body.some(({ [index]: cell }) => cell instanceof Date && timeOf(cell) % DAY_MS !== 0),
   }));
   function* rows(): Generator<StagedRow> {
@@ -105,15 +105,19 @@ function timeOf(cell: Date): number {
   return time < AFTER_FALSE_LEAP_DAY ? time + DAY_MS : time;
 }
 
-function textOf(cell: WorkbookCell, as = { allDigits: false, withTime: false }): string | null {
-  if (cell === null || typeof cell === "string") return cell;
+function textOf(
+  cell: WorkbookCell,
+  as: { type?: CellType; withTime?: boolean } = {},
+): string | null {
+  if (cell === null) return null;
+  if (typeof cell === "string") return markedAsText(cell, as.type);
   if (typeof cell === "boolean") return String(cell);
   if (cell instanceof Date) {
     const [day = "", time = ""] = new Date(timeOf(cell)).toISOString().split(/[TZ]/);
     return as.withTime ? `${day} ${time.replace(".000", "")}` : day;
   }
   const value = Number(cell.digits);
-  if (as.allDigits || /^-?\d+$/.test(cell.digits)) return cell.digits;
+  if (as.type?.kind === "float" || /^-?\d+$/.test(cell.digits)) return cell.digits;
   // Past 2^53 the last digits are lost, and must not pass for an id.
   if (Math.abs(value) > Number.MAX_SAFE_INTEGER) return value.toExponential();
   // Excel works to 15 digits, and stores 0.3 as 0.30000000000000004.

@@ -1,13 +1,13 @@
-import { type ColumnType, refusal, type Scalar, type ValueOf } from "@millrace/core";
-import { type Declared, parseColumns, plain } from "../cells/types.ts";
-import { show, textOfValue } from "../cells/values.ts";
+import { type ColumnType, parseColumnType, refusal, type ValueOf } from "@millrace/core";
+import { type CellType, type Declared, plain, typeName } from "../cells/types.ts";
+import { show } from "../cells/values.ts";
 import type { Session } from "../engine/session.ts";
 import { type Input, openInput } from "../files/input.ts";
 import { checkOptions } from "../plan/options.ts";
 import { isContainer, JsonNumber, JsonObject, membersOf } from "./json-document.ts";
 import { entriesOf } from "./json-entries.ts";
 import { exploded, type JsonPath, keysIn, Obstacle, valueAt } from "./json-paths.ts";
-import type { CellOptions, RawTable } from "./raw-table.ts";
+import { type CellOptions, markedAsText, type RawTable } from "./raw-table.ts";
 import { type StagedRow, stageRows } from "./staging.ts";
 
 /** `at` is a dotted path, by default the column's name. `default` fills a missing key; an explicit null needs a nullable type. */
@@ -36,11 +36,14 @@ type Options = FlattenOptions<Record<string, Field>, string> & { path?: string; 
 export function flattenTable(options: Options): (session: Session) => Promise<RawTable> {
   const fields = Object.entries(options.columns ?? {}).map(([name, field]) => {
     checkOptions(`The column "${name}"`, field, { type: null, at: null, default: null });
-    return { name, ...field, keys: keysIn(field.at ?? name) };
+    return {
+      ...field,
+      name,
+      type: parseColumnType(field.type, name),
+      keys: keysIn(field.at ?? name),
+    };
   });
-  const declared: Declared[] = parseColumns(
-    Object.fromEntries(fields.map(({ name, type }) => [name, type])),
-  );
+  const declared: Declared[] = [...fields];
   if (options.key !== undefined) declared.unshift({ name: options.key, type: plain("text") });
   const arrays = [options.explode ?? []].flat().map(keysIn);
   const known = new Set(fields.flatMap(({ keys }) => keys));
@@ -59,12 +62,7 @@ export function flattenTable(options: Options): (session: Session) => Promise<Ra
           const value = found === undefined ? field.default : found;
           const fault = faultIn(value, field.type);
           if (fault) problem ??= `"${field.keys.join(".")}" (column "${field.name}") ${fault}`;
-          if (fault || value == null) return null;
-          return value instanceof JsonNumber
-            ? value.text
-            : value instanceof Date
-              ? value.toISOString()
-              : textOfValue(value as Scalar);
+          return fault || value == null ? null : cellOf(value, field.type);
         });
         count++;
         yield {
@@ -120,18 +118,24 @@ async function allEmpty(
   return true;
 }
 
-function faultIn(value: unknown, type: ColumnType): string | undefined {
+function cellOf(value: unknown, type: CellType): string {
+  if (value instanceof JsonNumber) return value.text;
+  if (value instanceof Date) return value.toISOString();
+  return typeof value === "string" ? markedAsText(value, type) : String(value);
+}
+
+function faultIn(value: unknown, type: CellType): string | undefined {
   if (value instanceof Obstacle) return value.reason;
   if (isContainer(value)) return "is an object or array, not a single value";
   if (
     typeof value === "number" &&
     Math.abs(value) > Number.MAX_SAFE_INTEGER &&
-    !type.startsWith("float")
+    type.kind !== "float"
   ) {
     return "has already lost digits as a JavaScript number; read the JSON by path instead";
   }
-  if (type.endsWith("?") || value != null) return undefined;
+  if (type.nullable || value != null) return undefined;
   return value === null
-    ? `is null, which needs the type "${type}?"`
+    ? `is null, which needs the type "${typeName(type)}?"`
     : "is missing, and has no default";
 }

@@ -1,8 +1,9 @@
 import { MillraceError, refusal } from "@millrace/core";
-import { type Declared, plain } from "../cells/types.ts";
+import { FRACTION_OR_THOUSANDS } from "../cells/spellings.ts";
+import { type Declared, NUMBERS, plain } from "../cells/types.ts";
 import { MIB } from "../engine/memory.ts";
 import type { Session } from "../engine/session.ts";
-import { exactPath, quote, substitute } from "../engine/sql.ts";
+import { exactPath, matches, quote, substitute } from "../engine/sql.ts";
 import { bytesOf, copyAsUtf8, type Input, openInput, startOf } from "../files/input.ts";
 import { missingColumns } from "./header.ts";
 import { matchColumns, missingFrom, type RawTable, withRowNumbers } from "./raw-table.ts";
@@ -31,7 +32,7 @@ export async function jsonTable(
   session: Session,
   file: string,
   declared: readonly Declared[],
-  options: { encoding?: string | undefined; keys?: readonly string[] },
+  options: { encoding?: string | undefined; decimal?: string; keys?: readonly string[] },
 ): Promise<RawTable> {
   const input = await openInput(session, file, options.encoding);
   const { path } = input;
@@ -43,13 +44,21 @@ export async function jsonTable(
   if (missing.length > 0 && keys.length > 0) throw missingColumns(path, keys, declared);
   const names = [...keys, ...missing];
   const found = names.map((name) => ({ name, type: plain("text", true) }));
+  const columns = matchColumns(path, found, declared);
+  // Otherwise every cell is in the standard spelling, and nothing speaks for a decimal comma.
+  const mayHaveCommas = session.careful || options.decimal !== undefined;
 
   const pointers = `[${names.map((name) => quote(pointerTo(name))).join(", ")}]`;
   // DuckDB passes a fraction through a float. Where that could show, numbers are first quoted.
   const quoted = substitute("json", STRING_OR_NUMBER, String.raw`"\1\2"`);
   const exact = `if(regexp_matches(json, ${quote(FRAGILE_NUMBER)}), ${quoted}, json::varchar)`;
-  const cells = names.map((_, index) => {
-    const [type, text] = [`types[${index + 1}]`, `texts[${index + 1}]`];
+  const cells = columns.map((column, index) => {
+    const [type, plainText] = [`types[${index + 1}]`, `texts[${index + 1}]`];
+    // The rule of `markedAsText`.
+    const text =
+      mayHaveCommas && column.declared && NUMBERS.includes(column.declared.kind)
+        ? `${plainText} || if(${type} = 'VARCHAR' and ${matches(plainText, FRACTION_OR_THOUSANDS)}, ' ', '')`
+        : plainText;
     return `case when ${type} in ('OBJECT', 'ARRAY')
       then json_extract(json, ${quote(pointerTo(names[index] ?? ""))})::varchar else ${text} end as c${index}`;
   });
@@ -61,7 +70,7 @@ export async function jsonTable(
       json_extract_string(${exact}, ${pointers}) as texts from ${records})`;
   return {
     path,
-    columns: matchColumns(path, found, declared),
+    columns,
     point: "certain",
     sql,
     withPlaces: withRowNumbers(sql, "record"),

@@ -26,7 +26,7 @@ export function nativeTable(
   return {
     path,
     columns: matched.map((column, index) => ({ ...column, type: values[index]!.type })),
-    point: "certain",
+    point: "likely",
     sql,
     withPlaces: withRowNumbers(sql, "row"),
   };

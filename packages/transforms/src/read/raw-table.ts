@@ -1,6 +1,6 @@
 import { refusal } from "@millrace/core";
-import type { DateOrder, DecimalMark } from "../cells/spellings.ts";
-import type { CellType, Declared } from "../cells/types.ts";
+import { type DateOrder, type DecimalMark, FRACTION_OR_THOUSANDS } from "../cells/spellings.ts";
+import { type CellType, type Declared, NUMBERS } from "../cells/types.ts";
 import type { ZoneOptions } from "../cells/zones.ts";
 import { type KnownOptions, textList, ZONE_OPTIONS } from "../plan/options.ts";
 
@@ -20,8 +20,9 @@ export interface RawTable {
   /** The same with `place` ("line 12"), which can cost another pass over the file. */
   withPlaces(): Promise<string>;
   /**
-   * What "1.234" is in this file. "certain": the format has numbers of its own. "likely": a
-   * fraction, unless the column shows otherwise. "open": as likely a thousand.
+   * What "1.234" is in this file. "certain": one of the format's own numbers, as text is passed
+   * through `markedAsText`. "likely": a fraction, unless the column shows otherwise. "open": as
+   * likely a thousand.
    */
   readonly point: "certain" | "likely" | "open";
 }
@@ -56,6 +57,13 @@ export const CELL_OPTIONS: KnownOptions = {
   rejects: null,
   ...ZONE_OPTIONS,
 };
+
+const IN_DOUBT = new RegExp(`^${FRACTION_OR_THOUSANDS}$`);
+
+/** The text "1.234" may be a thousand and the number 1.234 cannot, so a space sets the text apart. */
+export function markedAsText(text: string, declared: CellType | undefined): string {
+  return declared && NUMBERS.includes(declared.kind) && IN_DOUBT.test(text) ? `${text} ` : text;
+}
 
 export function foldName(name: string): string {
   return name.normalize("NFC").trim().replace(/\s+/g, " ").toLowerCase();
