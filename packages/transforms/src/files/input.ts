@@ -39,7 +39,7 @@ export async function openInput(session: Session, file: string, encoding?: strin
   return copyAsUtf8(session, input, encoding);
 }
 
-export function copyAsUtf8(session: Session, input: Input, encoding: string): Promise<Input> {
+function copyAsUtf8(session: Session, input: Input, encoding: string): Promise<Input> {
   return session.once(`${encoding} ${input.path}`, async () => {
     const { default: iconv } = await import("iconv-lite");
     if (!iconv.encodingExists(encoding)) {
@@ -49,7 +49,6 @@ export function copyAsUtf8(session: Session, input: Input, encoding: string): Pr
         'Use a name such as "windows-1252", "cp949", "shift_jis" or "utf-16".',
       );
     }
-    const source = await session.scratchFile();
     const decoder = iconv.getDecoder(encoding);
     const checked = (text = ""): string => {
       if (text.includes("\ufffd") && !/^utf/i.test(encoding)) throw notText(input.path, encoding);
@@ -59,12 +58,30 @@ export function copyAsUtf8(session: Session, input: Input, encoding: string): Pr
       for await (const bytes of bytesOf(input)) yield checked(decoder.write(bytes));
       yield checked(decoder.end());
     }
-    await drain(decode, createWriteStream(source), { signal: session.signal });
-    return { ...input, source, gzip: false };
+    return copyOf(session, input, decode());
   });
 }
 
-export async function* bytesOf(input: Input): AsyncGenerator<Buffer> {
+export async function withoutByteOrderMark(session: Session, input: Input): Promise<Input> {
+  if ((await firstBytes(input)).toString("utf8", 0, 3) !== "\ufeff") return input;
+  return session.once(`unmarked ${input.source}`, () =>
+    copyOf(session, input, textOf(session, input)),
+  );
+}
+
+async function copyOf(session: Session, input: Input, text: AsyncIterable<string>): Promise<Input> {
+  const source = await session.scratchFile();
+  await drain(text, createWriteStream(source), { signal: session.signal });
+  return { ...input, source, gzip: false };
+}
+
+/** Enough of them to tell a format by. */
+export async function firstBytes(input: Input): Promise<Buffer> {
+  for await (const bytes of bytesOf(input)) return bytes;
+  return Buffer.alloc(0);
+}
+
+async function* bytesOf(input: Input): AsyncGenerator<Buffer> {
   const file = createReadStream(input.source);
   const closed = new Promise<void>((resolve) => file.once("close", resolve));
   const stream: Readable = input.gzip ? pipeline(file, createGunzip(), () => {}) : file;

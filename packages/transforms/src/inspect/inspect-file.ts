@@ -1,7 +1,7 @@
 import type { Columns, TablePreview } from "@millrace/core";
 import { typeName } from "../cells/types.ts";
 import { type RunOptions, type Session, withSession } from "../engine/session.ts";
-import { bytesOf, type Input, openInput, startOf } from "../files/input.ts";
+import { firstBytes, openInput, startOf } from "../files/input.ts";
 import { checkOptions, wholeNumber } from "../plan/options.ts";
 import { countRows, materialize } from "../plan/relation.ts";
 import { type CsvOptions, csvTable } from "../read/csv.ts";
@@ -80,7 +80,7 @@ interface Opened {
 }
 
 async function openAny(session: Session, path: string, options: ReadOptions): Promise<Opened> {
-  const magic = await magicOf(await openInput(session, path));
+  const magic = (await firstBytes(await openInput(session, path))).toString("latin1", 0, 4);
   if (magic === "PAR1") {
     return { reader: "readParquet", table: await parquetTable(session, path, []) };
   }
@@ -105,9 +105,4 @@ async function openAny(session: Session, path: string, options: ReadOptions): Pr
   );
   const table = await flattenTable({ path, ...options, ...shape.layout, columns })(session);
   return { reader: "flattenJson", table, layout: shape.layout, paths };
-}
-
-async function magicOf(input: Input): Promise<string> {
-  for await (const bytes of bytesOf(input)) return bytes.toString("latin1", 0, 4);
-  return "";
 }

@@ -55,6 +55,7 @@ describe("readJson", () => {
     ['[{"id":1},{"id":2}', /in.json is not valid JSON/],
     ['[{"id":1}]\n[{"id":2}]', /in.json is not valid JSON/],
     ['{"id":1}\n{"id":2', /in.json is not valid JSON/],
+    [Buffer.from('\xef\xbb\xbf[{"id":1,"name":"é"}]', "latin1"), /in.json is not UTF-8/],
   ])("refuses %s", async (content, words) => {
     expect(await complaint(read(content, { id: "int" }))).toMatch(words);
   });

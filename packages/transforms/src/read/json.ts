@@ -4,7 +4,7 @@ import { type Declared, NUMBERS, plain } from "../cells/types.ts";
 import { MIB } from "../engine/memory.ts";
 import type { Session } from "../engine/session.ts";
 import { exactPath, matches, quote, substitute } from "../engine/sql.ts";
-import { bytesOf, copyAsUtf8, type Input, openInput, startOf } from "../files/input.ts";
+import { type Input, openInput, startOf, withoutByteOrderMark } from "../files/input.ts";
 import { missingColumns } from "./header.ts";
 import { matchColumns, missingFrom, type RawTable, withRowNumbers } from "./raw-table.ts";
 
@@ -15,16 +15,11 @@ const FRAGILE_NUMBER = String.raw`:\s*-?(\d+(\.\d+)?[eE]|\d+\.\d*0\b|[\d.]{16}|0
 
 /** A query of each record's text, as `json`. */
 async function recordsOf(session: Session, file: Input): Promise<string> {
-  const input = (await hasByteOrderMark(file)) ? await copyAsUtf8(session, file, "utf-8") : file;
+  const input = await withoutByteOrderMark(session, file);
   const isArray = (await startOf(session, input, 1024)).trimStart().startsWith("[");
   return `read_json_objects(${exactPath(input.source)}, format = '${isArray ? "array" : "unstructured"}',
     compression = '${input.gzip ? "gzip" : "uncompressed"}', hive_partitioning = false,
     maximum_object_size = ${LONGEST_RECORD})`;
-}
-
-async function hasByteOrderMark(input: Input): Promise<boolean> {
-  for await (const bytes of bytesOf(input)) return bytes.toString("utf8", 0, 3) === "\ufeff";
-  return false;
 }
 
 /** An array of flat records, or one record on each line. */
