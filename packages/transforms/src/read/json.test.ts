@@ -35,6 +35,13 @@ describe("readJson", () => {
     ]);
   });
 
+  test.each([
+    '{"e":0.10000000000000000001,"f|":[true,null,-1E3]}',
+    '[1.50,"","|","|1","1|","1.50","a\\"|","\\\\"]',
+  ])("the nested value %s stays as it is spelt", async (nested) => {
+    expect(await read(`{"d":${nested}}`, {})).toEqual([{ d: nested }]);
+  });
+
   test("an undeclared number stays as it is spelt, and any key is a key", async () => {
     const numbers = ["1.5", "1.50", "100.0", "1E3", "0.00000001", "-0.1234567890123456789"];
     const rows = await read(numbers.map((n) => `{"a/~b": ${n}, "": 1, "*": 2}`).join("\n"), {});

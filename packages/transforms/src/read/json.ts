@@ -11,7 +11,8 @@ import { matchColumns, missingFrom, type RawTable, withRowNumbers } from "./raw-
 const LONGEST_RECORD = 8 * MIB;
 const MAX_KEYS = 10_000;
 const STRING_OR_NUMBER = String.raw`"((?:[^"\\]|\\.)*)"|(-?\d[\d.eE+-]*)`;
-const FRAGILE_NUMBER = String.raw`:\s*-?(\d+(\.\d+)?[eE]|\d+\.\d*0\b|[\d.]{16}|0\.0000)`;
+const BARRED_NUMBER_OR_STRING = String.raw`"\|(-?\d[\d.eE+-]*)"|("(?:[^"\\]|\\.)*)\|(")`;
+const FRAGILE_NUMBER = String.raw`[:,[]\s*-?(\d+(\.\d+)?[eE]|\d+\.\d*0\b|[\d.]{16}|0\.0000)`;
 
 /** A query of each record's text, as `json`. */
 async function recordsOf(session: Session, file: Input): Promise<string> {
@@ -46,7 +47,7 @@ export async function jsonTable(
   const pointers = `[${names.map((name) => quote(pointerTo(name))).join(", ")}]`;
   // DuckDB passes a fraction through a float. Where that could show, numbers are first quoted.
   const quoted = substitute("json", STRING_OR_NUMBER, String.raw`"\1\2"`);
-  const exact = `if(regexp_matches(json, ${quote(FRAGILE_NUMBER)}), ${quoted}, json::varchar)`;
+  const exact = `if(fragile, ${quoted}, json::varchar)`;
   const cells = columns.map((column, index) => {
     const [type, plainText] = [`types[${index + 1}]`, `texts[${index + 1}]`];
     // The rule of `markedAsText`.
@@ -55,14 +56,15 @@ export async function jsonTable(
         ? `${plainText} || if(${type} = 'VARCHAR' and ${matches(plainText, FRACTION_OR_THOUSANDS)}, ' ', '')`
         : plainText;
     return `case when ${type} in ('OBJECT', 'ARRAY')
-      then json_extract(json, ${quote(pointerTo(names[index] ?? ""))})::varchar else ${text} end as c${index}`;
+      then ${nestedJson(names[index] ?? "")} else ${text} end as c${index}`;
   });
   const repeatsKey = "len(json_keys(json)) > len(list_filter(types, lambda one: one is not null))";
   const sql = `select ${cells.join(", ")},
       case when not starts_with(json, '{') then 'it is not an object'
         when ${repeatsKey} then 'it has a key twice' end as problem
-    from (select json, json_type(json, ${pointers}) as types,
-      json_extract_string(${exact}, ${pointers}) as texts from ${records})`;
+    from (select *, json_type(json, ${pointers}) as types,
+      json_extract_string(${exact}, ${pointers}) as texts
+      from (select json, regexp_matches(json, ${quote(FRAGILE_NUMBER)}) as fragile from ${records}))`;
   return {
     path,
     columns,
@@ -70,6 +72,14 @@ export async function jsonTable(
     sql,
     withPlaces: withRowNumbers(sql, "record"),
   };
+}
+
+/** To get its numbers back as they were spelt, a bar is put before each number and after each text. */
+function nestedJson(key: string): string {
+  const member = (json: string, name: string): string =>
+    `json_extract(${json}, ${quote(pointerTo(name))})::varchar`;
+  const barred = member(substitute("json", STRING_OR_NUMBER, String.raw`"\1|\2"`), `${key}|`);
+  return `if(fragile, ${substitute(barred, BARRED_NUMBER_OR_STRING, String.raw`\1\2\3`)}, ${member("json", key)})`;
 }
 
 function pointerTo(key: string): string {
