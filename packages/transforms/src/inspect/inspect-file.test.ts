@@ -110,7 +110,9 @@ test("a file's names stay text in the declaration", async () => {
 
 test("fails as the readers do", async () => {
   expect(await complaint(inspectFile(output()))).toContain("file-not-found");
-  expect(await complaint(inspectFile(file("")))).toContain("empty-file");
+  for (const nothing of ["", "[]", "{}"]) {
+    expect(await complaint(inspectFile(file(nothing)))).toContain("empty-file");
+  }
   expect(await complaint(inspectFile(file(Buffer.from("a\né", "latin1"))))).toContain("encoding:");
   expect(await complaint(inspectFile(file("a"), { row: 1 }))).toContain("unknown-option");
 });

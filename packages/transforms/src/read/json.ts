@@ -39,6 +39,13 @@ export async function jsonTable(
   const missing = missingFrom(keys, declared);
   if (missing.length > 0 && keys.length > 0) throw missingColumns(path, keys, declared);
   const names = [...keys, ...missing];
+  if (names.length === 0) {
+    throw refusal(
+      "transform/empty-file",
+      `${path} has no keys to take columns from.`,
+      "Check the export that made it, or declare the columns.",
+    );
+  }
   const found = names.map((name) => ({ name, type: plain("text", true) }));
   const columns = matchColumns(path, found, declared);
   // Otherwise every cell is in the standard spelling, and nothing speaks for a decimal comma.
