@@ -1,6 +1,6 @@
 import { type ColumnType, parseColumnType, refusal, type ValueOf } from "@millrace/core";
 import { type CellType, type Declared, plain, typeName } from "../cells/types.ts";
-import { show } from "../cells/values.ts";
+import { show, typeOfValue } from "../cells/values.ts";
 import type { Session } from "../engine/session.ts";
 import { type Input, openInput } from "../files/input.ts";
 import { checkOptions } from "../plan/options.ts";
@@ -133,6 +133,9 @@ function faultIn(value: unknown, type: CellType): string | undefined {
     type.kind !== "float"
   ) {
     return "has already lost digits as a JavaScript number; read the JSON by path instead";
+  }
+  if ((typeof value === "string" || value instanceof Date) && !typeOfValue(value)) {
+    return value instanceof Date ? "is an invalid Date" : "holds half of a surrogate pair";
   }
   if (type.nullable || value != null) return undefined;
   return value === null

@@ -158,8 +158,12 @@ describe("flattenJson", () => {
     expect(await complaint(flatten(json).rows())).toMatch(words);
   });
 
-  test("refuses a number that JSON.parse has already rounded", async () => {
-    const frame = flattenJson({ data: [{ volume: 2 ** 60 }], columns });
-    expect(await complaint(frame.rows())).toContain("already lost digits");
+  test.each([
+    [2 ** 60, "bigint", "already lost digits"],
+    ["cut \ud83d", "text", "half of a surrogate pair"],
+    [new Date(Number.NaN), "timestamp", "invalid Date"],
+  ])("refuses a value that is already damaged (%#)", async (x, type, words) => {
+    const frame = flattenJson({ data: [{ x }], columns: { x: { type } } });
+    expect(await complaint(frame.rows())).toContain(words);
   });
 });
