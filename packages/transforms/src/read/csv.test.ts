@@ -191,3 +191,11 @@ test("an empty line in a file of one nullable column is ambiguous", async () => 
   expect(await read("n\n1\n\n2\n", { ...options, emptyRows: "keep" })).toHaveLength(3);
   expect(await read("n\n1\n\n2\n", { ...options, emptyRows: "skip" })).toHaveLength(2);
 });
+
+test.each(["\n", "\r\n"])(
+  "a blank line is kept on request, after a header that ends in %j",
+  async (end) => {
+    const rows = await read(`n,m${end}1,a\n\n2,b\n`, { columns: { n: "int?" }, emptyRows: "keep" });
+    expect(rows.map(({ n }) => n)).toEqual([1, null, 2]);
+  },
+);

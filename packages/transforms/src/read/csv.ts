@@ -37,7 +37,13 @@ export async function csvTable(
   const start = await startOf(session, input, HEAD_CHARACTERS);
   const layout = findLayout(input.path, start, declared, options);
   const lastRows = lastRowsIn(await endOf(input, ENDING_BYTES), layout);
-  const sheet = { ...(await csvSheet(session, input, layout)), lastRows, point: pointIn(layout) };
+  // DuckDB passes over a blank line, unless the file has one column.
+  const simple = layout.simple && (options.emptyRows !== "keep" || layout.names.length === 1);
+  const sheet = {
+    ...(await csvSheet(session, input, { ...layout, simple })),
+    lastRows,
+    point: pointIn(layout),
+  };
   const cells = layout.names.map((_, index) => `t.c${index}`);
 
   // Every cell is quoted if the header's are and no cell at all is empty without quotes.
