@@ -40,7 +40,7 @@ function nativeValue(
   timezone: string | undefined,
 ): Typed {
   const as = (to: CellType): Typed => ({ sql: `cast(${sql} as ${sqlType(to)})`, type: to });
-  if (/[\])]$/.test(type) && !/^DECIMAL\(\d+,\d+\)$/.test(type)) {
+  if (/[\])]$/.test(type) && !/^(DECIMAL|ENUM)\(.*\)$/s.test(type)) {
     return { sql: `to_json(${sql})::varchar`, type: plain("text", true) };
   }
   if (/^U?(TINYINT|SMALLINT|INTEGER)$/.test(type)) return as(plain("int", true));

@@ -59,3 +59,10 @@ test("checks the rows that the query passes over", async () => {
   const result = query({ from: { bad }, sql: sql`from bad limit 1`, columns: { n: "int" } });
   expect(await complaint(result.rows())).toContain('line 3, column "n"');
 });
+
+test("an enum is its label, and a list of them is JSON", async () => {
+  const statement = sql`select 'a'::enum('a', 'b') as one, [one] as many`;
+  expect(await query({ from: {}, sql: statement, columns: { one: "text" } }).rows()).toEqual([
+    { one: "a", many: '["a"]' },
+  ]);
+});
