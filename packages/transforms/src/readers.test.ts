@@ -69,3 +69,13 @@ test.each(["readExcel", "readJson", "flattenJson"])(
     expect(await valuesOf(reader, [1.234, "1.234", "2,5"], "float")).toEqual([1.234, 1234, 2.5]);
   },
 );
+
+test.each(Object.keys(READERS))(
+  "%s refuses a format for a column that it lacks",
+  async (reader) => {
+    const options = { formats: { y: "%d/%m/%Y" } };
+    expect(await complaint(valuesOf(reader, ["03/14/2019"], "date", options))).toContain(
+      "A key of formats",
+    );
+  },
+);

@@ -7,8 +7,7 @@ import type {
   TableFile,
   ValueOf,
 } from "@millrace/core";
-import { parsingFormat } from "./cells/date-formats.ts";
-import { type Declared, parseColumns, TIMES } from "./cells/types.ts";
+import { type Declared, parseColumns } from "./cells/types.ts";
 import type { Cell } from "./cells/values.ts";
 import type { Session } from "./engine/session.ts";
 import type { Flat, Frame } from "./frame.ts";
@@ -21,7 +20,7 @@ import { type Field, type FlattenOptions, flattenTable } from "./read/flatten.ts
 import { jsonTable } from "./read/json.ts";
 import { parquetTable } from "./read/parquet.ts";
 import { queryPlan } from "./read/query.ts";
-import { CELL_OPTIONS, type FileOptions, type RawTable } from "./read/raw-table.ts";
+import { CELL_OPTIONS, checkFormats, type FileOptions, type RawTable } from "./read/raw-table.ts";
 import { rowsPlan } from "./read/rows.ts";
 import { SHEET_OPTIONS } from "./read/sheet.ts";
 import { demandTableFile, tableFilePlan } from "./read/table-file.ts";
@@ -130,12 +129,7 @@ function readFiles<Row, Options extends FileOptions<Columns>>(
   checkOptions(reader, given, { ...CELL_OPTIONS, ...own });
   const options = { ...given };
   const declared = parseColumns(options.columns);
-  for (const [name, format = ""] of Object.entries(options.formats ?? {})) {
-    if (!declared.some((column) => column.name === name && TIMES.includes(column.type.kind))) {
-      throw badOption("A key of formats", name, "a column that is declared as a date or timestamp");
-    }
-    parsingFormat(format);
-  }
+  checkFormats(options, declared);
   const paths = [options.path].flat() as string[];
   if (paths.length === 0) throw badOption("path", "", "at least one file");
 

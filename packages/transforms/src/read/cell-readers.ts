@@ -35,10 +35,11 @@ export async function cellReader(
   if (!isText && words.includes("NaN")) words.push("nan");
   const isWord = `${trimmed(toText(cell))} in (${words.map(quote).join(", ")})`;
   const empty = words.length > 0 ? `(${cell.sql} is null or ${isWord})` : `${cell.sql} is null`;
-  const value =
-    isText && type
-      ? await textReader(session, table, cell, type, options)
-      : nativeReader(cell, type ?? cell.type, options);
+  const format = Object.hasOwn(options.formats ?? {}, cell.name) && options.formats?.[cell.name];
+  let value: string;
+  if (type && format) value = formatted(toText(cell), type, format, options);
+  else if (type && isText) value = await textReader(session, table, cell, type, options);
+  else value = nativeReader(cell, type ?? cell.type, options);
   return {
     value: type && options.nulls?.length ? `case when not ${empty} then ${value} end` : value,
     empty,
@@ -63,8 +64,6 @@ function isWhole({ kind }: CellType): boolean {
 }
 
 function nativeReader(cell: Cell, type: CellType, options: CellOptions): string {
-  const format = options.formats?.[cell.name];
-  if (format) return formatted(toText(cell), type, format, options);
   const beyond = outOfRange(cell);
   const converted = convert(cell, type);
   const value =
@@ -86,14 +85,12 @@ async function textReader(
   type: CellType,
   options: CellOptions,
 ): Promise<string> {
-  const { sql, name } = cell;
+  const { sql } = cell;
   const standard = fromText(sql, type, options);
   const orRespelt = (respelt: string): string =>
     `coalesce(${standard}, ${fromText(respelt, type, options)})`;
 
   if (TIMES.includes(type.kind)) {
-    const format = Object.hasOwn(options.formats ?? {}, name) && options.formats?.[name];
-    if (format) return formatted(sql, type, format, options);
     if (options.dateOrder) return orRespelt(respellDate(sql, options.dateOrder, type.kind));
     if (!session.careful) return standard;
     const order = await settle(session, table, cell, {

@@ -7,7 +7,7 @@ import { checkOptions } from "../plan/options.ts";
 import { isContainer, JsonNumber, JsonObject, membersOf } from "./json-document.ts";
 import { entriesOf } from "./json-entries.ts";
 import { exploded, type JsonPath, keysIn, Obstacle, valueAt } from "./json-paths.ts";
-import { type CellOptions, markedAsText, type RawTable } from "./raw-table.ts";
+import { type CellOptions, checkFormats, markedAsText, type RawTable } from "./raw-table.ts";
 import { type StagedRow, stageRows } from "./staging.ts";
 
 /** `at` is a dotted path, by default the column's name. `default` fills a missing key; an explicit null needs a nullable type. */
@@ -45,6 +45,7 @@ export function flattenTable(options: Options): (session: Session) => Promise<Ra
   });
   const declared: Declared[] = [...fields];
   if (options.key !== undefined) declared.unshift({ name: options.key, type: plain("text") });
+  checkFormats(options, declared);
   const arrays = [options.explode ?? []].flat().map(keysIn);
   const known = new Set(fields.flatMap(({ keys }) => keys));
 

@@ -64,3 +64,9 @@ test("names a file that is not Parquet", async () => {
     /unreadable.*input.csv/,
   );
 });
+
+test("a column named like a member of every object has no format", async () => {
+  const path = await parquet("select 1 as constructor, 20190304 as day");
+  const frame = readParquet({ path, columns: { day: "date" }, formats: { day: "%Y%m%d" } });
+  expect(await frame.rows()).toEqual([{ constructor: 1, day: "2019-03-04" }]);
+});

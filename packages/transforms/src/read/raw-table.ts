@@ -1,8 +1,9 @@
 import { refusal } from "@millrace/core";
+import { parsingFormat } from "../cells/date-formats.ts";
 import { type DateOrder, type DecimalMark, FRACTION_OR_THOUSANDS } from "../cells/spellings.ts";
-import { type CellType, type Declared, NUMBERS } from "../cells/types.ts";
+import { type CellType, type Declared, NUMBERS, TIMES } from "../cells/types.ts";
 import type { ZoneOptions } from "../cells/zones.ts";
-import { type KnownOptions, textList, ZONE_OPTIONS } from "../plan/options.ts";
+import { badOption, type KnownOptions, textList, ZONE_OPTIONS } from "../plan/options.ts";
 
 export interface RawColumn {
   readonly name: string;
@@ -57,6 +58,15 @@ export const CELL_OPTIONS: KnownOptions = {
   rejects: null,
   ...ZONE_OPTIONS,
 };
+
+export function checkFormats({ formats }: CellOptions, declared: readonly Declared[]): void {
+  for (const [name, format = ""] of Object.entries(formats ?? {})) {
+    if (!declared.some((column) => column.name === name && TIMES.includes(column.type.kind))) {
+      throw badOption("A key of formats", name, "a column that is declared as a date or timestamp");
+    }
+    parsingFormat(format);
+  }
+}
 
 const IN_DOUBT = new RegExp(`^${FRACTION_OR_THOUSANDS}$`);
 
