@@ -64,8 +64,7 @@ export function frameOf<Row>(plan: Plan): Frame<Row> {
     dropNulls: (...names: PropertyKey[]) => next(dropNulls(names)),
     distinct: (...names: PropertyKey[]) => next(distinct(names)),
     keepLatest: (options: { key: PropertyKey[]; by: PropertyKey }) => next(keepLatest(options)),
-    sort: (keys: PropertyKey | SortKey<AnyRow>[], direction: Direction = "asc") =>
-      next(sort(Array.isArray(keys) ? [...keys] : [[keys, direction]])),
+    sort: (by: PropertyKey | SortKey<AnyRow>[], direction?: Direction) => next(sort(by, direction)),
     limit: (count: number, options?: { offset?: number }) => next(limit(count, options)),
 
     groupBy: (...keys: PropertyKey[]) => ({

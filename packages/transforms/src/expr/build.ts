@@ -1,5 +1,5 @@
 import { refusal } from "@millrace/core";
-import { literal } from "../cells/values.ts";
+import { counted, literal } from "../cells/values.ts";
 import type { Session } from "../engine/session.ts";
 import { fieldOf, type Relation } from "../plan/relation.ts";
 import { choose, LOGIC } from "./logic.ts";
@@ -39,6 +39,15 @@ function expression(node: Node): unknown {
   const methods = Object.entries(OPERATIONS).map(([method, operation]) => [
     method,
     (...given: unknown[]) => {
+      // An operation's first two parameters are the scope and the value itself.
+      const most = method === "concat" ? Infinity : operation.length - 2;
+      if (given.length > most) {
+        throw refusal(
+          "transform/too-many-arguments",
+          `${node.label}.${method} takes at most ${counted(most, "argument")}, and was given ${given.length}.`,
+          "Chain the calls, as in a.and(b).and(c). The values of isIn go in one list.",
+        );
+      }
       const args = given.map(frozen);
       return expression({
         label: `${node.label}.${method}(${args.length > 0 ? "…" : ""})`,

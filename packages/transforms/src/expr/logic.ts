@@ -3,6 +3,7 @@ import { convert, fromText } from "../cells/convert.ts";
 import { respellBoolean } from "../cells/spellings.ts";
 import { type CellType, NUMBERS, plain, TEXTS, type Typed, withNull } from "../cells/types.ts";
 import { substitute } from "../engine/sql.ts";
+import { list } from "../plan/options.ts";
 import { changed, type Operation, ofKind, result, type Scope, unify, type Value } from "./scope.ts";
 
 function compared(scope: Scope, self: Value, others: readonly unknown[]): ReturnType<typeof unify> {
@@ -55,6 +56,7 @@ export const LOGIC = {
   isNull: (_, self) => result(`${self.sql} is null`, "boolean"),
   isNotNull: (_, self) => result(`${self.sql} is not null`, "boolean"),
   isIn(scope, self, values: readonly unknown[]) {
+    list("The values of isIn", values);
     if (values.length === 0)
       return result(`case when ${self.sql} is not null then false end`, "boolean", self);
     const [own, ...members] = compared(scope, self, values).sqls;

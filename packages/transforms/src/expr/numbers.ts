@@ -98,8 +98,8 @@ export const ARITHMETIC = {
   abs: (scope, self) => result(`abs(${ofKind(scope, self, NUMBERS).sql})`, self.type, self),
   floor: toWhole("floor"),
   ceil: toWhole("ceil"),
-  round(scope, self, places: number = 0) {
-    const digits = wholeNumber("The number of digits", places);
+  round(scope, self, places?: number) {
+    const digits = wholeNumber("The number of digits", places ?? 0);
     const { type } = ofKind(scope, self, NUMBERS);
     if (type.kind === "float") return result(`round(${self.sql}, ${digits})`, type, self);
     if (type.kind !== "decimal" || digits >= type.scale) return self;

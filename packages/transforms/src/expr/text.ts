@@ -80,10 +80,10 @@ export const TEXT = {
     nullableText(
       `string_split(${text(scope, self)}, ${quote(separator)})[${wholeNumber("The index", index, -Infinity) < 0 ? index : index + 1}]`,
     ),
-  padStart(scope, self, length: number, fill: string = " ") {
+  padStart(scope, self, length: number, fill?: string) {
     // On its own, lpad would also cut a longer text.
     const pad = (value: string): string =>
-      `lpad(${value}, greatest(length(${value}), ${wholeNumber("The length", length)})::int, ${quote(fill)})`;
+      `lpad(${value}, greatest(length(${value}), ${wholeNumber("The length", length)})::int, ${quote(fill ?? " ")})`;
     return result(bind(text(scope, self), pad), "text", self);
   },
   concat(scope, self, ...others: unknown[]) {

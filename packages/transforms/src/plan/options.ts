@@ -34,6 +34,10 @@ export function textList(name: string, value: unknown): void {
   throw badOption(name, value, "a list of texts");
 }
 
+export function list(name: string, value: unknown): void {
+  if (!Array.isArray(value)) throw badOption(name, value, "a list");
+}
+
 export function checkOptions(owner: string, options: unknown, known: KnownOptions): void {
   if (options === undefined) return;
   if (typeof options !== "object" || options === null) {

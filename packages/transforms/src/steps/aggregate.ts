@@ -10,7 +10,7 @@ import {
   withNull,
 } from "../cells/types.ts";
 import { ofKind } from "../expr/scope.ts";
-import { badOption, checkOptions, wholeNumber } from "../plan/options.ts";
+import { badOption, checkOptions, list, wholeNumber } from "../plan/options.ts";
 import {
   type Field,
   fieldOf,
@@ -185,7 +185,7 @@ export function window(
   options: WindowOptions<Record<PropertyKey, unknown>>,
   callback: (functions: never) => object,
 ): Step {
-  checkOptions("window", options, { partitionBy: null, orderBy: null });
+  checkOptions("window", options, { partitionBy: list, orderBy: list });
   const compile = summaries(callback, windowFunctions());
   return (input, session) => {
     const keys = (options.partitionBy ?? []).map((name) => fieldOf(input, name).sql);

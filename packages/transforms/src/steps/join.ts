@@ -42,7 +42,7 @@ async function sidesOf(
   on: readonly PropertyKey[],
 ): Promise<Sides> {
   const planned = await other(session);
-  const keys = columnList("on", on).map((name) => {
+  const keys = on.map((name) => {
     const [left, right] = [fieldOf(input, name, "l"), fieldOf(planned, name, "r")];
     const type = commonType(left.type, right.type);
     if (type) return { left, right, type };
@@ -72,9 +72,10 @@ export function join(other: Plan, options: JoinOptions): Step {
     how: ["inner", "left", "full"],
     expect: RELATIONSHIPS,
   });
+  const names = columnList("on", options?.on);
   const { how = "inner" } = options;
   return async (input, session) => {
-    const sides = await sidesOf(session, input, other, options.on);
+    const sides = await sidesOf(session, input, other, names);
     const { left, right, keys, on } = sides;
     const keyOf = (field: Field): Key | undefined =>
       keys.find((key) => key.left.name === field.name);
@@ -137,8 +138,9 @@ export function filterByMatch(
   options: Pick<JoinOptions, "on">,
 ): Step {
   checkOptions("The match", options, { on: null });
+  const names = columnList("on", options?.on);
   return async (input, session) => {
-    const { left, right, on } = await sidesOf(session, input, other, options.on);
+    const { left, right, on } = await sidesOf(session, input, other, names);
     return select(
       fieldsOf(left, "l"),
       `${numbered(left, "l")} ${kind} join ${from(right, "r")} on ${on} order by l.position`,

@@ -6,7 +6,7 @@ import type { Session } from "../engine/session.ts";
 import { allOf } from "../engine/sql.ts";
 import { build, compile, isExpression } from "../expr/build.ts";
 import { ofKind } from "../expr/scope.ts";
-import { checkOptions, columnList, oneOf, wholeNumber } from "../plan/options.ts";
+import { badOption, checkOptions, columnList, oneOf, wholeNumber } from "../plan/options.ts";
 import {
   countRows,
   fieldOf,
@@ -47,6 +47,7 @@ export function filter(callback: (columns: never) => unknown): Step {
 }
 
 export function dropNulls(names: readonly PropertyKey[]): Step {
+  if (names.length === 0) throw badOption("The first column of dropNulls", undefined, "its name");
   return (input) => {
     const required = names.map((name) => fieldOf(input, name));
     const columns = input.columns.map((column) =>
@@ -65,7 +66,15 @@ export function ordering(input: Relation, keys: readonly AnyKey[]): string[] {
   });
 }
 
-export function sort(keys: readonly AnyKey[]): Step {
+export function sort(by: PropertyKey | AnyKey[], direction?: Direction): Step {
+  if (Array.isArray(by) && direction !== undefined) {
+    throw badOption(
+      "The direction after a list",
+      direction,
+      'each column its own: sort([["a", "desc"], "b"])',
+    );
+  }
+  const keys: AnyKey[] = Array.isArray(by) ? [...by] : [[by, direction ?? "asc"]];
   return (input) =>
     select(
       fieldsOf(input),
@@ -104,6 +113,6 @@ export function distinct(keys: readonly PropertyKey[]): Step {
 
 export function keepLatest(options: { key: readonly PropertyKey[]; by: PropertyKey }): Step {
   checkOptions("keepLatest", options, { key: null, by: null });
-  const [keys, by] = [columnList("key", options.key), options.by];
+  const [keys, by] = [columnList("key", options?.key), options.by];
   return (input) => onePerKey(input, keys, [...ordering(input, [[by, "desc"]]), "t.position desc"]);
 }

@@ -106,6 +106,12 @@ test.each([
   [() => sales.derive(() => {}), /returned no columns/],
   [() => sales.filter(() => true), /not an expression/],
   [() => sales.sort("n", "down"), /direction cannot be "down"/],
+  [() => sales.sort(["city", "n"], "desc"), /Give each column its own/],
+  [() => sales.dropNulls(), /column of dropNulls/],
+  [() => sales.window({ partitionBy: "city" }, (w) => ({ n: w.rank() })), /partitionBy.*a list/],
+  [() => sales.join(sales), /on cannot be undefined/],
+  [() => sales.keepMatching(sales), /on cannot be undefined/],
+  [() => sales.keepLatest(), /key cannot be undefined/],
   [() => sales.limit(-1), /cannot be -1/],
   [() => sales.join(sales, { on: ["n"] }), /Two columns would be called/],
   [

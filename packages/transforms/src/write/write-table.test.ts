@@ -124,6 +124,10 @@ test("names a place that cannot be written, and an option that does not exist", 
     /no option.*forSpreadsheets/,
   );
   expect(await complaint(frame.writeJson(output(), { line: true }))).toMatch(/no option.*lines/);
+  const withContext = { runId: "a", replaceInput: "no" };
+  expect(await complaint(frame.writeCsv(output(), withContext))).toContain(
+    "replaceInput cannot be",
+  );
   expect(await complaint(fromRows([{ a: 1, A: 2 }]).writeCsv(output()))).toContain("letter case");
 });
 

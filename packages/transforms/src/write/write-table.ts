@@ -28,9 +28,13 @@ export interface WriteOptions extends RunOptions {
 }
 
 export function checkWriteOptions(owner: string, options: WriteOptions, own: KnownOptions): void {
+  const known = { signal: null, replaceInput: YES_OR_NO, ...own };
   // A task's whole `ctx` may be given, for the sake of its signal.
-  if (typeof options === "object" && options !== null && "runId" in options) return;
-  checkOptions(owner, options, { signal: null, replaceInput: YES_OR_NO, ...own });
+  const isContext = typeof options === "object" && options !== null && "runId" in options;
+  const given = isContext
+    ? Object.fromEntries(Object.entries(options).filter(([name]) => name in known))
+    : options;
+  checkOptions(owner, given, known);
 }
 
 export function columnsOf(relation: Relation): Columns {
