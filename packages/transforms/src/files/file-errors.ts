@@ -20,6 +20,16 @@ export function localPath(path: string): string {
   );
 }
 
+export function outputPath(file: string): string {
+  const path = localPath(file);
+  if (!/\.xls[xmb]$/i.test(path)) return path;
+  throw refusal(
+    "transform/not-a-workbook",
+    `${path} is named as an Excel workbook, which Millrace does not write. Excel would not open it.`,
+    "Give the file the ending of its format. For Excel, use writeCsv with a .csv name and forSpreadsheets: true.",
+  );
+}
+
 export function unwritable(folder: string, cause: unknown): MillraceError {
   return new MillraceError({
     code: "transform/unwritable",

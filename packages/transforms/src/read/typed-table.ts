@@ -5,7 +5,7 @@ import { counted, show } from "../cells/values.ts";
 import { zoneAdvice } from "../cells/zones.ts";
 import type { Session } from "../engine/session.ts";
 import { anyOf, quote } from "../engine/sql.ts";
-import { localPath } from "../files/file-errors.ts";
+import { outputPath } from "../files/file-errors.ts";
 import {
   countRows,
   type Field,
@@ -86,7 +86,7 @@ export async function typeTable(
 const REJECTS_ADVICE = 'To set such rows aside instead, read with rejects: "rejected.csv".';
 
 function rejectsFor(session: Session, file: string): Set<string> {
-  const path = localPath(file);
+  const path = outputPath(file);
   const queries = session.rejects.get(path) ?? new Set();
   session.rejects.set(path, queries);
   return queries;

@@ -167,3 +167,10 @@ test.each(["writeCsv", "writeJson", "writeParquet"] as const)(
     expect(contentOf({ path })).toBe("the workbook");
   },
 );
+
+test("nor do the rejects replace a workbook", async () => {
+  const rejects = file("the workbook", "Rejects.xlsx");
+  const bad = readCsv({ path: file("n\nx\n"), columns: { n: "int" }, rejects });
+  expect(await complaint(bad.count())).toMatch(/^not-a-workbook: Rejects.xlsx/);
+  expect(contentOf({ path: rejects })).toBe("the workbook");
+});

@@ -11,7 +11,7 @@ import { plain, typeName } from "../cells/types.ts";
 import { counted } from "../cells/values.ts";
 import { type RunOptions, type Session, withSession } from "../engine/session.ts";
 import { writeAtomically } from "../files/atomic-write.ts";
-import { localPath } from "../files/file-errors.ts";
+import { outputPath } from "../files/file-errors.ts";
 import { fileIdentity } from "../files/input.ts";
 import { checkOptions, type KnownOptions, YES_OR_NO } from "../plan/options.ts";
 import { demandDistinctNames, firstRows, type Plan, type Relation } from "../plan/relation.ts";
@@ -48,8 +48,7 @@ export function writeTable<Row>(
   options: WriteOptions | undefined,
 ): Promise<TableFile<Row>> {
   const writing = withSession(options, (session) => {
-    const path = localPath(file.path);
-    if (/\.xls[xmb]$/i.test(path)) throw notAWorkbook(path);
+    const path = outputPath(file.path);
     return writeAtomically(path, async (temporary) => {
       const written = await session.attempt(async () => {
         const relation = await plan(session);
@@ -115,14 +114,6 @@ async function protectInputs(session: Session, path: string): Promise<void> {
     "transform/overwrites-input",
     `Writing ${path} would replace a file that this frame reads.`,
     "Write to another path, so that a retry finds the same input. If replacing it is meant, pass replaceInput: true to the write.",
-  );
-}
-
-function notAWorkbook(path: string): Error {
-  return refusal(
-    "transform/not-a-workbook",
-    `${path} is named as an Excel workbook, which Millrace does not write. Excel would not open it.`,
-    "Give the file the ending of its format. For Excel, use writeCsv with a .csv name and forSpreadsheets: true.",
   );
 }
 
