@@ -44,6 +44,13 @@ export function fromLocalLeniently(sql: string, timezone: string | undefined): s
   return isUtc(timezone) ? sql : fromInstant(`timezone(${zoneName(timezone)}, ${sql})`);
 }
 
+/** The first instant of a day. Havana and the Azores have midnight twice when clocks go back. */
+export function fromMidnight(sql: string, timezone: string | undefined): string {
+  if (isUtc(timezone)) return sql;
+  const justBefore = fromLocalLeniently(`${sql} - interval 1 microsecond`, timezone);
+  return `least(${fromLocalLeniently(sql, timezone)}, ${justBefore} + interval 1 microsecond)`;
+}
+
 /** Null for a time that the zone's clocks skip, or show twice with nothing to say which. */
 export function fromLocal(sql: string, { timezone, repeatedHour }: ZoneOptions): string {
   if (isUtc(timezone)) return sql;

@@ -131,6 +131,20 @@ test("a day and a month are steps on the calendar", async () => {
   expect(await valueOf("2024-01-31", (x) => x.add(1, "month"), "date")).toBe("2024-02-29");
 });
 
+test.each([
+  ["America/Havana", "2023-11-05T04:30Z", "2023-11-05T04:00Z"],
+  ["America/Havana", "2023-03-12T15:00Z", "2023-03-12T05:00Z"],
+  ["America/Santiago", "2023-04-02T15:00Z", "2023-04-02T04:00Z"],
+  ["America/Nuuk", "2024-03-31T15:00Z", "2024-03-31T01:00Z"],
+])(
+  "in %s, whose clocks change at midnight, the day of %s starts at %s",
+  async (timezone, time, start) => {
+    expect(await valueOf(new Date(time), (x) => x.truncate("day", { timezone }))).toEqual(
+      new Date(start),
+    );
+  },
+);
+
 test("null logic is SQL's, and when takes the first true condition", async () => {
   const frame = fromRows([{ x: null }], { x: "boolean?" }).derive((c) => ({
     and: c.x.and(false),

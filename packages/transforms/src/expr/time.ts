@@ -1,6 +1,6 @@
 import { expandFormat } from "../cells/date-formats.ts";
 import { TIMES } from "../cells/types.ts";
-import { fromLocalLeniently, isUtc, toLocal } from "../cells/zones.ts";
+import { fromLocalLeniently, fromMidnight, isUtc, toLocal } from "../cells/zones.ts";
 import { bind, quote } from "../engine/sql.ts";
 import { badOption, checkOptions, oneOf } from "../plan/options.ts";
 import { type Operation, ofKind, result, type Scope, unify, type Value } from "./scope.ts";
@@ -54,7 +54,7 @@ export const TIME = {
     const sql = bind(self.sql, (time) => {
       const local = toLocal(time, zone);
       return isOnCalendar(unit) || isUtc(zone)
-        ? fromLocalLeniently(start(local), zone)
+        ? fromMidnight(start(local), zone)
         : `${time} - (${local} - ${start(local)})`;
     });
     return result(`cast(${sql} as ${self.type.kind})`, self.type, self);
