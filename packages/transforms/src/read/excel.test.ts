@@ -111,3 +111,12 @@ test("names the right reader for the wrong kind of file", async () => {
   const path = await workbook({ S: people });
   expect(await complaint(readCsv({ path, columns }).rows())).toContain("readExcel");
 });
+
+test("refuses a stray value in the far corner, but not an empty cell with a style", async () => {
+  const read = (cell) => {
+    const path = rawWorkbook([`><v>1</v></c></row><row r="1048576"><c r="XFD1048576" ${cell}`]);
+    return readExcel({ path, columns: { a: "int" } }).rows();
+  };
+  expect(await complaint(read("><v>2</v>"))).toMatch(/too-large.*column XFD and row 1048576/);
+  expect(await read('s="1">')).toEqual([{ a: 1 }]);
+});

@@ -1,12 +1,15 @@
 import { readFile } from "node:fs/promises";
-import { refusal } from "@millrace/core";
+import { MillraceError, refusal } from "@millrace/core";
 import { MIB } from "../engine/memory.ts";
 import { reasonOf } from "../files/file-errors.ts";
 
 const LARGEST_UNPACKED = 400 * MIB;
+/** The library fills every gap up to the last row and column, so one stray cell can cost gigabytes. */
+const LARGEST_AREA = 100_000_000;
 const SECONDS_PER_DAY = 86_400;
 const BUILT_IN_CLOCKS = ["18", "19", "20", "21", "45", "47"];
 const BUILT_IN_ELAPSED = "46";
+export const UNCALCULATED = "#UNCALCULATED!";
 
 /** A number keeps the digits that the file has. */
 export type WorkbookCell = string | boolean | Date | { digits: string } | null;
@@ -21,33 +24,58 @@ export async function readWorkbook(path: string): Promise<Worksheet[]> {
     import("read-excel-file/node"),
     import("fflate"),
   ]);
-  let size = 0;
+  let [size, area] = [0, 0];
+  const fits = ({ name, originalSize }: { name: string; originalSize: number }): boolean => {
+    if (!/\.(xml|rels)$/.test(name)) return false;
+    if ((size += originalSize) <= LARGEST_UNPACKED) return true;
+    throw refusal(
+      "transform/too-large",
+      `${path} unpacks to more than 400 MiB.`,
+      "Save the sheet as CSV, which has no such limit.",
+    );
+  };
   try {
-    const parts = unzipSync(await readFile(path), {
-      filter: ({ name, originalSize }) =>
-        /\.(xml|rels)$/.test(name) && (size += originalSize) <= LARGEST_UNPACKED,
-    });
-    if (size <= LARGEST_UNPACKED) {
-      const formats = cellFormats(Buffer.from(parts["xl/styles.xml"] ?? []).toString());
-      for (const [name, bytes] of Object.entries(parts)) {
-        if (!/worksheets\/[^/]+$/.test(name)) continue;
-        parts[name] = Buffer.from(spellOut(Buffer.from(bytes).toString(), formats));
+    const parts = unzipSync(await readFile(path), { filter: fits });
+    const formats = cellFormats(Buffer.from(parts["xl/styles.xml"] ?? []).toString());
+    for (const [name, bytes] of Object.entries(parts)) {
+      if (!/worksheets\/[^/]+$/.test(name)) continue;
+      const sheet = Buffer.from(bytes).toString();
+      const { column, row } = cornerOf(sheet);
+      if ((area += columnNumber(column) * row) > LARGEST_AREA) {
+        throw refusal(
+          "transform/too-large",
+          `The sheets of ${path} span more than 100 million cells; one reaches column ${column} and row ${row}.`,
+          "Delete the stray cells far from the table, or save the sheet as CSV.",
+        );
       }
-      const options = { trim: false, parseNumber: (digits: string) => ({ digits }) };
-      return await read(Buffer.from(zipSync(parts, { level: 0 })), options);
+      parts[name] = Buffer.from(spellOut(sheet, formats));
     }
+    const options = { trim: false, parseNumber: (digits: string) => ({ digits }) };
+    return await read(Buffer.from(zipSync(parts, { level: 0 })), options);
   } catch (error) {
+    if (MillraceError.is(error)) throw error;
     throw refusal(
       "transform/bad-workbook",
       `${path} cannot be read as an .xlsx workbook: ${reasonOf(error)}.`,
       "Save it as .xlsx, without a password. Text files are read with readCsv.",
     );
   }
-  throw refusal(
-    "transform/too-large",
-    `${path} unpacks to more than 400 MiB.`,
-    "Save the sheet as CSV, which has no such limit.",
-  );
+}
+
+/** The last column and the last row in which a cell has content. */
+function cornerOf(sheet: string): { column: string; row: number } {
+  let [column, row] = ["", 0];
+  for (const [, , tag = "", content] of sheet.matchAll(CELL)) {
+    const [, letters = "", digits] = /\sr="([A-Z]+)(\d+)"/.exec(tag) ?? [];
+    if (!content || !digits) continue;
+    if (columnNumber(letters) > columnNumber(column)) column = letters;
+    row = Math.max(row, Number(digits));
+  }
+  return { column, row };
+}
+
+function columnNumber(letters: string): number {
+  return letters.split("").reduce((number, letter) => 26 * number + letter.charCodeAt(0) - 64, 0);
 }
 
 /** Gives the text of a number whose format is part of its meaning. */
@@ -110,5 +138,3 @@ function spellOut(sheet: string, formats: readonly (Format | undefined)[]): stri
     return `<${prefix}c r="${attribute(tag, "r")}" t="str"><${prefix}v>${text}</${prefix}v></${prefix}c>`;
   });
 }
-
-export const UNCALCULATED = "#UNCALCULATED!";
