@@ -85,3 +85,8 @@ test("asking for the columns leaves a stream that flows only once unread", async
   expect(await totals.describe()).toEqual({ least: "int" });
   expect(await frame.rows()).toEqual([{ n: 1 }, { n: 2 }]);
 });
+
+test("text follows its column's decimal mark, and a number does not", async () => {
+  const frame = fromRows([{ x: 1.234 }, { x: "1.234" }, { x: "2,5" }], { x: "float" });
+  expect(await frame.rows()).toEqual([{ x: 1.234 }, { x: 1234 }, { x: 2.5 }]);
+});

@@ -3,6 +3,7 @@ import { commonType, type Declared, parseColumns, plain, withNull } from "../cel
 import { show, textOfValue, typeOfValue } from "../cells/values.ts";
 import type { Session } from "../engine/session.ts";
 import type { Plan } from "../plan/relation.ts";
+import { markedAsText } from "./raw-table.ts";
 import { type StagedRow, stageRows } from "./staging.ts";
 import { typeTable } from "./typed-table.ts";
 
@@ -25,7 +26,13 @@ export function rowsPlan(source: readonly Row[] | RowSource<Row>, columns?: Colu
       : [rows]) {
       for (const row of batch) {
         const place = `row ${++count}`;
-        yield { place, cells: declared.map((column) => cellOf(row, column, place)) };
+        const cells = declared.map((column) => {
+          const text = cellOf(row, column, place);
+          // A stream's text is a database's own decimal.
+          const isTyped = "batches" in rows || typeof row[column.name] !== "string";
+          return text === null || isTyped ? text : markedAsText(text, column.type);
+        });
+        yield { place, cells };
       }
     }
   }
