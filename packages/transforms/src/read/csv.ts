@@ -1,4 +1,4 @@
-import type { Declared } from "../cells/types.ts";
+import { type Declared, TEXTS } from "../cells/types.ts";
 import { RECHECK_SQL, Recheck } from "../engine/failures.ts";
 import type { Session } from "../engine/session.ts";
 import { anyOf, substitute, trimmed } from "../engine/sql.ts";
@@ -11,7 +11,7 @@ import {
   type LayoutOptions,
 } from "./csv-layout.ts";
 import { csvRows } from "./csv-rows.ts";
-import type { RawTable } from "./raw-table.ts";
+import { type RawTable, withReplaced } from "./raw-table.ts";
 import { type Sheet, type SheetOptions, sheetTable, stagedRow } from "./sheet.ts";
 import { type StagedRow, scanCsv, stageRows } from "./staging.ts";
 
@@ -76,14 +76,8 @@ export async function csvTable(
     presumed && quotesAll
       ? `case when ${disproof} then ${RECHECK_SQL} else t.problem end`
       : "t.problem";
-  const mended = (sql: string): string =>
-    `select * replace (${values.join(", ")}, ${problem} as problem) from (${sql}) t`;
-  const table = await sheetTable(
-    session,
-    { ...sheet, sql: mended(sheet.sql), withPlaces: async () => mended(await sheet.withPlaces()) },
-    declared,
-    options,
-  );
+  const mended = withReplaced(sheet, [...values, `${problem} as problem`]);
+  const table = await sheetTable(session, mended, declared, options);
   return quotesAll && !options.quotedEmpty ? withEmptyText(table) : table;
 }
 
@@ -104,17 +98,11 @@ function sampleHasBareEmpty({ sample, names }: CsvLayout): boolean {
 /** In a text column that allows no null, `""` can only have been empty text. */
 function withEmptyText(table: RawTable): RawTable {
   const values = table.columns.flatMap(({ declared }, index) =>
-    (declared?.kind === "text" || declared?.kind === "varchar") && !declared.nullable
+    declared && TEXTS.includes(declared.kind) && !declared.nullable
       ? `coalesce(t.c${index}, '') as c${index}`
       : [],
   );
-  if (values.length === 0) return table;
-  const filled = (sql: string): string => `select * replace (${values.join(", ")}) from (${sql}) t`;
-  return {
-    ...table,
-    sql: filled(table.sql),
-    withPlaces: async () => filled(await table.withPlaces()),
-  };
+  return withReplaced(table, values);
 }
 
 /** DuckDB reads the file itself where it can. Any other is first rewritten, row by row. */

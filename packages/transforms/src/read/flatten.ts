@@ -7,7 +7,13 @@ import { checkOptions } from "../plan/options.ts";
 import { isContainer, JsonNumber, JsonObject, membersOf } from "./json-document.ts";
 import { entriesOf } from "./json-entries.ts";
 import { exploded, type JsonPath, keysIn, Obstacle, valueAt } from "./json-paths.ts";
-import { type CellOptions, checkFormats, markedAsText, type RawTable } from "./raw-table.ts";
+import {
+  type CellOptions,
+  checkFormats,
+  markedAsText,
+  type RawTable,
+  textTable,
+} from "./raw-table.ts";
 import { type StagedRow, stageRows } from "./staging.ts";
 
 /** `at` is a dotted path, by default the column's name. `default` fills a missing key; an explicit null needs a nullable type. */
@@ -98,12 +104,7 @@ export function flattenTable(options: Options): (session: Session) => Promise<Ra
     const sql = await session.once(options, () =>
       stageRows(session, declared.length, rows(session, path, input)),
     );
-    const columns = declared.map(({ name, type }) => ({
-      name,
-      type: plain("text", true),
-      declared: type,
-    }));
-    return { path, columns, point: "certain", sql, withPlaces: async () => sql };
+    return textTable(path, declared, sql);
   };
 }
 

@@ -1,7 +1,7 @@
 import { refusal } from "@millrace/core";
 import { parsingFormat } from "../cells/date-formats.ts";
 import { type DateOrder, type DecimalMark, FRACTION_OR_THOUSANDS } from "../cells/spellings.ts";
-import { type CellType, type Declared, NUMBERS, TIMES } from "../cells/types.ts";
+import { type CellType, type Declared, NUMBERS, plain, TIMES } from "../cells/types.ts";
 import type { ZoneOptions } from "../cells/zones.ts";
 import { badOption, type KnownOptions, textList, ZONE_OPTIONS } from "../plan/options.ts";
 
@@ -19,7 +19,7 @@ export interface RawTable {
   /** Gives c0, c1, … and `problem`, which is null unless the row is broken as a whole. */
   readonly sql: string;
   /** The same with `place` ("line 12"), which can cost another pass over the file. */
-  withPlaces(): Promise<string>;
+  readonly withPlaces: () => Promise<string>;
   /**
    * What "1.234" is in this file. "certain": one of the format's own numbers, as text is passed
    * through `markedAsText`. "likely": a fraction, unless the column shows otherwise. "open": as
@@ -110,4 +110,34 @@ export function missingFrom(names: readonly string[], declared: readonly Declare
 
 export function withRowNumbers(sql: string, unit: string): () => Promise<string> {
   return async () => `select *, '${unit} ' || row_number() over () as place from (${sql})`;
+}
+
+/** For a source that has just the declared columns, as text. */
+export function textTable(
+  path: string,
+  declared: readonly Declared[],
+  sql: string,
+  withPlaces: RawTable["withPlaces"] = async () => sql,
+): RawTable {
+  const columns = declared.map(({ name, type }) => ({
+    name,
+    type: plain("text", true),
+    declared: type,
+  }));
+  return { path, columns, point: "certain", sql, withPlaces };
+}
+
+/** Each of `replacements` is like "lower(t.c0) as c0". */
+export function withReplaced<Table extends Pick<RawTable, "sql" | "withPlaces">>(
+  table: Table,
+  replacements: readonly string[],
+): Table {
+  if (replacements.length === 0) return table;
+  const replaced = (sql: string): string =>
+    `select * replace (${replacements.join(", ")}) from (${sql}) t`;
+  return {
+    ...table,
+    sql: replaced(table.sql),
+    withPlaces: async () => replaced(await table.withPlaces()),
+  };
 }

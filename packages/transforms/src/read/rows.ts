@@ -1,9 +1,9 @@
 import { type Columns, refusal, type RowSource, type Scalar } from "@millrace/core";
-import { commonType, type Declared, parseColumns, plain, withNull } from "../cells/types.ts";
+import { commonType, type Declared, parseColumns, withNull } from "../cells/types.ts";
 import { show, textOfValue, typeOfValue } from "../cells/values.ts";
 import type { Session } from "../engine/session.ts";
 import type { Plan } from "../plan/relation.ts";
-import { markedAsText } from "./raw-table.ts";
+import { markedAsText, textTable } from "./raw-table.ts";
 import { type StagedRow, stageRows } from "./staging.ts";
 import { typeTable } from "./typed-table.ts";
 
@@ -46,19 +46,7 @@ export function rowsPlan(source: readonly Row[] | RowSource<Row>, columns?: Colu
         sql: await stageRows(session, declared.length, staged(session, declared)),
       };
     });
-    const raw = declared.map(({ name, type }) => ({
-      name,
-      type: plain("text", true),
-      declared: type,
-    }));
-    const table = {
-      path: SOURCE,
-      columns: raw,
-      point: "certain" as const,
-      sql,
-      withPlaces: async () => sql,
-    };
-    return typeTable(session, table, {});
+    return typeTable(session, textTable(SOURCE, declared, sql), {});
   };
 }
 

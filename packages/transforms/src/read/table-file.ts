@@ -1,5 +1,5 @@
 import { isTableFile, refusal, type TableFile } from "@millrace/core";
-import { type Declared, parseColumns, plain, TEXTS } from "../cells/types.ts";
+import { type Declared, parseColumns, TEXTS } from "../cells/types.ts";
 import type { Session } from "../engine/session.ts";
 import { openInput, startOf } from "../files/input.ts";
 import { badOption } from "../plan/options.ts";
@@ -10,7 +10,7 @@ import { HEAD_CHARACTERS } from "./csv-layout.ts";
 import { splitRows } from "./csv-rows.ts";
 import { jsonTable } from "./json.ts";
 import { parquetTable } from "./parquet.ts";
-import type { RawTable } from "./raw-table.ts";
+import { type RawTable, textTable, withReplaced } from "./raw-table.ts";
 import { typeTable } from "./typed-table.ts";
 
 /** How a CSV file was written, where that is not the default way. It travels in the TableFile. */
@@ -67,25 +67,13 @@ async function exactCsv(
     linesAbove,
     simple: linesAbove === 1,
   });
-  const columns = names.map((name) => ({
-    name,
-    type: plain("text", true),
-    declared: byName.get(name)!,
-  }));
-  const guarded = columns.flatMap(({ declared: type }, index) =>
+  const columns = names.map((name) => ({ name, type: byName.get(name)! }));
+  const unguarded = columns.flatMap(({ type }, index) =>
     file.forSpreadsheets && TEXTS.includes(type.kind)
       ? `${unguardFormula(`t.c${index}`)} as c${index}`
       : [],
   );
-  const restored = (sql: string): string =>
-    guarded.length > 0 ? `select * replace (${guarded.join(", ")}) from (${sql}) t` : sql;
-  return {
-    path: input.path,
-    columns,
-    point: "certain",
-    sql: restored(sheet.sql),
-    withPlaces: async () => restored(await sheet.withPlaces()),
-  };
+  return withReplaced(textTable(input.path, columns, sheet.sql, sheet.withPlaces), unguarded);
 }
 
 function replaced(file: WrittenTable): Error {
