@@ -14,7 +14,7 @@ import type { Flat, Frame } from "./frame.ts";
 import { badOption, checkOptions, type KnownOptions, YES_OR_NO } from "./plan/options.ts";
 import type { Relation } from "./plan/relation.ts";
 import { frameOf, planOf } from "./planned-frame.ts";
-import { type CsvOptions, csvTable } from "./read/csv.ts";
+import { CSV_OPTIONS, type CsvOptions, csvTable } from "./read/csv.ts";
 import { type ExcelOptions, excelTable } from "./read/excel.ts";
 import { type Field, type FlattenOptions, flattenTable } from "./read/flatten.ts";
 import { jsonTable } from "./read/json.ts";
@@ -35,8 +35,7 @@ import { concatenateMany } from "./steps/reshape.ts";
 export function readCsv<const C extends Columns>(
   options: FileOptions<C> & CsvOptions,
 ): Frame<RowOf<C>> {
-  const own = { ...SHEET_OPTIONS, delimiter: null, encoding: null, quotedEmpty: ["text", "null"] };
-  return readFiles("readCsv", options, own, csvTable);
+  return readFiles("readCsv", options, CSV_OPTIONS, csvTable);
 }
 
 /** One sheet of an .xlsx workbook, read by the same rules as `readCsv`. */

@@ -1,5 +1,5 @@
 import { bind, matches, quote } from "../engine/sql.ts";
-import { baseName, type CellType, sqlType, TEXTS, type Typed } from "./types.ts";
+import { baseName, type CellType, sqlType, TEXTS, type Typed, WHOLES } from "./types.ts";
 import { fromInstant, fromLocal, type ZoneOptions } from "./zones.ts";
 
 const PLAIN_NUMBER = String.raw`-?(0|[1-9]\d*)(\.\d+)?`;
@@ -9,7 +9,7 @@ const DAY = String.raw`\d{4}-\d\d-\d\d`;
 const TIME = String.raw`[T ]\d\d:\d\d(:\d\d(\.\d{1,9})?)?`;
 const OFFSET = String.raw`(Z|[+-](0\d|1[0-5])(:?[0-5]\d)?)`;
 
-export function isSafeInteger(sql: string): string {
+function isSafeInteger(sql: string): string {
   return `(${sql} between ${Number.MIN_SAFE_INTEGER} and ${Number.MAX_SAFE_INTEGER})`;
 }
 
@@ -89,10 +89,10 @@ export function convert(value: Typed, to: CellType): string {
   if (from.kind === "int" && (to.kind === "float" || to.kind === "bigint")) {
     return `cast(${sql} as ${sqlType(to)})`;
   }
-  if (from.kind === "decimal" && (to.kind === "int" || to.kind === "bigint")) {
+  if (from.kind === "decimal" && WHOLES.includes(to.kind)) {
     return fromText(`regexp_replace(${toText(value)}, ${quote(String.raw`\.0+$`)}, '')`, to);
   }
-  if (from.kind === "float" && (to.kind === "int" || to.kind === "bigint")) {
+  if (from.kind === "float" && WHOLES.includes(to.kind)) {
     const whole = (float: string): string =>
       `case when ${float} = trunc(${float}) and ${isSafeInteger(float)} then ${float}::bigint end`;
     return bind(sql, whole);

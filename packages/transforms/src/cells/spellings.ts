@@ -1,5 +1,5 @@
 import { bind, matches, quote, substitute, trimmed } from "../engine/sql.ts";
-import type { Kind } from "./types.ts";
+import { type Kind, WHOLES } from "./types.ts";
 
 // Each function here rewrites text as people type it into the standard spelling of its type, or
 // gives null. Numbers and dates have two rival conventions, which the caller chooses between.
@@ -24,7 +24,7 @@ export function respellNumber(sql: string, mark: DecimalMark, kind?: Kind): stri
   return bind(signed, (text) => {
     let standard = `replace(${substitute(text, `^\\+|[${group}${spaces}]`, "")}, ',', '.')`;
     standard = substitute(standard, String.raw`^(-?)\.`, String.raw`\10.`);
-    if (kind === "int" || kind === "bigint") {
+    if (kind && WHOLES.includes(kind)) {
       standard = substitute(substitute(standard, String.raw`\.0+$`, ""), "^-0$", "0");
     }
     return `case when ${matches(text, pattern)} then ${standard} end`;

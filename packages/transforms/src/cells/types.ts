@@ -10,7 +10,9 @@ export interface Typed {
 }
 
 export const MAX_PRECISION = 38;
-export const NUMBERS: readonly Kind[] = ["int", "bigint", "float", "decimal"];
+export const WHOLES: readonly Kind[] = ["int", "bigint"];
+export const NON_DECIMALS: readonly Kind[] = [...WHOLES, "float"];
+export const NUMBERS: readonly Kind[] = [...NON_DECIMALS, "decimal"];
 export const TEXTS: readonly Kind[] = ["text", "varchar"];
 export const TIMES: readonly Kind[] = ["date", "timestamp"];
 

@@ -8,7 +8,7 @@ export interface ZoneOptions {
   repeatedHour?: "earlier" | "later";
 }
 
-export function isUtc(timezone: string | undefined): timezone is undefined {
+export function isUtc(timezone: string | undefined): timezone is "UTC" | undefined {
   return timezone === undefined || timezone === "UTC";
 }
 

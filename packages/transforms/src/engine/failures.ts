@@ -1,4 +1,5 @@
 import { MillraceError, refusal } from "@millrace/core";
+import { reasonOf } from "../files/file-errors.ts";
 
 /** Stops a query whose input is not clean, so that it is run again with care. */
 export const RECHECK_SQL = "error('millrace:recheck')";
@@ -19,7 +20,7 @@ const CSV_TROUBLE = /CSV Error on Line|CSV (Parser|Reader|File)|sniffing file|In
 
 /** Turns what DuckDB threw into what the user can act on. */
 export function explainFailure(thrown: unknown): MillraceError {
-  const text = thrown instanceof Error ? thrown.message : String(thrown);
+  const text = reasonOf(thrown);
   if (text.startsWith("Invalid Input Error: millrace:recheck") || CSV_TROUBLE.test(text)) {
     return new Recheck();
   }

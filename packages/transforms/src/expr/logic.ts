@@ -1,7 +1,15 @@
 import { type ColumnType, parseColumnType, refusal } from "@millrace/core";
 import { convert, fromText } from "../cells/convert.ts";
 import { respellBoolean } from "../cells/spellings.ts";
-import { type CellType, NUMBERS, plain, TEXTS, type Typed, withNull } from "../cells/types.ts";
+import {
+  type CellType,
+  NUMBERS,
+  plain,
+  TEXTS,
+  type Typed,
+  WHOLES,
+  withNull,
+} from "../cells/types.ts";
 import { substitute } from "../engine/sql.ts";
 import { list } from "../plan/options.ts";
 import { changed, type Operation, ofKind, result, type Scope, unify, type Value } from "./scope.ts";
@@ -38,7 +46,7 @@ function casting(value: Typed, type: CellType): string {
   if (!NUMBERS.includes(type.kind)) return convert(value, type);
   const unpadded = substitute(value.sql, String.raw`^(?:\+|(-))?0*(\d)`, String.raw`\1\2`);
   return fromText(
-    type.kind.endsWith("int") ? substitute(unpadded, String.raw`\.0+$`, "") : unpadded,
+    WHOLES.includes(type.kind) ? substitute(unpadded, String.raw`\.0+$`, "") : unpadded,
     type,
   );
 }

@@ -2,8 +2,8 @@ import { toText } from "../cells/convert.ts";
 import {
   decimal,
   digitsOf,
-  type Kind,
   MAX_PRECISION,
+  NON_DECIMALS,
   NUMBERS,
   plain,
   sqlType,
@@ -22,12 +22,10 @@ import {
   wrongType,
 } from "./scope.ts";
 
-const INEXACT: readonly Kind[] = ["int", "bigint", "float"];
-
 function operands(scope: Scope, self: Value, other: unknown): ReturnType<typeof unify> {
   return unify(
     scope,
-    [self, scope.compile(other)].map((value) => ofKind(scope, value, INEXACT)),
+    [self, scope.compile(other)].map((value) => ofKind(scope, value, NON_DECIMALS)),
   );
 }
 
@@ -73,7 +71,10 @@ function dividedByExact(scope: Scope, self: Value, other: unknown, places: numbe
   );
   const type = decimal(MAX_PRECISION, Math.min(scale, MAX_PRECISION), true);
   const unit = scale === 0 ? "1" : `0.${"1".padStart(scale, "0")}`;
-  return { sql: `cast(cast(${quotient} as decimal(38, 0)) * ${unit} as ${sqlType(type)})`, type };
+  return {
+    sql: `cast(cast(${quotient} as decimal(${MAX_PRECISION}, 0)) * ${unit} as ${sqlType(type)})`,
+    type,
+  };
 }
 
 function toWhole(name: string): Operation {

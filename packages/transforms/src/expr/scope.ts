@@ -4,7 +4,9 @@ import {
   baseName,
   type CellType,
   commonType,
+  decimal,
   type Kind,
+  MAX_PRECISION,
   plain,
   sqlType,
   type Typed,
@@ -112,12 +114,8 @@ export function adapt(scope: Scope, value: Value, anchor: CellType | undefined):
   if (typeof constant !== "string") return value;
   if (anchor?.kind === "date") return changed(scope, value, anchor);
   const [, whole, fraction = ""] = /^-?(\d+)(?:\.(\d+))?$/.exec(constant) ?? [];
-  if (anchor?.kind !== "decimal" || !whole || whole.length + fraction.length > 38) return value;
-  const type: CellType = {
-    kind: "decimal",
-    precision: whole.length + fraction.length,
-    scale: fraction.length,
-    nullable: false,
-  };
+  if (anchor?.kind !== "decimal" || !whole || whole.length + fraction.length > MAX_PRECISION)
+    return value;
+  const type = decimal(whole.length, fraction.length, false);
   return { sql: `cast('${constant}' as ${sqlType(type)})`, type };
 }

@@ -4,13 +4,12 @@ import { type RunOptions, type Session, withSession } from "../engine/session.ts
 import { firstBytes, openInput, startOf } from "../files/input.ts";
 import { checkOptions, wholeNumber } from "../plan/options.ts";
 import { countRows, materialize } from "../plan/relation.ts";
-import { type CsvOptions, csvTable } from "../read/csv.ts";
+import { CSV_OPTIONS, type CsvOptions, csvTable } from "../read/csv.ts";
 import { type ExcelOptions, excelTable } from "../read/excel.ts";
 import { flattenTable } from "../read/flatten.ts";
 import { jsonTable } from "../read/json.ts";
 import { parquetTable } from "../read/parquet.ts";
 import { CELL_OPTIONS, type CellOptions, type RawTable } from "../read/raw-table.ts";
-import { SHEET_OPTIONS } from "../read/sheet.ts";
 import { typeTable } from "../read/typed-table.ts";
 import { previewOf } from "../write/write-table.ts";
 import { declarationOf } from "./declaration.ts";
@@ -44,9 +43,8 @@ export interface Inspection {
  */
 export async function inspectFile(path: string, options: InspectOptions = {}): Promise<Inspection> {
   const { decimal = null, dateOrder = null, nulls = null } = CELL_OPTIONS;
-  const own = { rows: wholeNumber, signal: null, sheet: null, delimiter: null, encoding: null };
-  const cells = { decimal, dateOrder, nulls, quotedEmpty: ["text", "null"] };
-  checkOptions("inspectFile", options, { ...own, ...cells, ...SHEET_OPTIONS });
+  const own = { rows: wholeNumber, signal: null, sheet: null };
+  checkOptions("inspectFile", options, { ...own, decimal, dateOrder, nulls, ...CSV_OPTIONS });
   const { rows = 10, signal, ...given } = options;
 
   return withSession({ signal }, (session) =>

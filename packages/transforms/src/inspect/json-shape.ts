@@ -8,7 +8,7 @@ const SAMPLE_CHARACTERS = 256 * 1024;
 const SAMPLE_ENTRIES = 10_000;
 
 /** What `flattenJson` needs to be told. */
-export interface JsonShape {
+interface JsonShape {
   readonly layout: { root?: string; key?: string; lines?: true };
   /** The path of each single value in the entries. */
   readonly paths: readonly (readonly string[])[];

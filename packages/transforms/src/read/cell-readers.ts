@@ -2,7 +2,7 @@ import { refusal } from "@millrace/core";
 import { convert, fromText, outOfRange, STANDARD_NUMBER, toText } from "../cells/convert.ts";
 import { parseWithFormat } from "../cells/date-formats.ts";
 import { respellBoolean, respellDate, respellNumber } from "../cells/spellings.ts";
-import { type CellType, NUMBERS, plain, TEXTS, TIMES, type Typed } from "../cells/types.ts";
+import { type CellType, NUMBERS, plain, TEXTS, TIMES, type Typed, WHOLES } from "../cells/types.ts";
 import { show } from "../cells/values.ts";
 import { fromLocal } from "../cells/zones.ts";
 import type { Session } from "../engine/session.ts";
@@ -10,7 +10,7 @@ import { matches, quote, trimmed } from "../engine/sql.ts";
 import type { CellOptions, RawColumn, RawTable } from "./raw-table.ts";
 
 /** How one column's cells become values. */
-export interface CellReader {
+interface CellReader {
   /** Null where the cell is empty or does not fit. */
   readonly value: string;
   /** True where the cell is rightly read as null. */
@@ -26,10 +26,9 @@ export async function cellReader(
   options: CellOptions,
 ): Promise<CellReader> {
   const type = cell.declared;
-  if (!type && TEXTS.includes(cell.type.kind))
-    return { value: cell.sql, empty: `${cell.sql} is null` };
-  const words = type ? (options.nulls ?? []).map((word) => word.trim()) : [];
   const isText = TEXTS.includes(cell.type.kind);
+  if (!type && isText) return { value: cell.sql, empty: `${cell.sql} is null` };
+  const words = type ? (options.nulls ?? []).map((word) => word.trim()) : [];
   if (isText && type && !TEXTS.includes(type.kind)) words.push("");
   // Parquet's NaN is written "nan".
   if (!isText && words.includes("NaN")) words.push("nan");
@@ -56,11 +55,7 @@ export function needsPass(
   if (!declared || !TEXTS.includes(type.kind)) return false;
   if (TIMES.includes(declared.kind)) return session.careful && !options.dateOrder;
   if (!NUMBERS.includes(declared.kind) || options.decimal) return false;
-  return session.careful || (table.point === "open" && !isWhole(declared));
-}
-
-function isWhole({ kind }: CellType): boolean {
-  return kind === "int" || kind === "bigint";
+  return session.careful || (table.point === "open" && !WHOLES.includes(declared.kind));
 }
 
 function nativeReader(cell: Cell, type: CellType, options: CellOptions): string {
@@ -105,7 +100,7 @@ async function textReader(
   if (NUMBERS.includes(type.kind)) {
     if (!options.decimal && !needsPass(session, table, cell, options)) return standard;
     // Programs write fractions with a point, so "1.234" is in doubt only where commas are at home.
-    const pointInDoubt = table.point === "open" || isWhole(type);
+    const pointInDoubt = table.point === "open" || WHOLES.includes(type.kind);
     const own = table.point === "certain" ? matches(sql, STANDARD_NUMBER) : "false";
     const mark =
       options.decimal ??

@@ -120,7 +120,7 @@ describe("what cannot be read names its cause", () => {
     ["", /empty-file/],
     [`${clean}\u001a`, /line 4: it has 1 cell.*\\u001a/],
     ["name,age,age\n", /line 1: the header has "age" twice/],
-    ["name,age,AGE ,Age\n".replace("age", "aGe"), /differ only in case/],
+    ["name,aGe,AGE ,Age\n", /differ only in case/],
     [
       'T\n\nname,age\n"a\nb",1\n\nOla,x\n',
       /input.csv, line 7, column "age": "x" is not a valid int/,

@@ -3,6 +3,7 @@ import { RECHECK_SQL, Recheck } from "../engine/failures.ts";
 import type { Session } from "../engine/session.ts";
 import { anyOf, substitute, trimmed } from "../engine/sql.ts";
 import { endOf, type Input, openInput, startOf, textOf } from "../files/input.ts";
+import type { KnownOptions } from "../plan/options.ts";
 import {
   type CsvLayout,
   findLayout,
@@ -12,7 +13,7 @@ import {
 } from "./csv-layout.ts";
 import { csvRows } from "./csv-rows.ts";
 import { type RawTable, withReplaced } from "./raw-table.ts";
-import { type Sheet, type SheetOptions, sheetTable, stagedRow } from "./sheet.ts";
+import { SHEET_OPTIONS, type Sheet, type SheetOptions, sheetTable, stagedRow } from "./sheet.ts";
 import { type StagedRow, scanCsv, stageRows } from "./staging.ts";
 
 const ENDING_BYTES = 32 * 1024;
@@ -26,6 +27,13 @@ export interface CsvOptions extends LayoutOptions, SheetOptions {
    */
   quotedEmpty?: "text" | "null";
 }
+
+export const CSV_OPTIONS: KnownOptions = {
+  ...SHEET_OPTIONS,
+  delimiter: null,
+  encoding: null,
+  quotedEmpty: ["text", "null"],
+};
 
 export async function csvTable(
   session: Session,

@@ -11,7 +11,7 @@ const LAST_ROWS = 50;
 const VALUES_FOR_ONE_COLUMN = 20;
 const VALUES_FOR_TWO_COLUMNS = 5;
 
-export interface TotalsSearch {
+interface TotalsSearch {
   /** The rows that are not empty, as c0, c1, …. */
   readonly sql: string;
   readonly width: number;

@@ -2,8 +2,8 @@ import { refusal } from "@millrace/core";
 import {
   decimal,
   digitsOf,
-  type Kind,
   MAX_PRECISION,
+  NON_DECIMALS,
   plain,
   sqlType,
   type Typed,
@@ -41,7 +41,6 @@ class Summary {
   }
 }
 
-const SUMMABLE: readonly Kind[] = ["int", "bigint", "float"];
 const WHOLE_PARTITION = "rows between unbounded preceding and unbounded following";
 const UP_TO_HERE = "rows between unbounded preceding and current row";
 
@@ -53,7 +52,7 @@ function aggregates(frame: string): Record<string, (column: PropertyKey) => Summ
       );
   const statistic = (method: string, name: string, nullable = false) =>
     of((field, over) => ({
-      sql: `${name}(${ofKind({ method }, field, SUMMABLE).sql}::double) ${over}`,
+      sql: `${name}(${ofKind({ method }, field, NON_DECIMALS).sql}::double) ${over}`,
       type: plain("float", nullable || field.type.nullable),
     }));
   const extreme = (name: string) =>
@@ -78,7 +77,7 @@ function aggregates(frame: string): Record<string, (column: PropertyKey) => Summ
       sql: `count(distinct ${sql}) ${over}`,
       type: plain("int"),
     })),
-    sum: of((field, over) => sum(field, over, ofKind({ method: "sum" }, field, SUMMABLE).type)),
+    sum: of((field, over) => sum(field, over, ofKind({ method: "sum" }, field, NON_DECIMALS).type)),
     sumExact: of((field, over) => {
       const { type } = ofKind({ method: "sumExact" }, field, ["decimal"]);
       return sum(field, over, decimal(MAX_PRECISION, digitsOf(type).scale, type.nullable));

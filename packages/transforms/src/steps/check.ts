@@ -119,14 +119,10 @@ export function checkRules(rules: Rules<Record<PropertyKey, unknown>>): Step {
 
     if (!session.describing && (least > 0 || most < Infinity)) {
       const count = await countRows(session, checked);
-      if (count < least)
-        throw failed(
-          `The check "minRows: ${least}" failed: the table has ${counted(count, "row")}.`,
-        );
-      if (count > most)
-        throw failed(
-          `The check "maxRows: ${most}" failed: the table has ${counted(count, "row")}.`,
-        );
+      if (count < least || count > most) {
+        const rule = count < least ? `minRows: ${least}` : `maxRows: ${most}`;
+        throw failed(`The check "${rule}" failed: the table has ${counted(count, "row")}.`);
+      }
     }
     if (unique) {
       const keys = unique.map((name) => fieldOf(input, name).sql).join(", ");

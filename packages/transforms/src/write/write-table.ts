@@ -45,7 +45,7 @@ export function writeTable<Row>(
   plan: Plan,
   file: Omit<WrittenTable, "columns">,
   write: Writer,
-  options: WriteOptions | undefined,
+  options: WriteOptions,
 ): Promise<TableFile<Row>> {
   const writing = withSession(options, (session) => {
     const path = outputPath(file.path);
@@ -53,7 +53,7 @@ export function writeTable<Row>(
       const written = await session.attempt(async () => {
         const relation = await plan(session);
         demandDistinctNames(relation);
-        if (!options?.replaceInput) await protectInputs(session, path);
+        if (!options.replaceInput) await protectInputs(session, path);
         if (session.rejects.has(path)) throw sharedPath(path);
         const rowCount = await write(session, relation, { path: temporary, gzip: isGzip(path) });
         return { ...file, path, columns: columnsOf(relation), rowCount };
