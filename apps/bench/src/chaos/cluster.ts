@@ -29,8 +29,8 @@ async function supervise(
   };
   let running = await start();
   const current = (): Running => {
-    if (running.child.exitCode === null) return running;
-    throw new Error(`A ${command} exited by itself:\n${running.output().slice(-3000)}`);
+    running.expectAlive();
+    return running;
   };
   return {
     current,

@@ -13,8 +13,7 @@ export const oneMachine: Topology = {
     let runner = await startScheduler(project);
 
     async function restart(): Promise<boolean> {
-      if (runner.child.exitCode !== null)
-        throw new Error(`The scheduler exited by itself:\n${runner.output().slice(-3000)}`);
+      runner.expectAlive();
       await runner.stop("SIGKILL");
       runner = project.start(["scheduler"]);
       return true;

@@ -9,14 +9,14 @@ const STOP_LIMIT_MS = 30_000;
 export interface Running {
   readonly child: ChildProcess;
   readonly pid: number;
-  /** Its exit code, or null after a signal. */
-  readonly ended: Promise<number | null>;
   /** The latest of stdout and stderr together. */
   output(): string;
   /** Waits for its output to match, and throws if it ends first. */
   printed(pattern: RegExp): Promise<RegExpExecArray>;
   /** Its stdout. Throws unless it exits 0. */
   succeeded(): Promise<string>;
+  /** Throws if it has exited, or a signal has ended it. */
+  expectAlive(): void;
   stop(signal?: NodeJS.Signals): Promise<void>;
 }
 
@@ -45,8 +45,9 @@ export function startProgram(
       (error: Error) => (keep(error.message), null),
     )
     .finally(() => (hasEnded = true));
+  const command = [program, ...args].join(" ");
   const failure = async (): Promise<Error> =>
-    new Error(`${[program, ...args].join(" ")} exited ${await ended}:\n${output.slice(-3000)}`);
+    new Error(`${command} exited ${await ended}:\n${output.slice(-3000)}`);
 
   async function stop(signal: NodeJS.Signals = "SIGTERM"): Promise<void> {
     const overdue = setTimeout(() => child.kill("SIGKILL"), STOP_LIMIT_MS);
@@ -59,8 +60,12 @@ export function startProgram(
   return {
     child,
     pid: child.pid ?? Number.NaN,
-    ended,
     stop,
+    expectAlive() {
+      const end = child.exitCode ?? child.signalCode;
+      if (end !== null)
+        throw new Error(`${command} ended by itself (${end}):\n${output.slice(-3000)}`);
+    },
     output: () => output,
     printed: (pattern) =>
       until(
