@@ -1,4 +1,5 @@
 import { constants } from "node:os";
+import { inspect } from "node:util";
 import { type Measurement, Skipped } from "./measurement.ts";
 import type { Options } from "./options.ts";
 import type { Outcome } from "./report.ts";
@@ -36,7 +37,7 @@ export async function perform(measurement: Measurement, options: Options): Promi
       (figures) => ({ figures }),
       (error: Error) => ({
         figures: [],
-        [error instanceof Skipped ? "skipped" : "failed"]: error.message,
+        [error instanceof Skipped ? "skipped" : "failed"]: error.message || inspect(error),
       }),
     );
   await cleanUp();
