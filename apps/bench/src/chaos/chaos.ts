@@ -56,7 +56,6 @@ async function run(context: Context, topology: Topology): Promise<Figure[]> {
   if (broken.length > 0) throw new Error(broken.join("; "));
 
   const noted = (event: string): number => journal().filter((one) => one.event === event).length;
-  const target = { atMost: topology.resumesWithinMs };
   return [
     { label: "scheduled runs, with no promise broken", value: runs, unit: "runs" },
     { label: "tries begun", value: noted("begin"), unit: "tries" },
@@ -80,7 +79,7 @@ async function run(context: Context, topology: Topology): Promise<Figure[]> {
             label: "restart to resumed work, worst",
             value: Math.max(...resumeMs),
             unit: "ms",
-            target,
+            target: { atMost: 5000 },
           },
         ]),
   ];

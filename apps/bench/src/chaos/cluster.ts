@@ -45,7 +45,6 @@ async function supervise(
 export const cluster = (queue: "Postgres" | "Valkey"): Topology => ({
   name: `chaos-${queue.toLowerCase()}`,
   summary: `The same on Postgres, with two schedulers, three workers and the queue in ${queue}`,
-  resumesWithinMs: 30_000,
   async start(context, files) {
     const postgres = await startService(context, "Postgres");
     const valkey = queue === "Valkey" ? await startService(context, queue) : undefined;

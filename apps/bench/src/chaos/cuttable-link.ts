@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import type { Context } from "../measurement.ts";
 
-export interface Link {
+interface Link {
   /** The server's URL, by way of this link. */
   readonly url: string;
   /** While it is cut, nothing passes and no side is told, as on a network that drops packets. */

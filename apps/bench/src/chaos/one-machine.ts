@@ -7,7 +7,6 @@ import { killBelow } from "./victims.ts";
 export const oneMachine: Topology = {
   name: "chaos",
   summary: "200 random kills across 1,000 runs of one scheduler on SQLite",
-  resumesWithinMs: 5000,
   async start(context, files) {
     const project = createProject(context, files);
     let runner = await startScheduler(project);

@@ -17,8 +17,6 @@ export interface Topology {
   /** The measurement's name and summary. */
   readonly name: string;
   readonly summary: string;
-  /** The target for the time from a fault that halts work until a task next begins. */
-  readonly resumesWithinMs: number;
   /** Starts its services and processes on a project with these files. */
   start(
     context: Context,

@@ -16,6 +16,7 @@ const PARENTS: Readonly<Record<string, readonly string[]>> = {
   check: ["load"],
 };
 
+const isWork = ({ event }: Entry): boolean => ["begin", "tick", "end"].includes(event);
 const runOf = ({ dagId, runId }: Entry): string => `${dagId} ${runId}`;
 const taskOf = (entry: Entry): string => `${runOf(entry)} ${entry.taskId}`;
 const instanceOf = (entry: Entry): string => `${taskOf(entry)}[${entry.mapIndex}]`;
@@ -81,7 +82,7 @@ function missing(entries: readonly Entry[], hours: number): string[] {
 
 /** For each promise, where it was broken. */
 export function findViolations(entries: readonly Entry[], hours: number): Record<string, string[]> {
-  const work = entries.filter(({ event }) => ["begin", "tick", "end"].includes(event));
+  const work = entries.filter(isWork);
   const begins = work.filter(({ event }) => event === "begin");
   const [tries, tasks] = [spansBy(work, tryOf), spansBy(work, taskOf)];
   const isMapped = ({ taskId }: Entry): boolean => taskId === "transform";
@@ -119,7 +120,7 @@ export function findViolations(entries: readonly Entry[], hours: number): Record
 export function longestWaitForRetry(entries: readonly Entry[]): number {
   const lastSeen = new Map<string, number>();
   let longest = 0;
-  for (const entry of entries.filter(({ event }) => ["begin", "tick", "end"].includes(event))) {
+  for (const entry of entries.filter(isWork)) {
     if (entry.event === "begin")
       longest = Math.max(longest, entry.time - (lastSeen.get(instanceOf(entry)) ?? entry.time));
     lastSeen.set(instanceOf(entry), entry.time);

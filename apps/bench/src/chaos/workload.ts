@@ -1,6 +1,6 @@
 // DAGs whose tasks write all that they do to one journal, a line at a time.
 export const JOURNAL = "journal.txt";
-export const HOUR_MS = 3_600_000;
+const HOUR_MS = 3_600_000;
 const FIRST_HOUR = Date.parse("2024-01-01T00:00Z") / HOUR_MS;
 export const DAG_COUNT = 10;
 export const ITEMS = 3;

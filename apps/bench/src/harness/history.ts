@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import type { Context } from "../measurement.ts";
 import { openStore, type Query } from "./database.ts";
 import type { Project } from "./project.ts";
+import { until } from "./timing.ts";
 
 const DAY_MS = 86_400_000;
 const HOUR_MS = 3_600_000;
@@ -81,6 +82,14 @@ export async function seedHistory(
     `select count(*) as count from task_instance where run > ${model?.id}`,
   );
   assert.equal(stored?.count, dags * runsPerDag * TASKS_PER_SEEDED_RUN);
+}
+
+/** Waits until a scheduler that has just started has looked at every DAG. */
+export async function firstLookTaken(query: Query): Promise<void> {
+  await until(
+    "the first look at every DAG",
+    async () => (await query("select 1 from dag where check_at = 0")).length === 0,
+  );
 }
 
 /** Inserts the rows that `rest` selects from the table, as `model`, with some columns changed. */

@@ -19,7 +19,6 @@ export interface Project {
   start(args: readonly string[], settings?: Settings): Running;
   /** The command's stdout. Throws unless it succeeds. */
   run(...args: string[]): Promise<string>;
-  json<Row>(...args: string[]): Promise<Row[]>;
 }
 
 export function temporaryFolder({ defer }: Context): string {
@@ -58,7 +57,6 @@ export function createProject(
         env: { ...env, ...more },
       }),
     run: (...args) => project.start(args).succeeded(),
-    json: async (...args) => JSON.parse(await project.run(...args, "-o", "json")),
   };
   for (const [name, text] of Object.entries(files)) project.write(name, text);
   return project;

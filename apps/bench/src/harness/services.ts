@@ -1,7 +1,7 @@
 import { type Context, Skipped } from "../measurement.ts";
 
 /** A throwaway server on loopback. */
-export interface Service {
+interface Service {
   readonly url: string;
   readonly port: number;
   readonly pid: number;
@@ -13,13 +13,12 @@ export interface Service {
 
 const CONDA_PACKAGES = { Postgres: "postgresql", Minio: "minio-server", Valkey: "valkey-server" };
 type Name = keyof typeof CONDA_PACKAGES;
-type ServerSettings = Readonly<Record<string, string | number>>;
 
 // The benchmark starts its servers as the tests do.
 const script = (await import(
   new URL("../../../../scripts/test-services.mjs", import.meta.url).href
 )) as Record<`find${Name}`, () => string | undefined> &
-  Record<`start${Name}`, (options: { settings: ServerSettings }) => Promise<Service>>;
+  Record<`start${Name}`, (options: { settings: object }) => Promise<Service>>;
 
 /** Where the server's program is, or for Postgres the folder of its programs. */
 export function findService(name: Name): string {
@@ -31,14 +30,10 @@ export function findService(name: Name): string {
 }
 
 /** Postgres syncs to disk, as it does in production. */
-export async function startService(
-  { defer }: Context,
-  name: Name,
-  settings: ServerSettings = {},
-): Promise<Service> {
+export async function startService({ defer }: Context, name: Name): Promise<Service> {
   findService(name);
   const service = await script[`start${name}`]({
-    settings: name === "Postgres" ? { fsync: "on", ...settings } : settings,
+    settings: name === "Postgres" ? { fsync: "on" } : {},
   });
   defer(() => service.dispose());
   return service;

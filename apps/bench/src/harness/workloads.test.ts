@@ -27,7 +27,7 @@ test("a workload is timed only if all of its work is in the store", async () => 
 test("the command reads a seeded history as its own", async () => {
   const project = createProject(context, {});
   await seedHistory(context, project, { dags: 2, runsPerDag: 3 });
-  const runs = await project.json("dags", "list-runs", seededDagId(1));
+  const runs = JSON.parse(await project.run("dags", "list-runs", seededDagId(1), "-o", "json"));
   expect(runs.map(({ state }) => state)).toEqual(["success", "success", "success"]);
   expect(await project.run("tasks", "logs", seededDagId(1), "step_9", runs[2].run_id)).toContain(
     "Step 9 is done",

@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { openStore } from "../harness/database.ts";
-import { seedHistory, TASKS_PER_SEEDED_RUN } from "../harness/history.ts";
+import { firstLookTaken, seedHistory, TASKS_PER_SEEDED_RUN } from "../harness/history.ts";
 import { createProject, type Project, startScheduler } from "../harness/project.ts";
-import { until } from "../harness/timing.ts";
 import { chain, filesOf, timeWorkload } from "../harness/workloads.ts";
 import type { Measurement } from "../measurement.ts";
 
@@ -21,10 +20,7 @@ export const history: Measurement = {
     async function hopMs(project: Project): Promise<number> {
       const scheduler = await startScheduler(project);
       const query = openStore(context, project);
-      await until(
-        "the first look at every DAG",
-        async () => (await query("select 1 from dag where check_at = 0")).length === 0,
-      );
+      await firstLookTaken(query);
       const ms = await timeWorkload(project, query, hops);
       await scheduler.stop();
       assert.doesNotMatch(

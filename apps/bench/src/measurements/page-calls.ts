@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { openStore } from "../harness/database.ts";
-import { seededDagId, seedHistory } from "../harness/history.ts";
+import { firstLookTaken, seededDagId, seedHistory } from "../harness/history.ts";
 import { createProject, startStandalone } from "../harness/project.ts";
-import { elapsedMs, percentile, repeat, until } from "../harness/timing.ts";
+import { elapsedMs, percentile, repeat } from "../harness/timing.ts";
 import { seedWideGrid, WIDE } from "../harness/wide-grid.ts";
 import type { Figure, Measurement } from "../measurement.ts";
 
@@ -24,11 +24,7 @@ export const pageCalls: Measurement = {
     const headers = {
       authorization: `Bearer ${(await project.run("tokens", "create", "admin", "bench")).trim()}`,
     };
-    const query = openStore(context, project);
-    await until(
-      "the first look at every DAG",
-      async () => (await query("select 1 from dag where check_at = 0")).length === 0,
-    );
+    await firstLookTaken(openStore(context, project));
 
     async function time(
       label: string,

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { appendFileSync } from "node:fs";
-import { sha256 } from "../harness/files.ts";
+import { sha256 } from "../harness/sha256.ts";
 import { measuredTask, runMeasuredTask } from "../harness/measured-task.ts";
 import { createProject } from "../harness/project.ts";
 import { startService } from "../harness/services.ts";

@@ -3,7 +3,7 @@ import { createReadStream, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { openStore } from "../harness/database.ts";
-import { sha256 } from "../harness/files.ts";
+import { sha256 } from "../harness/sha256.ts";
 import { startProgram } from "../harness/programs.ts";
 import { createProject, type Project } from "../harness/project.ts";
 import { elapsedMs, median, repeat } from "../harness/timing.ts";
