@@ -1,6 +1,8 @@
+import { appendFileSync, readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import react from "@vitejs/plugin-react";
 import { defineConfig, type Plugin } from "vite";
+import manifest from "./package.json" with { type: "json" };
 
 /** The server sends these as they are, and so spends nothing on compression. */
 const precompress: Plugin = {
@@ -13,8 +15,20 @@ const precompress: Plugin = {
   },
 };
 
+/** Vite lists the packages that modules come from, and the fonts come through a style sheet. */
+const fontLicenses: Plugin = {
+  name: "font-licenses",
+  writeBundle({ dir }) {
+    for (const [name, version] of Object.entries(manifest.devDependencies)) {
+      if (!name.startsWith("@fontsource")) continue;
+      const text = readFileSync(new URL(`node_modules/${name}/LICENSE`, import.meta.url), "utf8");
+      appendFileSync(`${dir}/LICENSES.md`, `\n## ${name} - ${version}\n\n${text}`);
+    }
+  },
+};
+
 export default defineConfig({
-  plugins: [react(), precompress],
+  plugins: [react(), precompress, fontLicenses],
   build: {
     outDir: "../runner/pages",
     emptyOutDir: true,
