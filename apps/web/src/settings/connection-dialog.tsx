@@ -35,7 +35,7 @@ export function ConnectionDialog({ stored, name, types }: Props): ReactNode {
   const [description, setDescription] = useState(stored?.description ?? "");
   const type = typeNamed(known, conn_type);
   const settings = settingsOfType(type);
-  const [form, setForm] = useState(() => formOf(settings, before));
+  const [form, setForm] = useState(() => formOf(settings, stored));
 
   const body = (): Body<"POST /api/v2/connections"> => ({
     ...fieldsOf(settings, form, stored),
@@ -66,7 +66,7 @@ export function ConnectionDialog({ stored, name, types }: Props): ReactNode {
   }
 
   function changeType(chosen: string): void {
-    const next = formOf(settingsOfType(typeNamed(known, chosen)), before);
+    const next = formOf(settingsOfType(typeNamed(known, chosen)), stored);
     edit({
       drafts: { ...next.drafts, ...form.drafts },
       others: stored ? next.others : form.others,

@@ -44,23 +44,28 @@ export function settingsOfType(type: ConnectionType | undefined): Setting[] {
     .map((setting) => (setting.name === "password" ? { ...setting, writeOnly: true } : setting));
 }
 
-/** The extras, overlaid with the fields, as a provider sees them. */
-export function storedValues(stored: Stored | undefined): Record<string, unknown> {
-  const fields = Object.entries(stored ?? {}).filter(
-    ([name, value]) => isField(name) && value !== null,
-  );
-  return { ...JSON.parse(stored?.extra ?? "{}"), ...Object.fromEntries(fields) };
+function extrasOf(stored: Stored | undefined): [string, unknown][] {
+  return Object.entries(JSON.parse(stored?.extra ?? "{}"));
 }
 
-export interface Form {
+/** By the name of the setting. An extra that is named like a field is not that field. */
+export function storedValues(stored: Stored | undefined): Record<string, unknown> {
+  return Object.fromEntries([
+    ...extrasOf(stored).filter(([name]) => !isField(name)),
+    ...Object.entries(stored ?? {}).filter(([name, value]) => isField(name) && value !== null),
+  ]);
+}
+
+interface Form {
   readonly drafts: Drafts;
-  /** JSON: the extras that the type does not declare. */
+  /** JSON: the extras that have no place in the drafts. */
   readonly others: string;
 }
 
-export function formOf(settings: readonly Setting[], values: Record<string, unknown>): Form {
-  const others = Object.entries(values).filter(
-    ([name]) => !isField(name) && !settings.some((setting) => setting.name === name),
+export function formOf(settings: readonly Setting[], stored: Stored | undefined): Form {
+  const values = storedValues(stored);
+  const others = extrasOf(stored).filter(
+    ([name]) => isField(name) || !settings.some((setting) => setting.name === name),
   );
   return {
     drafts: Object.fromEntries(

@@ -70,9 +70,10 @@ export function valuesOf(
     if (!draft) return [];
     if (draft === draftOf(setting, before[name])) return [[name, before[name]]];
     if (setting.isText) return [[name, draft]];
-    return [
-      [name, type === "integer" || type === "number" ? Number(draft) : parseJson(label, draft)],
-    ];
+    if (type !== "integer" && type !== "number") return [[name, parseJson(label, draft)]];
+    // A hidden field takes any text, and JSON would send what is no number as null.
+    if (!Number.isFinite(Number(draft))) throw new Error(`${label} is not a number.`);
+    return [[name, Number(draft)]];
   });
   return Object.fromEntries(entries);
 }
