@@ -139,6 +139,29 @@ test("a long log is followed and searched, and a lost server or session is notic
   expect(await button(/^(Trigger|Clear|Mark)$/).count()).toBe(0);
 });
 
+test("a value is read again after a rerun that the page missed, and an unknown run is named", async () => {
+  const { url, api, run, untilRun } = await startServer({
+    "count.ts": `export default defineDag({ id: "count" }, (dag) => {
+      dag.task("count", {}, () => { note("calls", "x"); return "size " + fs.statSync("calls").size; });
+    });`,
+  });
+  const path = await run("count", "a", "success");
+  const { page, sees, signIn } = await openPage(url);
+  await signIn("/dags/count/runs/a/tasks/count?tab=data");
+  await sees("size 2");
+  await page.route("**/api/ui/**", (route) => route.abort());
+  await api(`POST ${path}/clear`, { dry_run: false });
+  await untilRun(path, "success");
+  await page.unrouteAll();
+  await api(`PATCH ${path}`, { note: "seen" });
+  await expect.poll(() => page.locator(".value").allInnerTexts()).toEqual(["size 4"]);
+
+  for (const view of ["graph", "timeline"]) {
+    await page.goto(`/dags/count/${view}/runs/gone`);
+    await sees('has no run "gone"');
+  }
+});
+
 const VIEWS = [
   "/",
   "/dags/shop/runs/a",

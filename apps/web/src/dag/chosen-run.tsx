@@ -10,6 +10,8 @@ import { nameRun, type Run } from "./runs.ts";
 interface ChosenRun {
   readonly run: Run | undefined;
   readonly isLoading: boolean;
+  /** Why there is no run, unless the DAG has none. */
+  readonly error: Error | null;
   readonly picker: ReactNode;
 }
 
@@ -23,7 +25,11 @@ export function useChosenRun(place: Place): ChosenRun {
   });
   const listed = recent.data?.dag_runs ?? [];
   const runId = place.run ?? listed[0]?.dag_run_id;
-  const { data: run, isLoading } = useApi(
+  const {
+    data: run,
+    isLoading,
+    error,
+  } = useApi(
     "GET /api/ui/dags/{dag_id}/runs/{dag_run_id}",
     { params: { dag_id, dag_run_id: runId ?? "" } },
     { enabled: runId !== undefined, keepsLast: true },
@@ -37,6 +43,7 @@ export function useChosenRun(place: Place): ChosenRun {
   return {
     run,
     isLoading: recent.isLoading || isLoading,
+    error: run ? null : (error ?? recent.error),
     picker: runId && (
       <Select
         label="Run"

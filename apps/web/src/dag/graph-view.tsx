@@ -18,7 +18,7 @@ import { type ReactNode, useMemo, useState } from "react";
 import { Link } from "wouter";
 import { useApi } from "../api/queries.ts";
 import { pathWithin, type Place, setSearch, useSearchValues } from "../ui/address.ts";
-import { Empty, Loaded } from "../ui/feedback.tsx";
+import { Empty, FailedView, Loaded } from "../ui/feedback.tsx";
 import { counted, formatSeconds } from "../ui/format.ts";
 import { mostPressing, Square, type State } from "../ui/state.tsx";
 import { useChosenRun } from "./chosen-run.tsx";
@@ -30,7 +30,7 @@ import type { Run } from "./runs.ts";
 const DRAWN_AT_ONCE = 500;
 
 export default function GraphView({ place }: { place: Place }): ReactNode {
-  const { run, isLoading, picker } = useChosenRun(place);
+  const { run, isLoading, error, picker } = useChosenRun(place);
   const [isAsked, setAsked] = useState(false);
   const version = run?.dag_versions[0]?.version_number;
   const query = useApi(
@@ -38,6 +38,7 @@ export default function GraphView({ place }: { place: Place }): ReactNode {
     { params: { dag_id: place.dag }, query: { version } },
     { enabled: !isLoading, isFixed: version !== undefined },
   );
+  if (error) return <FailedView error={error} />;
   return (
     <>
       {picker && <div className="view-head">{picker}</div>}

@@ -2,7 +2,7 @@ import { ChartGantt } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { pathWithin, type Place } from "../ui/address.ts";
-import { Empty, Loading } from "../ui/feedback.tsx";
+import { Empty, FailedView, Loading } from "../ui/feedback.tsx";
 import { formatSeconds } from "../ui/format.ts";
 import { Square, STATE_NAMES } from "../ui/state.tsx";
 import { secondsOf, Time, useNow } from "../ui/time.tsx";
@@ -13,7 +13,8 @@ import { Why } from "./why.tsx";
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 
 export function TimelineView({ dag, place }: { dag: Dag; place: Place }): ReactNode {
-  const { run, isLoading, picker } = useChosenRun(place);
+  const { run, isLoading, error, picker } = useChosenRun(place);
+  if (error) return <FailedView error={error} />;
   if (isLoading) return <Loading />;
   return (
     <>

@@ -54,7 +54,7 @@ function Result({
   target: TaskTarget;
   isBesideTables: boolean;
 }): ReactNode {
-  // It may be large, and stays the same for as long as the task stays a success.
+  // It may be large, and stays the same until the task runs again.
   const query = useQuery({
     queryKey: ["value", target],
     meta: { isFixed: true },

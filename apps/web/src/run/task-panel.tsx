@@ -121,6 +121,8 @@ function Content({ task, target }: { task: Task; target: TaskTarget }): ReactNod
       )}
       {tab === "data" && (
         <TaskData
+          // The value is read once, and the page may not have seen a rerun while it ran.
+          key={task.end_date}
           target={target}
           tables={shown?.tables ?? []}
           hasValue={state === "success" && isLastTry}

@@ -74,7 +74,10 @@ export function Loaded<Data>({
   const { data, error } = query;
   const isRefused = error instanceof ApiError && error.status >= 400 && error.status < 500;
   if (data !== undefined && !isRefused) return children(data);
-  if (!error) return <Loading />;
+  return error ? <FailedView error={error} /> : <Loading />;
+}
+
+export function FailedView({ error }: { error: Error }): ReactNode {
   return (
     <div className="padded">
       <Failure error={error} />
