@@ -3,9 +3,10 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { useApi } from "../api/queries.ts";
 import { pathOf, useSearchValues } from "../ui/address.ts";
-import { Pager, SearchBox, usePaging } from "../ui/controls.tsx";
+import { SearchBox } from "../ui/controls.tsx";
 import { Empty, Loaded } from "../ui/feedback.tsx";
 import { Page } from "../ui/layout.tsx";
+import { Pager, usePaging } from "../ui/paging.tsx";
 import { Ago } from "../ui/time.tsx";
 
 export function AssetsPage(): ReactNode {

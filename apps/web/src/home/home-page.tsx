@@ -7,10 +7,11 @@ import { PauseSwitch } from "../dag/pause-switch.tsx";
 import { describeRun } from "../dag/runs.ts";
 import { TriggerButton } from "../dag/trigger.tsx";
 import { pathOf, setSearch, useSearchValues, withSearch } from "../ui/address.ts";
-import { Pager, SearchBox, Select, Tabs, usePaging } from "../ui/controls.tsx";
+import { SearchBox, Select, Tabs } from "../ui/controls.tsx";
 import { Empty, Loaded, Notice } from "../ui/feedback.tsx";
 import { counted, formatCount, inWords } from "../ui/format.ts";
 import { type Columns, Page, Table } from "../ui/layout.tsx";
+import { Pager, usePaging } from "../ui/paging.tsx";
 import { timeZone } from "../ui/preferences.ts";
 import { Ago } from "../ui/time.tsx";
 

@@ -2,9 +2,10 @@ import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
 import { useApi } from "../api/queries.ts";
 import { useSearchValues } from "../ui/address.ts";
-import { Pager, SearchBox, usePaging } from "../ui/controls.tsx";
-import { Empty, Loaded } from "../ui/feedback.tsx";
-import { Page, Table } from "../ui/layout.tsx";
+import { SearchBox } from "../ui/controls.tsx";
+import { Empty } from "../ui/feedback.tsx";
+import { Page } from "../ui/layout.tsx";
+import { PagedTable, usePaging } from "../ui/paging.tsx";
 import { Time } from "../ui/time.tsx";
 
 const DOORS = { ui: "in the browser", rest_api: "by the API", cli: "by a command" };
@@ -22,32 +23,27 @@ export function AuditPage(): ReactNode {
       about="Who changed what. It holds names, and never values."
       actions={<SearchBox label="Search the audit log" />}
     >
-      <Loaded query={query}>
-        {({ event_logs, total_entries }) => (
-          <>
-            <Table
-              rows={event_logs}
-              keyOf={(entry) => entry.event_log_id}
-              empty={<Empty icon={ScrollText} title="No entry matches" />}
-              columns={{
-                Action: (entry) => <span className="name">{entry.event}</span>,
-                On: (entry) => (
-                  <>
-                    {entry.target} <span className="muted">{entry.extra}</span>
-                  </>
-                ),
-                Who: (entry) => (
-                  <>
-                    {entry.owner} <span className="muted">{DOORS[entry.via]}</span>
-                  </>
-                ),
-                When: (entry) => <Time at={entry.when} style="full" />,
-              }}
-            />
-            <Pager {...paging} total={total_entries} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable
+        query={query}
+        paging={paging}
+        rowsOf={(list) => list.event_logs}
+        keyOf={(entry) => entry.event_log_id}
+        empty={<Empty icon={ScrollText} title="No entry matches" />}
+        columns={{
+          Action: (entry) => <span className="name">{entry.event}</span>,
+          On: (entry) => (
+            <>
+              {entry.target} <span className="muted">{entry.extra}</span>
+            </>
+          ),
+          Who: (entry) => (
+            <>
+              {entry.owner} <span className="muted">{DOORS[entry.via]}</span>
+            </>
+          ),
+          When: (entry) => <Time at={entry.when} style="full" />,
+        }}
+      />
     </Page>
   );
 }

@@ -4,10 +4,11 @@ import { api } from "../api/client.ts";
 import { useApi } from "../api/queries.ts";
 import { useRole } from "../api/session.ts";
 import { useSearchValues } from "../ui/address.ts";
-import { Pager, SearchBox, usePaging } from "../ui/controls.tsx";
+import { SearchBox } from "../ui/controls.tsx";
 import { DeleteButton } from "../ui/dialog-button.tsx";
-import { Empty, Failure, Loaded } from "../ui/feedback.tsx";
-import { Page, Table } from "../ui/layout.tsx";
+import { Empty, Failure } from "../ui/feedback.tsx";
+import { Page } from "../ui/layout.tsx";
+import { PagedTable, usePaging } from "../ui/paging.tsx";
 import { ConnectionDialog } from "./connection-dialog.tsx";
 import { AddButton, EditButton, FromEnvironment, suggestedName } from "./editing.tsx";
 
@@ -34,53 +35,48 @@ export function ConnectionsPage(): ReactNode {
       }
     >
       <Failure error={types.error} />
-      <Loaded query={query}>
-        {({ connections, total_entries, from_environment }) => (
-          <>
-            <Table
-              rows={connections}
-              keyOf={(row) => row.connection_id}
-              empty={
-                <Empty icon={Cable} title={search ? "No connection matches" : "No connections yet"}>
-                  A task reaches a database, a bucket or an API through a connection, by its id.
-                </Empty>
-              }
-              columns={{
-                Connection: (row) => (
-                  <>
-                    <span className="name">{row.connection_id}</span>
-                    <small>{row.description}</small>
-                  </>
-                ),
-                Type: (row) => <span className="tag">{row.conn_type}</span>,
-                Address: ({ host, port, schema }) =>
-                  host && (
-                    <code>{`${host}${port ? `:${port}` : ""}${schema && !/^https?$/.test(schema) ? `/${schema}` : ""}`}</code>
-                  ),
-                Login: (row) => row.login,
-                Actions: ({ connection_id }) =>
-                  mayEdit && (
-                    <>
-                      <EditButton name={connection_id} />
-                      <DeleteButton
-                        subject={connection_id}
-                        act={() =>
-                          api("DELETE /api/v2/connections/{connection_id}", {
-                            params: { connection_id },
-                          })
-                        }
-                      >
-                        Tasks that use it will fail until it is added again.
-                      </DeleteButton>
-                    </>
-                  ),
-              }}
-            />
-            <Pager {...paging} total={total_entries} />
-            <FromEnvironment names={from_environment} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable
+        query={query}
+        paging={paging}
+        rowsOf={(list) => list.connections}
+        keyOf={(row) => row.connection_id}
+        empty={
+          <Empty icon={Cable} title={search ? "No connection matches" : "No connections yet"}>
+            A task reaches a database, a bucket or an API through a connection, by its id.
+          </Empty>
+        }
+        columns={{
+          Connection: (row) => (
+            <>
+              <span className="name">{row.connection_id}</span>
+              <small>{row.description}</small>
+            </>
+          ),
+          Type: (row) => <span className="tag">{row.conn_type}</span>,
+          Address: ({ host, port, schema }) =>
+            host && (
+              <code>{`${host}${port ? `:${port}` : ""}${schema && !/^https?$/.test(schema) ? `/${schema}` : ""}`}</code>
+            ),
+          Login: (row) => row.login,
+          Actions: ({ connection_id }) =>
+            mayEdit && (
+              <>
+                <EditButton name={connection_id} />
+                <DeleteButton
+                  subject={connection_id}
+                  act={() =>
+                    api("DELETE /api/v2/connections/{connection_id}", {
+                      params: { connection_id },
+                    })
+                  }
+                >
+                  Tasks that use it will fail until it is added again.
+                </DeleteButton>
+              </>
+            ),
+        }}
+      />
+      <FromEnvironment names={query.data?.from_environment ?? []} />
       {mayEdit && (edited || asked) && (
         <ConnectionDialog
           key={`${edit} ${types.isPending}`}

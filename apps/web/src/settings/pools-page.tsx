@@ -3,12 +3,12 @@ import { api, type Reply } from "../api/client.ts";
 import { useAction, useApi } from "../api/queries.ts";
 import { useRole } from "../api/session.ts";
 import { useSearchValues } from "../ui/address.ts";
-import { Field, Pager, usePaging } from "../ui/controls.tsx";
+import { Field } from "../ui/controls.tsx";
 import { DeleteButton } from "../ui/dialog-button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { Loaded } from "../ui/feedback.tsx";
 import { formatCount } from "../ui/format.ts";
-import { Page, Table } from "../ui/layout.tsx";
+import { Page } from "../ui/layout.tsx";
+import { PagedTable, usePaging } from "../ui/paging.tsx";
 import { AddButton, closeForm, EditButton } from "./editing.tsx";
 
 export function PoolsPage(): ReactNode {
@@ -23,46 +23,41 @@ export function PoolsPage(): ReactNode {
       about="Limits on how many tasks use something at once."
       actions={mayEdit && <AddButton label="Add pool" />}
     >
-      <Loaded query={query}>
-        {({ pools, total_entries }) => (
-          <>
-            <Table
-              rows={pools}
-              keyOf={(pool) => pool.name}
-              columns={{
-                Pool: (pool) => (
-                  <>
-                    <span className="name">{pool.name}</span>
-                    <small>{pool.description}</small>
-                  </>
-                ),
-                "Slots in use": ({ occupied_slots, slots }) => (
-                  <div className="row">
-                    <progress value={occupied_slots} max={slots || 1} aria-label="Slots in use" />
-                    {formatCount(occupied_slots)} of {formatCount(slots)}
-                  </div>
-                ),
-                "Tasks waiting": (pool) => formatCount(pool.scheduled_slots),
-                Actions: ({ name }) =>
-                  mayEdit && (
-                    <>
-                      <EditButton name={name} />
-                      {name !== "default_pool" && (
-                        <DeleteButton
-                          subject={name}
-                          act={() => api("DELETE /api/v2/pools/{name}", { params: { name } })}
-                        >
-                          Tasks that name it will wait until it is added again.
-                        </DeleteButton>
-                      )}
-                    </>
-                  ),
-              }}
-            />
-            <Pager {...paging} total={total_entries} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable
+        query={query}
+        paging={paging}
+        rowsOf={(list) => list.pools}
+        keyOf={(pool) => pool.name}
+        columns={{
+          Pool: (pool) => (
+            <>
+              <span className="name">{pool.name}</span>
+              <small>{pool.description}</small>
+            </>
+          ),
+          "Slots in use": ({ occupied_slots, slots }) => (
+            <div className="row">
+              <progress value={occupied_slots} max={slots || 1} aria-label="Slots in use" />
+              {formatCount(occupied_slots)} of {formatCount(slots)}
+            </div>
+          ),
+          "Tasks waiting": (pool) => formatCount(pool.scheduled_slots),
+          Actions: ({ name }) =>
+            mayEdit && (
+              <>
+                <EditButton name={name} />
+                {name !== "default_pool" && (
+                  <DeleteButton
+                    subject={name}
+                    act={() => api("DELETE /api/v2/pools/{name}", { params: { name } })}
+                  >
+                    Tasks that name it will wait until it is added again.
+                  </DeleteButton>
+                )}
+              </>
+            ),
+        }}
+      />
       {(edited || asked) && <PoolDialog key={edit} stored={edited} />}
     </Page>
   );

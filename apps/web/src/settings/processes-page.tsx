@@ -1,10 +1,10 @@
 import { Server } from "lucide-react";
 import type { ReactNode } from "react";
 import { useApi } from "../api/queries.ts";
-import { Pager, usePaging } from "../ui/controls.tsx";
-import { Empty, Loaded } from "../ui/feedback.tsx";
+import { Empty } from "../ui/feedback.tsx";
 import { inWords } from "../ui/format.ts";
-import { Page, Table } from "../ui/layout.tsx";
+import { Page } from "../ui/layout.tsx";
+import { PagedTable, usePaging } from "../ui/paging.tsx";
 import { Ago } from "../ui/time.tsx";
 
 export function ProcessesPage(): ReactNode {
@@ -17,42 +17,36 @@ export function ProcessesPage(): ReactNode {
       about="The schedulers, workers and web servers that are alive."
       actions={version && <span className="tag">Millrace {version}</span>}
     >
-      <Loaded query={query}>
-        {({ processes, total_entries }) => (
-          <>
-            <Table
-              rows={processes}
-              keyOf={(row) => row.id}
-              empty={
-                <Empty icon={Server} title="No process is at work">
-                  Start one with <code>millrace standalone</code>.
-                </Empty>
-              }
-              columns={{
-                Role: (row) => <span className="name">{inWords(row.role)}</span>,
-                Host: (row) => (
-                  <>
-                    {row.hostname}
-                    <small>{row.pid && `pid ${row.pid}`}</small>
-                  </>
-                ),
-                Tasks: ({ running, slots }) =>
-                  running + slots > 0 && (
-                    <div className="row">
-                      <progress value={running} max={slots || running} aria-label="Slots in use" />
-                      {running} of {slots}
-                    </div>
-                  ),
-                Queues: ({ queues }) =>
-                  queues.map((queue) => (queue === "*" ? "All" : queue)).join(", "),
-                Started: (row) => <Ago at={row.start_date} />,
-                Heartbeat: (row) => <Ago at={row.latest_heartbeat} />,
-              }}
-            />
-            <Pager {...paging} total={total_entries} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable
+        query={query}
+        paging={paging}
+        rowsOf={(list) => list.processes}
+        keyOf={(row) => row.id}
+        empty={
+          <Empty icon={Server} title="No process is at work">
+            Start one with <code>millrace standalone</code>.
+          </Empty>
+        }
+        columns={{
+          Role: (row) => <span className="name">{inWords(row.role)}</span>,
+          Host: (row) => (
+            <>
+              {row.hostname}
+              <small>{row.pid && `pid ${row.pid}`}</small>
+            </>
+          ),
+          Tasks: ({ running, slots }) =>
+            running + slots > 0 && (
+              <div className="row">
+                <progress value={running} max={slots || running} aria-label="Slots in use" />
+                {running} of {slots}
+              </div>
+            ),
+          Queues: ({ queues }) => queues.map((queue) => (queue === "*" ? "All" : queue)).join(", "),
+          Started: (row) => <Ago at={row.start_date} />,
+          Heartbeat: (row) => <Ago at={row.latest_heartbeat} />,
+        }}
+      />
     </Page>
   );
 }

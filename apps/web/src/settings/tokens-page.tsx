@@ -3,11 +3,12 @@ import { type ReactNode, useState } from "react";
 import { api } from "../api/client.ts";
 import { useAction, useApi } from "../api/queries.ts";
 import { useSearchValues } from "../ui/address.ts";
-import { Field, Pager, usePaging } from "../ui/controls.tsx";
+import { Field } from "../ui/controls.tsx";
 import { DeleteButton } from "../ui/dialog-button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { Empty, Loaded } from "../ui/feedback.tsx";
-import { Page, Table } from "../ui/layout.tsx";
+import { Empty } from "../ui/feedback.tsx";
+import { Page } from "../ui/layout.tsx";
+import { PagedTable, usePaging } from "../ui/paging.tsx";
 import { Ago } from "../ui/time.tsx";
 import { AddButton, closeForm } from "./editing.tsx";
 
@@ -20,38 +21,33 @@ export function TokensPage(): ReactNode {
       about="Keys for scripts. A token acts as the user who made it."
       actions={<AddButton label="Make token" />}
     >
-      <Loaded query={query}>
-        {({ tokens, total_entries }) => (
-          <>
-            <Table
-              rows={tokens}
-              keyOf={(token) => token.id}
-              empty={
-                <Empty icon={KeyRound} title="No tokens yet">
-                  A script sends one as <code>Authorization: Bearer TOKEN</code>. The calls are
-                  described in <a href="/openapi.json">openapi.json</a>.
-                </Empty>
-              }
-              columns={{
-                Token: (token) => <span className="name">{token.name}</span>,
-                User: (token) => token.username,
-                Made: (token) => <Ago at={token.created_at} />,
-                Expires: ({ expires_at }) => (expires_at ? <Ago at={expires_at} /> : "Never"),
-                Actions: ({ id, name }) => (
-                  <DeleteButton
-                    verb="Revoke"
-                    subject={name}
-                    act={() => api("DELETE /api/v2/tokens/{id}", { params: { id } })}
-                  >
-                    Scripts that use it are refused from now on.
-                  </DeleteButton>
-                ),
-              }}
-            />
-            <Pager {...paging} total={total_entries} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable
+        query={query}
+        paging={paging}
+        rowsOf={(list) => list.tokens}
+        keyOf={(token) => token.id}
+        empty={
+          <Empty icon={KeyRound} title="No tokens yet">
+            A script sends one as <code>Authorization: Bearer TOKEN</code>. The calls are described
+            in <a href="/openapi.json">openapi.json</a>.
+          </Empty>
+        }
+        columns={{
+          Token: (token) => <span className="name">{token.name}</span>,
+          User: (token) => token.username,
+          Made: (token) => <Ago at={token.created_at} />,
+          Expires: ({ expires_at }) => (expires_at ? <Ago at={expires_at} /> : "Never"),
+          Actions: ({ id, name }) => (
+            <DeleteButton
+              verb="Revoke"
+              subject={name}
+              act={() => api("DELETE /api/v2/tokens/{id}", { params: { id } })}
+            >
+              Scripts that use it are refused from now on.
+            </DeleteButton>
+          ),
+        }}
+      />
       {useSearchValues().new && <TokenDialog />}
     </Page>
   );

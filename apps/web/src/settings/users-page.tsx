@@ -3,12 +3,12 @@ import { api, type Reply } from "../api/client.ts";
 import { useAction, useApi } from "../api/queries.ts";
 import { type Role, ROLES } from "../api/session.ts";
 import { useSearchValues } from "../ui/address.ts";
-import { Field, Pager, usePaging } from "../ui/controls.tsx";
+import { Field } from "../ui/controls.tsx";
 import { DeleteButton } from "../ui/dialog-button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { Loaded } from "../ui/feedback.tsx";
 import { inWords } from "../ui/format.ts";
-import { Page, Table } from "../ui/layout.tsx";
+import { Page } from "../ui/layout.tsx";
+import { PagedTable, usePaging } from "../ui/paging.tsx";
 import { Ago } from "../ui/time.tsx";
 import { AddButton, closeForm, EditButton } from "./editing.tsx";
 
@@ -23,39 +23,34 @@ export function UsersPage(): ReactNode {
       about="Who may sign in, and what they may do."
       actions={<AddButton label="Add user" />}
     >
-      <Loaded query={query}>
-        {({ users, total_entries }) => (
-          <>
-            <Table
-              rows={users}
-              keyOf={(user) => user.username}
-              columns={{
-                User: (user) => <span className="name">{user.username}</span>,
-                Role: ({ role }) => (
-                  <>
-                    {inWords(role)}
-                    <small>{ROLES[role]}</small>
-                  </>
-                ),
-                "Last sign-in": ({ last_sign_in }) =>
-                  last_sign_in ? <Ago at={last_sign_in} /> : "Never",
-                Actions: ({ username }) => (
-                  <>
-                    <EditButton name={username} />
-                    <DeleteButton
-                      subject={username}
-                      act={() => api("DELETE /api/v2/users/{username}", { params: { username } })}
-                    >
-                      Their sessions and API tokens end at once.
-                    </DeleteButton>
-                  </>
-                ),
-              }}
-            />
-            <Pager {...paging} total={total_entries} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable
+        query={query}
+        paging={paging}
+        rowsOf={(list) => list.users}
+        keyOf={(user) => user.username}
+        columns={{
+          User: (user) => <span className="name">{user.username}</span>,
+          Role: ({ role }) => (
+            <>
+              {inWords(role)}
+              <small>{ROLES[role]}</small>
+            </>
+          ),
+          "Last sign-in": ({ last_sign_in }) =>
+            last_sign_in ? <Ago at={last_sign_in} /> : "Never",
+          Actions: ({ username }) => (
+            <>
+              <EditButton name={username} />
+              <DeleteButton
+                subject={username}
+                act={() => api("DELETE /api/v2/users/{username}", { params: { username } })}
+              >
+                Their sessions and API tokens end at once.
+              </DeleteButton>
+            </>
+          ),
+        }}
+      />
       {(edited || asked) && <UserDialog key={edit} stored={edited} />}
     </Page>
   );

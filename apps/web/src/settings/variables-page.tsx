@@ -3,11 +3,12 @@ import { type ReactNode, useState } from "react";
 import { api, type Reply } from "../api/client.ts";
 import { useAction, useApi } from "../api/queries.ts";
 import { useSearchValues } from "../ui/address.ts";
-import { Field, Pager, SearchBox, usePaging } from "../ui/controls.tsx";
+import { Field, SearchBox } from "../ui/controls.tsx";
 import { DeleteButton } from "../ui/dialog-button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { Empty, Loaded } from "../ui/feedback.tsx";
-import { Page, Table } from "../ui/layout.tsx";
+import { Empty } from "../ui/feedback.tsx";
+import { Page } from "../ui/layout.tsx";
+import { PagedTable, usePaging } from "../ui/paging.tsx";
 import { MASK } from "../ui/setting-field.tsx";
 import { AddButton, closeForm, EditButton, FromEnvironment, suggestedName } from "./editing.tsx";
 
@@ -33,49 +34,42 @@ export function VariablesPage(): ReactNode {
         </>
       }
     >
-      <Loaded query={query}>
-        {({ variables, total_entries, from_environment }) => (
-          <>
-            <Table
-              rows={variables}
-              keyOf={(row) => row.key}
-              empty={
-                <Empty icon={Braces} title={search ? "No variable matches" : "No variables yet"}>
-                  A task reads one with <code>variable("key")</code>.
-                </Empty>
-              }
-              columns={{
-                Key: (row) => (
-                  <>
-                    <span className="name">{row.key}</span>
-                    <small>{row.description}</small>
-                  </>
-                ),
-                Value: ({ value }) => (
-                  <code>
-                    {value.length > MAX_LISTED_LENGTH
-                      ? `${value.slice(0, MAX_LISTED_LENGTH)}…`
-                      : value}
-                  </code>
-                ),
-                Actions: ({ key }) => (
-                  <>
-                    <EditButton name={key} />
-                    <DeleteButton
-                      subject={key}
-                      act={() => api("DELETE /api/v2/variables/{key}", { params: { key } })}
-                    >
-                      Tasks that read it with no fallback will fail.
-                    </DeleteButton>
-                  </>
-                ),
-              }}
-            />
-            <Pager {...paging} total={total_entries} />
-            <FromEnvironment names={from_environment} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable
+        query={query}
+        paging={paging}
+        rowsOf={(list) => list.variables}
+        keyOf={(row) => row.key}
+        empty={
+          <Empty icon={Braces} title={search ? "No variable matches" : "No variables yet"}>
+            A task reads one with <code>variable("key")</code>.
+          </Empty>
+        }
+        columns={{
+          Key: (row) => (
+            <>
+              <span className="name">{row.key}</span>
+              <small>{row.description}</small>
+            </>
+          ),
+          Value: ({ value }) => (
+            <code>
+              {value.length > MAX_LISTED_LENGTH ? `${value.slice(0, MAX_LISTED_LENGTH)}…` : value}
+            </code>
+          ),
+          Actions: ({ key }) => (
+            <>
+              <EditButton name={key} />
+              <DeleteButton
+                subject={key}
+                act={() => api("DELETE /api/v2/variables/{key}", { params: { key } })}
+              >
+                Tasks that read it with no fallback will fail.
+              </DeleteButton>
+            </>
+          ),
+        }}
+      />
+      <FromEnvironment names={query.data?.from_environment ?? []} />
       {(edited || asked) && (
         <VariableDialog key={edit} stored={edited} name={suggestedName(asked)} />
       )}

@@ -1,8 +1,7 @@
-import { ChevronLeft, ChevronRight, type LucideIcon, Search } from "lucide-react";
+import { type LucideIcon, Search } from "lucide-react";
 import { type ComponentProps, type ReactNode, useId } from "react";
 import { Link } from "wouter";
-import { setSearch, useSearchValues, wholeNumber } from "./address.ts";
-import { formatCount } from "./format.ts";
+import { setSearch, useSearchValues } from "./address.ts";
 
 export function IconButton({
   icon: Icon,
@@ -159,42 +158,5 @@ export function Tabs({
         </Link>
       ))}
     </nav>
-  );
-}
-
-export function usePaging(limit = 50, name = "offset"): { limit: number; offset: number } {
-  return { limit, offset: wholeNumber(useSearchValues()[name]) ?? 0 };
-}
-
-export function Pager({
-  limit,
-  offset,
-  total,
-  name = "offset",
-}: {
-  limit: number;
-  offset: number;
-  total: number;
-  name?: string;
-}): ReactNode {
-  if (total <= limit && offset === 0) return null;
-  const go = (to: number) => (): void => setSearch({ [name]: to > 0 ? to : undefined });
-  return (
-    <div className="pager">
-      {formatCount(Math.min(offset + 1, total))}–{formatCount(Math.min(offset + limit, total))} of{" "}
-      {formatCount(total)}
-      <IconButton
-        icon={ChevronLeft}
-        label="Previous page"
-        disabled={offset === 0}
-        onClick={go(offset - limit)}
-      />
-      <IconButton
-        icon={ChevronRight}
-        label="Next page"
-        disabled={offset + limit >= total}
-        onClick={go(offset + limit)}
-      />
-    </div>
   );
 }
