@@ -1,0 +1,68 @@
+import { Ban } from "lucide-react";
+import type { ReactNode } from "react";
+import { api } from "../api/client.ts";
+import { useApi } from "../api/queries.ts";
+import { useRole } from "../api/session.ts";
+import { Confirm, DialogButton } from "../ui/dialog-button.tsx";
+import { formatCount, formatTime } from "../ui/format.ts";
+import { Table } from "../ui/layout.tsx";
+import { Pager, usePaging } from "../ui/paging.tsx";
+import { StateBadge } from "../ui/state.tsx";
+import { Ago } from "../ui/time.tsx";
+import type { Dag } from "./runs.ts";
+
+export function Backfills({ dag }: { dag: Dag }): ReactNode {
+  const paging = usePaging(10);
+  const mayCancel = useRole("operator");
+  const { data } = useApi(
+    "GET /api/v2/backfills",
+    { query: { ...paging, dag_id: dag.dag_id } },
+    { keepsLast: true },
+  );
+  if (!data?.total_entries) return null;
+  return (
+    <>
+      <Table
+        rows={data.backfills}
+        keyOf={({ id }) => id}
+        columns={{
+          Backfill: ({ from_date, to_date }) =>
+            [from_date, to_date].map((at) => formatTime(at, dag.timezone, "long")).join(" to "),
+          State: ({ state }) =>
+            state === "cancelled" ? "Cancelled" : <StateBadge state={state} />,
+          Progress: ({ runs }) => {
+            const [ended, all] = [
+              runs.success + runs.failed,
+              Object.values(runs).reduce((sum, count) => sum + count),
+            ];
+            return (
+              <div className="row">
+                <progress value={ended} max={all || 1} aria-label="Runs ended" />
+                {formatCount(ended)} of {formatCount(all)}
+                {runs.failed > 0 && `, ${formatCount(runs.failed)} failed`}
+              </div>
+            );
+          },
+          Started: ({ created_at }) => <Ago at={created_at} />,
+          Actions: ({ id, state }) =>
+            mayCancel &&
+            state === "running" && (
+              <DialogButton icon={Ban} label={`Cancel backfill ${id}`} look="icon">
+                {(close) => (
+                  <Confirm
+                    verb="Cancel backfill"
+                    subject={String(id)}
+                    act={() => api("PUT /api/v2/backfills/{id}/cancel", { params: { id } })}
+                    onClose={close}
+                  >
+                    Its queued runs will not start. Those under way go on to their end.
+                  </Confirm>
+                )}
+              </DialogButton>
+            ),
+        }}
+      />
+      <Pager {...paging} total={data.total_entries} />
+    </>
+  );
+}
