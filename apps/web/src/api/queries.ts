@@ -31,11 +31,9 @@ export const queries = new QueryClient({
   },
 });
 
-export function refresh(): Promise<void> {
-  return queries.invalidateQueries(
-    { predicate: ({ meta }) => !meta?.isFixed },
-    { cancelRefetch: false },
-  );
+/** Reads all that is shown again. An answer that is on its way is awaited, unless it is to be dropped. */
+export function refresh({ cancelRefetch = false } = {}): Promise<void> {
+  return queries.invalidateQueries({ predicate: ({ meta }) => !meta?.isFixed }, { cancelRefetch });
 }
 
 interface Reading {
@@ -69,7 +67,7 @@ export function useAction<Result, Input = void>(
     mutationFn: act,
     async onSuccess(result) {
       onDone?.(result);
-      await queries.invalidateQueries({ predicate: ({ meta }) => !meta?.isFixed });
+      await refresh({ cancelRefetch: true });
     },
   });
 }

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { Field } from "../ui/controls.tsx";
-import { type Drafts, parseJson, type Schema, settingsOf, valuesOf } from "../ui/drafts.ts";
+import { type Drafts, type Schema, settingsOf, valuesOf } from "../ui/drafts.ts";
+import { parseJson } from "../ui/json.ts";
 import { SettingField } from "../ui/setting-field.tsx";
 
 interface ConfForm {

@@ -5,7 +5,7 @@ import { type Place, setSearch, useSearchValues, wholeNumber } from "../ui/addre
 import { IconButton, Select } from "../ui/controls.tsx";
 import { Empty, Loaded } from "../ui/feedback.tsx";
 import { counted, formatCount } from "../ui/format.ts";
-import { type State, STATE_NAMES, StateBadge } from "../ui/state.tsx";
+import { StateBadge, STATES } from "../ui/state.tsx";
 import { Grid } from "./grid.tsx";
 import type { Dag } from "./runs.ts";
 import { Why } from "./why.tsx";
@@ -40,9 +40,7 @@ export function GridView({ dag, place }: { dag: Dag; place: Place }): ReactNode 
             </Empty>
           );
         const letters = new Set(runs.map(({ cells }) => cells).join(""));
-        const states = (Object.keys(STATE_NAMES) as State[]).filter((state) =>
-          letters.has(legend.indexOf(state).toString(36)),
-        );
+        const states = STATES.filter((state) => letters.has(legend.indexOf(state).toString(36)));
         return (
           <>
             <Grid grid={grid} place={place} folded={search.folded} />

@@ -9,14 +9,7 @@ import { Dialog } from "../ui/dialog.tsx";
 import { Loaded } from "../ui/feedback.tsx";
 import { counted, formatCount } from "../ui/format.ts";
 import { isOver, Square, type State, STATE_NAMES } from "../ui/state.tsx";
-
-/** A run, or with a task id one task of it. */
-export interface Target {
-  readonly dag_id: string;
-  readonly dag_run_id: string;
-  readonly task_id?: string;
-  readonly map_index?: number;
-}
+import { nameOf, type Target } from "./target.ts";
 
 type Marked = "success" | "failed" | "skipped";
 
@@ -36,27 +29,23 @@ function change(
       });
 }
 
-export function nameOf({ task_id, map_index = -1 }: Pick<Target, "task_id" | "map_index">): string {
-  return task_id === undefined ? "this run" : `${task_id}${map_index < 0 ? "" : `[${map_index}]`}`;
+interface Props {
+  readonly target: Target;
+  readonly state: State;
+  readonly note: string | null;
 }
+type DialogProps = Props & { readonly onClose: () => void };
 
-export function Actions({
-  target,
-  state,
-  note,
-}: {
-  target: Target;
-  state: State;
-  note: string | null;
-}): ReactNode {
+export function Actions(props: Props): ReactNode {
+  const { target, state } = props;
   if (!useRole("operator")) return null;
   return (
     <div className="row actions">
       <DialogButton icon={RotateCcw} label="Clear">
-        {(close) => <ClearDialog target={target} state={state} onClose={close} />}
+        {(close) => <ClearDialog {...props} onClose={close} />}
       </DialogButton>
       <DialogButton icon={Flag} label="Mark">
-        {(close) => <MarkDialog target={target} state={state} onClose={close} />}
+        {(close) => <MarkDialog {...props} onClose={close} />}
       </DialogButton>
       {target.task_id === undefined && !isOver(state) && (
         <DialogButton icon={Ban} label="Cancel">
@@ -76,7 +65,7 @@ export function Actions({
         </DialogButton>
       )}
       <DialogButton icon={StickyNote} label="Note">
-        {(close) => <NoteDialog target={target} note={note} onClose={close} />}
+        {(close) => <NoteDialog {...props} onClose={close} />}
       </DialogButton>
     </div>
   );
@@ -84,15 +73,7 @@ export function Actions({
 
 const MAX_LISTED = 200;
 
-function ClearDialog({
-  target,
-  state,
-  onClose,
-}: {
-  target: Target;
-  state: State;
-  onClose: () => void;
-}): ReactNode {
+function ClearDialog({ target, state, onClose }: DialogProps): ReactNode {
   const { task_id, map_index, ...params } = target;
   const isTask = task_id !== undefined;
   const [options, setOptions] = useState({
@@ -149,15 +130,7 @@ function ClearDialog({
   );
 }
 
-function MarkDialog({
-  target,
-  state,
-  onClose,
-}: {
-  target: Target;
-  state: State;
-  onClose: () => void;
-}): ReactNode {
+function MarkDialog({ target, state, onClose }: DialogProps): ReactNode {
   const isTask = target.task_id !== undefined;
   const states: Marked[] = isTask ? ["success", "failed", "skipped"] : ["success", "failed"];
   const [chosen, setChosen] = useState<string>(state === "success" ? "failed" : "success");
@@ -179,15 +152,7 @@ function MarkDialog({
   );
 }
 
-function NoteDialog({
-  target,
-  note,
-  onClose,
-}: {
-  target: Target;
-  note: string | null;
-  onClose: () => void;
-}): ReactNode {
+function NoteDialog({ target, note, onClose }: DialogProps): ReactNode {
   const [text, setText] = useState(note ?? "");
   const save = useAction(() => change(target, { note: text }), onClose);
   return (

@@ -2,7 +2,7 @@ import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { api, type Reply } from "../api/client.ts";
 import { queries } from "../api/queries.ts";
-import type { Target } from "./actions.tsx";
+import type { Target } from "./target.ts";
 
 type Page = Reply<"GET /api/ui/dags/{dag_id}/runs/{dag_run_id}/log">;
 export type Line = Page["lines"][number];

@@ -14,8 +14,8 @@ import { IconButton, SearchBox } from "../ui/controls.tsx";
 import { Empty, Loaded } from "../ui/feedback.tsx";
 import { counted, formatCount, formatTime } from "../ui/format.ts";
 import { timeZone } from "../ui/preferences.ts";
-import { nameOf, type Target } from "./actions.tsx";
 import { type Line, useLogLines } from "./log-lines.ts";
+import { nameOf, type Target } from "./target.ts";
 
 /** As in panel.css. */
 const LINE_PX = 20;

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { useApi } from "../api/queries.ts";
 import { nameRun, type Run } from "../dag/runs.ts";
+import { Why } from "../dag/why.tsx";
 import { pathOf, pathWithin, useSearchValues, withSearch } from "../ui/address.ts";
 import { Tabs } from "../ui/controls.tsx";
 import { Loaded, Notice } from "../ui/feedback.tsx";
@@ -13,7 +14,6 @@ import { Ago, Duration, Time } from "../ui/time.tsx";
 import { Actions } from "./actions.tsx";
 import { Log } from "./log.tsx";
 import { Note, Panel, type RunPlace } from "./panel.tsx";
-import { Why } from "../dag/why.tsx";
 
 const MAX_LISTED = 20;
 

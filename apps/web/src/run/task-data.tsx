@@ -4,13 +4,13 @@ import type { ReactNode } from "react";
 import { api, ApiError, type Reply } from "../api/client.ts";
 import { Empty, Loaded, Notice } from "../ui/feedback.tsx";
 import { counted } from "../ui/format.ts";
+import { isRecord } from "../ui/json.ts";
 import { Value } from "../ui/layout.tsx";
-import type { Target } from "./actions.tsx";
+import type { TaskTarget } from "./target.ts";
 
 type Table = NonNullable<
   Reply<"GET /api/ui/dags/{dag_id}/runs/{dag_run_id}/tasks/{task_id}">["shown_try"]
 >["tables"][number];
-type TaskTarget = Target & { readonly task_id: string };
 
 const MAX_ROWS = 100;
 const MAX_COLUMNS = 100;
@@ -41,10 +41,6 @@ function NoValue(): ReactNode {
       What a task returns appears here once it has succeeded.
     </Empty>
   );
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function Result({

@@ -3,24 +3,25 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Reply } from "../api/client.ts";
 import { useApi } from "../api/queries.ts";
+import { timeOfRun } from "../dag/runs.ts";
+import { Why } from "../dag/why.tsx";
 import { pathWithin, setSearch, useSearchValues, wholeNumber, withSearch } from "../ui/address.ts";
 import { Select, Tabs } from "../ui/controls.tsx";
 import { Loaded, Notice } from "../ui/feedback.tsx";
 import { counted, inWords } from "../ui/format.ts";
+import { isRecord } from "../ui/json.ts";
 import { Facts, Value } from "../ui/layout.tsx";
 import { Pager, usePaging } from "../ui/paging.tsx";
-import { Square, type State, STATE_NAMES, StateBadge } from "../ui/state.tsx";
+import { Square, STATE_NAMES, StateBadge, STATES } from "../ui/state.tsx";
 import { Ago, Duration, secondsOf, Time } from "../ui/time.tsx";
-import { Actions, nameOf, type Target } from "./actions.tsx";
+import { Actions } from "./actions.tsx";
 import { Log } from "./log.tsx";
 import { Note, Panel, type RunPlace } from "./panel.tsx";
-import { isRecord, TaskData } from "./task-data.tsx";
-import { Why } from "../dag/why.tsx";
-import { timeOfRun } from "../dag/runs.ts";
+import { nameOf, type TaskTarget } from "./target.ts";
+import { TaskData } from "./task-data.tsx";
 
 type Task = Reply<"GET /api/ui/dags/{dag_id}/runs/{dag_run_id}/tasks/{task_id}">;
 type TaskPlace = RunPlace & { readonly task: string };
-type TaskTarget = Target & { readonly task_id: string };
 
 export function TaskPanel({ place }: { place: TaskPlace }): ReactNode {
   const search = useSearchValues();
@@ -187,7 +188,7 @@ function Options({ task: { shown_try: shown, settings } }: { task: Task }): Reac
 function Items({ target }: { target: TaskTarget }): ReactNode {
   const paging = usePaging(100, "items");
   const asked = useSearchValues().state;
-  const state = (Object.keys(STATE_NAMES) as State[]).find((each) => each === asked);
+  const state = STATES.find((each) => each === asked);
   const query = useApi(
     "GET /api/v2/dags/{dag_id}/dagRuns/{dag_run_id}/taskInstances",
     { params: target, query: { ...paging, task_id: target.task_id, state } },

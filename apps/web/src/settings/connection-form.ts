@@ -3,12 +3,12 @@ import type { Body, Reply } from "../api/client.ts";
 import {
   draftOf,
   type Drafts,
-  parseJson,
   type Schema,
   type Setting,
   settingsOf,
   valuesOf,
 } from "../ui/drafts.ts";
+import { isRecord, parseJson } from "../ui/json.ts";
 
 export type Stored = Reply<"GET /api/v2/connections/{connection_id}">;
 export type ConnectionType = Reply<"GET /api/ui/connection-types">[number];
@@ -83,8 +83,7 @@ export function fieldsOf(
 ): Partial<Body<"POST /api/v2/connections">> {
   const values = valuesOf(settings, drafts, storedValues(stored));
   const rest = parseJson("Other extras", others.trim() || "{}");
-  if (typeof rest !== "object" || rest === null || Array.isArray(rest))
-    throw new Error('Other extras must be an object, such as {"key": "value"}.');
+  if (!isRecord(rest)) throw new Error('Other extras must be an object, such as {"key": "value"}.');
   const extra = {
     ...rest,
     ...Object.fromEntries(Object.entries(values).filter(([name]) => !isField(name))),

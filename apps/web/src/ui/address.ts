@@ -3,7 +3,7 @@ import { useEffect } from "react";
 import { navigate, useSearch } from "wouter/use-browser-location";
 import { searchOf } from "../api/client.ts";
 
-export type Search = Readonly<Record<string, string | undefined>>;
+type Search = Readonly<Record<string, string | undefined>>;
 type Changes = Record<string, string | number | undefined>;
 
 export function useSearchValues(): Search {

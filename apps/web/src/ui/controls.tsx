@@ -15,16 +15,27 @@ export function IconButton({
   );
 }
 
-export interface Editable {
+/** Values with their labels. */
+type Choices = readonly (readonly [string | number, string])[];
+
+function optionsOf(choices: Choices): ReactNode {
+  return choices.map(([value, text]) => (
+    <option key={value} value={value}>
+      {text}
+    </option>
+  ));
+}
+
+interface Editable {
   readonly label: string;
-  readonly hint?: ReactNode;
   readonly value: string;
   readonly onChange: (value: string) => void;
 }
 
 type FieldProps = Editable & {
-  /** Makes it a list to choose from: values with their labels. */
-  readonly choices?: readonly (readonly [string, string])[];
+  readonly hint?: ReactNode;
+  /** Makes it a list to choose from. */
+  readonly choices?: Choices;
   /** Makes it a text area. */
   readonly rows?: number;
 } & Pick<
@@ -35,11 +46,9 @@ type FieldProps = Editable & {
     | "placeholder"
     | "autoComplete"
     | "autoFocus"
-    | "list"
     | "min"
     | "max"
     | "step"
-    | "minLength"
     | "maxLength"
   >;
 
@@ -57,13 +66,7 @@ export function Field({ label, hint, onChange, choices, rows, ...rest }: FieldPr
     <div className="field">
       <label htmlFor={id}>{label}</label>
       {choices ? (
-        <select {...shared}>
-          {choices.map(([value, text]) => (
-            <option key={value} value={value}>
-              {text}
-            </option>
-          ))}
-        </select>
+        <select {...shared}>{optionsOf(choices)}</select>
       ) : rows ? (
         <textarea {...shared} rows={rows} />
       ) : (
@@ -96,14 +99,10 @@ export function Select({
   value,
   onChange,
   choices,
-}: Editable & { choices: readonly (readonly [string | number, string])[] }): ReactNode {
+}: Editable & { choices: Choices }): ReactNode {
   return (
     <select aria-label={label} value={value} onChange={(event) => onChange(event.target.value)}>
-      {choices.map(([choice, text]) => (
-        <option key={choice} value={choice}>
-          {text}
-        </option>
-      ))}
+      {optionsOf(choices)}
     </select>
   );
 }
@@ -135,7 +134,7 @@ export function SearchBox({
   );
 }
 
-export interface Tab {
+interface Tab {
   readonly label: string;
   readonly href: string;
   readonly isCurrent: boolean;

@@ -1,4 +1,5 @@
 // Between a JSON Schema's values and the text in a form's fields.
+import { parseJson } from "./json.ts";
 
 export interface Schema {
   readonly type?: string | readonly string[];
@@ -48,14 +49,6 @@ export function draftOf({ isText, type }: Setting, value: unknown): string {
   // A URI's query gives numbers and flags as text.
   const isPlain = isText || ["integer", "number", "boolean"].includes(type as string);
   return isPlain && typeof value === "string" ? value : JSON.stringify(value);
-}
-
-export function parseJson(label: string, text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new Error(`${label} is not valid JSON. Put text and keys in double quotes.`);
-  }
 }
 
 /** A blank field is left out. One that still shows its value in `before` keeps that value as it was. */

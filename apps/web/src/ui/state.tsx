@@ -16,9 +16,10 @@ export const STATE_NAMES: Readonly<Record<State, string>> = {
   success: "Success",
   skipped: "Skipped",
 };
+export const STATES = Object.keys(STATE_NAMES) as State[];
 
 export function mostPressing(states: readonly (State | undefined)[]): State | undefined {
-  return (Object.keys(STATE_NAMES) as State[]).find((state) => states.includes(state));
+  return STATES.find((state) => states.includes(state));
 }
 
 export function isOver(state: State): boolean {
@@ -26,24 +27,14 @@ export function isOver(state: State): boolean {
 }
 
 /** Each state has a sign of its own, besides its colour. */
-export function Square({
-  state,
-  isLabelled = true,
-}: {
-  state: State;
-  isLabelled?: boolean;
-}): ReactNode {
-  return isLabelled ? (
-    <span className="square" data-state={state} role="img" aria-label={STATE_NAMES[state]} />
-  ) : (
-    <span className="square" data-state={state} />
-  );
+export function Square({ state }: { state: State }): ReactNode {
+  return <span className="square" data-state={state} role="img" aria-label={STATE_NAMES[state]} />;
 }
 
 export function StateBadge({ state }: { state: State }): ReactNode {
   return (
     <span className="state">
-      <Square state={state} isLabelled={false} />
+      <span className="square" data-state={state} />
       {STATE_NAMES[state]}
     </span>
   );

@@ -28,7 +28,7 @@ export function Ago({ at }: { at: string }): ReactNode {
   );
 }
 
-export interface Span {
+interface Span {
   readonly state: string | null;
   readonly start_date: string | null;
   readonly duration: number | null;
