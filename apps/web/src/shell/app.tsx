@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Compass } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useLayoutEffect } from "react";
 import { Link, Redirect } from "wouter";
 import { usePathname } from "wouter/use-browser-location";
 import { api, ApiError } from "../api/client.ts";
@@ -10,6 +10,7 @@ import { DagPage } from "../dag/dag-page.tsx";
 import { placeOf } from "../ui/address.ts";
 import { Boundary, Empty, Loaded } from "../ui/feedback.tsx";
 import { Page } from "../ui/layout.tsx";
+import { theme } from "../ui/preferences.ts";
 import { PAGES } from "./pages.ts";
 import { Shell } from "./shell.tsx";
 import { SignIn } from "./sign-in.tsx";
@@ -25,6 +26,10 @@ async function readSession(): Promise<Session | null> {
 
 export function App(): ReactNode {
   const path = usePathname();
+  const chosenTheme = theme.use();
+  useLayoutEffect(() => {
+    document.documentElement.dataset.theme = chosenTheme;
+  }, [chosenTheme]);
   const session = useQuery({
     queryKey: SESSION_KEY,
     queryFn: readSession,

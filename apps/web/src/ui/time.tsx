@@ -4,7 +4,10 @@ import { timeZone } from "./preferences.ts";
 import { createSignal } from "./signal.ts";
 
 const clock = createSignal(Date.now());
-setInterval(() => document.hidden || clock.set(Date.now()), 1000);
+
+export function startClock(): void {
+  setInterval(() => document.hidden || clock.set(Date.now()), 1000);
+}
 
 export function useNow(): number {
   return Math.max(clock.use(), Date.now());
