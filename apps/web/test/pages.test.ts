@@ -162,6 +162,22 @@ test("a value is read again after a rerun that the page missed, and an unknown r
   }
 });
 
+test("a field that holds up a form is brought into view", async () => {
+  const { url } = await startServer({
+    "region.ts": `import { z } from "zod";
+    export default defineDag({ id: "region", schedule: "@daily", startDate: "2024-01-01", params: z.object({ size: z.int().max(9).default(1) }) }, (dag) => { dag.task("a", {}, () => {}); });`,
+  });
+  const { page, button, dialog, fill, sees, signIn } = await openPage(url);
+  await signIn("/dags/region/backfill?from=2024-02-01&to=2024-02-01");
+  await button("Backfill").click();
+  await sees("1 interval will run.");
+  await dialog.locator("summary").click();
+  await fill({ size: "10" });
+  await dialog.locator("summary").click();
+  await button("Start").click();
+  expect(await page.getByLabel("size").isVisible()).toBe(true);
+});
+
 const VIEWS = [
   "/",
   "/dags/shop/runs/a",

@@ -46,6 +46,8 @@ export function Dialog({
     <dialog ref={dialog} aria-labelledby={id} onCancel={onClose}>
       <form
         autoComplete="off"
+        // The browser cannot point at a field that is folded away.
+        onInvalid={({ target }) => (target as Element).closest("details")?.setAttribute("open", "")}
         onSubmit={(event) => {
           event.preventDefault();
           if (!action?.isPending) action?.mutate();
