@@ -185,3 +185,14 @@ test("a reset ends sessions, a revoked token ends at once, and one admin always 
   await project.ok("users", "delete", "ada");
   expect(await project.json("users", "list")).toMatchObject([{ username: "admin", role: "admin" }]);
 });
+
+test("a reset wins over a change of password that began with the old one", async () => {
+  const { api, signIn } = await startServer();
+  await api("POST users", { username: "ada", role: "viewer", password: "the leaked one" });
+  const ada = await signIn("ada", "the leaked one");
+  await Promise.all([
+    ada("PUT /auth/password", { password: "the leaked one", new_password: "their own one" }),
+    api("PATCH users/ada", { password: "the reset one" }),
+  ]);
+  expect((await signIn("ada", "the reset one")).token).toBeDefined();
+});

@@ -8,10 +8,14 @@ import { DAY_MS, holderOf, issueToken } from "./tokens.ts";
 export const SESSION_MS = { ui: 14 * DAY_MS, rest_api: DAY_MS } as const;
 type Door = keyof typeof SESSION_MS;
 
-export async function signIn(tx: Tx, checked: AccountRow, via: Door): Promise<string> {
-  // A reset while the old password was being checked must leave no session behind.
+/** A password that was reset while it was being checked must open nothing. */
+export async function refuseIfReset(tx: Tx, checked: AccountRow): Promise<void> {
   const account = await findAccount(tx.db, checked.username);
   if (account?.password_hash !== checked.password_hash) throw wrongPassword();
+}
+
+export async function signIn(tx: Tx, checked: AccountRow, via: Door): Promise<string> {
+  await refuseIfReset(tx, checked);
   return openSession(tx, checked.username, via, "");
 }
 

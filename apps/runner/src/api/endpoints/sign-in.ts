@@ -6,7 +6,7 @@ import { setPassword } from "../../auth/accounts.ts";
 import { FIRST_ADMIN } from "../../auth/first-admin.ts";
 import { hashNewPassword, MAX_PASSWORD_LENGTH } from "../../auth/passwords.ts";
 import { roles } from "../../auth/roles.ts";
-import { signIn, signInByLink } from "../../auth/sign-in.ts";
+import { refuseIfReset, signIn, signInByLink } from "../../auth/sign-in.ts";
 import { type AccountRow, deleteToken } from "../../store/accounts.ts";
 import { dropSessionCookie, refuseOtherSites, setSessionCookie } from "../callers.ts";
 import { type Caller, endpoint, type PublicCall } from "../endpoint.ts";
@@ -107,18 +107,23 @@ export const signInEndpoints = [
     async (call) => {
       const { body, caller, audited } = call;
       const { username } = caller;
-      await checkPassword(call, { username, password: body.password }, caller.via).catch(
-        (error: unknown) => {
-          // A 401 would tell the client that its session is over.
-          throw isWrongPassword(error)
-            ? refusal("user/wrong-password", "The current password is wrong.", "Type it again.")
-            : error;
-        },
-      );
-      const hash = await hashNewPassword(body.new_password);
-      await audited({ action: "users reset-password", target: username }).write((tx) =>
-        setPassword(tx, username, hash, caller.id),
-      );
+      try {
+        const account = await checkPassword(
+          call,
+          { username, password: body.password },
+          caller.via,
+        );
+        const hash = await hashNewPassword(body.new_password);
+        await audited({ action: "users reset-password", target: username }).write(async (tx) => {
+          await refuseIfReset(tx, account);
+          await setPassword(tx, username, hash, caller.id);
+        });
+      } catch (error) {
+        // A 401 would tell the client that its session is over.
+        throw isWrongPassword(error)
+          ? refusal("user/wrong-password", "The current password is wrong.", "Type it again.")
+          : error;
+      }
     },
   ),
 ];
