@@ -1,17 +1,16 @@
 import type { Command } from "commander";
-import { recordChange } from "../store/audit.ts";
+import { type Actor, type Change, recordChange, withAudit } from "../store/audit.ts";
+import type { Store } from "../store/store.ts";
 import { userName, withRuntime } from "./session.ts";
 
 /** The commands that change something, with how many of their arguments are names. The rest may be secrets. */
 const NAMING_ARGUMENTS: Readonly<Record<string, number>> = {
   "dags pause": 1,
   "dags unpause": 1,
-  "dags trigger": 1,
   "dags cancel": 2,
   "dags mark": 3,
   "tasks clear": 1,
   "tasks mark": 4,
-  "backfill create": 0,
   "backfill cancel": 1,
   "connections add": 1,
   "connections delete": 1,
@@ -38,12 +37,19 @@ const NAMING_ARGUMENTS: Readonly<Record<string, number>> = {
 export async function auditCommand(command: Command): Promise<void> {
   const action = `${command.parent?.name()} ${command.name()}`;
   const count = NAMING_ARGUMENTS[action];
-  const { dryRun, dagId, username, runId, taskRegex } = command.opts();
+  const { dryRun, runId, taskRegex } = command.opts();
   if (count === undefined || dryRun) return;
-  const names = [dagId, username, ...command.args.slice(0, count), runId, taskRegex];
+  const names = [...command.args.slice(0, count), runId, taskRegex];
   const [target = "", ...details] = names.filter(Boolean) as string[];
   const change = { action, target, detail: details.join(" ") };
-  await withRuntime(({ store }) =>
-    store.write((tx) => recordChange(tx, { actor: userName(), via: "cli" }, change)),
-  );
+  await withRuntime(({ store }) => store.write((tx) => recordChange(tx, actor(), change)));
+}
+
+/** For a command that may go on to wait for what it started, and be interrupted then. */
+export function audited(store: Store, change: Change): Store {
+  return withAudit(store, actor(), change);
+}
+
+function actor(): Actor {
+  return { actor: userName(), via: "cli" };
 }

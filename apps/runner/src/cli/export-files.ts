@@ -1,7 +1,9 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { refusal } from "@millrace/core";
+import { readTextFile } from "../project/text-file.ts";
 import { writeWhole } from "../project/write-whole.ts";
-import { parseJsonInput, readTextFile } from "./inputs.ts";
+import { parseJsonInput } from "./inputs.ts";
 import { tell } from "./terminal.ts";
 
 /** A JSON or, by its name, a YAML file. */
@@ -27,10 +29,18 @@ export async function readDataFile(path: string): Promise<unknown> {
   return document.toJS();
 }
 
-/** To stdout for `-`, and else to a file that only its owner can read. */
+/** To stdout for `-` or its device, and else to a file that only its owner can read. */
 export function writeExport(path: string, text: string, what: string): void {
-  if (path === "-") return void process.stdout.write(text);
-  writeWhole(resolve(path), text);
+  if (path === "-" || path === "/dev/stdout") return void process.stdout.write(text);
+  const target = existsSync(path) ? realpathSync(path) : resolve(path);
+  if (statSync(target, { throwIfNoEntry: false })?.isFile() === false) {
+    throw refusal(
+      "cli/unwritable",
+      `${path} is a folder, a pipe or a device, and not a file.`,
+      "Give the name of a file, or - for stdout.",
+    );
+  }
+  writeWhole(target, text);
   tell(`Wrote ${what} to ${path}.`);
 }
 

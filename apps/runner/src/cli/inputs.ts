@@ -1,4 +1,3 @@
-import { readFileSync, statSync } from "node:fs";
 import { refusal } from "@millrace/core";
 import { parseInstant, unknownTask } from "@millrace/core/engine";
 import { InvalidArgumentError } from "commander";
@@ -71,23 +70,4 @@ export function matchTasks({ manifest, graph }: Version, pattern: string): strin
   const matching = [...graph.tasks.keys()].filter((taskId) => expression.test(taskId));
   if (matching.length === 0) throw unknownTask(manifest.id, pattern, graph.tasks.keys());
   return matching;
-}
-
-/** `-` stands for stdin. */
-export function readTextFile(path: string): string {
-  try {
-    const bytes = readFileSync(path === "-" ? 0 : path);
-    // While its latest stat is of a pipe, Node follows no links and so cannot find installed packages.
-    statSync(".");
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch (cause) {
-    const { code } = cause as NodeJS.ErrnoException;
-    if (code === "ERR_ENCODING_INVALID_ENCODED_DATA")
-      throw refusal("cli/unreadable", `${path} is not UTF-8 text.`, "Save it as UTF-8.");
-    throw refusal(
-      "cli/unreadable",
-      `${path} cannot be read (${code}).`,
-      "Check its path and its permissions.",
-    );
-  }
 }

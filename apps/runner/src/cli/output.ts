@@ -1,5 +1,6 @@
 import { didYouMean, refusal } from "@millrace/core";
 import { Option } from "commander";
+import widthOf from "fast-string-width";
 import { paint, print, printable, tell } from "./terminal.ts";
 
 export type Format = "table" | "json" | "yaml" | "plain";
@@ -75,15 +76,12 @@ const STATE_COLOURS = {
   skipped: "magenta",
   running: "cyan",
 } as const;
-const WIDE =
-  /[\p{Script=Hangul}\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Emoji_Presentation}]/gu;
 
 export function formatTable(
   names: readonly string[],
   rows: readonly (readonly string[])[],
   { isPlain = false } = {},
 ): string {
-  const widthOf = (text: string): number => Array.from(text.replace(WIDE, "  ")).length;
   const lines = [names, ...rows].map((cells) =>
     cells.map((cell) => printable(cell.replace(/\r?\n|\t/g, " "))),
   );

@@ -14,7 +14,9 @@ export function startRetention(
   if (retentionMs === null) return async () => {};
   let cleaning: Promise<void> | undefined;
   const clean = (): void => {
-    cleaning ??= cleanHistory(project, store, { before: Date.now() - retentionMs })
+    cleaning ??= store
+      .now()
+      .then((now) => cleanHistory(project, store, { before: now - retentionMs }))
       .then(({ dag_run }) => {
         if (dag_run > 0) notify("info", `Deleted ${dag_run} run(s) older than MILLRACE_RETENTION.`);
       }, onError)

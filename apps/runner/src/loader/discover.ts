@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { refusal } from "@millrace/core";
 import type { Project } from "../project/project.ts";
@@ -15,10 +15,11 @@ export function discoverDagFiles({ home, dagsDir }: Project): string[] {
     for (const entry of listFolder(folder)) {
       if (IGNORED_NAME.test(entry.name)) continue;
       const path = join(folder, entry.name);
-      const target = entry.isSymbolicLink() ? statSync(path, { throwIfNoEntry: false }) : entry;
-      if (target?.isFile() && CODE_FILE.test(path) && !NOT_A_DAG_FILE.test(path))
+      // A link that leads nowhere, or in a circle, is neither a file nor a folder.
+      const target = entry.isSymbolicLink() && existsSync(path) ? statSync(path) : entry;
+      if (target.isFile() && CODE_FILE.test(path) && !NOT_A_DAG_FILE.test(path))
         found.push(relative(home, path));
-      if (!target?.isDirectory()) continue;
+      if (!target.isDirectory()) continue;
       // A link may lead back to where it lies.
       const real = realpathSync(path);
       if (!linked.has(real) && linked.add(real)) visit(path);

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { linkSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { unwritable } from "./project.ts";
+import { unwritable } from "./state-dir.ts";
 
 /** The file appears complete or not at all, for its owner alone. With `keep`, one that exists stays. */
 export function writeWhole(path: string, text: string, { keep = false } = {}): void {

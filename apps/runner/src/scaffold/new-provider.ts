@@ -12,7 +12,7 @@ import { dirname, join, resolve } from "node:path";
 import { refusal } from "@millrace/core";
 import { runnerDir } from "../project/installation.ts";
 import { readManifest } from "../project/packages.ts";
-import { unwritable } from "../project/project.ts";
+import { unwritable } from "../project/state-dir.ts";
 import { type NewPackage, standaloneSettings, workspaceSettings } from "./manifests.ts";
 
 const MAX_NAME_LENGTH = 30;

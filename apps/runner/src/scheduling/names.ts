@@ -1,14 +1,10 @@
 import { refusal } from "@millrace/core";
-import { limits } from "@millrace/core/engine";
+import { ID_RULE, isId, limits } from "@millrace/core/engine";
 
 /** Connection ids and pool names go into URLs, commands and the names of environment variables. */
 export function checkName(what: string, name: string): void {
-  if (/^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(name) && name.length <= limits.idLength) return;
-  throw refusal(
-    "name/invalid",
-    `${what} cannot be ${quoted(name)}.`,
-    `Use at most ${limits.idLength} letters, digits, "_", "." and "-".`,
-  );
+  if (isId(name)) return;
+  throw refusal("name/invalid", `${what} cannot be ${quoted(name)}.`, `Use ${ID_RULE}.`);
 }
 
 export function checkVariableKey(key: string): void {

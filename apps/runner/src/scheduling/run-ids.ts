@@ -14,7 +14,7 @@ export function runIdFor(type: RunType, time: number, microseconds = 0): string 
 /** An id that a caller chose must not be one that the scheduler could need later. */
 export function checkOwnRunId(runId: string): void {
   const isPlain =
-    /^[\p{L}\p{N}_][\p{L}\p{N}_.~:+-]*$/u.test(runId) && runId.length <= MAX_RUN_ID_LENGTH;
+    /^[\p{L}\p{N}_][\p{L}\p{N}\p{M}_.~:+-]*$/u.test(runId) && runId.length <= MAX_RUN_ID_LENGTH;
   if (isPlain && !/^(scheduled|backfill|asset_triggered)__/.test(runId)) return;
   throw refusal(
     "run/invalid-id",

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:f
 import { dirname } from "node:path";
 import { refusal } from "@millrace/core";
 import { sql } from "kysely";
-import { unwritable } from "../project/project.ts";
+import { unwritable } from "../project/state-dir.ts";
 import { copyTables } from "../store/copy.ts";
 import { openDatabase } from "../store/open.ts";
 import type { Store } from "../store/store.ts";

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { refusal } from "@millrace/core";
-import { prepareStateDir, type Project } from "../project/project.ts";
+import type { Project } from "../project/project.ts";
+import { prepareStateDir } from "../project/state-dir.ts";
 import { createStore, type Store } from "./store.ts";
 
 export function sqlitePath({ stateDir }: Project): string {

@@ -11,8 +11,9 @@ import {
   type RunCounts,
 } from "../../store/backfills.ts";
 import type { Db } from "../../store/tables.ts";
+import { audited } from "../audit.ts";
 import { parseConf, parseDate, wholeNumber } from "../inputs.ts";
-import { isoTime, type OutputOptions, outputOption, printRows } from "../output.ts";
+import { isoTime, outputOption, type OutputOptions, printRows } from "../output.ts";
 import { loadDag, loadWorkingDag, userName, watchUntil, withRuntime } from "../session.ts";
 import { counted, paint, tell, warn } from "../terminal.ts";
 
@@ -105,7 +106,8 @@ async function create(runtime: Runtime, options: CreateOptions): Promise<void> {
     return tell(`Dry run: ${summary(steps)}`);
   }
 
-  const { backfill, steps } = await createBackfill(store, runtime.validateParams, {
+  const change = { action: "backfill create", target: dagId };
+  const { backfill, steps } = await createBackfill(audited(store, change), runtime.validateParams, {
     ...options,
     ...span,
     conf,

@@ -12,6 +12,7 @@ import {
   parseConnectionUri,
 } from "@millrace/core/engine";
 import { type Command, Option } from "commander";
+import { readTextFile } from "../../project/text-file.ts";
 import type { Runtime } from "../../runtime.ts";
 import {
   connectionExists,
@@ -23,8 +24,7 @@ import {
 import { connectionTypesOf, testConnection } from "../../services/providers.ts";
 import { listConnections } from "../../store/secrets.ts";
 import { asJsonFile, readDataFile, writeExport } from "../export-files.ts";
-import { readTextFile } from "../inputs.ts";
-import { type OutputOptions, outputOption, printRows } from "../output.ts";
+import { outputOption, type OutputOptions, printRows } from "../output.ts";
 import { withRuntime } from "../session.ts";
 import { counted, print, tell, warn } from "../terminal.ts";
 

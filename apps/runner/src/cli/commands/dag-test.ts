@@ -9,10 +9,11 @@ import { requireLoadedDag } from "../../services/lookup.ts";
 import { readColumnChanges, readShownResult } from "../../services/task-output.ts";
 import { triggerRun } from "../../services/trigger.ts";
 import { whyRun } from "../../services/why.ts";
+import { listFiles } from "../../store/dag-files.ts";
 import type { StoreEvent } from "../../store/events.ts";
 import { type InstanceRow, wholeTasks } from "../../store/instances.ts";
 import { getRun, hasTestWork } from "../../store/runs.ts";
-import type { DagRow, RunRow } from "../../store/tables.ts";
+import type { DagRow, Db, RunRow } from "../../store/tables.ts";
 import { listTries } from "../../store/tries.ts";
 import { matchTasks, parseConf, parseDate } from "../inputs.ts";
 import { INTERRUPTED, onInterrupts } from "../interrupts.ts";
@@ -65,6 +66,7 @@ async function testDag(
     store.db,
     await resolveDagName(runtime, name, options.dagfilePath),
   );
+  await warnOfCopies(store.db, dag);
   const version = await store.version(dag.version);
   const date = parseDate(dateText, version, "The date");
   const assumeDone =
@@ -127,6 +129,16 @@ async function testDag(
   return isInterrupted ? INTERRUPTED : 1;
 }
 
+/** Someone who copied a file and edits the copy would otherwise test the original unawares. */
+async function warnOfCopies(db: Db, { dag_id, file }: DagRow): Promise<void> {
+  for (const { path, declared } of await listFiles(db)) {
+    if (path !== file && declared.some(({ id }) => id === dag_id))
+      warn(
+        `${path} declares "${dag_id}" too. This runs the one in ${file}; give the other another id.`,
+      );
+  }
+}
+
 function showEvent(event: StoreEvent, prefix: string, home: string): void {
   if (event.kind === "notice") return warn(printable(event.message));
   if (event.kind === "run")
@@ -146,7 +158,8 @@ function showEvent(event: StoreEvent, prefix: string, home: string): void {
 function waitExplainer({ store }: Runtime, dag: DagRow, { id }: RunRow): () => Promise<void> {
   let told = "";
   return async () => {
-    const { kind, sentence } = await whyRun(store, dag, await getRun(store.db, id), Date.now());
+    const run = await getRun(store.db, id);
+    const { kind, sentence } = await whyRun(store, dag, run, await store.now());
     if (kind !== told && (kind === "pool-full" || kind === "dag-full")) warn(sentence);
     told = kind;
   };

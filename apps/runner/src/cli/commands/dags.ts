@@ -151,7 +151,7 @@ async function matchDags(runtime: Runtime, pattern: string): Promise<string[]> {
 
 async function nextExecution(runtime: Runtime, dagId: string, count: number): Promise<void> {
   const { dag, version } = await loadWorkingDag(runtime, dagId);
-  const now = Date.now();
+  const now = await runtime.store.now();
   let last: Interval | null = cursorOf(dag);
   for (let printed = 0; printed < count; printed++) {
     last = nextInterval(version.manifest.timetable, last, now);

@@ -90,7 +90,7 @@ export function addDbCommands(db: Command): void {
 async function cleanUp({ project, store }: Runtime, options: CleanOptions): Promise<void> {
   const { olderThan, cleanBeforeTimestamp = "" } = options;
   const before = olderThan
-    ? Date.now() - parseDuration(olderThan, "--older-than")
+    ? (await store.now()) - parseDuration(olderThan, "--older-than")
     : parseInstant(cleanBeforeTimestamp, "UTC", "--clean-before-timestamp");
   const request = { before, onlyLogs: options.tables === "log", batchSize: options.batchSize };
   const printCounts = (counts: CleanCounts): Promise<void> =>

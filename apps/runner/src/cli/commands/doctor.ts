@@ -1,14 +1,15 @@
 import type { Command } from "commander";
-import { prepareStateDir, readProject } from "../../project/project.ts";
+import { readProject } from "../../project/project.ts";
+import { prepareStateDir } from "../../project/state-dir.ts";
 import {
   examineDags,
   examineFolders,
   examineNode,
   examineServices,
-  type Finding,
   failure,
+  type Finding,
 } from "../../services/doctor.ts";
-import { type OutputOptions, outputOption, printRows } from "../output.ts";
+import { outputOption, type OutputOptions, printRows } from "../output.ts";
 import { loadAllDags, withRuntime } from "../session.ts";
 import { paint, print, printable } from "../terminal.ts";
 

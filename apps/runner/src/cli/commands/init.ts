@@ -3,7 +3,8 @@ import { dirname, join, relative, resolve } from "node:path";
 import type { Command } from "commander";
 import { runnerDir } from "../../project/installation.ts";
 import { comesWithRunner, findPackage, readManifest } from "../../project/packages.ts";
-import { projectHome, unwritable } from "../../project/project.ts";
+import { projectHome } from "../../project/project.ts";
+import { unwritable } from "../../project/state-dir.ts";
 import { print } from "../terminal.ts";
 
 const STARTER_FILES = ["dags/hello.ts", "data/cities.csv"];

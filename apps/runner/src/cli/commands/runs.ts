@@ -10,8 +10,9 @@ import { whyRun } from "../../services/why.ts";
 import { getRun, listRuns } from "../../store/runs.ts";
 import type { Tx } from "../../store/store.ts";
 import type { RunRow } from "../../store/tables.ts";
+import { audited } from "../audit.ts";
 import { parseConf, parseDate, wholeNumber } from "../inputs.ts";
-import { type OutputOptions, outputOption, printRows } from "../output.ts";
+import { outputOption, type OutputOptions, printRows } from "../output.ts";
 import { runFields } from "../rows.ts";
 import { loadDag, userName, watchUntil, withRuntime } from "../session.ts";
 import { printable, tell, warn } from "../terminal.ts";
@@ -110,7 +111,8 @@ async function trigger(
   const conf = parseConf(options.conf);
   const { dag, version } = await loadDag(runtime, dagId);
   const date = parseDate(options.logicalDate, version, "--logical-date");
-  const queued = await triggerRun(store, runtime.validateParams, {
+  const change = { action: "dags trigger", target: dagId, detail: options.runId };
+  const queued = await triggerRun(audited(store, change), runtime.validateParams, {
     dagId,
     conf,
     date,

@@ -60,7 +60,7 @@ async function tryTask(
   const pool = runtime.pool("tasks");
   pool.grow(1);
   const dag = await requireLoadedDag(store.db, await resolveDagName(runtime, target.dagId));
-  const trial = await prepareTrial(store, dag, { ...target, conf }, Date.now());
+  const trial = await prepareTrial(store, dag, { ...target, conf }, await store.now());
   if (trial.source && trial.task.upstream.length > 0)
     tell(`Values of upstream tasks come from run ${trial.source.run_id}.`);
 

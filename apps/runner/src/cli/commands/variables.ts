@@ -6,11 +6,12 @@ import {
   variablesToExport,
 } from "@millrace/core/engine";
 import { type Command, Option } from "commander";
+import { readTextFile } from "../../project/text-file.ts";
 import type { Runtime } from "../../runtime.ts";
 import { removeVariable, requireStoredVariable, saveVariable } from "../../services/variables.ts";
 import { findVariable, listVariables } from "../../store/secrets.ts";
 import { asJsonFile, readDataFile, writeExport } from "../export-files.ts";
-import { parseJsonInput, readTextFile } from "../inputs.ts";
+import { parseJsonInput } from "../inputs.ts";
 import { outputOption, printRows } from "../output.ts";
 import { withRuntime } from "../session.ts";
 import { counted, print, tell, warn } from "../terminal.ts";

@@ -1,0 +1,100 @@
+// What a project's folder, a shell or a keyboard can do to a command.
+import { execFileSync, spawnSync } from "node:child_process";
+import {
+  closeSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
+import { expect, test } from "vitest";
+import { listChanges } from "../src/store/audit.ts";
+import { openDatabase } from "../src/store/open.ts";
+import { bin, createProject } from "./project.ts";
+
+const daily = (word) =>
+  `export default defineDag({ id: "d", schedule: "@daily", startDate: "2024-01-01" }, (dag) => { dag.task("t", {}, () => note("ran", "${word}")); });`;
+
+test("a .env folder and a link that leads in a circle are passed over", async () => {
+  const project = createProject({ "d.ts": daily("") });
+  mkdirSync(project.path(".env"));
+  symlinkSync("loop.ts", project.path("dags/loop.ts"));
+  expect(await project.json("dags", "list")).toMatchObject([{ dag_id: "d" }]);
+});
+
+test.each(["utf16le", "latin1"])("a .env in %s is refused, and not misread", async (encoding) => {
+  const project = createProject();
+  const mark = encoding === "utf16le" ? "\ufeff" : "";
+  project.write(".env", Buffer.from(`${mark}MILLRACE_VAR_CITY=Zürich\n`, encoding));
+  expect(await project.run("variables", "get", "city", "--default", "none")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(".env is not UTF-8 text"),
+  });
+  project.write(".env", "\ufeffMILLRACE_VAR_CITY=Zürich\r\n");
+  expect((await project.ok("variables", "get", "city")).stdout).toBe("Zürich\n");
+});
+
+test("an export goes through a link, and replaces nothing but a file", async () => {
+  const project = createProject();
+  project.write("real.json");
+  symlinkSync("real.json", project.path("link.json"));
+  await project.ok("pools", "export", "link.json");
+  expect(lstatSync(project.path("link.json")).isSymbolicLink()).toBe(true);
+  expect(project.read("real.json")).toContain("default_pool");
+
+  execFileSync("mkfifo", [project.path("pipe")]);
+  expect(await project.run("pools", "export", "pipe")).toMatchObject({ code: 1 });
+  expect(statSync(project.path("pipe")).isFIFO()).toBe(true);
+});
+
+test.skipIf(!existsSync("/dev/full"))("output that a full disk refuses fails the command", () => {
+  const project = createProject();
+  const full = openSync("/dev/full", "w");
+  const { status, stderr } = spawnSync(process.execPath, [bin, "pools", "export", "-"], {
+    env: project.env,
+    stdio: ["ignore", full, "pipe"],
+    encoding: "utf8",
+  });
+  closeSync(full);
+  expect([status, stderr]).toEqual([1, expect.stringContaining("ENOSPC")]);
+});
+
+test("a trigger and a backfill are audited though the wait for them is interrupted", async () => {
+  const project = createProject({ "d.ts": daily("") });
+  const span = ["--from-date", "2024-01-01", "--to-date", "2024-01-02"];
+  for (const args of [
+    ["dags", "trigger", "d", "-r", "mine"],
+    ["backfill", "create", "--dag-id", "d", ...span],
+  ]) {
+    const command = project.start([...args, "--wait"]);
+    await expect.poll(() => command.stderr).toContain("No scheduler is running");
+    command.child.kill("SIGINT");
+    await command.done;
+  }
+  const store = await openDatabase(project.path(".millrace/millrace.db"));
+  const { items } = await listChanges(store.db, "", { limit: 9, offset: 0 }).finally(store.close);
+  expect(items).toMatchObject([
+    { via: "cli", action: "backfill create", target: "d" },
+    { via: "cli", action: "dags trigger", target: "d", detail: "mine" },
+  ]);
+});
+
+test("dags test says which of two files with one id it runs", async () => {
+  const project = createProject({ "a.ts": daily("original"), "b.ts": daily("copy") });
+  const { stderr } = await project.ok("dags", "test", "d");
+  expect(stderr).toContain('dags/b.ts declares "d" too. This runs the one in dags/a.ts');
+  expect(project.notes("ran")).toEqual(["original"]);
+});
+
+test("names with combining marks are taken, and line up in a table", async () => {
+  const project = createProject({ "d.ts": daily("") });
+  await project.ok("dags", "trigger", "d", "-r", "हिन्दी");
+  await project.ok("pools", "set", "ที่นี่", "1");
+  await project.ok("pools", "set", "ＡＢ", "2");
+  const { stdout } = await project.ok("pools", "list", "-o", "plain");
+  expect(stdout).toContain("default_pool  128");
+  expect(stdout).toContain(`ที่นี่${" ".repeat(12)}1`);
+  expect(stdout).toContain(`ＡＢ${" ".repeat(10)}2`);
+});
