@@ -74,7 +74,9 @@ test("a trigger and a backfill are audited though the wait for them is interrupt
     await command.done;
   }
   const store = await openDatabase(project.path(".millrace/millrace.db"));
-  const { items } = await listChanges(store.db, "", { limit: 9, offset: 0 }).finally(store.close);
+  const { items } = await listChanges(store.db, "", { limit: 9, offset: 0 }).finally(() =>
+    store.close(),
+  );
   expect(items).toMatchObject([
     { via: "cli", action: "backfill create", target: "d" },
     { via: "cli", action: "dags trigger", target: "d", detail: "mine" },

@@ -47,3 +47,8 @@ export function writeExport(path: string, text: string, what: string): void {
 export function asJsonFile(data: unknown): string {
   return `${JSON.stringify(data, null, 2)}\n`;
 }
+
+/** In the version that Python reads, which quotes words such as "no". */
+export async function asYaml(data: unknown): Promise<string> {
+  return (await import("yaml")).stringify(data, { version: "1.1" });
+}

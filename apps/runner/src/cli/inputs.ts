@@ -1,6 +1,6 @@
 import { refusal } from "@millrace/core";
 import { parseInstant, unknownTask } from "@millrace/core/engine";
-import { InvalidArgumentError } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import type { Version } from "../store/versions.ts";
 
 export function wholeNumber(
@@ -70,4 +70,8 @@ export function matchTasks({ manifest, graph }: Version, pattern: string): strin
   const matching = [...graph.tasks.keys()].filter((taskId) => expression.test(taskId));
   if (matching.length === 0) throw unknownTask(manifest.id, pattern, graph.tasks.keys());
   return matching;
+}
+
+export function mapIndexOption(): Option {
+  return new Option("--map-index <index>", "one item of a mapped task").argParser(wholeNumber(-1));
 }

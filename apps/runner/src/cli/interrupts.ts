@@ -1,3 +1,5 @@
+import { counted } from "./terminal.ts";
+
 /** The exit code after Ctrl-C. */
 export const INTERRUPTED = 130;
 
@@ -15,4 +17,8 @@ export function onInterrupts(...handlers: (() => void)[]): () => void {
   };
   process.on("SIGINT", listener).on("SIGTERM", listener);
   return () => void process.off("SIGINT", listener).off("SIGTERM", listener);
+}
+
+export function drainingText(running: number): string {
+  return `Letting ${counted(running, "running task")} finish. Press Ctrl-C again to stop now.`;
 }

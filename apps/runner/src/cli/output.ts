@@ -1,7 +1,8 @@
 import { didYouMean, refusal } from "@millrace/core";
 import { Option } from "commander";
-import widthOf from "fast-string-width";
-import { paint, print, printable, tell } from "./terminal.ts";
+import { asYaml } from "./export-files.ts";
+import { formatTable } from "./table.ts";
+import { print, tell } from "./terminal.ts";
 
 export type Format = "table" | "json" | "yaml" | "plain";
 
@@ -19,8 +20,6 @@ export function outputOption(): Option {
 export function columnsOption(): Option {
   return new Option("--columns <names>", "the fields to show, with commas between");
 }
-
-export { isoTime } from "../iso-time.ts";
 
 /** JSON and YAML hold every field. A table shows `brief`, and says `whenEmpty` instead of nothing. */
 export async function printRows<Row extends object>(
@@ -46,11 +45,7 @@ export async function printRows<Row extends object>(
     const data = asked
       ? rows.map((row) => Object.fromEntries(asked.map((name) => [name, valueOf(row, name)])))
       : rows;
-    return print(
-      output === "json"
-        ? JSON.stringify(data)
-        : (await import("yaml")).stringify(data, { version: "1.1" }).trimEnd(),
-    );
+    return print(output === "json" ? JSON.stringify(data) : (await asYaml(data)).trimEnd());
   }
   if (rows.length === 0) return tell(whenEmpty);
   const names = asked ?? brief ?? all;
@@ -67,44 +62,4 @@ function cellText(value: unknown): string {
   if (value === null || value === undefined) return "";
   if (Array.isArray(value)) return value.map(cellText).join(", ");
   return typeof value === "string" ? value : JSON.stringify(value);
-}
-
-const STATE_COLOURS = {
-  success: "green",
-  failed: "red",
-  upstream_failed: "yellow",
-  skipped: "magenta",
-  running: "cyan",
-} as const;
-
-export function formatTable(
-  names: readonly string[],
-  rows: readonly (readonly string[])[],
-  { isPlain = false } = {},
-): string {
-  const lines = [names, ...rows].map((cells) =>
-    cells.map((cell) => printable(cell.replace(/\r?\n|\t/g, " "))),
-  );
-  const widths = names.map((_name, column) =>
-    lines.reduce((most, cells) => Math.max(most, widthOf(cells[column] ?? "")), 0),
-  );
-  const [header = "", ...body] = lines.map((cells) =>
-    cells
-      .map((cell, column) => {
-        const colour =
-          !isPlain && names[column] === "state"
-            ? STATE_COLOURS[cell as keyof typeof STATE_COLOURS]
-            : undefined;
-        return (
-          (colour ? paint(colour, cell) : cell) + " ".repeat((widths[column] ?? 0) - widthOf(cell))
-        );
-      })
-      .join("  ")
-      .trimEnd(),
-  );
-  return (
-    isPlain
-      ? [header, ...body]
-      : [paint("bold", header), widths.map((width) => "─".repeat(width)).join("  "), ...body]
-  ).join("\n");
 }

@@ -14,6 +14,8 @@ import { addPoolCommands } from "./commands/pools.ts";
 import { addProviderCommands } from "./commands/providers.ts";
 import { addRunCommands } from "./commands/runs.ts";
 import { addServeCommands } from "./commands/serve.ts";
+import { addTaskClearCommand } from "./commands/task-clear.ts";
+import { addTaskLogsCommand } from "./commands/task-logs.ts";
 import { addTaskTestCommands } from "./commands/task-test.ts";
 import { addTaskCommands } from "./commands/tasks.ts";
 import { addTokenCommands, addUserCommands } from "./commands/users.ts";
@@ -53,7 +55,14 @@ export function createProgram(): Command {
     addDagTestCommand,
     addRunCommands,
   );
-  group("tasks", "See, try, clear and mark tasks", addTaskCommands, addTaskTestCommands);
+  group(
+    "tasks",
+    "See, try, clear and mark tasks",
+    addTaskCommands,
+    addTaskLogsCommand,
+    addTaskClearCommand,
+    addTaskTestCommands,
+  );
   addWhyCommand(program);
   group("backfill", "Run past intervals", addBackfillCommands);
   group("connections", "Where services are, and how to sign in", addConnectionCommands);

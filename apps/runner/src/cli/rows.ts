@@ -1,10 +1,10 @@
 // The fields that commands print, under Airflow's names.
 import { join } from "node:path";
 import { summariseSchedule } from "@millrace/core/engine";
+import { isoTime } from "../iso-time.ts";
 import type { Runtime } from "../runtime.ts";
 import type { InstanceRow } from "../store/instances.ts";
 import type { DagRow, RunRow } from "../store/tables.ts";
-import { isoTime } from "./output.ts";
 
 export async function dagFields({ project, store }: Runtime, dag: DagRow) {
   const { manifest, number } = await store.version(dag.version);

@@ -1,147 +1,19 @@
-import { existsSync, realpathSync } from "node:fs";
-import { basename, relative, resolve } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { refusal } from "@millrace/core";
-import { CODE_FILE } from "../loader/discover.ts";
-import { mayLoadDifferently } from "../loader/loader.ts";
-import { type Project, readProject } from "../project/project.ts";
+import { readProject } from "../project/project.ts";
 import { createRuntime, type Runtime } from "../runtime.ts";
-import { hasLiveScheduler } from "../services/live-processes.ts";
-import { requireDag, requireLoadedDag } from "../services/lookup.ts";
-import { type FileState, type FileSummary, listFiles, listLoadErrors } from "../store/dag-files.ts";
-import { findDag } from "../store/dags.ts";
 import { openStore } from "../store/open.ts";
-import type { DagRow } from "../store/tables.ts";
-import type { Version } from "../store/versions.ts";
 
-/** Opens the project for as long as one command takes. */
-export async function withRuntime<T>(work: (runtime: Runtime) => Promise<T>): Promise<T> {
-  const project = readProject(process.env);
+/** Opens the project for as long as one command takes. `env` is what its flags set. */
+export async function withRuntime<T>(
+  work: (runtime: Runtime) => Promise<T>,
+  env: NodeJS.ProcessEnv = {},
+): Promise<T> {
+  const project = readProject({ ...process.env, ...env });
   const runtime = createRuntime(project, await openStore(project));
   try {
     return await work(runtime);
   } finally {
     await runtime.close();
   }
-}
-
-/** A running scheduler loaded the files in its own environment, which is the one that counts. */
-async function reloadRule({ store }: Runtime): Promise<(state: FileState) => boolean> {
-  const isScheduled = await hasLiveScheduler(store.db, await store.now());
-  return (state) => mayLoadDifferently(state) && (!isScheduled || state.errorCode !== null);
-}
-
-export async function loadAllDags(runtime: Runtime, { force = false } = {}): Promise<void> {
-  const shouldReload = await reloadRule(runtime);
-  await runtime.loader.refresh((_path, state) => force || shouldReload(state));
-}
-
-/** How long a command about one DAG waits for other files, which may hang. */
-const OTHER_FILES_MS = 700;
-
-/** Reads the DAG files, until at least the one that the name stands for is done. */
-async function loadFor(runtime: Runtime, name: string): Promise<void> {
-  const { store, loader, project } = runtime;
-  const known = await findDag(store.db, name);
-  const shouldReload = await reloadRule(runtime);
-  const refreshed = loader
-    .refresh(
-      (path, state) => (known?.status !== "active" || path === known.file) && shouldReload(state),
-    )
-    .then(() => true);
-  refreshed.catch(() => {});
-  while (!(await Promise.race([refreshed, sleep(OTHER_FILES_MS, false, { ref: false })]))) {
-    const dag = await findDag(store.db, name);
-    const isSpelledOut = CODE_FILE.test(name) || name.includes("/");
-    const path =
-      dag?.status === "active"
-        ? dag.file
-        : isSpelledOut && filesNamed(project, await listFiles(store.db), name)[0]?.path;
-    if (path && !loader.isLoading(path)) return;
-  }
-}
-
-export interface LoadedDag {
-  readonly dag: DagRow;
-  readonly version: Version;
-}
-
-export async function loadDag(runtime: Runtime, dagId: string): Promise<LoadedDag> {
-  await loadFor(runtime, dagId);
-  const dag = await requireDag(runtime.store.db, dagId);
-  return { dag, version: await runtime.store.version(dag.version) };
-}
-
-/** Refuses a DAG whose file is broken or gone, where `loadDag` gives its last version. */
-export async function loadWorkingDag(runtime: Runtime, dagId: string): Promise<LoadedDag> {
-  const loaded = await loadDag(runtime, dagId);
-  await requireLoadedDag(runtime.store.db, dagId);
-  return loaded;
-}
-
-/** The id that a name stands for: itself, or that of the only DAG in the file of that name. */
-export async function resolveDagName(
-  runtime: Runtime,
-  name: string,
-  inFile?: string,
-): Promise<string> {
-  const { project, store } = runtime;
-  await loadFor(runtime, inFile ?? name);
-  const dag = await findDag(store.db, name);
-  if (dag && dag.status !== "missing" && inFile === undefined) return name;
-
-  const fileName = inFile ?? name;
-  const [file, ...others] = filesNamed(project, await listFiles(store.db), fileName);
-  if (!file && (inFile !== undefined || (CODE_FILE.test(name) && existsSync(name)))) {
-    throw refusal(
-      "dag/unknown-file",
-      `${fileName} is not a DAG file in ${project.dagsDir}.`,
-      "Move it there, or set MILLRACE_HOME to its project.",
-    );
-  }
-  if (!file) return name;
-  if (others.length > 0)
-    throw refusal(
-      "dag/ambiguous-file",
-      `"${fileName}" could be ${[file, ...others].map(({ path }) => path).join(" or ")}.`,
-      "Give the whole path, or a DAG id.",
-    );
-
-  const ids = file.declared.map(({ id }) => id);
-  const error = (await listLoadErrors(store.db)).find(({ path }) => path === file.path);
-  if (error && (ids.length <= 1 || inFile !== undefined))
-    throw refusal(error.code, `${error.location}: ${error.message}`, error.remedy);
-  if (inFile === undefined ? ids.length === 1 : ids.includes(name))
-    return inFile === undefined ? (ids[0] as string) : name;
-  if (ids.length === 0)
-    throw refusal(
-      "dag/not-exported",
-      `${file.path} exports no DAG.`,
-      "Write `export default defineDag(…)`.",
-    );
-  throw refusal(
-    "dag/ambiguous-file",
-    `${file.path} holds the DAGs ${ids.join(", ")}.`,
-    `Name one of them, as in: millrace dags test ${ids[0]}`,
-  );
-}
-
-/** By its path from here, from the project or from dags/, or else by its last part; with or without the extension. */
-function filesNamed(
-  { home, dagsDir }: Project,
-  files: readonly FileSummary[],
-  name: string,
-): FileSummary[] {
-  const spellings = (path: string): string[] => [path, path.replace(CODE_FILE, "")];
-  const paths = [realpathSync("."), home, dagsDir].map((folder) =>
-    relative(home, resolve(folder, name)),
-  );
-  const byPath = files.filter(({ path }) =>
-    spellings(path).some((spelling) => paths.includes(spelling)),
-  );
-  return byPath.length > 0
-    ? byPath
-    : files.filter(({ path }) => spellings(basename(path)).includes(name));
 }
 
 /** Resolves when `read` gives a value. It is asked again whenever a run or a log has changed. */

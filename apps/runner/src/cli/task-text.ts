@@ -6,7 +6,7 @@ import { instanceName } from "../scheduling/reasons.ts";
 import type { LoadError } from "../store/dag-files.ts";
 import type { StoreEvent } from "../store/events.ts";
 import type { LogLine } from "../store/logs.ts";
-import { formatTable } from "./output.ts";
+import { formatTable } from "./table.ts";
 import { counted, paint, printable } from "./terminal.ts";
 
 const LEVEL_STYLES = { debug: "dim", warn: "yellow", error: "red" } as const;

@@ -4,7 +4,7 @@ import type { TaskQueue } from "../executors/queue.ts";
 import type { Runtime } from "../runtime.ts";
 import { BEAT_EVERY_MS } from "../scheduling/liveness.ts";
 import { EVERY_QUEUE } from "../scheduling/queue-room.ts";
-import { reviewDeliveries } from "../services/grant-slots.ts";
+import { reviewDeliveries } from "../services/deliveries.ts";
 import type { Job } from "../services/job.ts";
 import { abandonStrayLeases, validTokens } from "../services/reap.ts";
 import { type Room, takeStep } from "../services/step.ts";
@@ -14,7 +14,7 @@ import type { Tx } from "../store/store.ts";
 import { Inbox } from "./inbox.ts";
 import { Membership } from "./membership.ts";
 import { Reaper } from "./reaper.ts";
-import { RunningJobs, stoppedBecause } from "./running-jobs.ts";
+import { RunningJobs, stoppedBecause, toldToStop } from "./running-jobs.ts";
 import { createTroubleReporter, type Notify } from "./trouble.ts";
 import { Turns } from "./turns.ts";
 
@@ -107,7 +107,7 @@ export class Engine {
   /** Cuts a drain short by stopping the tasks, whose tries then count as failed. */
   stopTasks(): void {
     this.#state = "stopping";
-    this.#jobs.stopAll(stoppedBecause("Millrace was told to stop"));
+    this.#jobs.stopAll(toldToStop());
     this.#turns.want("step");
   }
 
@@ -201,7 +201,7 @@ export class Engine {
       result.jobs.map(({ lease }) => lease),
     );
     for (const job of result.jobs) this.#jobs.start(job, taker.id);
-    if (this.#state === "stopping") this.#jobs.stopAll(stoppedBecause("Millrace was told to stop"));
+    if (this.#state === "stopping") this.#jobs.stopAll(toldToStop());
     if (swept?.isPeerDying) this.#turns.wantIn("sweep", PEER_DYING_MS);
 
     const tasks = this.#runtime.pool("tasks");

@@ -10,7 +10,8 @@ import { keySource } from "../secrets/key.ts";
 import { liveProcesses } from "../services/live-processes.ts";
 import { reapProcess } from "../services/reap.ts";
 import { beatIfAlive, insertProcess } from "../store/processes.ts";
-import { isStall, type Tx, type WriteOptions } from "../store/store.ts";
+import { isStall } from "../store/stalls.ts";
+import type { Tx, WriteOptions } from "../store/store.ts";
 
 export type Role = "scheduler" | "worker" | "webserver" | "test";
 

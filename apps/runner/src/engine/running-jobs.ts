@@ -1,5 +1,5 @@
 import { MillraceError } from "@millrace/core";
-import { toErrorRecord } from "@millrace/core/engine";
+import { briefError } from "../brief-error.ts";
 import { runJob } from "../executors/run-job.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Job, Report } from "../services/job.ts";
@@ -74,7 +74,7 @@ export class RunningJobs {
         entry.ended = isFenced
           ? {
               ...report,
-              outcome: { kind: "failed", error: { ...toErrorRecord(unrenewed()), stack: "" } },
+              outcome: { kind: "failed", error: briefError(unrenewed()) },
             }
           : report;
         this.#listeners.onEnded(job);
@@ -106,6 +106,10 @@ export class RunningJobs {
       },
     };
   }
+}
+
+export function toldToStop(): MillraceError {
+  return stoppedBecause("Millrace was told to stop");
 }
 
 export function stoppedBecause(cause: string): MillraceError {

@@ -1,6 +1,6 @@
 import { MillraceError } from "@millrace/core";
 import { toErrorRecord } from "@millrace/core/engine";
-import { isStall } from "../store/store.ts";
+import { isStall } from "../store/stalls.ts";
 
 /** A line for the console of a long-running command. */
 export type Notify = (level: "info" | "warn" | "error", message: string) => void;

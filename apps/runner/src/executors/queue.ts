@@ -1,6 +1,7 @@
 // The one file that knows BullMQ. The queue only carries deliveries: state, retries and limits stay
 // in the store, so it may lose, repeat or delay any of them.
 import { type EventEmitter, once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { createPostgresBackend, DelayedError, Queue, type QueueOptions, Worker } from "bullmq";
 import type { Delivery } from "../store/deliveries.ts";
 import type { Lease } from "../store/leases.ts";
@@ -143,10 +144,7 @@ export function openTaskQueue(
         Promise.allSettled([...consumers, ...producers.values()].map((each) => each.close())),
       );
       // A server that is down must not keep the process from ending.
-      await Promise.race([
-        closing,
-        new Promise((resolve) => setTimeout(resolve, CLOSE_MS).unref()),
-      ]);
+      await Promise.race([closing, sleep(CLOSE_MS, undefined, { ref: false })]);
     },
   };
 }

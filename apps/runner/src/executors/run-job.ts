@@ -3,22 +3,20 @@ import { MillraceError } from "@millrace/core";
 import {
   type AttemptOutcome,
   type AttemptQueries,
-  decodeValue,
   type Json,
   secretsOfConnection,
   secretsOfVariable,
   setLongTimeout,
   timedOut,
-  toDisplay,
   toErrorRecord,
 } from "@millrace/core/engine";
-import { trimStack } from "../loader/user-frames.ts";
 import type { Pool } from "../processes/pool.ts";
 import { runFilesDir } from "../project/run-files.ts";
 import type { Runtime } from "../runtime.ts";
 import { queriesFor } from "../services/attempt-queries.ts";
 import type { Job, Report } from "../services/job.ts";
 import type { LogLine } from "../store/logs.ts";
+import { maskOutcome, maskRendered, maskResult } from "./mask-report.ts";
 import { listenersFor, TryLog } from "./try-log.ts";
 import { blameUnseenFile } from "./unseen-files.ts";
 
@@ -105,9 +103,9 @@ export async function runJob(
         ? { ...outcome, error: blameUnseenFile(outcome.error, inputs, filesDir) }
         : outcome,
       log,
-      runtime,
+      project.keepsPreviews,
     ),
-    rendered: rendered && shorten(log.maskJson(rendered)),
+    rendered: rendered && maskRendered(rendered, log),
     maskedResult: maskResult(outcome, log),
   };
 }
@@ -155,58 +153,4 @@ async function bundleFor(
       signal.throwIfAborted();
     }
   }
-}
-
-const MAX_TEXT_LENGTH = 20_000;
-
-/** Only after masking, since a secret that was cut can no longer be found. */
-function cut(text: string): string {
-  return text.length > MAX_TEXT_LENGTH
-    ? `${text.slice(0, MAX_TEXT_LENGTH)}… (${text.length - MAX_TEXT_LENGTH} more characters)`
-    : text;
-}
-
-function shorten(json: Json): Json {
-  return JSON.parse(
-    JSON.stringify(json, (_key, value: unknown) =>
-      typeof value === "string" ? cut(value) : value,
-    ),
-  ) as Json;
-}
-
-function maskOutcome(
-  outcome: AttemptOutcome,
-  { mask }: TryLog,
-  { project }: Runtime,
-): AttemptOutcome {
-  if (outcome.kind === "skipped") return { ...outcome, reason: cut(mask(outcome.reason)) };
-  if (outcome.kind === "failed") {
-    const { error } = outcome;
-    return {
-      ...outcome,
-      error: {
-        ...error,
-        message: cut(mask(error.message)),
-        remedy: cut(mask(error.remedy)),
-        stack: cut(mask(trimStack(error.stack))),
-      },
-    };
-  }
-  if (outcome.kind !== "success" || !outcome.tables?.length) return outcome;
-  const tables = outcome.tables.map((table) => ({
-    ...table,
-    path: mask(table.path),
-    preview:
-      (project.keepsPreviews &&
-        table.preview?.map((row) => row.map((cell) => cell && mask(cell)))) ||
-      null,
-  }));
-  return { ...outcome, tables };
-}
-
-function maskResult(outcome: AttemptOutcome, log: TryLog): Json | undefined {
-  if (outcome.kind !== "success" || !log.hasSecrets) return undefined;
-  const shown = toDisplay(decodeValue(outcome.result));
-  const masked = log.maskJson(shown);
-  return JSON.stringify(masked) === JSON.stringify(shown) ? undefined : masked;
 }

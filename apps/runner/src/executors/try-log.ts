@@ -14,6 +14,7 @@ import type { LogLine } from "../store/logs.ts";
 /** What a line costs in the store beside its text, so that a flood of empty ones reaches the limit too. */
 const LINE_OVERHEAD = 24;
 const MAX_LINE_LENGTH = 64 * 1024;
+const AT_LIMIT = `This log has reached the log size limit of ${formatBytes(limits.logBytes)}. The task goes on, and its further output is dropped.`;
 const LEVELS = { stdout: "info", stderr: "warn" } as const;
 
 /** Turns all that one call prints into masked lines, and masks whatever else of it is kept. */
@@ -108,9 +109,8 @@ export class TryLog {
     ) {
       const part = text.slice(from, from + MAX_LINE_LENGTH);
       this.#bytes += Buffer.byteLength(part) + LINE_OVERHEAD;
-      const notice = `This log has reached the log size limit of ${formatBytes(limits.logBytes)}. The task goes on, and its further output is dropped.`;
       this.#emit(
-        this.#bytes <= limits.logBytes ? [Date.now(), level, part] : [Date.now(), "warn", notice],
+        this.#bytes <= limits.logBytes ? [Date.now(), level, part] : [Date.now(), "warn", AT_LIMIT],
       );
     }
   }

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import QuickLRU from "quick-lru";
 import { findPackage, packageNameOf } from "../project/packages.ts";
 import type { Project } from "../project/project.ts";
 import { writeWhole } from "../project/write-whole.ts";
@@ -33,17 +34,14 @@ export function linkBundle(project: Project, code: string, identity = ""): strin
   return path;
 }
 
-const MAX_REMEMBERED = 5000;
-
 /** Gives the importable file of a stored bundle. */
 export function createLinker(project: Project, db: Db): (bundleHash: string) => Promise<string> {
-  const paths = new Map<string, string>();
+  const paths = new QuickLRU<string, string>({ maxSize: 5000 });
   return async (bundleHash) => {
     const known = paths.get(bundleHash);
     if (known && existsSync(known)) return known;
     // The same code makes other DAGs once a file that it reads has changed, so a warm child must import it anew.
     const path = linkBundle(project, await readBundleCode(db, bundleHash), bundleHash);
-    if (paths.size === MAX_REMEMBERED) paths.clear();
     paths.set(bundleHash, path);
     return path;
   };

@@ -7,9 +7,8 @@ import type { LoadedFile, LoadError } from "../store/dag-files.ts";
 import type { Inspection } from "../worker/inspect.ts";
 import { bundleFile } from "./bundle.ts";
 import { hashOf, linkBundle } from "./link.ts";
+import { LOAD_TIMED_OUT } from "./staleness.ts";
 import { userLocation } from "./user-frames.ts";
-
-export const LOAD_TIMED_OUT = "dag/load-timed-out";
 
 /** Bundles one file and runs its top level in a child. Whatever the file does wrong is part of the result. */
 export async function loadFile(

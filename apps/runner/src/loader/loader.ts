@@ -1,19 +1,18 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
 import type { RunErrand } from "../executors/errands.ts";
 import type { Project } from "../project/project.ts";
 import { registerFiles } from "../services/register-files.ts";
-import { type FileState, type LoadedFile, listFileStates } from "../store/dag-files.ts";
+import { type FileState, listFileStates, type LoadedFile } from "../store/dag-files.ts";
 import type { Store } from "../store/store.ts";
 import { stopBundler } from "./bundle.ts";
 import { discoverDagFiles } from "./discover.ts";
-import { LOAD_TIMED_OUT, loadFile } from "./load-file.ts";
+import { loadFile } from "./load-file.ts";
+import { isRetryDue } from "./staleness.ts";
 import { stampOf } from "./stamps.ts";
 
-/** A file may have failed for want of a package or a service, which no stamp shows. */
-const RETRY_MS = 30_000;
-const RETRY_SLOW_MS = 5 * 60_000;
 /** Files load two at a time, but one that takes longer than this holds up no other. */
 const LANES = 2;
 const LANE_MS = 400;
@@ -26,7 +25,7 @@ export class Loader {
   readonly #project: Project;
   readonly #store: Store;
   readonly #runErrand: RunErrand;
-  readonly #loading = new Map<string, Promise<void>>();
+  readonly #loading = new Set<string>();
   readonly #unsaved: LoadedFile[] = [];
   /** The DAGs that the loads under way have added. */
   readonly #unsettled = new Set<string>();
@@ -59,7 +58,7 @@ export class Loader {
       return (
         !state ||
         force(path, state) ||
-        isRetryDue(state, hasNews) ||
+        isRetryDue(state, hasNews, Date.now()) ||
         this.#hasChanged(state, stamps)
       );
     });
@@ -89,22 +88,19 @@ export class Loader {
   }
 
   async #loadAll(paths: readonly string[]): Promise<void> {
-    const lanes = Array.from({ length: LANES }, (): Promise<unknown> => Promise.resolve());
-    const loads: Promise<void>[] = [];
-    for (const [index, path] of paths.entries()) {
-      const turn = Promise.all([lanes[index % LANES], loads[index - MAX_LOADS]?.catch(() => {})]);
-      const loaded = turn.then(() =>
-        this.#isClosed ? undefined : loadFile(this.#project, this.#runErrand, path),
-      );
-      lanes[index % LANES] = turn.then(() =>
-        Promise.race([loaded.catch(() => {}), sleep(LANE_MS, undefined, { ref: false })]),
-      );
-      const load = loaded
-        .then((file) => file && this.#save(file))
-        .finally(() => this.#loading.delete(path));
-      this.#loading.set(path, load);
-      loads.push(load);
-    }
+    const [inLane, underWay] = [pLimit(LANES), pLimit(MAX_LOADS)];
+    const load = async (path: string): Promise<void> => {
+      let loaded: Promise<LoadedFile> | undefined;
+      await inLane(() => {
+        if (!this.#isClosed) loaded = loadFile(this.#project, this.#runErrand, path);
+        return Promise.race([loaded, sleep(LANE_MS, undefined, { ref: false })]);
+      });
+      if (loaded) await this.#save(await loaded);
+    };
+    const loads = paths.map((path) =>
+      underWay(load, path).finally(() => this.#loading.delete(path)),
+    );
+    for (const path of paths) this.#loading.add(path);
     const failure = (await Promise.allSettled(loads)).find(
       (result) => result.status === "rejected",
     );
@@ -135,17 +131,4 @@ export class Loader {
     };
     return (this.#saving = this.#saving.then(write, write));
   }
-}
-
-/** Whether a process that has just started may get another result than the stored one, and soon. */
-export function mayLoadDifferently({ errorCode, readsEnv }: FileState): boolean {
-  return errorCode === null ? readsEnv : errorCode !== LOAD_TIMED_OUT && errorCode !== "dag/syntax";
-}
-
-function isRetryDue({ errorCode, loadedAt }: FileState, hasNews: boolean): boolean {
-  if (errorCode === null || errorCode === "dag/syntax") return false;
-  if (hasNews && errorCode === "dag/import-missing") return true;
-  return (
-    Math.abs(Date.now() - loadedAt) >= (errorCode === LOAD_TIMED_OUT ? RETRY_SLOW_MS : RETRY_MS)
-  );
 }

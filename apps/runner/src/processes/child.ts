@@ -7,9 +7,9 @@ import {
   type ErrorRecord,
   fromErrorRecord,
   type Json,
-  toErrorRecord,
   withoutSecrets,
 } from "@millrace/core/engine";
+import { briefError } from "../brief-error.ts";
 import { runnerDir } from "../project/installation.ts";
 import type { Project } from "../project/project.ts";
 import type { Commands } from "../worker/commands.ts";
@@ -85,7 +85,7 @@ export class Child {
         child.stdout?.destroy();
         child.stderr?.destroy();
         this.#call?.settle(
-          this.#call.done ?? { error: this.#call.stopReason ?? recordOf(this.#death) },
+          this.#call.done ?? { error: this.#call.stopReason ?? briefError(this.#death) },
         );
         resolve();
       };
@@ -126,7 +126,7 @@ export class Child {
     const { signal } = listeners;
     if (signal?.aborted || this.#death) return Promise.reject(signal?.reason ?? this.#death);
     return new Promise((resolve, reject) => {
-      const stop = (): void => this.#stop(call, recordOf(signal?.reason));
+      const stop = (): void => this.#stop(call, briefError(signal?.reason));
       const call: Call = {
         listeners,
         ended: new Set(),
@@ -212,7 +212,7 @@ export class Child {
       const query = call.listeners.queries?.[name] as (...args: unknown[]) => Promise<unknown>;
       this.#send({ kind: "answer", id, value: await query(...args) });
     } catch (error) {
-      this.#send({ kind: "answer", id, error: recordOf(error) });
+      this.#send({ kind: "answer", id, error: briefError(error) });
     }
   }
 
@@ -222,11 +222,6 @@ export class Child {
     if (call.done.isSpent || call.stopReason) this.#killGroup();
     else call.settle(call.done);
   }
-}
-
-/** The runner's own frames say nothing about the user's code. */
-function recordOf(error: unknown): ErrorRecord {
-  return { ...toErrorRecord(error), stack: "" };
 }
 
 function processDied(how: string): MillraceError {

@@ -1,16 +1,15 @@
 import {
   decideTask,
-  type ErrorRecord,
   type Graph,
-  type TaskManifest,
   mappedState,
   planTasks,
   runFailure,
   runOutcome,
+  type TaskManifest,
   type TaskState,
   type TaskView,
-  toErrorRecord,
 } from "@millrace/core/engine";
+import { briefError } from "../brief-error.ts";
 import { isWideJoin, joinGlance } from "../scheduling/wide-joins.ts";
 import { recordAssetEvent } from "../store/assets.ts";
 import { oweCallback, runLogKey } from "../store/callbacks.ts";
@@ -155,10 +154,7 @@ async function concludeRun(tx: Tx, run: RunRow, { graph, manifest }: Version): P
   const name = state === "success" ? "onSuccess" : "onFailure";
   if (!manifest.callbacks.includes(name)) return;
   const failed = tasks.filter((task) => task.state === "failed").map((task) => task.task_id);
-  const error: ErrorRecord | undefined =
-    state === "failed"
-      ? { ...toErrorRecord(runFailure(run.dag_id, failed)), stack: "" }
-      : undefined;
+  const error = state === "failed" ? briefError(runFailure(run.dag_id, failed)) : undefined;
   await oweCallback(tx.db, run, runLogKey(run.id), name, error);
 }
 

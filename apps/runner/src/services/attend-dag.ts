@@ -1,10 +1,11 @@
-import type { DagManifest, Interval } from "@millrace/core/engine";
+import type { DagManifest } from "@millrace/core/engine";
 import { planBackfill } from "../scheduling/backfill-plan.ts";
 import { assetInterval, dueIntervals } from "../scheduling/due-intervals.ts";
 import { type DagLoad, type QueuedRun, runBlocker } from "../scheduling/run-start.ts";
 import { unusedUpdates, useUpdates } from "../store/assets.ts";
-import { type BackfillRow, listClaims } from "../store/backfills.ts";
-import { updateDag } from "../store/dags.ts";
+import type { BackfillRow } from "../store/backfills.ts";
+import { listClaims } from "../store/claims.ts";
+import { cursorOf, updateDag } from "../store/dags.ts";
 import { backfillsWithQueuedRuns, queuedRuns, runningRuns } from "../store/runs.ts";
 import type { Reader, Tx } from "../store/store.ts";
 import type { DagRow, RunRow } from "../store/tables.ts";
@@ -25,10 +26,6 @@ export async function attendDag(tx: Tx, dag: DagRow): Promise<void> {
 async function needsRunForDeadline(tx: Tx, dag: DagRow, manifest: DagManifest): Promise<boolean> {
   if (dag.status !== "broken" || manifest.deadlineMs === null) return false;
   return (await queuedRuns(tx.db, { dagId: dag.dag_id, backfill: null, limit: 1 })).length === 0;
-}
-
-export function cursorOf({ last_start, last_end }: DagRow): Interval | null {
-  return last_start === null || last_end === null ? null : { start: last_start, end: last_end };
 }
 
 export async function readDagLoad(reader: Reader, dag: DagRow): Promise<DagLoad> {

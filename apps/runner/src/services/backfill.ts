@@ -5,17 +5,15 @@ import { serialiseConf } from "../scheduling/conf.ts";
 import {
   type BackfillRow,
   cancelUnstartedRuns,
-  dropClaim,
   findBackfill,
   insertBackfill,
-  listClaims,
 } from "../store/backfills.ts";
-import { markDagDue } from "../store/dags.ts";
+import { dropClaim, listClaims } from "../store/claims.ts";
+import { cursorOf, markDagDue } from "../store/dags.ts";
 import { updateRunInstances } from "../store/instances.ts";
 import { updateRun } from "../store/runs.ts";
 import type { Reader, Store, Tx } from "../store/store.ts";
 import { type DagRow, type Db, Lane } from "../store/tables.ts";
-import { cursorOf } from "./attend-dag.ts";
 import { clearTasks } from "./clear.ts";
 import { requireLoadedDag } from "./lookup.ts";
 import { endRunByHand } from "./mark.ts";

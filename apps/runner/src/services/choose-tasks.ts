@@ -1,12 +1,12 @@
 import {
+  slotBlocker,
   type SlotHolder,
   type SlotLimits,
   type SlotUser,
-  slotBlocker,
 } from "../scheduling/slots.ts";
-import { type Exclusions, leaseHolders, type ReadyRow, readyInstances } from "../store/leases.ts";
+import { type Exclusions, leaseHolders, readyInstances, type ReadyRow } from "../store/leases.ts";
 import { listPools, type PoolRow } from "../store/pools.ts";
-import { getRun } from "../store/runs.ts";
+import { type RunReader, runReader } from "../store/runs.ts";
 import type { Reader } from "../store/store.ts";
 import type { Db, RunRow } from "../store/tables.ts";
 
@@ -57,12 +57,12 @@ export interface Search {
 export async function chooseTasks(
   reader: Reader,
   { testOwner, wanted, queues }: Search,
-): Promise<{ row: ReadyRow; run: RunRow }[]> {
+  runOf: RunReader = runReader(reader.db),
+): Promise<ReadyRow[]> {
   const { db } = reader;
-  const chosen: { row: ReadyRow; run: RunRow }[] = [];
+  const chosen: ReadyRow[] = [];
   const skip: Exclusions = { pools: [], dags: [], maps: [], ids: [] };
   const room = queues && new Map(queues);
-  const runs = new Map<number, RunRow>();
   let slots: { holders: SlotHolder[]; pools: PoolRow[] } | undefined;
 
   while (chosen.length < wanted) {
@@ -74,16 +74,14 @@ export async function chooseTasks(
       const left = room?.get(row.queue) ?? 1;
       if (left <= 0) continue;
       slots ??= { holders: await readSlotHolders(db), pools: await listPools(db) };
-      const run = runs.get(row.run) ?? (await getRun(db, row.run));
-      runs.set(run.id, run);
       const user = asSlotUser(row);
       const blocker = slotBlocker(
         user,
-        await readSlotLimits(reader, run, row, slots.pools),
+        await readSlotLimits(reader, await runOf(row.run), row, slots.pools),
         slots.holders,
       );
       if (!blocker) {
-        chosen.push({ row, run });
+        chosen.push(row);
         slots.holders.push({ ...user, isStopping: false });
         skip.ids.push(row.id);
         room?.set(row.queue, left - 1);

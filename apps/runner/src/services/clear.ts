@@ -5,8 +5,8 @@ import {
   tasksToClear,
   verdictsToReopen,
 } from "../scheduling/clear-selection.ts";
-import { isWithdrawn } from "../store/backfills.ts";
-import { type InstanceRow, updateInstances, WHOLE_TASK, wholeTasks } from "../store/instances.ts";
+import { isWithdrawn } from "../store/claims.ts";
+import { type InstanceRow, tasksById, updateInstances, WHOLE_TASK } from "../store/instances.ts";
 import { firstItemIn, listItems } from "../store/items.ts";
 import { getRun } from "../store/runs.ts";
 import type { Reader, Tx } from "../store/store.ts";
@@ -61,7 +61,7 @@ export async function clearTasks(
   if (plan.tasks.length === 0) return [];
 
   const run = await adoptVersion(tx, before, plan.version);
-  const rows = new Map((await wholeTasks(tx.db, run.id)).map((row) => [row.task_id, row]));
+  const rows = await tasksById(tx.db, run.id);
   const wholes: InstanceRow[] = [];
   for (const row of plan.tasks.flatMap((taskId) => rows.get(taskId) ?? [])) {
     const items = plan.items.get(row.task_id);
@@ -87,7 +87,7 @@ async function planClear(reader: Reader, run: RunRow, request: ClearRequest): Pr
   for (const taskId of request.taskIds ?? []) {
     if (!graph.tasks.has(taskId)) throw unknownTask(run.dag_id, taskId, graph.tasks.keys());
   }
-  const rows = new Map((await wholeTasks(reader.db, run.id)).map((row) => [row.task_id, row]));
+  const rows = await tasksById(reader.db, run.id);
   const states = new Map([...rows].map(([taskId, row]) => [taskId, row.state]));
   // A map that is still at work can have failed items already.
   const filterStates = new Map(states);

@@ -1,5 +1,5 @@
 import { formatDuration, refusal } from "@millrace/core";
-import { toErrorRecord } from "@millrace/core/engine";
+import { briefError } from "../brief-error.ts";
 import { oweCallback, runLogKey } from "../store/callbacks.ts";
 import { appendLogs } from "../store/logs.ts";
 import { overdueRuns, updateRun } from "../store/runs.ts";
@@ -25,7 +25,7 @@ export async function raiseMissedDeadlines(tx: Tx): Promise<void> {
     await updateRun(tx.db, run.id, { deadline_at: null, missed_deadline: 1 });
     await appendLogs(tx.db, [{ key, lines: [[tx.now, "warn", error.message]] }]);
     if (manifest.callbacks.includes("onDeadline")) {
-      await oweCallback(tx.db, run, key, "onDeadline", { ...toErrorRecord(error), stack: "" });
+      await oweCallback(tx.db, run, key, "onDeadline", briefError(error));
     }
     tx.emit({ kind: "notice", dagId: run.dag_id, message: error.message });
   }

@@ -1,19 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { queueRoom } from "../scheduling/queue-room.ts";
 import { leaseCallbacks } from "../store/callbacks.ts";
-import {
-  type Delivery,
-  listDeliveries,
-  queueIfReady,
-  withdrawDeliveries,
-} from "../store/deliveries.ts";
 import { findInstance, WHOLE_TASK } from "../store/instances.ts";
 import { refillReadyItems } from "../store/items.ts";
-import { type Lease, type LeasedRow, type ReadyRow, startTries } from "../store/leases.ts";
-import { workerOffers } from "../store/processes.ts";
-import { getRun } from "../store/runs.ts";
+import { type LeasedRow, type ReadyRow, startTries } from "../store/leases.ts";
+import { getRun, type RunReader, runReader } from "../store/runs.ts";
 import type { Tx } from "../store/store.ts";
-import type { RunRow } from "../store/tables.ts";
 import { insertTries } from "../store/tries.ts";
 import { chooseTasks } from "./choose-tasks.ts";
 import type { Job } from "./job.ts";
@@ -27,6 +18,10 @@ export interface Taker {
   readonly baseUrl: string;
 }
 
+function testOwnerOf({ id, isTest }: Taker): string | null {
+  return isTest ? id : null;
+}
+
 /**
  * Starts up to `room.now` ready tasks in this process. `unserved` counts those, up to `room.later`,
  * that could have started too.
@@ -36,63 +31,16 @@ export async function grantSlots(
   taker: Taker,
   room: { now: number; later: number },
 ): Promise<{ jobs: Job[]; unserved: number }> {
-  const found = await chooseTasks(tx, {
-    testOwner: taker.isTest ? taker.id : null,
-    wanted: room.now + room.later,
-  });
-  const chosen = found.slice(0, room.now);
-  const ids = chosen.map(({ row }) => row.id);
+  const runOf = runReader(tx.db);
+  const search = { testOwner: testOwnerOf(taker), wanted: room.now + room.later };
+  const found = await chooseTasks(tx, search, runOf);
+  const ids = found.slice(0, room.now).map(({ id }) => id);
   const leased = await startTries(tx.db, { ids, token: randomUUID() }, taker.id, tx.now);
   await refillMaps(tx, leased);
-  return {
-    jobs: await beginJobs(tx, taker, leased, new Map(chosen.map(({ run }) => [run.id, run]))),
-    unserved: found.length - chosen.length,
-  };
+  return { jobs: await beginJobs(tx, taker, leased, runOf), unserved: found.length - ids.length };
 }
 
-/** Keeps one statement's list short. What is left follows with the next step. */
-const MAX_QUEUED_PER_STEP = 256;
-
-/** Gives ready tasks their slots, for workers to take from the queue. */
-export async function grantDeliveries(tx: Tx): Promise<Delivery[]> {
-  const queues = queueRoom(await workerOffers(tx.db), await listDeliveries(tx.db));
-  const wanted = Math.min(
-    MAX_QUEUED_PER_STEP,
-    [...queues.values()].reduce((sum, room) => sum + Math.max(0, room), 0),
-  );
-  const rows = (await chooseTasks(tx, { testOwner: null, wanted, queues })).map(({ row }) => row);
-  if (rows.length === 0) return [];
-  const deliveries = await queueIfReady(
-    tx.db,
-    rows.map(({ id }) => id),
-    randomUUID(),
-  );
-  await refillMaps(tx, rows);
-  return deliveries;
-}
-
-/** Starts the tasks whose deliveries still hold. */
-export async function claimDeliveries(
-  tx: Tx,
-  taker: Taker,
-  deliveries: readonly Lease[],
-): Promise<Job[]> {
-  return beginJobs(tx, taker, await startTries(tx.db, { deliveries }, taker.id, tx.now), new Map());
-}
-
-/** Frees the slots of tasks whose queue has lost its last worker. Gives those that still wait. */
-export async function reviewDeliveries(tx: Tx): Promise<Delivery[]> {
-  const waiting = await listDeliveries(tx.db);
-  if (waiting.length === 0) return [];
-  const served = queueRoom(await workerOffers(tx.db), []);
-  await withdrawDeliveries(
-    tx.db,
-    waiting.filter(({ queue }) => !served.has(queue)).map(({ id }) => id),
-  );
-  return waiting.filter(({ queue }) => served.has(queue));
-}
-
-async function refillMaps(
+export async function refillMaps(
   tx: Tx,
   taken: readonly Pick<ReadyRow, "run" | "task_id" | "map_index">[],
 ): Promise<void> {
@@ -104,16 +52,15 @@ async function refillMaps(
   }
 }
 
-async function beginJobs(
+export async function beginJobs(
   tx: Tx,
   taker: Taker,
   leased: readonly LeasedRow[],
-  runs: Map<number, RunRow>,
+  runOf: RunReader,
 ): Promise<Job[]> {
   const jobs: Job[] = [];
   for (const row of leased) {
-    const run = runs.get(row.run) ?? (await getRun(tx.db, row.run));
-    runs.set(run.id, run);
+    const run = await runOf(row.run);
     const { graph } = await tx.version(run.version);
     jobs.push(taskJob(run, graph.tasks.get(row.task_id), row, tx.now));
     if (row.resumes_try) continue;
@@ -143,11 +90,10 @@ async function beginJobs(
 
 /** Callbacks need no pool slot, so an alert goes out however busy the tasks are. */
 export async function grantCallbacks(tx: Tx, taker: Taker, limit: number): Promise<Job[]> {
-  const testOwner = taker.isTest ? taker.id : null;
   const rows = await leaseCallbacks(tx.db, {
     owner: taker.id,
     token: randomUUID(),
-    testOwner,
+    testOwner: testOwnerOf(taker),
     limit,
   });
   const jobs: Job[] = [];

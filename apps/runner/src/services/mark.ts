@@ -1,6 +1,6 @@
 import { refusal } from "@millrace/core";
 import { isFinal, type TaskState } from "@millrace/core/engine";
-import { isWithdrawn } from "../store/backfills.ts";
+import { isWithdrawn } from "../store/claims.ts";
 import {
   type InstanceRow,
   openInstances,

@@ -1,54 +1,12 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { refusal } from "@millrace/core";
 import { type Connection, secretsOfConnection } from "@millrace/core/engine";
 import { linkBundle, PACKAGE_PREFIX } from "../loader/link.ts";
-import { runnerDir } from "../project/installation.ts";
-import { unmetCore } from "../project/needed-core.ts";
-import { findPackage, readManifest } from "../project/packages.ts";
 import type { Project } from "../project/project.ts";
+import { findProviders, type InstalledProvider } from "../project/providers.ts";
 import type { Runtime } from "../runtime.ts";
 import type { ConnectionType, ProviderContents } from "../worker/providers.ts";
 
-export interface InstalledProvider {
-  readonly name: string;
-  readonly version: string;
-  readonly source: "project" | "runner";
-  readonly operatorFactories: readonly string[];
-  /** Why it is refused without being imported. */
-  readonly error: string | null;
-}
-
 const ERRAND_MS = 30_000;
-
-/** The dependencies of the project and of the runner that name core as a peer. The project's own copy wins. */
-export function findProviders({ home }: Project): InstalledProvider[] {
-  const asked = existsSync(join(home, "package.json")) ? dependenciesOf(home) : [];
-  const names = new Set([...dependenciesOf(runnerDir), ...asked]);
-  return [...names].sort().flatMap((name) => {
-    const [own, runners] = [findPackage(home, name), findPackage(runnerDir, name)];
-    const folder = own ?? runners;
-    if (!folder) return [];
-    const { version, peerDependencies, millrace } = readManifest(folder);
-    if (!peerDependencies?.["@millrace/core"]) return [];
-    const unmet = unmetCore(folder);
-    const error = unmet ? `${unmet.message} ${unmet.remedy}` : null;
-    // Where the runner is installed in the project, both find the same folder.
-    const isOwn = folder !== runners || asked.includes(name);
-    return {
-      name,
-      version,
-      source: isOwn ? "project" : "runner",
-      operatorFactories: millrace?.operatorFactories ?? [],
-      error,
-    };
-  });
-}
-
-function dependenciesOf(folder: string): string[] {
-  const { dependencies, devDependencies } = readManifest(folder);
-  return Object.keys({ ...dependencies, ...devDependencies });
-}
 
 function modulesOf(
   project: Project,

@@ -1,5 +1,5 @@
 import { MillraceError } from "@millrace/core";
-import { toErrorRecord } from "@millrace/core/engine";
+import { briefError } from "../brief-error.ts";
 import { type CallbackRow, callbacksOf, dropTestCallbacks } from "../store/callbacks.ts";
 import type { InstanceRow } from "../store/instances.ts";
 import { leasesOf } from "../store/leases.ts";
@@ -7,9 +7,9 @@ import { deleteProcess, type ProcessRow } from "../store/processes.ts";
 import { getRun, runsUnderTest } from "../store/runs.ts";
 import type { Tx } from "../store/store.ts";
 import type { Db } from "../store/tables.ts";
-import { endRunByHand } from "./mark.ts";
 import type { Report } from "./job.ts";
 import { callbackJob, taskJob } from "./make-job.ts";
+import { endRunByHand } from "./mark.ts";
 import { settleReports } from "./settle.ts";
 
 export function lostTry(what: string): MillraceError {
@@ -72,7 +72,7 @@ async function abandonLeases(
   cause: MillraceError,
   random: () => number,
 ): Promise<void> {
-  const error = { ...toErrorRecord(cause), stack: "" };
+  const error = briefError(cause);
   const reports: Report[] = [];
   for (const row of held.tries) {
     const run = await getRun(tx.db, row.run);

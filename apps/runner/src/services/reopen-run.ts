@@ -3,9 +3,9 @@ import { verdictsToReopen } from "../scheduling/clear-selection.ts";
 import { markDagDue } from "../store/dags.ts";
 import {
   type InstanceRow,
+  tasksById,
   updateInstances,
   updateRunInstances,
-  wholeTasks,
 } from "../store/instances.ts";
 import { updateRun } from "../store/runs.ts";
 import type { Tx } from "../store/store.ts";
@@ -28,7 +28,7 @@ export function isUnrun(row: InstanceRow | undefined): boolean {
  */
 export async function reopenRun(tx: Tx, run: RunRow, changed: readonly string[]): Promise<void> {
   const { graph } = await tx.version(run.version);
-  const rows = new Map((await wholeTasks(tx.db, run.id)).map((row) => [row.task_id, row]));
+  const rows = await tasksById(tx.db, run.id);
   const stale = verdictsToReopen(graph, (taskId) => isUnrun(rows.get(taskId)), changed);
   const staleIds = stale.flatMap((taskId) => rows.get(taskId)?.id ?? []);
   await updateInstances(tx.db, staleIds, { state: "pending", ended_at: null });

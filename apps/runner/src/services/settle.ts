@@ -1,4 +1,3 @@
-import type { LogLevel } from "@millrace/core";
 import type { AttemptOutcome } from "@millrace/core/engine";
 import { NoResultError } from "kysely";
 import {
@@ -17,14 +16,13 @@ import {
 import { putItems } from "../store/items.ts";
 import { releaseIfHeld, settleIfHeld } from "../store/leases.ts";
 import { appendLogs, type LogChunk, type LogLine } from "../store/logs.ts";
-import { getRun } from "../store/runs.ts";
+import { type RunReader, runReader } from "../store/runs.ts";
 import type { Tx } from "../store/store.ts";
-import type { RunRow } from "../store/tables.ts";
 import { updateTry } from "../store/tries.ts";
 import { advanceRun, updateOutlets } from "./advance-run.ts";
 import type { Report } from "./job.ts";
 
-type Closing = readonly (readonly [LogLevel, string])[];
+type Closing = Transition["log"];
 
 /**
  * Stores how jobs ended, and plans what follows in their runs. A report whose lease is gone is late,
@@ -36,11 +34,7 @@ export async function settleReports(
   random: () => number,
 ): Promise<void> {
   const changedTasks = new Map<number, Set<string>>();
-  const runs = new Map<number, RunRow>();
-  const runOf = async (id: number): Promise<RunRow> => {
-    if (!runs.has(id)) runs.set(id, await getRun(tx.db, id));
-    return runs.get(id) as RunRow;
-  };
+  const runOf = runReader(tx.db);
 
   const stored: LogChunk[] = [];
   for (const report of reports) {
@@ -88,7 +82,7 @@ async function settleCallback(tx: Tx, { job, outcome }: Report): Promise<Closing
 async function settleTry(
   tx: Tx,
   report: Report,
-  runOf: (id: number) => Promise<RunRow>,
+  runOf: RunReader,
   random: number,
 ): Promise<Closing | undefined> {
   const { job } = report;

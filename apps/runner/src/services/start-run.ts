@@ -1,8 +1,9 @@
 import type { Interval, RunType } from "@millrace/core/engine";
 import { runIdFor } from "../scheduling/run-ids.ts";
-import { insertInstances, updateInstances, wholeTasks } from "../store/instances.ts";
+import { claimInterval, linkClaim } from "../store/claims.ts";
+import { insertInstances, updateInstances, WHOLE_TASK, wholeTasks } from "../store/instances.ts";
 import { listItems } from "../store/items.ts";
-import { claimInterval, insertRun, linkClaim, updateRun } from "../store/runs.ts";
+import { insertRun, updateRun } from "../store/runs.ts";
 import type { Tx } from "../store/store.ts";
 import { type DagRow, Lane, type RunRow } from "../store/tables.ts";
 import { advanceRun } from "./advance-run.ts";
@@ -89,7 +90,7 @@ export async function adoptVersion(tx: Tx, run: RunRow, version: number): Promis
       run: id,
       dag_id,
       task_id,
-      map_index: -1,
+      map_index: WHOLE_TASK,
       state: "pending",
       pool,
       queue,

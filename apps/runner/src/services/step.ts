@@ -7,13 +7,8 @@ import { appendLogs, type LogChunk } from "../store/logs.ts";
 import type { Tx } from "../store/store.ts";
 import { attendDag } from "./attend-dag.ts";
 import { raiseMissedDeadlines } from "./deadlines.ts";
-import {
-  claimDeliveries,
-  grantCallbacks,
-  grantDeliveries,
-  grantSlots,
-  type Taker,
-} from "./grant-slots.ts";
+import { claimDeliveries, grantDeliveries } from "./deliveries.ts";
+import { grantCallbacks, grantSlots, type Taker } from "./grant-slots.ts";
 import type { Job, Report } from "./job.ts";
 import { settleReports } from "./settle.ts";
 

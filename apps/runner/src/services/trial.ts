@@ -9,11 +9,11 @@ import {
 } from "@millrace/core/engine";
 import { serialiseConf } from "../scheduling/conf.ts";
 import { runIdFor } from "../scheduling/run-ids.ts";
+import { cursorOf } from "../store/dags.ts";
 import { readStoredResult } from "../store/results.ts";
 import { findRun, listRuns } from "../store/runs.ts";
 import type { Reader } from "../store/store.ts";
 import type { DagRow, RunRow } from "../store/tables.ts";
-import { cursorOf } from "./attend-dag.ts";
 import type { Job } from "./job.ts";
 import { requireRun } from "./lookup.ts";
 import { attemptRunOf } from "./make-job.ts";

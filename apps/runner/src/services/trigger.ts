@@ -2,13 +2,12 @@ import { refusal } from "@millrace/core";
 import { intervalForTrigger } from "@millrace/core/engine";
 import { serialiseConf } from "../scheduling/conf.ts";
 import { checkOwnRunId } from "../scheduling/run-ids.ts";
-import { markDagDue, updateDag } from "../store/dags.ts";
+import { cursorOf, markDagDue } from "../store/dags.ts";
 import { getRun } from "../store/runs.ts";
 import type { Store, WriteOptions } from "../store/store.ts";
-import type { DagRow, RunRow } from "../store/tables.ts";
+import type { RunRow } from "../store/tables.ts";
 import type { Version } from "../store/versions.ts";
-import { cursorOf } from "./attend-dag.ts";
-import { requireDag, requireLoadedDag } from "./lookup.ts";
+import { requireLoadedDag } from "./lookup.ts";
 import { markTask } from "./mark.ts";
 import { queueRun, startRun } from "./start-run.ts";
 
@@ -84,20 +83,4 @@ export async function paramsFor(
   const { params } = version.manifest;
   const isKnownValid = params === null || (conf === "{}" && params.defaults !== null);
   return isKnownValid ? null : validateParams(version, JSON.parse(conf));
-}
-
-export function setPaused(store: Store, dagId: string, isPaused: boolean): Promise<DagRow> {
-  return store.write(async (tx) => {
-    const dag = await requireDag(tx.db, dagId);
-    const isSwitchedOn = dag.is_paused === 1 && !isPaused;
-    const fields = {
-      is_paused: isPaused ? 1 : 0,
-      active_since: isSwitchedOn ? tx.now : dag.active_since,
-      check_at: 0,
-    } as const;
-    await updateDag(tx.db, dagId, fields);
-    tx.announce("work");
-    tx.announce("progress");
-    return { ...dag, ...fields };
-  });
 }

@@ -1,6 +1,5 @@
 import type { RunState } from "@millrace/core/engine";
 import type { Insertable } from "kysely";
-import type { Claim } from "../scheduling/backfill-plan.ts";
 import type { Db, Row, RunRow, Tables } from "./tables.ts";
 
 export type BackfillRow = Row<"backfill">;
@@ -36,45 +35,6 @@ export async function countBackfillRuns(db: Db, id: number): Promise<RunCounts> 
   };
 }
 
-/** In order: those that start within the span, and the one before, which may reach into it. */
-export async function listClaims(
-  db: Db,
-  dagId: string,
-  from: number,
-  to: number,
-): Promise<Claim[]> {
-  const claims = db
-    .selectFrom("interval_claim as claim")
-    .leftJoin("run", "run.id", "claim.run")
-    .select((eb) => [
-      "claim.interval_start as start",
-      "claim.interval_end as end",
-      "claim.run",
-      eb.fn.coalesce("run.state", "claim.cleaned_state").$notNull().as("state"),
-    ])
-    .where("claim.dag_id", "=", dagId);
-  return [
-    ...(await claims
-      .where("claim.interval_start", "<", from)
-      .orderBy("claim.interval_start", "desc")
-      .limit(1)
-      .execute()),
-    ...(await claims
-      .where("claim.interval_start", ">=", from)
-      .where("claim.interval_start", "<=", to)
-      .orderBy("claim.interval_start")
-      .execute()),
-  ];
-}
-
-export async function dropClaim(db: Db, dagId: string, start: number): Promise<void> {
-  await db
-    .deleteFrom("interval_claim")
-    .where("dag_id", "=", dagId)
-    .where("interval_start", "=", start)
-    .execute();
-}
-
 /** Fails the runs that never started, and frees their intervals. Gives the queued ones that had run before. */
 export async function cancelUnstartedRuns(db: Db, id: number, now: number): Promise<RunRow[]> {
   await db.updateTable("backfill").set({ cancelled_at: now }).where("id", "=", id).execute();
@@ -87,13 +47,6 @@ export async function cancelUnstartedRuns(db: Db, id: number, now: number): Prom
     .where("id", "in", unstarted)
     .execute();
   return queued.selectAll().execute();
-}
-
-/** Whether a cancel freed the run's interval, which another run may have taken since. */
-export async function isWithdrawn(db: Db, run: RunRow): Promise<boolean> {
-  if (run.type !== "backfill" || run.started_at !== null) return false;
-  const claim = db.selectFrom("interval_claim").select("run").where("run", "=", run.id);
-  return (await claim.executeTakeFirst()) === undefined;
 }
 
 export function backfillState(

@@ -1,5 +1,6 @@
 import type { CallbackName, ErrorRecord } from "@millrace/core/engine";
 import { sql } from "kysely";
+import { WHOLE_TASK } from "./instances.ts";
 import type { Lease } from "./leases.ts";
 import type { Db, Row, RunRow } from "./tables.ts";
 import { type TryKey, tryKeyOf } from "./tries.ts";
@@ -7,7 +8,7 @@ import { type TryKey, tryKeyOf } from "./tries.ts";
 export type CallbackRow = Row<"callback">;
 
 export function runLogKey(run: number): TryKey {
-  return { run, task_id: "", map_index: -1, try_number: 1 };
+  return { run, task_id: "", map_index: WHOLE_TASK, try_number: 1 };
 }
 
 export async function oweCallback(

@@ -1,3 +1,4 @@
+import type { Interval } from "@millrace/core/engine";
 import type { Insertable, Updateable } from "kysely";
 import { literal } from "./literals.ts";
 import type { DagRow, Db, Tables } from "./tables.ts";
@@ -54,4 +55,8 @@ export async function updateDag(
 /** Has the scheduler look at the DAG at once. Zero is due whatever the clock does. */
 export function markDagDue(db: Db, dagId: string): Promise<void> {
   return updateDag(db, dagId, { check_at: 0 });
+}
+
+export function cursorOf({ last_start, last_end }: DagRow): Interval | null {
+  return last_start === null || last_end === null ? null : { start: last_start, end: last_end };
 }

@@ -1,5 +1,5 @@
 import { openTaskStates } from "@millrace/core/engine";
-import { type Insertable, type UpdateObject } from "kysely";
+import type { Insertable, UpdateObject } from "kysely";
 import { inBatches } from "./batches.ts";
 import { literal } from "./literals.ts";
 import { recurring } from "./recurring.ts";
@@ -57,6 +57,10 @@ export function wholeTasks(db: Db, run: number): Promise<InstanceRow[]> {
     .where("map_index", "=", literal(WHOLE_TASK))
     .orderBy("id")
     .execute();
+}
+
+export async function tasksById(db: Db, run: number): Promise<Map<string, InstanceRow>> {
+  return new Map((await wholeTasks(db, run)).map((row) => [row.task_id, row]));
 }
 
 export function findInstance(

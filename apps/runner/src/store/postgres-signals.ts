@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { EventEmitter } from "node:events";
 import pg from "pg";
-import type { Backend, Channel } from "./store.ts";
+import { type Backend, channels } from "./store.ts";
 
 const RECONNECT_MS = 1000;
 
@@ -10,16 +11,11 @@ export function createPostgresSignals(
   pool: pg.Pool,
 ): { send: Backend["send"]; listen: Backend["listen"]; close(): Promise<void> } {
   const sender = randomUUID();
-  const listeners = new Set<{ channel: Channel; listener: () => void }>();
+  const hints = new EventEmitter().setMaxListeners(0);
   const sending = new Set<Promise<unknown>>();
   let client: pg.Client | undefined;
   let timer: NodeJS.Timeout | undefined;
   let isClosed = false;
-
-  const deliver = (channel?: string): void => {
-    for (const entry of listeners)
-      if ((channel ?? entry.channel) === entry.channel) entry.listener();
-  };
 
   function connect(): void {
     const own = (client = new pg.Client(config));
@@ -29,20 +25,20 @@ export function createPostgresSignals(
       if (!isClosed && client === own) timer = setTimeout(connect, RECONNECT_MS);
     };
     own.on("error", retry).on("notification", ({ payload = "" }) => {
-      const [channel, from] = payload.split(" ");
-      if (from !== sender) deliver(channel);
+      const [name, from] = payload.split(" ");
+      for (const channel of channels) if (channel === name && from !== sender) hints.emit(channel);
     });
     // Whatever was sent before this was listening is made up for by one hint of each kind.
     own
       .connect()
       .then(() => own.query("listen millrace"))
-      .then(() => deliver())
+      .then(() => channels.forEach((channel) => hints.emit(channel)))
       .catch(retry);
   }
 
   return {
     send(channel) {
-      deliver(channel);
+      hints.emit(channel);
       const sent = pool
         .query("select pg_notify('millrace', $1)", [`${channel} ${sender}`])
         .catch(() => {})
@@ -50,10 +46,9 @@ export function createPostgresSignals(
       sending.add(sent);
     },
     listen(channel, listener) {
-      const entry = { channel, listener };
-      listeners.add(entry);
+      hints.on(channel, listener);
       if (!client && !isClosed) connect();
-      return () => listeners.delete(entry);
+      return () => hints.off(channel, listener);
     },
     async close() {
       isClosed = true;

@@ -1,4 +1,5 @@
 import type { Compilable, CompiledQuery, QueryResult } from "kysely";
+import QuickLRU from "quick-lru";
 import type { Db } from "./tables.ts";
 
 class Slot {
@@ -8,11 +9,10 @@ class Slot {
   }
 }
 
-const MAX_SHAPES = 1000;
 /** A larger statement is rare, and its time goes to the database. */
 const MAX_VALUES = 200;
 
-const compiled = new Map<string, CompiledQuery>();
+const compiled = new QuickLRU<string, CompiledQuery>({ maxSize: 1000 });
 
 /**
  * Runs a statement that comes with every task, where building it would cost more than running it.
@@ -34,7 +34,6 @@ export function recurring<Values, Row>(
   )
     return db.executeQuery(build(values));
 
-  if (compiled.size === MAX_SHAPES) compiled.clear();
   const query = compiled.get(key) ?? build(withSlots(values, { next: 0 }) as Values).compile();
   compiled.set(key, query);
   const parameters = query.parameters.map((each) =>
@@ -43,7 +42,7 @@ export function recurring<Values, Row>(
   return db.executeQuery<Row>({ ...query, parameters });
 }
 
-function isRecord(value: unknown): value is Record<string, unknown> {
+function isPlainObject(value: unknown): value is Record<string, unknown> {
   return (
     typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype
   );
@@ -52,7 +51,7 @@ function isRecord(value: unknown): value is Record<string, unknown> {
 function shapeOf(value: unknown, leaves: unknown[]): string {
   if (value === undefined) return "-";
   if (Array.isArray(value)) return `[${value.map((item) => shapeOf(item, leaves)).join("")}]`;
-  if (!isRecord(value)) {
+  if (!isPlainObject(value)) {
     leaves.push(value);
     return "?";
   }
@@ -64,7 +63,7 @@ function shapeOf(value: unknown, leaves: unknown[]): string {
 function withSlots(value: unknown, count: { next: number }): unknown {
   if (value === undefined) return undefined;
   if (Array.isArray(value)) return value.map((item) => withSlots(item, count));
-  if (!isRecord(value)) return new Slot(count.next++);
+  if (!isPlainObject(value)) return new Slot(count.next++);
   return Object.fromEntries(
     Object.entries(value).map(([key, field]) => [key, withSlots(field, count)]),
   );

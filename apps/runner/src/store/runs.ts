@@ -1,6 +1,6 @@
 import { refusal } from "@millrace/core";
-import type { Interval, RunState, RunType } from "@millrace/core/engine";
-import { type Insertable, type Updateable } from "kysely";
+import type { RunState, RunType } from "@millrace/core/engine";
+import type { Insertable, Updateable } from "kysely";
 import { literal } from "./literals.ts";
 import { recurring } from "./recurring.ts";
 import type { Db, Row, RunRow, Tables } from "./tables.ts";
@@ -24,6 +24,18 @@ export async function getRun(db: Db, id: number): Promise<RunRow> {
   );
   if (rows[0]) return rows[0];
   throw refusal("run/unknown", "The run is gone.", "It was cleaned away just now.");
+}
+
+export type RunReader = (id: number) => Promise<RunRow>;
+
+/** Reads each run once, for a stretch of work that changes none. */
+export function runReader(db: Db): RunReader {
+  const runs = new Map<number, RunRow>();
+  return async (id) => {
+    const run = runs.get(id) ?? (await getRun(db, id));
+    runs.set(id, run);
+    return run;
+  };
 }
 
 export function findRun(db: Db, dagId: string, runId: string): Promise<RunRow | undefined> {
@@ -146,37 +158,6 @@ export async function hasTestWork(db: Db, owner: string): Promise<boolean> {
       .limit(literal(1))
       .executeTakeFirst()) !== undefined
   );
-}
-
-/** False when a scheduled or backfill run has, or once had, this interval. */
-export async function claimInterval(
-  db: Db,
-  dagId: string,
-  { start, end }: Interval,
-): Promise<boolean> {
-  const claimed = await db
-    .insertInto("interval_claim")
-    .values({ dag_id: dagId, interval_start: start, interval_end: end })
-    // The run of a schedule that ran once covered no time, so the interval after it is free.
-    .onConflict((conflict) =>
-      conflict
-        .columns(["dag_id", "interval_start"])
-        .doUpdateSet({ interval_end: end })
-        .whereRef("interval_claim.interval_end", "=", "interval_claim.interval_start")
-        .where("interval_claim.interval_end", "<", end),
-    )
-    .returning("dag_id")
-    .executeTakeFirst();
-  return claimed !== undefined;
-}
-
-export async function linkClaim(db: Db, run: RunRow): Promise<void> {
-  await db
-    .updateTable("interval_claim")
-    .set({ run: run.id, cleaned_state: null })
-    .where("dag_id", "=", run.dag_id)
-    .where("interval_start", "=", run.interval_start)
-    .execute();
 }
 
 /** The oldest run that waits, or else one that runs. Tests do not count. */

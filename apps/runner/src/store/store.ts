@@ -11,7 +11,8 @@ export type Dialect = "sqlite" | "postgres";
  * Hints between processes; the store stays the truth. "work": a scheduler has something to look
  * at. "progress": a run or a log changed. "secrets": a connection or a variable changed.
  */
-export type Channel = "work" | "progress" | "secrets";
+export const channels = ["work", "progress", "secrets"] as const;
+export type Channel = (typeof channels)[number];
 
 export interface Reader {
   readonly db: Db;
@@ -83,19 +84,19 @@ export async function createStore(backend: Backend): Promise<Store> {
   }
 
   async function commit<T>(work: (tx: Tx) => Promise<T>, isAside = false): Promise<T> {
-    const channels = new Set<Channel>();
+    const announced = new Set<Channel>();
     const events: StoreEvent[] = [];
     const result = await db.transaction().execute(async (transaction) =>
       work({
         db: transaction,
         now: await (isAside ? backend.now(transaction) : backend.beginWrite(transaction)),
         version: (id) => versions.read(transaction, id),
-        announce: (channel) => channels.add(channel),
+        announce: (channel) => announced.add(channel),
         emit: (event) => events.push(event),
       }),
     );
-    if (events.length > 0) channels.add("progress");
-    for (const channel of channels) send(channel);
+    if (events.length > 0) announced.add("progress");
+    for (const channel of announced) send(channel);
     for (const event of events) for (const listener of listeners) listener(event);
     return result;
   }
@@ -151,9 +152,4 @@ export async function createStore(backend: Backend): Promise<Store> {
       await db.destroy();
     },
   };
-}
-
-/** Whether the database itself is in the way, so that the same write can succeed later. */
-export function isStall(error: unknown): error is MillraceError {
-  return MillraceError.is(error) && error.code.startsWith("store/") && error.retryable;
 }

@@ -1,4 +1,5 @@
 import { createGraph, type DagManifest, type Graph } from "@millrace/core/engine";
+import QuickLRU from "quick-lru";
 import type { Db } from "./tables.ts";
 
 /** One version of a DAG. It never changes, so it is safe to keep. */
@@ -11,13 +12,11 @@ export interface Version {
   readonly graph: Graph;
 }
 
-const MAX_CACHED = 5000;
-
 export function createVersionCache(): {
   read(db: Db, id: number): Promise<Version>;
   clear(): void;
 } {
-  const cached = new Map<number, Version>();
+  const cached = new QuickLRU<number, Version>({ maxSize: 5000 });
   return {
     async read(db, id) {
       const known = cached.get(id);
@@ -37,7 +36,6 @@ export function createVersionCache(): {
         manifest,
         graph,
       };
-      if (cached.size === MAX_CACHED) cached.clear();
       cached.set(id, version);
       return version;
     },

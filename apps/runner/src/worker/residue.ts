@@ -11,7 +11,7 @@ export function watchForResidue(): () => Promise<boolean> {
     process.getActiveResourcesInfo().filter((name) => LASTING.test(name)).length;
   const resources = countResources();
   const folder = process.cwd();
-  const hasEnvChanged = watchEnvironment();
+  const environment = JSON.stringify(process.env);
   let measuredAt = 0;
 
   const isLarge = (): boolean => {
@@ -23,11 +23,11 @@ export function watchForResidue(): () => Promise<boolean> {
   return async () => {
     // What was closed a moment ago is listed until the loop has turned.
     if (countResources() > resources) await new Promise(setImmediate);
-    return countResources() > resources || process.cwd() !== folder || hasEnvChanged() || isLarge();
+    return (
+      countResources() > resources ||
+      process.cwd() !== folder ||
+      JSON.stringify(process.env) !== environment ||
+      isLarge()
+    );
   };
-}
-
-function watchEnvironment(): () => boolean {
-  const before = JSON.stringify(process.env);
-  return () => JSON.stringify(process.env) !== before;
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isoTime } from "../../iso-time.ts";
 import { requireDag } from "../../services/lookup.ts";
-import { setPaused } from "../../services/trigger.ts";
+import { setPaused } from "../../services/pause.ts";
 import { listLoadErrors } from "../../store/dag-files.ts";
 import { listDags } from "../../store/dags.ts";
 import { pageOf } from "../../store/paging.ts";

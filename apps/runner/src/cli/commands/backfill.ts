@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { isoTime } from "../../iso-time.ts";
 import type { Runtime } from "../../runtime.ts";
 import type { BackfillStep, Reprocess } from "../../scheduling/backfill-plan.ts";
 import { cancelBackfill, createBackfill, previewBackfill } from "../../services/backfill.ts";
@@ -12,9 +13,10 @@ import {
 } from "../../store/backfills.ts";
 import type { Db } from "../../store/tables.ts";
 import { audited } from "../audit.ts";
+import { loadDag, loadWorkingDag } from "../find-dag.ts";
 import { parseConf, parseDate, wholeNumber } from "../inputs.ts";
-import { isoTime, outputOption, type OutputOptions, printRows } from "../output.ts";
-import { loadDag, loadWorkingDag, userName, watchUntil, withRuntime } from "../session.ts";
+import { outputOption, type OutputOptions, printRows } from "../output.ts";
+import { userName, watchUntil, withRuntime } from "../session.ts";
 import { counted, paint, tell, warn } from "../terminal.ts";
 
 interface CreateOptions extends OutputOptions {

@@ -23,7 +23,7 @@ import {
 } from "../../services/connections.ts";
 import { connectionTypesOf, testConnection } from "../../services/providers.ts";
 import { listConnections } from "../../store/secrets.ts";
-import { asJsonFile, readDataFile, writeExport } from "../export-files.ts";
+import { asJsonFile, asYaml, readDataFile, writeExport } from "../export-files.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
 import { withRuntime } from "../session.ts";
 import { counted, print, tell, warn } from "../terminal.ts";
@@ -196,7 +196,7 @@ async function exportConnections(
       ? connectionsToEnvFile(entries)
       : format === "json"
         ? asJsonFile(data)
-        : (await import("yaml")).stringify(data, { version: "1.1" });
+        : await asYaml(data);
   writeExport(file, text, `${counted(entries.length, "connection")}, with passwords in clear,`);
 }
 

@@ -1,27 +1,22 @@
-import { formatDuration } from "@millrace/core";
-import type { TableSummary } from "@millrace/core/engine";
 import type { Command } from "commander";
 import { Engine } from "../../engine/engine.ts";
 import type { Runtime } from "../../runtime.ts";
-import { describeColumnChange } from "../../scheduling/column-changes.ts";
 import { instanceName } from "../../scheduling/reasons.ts";
 import { requireLoadedDag } from "../../services/lookup.ts";
-import { readColumnChanges, readShownResult } from "../../services/task-output.ts";
 import { triggerRun } from "../../services/trigger.ts";
 import { whyRun } from "../../services/why.ts";
 import { listFiles } from "../../store/dag-files.ts";
 import type { StoreEvent } from "../../store/events.ts";
-import { type InstanceRow, wholeTasks } from "../../store/instances.ts";
 import { getRun, hasTestWork } from "../../store/runs.ts";
 import type { DagRow, Db, RunRow } from "../../store/tables.ts";
-import { listTries } from "../../store/tries.ts";
+import { resolveDagName } from "../find-dag.ts";
 import { matchTasks, parseConf, parseDate } from "../inputs.ts";
-import { INTERRUPTED, onInterrupts } from "../interrupts.ts";
-import { formatTable, isoTime } from "../output.ts";
+import { drainingText, INTERRUPTED, onInterrupts } from "../interrupts.ts";
 import { rerunOnChange } from "../rerun.ts";
-import { resolveDagName, userName, withRuntime } from "../session.ts";
-import { clip, errorText, indent, logText, tableShape, tableText, taskLine } from "../task-text.ts";
-import { counted, paint, print, printable, tell, warn } from "../terminal.ts";
+import { printSummary } from "../run-summary.ts";
+import { userName, withRuntime } from "../session.ts";
+import { errorText, indent, logText, tableText, taskLine } from "../task-text.ts";
+import { paint, print, printable, tell, warn } from "../terminal.ts";
 
 interface TestOptions {
   readonly conf?: string;
@@ -89,9 +84,7 @@ async function testDag(
   let run: RunRow;
   const stopListening = onInterrupts(
     () => {
-      tell(
-        `Letting ${counted(engine.runningCount, "running task")} finish. Press Ctrl-C again to stop now.`,
-      );
+      tell(drainingText(engine.runningCount));
       isInterrupted = true;
       onIdle();
     },
@@ -163,58 +156,4 @@ function waitExplainer({ store }: Runtime, dag: DagRow, { id }: RunRow): () => P
     if (kind !== told && (kind === "pool-full" || kind === "dag-full")) warn(sentence);
     told = kind;
   };
-}
-
-async function printSummary(runtime: Runtime, run: RunRow): Promise<void> {
-  const rows: string[][] = [];
-  const notes: string[] = [];
-  for (const task of await wholeTasks(runtime.store.db, run.id)) {
-    const tables = JSON.parse(
-      (await listTries(runtime.store.db, task)).at(-1)?.tables ?? "[]",
-    ) as TableSummary[];
-    const changes = (
-      await readColumnChanges(
-        runtime.store.db,
-        run,
-        { taskId: task.task_id, mapIndex: task.map_index },
-        tables,
-      )
-    ).flat();
-    if (changes.length > 0)
-      notes.push(
-        `The columns of ${task.task_id} differ from its last successful run: ${changes.map(describeColumnChange).join("; ")}.`,
-      );
-    const took =
-      task.started_at === null || task.ended_at === null
-        ? ""
-        : formatDuration(task.ended_at - task.started_at);
-    rows.push([
-      task.task_id,
-      task.state,
-      String(task.try_number),
-      took,
-      await outputText(runtime, task, tables),
-    ]);
-  }
-  print(`\n${formatTable(["task", "state", "tries", "time", "output"], rows)}\n`);
-  for (const note of notes) print(paint("yellow", printable(note)));
-  const interval =
-    run.interval_start === run.interval_end
-      ? ""
-      : ` for ${isoTime(run.interval_start)} to ${isoTime(run.interval_end)}`;
-  const verdict = run.state === "success" ? paint("green", "succeeded") : paint("red", "failed");
-  print(
-    `${run.dag_id} ${verdict} in ${formatDuration((run.ended_at ?? 0) - (run.started_at ?? 0))}${interval}`,
-  );
-}
-
-async function outputText(
-  { store, vault }: Runtime,
-  task: InstanceRow,
-  tables: readonly TableSummary[],
-): Promise<string> {
-  if (tables.length > 0) return clip(tables.map(tableShape).join("; "), 60);
-  if (task.width !== null) return counted(task.width, "item");
-  const value = (await readShownResult(store.db, vault, task)) ?? "";
-  return value === "" ? "" : clip(JSON.stringify(value), 60);
 }

@@ -3,17 +3,18 @@ import { join, resolve } from "node:path";
 import { type Duration, parseDuration, refusal } from "@millrace/core";
 import { parseInstant } from "@millrace/core/engine";
 import { type Command, Option } from "commander";
+import { isoTime } from "../../iso-time.ts";
 import { readProject } from "../../project/project.ts";
 import type { Runtime } from "../../runtime.ts";
 import { keySource } from "../../secrets/key.ts";
 import { backUp } from "../../services/backup.ts";
-import { type CleanCounts, cleanHistory } from "../../services/clean.ts";
+import { cleanHistory } from "../../services/clean.ts";
 import { copyStore } from "../../services/copy-store.ts";
 import { SCHEMA_VERSION } from "../../store/migrations.ts";
 import { isPostgresUrl, openDatabase, sqlitePath } from "../../store/open.ts";
 import { anySealed } from "../../store/secrets.ts";
 import { wholeNumber } from "../inputs.ts";
-import { isoTime, type OutputOptions, outputOption, printRows } from "../output.ts";
+import { outputOption, type OutputOptions, printRows } from "../output.ts";
 import { withRuntime } from "../session.ts";
 import { confirm, counted, print, tell } from "../terminal.ts";
 
@@ -93,21 +94,16 @@ async function cleanUp({ project, store }: Runtime, options: CleanOptions): Prom
     ? (await store.now()) - parseDuration(olderThan, "--older-than")
     : parseInstant(cleanBeforeTimestamp, "UTC", "--clean-before-timestamp");
   const request = { before, onlyLogs: options.tables === "log", batchSize: options.batchSize };
-  const printCounts = (counts: CleanCounts): Promise<void> =>
-    printRows(
-      Object.entries(counts).map(([table, count]) => ({ table, count })),
-      options,
-    );
 
   if (options.dryRun || !options.yes) {
     const counts = await cleanHistory(project, store, { ...request, isDryRun: true });
     if (options.dryRun)
-      return printCounts(counts).then(() => tell("Dry run: nothing was deleted."));
+      return printCounts(counts, options).then(() => tell("Dry run: nothing was deleted."));
     await confirm(
       `Delete ${request.onlyLogs ? "the logs of the runs" : counted(counts.dag_run, "run")} that ended before ${isoTime(before)}?`,
     );
   }
-  await printCounts(await cleanHistory(project, store, request));
+  await printCounts(await cleanHistory(project, store, request), options);
 }
 
 async function copy(
@@ -134,14 +130,18 @@ async function copy(
   try {
     const target = await openDatabase(url);
     const counts = await copyStore(source, target).finally(() => target.close());
-    await printRows(
-      Object.entries(counts).map(([table, count]) => ({ table, count })),
-      options,
-    );
+    await printCounts(counts, options);
   } finally {
     await source.close();
   }
   tell(
     `Copied. Set MILLRACE_DATABASE_URL to use it, and give every process the key in ${keySource(project)} as MILLRACE_SECRET_KEY.`,
+  );
+}
+
+function printCounts(counts: Record<string, number>, options: OutputOptions): Promise<void> {
+  return printRows(
+    Object.entries(counts).map(([table, count]) => ({ table, count })),
+    options,
   );
 }

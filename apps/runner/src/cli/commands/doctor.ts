@@ -1,16 +1,13 @@
 import type { Command } from "commander";
+import { examineDags } from "../../doctor/dags.ts";
+import { failure, type Finding } from "../../doctor/finding.ts";
+import { examineFolders, examineNode } from "../../doctor/machine.ts";
+import { examineServices } from "../../doctor/services.ts";
 import { readProject } from "../../project/project.ts";
 import { prepareStateDir } from "../../project/state-dir.ts";
-import {
-  examineDags,
-  examineFolders,
-  examineNode,
-  examineServices,
-  failure,
-  type Finding,
-} from "../../services/doctor.ts";
+import { loadAllDags } from "../find-dag.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
-import { loadAllDags, withRuntime } from "../session.ts";
+import { withRuntime } from "../session.ts";
 import { paint, print, printable } from "../terminal.ts";
 
 export function addDoctorCommand(program: Command): void {

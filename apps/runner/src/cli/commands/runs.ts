@@ -11,10 +11,11 @@ import { getRun, listRuns } from "../../store/runs.ts";
 import type { Tx } from "../../store/store.ts";
 import type { RunRow } from "../../store/tables.ts";
 import { audited } from "../audit.ts";
+import { loadDag } from "../find-dag.ts";
 import { parseConf, parseDate, wholeNumber } from "../inputs.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
 import { runFields } from "../rows.ts";
-import { loadDag, userName, watchUntil, withRuntime } from "../session.ts";
+import { userName, watchUntil, withRuntime } from "../session.ts";
 import { printable, tell, warn } from "../terminal.ts";
 
 export function addRunCommands(dags: Command): void {

@@ -7,14 +7,14 @@ import { Membership } from "../../engine/membership.ts";
 import { startRetention } from "../../engine/retention.ts";
 import { createTroubleReporter } from "../../engine/trouble.ts";
 import { openConfiguredQueue } from "../../executors/open-queue.ts";
-import { mayLoadDifferently } from "../../loader/loader.ts";
+import { mayLoadDifferently } from "../../loader/staleness.ts";
 import { watchDagFiles } from "../../loader/watch.ts";
 import type { Runtime } from "../../runtime.ts";
 import { checkName } from "../../scheduling/names.ts";
 import { listDags } from "../../store/dags.ts";
 import { loadErrorAnnouncer, notify, showEvent } from "../console.ts";
 import { wholeNumber } from "../inputs.ts";
-import { onInterrupts } from "../interrupts.ts";
+import { drainingText, onInterrupts } from "../interrupts.ts";
 import { withRuntime } from "../session.ts";
 import { counted } from "../terminal.ts";
 
@@ -35,7 +35,8 @@ export function addServeCommands(program: Command): void {
     command
       .option("-p, --port <port>", "0 takes any free one", wholeNumber(0, 65_535), 8080)
       .option("-H, --host <address>", "the address to listen on", "127.0.0.1");
-  const start = (parts: Parts): Promise<void> => withRuntime((runtime) => serve(runtime, parts));
+  const start = (parts: Parts, env?: NodeJS.ProcessEnv): Promise<void> =>
+    withRuntime((runtime) => serve(runtime, parts), env);
 
   withAddress(program.command("standalone"))
     .description("Run the scheduler, the tasks and the web server in one")
@@ -59,8 +60,8 @@ export function addServeCommands(program: Command): void {
     .action((options: { queues: string; concurrency?: number }) => {
       const queues = [...new Set(options.queues.split(",").map((name) => name.trim()))];
       for (const name of queues) checkName("A queue's name", name);
-      if (options.concurrency) process.env.MILLRACE_PARALLELISM = String(options.concurrency);
-      return start({ role: "worker", queues });
+      const env = options.concurrency ? { MILLRACE_PARALLELISM: String(options.concurrency) } : {};
+      return start({ role: "worker", queues }, env);
     });
 }
 
@@ -151,11 +152,7 @@ async function startEngine(
     firstLoad: loading?.firstLoad,
     async stop() {
       loading?.stop();
-      if (engine.runningCount > 0)
-        notify(
-          "info",
-          `Letting ${counted(engine.runningCount, "running task")} finish. Press Ctrl-C again to stop now.`,
-        );
+      if (engine.runningCount > 0) notify("info", drainingText(engine.runningCount));
       await Promise.all([engine.drain(), stopCleaning?.()]);
       await queue?.close();
     },

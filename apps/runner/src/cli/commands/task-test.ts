@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { formatDuration, refusal } from "@millrace/core";
 import { type AttemptWork, decodeValue, type Json, toDisplay } from "@millrace/core/engine";
 import type { Command } from "commander";
-import { stoppedBecause } from "../../engine/running-jobs.ts";
+import { toldToStop } from "../../engine/running-jobs.ts";
 import { runJob } from "../../executors/run-job.ts";
 import type { Runtime } from "../../runtime.ts";
 import { instanceName } from "../../scheduling/reasons.ts";
@@ -11,12 +11,12 @@ import type { Report } from "../../services/job.ts";
 import { requireLoadedDag } from "../../services/lookup.ts";
 import { prepareTrial } from "../../services/trial.ts";
 import { WHOLE_TASK } from "../../store/instances.ts";
-import { parseConf, parseJsonInput } from "../inputs.ts";
+import { resolveDagName } from "../find-dag.ts";
+import { mapIndexOption, parseConf, parseJsonInput } from "../inputs.ts";
 import { onInterrupts } from "../interrupts.ts";
-import { resolveDagName, withRuntime } from "../session.ts";
+import { withRuntime } from "../session.ts";
 import { clip, errorText, indent, logText, tableText } from "../task-text.ts";
 import { paint, print, printable, tell } from "../terminal.ts";
-import { mapIndexOption } from "./tasks.ts";
 
 type Ended = Omit<Report, "log">;
 
@@ -36,15 +36,31 @@ export function addTaskTestCommands(tasks: Command): void {
 
   declare("test", "Run one task once, and record nothing")
     .option("--env-vars <json>", "environment variables to set")
-    .action((dagId, taskId, runOrDate, options) => {
-      Object.assign(process.env, parseJsonInput(options.envVars ?? "{}", "--env-vars"));
-      return withRuntime((runtime) =>
-        tryTask(runtime, "try", { dagId, taskId, runOrDate }, options),
-      );
-    });
+    .action((dagId, taskId, runOrDate, options) =>
+      withRuntime(
+        (runtime) => tryTask(runtime, "try", { dagId, taskId, runOrDate }, options),
+        parseEnvVars(options.envVars ?? "{}"),
+      ),
+    );
   declare("render", "Show a task's options with their templates and handles resolved").action(
     (dagId, taskId, runOrDate, options) =>
       withRuntime((runtime) => tryTask(runtime, "render", { dagId, taskId, runOrDate }, options)),
+  );
+}
+
+function parseEnvVars(text: string): NodeJS.ProcessEnv {
+  const given = parseJsonInput(text, "--env-vars");
+  if (typeof given === "object" && given !== null && !Array.isArray(given))
+    return Object.fromEntries(
+      Object.entries(given).map(([name, value]) => [
+        name,
+        typeof value === "string" ? value : JSON.stringify(value),
+      ]),
+    );
+  throw refusal(
+    "cli/invalid-json",
+    "--env-vars is not a JSON object.",
+    `Write it like {"REGION": "eu"}.`,
   );
 }
 
@@ -68,7 +84,7 @@ async function tryTask(
   const { signal } = controller;
   onInterrupts(
     () => tell("Letting the task finish. Press Ctrl-C again to stop now."),
-    () => controller.abort(stoppedBecause("Millrace was told to stop")),
+    () => controller.abort(toldToStop()),
   );
   // The next trial writes over it, and no real run's files are touched.
   const filesDir = join(project.filesDir, dag.dag_id, "trial");

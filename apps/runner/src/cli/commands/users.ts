@@ -10,11 +10,12 @@ import {
   MAX_TOKEN_DAYS,
   revokeApiToken,
 } from "../../auth/tokens.ts";
+import { isoTime } from "../../iso-time.ts";
 import { readTextFile } from "../../project/text-file.ts";
 import { listAccounts, listApiTokens } from "../../store/accounts.ts";
 import type { Tx } from "../../store/store.ts";
 import { wholeNumber } from "../inputs.ts";
-import { isoTime, outputOption, printRows } from "../output.ts";
+import { outputOption, printRows } from "../output.ts";
 import { withRuntime } from "../session.ts";
 import { print, tell } from "../terminal.ts";
 

@@ -4,10 +4,11 @@ import type { Reason } from "../../scheduling/reasons.ts";
 import { requireLatestRun, requireRun } from "../../services/lookup.ts";
 import { whyDag, whyRun, whyTask } from "../../services/why.ts";
 import { findRun } from "../../store/runs.ts";
-import { type OutputOptions, outputOption, printRows } from "../output.ts";
-import { loadDag, withRuntime } from "../session.ts";
+import { loadDag } from "../find-dag.ts";
+import { mapIndexOption } from "../inputs.ts";
+import { outputOption, type OutputOptions, printRows } from "../output.ts";
+import { withRuntime } from "../session.ts";
 import { print, printable } from "../terminal.ts";
-import { mapIndexOption } from "./tasks.ts";
 
 export function addWhyCommand(program: Command): void {
   program

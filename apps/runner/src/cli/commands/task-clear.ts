@@ -1,0 +1,85 @@
+import { Command, Option } from "commander";
+import type { Runtime } from "../../runtime.ts";
+import { instanceName } from "../../scheduling/reasons.ts";
+import { type ClearRequest, clearTasks, previewClear } from "../../services/clear.ts";
+import { requireRun } from "../../services/lookup.ts";
+import { listRuns } from "../../store/runs.ts";
+import { loadDag } from "../find-dag.ts";
+import { mapIndexOption, matchTasks, parseDate } from "../inputs.ts";
+import { withRuntime } from "../session.ts";
+import { formatTable } from "../table.ts";
+import { confirm, counted, print, tell } from "../terminal.ts";
+
+interface ClearOptions extends ClearRequest {
+  readonly taskRegex?: string;
+  readonly runId?: string;
+  readonly startDate?: string;
+  readonly endDate?: string;
+  readonly dryRun?: boolean;
+  readonly yes?: boolean;
+}
+
+export function addTaskClearCommand(tasks: Command): void {
+  tasks
+    .command("clear <dag_id>")
+    .description("Run tasks again; their earlier tries and logs are kept")
+    .option(
+      "-t, --task-regex <pattern>",
+      "the task with this id, or else those that the pattern finds",
+    )
+    .option("--run-id <run>", "only in this run")
+    .option("-s, --start-date <date>", "only in intervals that start at or after this")
+    .option("-e, --end-date <date>", "only in intervals that start at or before this")
+    .option("-u, --upstream", "also the tasks before them")
+    .option("-d, --downstream", "also the tasks after them")
+    .addOption(
+      new Option(
+        "-f, --only-failed",
+        "only failed tasks, and those that could not run because of them",
+      ).conflicts("onlyRunning"),
+    )
+    .option("-r, --only-running", "only running tasks")
+    .addOption(mapIndexOption())
+    .option("--keep-version", "use the code that the run had, and not the latest")
+    .option("--dry-run", "only show what would run again")
+    .option("-y, --yes", "do not ask first")
+    .action((dagId, options) => withRuntime((runtime) => clear(runtime, dagId, options)));
+}
+
+async function clear(runtime: Runtime, dagId: string, options: ClearOptions): Promise<void> {
+  const { store } = runtime;
+  const { dag, version } = await loadDag(runtime, dagId);
+  const request = {
+    ...options,
+    taskIds: options.taskRegex === undefined ? undefined : matchTasks(version, options.taskRegex),
+  };
+  const span = {
+    from: parseDate(options.startDate, version, "--start-date"),
+    to: parseDate(options.endDate, version, "--end-date"),
+  };
+  const runs =
+    options.runId === undefined
+      ? (await listRuns(store.db, { dagId, ...span })).toReversed()
+      : [await requireRun(store, dag, options.runId)];
+
+  if (!options.yes || options.dryRun) {
+    const rows: string[][] = [];
+    for (const run of runs)
+      for (const task of await previewClear(store, run, request))
+        rows.push([run.run_id, instanceName(task), task.state]);
+    if (rows.length === 0) return tell("No task matches, so there is nothing to clear.");
+    print(formatTable(["run_id", "task_id", "state"], rows));
+    if (options.dryRun) return;
+    await confirm(`Run ${counted(rows.length, "task")} again?`);
+  }
+  const count = await store.write(async (tx) => {
+    let cleared = 0;
+    for (const run of runs) cleared += (await clearTasks(tx, run.id, request)).length;
+    return cleared;
+  });
+  tell(
+    count === 0
+      ? "No task matches, so there is nothing to clear."
+      : `Cleared ${counted(count, "task")}.`,
+  );
+}

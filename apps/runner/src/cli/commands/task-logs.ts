@@ -1,0 +1,75 @@
+import { refusal } from "@millrace/core";
+import { isFinal, type TaskState } from "@millrace/core/engine";
+import { Command } from "commander";
+import type { Runtime } from "../../runtime.ts";
+import { requireInstance, requireLatestRun, requireRun } from "../../services/lookup.ts";
+import { type InstanceRow, WHOLE_TASK } from "../../store/instances.ts";
+import { readLog } from "../../store/logs.ts";
+import { loadDag } from "../find-dag.ts";
+import { mapIndexOption, wholeNumber } from "../inputs.ts";
+import { watchUntil, withRuntime } from "../session.ts";
+import { logText } from "../task-text.ts";
+import { paint, print, tell } from "../terminal.ts";
+
+export function addTaskLogsCommand(tasks: Command): void {
+  tasks
+    .command("logs <dag_id> <task_id> [run]")
+    .description("Print a task's log; by default that of its last try in the latest run")
+    .option("--try, --try-number <number>", "an earlier try", wholeNumber(1))
+    .addOption(mapIndexOption())
+    .option("-f, --follow", "keep printing until the try ends")
+    .action((dagId, taskId, run, options) =>
+      withRuntime((runtime) => printLog(runtime, dagId, taskId, run, options)),
+    );
+}
+
+async function printLog(
+  runtime: Runtime,
+  dagId: string,
+  taskId: string,
+  runName: string | undefined,
+  options: { tryNumber?: number; mapIndex?: number; follow?: boolean },
+): Promise<void> {
+  const { store } = runtime;
+  const { dag } = await loadDag(runtime, dagId);
+  const run =
+    runName === undefined
+      ? await requireLatestRun(store.db, dag)
+      : await requireRun(store, dag, runName);
+  const readRow = (): Promise<InstanceRow> =>
+    requireInstance(store, run, taskId, options.mapIndex ?? WHOLE_TASK);
+  const first = await readRow();
+  const tryNumber = options.tryNumber ?? Math.max(1, first.try_number);
+  if (tryNumber > first.try_number && !options.follow) {
+    throw refusal(
+      "task/no-log",
+      `Task "${taskId}" has had ${first.try_number} tries in run "${run.run_id}", and is ${first.state}.`,
+      `See why with: millrace why ${dagId} ${run.run_id} ${taskId}`,
+    );
+  }
+  if (first.width)
+    tell(
+      `This task is mapped. Add --map-index, from 0 to ${first.width - 1}, for the log of an item.`,
+    );
+
+  let cursor = 0;
+  await watchUntil(runtime, async () => {
+    const row = await readRow();
+    for (let hasMore = true; hasMore; ) {
+      const page = await readLog(store.db, { ...row, try_number: tryNumber }, cursor);
+      if (page.lines.length > 0)
+        print(
+          page.lines
+            .map((line) => `${paint("dim", new Date(line[0]).toISOString())} ${logText(line)}`)
+            .join("\n"),
+        );
+      ({ cursor, hasMore } = page);
+    }
+    const isOver =
+      row.try_number > tryNumber ||
+      (!row.lease_token &&
+        !row.resumes_try &&
+        (row.try_number === tryNumber || isFinal(row.state as TaskState)));
+    return !options.follow || isOver || undefined;
+  });
+}

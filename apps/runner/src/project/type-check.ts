@@ -1,0 +1,58 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { editorSettings } from "./editor-settings.ts";
+import { runnerDir } from "./installation.ts";
+import { findPackage } from "./packages.ts";
+import type { Project } from "./project.ts";
+
+interface TypeSettings {
+  readonly compilerOptions?: { readonly paths?: object; readonly typeRoots?: readonly string[] };
+}
+
+/** Runs the compiler on dags/, with the project's own settings where it has any. */
+export function checkTypes(
+  { home }: Project,
+  isPretty: boolean,
+): { isRight: boolean; report: string } {
+  const compiler = join(
+    findPackage(home, "typescript") ?? findPackage(runnerDir, "typescript") ?? "",
+    "bin/tsc",
+  );
+  const tsc = (...args: string[]) =>
+    spawnSync(process.execPath, [compiler, ...args], {
+      cwd: home,
+      encoding: "utf8",
+      maxBuffer: Infinity,
+    });
+
+  // The project's settings may point at packages where they lay on another machine.
+  const ours = JSON.parse(editorSettings(home)) as TypeSettings;
+  const shown = existsSync(join(home, "tsconfig.json")) ? tsc("--showConfig") : undefined;
+  const own =
+    shown?.status === 0 ? (JSON.parse(shown.stdout) as TypeSettings).compilerOptions : undefined;
+  const places = {
+    paths: { ...own?.paths, ...ours.compilerOptions?.paths },
+    typeRoots: [...(own?.typeRoots ?? []), ...(ours.compilerOptions?.typeRoots ?? [])],
+  };
+  const settings = shown
+    ? { extends: "./tsconfig.json", compilerOptions: places, include: ["dags"] }
+    : ours;
+
+  // It must lie in the project's folder, from which its paths count.
+  const file = join(home, `.millrace-tsconfig-${process.pid}.json`);
+  try {
+    writeFileSync(file, JSON.stringify(settings));
+    const { status, stdout, stderr } = tsc(
+      "--project",
+      file,
+      "--noEmit",
+      "--allowJs",
+      "--pretty",
+      String(isPretty),
+    );
+    return { isRight: status === 0, report: (stdout + stderr).trimEnd() };
+  } finally {
+    rmSync(file, { force: true });
+  }
+}
