@@ -55,9 +55,7 @@ test("cleaning by hand and by retention deletes runs and task files, and nothing
   first.child.kill("SIGKILL");
   project.writeDag("d.ts", daily("2024-01-03"));
   const second = await project.scheduler({ env: { MILLRACE_RETENTION: "1s" } });
-  await expect
-    .poll(() => second.output)
-    .toContain("Deleted 1 run(s) older than MILLRACE_RETENTION");
+  await expect.poll(() => second.output).toContain("Deleted 1 run older than MILLRACE_RETENTION");
   expect(await project.json("dags", "list-runs", "d")).toEqual([]);
   expect(project.notes("files").map(existsSync)).toEqual([false, false, false]);
 });

@@ -93,10 +93,23 @@ test("dags test says which of two files with one id it runs", async () => {
 test("names with combining marks are taken, and line up in a table", async () => {
   const project = createProject({ "d.ts": daily("") });
   await project.ok("dags", "trigger", "d", "-r", "हिन्दी");
+  await project.ok("users", "create", "नीलम");
   await project.ok("pools", "set", "ที่นี่", "1");
   await project.ok("pools", "set", "ＡＢ", "2");
   const { stdout } = await project.ok("pools", "list", "-o", "plain");
   expect(stdout).toContain("default_pool  128");
   expect(stdout).toContain(`ที่นี่${" ".repeat(12)}1`);
   expect(stdout).toContain(`ＡＢ${" ".repeat(10)}2`);
+});
+
+test("a secret in a description is masked in lists", async () => {
+  const project = createProject(
+    {
+      "d.ts": `export default defineDag({ id: "d", description: "key hunter2-hunter2" }, (dag) => { dag.task("t", {}, () => 1); });`,
+    },
+    { MILLRACE_VAR_API_TOKEN: "hunter2-hunter2" },
+  );
+  await project.ok("pools", "set", "api", "1", "key hunter2-hunter2");
+  expect(await project.json("pools", "get", "api")).toMatchObject([{ description: "key ***" }]);
+  expect(await project.json("dags", "list")).toMatchObject([{ description: "key ***" }]);
 });

@@ -18,7 +18,7 @@ test("pools hold tasks back, and why says so", async () => {
   await expect.poll(why).toContain('names the pool "api", which does not exist');
 
   await project.ok("pools", "set", "api", "1", "The shop");
-  await expect.poll(() => why("r", "b")).toContain("its 1 slot(s) are held by d.a");
+  await expect.poll(() => why("r", "b")).toContain("its 1 slot is held by d.a");
   await project.ok("pools", "set", "api", "2");
   await expect
     .poll(() => project.json("pools", "get", "api"))

@@ -75,7 +75,7 @@ describe.each(databases)("on $name", (database) => {
     ],
     [
       "backfill-full",
-      "limit of 1 active run(s) is taken up by backfill__2024-01-02",
+      "limit of 1 active run is taken up by backfill__2024-01-02",
       { ...paused, maxActiveRuns: 2 },
       (world) =>
         world.backfill("2024-01-01", "2024-01-02", { maxActiveRuns: 1 }).then(() => hold(world)),
@@ -109,7 +109,7 @@ describe.each(databases)("on $name", (database) => {
       ["branch", 'the branch "a" chose another way', branch, settle],
       [
         "pool-full",
-        'pool "one" is full: its 1 slot(s) are held by d.a; it starts when one is free, or after: millrace pools set one 2',
+        'pool "one" is full: its 1 slot is held by d.a; it starts when one is free, or after: millrace pools set one 2',
         apart({ pool: "one" }),
         hold,
       ],

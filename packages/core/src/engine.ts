@@ -65,3 +65,4 @@ export { redactConnection, secretsOfConnection, secretsOfVariable } from "./secr
 export { withoutSecrets } from "./operators/environment.ts";
 export { operatorSpecOf } from "./operators/operator.ts";
 export { jsonSchemaOf } from "./schema.ts";
+export { isExactJson, isRecord } from "./json.ts";

@@ -3,11 +3,10 @@ import { join } from "node:path";
 import { describeSchedule, summariseSchedule, type TaskManifest } from "@millrace/core/engine";
 import { z } from "zod";
 import { isoTime } from "../iso-time.ts";
+import { BUNDLE_NAME } from "../project/project.ts";
 import type { Runtime } from "../runtime.ts";
 import type { DagRow } from "../store/tables.ts";
 import { maybeNumber, maybeText, maybeTime } from "./fields.ts";
-
-export const BUNDLE_NAME = "dags-folder";
 
 export const dagShape = z.object({
   dag_id: z.string(),

@@ -2,7 +2,7 @@
 import { Gauge, Registry } from "prom-client";
 import { liveProcesses } from "../services/live-processes.ts";
 import { readOverview } from "../services/overview.ts";
-import { readPoolUsage } from "../services/pool-usage.ts";
+import { readPoolUsage } from "../services/pools.ts";
 import { listLoadErrors } from "../store/dag-files.ts";
 import type { Db } from "../store/tables.ts";
 import { secondsBetween } from "./fields.ts";

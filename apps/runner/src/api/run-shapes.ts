@@ -2,6 +2,7 @@
 import { DEFAULT_QUEUE, type Json, type TaskState } from "@millrace/core/engine";
 import { z } from "zod";
 import { isoTime } from "../iso-time.ts";
+import { BUNDLE_NAME } from "../project/project.ts";
 import type { Runtime } from "../runtime.ts";
 import { shownConf } from "../services/task-output.ts";
 import type { InstanceRow } from "../store/instances.ts";
@@ -9,7 +10,6 @@ import type { BriefRun } from "../store/overview.ts";
 import type { RunRow } from "../store/tables.ts";
 import { listTries } from "../store/tries.ts";
 import type { Version } from "../store/versions.ts";
-import { BUNDLE_NAME } from "./dag-shapes.ts";
 import {
   maybeNumber,
   maybeText,

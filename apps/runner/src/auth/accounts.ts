@@ -22,7 +22,7 @@ export async function createAccount(
   given: { username: string; role: Role; passwordHash: string },
 ): Promise<AccountRow> {
   const username = canonicalName(given.username);
-  if (!/^[\p{L}\p{N}_][\p{L}\p{N}_.@+-]{0,99}$/u.test(username))
+  if (!/^[\p{L}\p{N}_][\p{L}\p{N}\p{M}_.@+-]{0,99}$/u.test(username))
     throw refusal(
       "user/invalid-name",
       `A username cannot be ${JSON.stringify(username.slice(0, 60))}.`,

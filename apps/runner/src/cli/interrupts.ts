@@ -1,4 +1,4 @@
-import { counted } from "./terminal.ts";
+import { counted } from "@millrace/core";
 
 /** The exit code after Ctrl-C. */
 export const INTERRUPTED = 130;

@@ -1,12 +1,15 @@
 // The fields that commands print, under Airflow's names.
 import { join } from "node:path";
-import { summariseSchedule } from "@millrace/core/engine";
+import { type Masker, summariseSchedule } from "@millrace/core/engine";
 import { isoTime } from "../iso-time.ts";
+import { BUNDLE_NAME } from "../project/project.ts";
 import type { Runtime } from "../runtime.ts";
+import { shownConf } from "../services/task-output.ts";
 import type { InstanceRow } from "../store/instances.ts";
 import type { DagRow, RunRow } from "../store/tables.ts";
 
-export async function dagFields({ project, store }: Runtime, dag: DagRow) {
+export async function dagFields({ project, store, vault }: Runtime, dag: DagRow) {
+  const { mask } = (await vault.secrets()).masker;
   const { manifest, number } = await store.version(dag.version);
   return {
     dag_id: dag.dag_id,
@@ -14,16 +17,16 @@ export async function dagFields({ project, store }: Runtime, dag: DagRow) {
     relative_fileloc: dag.file,
     owners: manifest.owners.join(", "),
     is_paused: dag.is_paused === 1,
-    schedule: summariseSchedule(manifest.timetable),
+    schedule: mask(summariseSchedule(manifest.timetable)),
     tags: manifest.tags,
-    description: manifest.description,
+    description: manifest.description && mask(manifest.description),
     status: dag.status,
-    bundle_name: "dags-folder",
+    bundle_name: BUNDLE_NAME,
     bundle_version: number,
   };
 }
 
-export function runFields(run: RunRow) {
+export function runFields(run: RunRow, masker: Masker) {
   return {
     dag_id: run.dag_id,
     run_id: run.run_id,
@@ -35,7 +38,9 @@ export function runFields(run: RunRow) {
     data_interval_end: isoTime(run.interval_end),
     start_date: isoTime(run.started_at),
     end_date: isoTime(run.ended_at),
-    note: run.note,
+    note: run.note && masker.mask(run.note),
+    dag_run_id: run.run_id,
+    conf: shownConf(run, masker),
   };
 }
 

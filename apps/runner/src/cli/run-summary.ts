@@ -1,4 +1,4 @@
-import { formatDuration } from "@millrace/core";
+import { counted, formatDuration } from "@millrace/core";
 import type { TableSummary } from "@millrace/core/engine";
 import { isoTime } from "../iso-time.ts";
 import type { Runtime } from "../runtime.ts";
@@ -9,7 +9,7 @@ import type { RunRow } from "../store/tables.ts";
 import { listTries } from "../store/tries.ts";
 import { formatTable } from "./table.ts";
 import { clip, tableShape } from "./task-text.ts";
-import { counted, paint, print, printable } from "./terminal.ts";
+import { paint, print, printable } from "./terminal.ts";
 
 export async function printSummary(runtime: Runtime, run: RunRow): Promise<void> {
   const rows: string[][] = [];

@@ -1,13 +1,13 @@
 // How tasks, their errors and their tables read in a terminal.
 import { relative } from "node:path";
-import { formatDuration } from "@millrace/core";
+import { counted, formatDuration } from "@millrace/core";
 import type { ErrorRecord, TableSummary } from "@millrace/core/engine";
 import { instanceName } from "../scheduling/reasons.ts";
 import type { LoadError } from "../store/dag-files.ts";
 import type { StoreEvent } from "../store/events.ts";
 import type { LogLine } from "../store/logs.ts";
 import { formatTable } from "./table.ts";
-import { counted, paint, printable } from "./terminal.ts";
+import { paint, printable } from "./terminal.ts";
 
 const LEVEL_STYLES = { debug: "dim", warn: "yellow", error: "red" } as const;
 

@@ -36,10 +36,6 @@ export function warn(text: string): void {
   tell(`${paint("yellow", "Warning:", process.stderr)} ${text}`);
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** Throws unless the answer on stdin is yes. */
 export async function confirm(question: string): Promise<void> {
   process.stderr.write(`${question} [y/N] `);

@@ -1,4 +1,4 @@
-import { refusal } from "@millrace/core";
+import { counted, refusal } from "@millrace/core";
 import { type DagManifest, missingConnection, missingVariable } from "@millrace/core/engine";
 import type { Runtime } from "../runtime.ts";
 import { listed } from "../scheduling/reasons.ts";
@@ -23,7 +23,7 @@ export async function examineDags(runtime: Runtime): Promise<Finding[]> {
   const findings = (await listLoadErrors(store.db)).map(({ code, location, message, remedy }) =>
     failure("dags", refusal(code, `${location}: ${message}`, remedy)),
   );
-  findings.push(ok("dags", `${dags.length} DAG(s) load`));
+  findings.push(ok("dags", `${counted(dags.length, "DAG")} loaded`));
 
   for (const need of needsOf(runtime)) {
     const users = new Map<string, string[]>();

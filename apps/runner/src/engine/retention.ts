@@ -1,3 +1,4 @@
+import { counted } from "@millrace/core";
 import type { Runtime } from "../runtime.ts";
 import { cleanHistory } from "../services/clean.ts";
 import type { Notify } from "./trouble.ts";
@@ -18,7 +19,8 @@ export function startRetention(
       .now()
       .then((now) => cleanHistory(project, store, { before: now - retentionMs }))
       .then(({ dag_run }) => {
-        if (dag_run > 0) notify("info", `Deleted ${dag_run} run(s) older than MILLRACE_RETENTION.`);
+        if (dag_run > 0)
+          notify("info", `Deleted ${counted(dag_run, "run")} older than MILLRACE_RETENTION.`);
       }, onError)
       .finally(() => (cleaning = undefined));
   };

@@ -70,3 +70,6 @@ export function readProject(given: NodeJS.ProcessEnv): Project {
 export function sqlFolders({ home, dagsDir }: Project, file: string): string[] {
   return [dirname(join(home, file)), dagsDir, home];
 }
+
+/** Airflow's name for the dags folder, which its scripts expect. */
+export const BUNDLE_NAME = "dags-folder";

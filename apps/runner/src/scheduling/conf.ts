@@ -1,9 +1,9 @@
 import { refusal } from "@millrace/core";
-import { formatBytes, limits } from "@millrace/core/engine";
+import { formatBytes, isRecord, limits } from "@millrace/core/engine";
 
 /** A run's conf as the JSON that is stored, once it is known to be an object within the limits. */
 export function serialiseConf(conf: unknown): string {
-  if (typeof conf !== "object" || conf === null || Array.isArray(conf)) {
+  if (!isRecord(conf)) {
     throw refusal(
       "run/invalid-conf",
       "A run's conf must be a JSON object.",

@@ -1,5 +1,5 @@
 // The scheduler's decisions in words: what holds something back, and what would let it go.
-import { formatDuration } from "@millrace/core";
+import { counted, formatDuration } from "@millrace/core";
 import type { TaskManifest } from "@millrace/core/engine";
 import type { RunBlocker } from "./run-start.ts";
 import type { SlotBlocker, SlotHolder, SlotUser } from "./slots.ts";
@@ -49,7 +49,7 @@ export function runBlockerReason(
   const limit =
     blocker.kind === "dag-full"
       ? `the DAG's maxActiveRuns of ${blocker.limit}`
-      : `its backfill's limit of ${blocker.limit} active run(s)`;
+      : `its backfill's limit of ${counted(blocker.limit, "active run")}`;
   return {
     kind: blocker.kind,
     sentence: `${subject} is queued, since ${limit} is taken up by ${listed(blocker.runIds)}; it starts when one of those ends.`,
@@ -74,7 +74,7 @@ export function slotBlockerReason(
     stopping: () =>
       `waits for ${holders} to stop after being cleared, marked or cancelled, which takes a few seconds at most.`,
     "pool-full": (limit: number) =>
-      `waits because pool "${pool}" is full: ${limit === 0 ? "it has no slots" : `its ${limit} slot(s) are held by ${holders}`}; it starts when one is free, or after: millrace pools set ${pool} ${Math.max(limit, blocker.holders.length) + 1}`,
+      `waits because pool "${pool}" is full: ${limit === 0 ? "it has no slots" : `its ${counted(limit, "slot")} ${limit === 1 ? "is" : "are"} held by ${holders}`}; it starts when one is free, or after: millrace pools set ${pool} ${Math.max(limit, blocker.holders.length) + 1}`,
     "dag-full": (limit: number) =>
       `waits because the DAG's maxActiveTasks of ${limit} is taken up by ${holders}; it starts when one of those ends.`,
     "map-full": (limit: number) =>

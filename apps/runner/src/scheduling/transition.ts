@@ -1,4 +1,4 @@
-import { formatDuration, type LogLevel } from "@millrace/core";
+import { counted, formatDuration, type LogLevel } from "@millrace/core";
 import {
   afterFailure,
   type AttemptOutcome,
@@ -43,7 +43,10 @@ export function transitionFor(
     case "skipped":
       return { to: "skipped", log: [["info", `Skipped: ${outcome.reason}`]] };
     case "expanded":
-      return { to: "running", log: [["info", `Mapped over ${outcome.items.length} item(s).`]] };
+      return {
+        to: "running",
+        log: [["info", `Mapped over ${counted(outcome.items.length, "item")}.`]],
+      };
     case "reschedule": {
       const waiting = `Not yet. Looking again in ${formatDuration(outcome.delayMs)}, and holding no slot meanwhile.`;
       return {

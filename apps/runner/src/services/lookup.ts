@@ -1,9 +1,10 @@
 import { didYouMean, refusal } from "@millrace/core";
 import { parseInstant, unknownTask } from "@millrace/core/engine";
-import { findDag, listDags } from "../store/dags.ts";
 import { listLoadErrors } from "../store/dag-files.ts";
+import { findDag, listDags } from "../store/dags.ts";
+import { listRuns } from "../store/history.ts";
 import { findInstance, type InstanceRow, WHOLE_TASK } from "../store/instances.ts";
-import { findRun, findRunAt, listRuns } from "../store/runs.ts";
+import { findRun, findRunAt } from "../store/runs.ts";
 import type { Reader } from "../store/store.ts";
 import type { DagRow, Db, RunRow } from "../store/tables.ts";
 

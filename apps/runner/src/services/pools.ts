@@ -1,6 +1,8 @@
 import { didYouMean, refusal } from "@millrace/core";
 import { DEFAULT_POOL } from "@millrace/core/engine";
 import { checkName } from "../scheduling/names.ts";
+import { leaseHolders } from "../store/leases.ts";
+import { countReadyByPool } from "../store/overview.ts";
 import { deletePool, listPools, type PoolRow, putPool } from "../store/pools.ts";
 import type { Tx } from "../store/store.ts";
 import type { Db } from "../store/tables.ts";
@@ -47,4 +49,24 @@ export async function removePool(tx: Tx, name: string): Promise<PoolRow> {
   await deletePool(tx.db, name);
   tx.announce("progress");
   return pool;
+}
+
+export interface PoolUsage extends PoolRow {
+  readonly occupied: number;
+  /** Of those, the slots whose task waits for a worker. */
+  readonly queued: number;
+  readonly ready: number;
+}
+
+export async function readPoolUsage(db: Db): Promise<PoolUsage[]> {
+  const [holders, ready] = [await leaseHolders(db), await countReadyByPool(db)];
+  return (await listPools(db)).map((pool) => {
+    const held = holders.filter((holder) => holder.pool === pool.name);
+    return {
+      ...pool,
+      occupied: held.length,
+      queued: held.filter(({ state }) => state === "queued").length,
+      ready: ready.get(pool.name) ?? 0,
+    };
+  });
 }

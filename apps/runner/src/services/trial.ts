@@ -10,8 +10,9 @@ import {
 import { serialiseConf } from "../scheduling/conf.ts";
 import { runIdFor } from "../scheduling/run-ids.ts";
 import { cursorOf } from "../store/dags.ts";
+import { listRuns } from "../store/history.ts";
 import { readStoredResult } from "../store/results.ts";
-import { findRun, listRuns } from "../store/runs.ts";
+import { findRun } from "../store/runs.ts";
 import type { Reader } from "../store/store.ts";
 import type { DagRow, RunRow } from "../store/tables.ts";
 import type { Job } from "./job.ts";

@@ -1,30 +1,44 @@
-// Reads of past runs and versions, for people.
+// Reads of past runs, for people.
 import type { RunState } from "@millrace/core/engine";
 import { sql } from "kysely";
 import { INSTANCE_COLUMNS, type InstanceRow, WHOLE_TASK } from "./instances.ts";
 import { type Page, type Paging, readPage } from "./paging.ts";
 import type { Db, InstanceState, Row, RunRow } from "./tables.ts";
 
-export interface RunSearch extends Paging {
+export interface RunFilter {
   readonly dagId?: string;
   readonly states?: readonly RunState[];
+  /** Bounds on the start of the interval, both included. */
   readonly from?: number;
   readonly to?: number;
+  readonly withoutBackfills?: boolean;
+}
+
+function runsWhere(db: Db, { dagId, states, from, to, withoutBackfills }: RunFilter) {
+  let query = db.selectFrom("run").selectAll();
+  if (dagId !== undefined) query = query.where("dag_id", "=", dagId);
+  if (states) query = query.where("state", "in", states);
+  if (from !== undefined) query = query.where("interval_start", ">=", from);
+  if (to !== undefined) query = query.where("interval_start", "<=", to);
+  return withoutBackfills ? query.where("type", "!=", "backfill") : query;
+}
+
+/** Newest first. */
+export function listRuns(db: Db, filter: RunFilter & { limit?: number }): Promise<RunRow[]> {
+  const query = runsWhere(db, filter).orderBy("run_after", "desc").orderBy("id", "desc");
+  return (filter.limit === undefined ? query : query.limit(filter.limit)).execute();
+}
+
+export interface RunSearch extends RunFilter, Paging {
   readonly orderBy: keyof RunRow;
   readonly direction: "asc" | "desc";
 }
 
 export function searchRuns(db: Db, search: RunSearch): Promise<Page<RunRow>> {
-  const { dagId, states, from, to, orderBy, direction } = search;
-  let query = db
-    .selectFrom("run")
-    .selectAll()
+  const { orderBy, direction } = search;
+  const query = runsWhere(db, search)
     .orderBy(orderBy, (order) => order[direction]().nullsLast())
     .orderBy("id", direction);
-  if (dagId !== undefined) query = query.where("dag_id", "=", dagId);
-  if (states) query = query.where("state", "in", states);
-  if (from !== undefined) query = query.where("interval_start", ">=", from);
-  if (to !== undefined) query = query.where("interval_start", "<=", to);
   return readPage(query, search);
 }
 
@@ -121,36 +135,4 @@ export function trySpans(db: Db, run: number): Promise<TrySpan[]> {
     .where("map_index", "=", WHOLE_TASK)
     .orderBy("try_number")
     .execute();
-}
-
-export type VersionRow = Pick<Row<"dag_version">, "id" | "number" | "created_at">;
-
-function versionsOf(db: Db, dagId: string) {
-  return db
-    .selectFrom("dag_version")
-    .select(["id", "number", "created_at"])
-    .where("dag_id", "=", dagId);
-}
-
-/** Newest first. */
-export function listVersions(db: Db, dagId: string, paging: Paging): Promise<Page<VersionRow>> {
-  return readPage(versionsOf(db, dagId).orderBy("number", "desc"), paging);
-}
-
-export function findVersion(
-  db: Db,
-  dagId: string,
-  number: number,
-): Promise<VersionRow | undefined> {
-  return versionsOf(db, dagId).where("number", "=", number).executeTakeFirst();
-}
-
-/** Text by path, as written: not fit to be shown without masking. */
-export async function readSources(db: Db, bundleHash: string): Promise<Record<string, string>> {
-  const { sources } = await db
-    .selectFrom("bundle")
-    .select("sources")
-    .where("hash", "=", bundleHash)
-    .executeTakeFirstOrThrow();
-  return JSON.parse(sources) as Record<string, string>;
 }

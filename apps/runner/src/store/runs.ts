@@ -1,5 +1,5 @@
 import { refusal } from "@millrace/core";
-import type { RunState, RunType } from "@millrace/core/engine";
+import type { RunType } from "@millrace/core/engine";
 import type { Insertable, Updateable } from "kysely";
 import { literal } from "./literals.ts";
 import { recurring } from "./recurring.ts";
@@ -173,32 +173,4 @@ export async function firstOpenRun(db: Db, dagId: string): Promise<RunRow | unde
       .limit(literal(1))
       .executeTakeFirst();
   return (await oldest(QUEUED)) ?? (await oldest(RUNNING));
-}
-
-export interface RunFilter {
-  readonly dagId: string;
-  readonly state?: RunState;
-  /** Bounds on the start of the interval, both included. */
-  readonly from?: number;
-  readonly to?: number;
-  readonly withoutBackfills?: boolean;
-  readonly limit?: number;
-}
-
-/** Newest first. */
-export function listRuns(
-  db: Db,
-  { dagId, state, from, to, withoutBackfills, limit }: RunFilter,
-): Promise<RunRow[]> {
-  let query = db
-    .selectFrom("run")
-    .selectAll()
-    .where("dag_id", "=", dagId)
-    .orderBy("run_after", "desc")
-    .orderBy("id", "desc");
-  if (state !== undefined) query = query.where("state", "=", state);
-  if (from !== undefined) query = query.where("interval_start", ">=", from);
-  if (to !== undefined) query = query.where("interval_start", "<=", to);
-  if (withoutBackfills) query = query.where("type", "!=", "backfill");
-  return (limit === undefined ? query : query.limit(limit)).execute();
 }

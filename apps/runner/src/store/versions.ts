@@ -1,6 +1,7 @@
 import { createGraph, type DagManifest, type Graph } from "@millrace/core/engine";
 import QuickLRU from "quick-lru";
-import type { Db } from "./tables.ts";
+import { type Page, type Paging, readPage } from "./paging.ts";
+import type { Db, Row } from "./tables.ts";
 
 /** One version of a DAG. It never changes, so it is safe to keep. */
 export interface Version {
@@ -70,4 +71,36 @@ export async function readBundleCode(db: Db, hash: string): Promise<string> {
     .where("hash", "=", hash)
     .executeTakeFirstOrThrow();
   return row.code;
+}
+
+export type VersionRow = Pick<Row<"dag_version">, "id" | "number" | "created_at">;
+
+function versionsOf(db: Db, dagId: string) {
+  return db
+    .selectFrom("dag_version")
+    .select(["id", "number", "created_at"])
+    .where("dag_id", "=", dagId);
+}
+
+/** Newest first. */
+export function listVersions(db: Db, dagId: string, paging: Paging): Promise<Page<VersionRow>> {
+  return readPage(versionsOf(db, dagId).orderBy("number", "desc"), paging);
+}
+
+export function findVersion(
+  db: Db,
+  dagId: string,
+  number: number,
+): Promise<VersionRow | undefined> {
+  return versionsOf(db, dagId).where("number", "=", number).executeTakeFirst();
+}
+
+/** Text by path, as written: not fit to be shown without masking. */
+export async function readSources(db: Db, bundleHash: string): Promise<Record<string, string>> {
+  const { sources } = await db
+    .selectFrom("bundle")
+    .select("sources")
+    .where("hash", "=", bundleHash)
+    .executeTakeFirstOrThrow();
+  return JSON.parse(sources) as Record<string, string>;
 }

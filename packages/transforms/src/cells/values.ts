@@ -25,10 +25,6 @@ export function escaped(sign: string): string {
   return `\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** Undefined for what no column can hold. */
 export function typeOfValue(value: unknown): CellType | undefined {
   if (typeof value === "string") return LONE_SURROGATE.test(value) ? undefined : plain("text");

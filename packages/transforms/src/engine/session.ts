@@ -3,11 +3,10 @@ import { createRequire } from "node:module";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import type { DuckDBConnection, DuckDBInstance, DuckDBValue } from "@duckdb/node-api";
-import { currentSignal, type MillraceError } from "@millrace/core";
+import { currentSignal, type MillraceError, temporaryPathIn } from "@millrace/core";
 import { unwritable } from "../files/file-errors.ts";
-import { sweepLeftovers, temporaryName } from "../files/leftovers.ts";
 import { explainFailure, Recheck } from "./failures.ts";
-import { MIB, machineMemory, memoryLimit } from "./memory.ts";
+import { machineMemory, memoryLimit, MIB } from "./memory.ts";
 import { quote } from "./sql.ts";
 
 /** A task's `ctx` fits here. Inside a task, the task's own signal is the default. */
@@ -40,10 +39,10 @@ export class Session {
   readonly rejects = new Map<string, Set<string>>();
 
   readonly signal: AbortSignal | undefined;
-  readonly #folder = join(tmpdir(), temporaryName());
   readonly #made = new Map<unknown, Promise<unknown>>();
   readonly #raised: ((value: string) => MillraceError)[] = [];
   #instance: DuckDBInstance | undefined;
+  #folder: string | undefined;
   #names = 0;
 
   constructor(options: RunOptions | undefined) {
@@ -121,12 +120,12 @@ export class Session {
       (await this.#connection().catch(() => undefined))?.closeSync();
       this.#instance.closeSync();
     }
-    await rm(this.#folder, { recursive: true, force: true });
+    if (this.#folder) await rm(this.#folder, { recursive: true, force: true });
   }
 
   #scratchFolder(): Promise<string> {
     return this.once("folder", async () => {
-      await sweepLeftovers(tmpdir());
+      this.#folder = await temporaryPathIn(tmpdir());
       await mkdir(this.#folder, { mode: 0o700 }).catch((error: unknown) => {
         throw unwritable(tmpdir(), error);
       });

@@ -1,5 +1,5 @@
-import { refusal } from "@millrace/core";
-import { counted, literal } from "../cells/values.ts";
+import { counted, refusal } from "@millrace/core";
+import { literal } from "../cells/values.ts";
 import type { Session } from "../engine/session.ts";
 import { fieldOf, type Relation } from "../plan/relation.ts";
 import { choose, LOGIC } from "./logic.ts";

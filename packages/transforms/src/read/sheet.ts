@@ -1,6 +1,6 @@
-import { refusal } from "@millrace/core";
+import { counted, refusal } from "@millrace/core";
 import { type Declared, plain } from "../cells/types.ts";
-import { counted, show } from "../cells/values.ts";
+import { show } from "../cells/values.ts";
 import type { Session } from "../engine/session.ts";
 import { allOf, anyOf, quote, trimmed } from "../engine/sql.ts";
 import { type KnownOptions, textList, wholeNumber, YES_OR_NO } from "../plan/options.ts";

@@ -1,7 +1,7 @@
-import { type MillraceError, refusal } from "@millrace/core";
+import { counted, type MillraceError, refusal } from "@millrace/core";
 import { toText } from "../cells/convert.ts";
 import { baseName, NUMBERS, TIMES } from "../cells/types.ts";
-import { counted, show } from "../cells/values.ts";
+import { show } from "../cells/values.ts";
 import { zoneAdvice } from "../cells/zones.ts";
 import type { Session } from "../engine/session.ts";
 import { anyOf, quote } from "../engine/sql.ts";

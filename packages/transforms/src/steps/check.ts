@@ -1,7 +1,9 @@
-import { type MillraceError, refusal } from "@millrace/core";
-import { counted, show } from "../cells/values.ts";
+import { counted, type MillraceError, refusal } from "@millrace/core";
+import { show } from "../cells/values.ts";
 import type { Session } from "../engine/session.ts";
 import { anyOf } from "../engine/sql.ts";
+import { compile } from "../expr/build.ts";
+import { unify } from "../expr/scope.ts";
 import { checkOptions, columnList, wholeNumber } from "../plan/options.ts";
 import {
   countRows,
@@ -11,11 +13,9 @@ import {
   forbid,
   numbered,
   type Relation,
-  type Step,
   select,
+  type Step,
 } from "../plan/relation.ts";
-import { compile } from "../expr/build.ts";
-import { unify } from "../expr/scope.ts";
 import { condition } from "./rows.ts";
 
 const SAMPLE_ROWS = 5;

@@ -1,9 +1,9 @@
-import { refusal } from "@millrace/core";
+import { counted, refusal } from "@millrace/core";
 import { outOfRange, toText } from "../cells/convert.ts";
 import { parseWithFormat, parsingFormat } from "../cells/date-formats.ts";
 import { baseName, plain, TEXTS } from "../cells/types.ts";
-import { counted, show } from "../cells/values.ts";
-import { type ZoneOptions, zoneAdvice } from "../cells/zones.ts";
+import { show } from "../cells/values.ts";
+import { zoneAdvice, type ZoneOptions } from "../cells/zones.ts";
 import type { Session } from "../engine/session.ts";
 import { build, compile } from "../expr/build.ts";
 import { ofKind } from "../expr/scope.ts";
@@ -15,8 +15,8 @@ import {
   forbid,
   from,
   type Relation,
-  type Step,
   select,
+  type Step,
 } from "../plan/relation.ts";
 
 export function keepColumns(names: readonly PropertyKey[]): Step {

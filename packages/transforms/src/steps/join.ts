@@ -1,7 +1,7 @@
-import { refusal } from "@millrace/core";
+import { counted, refusal } from "@millrace/core";
 import { toText } from "../cells/convert.ts";
 import { baseName, commonType, sqlType, withNull } from "../cells/types.ts";
-import { counted, show } from "../cells/values.ts";
+import { show } from "../cells/values.ts";
 import type { Session } from "../engine/session.ts";
 import { allOf } from "../engine/sql.ts";
 import { checkOptions, columnList } from "../plan/options.ts";
@@ -14,8 +14,8 @@ import {
   numbered,
   type Plan,
   type Relation,
-  type Step,
   select,
+  type Step,
 } from "../plan/relation.ts";
 
 const RELATIONSHIPS = ["one-to-one", "many-to-one", "one-to-many", "many-to-many"] as const;

@@ -1,17 +1,8 @@
-import {
-  chmodSync,
-  lstatSync,
-  readdirSync,
-  readFileSync,
-  statSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { complaint, contentOf, file, folder, output } from "../../test/files.ts";
-import { temporaryName } from "../files/leftovers.ts";
 import { fromRows, readCsv, readTable } from "../index.ts";
 
 const rows = [
@@ -99,15 +90,6 @@ test("a link stays a link, and a private file private", async () => {
   expect(contentOf({ path: target })).toContain("price");
 });
 
-test("sweeps up after a process that was killed, and not after one that runs", async () => {
-  const path = output();
-  const running = temporaryName();
-  const killed = running.replace(`-${process.pid}-`, "-99999999-");
-  for (const name of [running, killed]) writeFileSync(join(dirname(path), name), "");
-  await frame.writeCsv(path);
-  expect(readdirSync(dirname(path)).sort()).toEqual([running, "out.csv"]);
-});
-
 test("replaces its own input only on request", async () => {
   const path = file("n\n1\n");
   const doubled = readCsv({ path, columns: { n: "int" } }).derive((c) => ({ n: c.n.times(2) }));
@@ -118,7 +100,7 @@ test("replaces its own input only on request", async () => {
 test("names a place that cannot be written, and an option that does not exist", async () => {
   expect(await complaint(frame.writeCsv(folder()))).toContain("it is a folder");
   expect(await complaint(frame.writeCsv(join(file(""), "out.csv")))).toMatch(
-    /unwritable.*input.csv/,
+    /cannot-save.*input.csv/,
   );
   expect(await complaint(frame.writeCsv(output(), { forSpreadsheet: true }))).toMatch(
     /no option.*forSpreadsheets/,

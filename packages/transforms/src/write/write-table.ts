@@ -1,16 +1,16 @@
 import { stat } from "node:fs/promises";
 import {
   type Columns,
+  counted,
   createTableFile,
   holdTask,
   refusal,
+  replaceFile,
   type TableFile,
   type TablePreview,
 } from "@millrace/core";
 import { plain, typeName } from "../cells/types.ts";
-import { counted } from "../cells/values.ts";
 import { type RunOptions, type Session, withSession } from "../engine/session.ts";
-import { writeAtomically } from "../files/atomic-write.ts";
 import { outputPath } from "../files/file-errors.ts";
 import { fileIdentity } from "../files/input.ts";
 import { checkOptions, type KnownOptions, YES_OR_NO } from "../plan/options.ts";
@@ -49,7 +49,7 @@ export function writeTable<Row>(
 ): Promise<TableFile<Row>> {
   const writing = withSession(options, (session) => {
     const path = outputPath(file.path);
-    return writeAtomically(path, async (temporary) => {
+    return replaceFile(path, async (temporary) => {
       const written = await session.attempt(async () => {
         const relation = await plan(session);
         demandDistinctNames(relation);
@@ -98,7 +98,7 @@ export async function writeRejects(session: Session): Promise<void> {
       columns,
     };
     // People open this file in a spreadsheet, and it holds the worst of the input.
-    await writeAtomically(path, (temporary) =>
+    await replaceFile(path, (temporary) =>
       csvWriter({ forSpreadsheets: true })(session, relation, {
         path: temporary,
         gzip: isGzip(path),

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { isoTime } from "../../iso-time.ts";
+import { BUNDLE_NAME } from "../../project/project.ts";
 import { requireDag } from "../../services/lookup.ts";
 import { setPaused } from "../../services/pause.ts";
 import { listLoadErrors } from "../../store/dag-files.ts";
 import { listDags } from "../../store/dags.ts";
 import { pageOf } from "../../store/paging.ts";
 import type { DagRow } from "../../store/tables.ts";
-import { BUNDLE_NAME, dagShape, showDag } from "../dag-shapes.ts";
+import { dagShape, showDag } from "../dag-shapes.ts";
 import { endpoint } from "../endpoint.ts";
 import { id, listOf, paging, pagingQuery, several, showList, time } from "../fields.ts";
 import { DAG } from "../targets.ts";

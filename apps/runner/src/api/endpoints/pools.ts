@@ -2,8 +2,13 @@ import { refusal } from "@millrace/core";
 import { z } from "zod";
 import type { Runtime } from "../../runtime.ts";
 import type { Vault } from "../../secrets/vault.ts";
-import { type PoolUsage, readPoolUsage } from "../../services/pool-usage.ts";
-import { removePool, requirePool, savePool } from "../../services/pools.ts";
+import {
+  type PoolUsage,
+  readPoolUsage,
+  removePool,
+  requirePool,
+  savePool,
+} from "../../services/pools.ts";
 import { pageOf } from "../../store/paging.ts";
 import { listPools } from "../../store/pools.ts";
 import { endpoint } from "../endpoint.ts";

@@ -1,3 +1,4 @@
+import { counted } from "@millrace/core";
 import { type Command, Option } from "commander";
 import { isoTime } from "../../iso-time.ts";
 import type { Runtime } from "../../runtime.ts";
@@ -17,7 +18,7 @@ import { loadDag, loadWorkingDag } from "../find-dag.ts";
 import { parseConf, parseDate, wholeNumber } from "../inputs.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
 import { userName, watchUntil, withRuntime } from "../session.ts";
-import { counted, paint, tell, warn } from "../terminal.ts";
+import { paint, tell, warn } from "../terminal.ts";
 
 interface CreateOptions extends OutputOptions {
   readonly dagId: string;

@@ -1,3 +1,4 @@
+import { counted } from "@millrace/core";
 import type { Command } from "commander";
 import { type Project, readProject } from "../../project/project.ts";
 import { prepareStateDir } from "../../project/state-dir.ts";
@@ -7,7 +8,7 @@ import { listLoadErrors } from "../../store/dag-files.ts";
 import { listDags } from "../../store/dags.ts";
 import { openDatabase } from "../../store/open.ts";
 import { loadErrorText } from "../task-text.ts";
-import { counted, paint, print } from "../terminal.ts";
+import { paint, print } from "../terminal.ts";
 
 export function addCheckCommand(program: Command): void {
   program

@@ -1,3 +1,4 @@
+import { counted } from "@millrace/core";
 import {
   type Connection,
   connectionFromFields,
@@ -26,7 +27,7 @@ import { listConnections } from "../../store/secrets.ts";
 import { asJsonFile, asYaml, readDataFile, writeExport } from "../export-files.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
 import { withRuntime } from "../session.ts";
-import { counted, print, tell, warn } from "../terminal.ts";
+import { print, tell, warn } from "../terminal.ts";
 
 const FIELDS = ["type", "host", "port", "login", "password", "schema", "extra"] as const;
 const optionKey = (field: string): string =>

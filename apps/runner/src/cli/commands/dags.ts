@@ -1,8 +1,9 @@
 import { join } from "node:path";
-import { refusal } from "@millrace/core";
+import { counted, refusal } from "@millrace/core";
 import { type Interval, nextInterval } from "@millrace/core/engine";
 import type { Command } from "commander";
 import { isoTime } from "../../iso-time.ts";
+import { BUNDLE_NAME } from "../../project/project.ts";
 import type { Runtime } from "../../runtime.ts";
 import { setPaused } from "../../services/pause.ts";
 import { listLoadErrors } from "../../store/dag-files.ts";
@@ -15,7 +16,7 @@ import { columnsOption, outputOption, type OutputOptions, printRows } from "../o
 import { dagFields } from "../rows.ts";
 import { withRuntime } from "../session.ts";
 import { loadErrorText } from "../task-text.ts";
-import { confirm, counted, print, tell, warn } from "../terminal.ts";
+import { confirm, print, tell, warn } from "../terminal.ts";
 
 export function addDagCommands(dags: Command): void {
   const localHelp = "load every file again, changed or not";
@@ -107,7 +108,7 @@ async function listImportErrors(
     return print(errors.map(loadErrorText).join("\n\n"));
   }
   const rows = errors.map(({ path, location, code, message, remedy }) => ({
-    bundle_name: "dags-folder",
+    bundle_name: BUNDLE_NAME,
     filepath: join(runtime.project.home, path),
     error: `${location}: ${message} ${remedy}`,
     code,

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { type Duration, parseDuration, refusal } from "@millrace/core";
+import { counted, type Duration, parseDuration, refusal } from "@millrace/core";
 import { parseInstant } from "@millrace/core/engine";
 import { type Command, Option } from "commander";
 import { isoTime } from "../../iso-time.ts";
@@ -16,7 +16,7 @@ import { anySealed } from "../../store/secrets.ts";
 import { wholeNumber } from "../inputs.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
 import { withRuntime } from "../session.ts";
-import { confirm, counted, print, tell } from "../terminal.ts";
+import { confirm, print, tell } from "../terminal.ts";
 
 interface CleanOptions extends OutputOptions {
   readonly cleanBeforeTimestamp?: string;

@@ -1,12 +1,13 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { counted } from "@millrace/core";
 import { type Command, Option } from "commander";
 import { runnerDir } from "../../project/installation.ts";
 import { projectHome } from "../../project/project.ts";
 import { wholeNumber } from "../inputs.ts";
 import { previewText } from "../task-text.ts";
-import { counted, print, printable } from "../terminal.ts";
+import { print, printable } from "../terminal.ts";
 
 /** What this command needs of the transforms package, of which the project may have its own version. */
 interface Transforms {

@@ -1,14 +1,14 @@
-import { refusal } from "@millrace/core";
+import { counted, refusal } from "@millrace/core";
+import { isRecord } from "@millrace/core/engine";
 import type { Command } from "commander";
-import { readSlotHolders } from "../../services/choose-tasks.ts";
-import { removePool, requirePool, savePool } from "../../services/pools.ts";
+import type { Runtime } from "../../runtime.ts";
+import { readPoolUsage, removePool, requirePool, savePool } from "../../services/pools.ts";
 import { listPools, type PoolRow } from "../../store/pools.ts";
-import type { Db } from "../../store/tables.ts";
 import { asJsonFile, readDataFile, writeExport } from "../export-files.ts";
 import { wholeNumber } from "../inputs.ts";
-import { type OutputOptions, outputOption, printRows } from "../output.ts";
+import { outputOption, type OutputOptions, printRows } from "../output.ts";
 import { withRuntime } from "../session.ts";
-import { counted, tell } from "../terminal.ts";
+import { tell } from "../terminal.ts";
 
 export function addPoolCommands(pools: Command): void {
   pools
@@ -17,19 +17,14 @@ export function addPoolCommands(pools: Command): void {
     .argument("[description]")
     .description("Add a pool, or change one")
     .addOption(outputOption())
-    .action((name, slots, description: string | undefined, options) =>
-      withRuntime(async ({ store }) => {
-        await store.write(async (tx) =>
-          savePool(tx, {
-            name,
-            slots,
-            description:
-              description ??
-              (await listPools(tx.db)).find((pool) => pool.name === name)?.description ??
-              "",
-          }),
-        );
-        await printPools(store.db, [await requirePool(store.db, name)], options);
+    .action((name, slots, given: string | undefined, options) =>
+      withRuntime(async (runtime) => {
+        const pool = await runtime.store.write(async (tx) => {
+          const before = (await listPools(tx.db)).find((each) => each.name === name);
+          await savePool(tx, { name, slots, description: given ?? before?.description ?? "" });
+          return requirePool(tx.db, name);
+        });
+        await printPools(runtime, [pool], options);
       }),
     );
 
@@ -38,8 +33,8 @@ export function addPoolCommands(pools: Command): void {
     .description("Show a pool")
     .addOption(outputOption())
     .action((name, options) =>
-      withRuntime(async ({ store }) =>
-        printPools(store.db, [await requirePool(store.db, name)], options),
+      withRuntime(async (runtime) =>
+        printPools(runtime, [await requirePool(runtime.store.db, name)], options),
       ),
     );
 
@@ -48,7 +43,9 @@ export function addPoolCommands(pools: Command): void {
     .description("List the pools")
     .addOption(outputOption())
     .action((options) =>
-      withRuntime(async ({ store }) => printPools(store.db, await listPools(store.db), options)),
+      withRuntime(async (runtime) =>
+        printPools(runtime, await listPools(runtime.store.db), options),
+      ),
     );
 
   pools
@@ -56,8 +53,8 @@ export function addPoolCommands(pools: Command): void {
     .description("Delete a pool; tasks that name it then wait")
     .addOption(outputOption())
     .action((name, options) =>
-      withRuntime(async ({ store }) =>
-        printPools(store.db, [await store.write((tx) => removePool(tx, name))], options),
+      withRuntime(async (runtime) =>
+        printPools(runtime, [await runtime.store.write((tx) => removePool(tx, name))], options),
       ),
     );
 
@@ -94,7 +91,7 @@ export function addPoolCommands(pools: Command): void {
 }
 
 function poolsFromExport(file: unknown): PoolRow[] {
-  if (typeof file !== "object" || file === null || Array.isArray(file)) {
+  if (!isRecord(file)) {
     throw refusal(
       "pool/invalid-file",
       "The file does not map pool names to pools.",
@@ -109,17 +106,18 @@ function poolsFromExport(file: unknown): PoolRow[] {
 }
 
 async function printPools(
-  db: Db,
+  { store, vault }: Runtime,
   pools: readonly PoolRow[],
   options: OutputOptions,
 ): Promise<void> {
-  const holders = await readSlotHolders(db);
+  const { mask } = (await vault.secrets()).masker;
+  const usage = await readPoolUsage(store.db);
   const rows = pools.map(({ name, slots, description }) => ({
     pool: name,
     name,
     slots,
-    occupied_slots: holders.filter(({ pool }) => pool === name).length,
-    description,
+    occupied_slots: usage.find((pool) => pool.name === name)?.occupied ?? 0,
+    description: mask(description),
     include_deferred: false,
   }));
   await printRows(rows, options, { brief: ["pool", "slots", "occupied_slots", "description"] });

@@ -4,10 +4,10 @@ import type { Runtime } from "../../runtime.ts";
 import { hasLiveScheduler } from "../../services/live-processes.ts";
 import { requireRun } from "../../services/lookup.ts";
 import { cancelRun, endRunByHand } from "../../services/mark.ts";
-import { shownConf } from "../../services/task-output.ts";
 import { triggerRun } from "../../services/trigger.ts";
 import { whyRun } from "../../services/why.ts";
-import { getRun, listRuns } from "../../store/runs.ts";
+import { listRuns } from "../../store/history.ts";
+import { getRun } from "../../store/runs.ts";
 import type { Tx } from "../../store/store.ts";
 import type { RunRow } from "../../store/tables.ts";
 import { audited } from "../audit.ts";
@@ -50,7 +50,7 @@ export function addRunCommands(dags: Command): void {
           await listRuns(runtime.store.db, {
             dagId,
             ...span,
-            state: options.state,
+            states: options.state && [options.state],
             limit: options.limit,
             withoutBackfills: !options.backfill,
           }),
@@ -85,11 +85,7 @@ async function printRuns(
   options: OutputOptions,
 ): Promise<void> {
   const { masker } = await vault.secrets();
-  const rows = runs.map((run) => ({
-    ...runFields(run),
-    dag_run_id: run.run_id,
-    conf: shownConf(run, masker),
-  }));
+  const rows = runs.map((run) => runFields(run, masker));
   await printRows(rows, options, {
     brief: [
       "run_id",

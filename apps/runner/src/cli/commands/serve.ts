@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { refusal } from "@millrace/core";
+import { counted, refusal } from "@millrace/core";
 import { DEFAULT_QUEUE } from "@millrace/core/engine";
 import type { Command } from "commander";
 import { Engine } from "../../engine/engine.ts";
@@ -16,7 +16,6 @@ import { loadErrorAnnouncer, notify, showEvent } from "../console.ts";
 import { wholeNumber } from "../inputs.ts";
 import { drainingText, onInterrupts } from "../interrupts.ts";
 import { withRuntime } from "../session.ts";
-import { counted } from "../terminal.ts";
 
 interface Address {
   readonly host: string;

@@ -1,14 +1,15 @@
+import { counted } from "@millrace/core";
 import { Command, Option } from "commander";
 import type { Runtime } from "../../runtime.ts";
 import { instanceName } from "../../scheduling/reasons.ts";
 import { type ClearRequest, clearTasks, previewClear } from "../../services/clear.ts";
 import { requireRun } from "../../services/lookup.ts";
-import { listRuns } from "../../store/runs.ts";
+import { listRuns } from "../../store/history.ts";
 import { loadDag } from "../find-dag.ts";
 import { mapIndexOption, matchTasks, parseDate } from "../inputs.ts";
 import { withRuntime } from "../session.ts";
 import { formatTable } from "../table.ts";
-import { confirm, counted, print, tell } from "../terminal.ts";
+import { confirm, print, tell } from "../terminal.ts";
 
 interface ClearOptions extends ClearRequest {
   readonly taskRegex?: string;

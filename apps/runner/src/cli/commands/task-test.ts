@@ -1,7 +1,13 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { formatDuration, refusal } from "@millrace/core";
-import { type AttemptWork, decodeValue, type Json, toDisplay } from "@millrace/core/engine";
+import {
+  type AttemptWork,
+  decodeValue,
+  isRecord,
+  type Json,
+  toDisplay,
+} from "@millrace/core/engine";
 import type { Command } from "commander";
 import { toldToStop } from "../../engine/running-jobs.ts";
 import { runJob } from "../../executors/run-job.ts";
@@ -50,7 +56,7 @@ export function addTaskTestCommands(tasks: Command): void {
 
 function parseEnvVars(text: string): NodeJS.ProcessEnv {
   const given = parseJsonInput(text, "--env-vars");
-  if (typeof given === "object" && given !== null && !Array.isArray(given))
+  if (isRecord(given))
     return Object.fromEntries(
       Object.entries(given).map(([name, value]) => [
         name,

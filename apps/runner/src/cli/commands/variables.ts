@@ -1,4 +1,4 @@
-import { refusal } from "@millrace/core";
+import { counted, refusal } from "@millrace/core";
 import {
   variableFromEnvironment,
   variableKeysInEnvironment,
@@ -14,7 +14,7 @@ import { asJsonFile, readDataFile, writeExport } from "../export-files.ts";
 import { parseJsonInput } from "../inputs.ts";
 import { outputOption, printRows } from "../output.ts";
 import { withRuntime } from "../session.ts";
-import { counted, print, tell, warn } from "../terminal.ts";
+import { print, tell, warn } from "../terminal.ts";
 
 export function addVariableCommands(variables: Command): void {
   variables

@@ -1,8 +1,9 @@
 import * as fs from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { saveFile } from "./save-file.ts";
-import { temporaryFolder } from "../test/temporary-folder.ts";
+import { temporaryPathIn } from "./temporary-path.ts";
+import { temporaryFolder } from "../../test/temporary-folder.ts";
 
 async function* chunks(...items) {
   for (const item of items) {
@@ -48,4 +49,13 @@ test.each([".", "file/below"])("%s is refused by name before anything is read", 
     message: expect.stringContaining(path),
     retryable: false,
   });
+});
+
+test("what a killed process left is swept up, and not what a running one has", async () => {
+  const folder = temporaryFolder();
+  const running = await temporaryPathIn(folder);
+  const killed = running.replace(`-${process.pid}-`, "-99999999-");
+  for (const path of [running, killed]) await fs.writeFile(path, "");
+  await saveFile(join(folder, "file"), chunks("new"));
+  expect((await fs.readdir(folder)).sort()).toEqual([basename(running), "file"]);
 });

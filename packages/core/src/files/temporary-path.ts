@@ -2,7 +2,6 @@ import { createHash, randomBytes } from "node:crypto";
 import { lstat, readdir, rm } from "node:fs/promises";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { codeOf } from "./file-errors.ts";
 
 const TEMPORARY_NAME = /^\.millrace-([\da-f]{8})-(\d+)-[\da-f]{12}\.tmp$/;
 /** Another machine's processes cannot be asked, so its files are judged by their age. */
@@ -12,13 +11,20 @@ function hostTag(): string {
   return createHash("sha256").update(hostname()).digest("hex").slice(0, 8);
 }
 
-/** Holds its owner, so that what a killed process left can be told from work in progress. */
-export function temporaryName(): string {
-  return `.millrace-${hostTag()}-${process.pid}-${randomBytes(6).toString("hex")}.tmp`;
+/**
+ * A new path for a file or folder that the caller makes and removes. Its name holds its owner, so
+ * that what a killed process left in the folder can be told from work in progress, and is removed.
+ *
+ * @example const scratch = await temporaryPathIn(tmpdir());
+ */
+export async function temporaryPathIn(folder: string): Promise<string> {
+  await sweepLeftovers(folder);
+  const name = `.millrace-${hostTag()}-${process.pid}-${randomBytes(6).toString("hex")}.tmp`;
+  return join(folder, name);
 }
 
 /** Best effort: a leftover that cannot be removed is no reason to fail the work at hand. */
-export async function sweepLeftovers(folder: string): Promise<void> {
+async function sweepLeftovers(folder: string): Promise<void> {
   const sweep = async (name: string): Promise<void> => {
     const [, host, pid] = TEMPORARY_NAME.exec(name) ?? [];
     const path = join(folder, name);
@@ -36,6 +42,6 @@ function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
-    return codeOf(error) !== "ESRCH";
+    return (error as NodeJS.ErrnoException).code !== "ESRCH";
   }
 }
