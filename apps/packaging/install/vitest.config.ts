@@ -7,8 +7,6 @@ export default defineConfig({
     ...shared.test,
     include: ["install/*.test.ts"],
     globalSetup: "install/set-up.ts",
-    // Much of an install is waiting for the registry or the disk.
-    maxWorkers: 2,
     testTimeout: 600_000,
     hookTimeout: 600_000,
   },
