@@ -95,9 +95,9 @@ test("a viewer sees no secret in a load error, a column's name or a pool's descr
     ]);
   expect.soft((await viewer("GET pools/api")).body.description).toBe("for ***");
   await api("PATCH pools/api", { slots: 2, description: "for ***" });
-  expect(await project.json("pools", "get", "api")).toMatchObject([
-    { slots: 2, description: `for ${PASSWORD}` },
-  ]);
+  expect(JSON.parse((await project.ok("pools", "export", "-")).stdout)).toMatchObject({
+    api: { slots: 2, description: `for ${PASSWORD}` },
+  });
   // A mask in place of what was typed would confirm a guess.
   expect((await viewer(`GET dags/${PASSWORD}`)).body.message).toContain(PASSWORD);
 });
