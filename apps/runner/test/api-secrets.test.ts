@@ -47,10 +47,13 @@ test.each(stores)(
     const paths = Object.entries((await api("GET /openapi.json")).body.paths).filter(
       ([template, { get }]) => get && !template.endsWith("/events"),
     );
-    for (const [template] of paths) {
+    for (const [template, { get }] of paths) {
       for (const task_id of ["read", "shell", "throws"]) {
         const filled = template.replace(/{(\w+)}/g, (_, name) => ({ ...names, task_id })[name]);
-        const reply = await api(`GET ${filled}?task_id=${task_id}&month=2024-01`);
+        const query = Object.entries({ task_id, month: "2024-01" }).filter(([name]) =>
+          get.parameters.some((each) => each.in === "query" && each.name === name),
+        );
+        const reply = await api(`GET ${filled}?${new URLSearchParams(query)}`);
         if (reply.status === 200) answered.add(template);
         replies.push(reply);
       }

@@ -160,6 +160,24 @@ test.each(stores)(
     expect(
       (await api("GET dags/chain/dagRuns?logical_date_lte=2024-03-05")).body.total_entries,
     ).toBe(1);
+    for (const [filter, types] of [
+      ["logical_date_lt=2024-03-05", []],
+      ["logical_date_gt=2024-03-05", ["scheduled"]],
+      ["start_date_gte=2024-03-06&end_date_lt=2999-01-01", ["manual", "scheduled"]],
+      ["end_date_lte=2024-03-06", []],
+      ["run_type=manual&run_type=backfill", ["manual"]],
+    ]) {
+      const { dag_runs } = (await api(`GET dags/chain/dagRuns?${filter}`)).body;
+      expect(
+        dag_runs.map((each) => each.run_type),
+        filter,
+      ).toEqual(types);
+    }
+    const taskIds = async (order) =>
+      (await api(`GET ${run}/taskInstances?order_by=${order}`)).body.task_instances.map(
+        (each) => each.task_id,
+      );
+    expect(await taskIds("-id")).toEqual((await taskIds("id")).toReversed());
     expect((await api("GET pools")).body.pools).toMatchObject([
       {
         name: "default_pool",
@@ -316,6 +334,9 @@ test("a bad request is refused by the name of its field, and leaves nothing behi
     ["POST pools", { name: "a", slots: 1.5 }, "body.slots"],
     ["PATCH pools/default_pool", { slot: 1 }, "body.slot"],
     ["PATCH pools/default_pool", { name: "renamed" }, "body.name"],
+    ["GET dags?owners=ada", undefined, "query.owners"],
+    ["GET dags/typed/dagRuns?updated_at_gte=2024-01-01", undefined, "query.updated_at_gte"],
+    [`${trigger}?dry_run=true`, { logical_date: null }, "query.dry_run"],
     ["GET dags?limit=-1", undefined, "query.limit"],
     ["GET dags?offset=1e30", undefined, "query.offset"],
     ["GET dags/a%00b", undefined, "path.dag_id"],

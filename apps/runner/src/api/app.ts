@@ -4,6 +4,7 @@ import { formatBytes } from "@millrace/core/engine";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
+import { z } from "zod";
 import { withAudit } from "../store/audit.ts";
 import { requireCaller } from "./callers.ts";
 import { type Call, type Caller, type Endpoint, partsOf } from "./endpoint.ts";
@@ -58,6 +59,8 @@ function mount(app: Hono, site: Site, { route, contract, handle }: Endpoint): vo
   const { method, path } = partsOf(route);
   const { role, status = 200 } = contract;
   const limit = limitBody(role === "anyone" ? MAX_PUBLIC_BODY_BYTES : MAX_BODY_BYTES);
+  // A filter or a switch that was passed over would give other rows, or make another change, than asked.
+  const querySchema = (contract.query ?? (method === "GET" ? undefined : z.object({})))?.strict();
   // A variable's key may hold slashes.
   const pattern = path.replace("{key}", ":key{.+}").replace(/\{(\w+)\}/g, ":$1");
 
@@ -77,7 +80,7 @@ function mount(app: Hono, site: Site, { route, contract, handle }: Endpoint): vo
       runtime,
       store: runtime.store,
       params,
-      query: contract.query && parsePart(["query"], contract.query, queryOf(http)),
+      query: querySchema && parsePart(["query"], querySchema, queryOf(http)),
       body: contract.body && parsePart(["body"], contract.body, await jsonOf(http)),
       caller: caller as Caller,
       audited: (change) =>

@@ -42,7 +42,7 @@ export interface Contract {
   readonly summary: string;
   /** The least role that may call it. */
   readonly role: Role | "anyone";
-  readonly query?: z.ZodType;
+  readonly query?: z.ZodObject;
   readonly body?: z.ZodType;
   /** A string is the media type of a reply that is not JSON. With no reply the status is 204. */
   readonly reply?: z.ZodType | string;

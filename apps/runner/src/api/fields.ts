@@ -1,7 +1,7 @@
 // The schemas that many endpoints share.
 import { finalTaskStates, openTaskStates, runStates, runTypes } from "@millrace/core/engine";
 import { z } from "zod";
-import type { Page } from "../store/paging.ts";
+import type { Order, Page } from "../store/paging.ts";
 
 const MAX_PAGE = 1000;
 export const MAX_INT = 2 ** 31 - 1;
@@ -37,6 +37,20 @@ export function several<Item extends z.ZodType>(item: Item) {
   return z
     .union([item, z.array(item).max(50)])
     .transform((given) => [given].flat() as z.output<Item>[]);
+}
+
+/** `order_by`: one of these names, with a minus for the reverse. The first is the default. */
+export function orderBy<const Column extends string>(columns: Record<string, Column>) {
+  const names = Object.keys(columns);
+  return z
+    .enum(names.flatMap((name) => [name, `-${name}`]))
+    .default(names[0] as string)
+    .transform(
+      (name): Order<Column> => ({
+        column: columns[name.replace("-", "")] as Column,
+        direction: name.startsWith("-") ? "desc" : "asc",
+      }),
+    );
 }
 
 export const paging = {

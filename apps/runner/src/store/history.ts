@@ -1,8 +1,8 @@
 // Reads of past runs, for people.
-import type { RunState } from "@millrace/core/engine";
+import type { RunState, RunType } from "@millrace/core/engine";
 import { sql } from "kysely";
 import { INSTANCE_COLUMNS, type InstanceRow, WHOLE_TASK } from "./instances.ts";
-import { type Page, type Paging, readPage } from "./paging.ts";
+import { type Order, type Page, type Paging, readPage } from "./paging.ts";
 import type { Db, InstanceState, Row, RunRow } from "./tables.ts";
 
 export interface RunFilter {
@@ -29,22 +29,32 @@ export function listRuns(db: Db, filter: RunFilter & { limit?: number }): Promis
   return (filter.limit === undefined ? query : query.limit(filter.limit)).execute();
 }
 
+export interface TimeBound {
+  readonly column: "interval_start" | "run_after" | "started_at" | "ended_at";
+  readonly is: "<" | "<=" | ">" | ">=";
+  readonly time: number;
+}
+
 export interface RunSearch extends RunFilter, Paging {
-  readonly orderBy: keyof RunRow;
-  readonly direction: "asc" | "desc";
+  readonly types?: readonly RunType[];
+  readonly bounds: readonly TimeBound[];
+  readonly order: Order<keyof RunRow>;
 }
 
 export function searchRuns(db: Db, search: RunSearch): Promise<Page<RunRow>> {
-  const { orderBy, direction } = search;
-  const query = runsWhere(db, search)
-    .orderBy(orderBy, (order) => order[direction]().nullsLast())
-    .orderBy("id", direction);
+  const { types, bounds, order } = search;
+  let query = runsWhere(db, search)
+    .orderBy(order.column, (by) => by[order.direction]().nullsLast())
+    .orderBy("id", order.direction);
+  if (types) query = query.where("type", "in", types);
+  for (const { column, is, time } of bounds) query = query.where(column, is, time);
   return readPage(query, search);
 }
 
 export interface InstanceSearch extends Paging {
   readonly taskId?: string;
   readonly states?: readonly InstanceState[];
+  readonly order: Order<keyof InstanceRow>;
 }
 
 /** A mapped task appears as its items, once it has any. */
@@ -59,7 +69,8 @@ export function searchInstances(
     .where("run", "=", run)
     .where("state", "!=", "removed")
     .where((eb) => eb.or([eb("width", "is", null), eb("width", "=", 0)]))
-    .orderBy("id");
+    .orderBy(search.order.column, (by) => by[search.order.direction]().nullsLast())
+    .orderBy("id", search.order.direction);
   if (search.taskId !== undefined) query = query.where("task_id", "=", search.taskId);
   if (search.states) query = query.where("state", "in", search.states);
   return readPage(query, search);

@@ -5,6 +5,11 @@ export interface Paging {
   readonly offset: number;
 }
 
+export interface Order<Column> {
+  readonly column: Column;
+  readonly direction: "asc" | "desc";
+}
+
 export interface Page<Item> {
   readonly items: Item[];
   readonly total: number;

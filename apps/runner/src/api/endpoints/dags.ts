@@ -9,7 +9,7 @@ import { pageOf } from "../../store/paging.ts";
 import type { DagRow } from "../../store/tables.ts";
 import { dagShape, showDag } from "../dag-shapes.ts";
 import { endpoint } from "../endpoint.ts";
-import { id, listOf, paging, pagingQuery, several, showList, time } from "../fields.ts";
+import { id, listOf, orderBy, paging, pagingQuery, several, showList, time } from "../fields.ts";
 import { DAG } from "../targets.ts";
 
 export const dagEndpoints = [
@@ -24,6 +24,7 @@ export const dagEndpoints = [
         tags: several(id).optional().describe("Any of these"),
         paused: z.stringbool().optional(),
         exclude_stale: z.stringbool().default(true),
+        order_by: orderBy({ dag_id: "dag_id" }),
       }),
       reply: listOf("dags", dagShape),
     },
@@ -36,6 +37,7 @@ export const dagEndpoints = [
         const tags = query.tags && (await store.version(dag.version)).manifest.tags;
         if (!tags || query.tags?.some((tag) => tags.includes(tag))) found.push(dag);
       }
+      if (query.order_by.direction === "desc") found.reverse();
       return showList("dags", pageOf(found, query), (dag) => showDag(runtime, dag));
     },
   ),

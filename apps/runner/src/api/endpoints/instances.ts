@@ -16,6 +16,7 @@ import {
   mapIndex,
   MAX_INT,
   note,
+  orderBy,
   paging,
   several,
   showList,
@@ -34,12 +35,28 @@ export const instanceEndpoints = [
     {
       summary: "List a run's tasks; a mapped one appears as its items",
       role: "viewer",
-      query: z.object({ ...paging, task_id: id.optional(), state: several(taskState).optional() }),
+      query: z.object({
+        ...paging,
+        task_id: id.optional(),
+        state: several(taskState).optional(),
+        order_by: orderBy({
+          id: "id",
+          map_index: "map_index",
+          state: "state",
+          start_date: "started_at",
+          end_date: "ended_at",
+        }),
+      }),
       reply: listOf("task_instances", instanceShape),
     },
     async ({ runtime, store, params, query }) => {
       const run = await runNamed(store.db, params);
-      const search = { ...query, taskId: query.task_id, states: query.state };
+      const search = {
+        ...query,
+        taskId: query.task_id,
+        states: query.state,
+        order: query.order_by,
+      };
       const page = await searchInstances(store.db, run.id, search);
       return showList("task_instances", page, (row) => showInstance(runtime, run, row));
     },
@@ -94,7 +111,9 @@ export const instanceEndpoints = [
     {
       summary: "Get a task's value, with its secrets masked",
       role: "viewer",
-      query: itemQuery,
+      query: itemQuery.extend({
+        deserialize: z.stringbool().optional().describe("A value always comes as JSON"),
+      }),
       reply: z.object({
         key: z.string(),
         value: z.unknown(),

@@ -92,6 +92,7 @@ export const logEndpoints = [
       role: "viewer",
       query: z.object({
         map_index: mapIndex,
+        full_content: z.stringbool().optional().describe("A log always comes whole"),
         token: cursor.unwrap().optional().describe("A continuation_token, for the lines since"),
       }),
       reply: z.object({

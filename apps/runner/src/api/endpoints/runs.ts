@@ -13,8 +13,10 @@ import {
   id,
   listOf,
   note,
+  orderBy,
   paging,
   runState,
+  runType,
   several,
   showList,
   updateMaskQuery,
@@ -22,15 +24,27 @@ import {
 import { runShape, showRun } from "../run-shapes.ts";
 import { DAG, dateIn, RUN, runNamed } from "../targets.ts";
 
-const ORDERS = {
-  id: "id",
-  run_id: "run_id",
-  state: "state",
+const TIMES = {
   logical_date: "interval_start",
   run_after: "run_after",
   start_date: "started_at",
   end_date: "ended_at",
 } as const;
+const COMPARISONS = { gt: ">", gte: ">=", lt: "<", lte: "<=" } as const;
+
+/** Such as `start_date_gte`. */
+const TIME_FILTERS = Object.entries(TIMES).flatMap(([field, column]) =>
+  Object.entries(COMPARISONS).map(([suffix, is]) => ({
+    name: `${field}_${suffix}` as TimeFilter,
+    column,
+    is,
+  })),
+);
+type TimeFilter = `${keyof typeof TIMES}_${keyof typeof COMPARISONS}`;
+
+const timeFilters = Object.fromEntries(
+  TIME_FILTERS.map(({ name }) => [name, date.optional()]),
+) as Record<TimeFilter, z.ZodOptional<typeof date>>;
 
 /** Airflow's clients send these fields even when they are not used. */
 const unset = z
@@ -80,26 +94,26 @@ export const runEndpoints = [
       query: z.object({
         ...paging,
         state: several(runState).optional(),
-        logical_date_gte: date.optional(),
-        logical_date_lte: date.optional(),
-        order_by: z.enum(Object.keys(ORDERS).flatMap((name) => [name, `-${name}`])).default("id"),
+        run_type: several(runType).optional(),
+        ...timeFilters,
+        order_by: orderBy({ id: "id", run_id: "run_id", state: "state", ...TIMES }),
       }),
       reply: listOf("dag_runs", runShape),
     },
     async ({ runtime, store, params, query }) => {
       const dag = params.dag_id === "~" ? undefined : await requireDag(store.db, params.dag_id);
       const zone = dag ? (await store.version(dag.version)).manifest.timetable.timezone : "UTC";
-      const [from, to] = (["logical_date_gte", "logical_date_lte"] as const).map((name) =>
-        query[name] === undefined ? undefined : parseInstant(query[name], zone, name),
-      );
+      const bounds = TIME_FILTERS.flatMap(({ name, ...bound }) => {
+        const text = query[name];
+        return text === undefined ? [] : { ...bound, time: parseInstant(text, zone, name) };
+      });
       const page = await searchRuns(store.db, {
         ...query,
         dagId: dag?.dag_id,
         states: query.state,
-        from,
-        to,
-        orderBy: ORDERS[query.order_by.replace("-", "") as keyof typeof ORDERS],
-        direction: query.order_by.startsWith("-") ? "desc" : "asc",
+        types: query.run_type,
+        bounds,
+        order: query.order_by,
       });
       return showList("dag_runs", page, (run) => showRun(runtime, run));
     },
