@@ -1,4 +1,4 @@
-import { bind, matches, quote } from "../engine/sql.ts";
+import { bind, matches, quote, substitute } from "../engine/sql.ts";
 import { baseName, type CellType, sqlType, TEXTS, type Typed, WHOLES } from "./types.ts";
 import { fromInstant, fromLocal, type ZoneOptions } from "./zones.ts";
 
@@ -7,10 +7,15 @@ const EXPONENT = String.raw`[eE][+-]?\d+`;
 export const STANDARD_NUMBER = `${PLAIN_NUMBER}(${EXPONENT})?`;
 const DAY = String.raw`\d{4}-\d\d-\d\d`;
 const TIME = String.raw`[T ]\d\d:\d\d(:\d\d(\.\d{1,9})?)?`;
-const OFFSET = String.raw`(Z|[+-](0\d|1[0-5])(:?[0-5]\d)?)`;
+export const NUMERIC_OFFSET = String.raw`[+-](?:0\d|1[0-5])(?::?[0-5]\d)?`;
+const OFFSET = `(Z|${NUMERIC_OFFSET})`;
 
 function isSafeInteger(sql: string): string {
   return `(${sql} between ${Number.MIN_SAFE_INTEGER} and ${Number.MAX_SAFE_INTEGER})`;
+}
+
+function significantDigits(sql: string): string {
+  return `trim(${substitute(sql, `${EXPONENT}|[-.]`, "")}, '0')`;
 }
 
 /** Where a value that DuckDB can hold is one that its column's type cannot. */
@@ -45,7 +50,9 @@ export function fromText(sql: string, type: CellType, zone: ZoneOptions = {}): s
         return when(`${matches(text, STANDARD_NUMBER)} and isfinite(${cast})`);
       case "decimal": {
         const exact = String.raw`-?(0|[1-9]\d*)(\.\d{0,${type.scale}}0*)?`;
+        // With an exponent, the digits must be the same, and as floats the two must be of one size.
         return when(`${matches(text, exact)} or (${matches(text, PLAIN_NUMBER + EXPONENT)}
+          and ${significantDigits(`${cast}::varchar`)} = ${significantDigits(text)}
           and ${cast}::varchar::double = try_cast(${text} as double))`);
       }
       case "boolean":

@@ -1,5 +1,6 @@
 import { type MillraceError, refusal } from "@millrace/core";
 import { allOf, bind, quote } from "../engine/sql.ts";
+import { formatChecks } from "./format-checks.ts";
 import { fromInstant, fromLocal, type ZoneOptions } from "./zones.ts";
 
 const SHORTHANDS: Record<string, string> = {
@@ -31,15 +32,32 @@ export function expandFormat(format: string): string {
 
 export function parsingFormat(format: string): string {
   const expanded = expandFormat(format);
-  const letters = (expanded.match(CODE) ?? []).map((code) => code.at(-1)).join("");
-  if (!/[YyG]/.test(letters)) throw badFormat(format, "has no year");
-  if (letters.includes("I") !== letters.includes("p")) {
-    throw badFormat(format, "needs %I and %p together, or %H for a 24-hour clock");
-  }
-  if (/(m.*m|M.*M|d.*d)/.test(letters) || (letters.includes("M") && !/[HI]/.test(letters))) {
-    throw badFormat(format, "confuses its codes: %m is the month and %M the minute");
-  }
+  const problem = problemWith((expanded.match(CODE) ?? []).map((code) => code.at(-1)).join(""));
+  if (problem) throw badFormat(format, problem);
   return expanded;
+}
+
+/** DuckDB takes any mix of codes, and passes over those that it has no use for. */
+function problemWith(letters: string): string | undefined {
+  const has = (any: string): boolean => new RegExp(`[${any}]`).test(letters);
+  if (!has("YyG")) return "has no year";
+  if (has("I") !== has("p")) return "needs %I and %p together, or %H for a 24-hour clock";
+  if (
+    /m.*m|M.*M/.test(letters) ||
+    (has("M") && !has("HI")) ||
+    (has("S") && !has("M")) ||
+    (has("d") && !has("mbB"))
+  ) {
+    return "confuses its codes or lacks one: %m is the month and %M the minute";
+  }
+  if (/[Yy].*[Yy]|[mbB].*[mbB]|d.*d|[HI].*[HI]|S.*S/.test(letters)) return "has one part twice";
+  const isByWeek = !has("dj");
+  if (isByWeek ? has("G") !== has("V") : !has("Yy")) {
+    return "needs %G and %V together for an ISO week, and %Y for any other date";
+  }
+  if (isByWeek && has("V") && has("aAw") && !has("u")) return "needs its weekday as %u";
+  if (isByWeek && has("UW") && has("aAu") && !has("w")) return "needs its weekday as %w";
+  return undefined;
 }
 
 /** A timestamp, or null where the text does not fit the format. */
@@ -48,14 +66,11 @@ export function parseWithFormat(sql: string, format: string, zone: ZoneOptions):
   const hasOffset = expanded.match(CODE)?.includes("%z");
   return bind(sql, (text) => {
     const parsed = `try_strptime(${text}, ${quote(expanded)})`;
-    // DuckDB reads "19" as the year 19, "epoch" as 1900, and "190521" as 1 February 1905.
-    const runs = (expanded.match(/(%[YymdHIMS]){2,}/g) ?? []).map((run) => {
-      const digits = run.length + (run.includes("Y") ? 2 : 0);
-      return `regexp_matches(${text}, '[0-9]{${digits}}')`;
-    });
+    // DuckDB reads "19" as the year 19, and "epoch" as 1900.
     const hasDigit = `(${text} between '0' and ':' or regexp_matches(${text}, '[0-9]'))`;
     const instant = hasOffset ? fromInstant(parsed) : parsed;
     const time = `nullif(greatest(${instant}, ${TOO_EARLY}), ${TOO_EARLY})`;
-    return `case when ${allOf([hasDigit, ...runs])} then ${hasOffset ? time : fromLocal(time, zone)} end`;
+    const fits = allOf([hasDigit, ...formatChecks(text, expanded, time)]);
+    return `case when ${fits} then ${hasOffset ? time : fromLocal(time, zone)} end`;
   });
 }

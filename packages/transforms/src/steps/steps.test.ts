@@ -87,6 +87,21 @@ test("parseDate reads offsets and zones, and keeps null", async () => {
 });
 
 test.each([
+  ["2024-366", "%Y-%j", "2024-12-31"],
+  ["2023-5", "%Y-%j", "2023-01-05"],
+  ["2023005", "%Y%j", "2023-01-05"],
+  ["2020-W53-5", "%G-W%V-%u", "2021-01-01"],
+  ["2023-10", "%G-%V", "2023-03-06"],
+  ["2024-10-0", "%Y-%W-%w", "2024-03-10"],
+  [" SATURDAY  4 march 2023 (09) ", "%A %d %B %Y (%V)", "2023-03-04"],
+  ["Sat, 4 Mar 2023 23:30:00 -0700", "%a, %d %b %Y %T %z", "2023-03-05T06:30Z"],
+  ["20230304T103005.5+05:30", "%Y%m%dT%H%M%S.%f%z", "2023-03-04T05:00:05.5Z"],
+  ["20230304103005123", "%Y%m%d%H%M%S%g", "2023-03-04T10:30:05.123Z"],
+])("parseDate reads %s as %s", async (at, format, time) => {
+  expect(await fromRows([{ at }]).parseDate("at", format).rows()).toEqual([{ at: new Date(time) }]);
+});
+
+test.each([
   ["6/1/19", "%m/%d/%Y", /input.csv, line 2, column "at": "6\/1\/19" does not fit/],
   ["190521", "%Y%m%d", /does not fit/],
   ["epoch", "%F", /does not fit/],
@@ -94,6 +109,29 @@ test.each([
   ["2019-02-30", "%F", /does not fit/],
   ["2019-06-01", "%Y-%M-%d", /%m is the month/],
   ["06-01", "%m-%d", /has no year/],
+  ["2023-366", "%Y-%j", /does not fit/],
+  ["20235", "%Y%j", /does not fit/],
+  ["2023-03-04 100", "%F %j", /does not fit/],
+  ["Mon 2023-03-04", "%a %F", /does not fit/],
+  ["Monday 2023-03-04", "%A %F", /does not fit/],
+  ["1 2023-03-04", "%u %F", /does not fit/],
+  ["2023-03-04 20", "%F %V", /does not fit/],
+  ["2023-53-1", "%G-%V-%u", /does not fit/],
+  ["2023-53-1", "%Y-%W-%w", /does not fit/],
+  ["2023-00-0", "%Y-%U-%w", /does not fit/],
+  ["2023-03-04 24:00", "%F %R", /does not fit/],
+  ["2023-03-04 23:59:60", "%F %T", /does not fit/],
+  ["2023-03-04 10:00 +0175", "%F %R %z", /does not fit/],
+  ["2023-03-04 10:00 +25", "%F %R %z", /does not fit/],
+  ["230304 135", "%y%m%d %H%M", /does not fit/],
+  ["2023111", "%Y%-m%-d", /does not fit/],
+  ["2023-03-04", "%G-%m-%d", /%G and %V together/],
+  ["2023-10", "%Y-%V", /%G and %V together/],
+  ["2023-10 Tue", "%G-%V %a", /as %u/],
+  ["2023-10-2", "%Y-%W-%u", /as %w/],
+  ["2023-03-04 Apr", "%F %b", /twice/],
+  ["2023-03-04 10", "%Y-%M-%d %H", /%m is the month/],
+  ["2023-03-04 10:10", "%F %H:%S", /%M the minute/],
 ])("parseDate refuses %s as %s", async (at, format, words) => {
   const frame = readCsv({ path: file(`at\n${at}\n`), columns: { at: "text" } });
   expect(await complaint(() => frame.parseDate("at", format).rows())).toMatch(words);
