@@ -1,6 +1,7 @@
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { complaint, file, output } from "../test/files.ts";
+import { complaint, file, folder, output } from "../test/files.ts";
 import { workbook } from "../test/workbooks.ts";
 import {
   flattenJson,
@@ -79,3 +80,43 @@ test.each(Object.keys(READERS))(
     );
   },
 );
+
+test.each(Object.keys(READERS))("%s reports the text 1.234 as it was", async (reader) => {
+  expect(await complaint(valuesOf(reader, ["1.000"], "int"))).toContain('"1.000" (');
+  for (const cell of ["1.234", "1.234 "]) {
+    const type = "decimal(4,2)";
+    expect(await complaint(valuesOf(reader, [cell], type))).toContain(`"${cell}" is not a valid`);
+    const rejects = output();
+    await valuesOf(reader, [cell], type, { rejects });
+    expect(await readCsv({ path: rejects, columns: {} }).select("value", "row").rows()).toEqual([
+      { value: cell, row: JSON.stringify({ x: cell }) },
+    ]);
+  }
+});
+
+test("trimming a workbook's cells leaves the text 1.234 a thousand", async () => {
+  const cells = [1.234, "1.234", " 1.234", "2,5"];
+  expect(await valuesOf("readExcel", cells, "float", { trim: true })).toEqual([
+    1.234, 1234, 1234, 2.5,
+  ]);
+});
+
+test("a default is a value, whatever the file's decimal mark", async () => {
+  const columns = { x: { type: "decimal(8,3)", default: "1.234" } } as const;
+  const frame = flattenJson({ data: [{ x: "2,5" }, {}], columns });
+  expect(await frame.rows()).toEqual([{ x: "2.500" }, { x: "1.234" }]);
+});
+
+test.each([
+  ["writeCsv", readCsv],
+  ["writeJson", readJson],
+  ["writeParquet", readParquet],
+])("%s and its reader take a backslash beside a bracket literally", async (write, read) => {
+  const root = folder();
+  mkdirSync(join(root, "a"));
+  await fromRows([{ x: 0 }])[write](join(root, "a/b[1]"));
+  for (const name of ["a\\b[1]", "a\\b*/c"]) {
+    const { path } = await fromRows([{ x: 1 }])[write](join(root, name));
+    expect(await read({ path, columns: { x: "int" } }).rows()).toEqual([{ x: 1 }]);
+  }
+});

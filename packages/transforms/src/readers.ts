@@ -17,7 +17,7 @@ import { frameOf, planOf } from "./planned-frame.ts";
 import { CSV_OPTIONS, type CsvOptions, csvTable } from "./read/csv.ts";
 import { type ExcelOptions, excelTable } from "./read/excel.ts";
 import { type Field, type FlattenOptions, flattenTable } from "./read/flatten.ts";
-import { jsonTable } from "./read/json.ts";
+import { type JsonOptions, jsonTable } from "./read/json.ts";
 import { parquetTable } from "./read/parquet.ts";
 import { queryPlan } from "./read/query.ts";
 import { CELL_OPTIONS, checkFormats, type FileOptions, type RawTable } from "./read/raw-table.ts";
@@ -47,9 +47,9 @@ export function readExcel<const C extends Columns>(
 
 /** An array of flat records, or one record on each line. For nested data, see `flattenJson`. */
 export function readJson<const C extends Columns>(
-  options: FileOptions<C> & { encoding?: string },
+  options: FileOptions<C> & JsonOptions,
 ): Frame<RowOf<C>> {
-  return readFiles("readJson", options, { encoding: null }, jsonTable);
+  return readFiles("readJson", options, { encoding: null, lines: YES_OR_NO }, jsonTable);
 }
 
 /** Undeclared columns keep the types that the file gives them. */

@@ -1,5 +1,6 @@
 import { createReadStream, createWriteStream, type Stats } from "node:fs";
-import { open, stat } from "node:fs/promises";
+import { open, stat, symlink } from "node:fs/promises";
+import { sep } from "node:path";
 import { pipeline, type Readable } from "node:stream";
 import { text as readAll } from "node:stream/consumers";
 import { pipeline as drain } from "node:stream/promises";
@@ -11,7 +12,7 @@ import { codeOf, localPath, unreadable } from "./file-errors.ts";
 export interface Input {
   /** The user's file, for messages. */
   readonly path: string;
-  /** Where its bytes are: the file itself, or a copy of it in UTF-8. */
+  /** Where its bytes are: the file itself, a link to it, or a copy of it in UTF-8. */
   readonly source: string;
   readonly gzip: boolean;
   readonly size: number;
@@ -33,10 +34,28 @@ export async function openInput(session: Session, file: string, encoding?: strin
   } catch (error) {
     throw unreadable(path, error);
   }
+  if (stats.size === 0 && /\.gz$/i.test(path)) {
+    throw refusal(
+      "transform/empty-file",
+      `${path} is empty, which no finished gzip file is.`,
+      "Check the export that made it.",
+    );
+  }
   session.inputs.add(fileIdentity(stats));
-  const input = { path, source: path, gzip: magic.readUInt16BE() === 0x1f8b, size: stats.size };
+  const source = await nameForDuckDb(session, path);
+  const input = { path, source, gzip: magic.readUInt16BE() === 0x1f8b, size: stats.size };
   if (encoding === undefined || /^utf-?8$/i.test(encoding)) return input;
   return copyAsUtf8(session, input, encoding);
+}
+
+/** In a path that it takes for a pattern, DuckDB reads a backslash as a slash, with no way to escape it. */
+async function nameForDuckDb(session: Session, path: string): Promise<string> {
+  if (sep === "\\" || !path.includes("\\") || !/[[*?]/.test(path)) return path;
+  return session.once(`link ${path}`, async () => {
+    const link = await session.scratchFile();
+    await symlink(path, link);
+    return link;
+  });
 }
 
 function copyAsUtf8(session: Session, input: Input, encoding: string): Promise<Input> {

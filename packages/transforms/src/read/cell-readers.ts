@@ -7,7 +7,7 @@ import { show } from "../cells/values.ts";
 import { fromLocal } from "../cells/zones.ts";
 import type { Session } from "../engine/session.ts";
 import { matches, quote, trimmed } from "../engine/sql.ts";
-import type { CellOptions, RawColumn, RawTable } from "./raw-table.ts";
+import { asWritten, type CellOptions, type RawColumn, type RawTable } from "./raw-table.ts";
 
 /** How one column's cells become values. */
 interface CellReader {
@@ -144,7 +144,7 @@ async function settle<Rival extends string>(
     select min(cell) filter (b is null and a is not null),
       min(cell) filter (a is null and b is not null), min(cell) filter (a <> b and unproven)
     from (
-      select ${cell.sql} as cell, ${rivalry.respell(first)} as a, ${rivalry.respell(second)} as b,
+      select ${asWritten(table, cell)} as cell, ${rivalry.respell(first)} as a, ${rivalry.respell(second)} as b,
         ${needsProof} as unproven
       from (${doubts}) t)`);
   const [onlyFirst, onlySecond, either] = (witnesses ?? []) as (string | null)[];
@@ -152,7 +152,7 @@ async function settle<Rival extends string>(
   if (!onlyFirst && !either) return first;
 
   const at = async (value: string): Promise<string> =>
-    `${show(value)} (${await findPlace(session, table, cell.sql, value)})`;
+    `${show(value)} (${await findPlace(session, table, asWritten(table, cell), value)})`;
   const subject = option === "decimal" ? "the decimal mark" : "the order of day and month";
   const formats = option === "dateOrder" ? ", or a format for this column in formats" : "";
   throw refusal(

@@ -185,6 +185,24 @@ test("a last row called Total that sums nothing is data", async () => {
   expect(await read(totals, { totalsRow: "keep" })).toHaveLength(3);
 });
 
+test("subtotals are known by the grand total that they and the other rows both add up to", async () => {
+  const report = "name,age\na,1\nb,2\nEast Total,3\nc,4\nSubtotal West,4\nGrand Total,7\n";
+  expect(await complaint(read(report))).toMatch(/line 4: it is a totals row\. In all, 3 rows/);
+  const kept = await read(report, { totalsRow: "skip" });
+  expect(kept.map(({ name }) => name)).toEqual(["a", "b", "c"]);
+  expect(await read(report, { totalsRow: "keep" })).toHaveLength(6);
+});
+
+test("rows called Total that prove no grand total are data", async () => {
+  expect(await read("name,age\nmen,1\nwomen,2\nTotal,3\nmen,2\nwomen,3\nTotal,5\n")).toHaveLength(
+    6,
+  );
+  expect(await read("name,age\nShell,1\nBP,1\nTotal,1\n")).toHaveLength(3);
+  expect(await read("name,age\nTotal,5\nBP,5\nTotal,5\n")).toHaveLength(3);
+  const firms = "name,age\nTotal Gas,1\nBP,2\nTotal,3\n";
+  expect(await read(firms, { totalsRow: "skip" })).toHaveLength(2);
+});
+
 test("an empty line in a file of one nullable column is ambiguous", async () => {
   const options = { columns: { n: "int?" } };
   expect(await complaint(read("n\n1\n\n2\n", options))).toContain("emptyRows");

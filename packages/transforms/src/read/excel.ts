@@ -44,7 +44,12 @@ export async function excelTable(
   function* rows(): Generator<StagedRow> {
     for (const [index, row] of body.entries()) {
       const cells = row.map((cell, column) => textOf(cell, spellings[column]));
-      const staged = stagedRow({ line: header.line + index + 1, cells }, names, "row");
+      const staged = {
+        ...stagedRow({ line: header.line + index + 1, cells }, names, "row"),
+        cells: row.map((cell, column) =>
+          typeof cell === "string" ? markedAsText(cell, spellings[column]?.type) : cells[column]!,
+        ),
+      };
       const formula = cells.indexOf(UNCALCULATED);
       if (formula === -1) yield staged;
       else {
@@ -109,8 +114,7 @@ function textOf(
   cell: WorkbookCell,
   as: { type?: CellType; withTime?: boolean } = {},
 ): string | null {
-  if (cell === null) return null;
-  if (typeof cell === "string") return markedAsText(cell, as.type);
+  if (cell === null || typeof cell === "string") return cell;
   if (typeof cell === "boolean") return String(cell);
   if (cell instanceof Date) {
     const [day = "", time = ""] = new Date(timeOf(cell)).toISOString().split(/[TZ]/);

@@ -69,7 +69,8 @@ export function flattenTable(options: Options): (session: Session) => Promise<Ra
           const value = found === undefined ? field.default : found;
           const fault = faultIn(value, field.type);
           if (fault) problem ??= `"${field.keys.join(".")}" (column "${field.name}") ${fault}`;
-          return fault || value == null ? null : cellOf(value, field.type);
+          if (fault || value == null) return null;
+          return typeof found === "string" ? markedAsText(found, field.type) : cellOf(value);
         });
         count++;
         yield {
@@ -120,10 +121,10 @@ async function allEmpty(
   return true;
 }
 
-function cellOf(value: unknown, type: CellType): string {
+function cellOf(value: unknown): string {
   if (value instanceof JsonNumber) return value.text;
   if (value instanceof Date) return value.toISOString();
-  return typeof value === "string" ? markedAsText(value, type) : String(value);
+  return String(value);
 }
 
 function faultIn(value: unknown, type: CellType): string | undefined {

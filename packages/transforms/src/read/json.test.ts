@@ -1,7 +1,8 @@
+import { writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { complaint, contentOf, file, output } from "../../test/files.ts";
-import { flattenJson, readJson } from "../index.ts";
+import { flattenJson, fromRows, readJson, readTable } from "../index.ts";
 
 describe("readJson", () => {
   const read = (content, columns) => readJson({ path: file(content, "in.json"), columns }).rows();
@@ -48,8 +49,46 @@ describe("readJson", () => {
     expect(rows).toEqual(numbers.map((n) => ({ "a/~b": n, "": "1", "*": "2" })));
   });
 
-  test.each(["[]", ""])("%j has no rows", async (content) => {
-    expect(await read(content, { id: "int" })).toEqual([]);
+  test.each([
+    ["in.json", "[]"],
+    ["in.jsonl", ""],
+    ["in.ndjson", "\n"],
+    ["in.jsonl.gz", gzipSync("")],
+  ])("%s can hold no rows", async (name, content) => {
+    expect(await readJson({ path: file(content, name), columns: { id: "int" } }).rows()).toEqual(
+      [],
+    );
+  });
+
+  test.each([
+    ["in.json", ""],
+    ["in.json", " \r\n"],
+    ["in.json", "\ufeff"],
+    ["in.json.gz", gzipSync("")],
+    ["in.jsonl.gz", ""],
+  ])("an empty %s is a failed export (%#)", async (name, content) => {
+    const frame = readJson({ path: file(content, name), columns: { id: "int" } });
+    expect(await complaint(frame.rows())).toContain(`empty-file: ${name} is empty`);
+  });
+
+  test.each([
+    ["out.json", {}],
+    ["out.json.gz", {}],
+    ["out.jsonl", {}],
+    ["out.jsonl.gz", {}],
+    ["out.json", { lines: true }],
+    ["out.jsonl", { lines: false }],
+  ])("no rows written to %s with %j read back", async (name, options) => {
+    const columns = { id: "int" } as const;
+    const table = await fromRows([], columns).writeJson(output(name), options);
+    expect(await readTable(table).rows()).toEqual([]);
+    expect(await readJson({ path: table.path, columns, ...options }).rows()).toEqual([]);
+  });
+
+  test.each(["out.json", "out.jsonl"])("readTable notices that %s was emptied", async (name) => {
+    const table = await fromRows([{ id: 1 }]).writeJson(output(name));
+    writeFileSync(table.path, "");
+    expect(await complaint(readTable(table).rows())).toContain("is empty");
   });
 
   test.each([

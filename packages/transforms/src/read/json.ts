@@ -1,12 +1,12 @@
 import { MillraceError, refusal } from "@millrace/core";
-import { FRACTION_OR_THOUSANDS } from "../cells/spellings.ts";
 import { type Declared, NUMBERS, plain } from "../cells/types.ts";
 import { MIB } from "../engine/memory.ts";
 import type { Session } from "../engine/session.ts";
 import { exactPath, matches, quote, substitute } from "../engine/sql.ts";
-import { type Input, openInput, startOf, withoutByteOrderMark } from "../files/input.ts";
+import { type Input, openInput, textOf, withoutByteOrderMark } from "../files/input.ts";
 import { missingColumns } from "./header.ts";
-import { matchColumns, missingFrom, type RawTable, withRowNumbers } from "./raw-table.ts";
+import { isLinesFile } from "./json-entries.ts";
+import { matchColumns, missingFrom, type RawTable, TO_MARK, withRowNumbers } from "./raw-table.ts";
 
 const LONGEST_RECORD = 8 * MIB;
 const MAX_KEYS = 10_000;
@@ -15,12 +15,31 @@ const BARRED_NUMBER_OR_STRING = String.raw`"\|(-?\d[\d.eE+-]*)"|("(?:[^"\\]|\\.)
 const FRAGILE_NUMBER = String.raw`[:,[]\s*-?(\d+(\.\d+)?[eE]|\d+\.\d*0\b|[\d.]{16}|0\.0000)`;
 
 /** A query of each record's text, as `json`. */
-async function recordsOf(session: Session, file: Input): Promise<string> {
+async function recordsOf(session: Session, file: Input, mayBeEmpty: boolean): Promise<string> {
   const input = await withoutByteOrderMark(session, file);
-  const isArray = (await startOf(session, input, 1024)).trimStart().startsWith("[");
+  const first = await firstSign(session, input);
+  if (first === undefined && !mayBeEmpty) {
+    throw refusal(
+      "transform/empty-file",
+      `${input.path} is empty: it does not even hold [].`,
+      "Check the export that made it. If it is JSON Lines with no rows, name it .jsonl or pass lines: true.",
+    );
+  }
+  const isArray = first === "[";
   return `read_json_objects(${exactPath(input.source)}, format = '${isArray ? "array" : "unstructured"}',
     compression = '${input.gzip ? "gzip" : "uncompressed"}', hive_partitioning = false,
     maximum_object_size = ${LONGEST_RECORD})`;
+}
+
+async function firstSign(session: Session, input: Input): Promise<string | undefined> {
+  for await (const piece of textOf(session, input)) if (piece.trim()) return piece.trim()[0];
+  return undefined;
+}
+
+export interface JsonOptions {
+  encoding?: string;
+  /** The file is JSON Lines, so an empty one has no rows. The default for .jsonl and .ndjson files. */
+  lines?: boolean;
 }
 
 /** An array of flat records, or one record on each line. */
@@ -28,11 +47,11 @@ export async function jsonTable(
   session: Session,
   file: string,
   declared: readonly Declared[],
-  options: { encoding?: string | undefined; decimal?: string; keys?: readonly string[] },
+  options: JsonOptions & { decimal?: string; keys?: readonly string[] },
 ): Promise<RawTable> {
   const input = await openInput(session, file, options.encoding);
   const { path } = input;
-  const records = await recordsOf(session, input);
+  const records = await recordsOf(session, input, options.lines ?? isLinesFile(path));
   const keys = options.keys ?? (await keysOf(session, input, records));
 
   // A key that no record has is a misspelling, unless there is no record to have it.
@@ -60,7 +79,7 @@ export async function jsonTable(
     // The rule of `markedAsText`.
     const text =
       mayHaveCommas && column.declared && NUMBERS.includes(column.declared.kind)
-        ? `${plainText} || if(${type} = 'VARCHAR' and ${matches(plainText, FRACTION_OR_THOUSANDS)}, ' ', '')`
+        ? `${plainText} || if(${type} = 'VARCHAR' and ${matches(plainText, TO_MARK)}, ' ', '')`
         : plainText;
     return `case when ${type} in ('OBJECT', 'ARRAY')
       then ${nestedJson(names[index] ?? "")} else ${text} end as c${index}`;

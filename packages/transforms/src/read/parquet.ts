@@ -17,11 +17,11 @@ export async function parquetTable(
   declared: readonly Declared[],
   { timezone }: { timezone?: string | undefined } = {},
 ): Promise<RawTable> {
-  const { path } = await openInput(session, file);
+  const { path, source } = await openInput(session, file);
   const described = await session
-    .rows(`describe from ${scanParquet(path)}`)
+    .rows(`describe from ${scanParquet(source)}`)
     .catch((error: unknown) => {
       throw MillraceError.is(error) && !session.signal?.aborted ? unreadable(path, error) : error;
     });
-  return nativeTable(path, scanParquet(path), described, declared, timezone);
+  return nativeTable(path, scanParquet(source), described, declared, timezone);
 }

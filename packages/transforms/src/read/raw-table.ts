@@ -1,8 +1,10 @@
 import { refusal } from "@millrace/core";
+import { toText } from "../cells/convert.ts";
 import { parsingFormat } from "../cells/date-formats.ts";
 import { type DateOrder, type DecimalMark, FRACTION_OR_THOUSANDS } from "../cells/spellings.ts";
-import { type CellType, type Declared, NUMBERS, plain, TIMES } from "../cells/types.ts";
+import { type CellType, type Declared, NUMBERS, plain, TIMES, type Typed } from "../cells/types.ts";
 import type { ZoneOptions } from "../cells/zones.ts";
+import { substitute } from "../engine/sql.ts";
 import { badOption, type KnownOptions, textList, ZONE_OPTIONS } from "../plan/options.ts";
 
 export interface RawColumn {
@@ -68,11 +70,23 @@ export function checkFormats({ formats }: CellOptions, declared: readonly Declar
   }
 }
 
-const IN_DOUBT = new RegExp(`^${FRACTION_OR_THOUSANDS}$`);
+/** Text that already ends in spaces gets one more, so that the mark can be taken off again. */
+export const TO_MARK = `${FRACTION_OR_THOUSANDS} *`;
+const IN_DOUBT = new RegExp(`^${TO_MARK}$`);
 
 /** The text "1.234" may be a thousand and the number 1.234 cannot, so a space sets the text apart. */
 export function markedAsText(text: string, declared: CellType | undefined): string {
   return declared && NUMBERS.includes(declared.kind) && IN_DOUBT.test(text) ? `${text} ` : text;
+}
+
+export function mayBeMarked({ point }: Pick<RawTable, "point">, { declared }: RawColumn): boolean {
+  return point === "certain" && declared !== undefined && NUMBERS.includes(declared.kind);
+}
+
+/** A cell's text as the file has it, for a message or a rejects file. */
+export function asWritten(table: RawTable, cell: RawColumn & Typed): string {
+  if (!mayBeMarked(table, cell)) return toText(cell);
+  return substitute(cell.sql, `^(${TO_MARK}) $`, String.raw`\1`);
 }
 
 export function foldName(name: string): string {

@@ -6,16 +6,16 @@ import { allOf, anyOf, quote, trimmed } from "../engine/sql.ts";
 import { type KnownOptions, textList, wholeNumber, YES_OR_NO } from "../plan/options.ts";
 import { countRows, numbered, type TextRow } from "../plan/relation.ts";
 import type { SheetRow } from "./header.ts";
-import { matchColumns, type RawTable } from "./raw-table.ts";
+import { matchColumns, mayBeMarked, type RawTable } from "./raw-table.ts";
 import type { StagedRow } from "./staging.ts";
-import { endsInTotals } from "./totals-row.ts";
+import { findTotals } from "./totals-row.ts";
 
 // What CSV files and workbooks share: rows under a header, some of which are not data.
 
 export interface SheetOptions {
   /** Takes the spaces off both ends of every cell. By default text is kept as it is. */
   trim?: boolean;
-  /** What to do with a last row that is labelled as a total and sums a column. By default it fails. */
+  /** What to do with a last row that is labelled as a total and sums a column, and its subtotals. By default it fails. */
   totalsRow?: "skip" | "keep";
   /** "keep" reads a row of empty cells as a row of nulls. By default it is skipped. */
   emptyRows?: "skip" | "keep";
@@ -110,17 +110,23 @@ export async function sheetTable(
     lastRows: sheet.lastRows,
     trustLabel: options.totalsRow === "skip",
   };
-  if (options.totalsRow !== "keep" && named.length > 1 && (await endsInTotals(session, search))) {
+  const totals =
+    options.totalsRow !== "keep" && named.length > 1 && (await findTotals(session, search));
+  if (totals) {
     source = await sheet.withPlaces();
     const [[place] = []] = await session.rows(
       `select arg_max(place, position) from ${numbered({ sql: filled(source) })}`,
     );
-    const isTotal = `t.place = ${quote(String(place))}`;
+    const isTotal = `(t.place = ${quote(String(place))} or ${totals.subtotals ?? "false"})`;
     if (options.totalsRow === "skip") dropped.push(isTotal);
     else problems.push(`when ${isTotal} then 'it is a totals row'`);
   }
 
-  const values = named.map((cell, index) => `${options.trim ? trimmed(cell) : cell} as c${index}`);
+  // Numbers are trimmed as they are read, and until then a space may mark one as text.
+  const values = named.map((cell, index) => {
+    const trims = options.trim && !mayBeMarked(sheet, columns[index]!);
+    return `${trims ? trimmed(cell) : cell} as c${index}`;
+  });
   const problem =
     problems.length > 0 ? `coalesce(t.problem, case ${problems.join(" ")} end)` : "t.problem";
   const tidied = (sql: string, ...more: string[]): string =>

@@ -19,7 +19,8 @@ export interface CsvDialect {
   readonly forSpreadsheets?: boolean;
 }
 
-export type WrittenTable = Pick<TableFile<unknown>, "path" | "format" | "columns"> & CsvDialect;
+export type WrittenTable = Pick<TableFile<unknown>, "path" | "format" | "columns" | "rowCount"> &
+  CsvDialect;
 
 export function demandTableFile(file: unknown): WrittenTable {
   if (isTableFile(file)) return file;
@@ -39,7 +40,7 @@ export function tableFilePlan(file: WrittenTable): Plan {
       file.format === "csv"
         ? await exactCsv(session, file, declared)
         : file.format === "json"
-          ? await jsonTable(session, file.path, declared, { keys })
+          ? await jsonTable(session, file.path, declared, { keys, lines: file.rowCount === 0 })
           : await parquetTable(session, file.path, declared);
     if (table.columns.length !== declared.length) throw replaced(file);
     return typeTable(session, table, {});

@@ -1,11 +1,14 @@
 import { respellNumber } from "../cells/spellings.ts";
 import type { Session } from "../engine/session.ts";
+import { quote } from "../engine/sql.ts";
 import { numbered, type TextRow } from "../plan/relation.ts";
 
 // A totals row often fits every declared type, and would then pass for data.
 
-const LABEL =
-  /^((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|gesamt|gesamtsumme|합계|총계|合計|合计)\s*(\(.*\))?\s*:?$/i;
+const WORDS = "totals?|totale|totaal|sum|summe|gesamt|gesamtsumme|합계|총계|合計|合计";
+const LABEL = new RegExp(String.raw`^((grand|sub)[ -]?)?(${WORDS})\s*(\(.*\))?\s*:?$`, "i");
+/** As in "East Total" or "Subtotal East". */
+const SUBTOTAL_LABEL = String.raw`(?i)(^|\PL)((sub)?(${WORDS})|zwischensumme|소계|小計|小计)(\PL|$)`;
 const LAST_ROWS = 50;
 /** Without a label, one column that adds up proves it only from this many values, and two from fewer. */
 const VALUES_FOR_ONE_COLUMN = 20;
@@ -21,7 +24,11 @@ interface TotalsSearch {
   readonly trustLabel: boolean;
 }
 
-export async function endsInTotals(session: Session, search: TotalsSearch): Promise<boolean> {
+/** Undefined unless the last row is a total. `subtotals` is SQL that holds for the others, if any. */
+export async function findTotals(
+  session: Session,
+  search: TotalsSearch,
+): Promise<{ subtotals?: string } | undefined> {
   const cells = Array.from({ length: search.width }, (_, index) => `c${index}`);
   const rows =
     search.lastRows ??
@@ -32,8 +39,8 @@ export async function endsInTotals(session: Session, search: TotalsSearch): Prom
     ).reverse();
   const last = rows.at(-1) ?? [];
   const isLabelled = last.some((cell) => LABEL.test(cell?.trim() ?? ""));
-  if (isLabelled && search.trustLabel) return true;
-  if (!isLabelled && !cells.some((_, index) => towers(rows.map((row) => row[index])))) return false;
+  if (!isLabelled && !cells.some((_, index) => towers(rows.map((row) => row[index]))))
+    return undefined;
 
   const sums = cells
     .filter((_, index) => /^\P{L}*\d\P{L}*$/u.test(last[index] ?? ""))
@@ -43,20 +50,35 @@ export async function endsInTotals(session: Session, search: TotalsSearch): Prom
         return { cell, value };
       }),
     );
+  const subtotals = isLabelled
+    ? `regexp_matches(concat_ws(' ', ${cells.map((cell) => `t.${cell}`).join(", ")}), ${quote(SUBTOTAL_LABEL)})`
+    : "false";
   const addends = new Map<string, number>();
   for (const { cell, value } of sums) {
-    const [[all, total, count] = []] = await session.rows(
-      `select fsum(amount), arg_max_null(amount, position), count(nullif(amount, 0))::double - 1
-      from (select ${value} as amount, position from ${numbered(search)})`,
+    const [[all, total, count, labelled, labels] = []] = await session.rows(
+      `select fsum(amount), arg_max_null(amount, position), count(nullif(amount, 0))::double - 1,
+        fsum(amount) filter (has_label), count(amount) filter (has_label)
+      from (select ${value} as amount, ${subtotals} as has_label, position from ${numbered(search)})`,
     );
     if (typeof all !== "number" || typeof total !== "number" || total === 0) continue;
     // A total is often rounded for show.
     const slack = 0.005 + Math.abs(total) * (isLabelled ? 1e-3 : 1e-9);
-    if (Math.abs(all - 2 * total) <= slack) addends.set(cell, Number(count));
+    const isTotal = (sum: number): boolean => Math.abs(sum - total) <= slack;
+    if (isTotal(all - total)) addends.set(cell, Number(count));
+    // Two or more subtotals add up to the last row, and so do the rows without a label.
+    if (
+      Number(labels) > 2 &&
+      isTotal(Number(labelled) - total) &&
+      isTotal(all - Number(labelled))
+    ) {
+      return { subtotals };
+    }
   }
   const from = (least: number): number => [...addends.values()].filter((n) => n >= least).length;
-  if (isLabelled) return rows.length > 2 && from(1) > 0;
-  return from(VALUES_FOR_ONE_COLUMN) > 0 || from(VALUES_FOR_TWO_COLUMNS) > 1;
+  const isProven = isLabelled
+    ? search.trustLabel || (rows.length > 2 && from(1) > 0)
+    : from(VALUES_FOR_ONE_COLUMN) > 0 || from(VALUES_FOR_TWO_COLUMNS) > 1;
+  return isProven ? {} : undefined;
 }
 
 /** Whether a column's last number is about as large as those before it together, or larger. */

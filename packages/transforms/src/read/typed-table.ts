@@ -1,5 +1,4 @@
 import { counted, type MillraceError, refusal } from "@millrace/core";
-import { toText } from "../cells/convert.ts";
 import { baseName, NUMBERS, TIMES } from "../cells/types.ts";
 import { show } from "../cells/values.ts";
 import { zoneAdvice } from "../cells/zones.ts";
@@ -15,7 +14,7 @@ import {
   tripwire,
 } from "../plan/relation.ts";
 import { cellReader, findPlace, needsPass } from "./cell-readers.ts";
-import type { CellOptions, RawTable } from "./raw-table.ts";
+import { asWritten, type CellOptions, type RawTable } from "./raw-table.ts";
 
 /** Checks every cell of every declared column, whether or not a later step uses it. */
 export async function typeTable(
@@ -37,10 +36,10 @@ export async function typeTable(
     if (sql !== cell.sql) values.push(`${value} as v${index}`);
     if (!type.nullable || sql !== cell.sql) {
       const when = type.nullable ? `(${sql} is null and not ${empty})` : `${sql} is null`;
-      faults.push({ index, when, cell: toText(cell) });
+      faults.push({ index, when, cell: asWritten(table, cell) });
     }
     const locate = async (text: string): Promise<string | undefined> => {
-      const place = await findPlace(session, table, toText(cell), text);
+      const place = await findPlace(session, table, asWritten(table, cell), text);
       return place && `${table.path}, ${place}`;
     };
     fields.push({ name: column.name, type, sql, locate });
@@ -76,7 +75,7 @@ export async function typeTable(
   const name = ofFault(({ index }) => quote(table.columns[index]?.name ?? ""));
   const expected = ofFault(({ index }) => quote(`not a valid ${baseName(fields[index]!.type)}`));
   const cells = table.columns.map(
-    ({ name, type }, index) => `${quote(name)}, ${toText({ sql: `t.c${index}`, type })}`,
+    (own, index) => `${quote(own.name)}, ${asWritten(table, { ...own, sql: `t.c${index}` })}`,
   );
   rejects.add(`select ${quote(table.path)}, place, ${name}::varchar, ${value}::varchar,
     coalesce(problem, ${expected}), json_object(${cells.join(", ")})::varchar from ${source}`);

@@ -43,7 +43,7 @@ export function columnsOf(relation: Relation): Columns {
 
 export function writeTable<Row>(
   plan: Plan,
-  file: Omit<WrittenTable, "columns">,
+  file: Omit<WrittenTable, "columns" | "rowCount">,
   write: Writer,
   options: WriteOptions,
 ): Promise<TableFile<Row>> {
