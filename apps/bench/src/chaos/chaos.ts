@@ -1,14 +1,24 @@
 import { randomInt } from "node:crypto";
+import { rmSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openStore } from "../harness/database.ts";
 import { needProcessFigures } from "../harness/process-tree.ts";
+import type { Project } from "../harness/project.ts";
 import { median, until } from "../harness/timing.ts";
 import type { Context, Figure, Measurement } from "../measurement.ts";
 import { type Entry, followJournal } from "./journal.ts";
 import type { Fault, Topology } from "./topology.ts";
 import { pick } from "./victims.ts";
 import { findViolations, longestWaitForRetry } from "./violations.ts";
-import { DAG_COUNT, DOOMED_EVERY, JOURNAL, LIMITS, POOL, workloadFiles } from "./workload.ts";
+import {
+  DAG_COUNT,
+  DOOMED_EVERY,
+  JOURNAL,
+  LIMITS,
+  LINGER,
+  POOL,
+  workloadFiles,
+} from "./workload.ts";
 
 const RUNS = 1000;
 const FAULTS = 200;
@@ -32,7 +42,7 @@ async function run(context: Context, topology: Topology): Promise<Figure[]> {
   const { project, faults } = await topology.start(context, workloadFiles(hours));
   await project.run("pools", "set", POOL, String(LIMITS.poolSlots));
   const journal = followJournal(context, project.path(JOURNAL));
-  const { struck, resumeMs } = await storm(context, faults, journal, runs);
+  const { struck, resumeMs } = await storm(context, project, faults, journal, runs);
 
   const query = openStore(context, project);
   const count = async (rows: string): Promise<number> =>
@@ -87,6 +97,7 @@ async function run(context: Context, topology: Topology): Promise<Figure[]> {
 
 async function storm(
   { sized, say }: Context,
+  project: Project,
   faults: readonly Fault[],
   journal: Journal,
   runs: number,
@@ -111,11 +122,22 @@ async function storm(
     await sleep(randomInt(40));
     if (progress() === runs) throw new Error(`The work ran out after ${struck.length} faults.`);
     const fault = pick(lots) as Fault;
-    if (!(await fault.strike())) continue;
+    if (!(await fault.strike(await nextBusyProcess(project, journal)))) continue;
     if (struck.push(fault.name) % 20 === 0) say(`${struck.length} faults, ${progress()} runs`);
     if (fault.haltsWork) resumeMs.push(await timeToResume(journal));
   }
   return { struck, resumeMs };
+}
+
+/** Most task processes are idle at any one moment, and killing one of those would prove little. */
+async function nextBusyProcess(project: Project, journal: Journal): Promise<number> {
+  writeFileSync(project.path(LINGER), "");
+  const from = journal().length;
+  const lingers = ({ event, taskId }: Entry): boolean => event === "begin" && taskId !== "shell";
+  const find = (): Entry | undefined => journal().slice(from).findLast(lingers);
+  const { pid } = await until("a try to begin", find, { limitMs: HUNG_MS, everyMs: 5 });
+  rmSync(project.path(LINGER));
+  return pid;
 }
 
 /** A task that the dead runner had just handed out can still begin, for a moment. */

@@ -2,12 +2,13 @@ import { randomInt, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { processTree } from "../harness/process-tree.ts";
 import type { Running } from "../harness/programs.ts";
 import { createProject, type Project, type Settings } from "../harness/project.ts";
 import { startService } from "../harness/services.ts";
 import { cuttableLink } from "./cuttable-link.ts";
 import type { Fault, Topology } from "./topology.ts";
-import { killBelow, pick } from "./victims.ts";
+import { killBelow, killTask, pick } from "./victims.ts";
 
 /** Longer than a lease and the sweep that follows it. */
 const PAST_THE_LEASE_MS = 27_000;
@@ -65,34 +66,39 @@ export const cluster = (queue: "Postgres" | "Valkey"): Topology => ({
         };
       }),
     );
-    const anyWorker = (): (typeof workers)[number] => pick(workers)!;
+    const workerOf = (busy: number): (typeof workers)[number] =>
+      workers.find((worker) => processTree(worker.current().pid).includes(busy)) ?? pick(workers)!;
 
     /** Begins a fault, lets it last, and ends it. */
     const lasting = (
       name: string,
       weight: number,
       ms: () => number,
-      begin: () => Promise<() => unknown> | (() => unknown),
+      begin: (busy: number) => Promise<() => unknown> | (() => unknown),
     ): Fault => ({
       name,
       weight,
-      async strike() {
-        const end = await begin();
+      async strike(busy) {
+        const end = await begin(busy);
         await sleep(ms());
         await end();
         return true;
       },
     });
     /** No new run starts meanwhile, or the other processes would use up the work while it lasts. */
-    const pastTheLease = (name: string, weight: number, begin: () => () => void): Fault =>
+    const pastTheLease = (
+      name: string,
+      weight: number,
+      begin: (busy: number) => () => void,
+    ): Fault =>
       lasting(
         name,
         weight,
         () => PAST_THE_LEASE_MS,
-        async () => {
+        async (busy) => {
           const switchAll = (verb: string): Promise<string> =>
             project.run("dags", verb, "^load_", "--treat-dag-id-as-regex", "--yes");
-          const end = begin();
+          const end = begin(busy);
           await switchAll("pause");
           return () => (end(), switchAll("unpause"));
         },
@@ -113,19 +119,19 @@ export const cluster = (queue: "Postgres" | "Valkey"): Topology => ({
       {
         name: "task process killed",
         weight: 40,
-        strike: async () => killBelow(anyWorker().current().pid, "task"),
+        strike: async (busy) => killTask(workerOf(busy).current().pid, busy),
       },
       {
         name: "guardian process killed",
         weight: 10,
-        strike: async () => killBelow(anyWorker().current().pid, "guardian"),
+        strike: async (busy) => killBelow(workerOf(busy).current().pid, "guardian"),
       },
-      { name: "worker killed", weight: 20, strike: () => anyWorker().killAndRestart() },
+      { name: "worker killed", weight: 20, strike: (busy) => workerOf(busy).killAndRestart() },
       { name: "scheduler killed", weight: 15, strike: () => pick(schedulers)!.killAndRestart() },
-      pastTheLease("worker frozen past its lease", 2, () => freeze(anyWorker().current())),
+      pastTheLease("worker frozen past its lease", 2, (busy) => freeze(workerOf(busy).current())),
       pastTheLease("scheduler frozen", 1, () => freeze(pick(schedulers)!.current())),
-      pastTheLease("worker cut off from the database", 2, () => {
-        const { link } = anyWorker();
+      pastTheLease("worker cut off from the database", 2, (busy) => {
+        const { link } = workerOf(busy);
         link.setCut(true);
         return () => link.setCut(false);
       }),

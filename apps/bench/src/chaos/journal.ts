@@ -10,10 +10,11 @@ export interface Entry {
   readonly tryNumber: number;
   readonly runId: string;
   readonly time: number;
+  readonly pid: number;
 }
 
 export function parseEntry(line: string): Entry {
-  const [event = "", dagId = "", hour, taskId = "", mapIndex, tryNumber, runId = "", time] =
+  const [event = "", dagId = "", hour, taskId = "", mapIndex, tryNumber, runId = "", time, pid] =
     line.split(" ");
   return {
     event,
@@ -24,6 +25,7 @@ export function parseEntry(line: string): Entry {
     tryNumber: Number(tryNumber),
     runId,
     time: Number(time),
+    pid: Number(pid),
   };
 }
 

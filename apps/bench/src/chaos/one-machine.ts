@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createProject, startScheduler } from "../harness/project.ts";
 import type { Fault, Topology } from "./topology.ts";
-import { killBelow } from "./victims.ts";
+import { killBelow, killTask } from "./victims.ts";
 
 export const oneMachine: Topology = {
   name: "chaos",
@@ -24,7 +24,11 @@ export const oneMachine: Topology = {
     });
 
     const faults: Fault[] = [
-      below("task", 8),
+      {
+        name: "task process killed",
+        weight: 8,
+        strike: async (busy) => killTask(runner.pid, busy),
+      },
       below("shell", 2),
       below("guardian", 3),
       { name: "runner killed", weight: 4, haltsWork: true, strike: restart },

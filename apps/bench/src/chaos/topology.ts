@@ -8,8 +8,11 @@ export interface Fault {
   readonly weight: number;
   /** Whether it stops all work, so that the time until a task next begins is worth reporting. */
   readonly haltsWork?: boolean;
-  /** Strikes, and starts again what a supervisor would. False when there was nothing to strike. */
-  strike(): Promise<boolean>;
+  /**
+   * Strikes, and starts again what a supervisor would. False when there was nothing to strike.
+   * `busy` is a task process that has just begun a try.
+   */
+  strike(busy: number): Promise<boolean>;
 }
 
 /** One way of running Millrace, with what can go wrong in it. */

@@ -1,5 +1,7 @@
 // DAGs whose tasks write all that they do to one journal, a line at a time.
 export const JOURNAL = "journal.txt";
+/** A try that begins while this file exists lasts long enough to be struck. */
+export const LINGER = "linger";
 const HOUR_MS = 3_600_000;
 const FIRST_HOUR = Date.parse("2024-01-01T00:00Z") / HOUR_MS;
 export const DAG_COUNT = 10;
@@ -10,7 +12,7 @@ export const LIMITS = { poolSlots: 3, concurrency: 2, maxActiveTasks: 2, maxActi
 export const POOL = "narrow";
 
 /**
- * A line is: event, DAG, hour, task, map index, try, run id, time. A try notes "begin", a "tick"
+ * A line is: event, DAG, hour, task, map index, try, run id, time, task process. A try notes "begin", a "tick"
  * every so often and "end", so even one that is killed shows until when it lived. None ever
  * yields, some are slow, and one that outlives its parent process goes on for longer than a restart.
  */
@@ -18,16 +20,17 @@ export function workloadFiles(hours: number): Record<string, string> {
   const date = (hour: number): string => new Date((FIRST_HOUR + hour) * HOUR_MS).toISOString();
   return {
     [JOURNAL]: "",
-    "dags/chaos.ts": `import { appendFileSync } from "node:fs";
+    "dags/chaos.ts": `import { appendFileSync, existsSync } from "node:fs";
 import { asset, bash, defineDag, each, refusal, sh } from "@millrace/core";
 
 const hourOf = (date) => date.getTime() / ${HOUR_MS} - ${FIRST_HOUR};
 const nameOf = (ctx, hour = hourOf(ctx.dataIntervalStart)) => [ctx.dagId, hour, ctx.taskId || "run", ctx.mapIndex, ctx.tryNumber, ctx.runId].join(" ");
-const note = (event, name) => appendFileSync("${JOURNAL}", [event, name, Date.now()].join(" ") + "\\n");
+const note = (event, name) => appendFileSync("${JOURNAL}", [event, name, Date.now(), process.pid].join(" ") + "\\n");
 const ticksOf = (hour, slowHour, tryNumber) => (hour % 20 === slowHour && tryNumber === 1 ? 40 : 1);
 const runner = process.ppid;
 
 function work(ctx, ticks = 1) {
+  if (existsSync("${LINGER}")) ticks = Math.max(ticks, 12);
   note("begin", nameOf(ctx));
   for (let tick = 0; tick < (process.ppid === runner ? ticks : 400); tick++) {
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 25);
@@ -58,7 +61,7 @@ export default Array.from({ length: ${DAG_COUNT} }, (_, index) => {
       }, { pool: "${POOL}", concurrency: ${LIMITS.concurrency} });
       const hour = list.pipe(([first]) => first);
       const shell = dag.add("shell", bash, {
-        command: sh\`note() { echo "$1 $MILLRACE_CTX_DAG_ID $HOUR shell -1 $MILLRACE_CTX_TRY_NUMBER $MILLRACE_CTX_DAG_RUN_ID $(date +%s%3N)" >> ${JOURNAL}; }
+        command: sh\`note() { echo "$1 $MILLRACE_CTX_DAG_ID $HOUR shell -1 $MILLRACE_CTX_TRY_NUMBER $MILLRACE_CTX_DAG_RUN_ID $(date +%s%3N) $PPID" >> ${JOURNAL}; }
           note begin
           ticks=$(( HOUR % 20 == SLOW && MILLRACE_CTX_TRY_NUMBER == 1 ? 10 : 0 ))
           for (( tick = 0; tick < ticks; tick++ )); do sleep 0.1; note tick; kill -0 $PPID || ticks=100; done
