@@ -6,10 +6,8 @@ import { fromInstant } from "./zones.ts";
 // 1905 and "+0175" as an offset, and it takes any weekday beside a date.
 
 const PIECE = /%-?.|\s+|./gsu;
-const DIGITS: Readonly<Record<string, number>> = {
-  ...{ Y: 4, G: 4, j: 3, u: 1, w: 1 },
-  ...{ y: 2, m: 2, d: 2, H: 2, I: 2, M: 2, S: 2, U: 2, V: 2, W: 2 },
-};
+/** The codes that take one digit, two, three and four. */
+const CODES_BY_DIGITS = [/^%[uw]/, /^%-?[ymdHIMSUVW]/, /^%-?j/, /^%[YG]/];
 /** What these codes read must be what they would write for the result. */
 const READ_BACK = /^%-?[aAuwjGUVW]$/;
 
@@ -40,8 +38,8 @@ export function formatChecks(text: string, format: string, time: string): string
   return [matches(text, shape()), ...agreements];
 }
 
-function digitsIn(piece = ""): number | undefined {
-  return piece.startsWith("%") ? DIGITS[piece.slice(-1)] : undefined;
+function digitsIn(piece = ""): number {
+  return CODES_BY_DIGITS.findIndex((codes) => codes.test(piece)) + 1;
 }
 
 /** Numbers with nothing between them can be told apart only at their full width. */
