@@ -3,13 +3,13 @@ import { intervalForTrigger } from "@millrace/core/engine";
 import { serialiseConf } from "../scheduling/conf.ts";
 import { checkOwnRunId } from "../scheduling/run-ids.ts";
 import { cursorOf, markDagDue } from "../store/dags.ts";
+import { updateTasks } from "../store/instances.ts";
 import { getRun } from "../store/runs.ts";
 import type { Store, WriteOptions } from "../store/store.ts";
 import type { RunRow } from "../store/tables.ts";
 import type { Version } from "../store/versions.ts";
 import { requireLoadedDag } from "./lookup.ts";
-import { markTask } from "./mark.ts";
-import { queueRun, startRun } from "./start-run.ts";
+import { adoptVersion, queueRun, startRun } from "./start-run.ts";
 
 /** Runs the DAG's own schema on a conf, in a child process, and gives the encoded params. */
 export type ValidateParams = (version: Version, conf: unknown) => Promise<string>;
@@ -64,9 +64,14 @@ export async function triggerRun(
       );
     tx.announce("work");
     if (testOwner) {
+      // All at once and before the start, since a run that ends between two marks would leave its test.
+      await adoptVersion(tx, run, dag.version);
+      await updateTasks(tx.db, run.id, request.assumeDone ?? [], {
+        state: "success",
+        is_marked: 1,
+        ended_at: tx.now,
+      });
       await startRun(tx, dag, run);
-      for (const taskId of request.assumeDone ?? [])
-        await markTask(tx, run.id, { taskId }, "success");
       return getRun(tx.db, run.id);
     }
     await markDagDue(tx.db, dagId);
