@@ -1,7 +1,11 @@
 import { defineSensor, each } from "@millrace/core";
 import { describe, expect, test } from "vitest";
+import { briefError } from "../src/brief-error.ts";
+import { toldToStop } from "../src/engine/running-jobs.ts";
 import { previewClear } from "../src/services/clear.ts";
 import { cancelRun, endRunByHand } from "../src/services/mark.ts";
+import { queueIfReady } from "../src/store/deliveries.ts";
+import { findInstance } from "../src/store/instances.ts";
 import { getRun } from "../src/store/runs.ts";
 import { databases } from "./stores.ts";
 import { createWorld, dagOf, fail, nameOf } from "./world.ts";
@@ -26,6 +30,11 @@ const mapped = (dag) => {
   );
   dag.task("sum", { all }, ({ all }, ctx) => ctx.log.info(all.join("+")));
 };
+const stopped = (job) => ({
+  job,
+  log: [],
+  outcome: { kind: "failed", error: briefError(toldToStop()) },
+});
 const holding = (name) => (job) => nameOf(job) === name;
 
 describe.each(databases)("on $name", (database) => {
@@ -114,6 +123,71 @@ describe.each(databases)("on $name", (database) => {
       expect(world.names()).toEqual(["b"]);
     });
 
+    describe("the child of a cleared task never reads a value that is being made anew", () => {
+      /** "b" notes the try of "a" whose value it got. */
+      const reading =
+        (seen, inputs, options, work = () => {}) =>
+        (dag) => {
+          const a = dag.task("a", {}, (_, ctx) => ctx.tryNumber);
+          const read = ({ a }, ctx) => (seen.push(a), work(a, ctx));
+          dag.task("b", { a: a.or("missing"), ...inputs }, read, options);
+        };
+
+      test("a map that is under way starts over, and the preview says so", async () => {
+        const seen = [];
+        const build = reading(seen, { n: each([0, 1, 2]) }, { concurrency: 1 });
+        const { world, run, next } = await played(build, holding("b[1]"));
+        expect(await world.clear(run, { taskIds: ["a"] })).toMatchObject([
+          { taskId: "a" },
+          { taskId: "b", state: "running" },
+        ]);
+        await world.step([stopped(world.running[0])]);
+        expect(await next()).toEqual(["a", "b", "b[0]", "b[1]", "b[2]"]);
+        expect(seen).toEqual([1, 2, 2, 2]);
+      });
+
+      test("what a failed item of such a map ruled out is decided again", async () => {
+        const { world, run, next } = await played(mapped, holding("m[2]"));
+        await world.clear(run, { taskIds: ["list"] });
+        expect(await next()).toEqual(["list", "m", "m[0]", "m[1]", "sum"]);
+        expect(await world.stateOf(run)).toBe("success");
+      });
+
+      test("one that is running goes on, but its retry waits for the parent", async () => {
+        const seen = [];
+        const build = reading(seen, {}, { retries: 1, retryDelay: "0s" }, failsFirst);
+        const { world, run } = await played(build, holding("b"));
+        const report = await world.perform(world.running[0]);
+        await world.clear(run, { taskIds: ["a"] });
+        await world.step([report]);
+        await world.settle(holding("a"));
+        await world.settle();
+        expect(seen).toEqual([1, 2]);
+      });
+
+      test("one that has begun and not yet read its inputs starts over", async () => {
+        const seen = [];
+        const { world, run } = await played(reading(seen), holding("b"));
+        await world.clear(run, { taskIds: ["a"] });
+        await world.settle();
+        expect([seen, await world.stateOf(run)]).toEqual([[2], "success"]);
+      });
+
+      test("one that is on its way to a worker is called back", async () => {
+        const { world, run } = await played(reading([], {}, { pool: "later" }));
+        const { id } = await findInstance(world.store.db, run.id, "b");
+        await world.store.write((tx) => queueIfReady(tx.db, [id], "token"));
+        await world.clear(run, { taskIds: ["a"] });
+        expect(await world.states(run)).toEqual({ a: "scheduled", b: "pending" });
+      });
+    });
+
+    test("an item that the filter leaves out does not reopen its run", async () => {
+      const { world, run } = await played(mapped);
+      expect(await world.clear(run, { taskIds: ["m"], mapIndex: 0, onlyFailed: true })).toEqual([]);
+      expect(await world.stateOf(run)).toBe("failed");
+    });
+
     test("a cleared run waits its turn under maxActiveRuns", async () => {
       const { world, run } = await played(chain());
       await world.trigger();
@@ -158,6 +232,7 @@ describe.each(databases)("on $name", (database) => {
       [{ taskIds: ["nope"] }, 'no task "nope"'],
       [{ taskIds: ["m"], mapIndex: 3 }, "no item 3"],
       [{ taskIds: ["list"], mapIndex: 0 }, "no item 0"],
+      [{ mapIndex: 1 }, "no task is named"],
     ])("%j is refused, and changes nothing", async (request, message) => {
       const { world, run, next } = await played(mapped);
       await expect(world.clear(run, request)).rejects.toThrow(message);
@@ -190,10 +265,34 @@ describe.each(databases)("on $name", (database) => {
       },
     );
 
+    test("a retry below a task that was marked as failed does not run, and the run alerts once", async () => {
+      const build = chain(fail, { retries: 1, retryDelay: "0s" });
+      const { world, run, next } = await played(build, holding("b"), { onFailure() {} });
+      await world.mark(run, "a", "failed");
+      expect(await next()).toEqual([""]);
+      expect(await world.states(run)).toEqual({
+        a: "failed",
+        b: "upstream_failed",
+        c: "upstream_failed",
+      });
+    });
+
     test("a map takes its state from its items after one is marked", async () => {
       const { world, run, next } = await played(mapped);
       await world.mark(run, "m", "success", 1);
       expect(await next()).toEqual(["sum"]);
+    });
+
+    test("a test run that is told to assume a branch and its way stays with its test", async () => {
+      const world = await createWorld(database);
+      await world.load(
+        dagOf({}, (dag) =>
+          dag.chain(dag.branch("way", {}, fail).when("yes"), dag.task("a", {}, fail)),
+        ),
+      );
+      const run = await world.trigger("d", { testOwner: "tester", assumeDone: ["way", "a"] });
+      expect(run).toMatchObject({ state: "success", test_owner: "tester" });
+      expect(await world.states(run)).toEqual({ way: "success", a: "success" });
     });
 
     test("a run that is marked as success drops its retry", async () => {

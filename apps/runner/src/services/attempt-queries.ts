@@ -1,5 +1,5 @@
-import { MillraceError } from "@millrace/core";
-import { type AttemptQueries, readSqlFile, unknownTask } from "@millrace/core/engine";
+import { MillraceError, refusal } from "@millrace/core";
+import { type AttemptQueries, isFinal, readSqlFile, unknownTask } from "@millrace/core/engine";
 import { sqlFolders } from "../project/project.ts";
 import type { Runtime } from "../runtime.ts";
 import { findInstance } from "../store/instances.ts";
@@ -8,6 +8,7 @@ import { findRun, findRunAt, getRun, updateRun } from "../store/runs.ts";
 import type { Version } from "../store/versions.ts";
 import type { Job } from "./job.ts";
 import { requireDag } from "./lookup.ts";
+import { startOverIfBarred } from "./reopen-run.ts";
 import { triggerRun } from "./trigger.ts";
 
 /** Answers what one job asks. */
@@ -17,7 +18,20 @@ export function queriesFor(runtime: Runtime, job: Job, version: Version): Attemp
   const runKey = job.key.run;
 
   return {
-    result: (taskId) => store.readPatiently(() => readStoredResult(db, runKey, taskId)),
+    async result(taskId) {
+      const result = await store.readPatiently(() => readStoredResult(db, runKey, taskId));
+      if (isFinal(result.state) || job.request.work.kind === "callback") return result;
+      // Either its trigger rule does not wait for this task, or that was cleared as the try began.
+      const isBarred = await store.write((tx) => startOverIfBarred(tx, job.key), {
+        waitsOutStalls: true,
+      });
+      if (!isBarred) return result;
+      throw refusal(
+        "task/stopped",
+        `The task was stopped, since "${taskId}" was cleared before its value was read.`,
+        "It starts over by itself.",
+      );
+    },
     variable: (key) => store.readPatiently(() => vault.variable(key)),
     connection: (connId) => store.readPatiently(() => vault.connection(connId)),
     // Only a file that is named inside a task's own code is unknown at load, and so not in the version.

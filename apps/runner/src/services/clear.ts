@@ -1,3 +1,4 @@
+import { refusal } from "@millrace/core";
 import { type Graph, reachable, unknownTask } from "@millrace/core/engine";
 import {
   type ClearScope,
@@ -11,9 +12,10 @@ import { firstItemIn, listItems } from "../store/items.ts";
 import { getRun } from "../store/runs.ts";
 import type { Reader, Tx } from "../store/store.ts";
 import type { RunRow } from "../store/tables.ts";
+import { barredTasks } from "./barred-tasks.ts";
 import { requireDag, requireInstance } from "./lookup.ts";
 import { isUnrun, reopenRun } from "./reopen-run.ts";
-import { resetInstances } from "./reset-instances.ts";
+import { resetInstances, resetTasks } from "./reset-instances.ts";
 import { adoptVersion } from "./start-run.ts";
 
 export interface ClearRequest extends ClearScope {
@@ -68,18 +70,22 @@ export async function clearTasks(
     if (items) {
       await resetInstances(tx, items, "pending");
       await updateInstances(tx.db, [row.id], { state: "running", ended_at: null, is_marked: 0 });
-    } else {
-      if (row.width)
-        await resetInstances(tx, await listItems(tx.db, run.id, row.task_id), "removed");
-      wholes.push(row);
-    }
+    } else wholes.push(row);
   }
-  await resetInstances(tx, wholes, "pending");
+  await resetTasks(tx, wholes);
   await reopenRun(tx, run, plan.tasks);
   return plan.affected;
 }
 
 async function planClear(reader: Reader, run: RunRow, request: ClearRequest): Promise<ClearPlan> {
+  const { mapIndex = WHOLE_TASK } = request;
+  if (mapIndex !== WHOLE_TASK && !request.taskIds) {
+    throw refusal(
+      "task/unknown-instance",
+      `Item ${mapIndex} is to be cleared, but no task is named.`,
+      "Name the mapped task too.",
+    );
+  }
   const version = request.keepVersion
     ? run.version
     : (await requireDag(reader.db, run.dag_id)).version;
@@ -98,12 +104,11 @@ async function planClear(reader: Reader, run: RunRow, request: ClearRequest): Pr
   // Before it has started, a run has nothing to repeat.
   const isUnstarted =
     (run.state === "queued" && run.started_at === null) || (await isWithdrawn(reader.db, run));
-  const tasks = isUnstarted ? [] : tasksToClear(graph, filterStates, request);
+  const reached = isUnstarted ? [] : tasksToClear(graph, filterStates, request);
 
   const items = new Map<string, readonly InstanceRow[]>();
-  const mayGetNewList = belowAny(graph, tasks);
-  for (const taskId of tasks) {
-    const { mapIndex = WHOLE_TASK } = request;
+  const mayGetNewList = belowAny(graph, reached);
+  for (const taskId of reached) {
     const named =
       mapIndex !== WHOLE_TASK && request.taskIds?.includes(taskId)
         ? [await requireInstance(reader, run, taskId, mapIndex)]
@@ -118,10 +123,14 @@ async function planClear(reader: Reader, run: RunRow, request: ClearRequest): Pr
     );
   }
 
+  const tasks = reached.filter((taskId) => items.get(taskId)?.length !== 0);
+  if (tasks.length === 0) return { version, tasks, items, affected: [] };
   const reopened = verdictsToReopen(graph, (taskId) => isUnrun(rows.get(taskId)), tasks);
-  const added =
-    tasks.length > 0 ? [...graph.tasks.keys()].filter((taskId) => !rows.has(taskId)) : [];
-  const affected = [...new Set([...tasks, ...reopened, ...added])].flatMap(
+  const added = [...graph.tasks.keys()].filter((taskId) => !rows.has(taskId));
+  const barred = await barredTasks(reader.db, graph, rows.values(), [...tasks, ...reopened]);
+  const affected = [
+    ...new Set([...tasks, ...reopened, ...barred.map((row) => row.task_id), ...added]),
+  ].flatMap(
     (taskId) =>
       items
         .get(taskId)

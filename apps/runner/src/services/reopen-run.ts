@@ -1,17 +1,19 @@
-import { decideTask, type Graph } from "@millrace/core/engine";
 import { verdictsToReopen } from "../scheduling/clear-selection.ts";
 import { markDagDue } from "../store/dags.ts";
 import {
+  findInstance,
   type InstanceRow,
   tasksById,
   updateInstances,
   updateRunInstances,
 } from "../store/instances.ts";
-import { updateRun } from "../store/runs.ts";
+import { getRun, updateRun } from "../store/runs.ts";
 import type { Tx } from "../store/store.ts";
 import type { RunRow } from "../store/tables.ts";
-import { advanceRun, readViews } from "./advance-run.ts";
-import { resetInstances } from "./reset-instances.ts";
+import type { TryKey } from "../store/tries.ts";
+import { advanceRun } from "./advance-run.ts";
+import { barredTasks, isBarred } from "./barred-tasks.ts";
+import { resetTasks } from "./reset-instances.ts";
 
 /** It was given its verdict by the planner, and has not run since it was last cleared. */
 export function isUnrun(row: InstanceRow | undefined): boolean {
@@ -27,12 +29,7 @@ export function isUnrun(row: InstanceRow | undefined): boolean {
  * so that it keeps to `maxActiveRuns`.
  */
 export async function reopenRun(tx: Tx, run: RunRow, changed: readonly string[]): Promise<void> {
-  const { graph } = await tx.version(run.version);
-  const rows = await tasksById(tx.db, run.id);
-  const stale = verdictsToReopen(graph, (taskId) => isUnrun(rows.get(taskId)), changed);
-  const staleIds = stale.flatMap((taskId) => rows.get(taskId)?.id ?? []);
-  await updateInstances(tx.db, staleIds, { state: "pending", ended_at: null });
-  await recallWaitingTasks(tx, run, graph, [...rows.values()]);
+  await undoConsequences(tx, run, changed);
   tx.announce("work");
   tx.announce("progress");
 
@@ -48,21 +45,32 @@ export async function reopenRun(tx: Tx, run: RunRow, changed: readonly string[])
   await markDagDue(tx.db, run.dag_id);
 }
 
-const WAITING_STATES = new Set(["scheduled", "up_for_retry", "up_for_reschedule"]);
-
-/** A task that waits for a slot, a retry or a poke starts over if its parents no longer let it run. */
-async function recallWaitingTasks(
+/** For a try that was left to go on beside a cleared parent. True when its task is barred. */
+export async function startOverIfBarred(
   tx: Tx,
-  run: RunRow,
-  graph: Graph,
-  rows: readonly InstanceRow[],
-): Promise<void> {
-  const waiting = rows.filter(({ state }) => WAITING_STATES.has(state));
-  const parents = new Set(waiting.flatMap(({ task_id }) => graph.parents(task_id)));
-  const views = await readViews(tx.db, run.id, [...parents]);
-  const recalled = waiting.filter(({ task_id }) => {
-    const task = graph.tasks.get(task_id);
-    return task && decideTask(graph, task, views).verdict !== "run";
-  });
-  await resetInstances(tx, recalled, "pending");
+  { run: runKey, task_id }: TryKey,
+): Promise<boolean> {
+  const run = await getRun(tx.db, runKey);
+  const { graph } = await tx.version(run.version);
+  if (!(await isBarred(tx.db, graph, runKey, task_id))) return false;
+  const row = await findInstance(tx.db, runKey, task_id);
+  if (row?.state === "running" || row?.state === "up_for_retry") {
+    await resetTasks(tx, [row]);
+    await reopenRun(tx, run, [task_id]);
+  }
+  return true;
+}
+
+/** Takes back all that followed from the earlier states of the `changed` tasks. */
+async function undoConsequences(tx: Tx, run: RunRow, changed: readonly string[]): Promise<void> {
+  const { graph } = await tx.version(run.version);
+  const rows = await tasksById(tx.db, run.id);
+  const stale = verdictsToReopen(graph, (taskId) => isUnrun(rows.get(taskId)), changed);
+  const staleIds = stale.flatMap((taskId) => rows.get(taskId)?.id ?? []);
+  await updateInstances(tx.db, staleIds, { state: "pending", ended_at: null });
+  const barred = await barredTasks(tx.db, graph, rows.values());
+  await resetTasks(tx, barred);
+  // The items that a map had ended may have decided the tasks below it.
+  const maps = barred.filter((row) => row.width).map((row) => row.task_id);
+  if (maps.length > 0) await undoConsequences(tx, run, maps);
 }

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { withdrawDeliveries } from "../store/deliveries.ts";
 import { type InstanceRow, updateInstances } from "../store/instances.ts";
+import { listItems } from "../store/items.ts";
 import type { Tx } from "../store/store.ts";
 import { updateTry } from "../store/tries.ts";
 
@@ -41,4 +42,11 @@ export async function resetInstances(
       ended_at: null,
     },
   );
+}
+
+/** Whole tasks wait for their parents again. A mapped one loses its items, and makes its list anew. */
+export async function resetTasks(tx: Tx, rows: readonly InstanceRow[]): Promise<void> {
+  for (const { run, task_id, width } of rows)
+    if (width) await resetInstances(tx, await listItems(tx.db, run, task_id), "removed");
+  await resetInstances(tx, rows, "pending");
 }

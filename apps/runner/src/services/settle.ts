@@ -18,9 +18,10 @@ import { releaseIfHeld, settleIfHeld } from "../store/leases.ts";
 import { appendLogs, type LogChunk, type LogLine } from "../store/logs.ts";
 import { type RunReader, runReader } from "../store/runs.ts";
 import type { Tx } from "../store/store.ts";
-import { updateTry } from "../store/tries.ts";
+import { type TryKey, updateTry } from "../store/tries.ts";
 import { advanceRun, updateOutlets } from "./advance-run.ts";
 import type { Report } from "./job.ts";
+import { startOverIfBarred } from "./reopen-run.ts";
 
 type Closing = Transition["log"];
 
@@ -37,6 +38,7 @@ export async function settleReports(
   const runOf = runReader(tx.db);
 
   const stored: LogChunk[] = [];
+  const failed: TryKey[] = [];
   for (const report of reports) {
     const { key, request } = report.job;
     const isCallback = request.work.kind === "callback";
@@ -46,12 +48,15 @@ export async function settleReports(
     if (!closing) continue;
     const lines = closing.map(([level, text]): LogLine => [tx.now, level, text]);
     stored.push({ key, lines: [...report.log, ...lines] });
-    if (!isCallback)
-      changedTasks.set(key.run, (changedTasks.get(key.run) ?? new Set<string>()).add(key.task_id));
+    if (isCallback) continue;
+    changedTasks.set(key.run, (changedTasks.get(key.run) ?? new Set<string>()).add(key.task_id));
+    if (report.outcome.kind === "failed" && key.map_index === WHOLE_TASK) failed.push(key);
   }
   await appendLogs(tx.db, stored);
   if (stored.length > 0) tx.announce("progress");
   for (const [id, taskIds] of changedTasks) await advanceRun(tx, await runOf(id), taskIds);
+  // Last, since it can end a run that `runOf` has read.
+  for (const key of failed) await startOverIfBarred(tx, key);
 }
 
 /** A callback that takes its process down with it must not do so for ever. */

@@ -7,7 +7,7 @@ import { insertRun, updateRun } from "../store/runs.ts";
 import type { Tx } from "../store/store.ts";
 import { type DagRow, Lane, type RunRow } from "../store/tables.ts";
 import { advanceRun } from "./advance-run.ts";
-import { resetInstances } from "./reset-instances.ts";
+import { resetInstances, resetTasks } from "./reset-instances.ts";
 
 export interface NewRun
   extends Partial<
@@ -114,10 +114,8 @@ export async function adoptVersion(tx: Tx, run: RunRow, version: number): Promis
         { pool: task.pool, queue: task.queue, priority: task.priority, ...revived },
       );
       // Items, or an expansion under way, are of no use to a task that is no longer mapped.
-      if (row.state === "running" && before.tasks.get(task.id)?.mapped && !task.mapped) {
-        await resetInstances(tx, rows.slice(1), "removed");
-        await resetInstances(tx, [row], "pending");
-      }
+      if (row.state === "running" && before.tasks.get(task.id)?.mapped && !task.mapped)
+        await resetTasks(tx, [row]);
     }
   }
   // The new version's schema validates the conf afresh.

@@ -107,11 +107,11 @@ export function createReferee(store, { slots, manifests }) {
       if (work.kind === "callback") return;
       await checkLimits(job, live);
       checkInterval(job.key.run);
+      await checkParents(job);
       if (job.resumesTry) return;
       const name = `${job.key.run} ${nameOfTry(job)}`;
       assert(!begunTries.has(name), `${name} began twice.`);
       begunTries.add(name);
-      if (job.triesUsed === 1 && job.key.map_index < 0) await checkParents(job);
     },
 
     /** Call it after each write. */
