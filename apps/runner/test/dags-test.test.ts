@@ -260,3 +260,23 @@ test("a write that is not awaited still finishes, or fails its task", async () =
   expect(output).toContain("caught succeeded");
   expect(project.read("caught")).toContain("yes");
 });
+
+test("after Ctrl-C, tasks test starts no further item and no further poke", async () => {
+  const project = createProject({
+    "d.ts": `export default defineDag({ id: "d" }, (dag) => {
+      dag.task("map", { n: each([0, 1]) }, async ({ n }) => { note("began", n); await until("go"); });
+      dag.add("sensor", waitForFile, { path: "never", pokeEvery: "1h" });
+    });`,
+  });
+  const map = project.start(["tasks", "test", "d", "map"]);
+  await expect.poll(() => project.notes("began")).toEqual(["0"]);
+  map.child.kill("SIGINT");
+  await expect.poll(() => map.output).toContain("Letting the task finish");
+  project.write("go");
+  expect([(await map.done).code, project.notes("began")]).toEqual([130, ["0"]]);
+
+  const sensor = project.start(["tasks", "test", "d", "sensor"]);
+  await expect.poll(() => sensor.output).toContain("Not yet");
+  sensor.child.kill("SIGINT");
+  expect((await sensor.done).code).toBe(130);
+});

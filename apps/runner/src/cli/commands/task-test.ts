@@ -19,7 +19,7 @@ import { prepareTrial } from "../../services/trial.ts";
 import { WHOLE_TASK } from "../../store/instances.ts";
 import { resolveDagName } from "../find-dag.ts";
 import { mapIndexOption, parseConf, parseJsonInput } from "../inputs.ts";
-import { onInterrupts } from "../interrupts.ts";
+import { INTERRUPTED, onInterrupts } from "../interrupts.ts";
 import { withRuntime } from "../session.ts";
 import { clip, errorText, indent, logText, tableText } from "../task-text.ts";
 import { paint, print, printable, tell } from "../terminal.ts";
@@ -88,8 +88,12 @@ async function tryTask(
 
   const controller = new AbortController();
   const { signal } = controller;
+  const draining = new AbortController();
   onInterrupts(
-    () => tell("Letting the task finish. Press Ctrl-C again to stop now."),
+    () => {
+      tell("Letting the task finish. Press Ctrl-C again to stop now.");
+      draining.abort();
+    },
     () => controller.abort(toldToStop()),
   );
   // The next trial writes over it, and no real run's files are touched.
@@ -122,18 +126,21 @@ async function tryTask(
   }
 
   for (const [mapIndex, item] of wanted) {
+    if (draining.signal.aborted) break;
     const work = { kind, item, waitingSince: Date.now() };
     let ended = await perform(work, mapIndex);
     while (ended.outcome.kind === "reschedule") {
       tell(`Not yet. Looking again in ${formatDuration(ended.outcome.delayMs)}.`);
-      await sleep(Math.min(ended.outcome.delayMs, 3_600_000), undefined, { signal }).catch(
-        () => {},
-      );
+      await sleep(Math.min(ended.outcome.delayMs, 3_600_000), undefined, {
+        signal: draining.signal,
+      }).catch(() => {});
+      if (draining.signal.aborted) break;
       ended = await perform(work, mapIndex);
     }
     if (kind === "render" && ended.outcome.kind === "success") printOptions(ended.rendered);
     else await show(runtime, ended);
   }
+  if (draining.signal.aborted) process.exitCode = INTERRUPTED;
 }
 
 async function show(
