@@ -114,3 +114,20 @@ test("a run keeps its version through an edit, and is mended by clearing and mar
     failsWith("has ended already"),
   );
 });
+
+test("a date changes the real run of its interval and not a test of it, and never guesses between two", async () => {
+  const project = createProject({
+    "d.ts": `export default defineDag({ id: "d", schedule: "@daily" }, (dag) => { dag.task("a", {}, () => { throw new Error("No."); }); });`,
+  });
+  const day = "2024-01-02";
+  await project.ok("dags", "trigger", "d", "-r", "real", "-l", day);
+  await project.run("dags", "test", "d", day);
+  expect(await project.json("dags", "cancel", "d", day)).toMatchObject([{ run_id: "real" }]);
+  const { stdout } = await project.ok("tasks", "clear", "d", "-s", day, "--dry-run");
+  expect(stdout.match(/^\S+(?= +a +failed)/gm)).toEqual(["real"]);
+
+  await project.ok("dags", "trigger", "d", "-r", "again", "-l", day);
+  expect(await project.run("tasks", "mark", "d", "a", day, "success")).toMatchObject(
+    failsWith("again, real"),
+  );
+});

@@ -1,4 +1,4 @@
-import { type Graph, reachable } from "@millrace/core/engine";
+import { type Graph, reachable, type RunType } from "@millrace/core/engine";
 
 export interface ClearScope {
   /** Omitted: every task. */
@@ -44,4 +44,12 @@ export function verdictsToReopen(
   const below = reachable(changed, (taskId) => graph.children(taskId).filter(isUnrun));
   for (const taskId of changed) below.delete(taskId);
   return [...below];
+}
+
+/** Leaves out the tests of intervals that have a real run, or clearing a span would run those twice. */
+export function runsToClear<Run extends { type: RunType; interval_start: number }>(
+  runs: readonly Run[],
+): Run[] {
+  const real = new Set(runs.filter(({ type }) => type !== "test").map((run) => run.interval_start));
+  return runs.filter((run) => run.type !== "test" || !real.has(run.interval_start));
 }

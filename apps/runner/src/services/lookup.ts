@@ -1,10 +1,11 @@
 import { didYouMean, refusal } from "@millrace/core";
 import { parseInstant, unknownTask } from "@millrace/core/engine";
+import { listed } from "../scheduling/reasons.ts";
 import { listLoadErrors } from "../store/dag-files.ts";
 import { findDag, listDags } from "../store/dags.ts";
 import { listRuns } from "../store/history.ts";
 import { findInstance, type InstanceRow, WHOLE_TASK } from "../store/instances.ts";
-import { findRun, findRunAt } from "../store/runs.ts";
+import { findRun, listRunsAt } from "../store/runs.ts";
 import type { Reader } from "../store/store.ts";
 import type { DagRow, Db, RunRow } from "../store/tables.ts";
 
@@ -45,19 +46,48 @@ export async function requireLoadedDag(db: Db, dagId: string): Promise<DagRow> {
   );
 }
 
-/** The run with this id, or else the one whose interval starts at or contains this date. */
+/** The run with this id, or else those whose interval starts at or contains this date, newest first. */
+async function requireRuns(
+  reader: Reader,
+  dag: DagRow,
+  runIdOrDate: string,
+): Promise<[RunRow, ...RunRow[]]> {
+  const named = await findRun(reader.db, dag.dag_id, runIdOrDate);
+  if (named) return [named];
+  if (/^\d{4}-/.test(runIdOrDate)) {
+    const { timezone } = (await reader.version(dag.version)).manifest.timetable;
+    const [newest, ...others] = await listRunsAt(
+      reader.db,
+      dag.dag_id,
+      parseInstant(runIdOrDate, timezone, "The date"),
+    );
+    if (newest) return [newest, ...others];
+  }
+  throw unknownRun(dag.dag_id, runIdOrDate);
+}
+
 export async function requireRun(
   reader: Reader,
   dag: DagRow,
   runIdOrDate: string,
 ): Promise<RunRow> {
-  let run = await findRun(reader.db, dag.dag_id, runIdOrDate);
-  if (!run && /^\d{4}-/.test(runIdOrDate)) {
-    const { timezone } = (await reader.version(dag.version)).manifest.timetable;
-    run = await findRunAt(reader.db, dag.dag_id, parseInstant(runIdOrDate, timezone, "The date"));
-  }
-  if (run) return run;
-  throw unknownRun(dag.dag_id, runIdOrDate);
+  return (await requireRuns(reader, dag, runIdOrDate))[0];
+}
+
+/** For a change, a date must stand for one run. Tests count only where there is no real run. */
+export async function requireRunToChange(
+  reader: Reader,
+  dag: DagRow,
+  runIdOrDate: string,
+): Promise<RunRow> {
+  const runs = await requireRuns(reader, dag, runIdOrDate);
+  const real = runs.filter(({ type }) => type !== "test");
+  if (real.length <= 1) return real[0] ?? runs[0];
+  throw refusal(
+    "run/ambiguous-date",
+    `DAG "${dag.dag_id}" has several runs for ${runIdOrDate}: ${listed(real.map((run) => run.run_id))}.`,
+    "Give the id of the one that you mean.",
+  );
 }
 
 export function unknownRun(dagId: string, runId: string): Error {

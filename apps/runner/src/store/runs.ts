@@ -47,22 +47,30 @@ export function findRun(db: Db, dagId: string, runId: string): Promise<RunRow | 
     .executeTakeFirst();
 }
 
-/** The newest run whose interval starts at or contains the instant. */
-export function findRunAt(
-  db: Db,
-  dagId: string,
-  instant: number,
-  types?: readonly RunType[],
-): Promise<RunRow | undefined> {
+/** Those whose interval starts at or contains the instant, newest first. */
+function runsAt(db: Db, dagId: string, instant: number) {
   return db
     .selectFrom("run")
     .selectAll()
     .where("dag_id", "=", dagId)
     .where("interval_start", "<=", instant)
     .where((eb) => eb.or([eb("interval_start", "=", instant), eb("interval_end", ">", instant)]))
-    .$if(types !== undefined, (query) => query.where("type", "in", types ?? []))
     .orderBy("interval_start", "desc")
-    .orderBy("id", "desc")
+    .orderBy("id", "desc");
+}
+
+export function listRunsAt(db: Db, dagId: string, instant: number): Promise<RunRow[]> {
+  return runsAt(db, dagId, instant).execute();
+}
+
+export function findRunAt(
+  db: Db,
+  dagId: string,
+  instant: number,
+  types?: readonly RunType[],
+): Promise<RunRow | undefined> {
+  return runsAt(db, dagId, instant)
+    .$if(types !== undefined, (query) => query.where("type", "in", types ?? []))
     .limit(literal(1))
     .executeTakeFirst();
 }

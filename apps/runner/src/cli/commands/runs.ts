@@ -2,7 +2,7 @@ import { runStates } from "@millrace/core/engine";
 import { Argument, type Command, Option } from "commander";
 import type { Runtime } from "../../runtime.ts";
 import { hasLiveScheduler } from "../../services/live-processes.ts";
-import { requireRun } from "../../services/lookup.ts";
+import { requireRunToChange } from "../../services/lookup.ts";
 import { cancelRun, endRunByHand } from "../../services/mark.ts";
 import { triggerRun } from "../../services/trigger.ts";
 import { whyRun } from "../../services/why.ts";
@@ -142,7 +142,7 @@ async function changeRun(
 ): Promise<void> {
   const { dag } = await loadDag(runtime, dagId);
   const changed = await runtime.store.write(async (tx) => {
-    const run = await requireRun(tx, dag, runName);
+    const run = await requireRunToChange(tx, dag, runName);
     await change(tx, run);
     return getRun(tx.db, run.id);
   });

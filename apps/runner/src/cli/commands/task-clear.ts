@@ -1,9 +1,10 @@
 import { counted } from "@millrace/core";
 import { Command, Option } from "commander";
 import type { Runtime } from "../../runtime.ts";
+import { runsToClear } from "../../scheduling/clear-selection.ts";
 import { instanceName } from "../../scheduling/reasons.ts";
 import { type ClearRequest, clearTasks, previewClear } from "../../services/clear.ts";
-import { requireRun } from "../../services/lookup.ts";
+import { requireRunToChange } from "../../services/lookup.ts";
 import { listRuns } from "../../store/history.ts";
 import { loadDag } from "../find-dag.ts";
 import { mapIndexOption, matchTasks, parseDate } from "../inputs.ts";
@@ -60,8 +61,8 @@ async function clear(runtime: Runtime, dagId: string, options: ClearOptions): Pr
   };
   const runs =
     options.runId === undefined
-      ? (await listRuns(store.db, { dagId, ...span })).toReversed()
-      : [await requireRun(store, dag, options.runId)];
+      ? runsToClear(await listRuns(store.db, { dagId, ...span })).toReversed()
+      : [await requireRunToChange(store, dag, options.runId)];
 
   if (!options.yes || options.dryRun) {
     const rows: string[][] = [];

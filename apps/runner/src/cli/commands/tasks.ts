@@ -1,6 +1,6 @@
 import { Argument, type Command } from "commander";
 import { instanceName } from "../../scheduling/reasons.ts";
-import { requireRun } from "../../services/lookup.ts";
+import { requireRun, requireRunToChange } from "../../services/lookup.ts";
 import { markTask } from "../../services/mark.ts";
 import { type InstanceRow, WHOLE_TASK, wholeTasks } from "../../store/instances.ts";
 import { listItems } from "../../store/items.ts";
@@ -54,7 +54,12 @@ export function addTaskCommands(tasks: Command): void {
       withRuntime(async (runtime) => {
         const { dag } = await loadDag(runtime, dagId);
         await runtime.store.write(async (tx) =>
-          markTask(tx, (await requireRun(tx, dag, runName)).id, { taskId, mapIndex }, state),
+          markTask(
+            tx,
+            (await requireRunToChange(tx, dag, runName)).id,
+            { taskId, mapIndex },
+            state,
+          ),
         );
         tell(`Marked ${instanceName({ taskId, mapIndex: mapIndex ?? WHOLE_TASK })} as ${state}.`);
       }),
