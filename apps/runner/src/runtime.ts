@@ -38,7 +38,7 @@ export function createRuntime(project: Project, store: Store): Runtime {
     errands: newPool(16, 0, 4000, false),
   };
   const runErrand = createErrandRunner(pools.errands, vault);
-  const loader = new Loader(project, store, runErrand);
+  const loader = new Loader(store, { project, vault, runErrand });
   const linkedBundle = createLinker(project, store.db);
 
   return {
@@ -57,7 +57,7 @@ export function createRuntime(project: Project, store: Store): Runtime {
         "Keep slow work out of its schema and its file's top level.",
       );
       const input = { bundle: await linkedBundle(bundleHash), dagId: manifest.id, conf };
-      return (await runErrand("params", input, { afterMs: project.loadTimeoutMs, error })).value;
+      return runErrand("params", input, { afterMs: project.loadTimeoutMs, error });
     },
     async close() {
       await loader.close();

@@ -176,3 +176,27 @@ test.skipIf(!postgresUrl)(
     );
   },
 );
+
+test("a secret is masked in a syntax error, and in what was stored before it was known", async () => {
+  const word = "hunter2-hunter2";
+  const project = createProject({
+    "d.ts": `export default defineDag({ id: "d" }, (dag) => { dag.task("t", {}, () => { throw new Error("${word}"); }); });`,
+  });
+  project.write("dags/old.ts", `const = "${word}";`);
+  await project.run("dags", "test", "d");
+  await project.ok("variables", "set", "api_token", word);
+  for (const args of [
+    ["why", "d", "t"],
+    ["tasks", "logs", "d", "t"],
+    ["dags", "list-import-errors"],
+  ]) {
+    const { output } = await project.run(...args);
+    expect(output).toContain("***");
+    expect(output).not.toContain(word);
+  }
+
+  // The quoted line is cut in the middle of the secret.
+  project.write("dags/new.ts", `const = "${"x".repeat(180)} ${word}";`);
+  const { stderr } = await project.run("dags", "test", "new.ts");
+  expect(stderr).toContain("x ***");
+});

@@ -17,24 +17,18 @@ export type RunErrand = <Name extends Exclude<keyof Commands, "attempt">>(
   command: Name,
   input: Parameters<Commands[Name]>[0],
   options: ErrandOptions,
-) => Promise<{
-  value: Awaited<ReturnType<Commands[Name]>>;
-  mask(this: void, text: string): string;
-}>;
+) => Promise<Awaited<ReturnType<Commands[Name]>>>;
 
 export function createErrandRunner(pool: Pool, vault: Vault): RunErrand {
   return (command, input, { afterMs, error, secrets = [] }) =>
-    pool.use(async (child) => {
+    pool.use(async (child): Promise<Awaited<ReturnType<Commands[typeof command]>>> => {
       const log = new TryLog(await vault.secrets(), () => {});
       log.learn(secrets);
       const controller = new AbortController();
       const cancelTimeout = setLongTimeout(() => controller.abort(error), afterMs);
       try {
         const { record } = listenersFor(log);
-        return {
-          value: await child.call(command, input, { record, signal: controller.signal }),
-          mask: log.mask,
-        };
+        return await child.call(command, input, { record, signal: controller.signal });
       } catch (thrown) {
         const record = toErrorRecord(thrown);
         throw fromErrorRecord({

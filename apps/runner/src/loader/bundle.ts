@@ -25,7 +25,11 @@ export async function stopBundler(): Promise<void> {
 }
 
 /** Joins a DAG file and its local imports into one module. Packages stay imports, and no user code runs. */
-export async function bundleFile(project: Project, path: string): Promise<Bundled> {
+export async function bundleFile(
+  project: Project,
+  path: string,
+  mask: (text: string) => string,
+): Promise<Bundled> {
   const stamps = { [path]: stampOf(join(project.home, path)) };
   const sources: Record<string, string> = {};
   try {
@@ -53,7 +57,7 @@ export async function bundleFile(project: Project, path: string): Promise<Bundle
   } catch (failure) {
     const [first] = (failure as Partial<BuildFailure>).errors ?? [];
     if (!first) throw failure;
-    return { stamps, sources, error: explain(project, path, first) };
+    return { stamps, sources, error: explain(project, path, first, mask) };
   }
 }
 
@@ -127,7 +131,13 @@ function readSources(
   };
 }
 
-function explain({ home }: Project, path: string, { text, location, detail }: Message): LoadError {
+function explain(
+  { home }: Project,
+  path: string,
+  { text: quoting, location, detail }: Message,
+  mask: (text: string) => string,
+): LoadError {
+  const text = mask(quoting);
   const missing = /^Could not resolve "(.*)"$/.exec(text)?.[1];
   const isInSource = location && !location.file.includes("node_modules/esbuild");
   const place = {
@@ -140,7 +150,7 @@ function explain({ home }: Project, path: string, { text, location, detail }: Me
     return { ...place, code: detail.code, message: detail.message, remedy: detail.remedy };
   }
   if (missing === undefined) {
-    const line = isInSource ? location.lineText.trim().slice(0, 200) : "";
+    const line = isInSource ? mask(location.lineText).trim().slice(0, 200) : "";
     return {
       ...place,
       code: "dag/syntax",

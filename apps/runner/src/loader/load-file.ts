@@ -3,6 +3,7 @@ import { formatDuration, refusal } from "@millrace/core";
 import { type ErrorRecord, toErrorRecord } from "@millrace/core/engine";
 import type { RunErrand } from "../executors/errands.ts";
 import { type Project, sqlFolders } from "../project/project.ts";
+import type { Vault } from "../secrets/vault.ts";
 import type { LoadedFile, LoadError } from "../store/dag-files.ts";
 import type { Inspection } from "../worker/inspect.ts";
 import { bundleFile } from "./bundle.ts";
@@ -10,14 +11,20 @@ import { hashOf, linkBundle } from "./link.ts";
 import { LOAD_TIMED_OUT } from "./staleness.ts";
 import { userLocation } from "./user-frames.ts";
 
+export interface LoadTools {
+  readonly project: Project;
+  readonly vault: Vault;
+  readonly runErrand: RunErrand;
+}
+
 /** Bundles one file and runs its top level in a child. Whatever the file does wrong is part of the result. */
 export async function loadFile(
-  project: Project,
-  runErrand: RunErrand,
+  { project, vault, runErrand }: LoadTools,
   path: string,
 ): Promise<LoadedFile> {
   const { home, loadTimeoutMs } = project;
-  const bundled = await bundleFile(project, path);
+  const { mask } = (await vault.secrets()).masker;
+  const bundled = await bundleFile(project, path, mask);
   if ("error" in bundled) return { path, stamps: bundled.stamps, error: bundled.error };
   const { code, sources } = bundled;
   const timeout = refusal(
@@ -26,16 +33,12 @@ export async function loadFile(
     "Move loops, waits and requests from its top level into a task. MILLRACE_LOAD_TIMEOUT sets the limit.",
   );
   const input = { bundle: linkBundle(project, code), sqlFolders: sqlFolders(project, path) };
-  const { value: found, mask } = await runErrand("inspect", input, {
-    afterMs: loadTimeoutMs,
-    error: timeout,
-  }).catch((error: unknown) => {
-    if (toErrorRecord(error).code === "runner/stopping") throw error;
-    return {
-      value: { stamps: {}, error: toErrorRecord(error) } as Inspection,
-      mask: (text: string) => text,
-    };
-  });
+  const found = await runErrand("inspect", input, { afterMs: loadTimeoutMs, error: timeout }).catch(
+    (error: unknown): Inspection => {
+      if (toErrorRecord(error).code === "runner/stopping") throw error;
+      return { stamps: {}, error: toErrorRecord(error) };
+    },
+  );
 
   const stamps = {
     ...Object.fromEntries(
@@ -49,7 +52,11 @@ export async function loadFile(
   ): LoadedFile => ({
     path,
     stamps,
-    error: { path, location, ...inLoadersWords({ ...error, message: mask(error.message) }) },
+    error: {
+      path,
+      location,
+      ...inLoadersWords({ ...error, message: mask(error.message), remedy: mask(error.remedy) }),
+    },
   });
   if ("error" in found) return fail(found.error);
 

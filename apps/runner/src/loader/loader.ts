@@ -2,14 +2,16 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
-import type { RunErrand } from "../executors/errands.ts";
-import type { Project } from "../project/project.ts";
 import { registerFiles } from "../services/register-files.ts";
-import { type FileState, listFileStates, type LoadedFile } from "../store/dag-files.ts";
+import {
+  type FileState,
+  listFileStates,
+  type LoadedFile,
+} from "../store/dag-files.ts";
 import type { Store } from "../store/store.ts";
 import { stopBundler } from "./bundle.ts";
 import { discoverDagFiles } from "./discover.ts";
-import { loadFile } from "./load-file.ts";
+import { loadFile, type LoadTools } from "./load-file.ts";
 import { isRetryDue } from "./staleness.ts";
 import { stampOf } from "./stamps.ts";
 
@@ -22,9 +24,8 @@ const MAX_LOADS = 12;
 export class Loader {
   /** Called after the store has taken files that were loaded. */
   onLoaded: () => void = () => {};
-  readonly #project: Project;
   readonly #store: Store;
-  readonly #runErrand: RunErrand;
+  readonly #tools: LoadTools;
   readonly #loading = new Set<string>();
   readonly #unsaved: LoadedFile[] = [];
   /** The DAGs that the loads under way have added. */
@@ -33,10 +34,9 @@ export class Loader {
   #saving: Promise<void> = Promise.resolve();
   #isClosed = false;
 
-  constructor(project: Project, store: Store, runErrand: RunErrand) {
-    this.#project = project;
+  constructor(store: Store, tools: LoadTools) {
     this.#store = store;
-    this.#runErrand = runErrand;
+    this.#tools = tools;
   }
 
   /**
@@ -45,9 +45,9 @@ export class Loader {
    */
   async refresh(force: (path: string, state: FileState) => boolean = () => false): Promise<void> {
     // A worker or web server may have no DAG files at all, which does not mean that they were deleted.
-    if (!existsSync(this.#project.dagsDir)) return;
+    if (!existsSync(this.#tools.project.dagsDir)) return;
     const states = (this.#states ??= await listFileStates(this.#store.db));
-    const paths = new Set(discoverDagFiles(this.#project));
+    const paths = new Set(discoverDagFiles(this.#tools.project));
     const gone = [...states.keys()].filter((path) => !paths.has(path));
     const hasNews =
       gone.length > 0 || [...paths].some((path) => !states.has(path) && !this.#loading.has(path));
@@ -82,7 +82,7 @@ export class Loader {
 
   #hasChanged({ stamps }: FileState, seen: Map<string, string>): boolean {
     return Object.entries(stamps).some(([file, stamp]) => {
-      if (!seen.has(file)) seen.set(file, stampOf(resolve(this.#project.home, file)));
+      if (!seen.has(file)) seen.set(file, stampOf(resolve(this.#tools.project.home, file)));
       return seen.get(file) !== stamp;
     });
   }
@@ -92,7 +92,7 @@ export class Loader {
     const load = async (path: string): Promise<void> => {
       let loaded: Promise<LoadedFile> | undefined;
       await inLane(() => {
-        if (!this.#isClosed) loaded = loadFile(this.#project, this.#runErrand, path);
+        if (!this.#isClosed) loaded = loadFile(this.#tools, path);
         return Promise.race([loaded, sleep(LANE_MS, undefined, { ref: false })]);
       });
       if (loaded) await this.#save(await loaded);

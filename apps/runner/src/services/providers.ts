@@ -32,7 +32,7 @@ export async function describeProviders({
     "The providers did not load within 30s.",
     "Uninstall the one that hangs when it is imported.",
   );
-  const { value } = await runErrand(
+  const contents = await runErrand(
     "describeProviders",
     { modules: modulesOf(project, providers) },
     { afterMs: ERRAND_MS, error },
@@ -41,7 +41,7 @@ export async function describeProviders({
     operators: [],
     connectionTypes: [],
     ...provider,
-    ...value[provider.name],
+    ...contents[provider.name],
   }));
 }
 

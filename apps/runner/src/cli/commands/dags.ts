@@ -102,7 +102,11 @@ async function listImportErrors(
   options: OutputOptions & { local?: boolean },
 ): Promise<void> {
   await loadAllDags(runtime, { force: options.local });
-  const errors = await listLoadErrors(runtime.store.db);
+  const { mask } = (await runtime.vault.secrets()).masker;
+  const errors = (await listLoadErrors(runtime.store.db)).map((error) => ({
+    ...error,
+    message: mask(error.message),
+  }));
   if (errors.length > 0) process.exitCode = 1;
   if (options.output === "table" && errors.length > 0) {
     return print(errors.map(loadErrorText).join("\n\n"));

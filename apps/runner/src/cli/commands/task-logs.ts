@@ -30,7 +30,7 @@ async function printLog(
   runName: string | undefined,
   options: { tryNumber?: number; mapIndex?: number; follow?: boolean },
 ): Promise<void> {
-  const { store } = runtime;
+  const { store, vault } = runtime;
   const { dag } = await loadDag(runtime, dagId);
   const run =
     runName === undefined
@@ -55,12 +55,17 @@ async function printLog(
   let cursor = 0;
   await watchUntil(runtime, async () => {
     const row = await readRow();
+    // For the secrets that were added since the lines were stored.
+    const { mask } = (await vault.secrets()).masker;
     for (let hasMore = true; hasMore; ) {
       const page = await readLog(store.db, { ...row, try_number: tryNumber }, cursor);
       if (page.lines.length > 0)
         print(
           page.lines
-            .map((line) => `${paint("dim", new Date(line[0]).toISOString())} ${logText(line)}`)
+            .map(
+              ([at, level, text]) =>
+                `${paint("dim", new Date(at).toISOString())} ${logText([at, level, mask(text)])}`,
+            )
             .join("\n"),
         );
       ({ cursor, hasMore } = page);

@@ -18,7 +18,8 @@ export function addWhyCommand(program: Command): void {
     .addOption(outputOption())
     .action((dagId, run, taskId, options: OutputOptions & { mapIndex?: number }) =>
       withRuntime(async (runtime) => {
-        const reason = await explain(runtime, dagId, run, taskId, options.mapIndex);
+        const { kind, sentence } = await explain(runtime, dagId, run, taskId, options.mapIndex);
+        const reason = { kind, sentence: (await runtime.vault.secrets()).masker.mask(sentence) };
         if (options.output === "json" || options.output === "yaml")
           await printRows([reason], options);
         else print(printable(reason.sentence));
