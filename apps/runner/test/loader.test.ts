@@ -1,5 +1,7 @@
 import { mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { findDag } from "../src/store/dags.ts";
+import { openDatabase } from "../src/store/open.ts";
 import { createProject } from "./project.ts";
 
 const dag = (id, config = "") =>
@@ -164,4 +166,17 @@ test("the listing commands read the files with no scheduler", async () => {
   });
   expect((await project.run("dags", "list", "--nonsense")).code).toBe(2);
   expect((await project.ok("--version")).stdout).toMatch(/^\d+\.\d+\.\d+\n$/);
+});
+
+test("a file that fails only in a command's environment does not stay broken for the scheduler", async () => {
+  const project = createProject({
+    "d.ts": `if (!process.env.REGION) throw new Error("No region."); ${dag("d")}`,
+  });
+  await project.scheduler({ env: { REGION: "eu" } });
+  const store = await openDatabase(project.path(".millrace/millrace.db"));
+  onTestFinished(() => store.close());
+  const status = async () => (await findDag(store.db, "d"))?.status;
+  await expect.poll(status).toBe("active");
+  await project.run("dags", "list", "--local");
+  await expect.poll(status).toBe("active");
 });

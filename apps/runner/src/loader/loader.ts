@@ -5,6 +5,7 @@ import pLimit from "p-limit";
 import { registerFiles } from "../services/register-files.ts";
 import {
   type FileState,
+  listBrokenPaths,
   listFileStates,
   type LoadedFile,
 } from "../store/dag-files.ts";
@@ -19,6 +20,7 @@ import { stampOf } from "./stamps.ts";
 const LANES = 2;
 const LANE_MS = 400;
 const MAX_LOADS = 12;
+const COMPARE_EVERY_MS = 4000;
 
 /** Keeps the store in line with the project's DAG files. */
 export class Loader {
@@ -32,6 +34,7 @@ export class Loader {
   readonly #unsettled = new Set<string>();
   #states: Map<string, FileState> | undefined;
   #saving: Promise<void> = Promise.resolve();
+  #comparedAt = performance.now();
   #isClosed = false;
 
   constructor(store: Store, tools: LoadTools) {
@@ -47,6 +50,7 @@ export class Loader {
     // A worker or web server may have no DAG files at all, which does not mean that they were deleted.
     if (!existsSync(this.#tools.project.dagsDir)) return;
     const states = (this.#states ??= await listFileStates(this.#store.db));
+    if (performance.now() - this.#comparedAt > COMPARE_EVERY_MS) await this.#outdateSpoilt(states);
     const paths = new Set(discoverDagFiles(this.#tools.project));
     const gone = [...states.keys()].filter((path) => !paths.has(path));
     const hasNews =
@@ -78,6 +82,15 @@ export class Loader {
     this.#isClosed = true;
     await this.#saving.catch(() => {});
     await stopBundler();
+  }
+
+  /** A command may have failed, in its own environment, to load a file that loads here. */
+  async #outdateSpoilt(states: Map<string, FileState>): Promise<void> {
+    this.#comparedAt = performance.now();
+    for (const path of await listBrokenPaths(this.#store.db)) {
+      const state = states.get(path);
+      if (state?.errorCode === null) states.set(path, { ...state, stamps: { [path]: "" } });
+    }
   }
 
   #hasChanged({ stamps }: FileState, seen: Map<string, string>): boolean {

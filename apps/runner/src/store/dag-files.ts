@@ -91,6 +91,15 @@ export async function listFileStates(db: Db): Promise<Map<string, FileState>> {
   );
 }
 
+export async function listBrokenPaths(db: Db): Promise<string[]> {
+  const rows = await db
+    .selectFrom("dag_file")
+    .select("path")
+    .where("error", "is not", null)
+    .execute();
+  return rows.map(({ path }) => path);
+}
+
 export async function listFiles(db: Db): Promise<FileSummary[]> {
   const rows = await db
     .selectFrom("dag_file")
