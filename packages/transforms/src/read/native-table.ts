@@ -2,6 +2,7 @@ import type { DuckDBValue } from "@duckdb/node-api";
 import { type ColumnType, parseColumnType } from "@millrace/core";
 import { type CellType, type Declared, plain, sqlType, type Typed } from "../cells/types.ts";
 import { fromInstant } from "../cells/zones.ts";
+import { bind } from "../engine/sql.ts";
 import { missingColumns } from "./header.ts";
 import { matchColumns, missingFrom, type RawTable, withRowNumbers } from "./raw-table.ts";
 
@@ -52,10 +53,16 @@ function nativeValue(
   if (type === "DATE") return as(plain("date", true));
   if (type.startsWith("DECIMAL"))
     return as(parseColumnType(`${type.toLowerCase()}?` as ColumnType, sql));
-  if (/^TIMESTAMP.* WITH TIME ZONE$|^TIMESTAMPTZ/.test(type)) {
-    return { sql: fromInstant(`${sql}::timestamptz`), type: plain("timestamp", true) };
-  }
+  const hasZone = /^TIMESTAMP.* WITH TIME ZONE$|^TIMESTAMPTZ/.test(type);
   // As text, a time without a zone is read like any other in the zone that was asked for.
-  const isLocal = timezone !== undefined && declared?.kind === "timestamp";
-  return as(plain(type.startsWith("TIMESTAMP") && !isLocal ? "timestamp" : "text", true));
+  const isLocal = !hasZone && timezone !== undefined && declared?.kind === "timestamp";
+  if (!type.startsWith("TIMESTAMP") || isLocal) return as(plain("text", true));
+  const cast = hasZone ? fromInstant(`${sql}::timestamptz`) : `${sql}::timestamp`;
+  // The cast rounds, which would move 23:59:59.999999999 into the next day.
+  const cut = bind(
+    `epoch_ns(${sql})`,
+    (ns) => `make_timestamp(${ns} // 1000 - (${ns} % 1000 < 0)::int)`,
+  );
+  const time = type.endsWith("_NS") ? `coalesce(${cut}, ${cast})` : cast;
+  return { sql: time, type: plain("timestamp", true) };
 }

@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from "node:fs";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { expect, test } from "vitest";
 import { complaint, file } from "../../test/files.ts";
@@ -69,4 +70,21 @@ test("a column named like a member of every object has no format", async () => {
   const path = await parquet("select 1 as constructor, 20190304 as day");
   const frame = readParquet({ path, columns: { day: "date" }, formats: { day: "%Y%m%d" } });
   expect(await frame.rows()).toEqual([{ constructor: 1, day: "2019-03-04" }]);
+});
+
+test("nanoseconds are cut, so that the last instant of a day stays in it", async () => {
+  const path = await parquet(`select t::timestamp_ns as a, (t || '+00')::timestamptz_ns as b
+    from unnest(['2024-01-31 23:59:59.999999999', '1969-12-31 23:59:59.999999999']) times(t)`);
+  const ends = ["2024-01-31", "1969-12-31"].map((day) => new Date(`${day}T23:59:59.999Z`));
+  const rows = await readParquet({ path, columns: { a: "timestamp" } }).rows();
+  expect(rows).toEqual(ends.map((end) => ({ a: end, b: end })));
+});
+
+test("names that differ only in case keep their own columns", async () => {
+  const path = await parquet("select {p: [1], q: 2} as nested, 1 as key, 2 as zzz, 3 as key_1");
+  // DuckDB does not write such names, as other programs do.
+  writeFileSync(path, readFileSync(path, "latin1").replaceAll("zzz", "KEY"), "latin1");
+  expect(await readParquet({ path, columns: { KEY: "int", key_1: "int" } }).rows()).toEqual([
+    { nested: '{"p":[1],"q":2}', key: 1, KEY: 2, key_1: 3 },
+  ]);
 });

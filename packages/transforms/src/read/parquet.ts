@@ -23,5 +23,22 @@ export async function parquetTable(
     .catch((error: unknown) => {
       throw MillraceError.is(error) && !session.signal?.aborted ? unreadable(path, error) : error;
     });
-  return nativeTable(path, scanParquet(source), described, declared, timezone);
+  const names = await ownNames(session, source);
+  const columns = described.map(([name, type], index) => [names[index] || name!, type!]);
+  return nativeTable(path, scanParquet(source), columns, declared, timezone);
+}
+
+/** DuckDB renames a column whose name differs from another's only in case. */
+async function ownNames(session: Session, source: string): Promise<string[]> {
+  const [, ...fields] = await session.rows(
+    `select name, num_children from parquet_schema(${exactPath(source)})`,
+  );
+  const names: string[] = [];
+  let nested = 0;
+  for (const [name, children] of fields) {
+    if (nested === 0) names.push(String(name));
+    else nested--;
+    nested += Number(children);
+  }
+  return names;
 }
