@@ -85,7 +85,9 @@ export const TIME = {
       `${toLocal(self.sql, zone)} + interval 1 ${unit} * ${count.sql}`,
       zone,
     );
-    return result(`cast(${moved} as ${self.type.kind})`, self.type, self, count);
+    // By way of the clocks, the first of a repeated hour would become the second.
+    const time = isUtc(zone) ? moved : `if(${count.sql} = 0, ${self.sql}, ${moved})`;
+    return result(`cast(${time} as ${self.type.kind})`, self.type, self, count);
   },
   since(scope, self, earlier: unknown, unit: FixedUnit) {
     const other = scope.compile(earlier);

@@ -176,3 +176,22 @@ test("a frame may have hundreds of steps", async () => {
   for (let step = 0; step < 200; step++) frame = frame.derive((c) => ({ n: c.n.plus(1) }));
   expect(await frame.rows()).toEqual([{ n: 200 }]);
 });
+
+test.each(["%Y%j", "%G-W%V-%u", "%Y %U %w", "%Y %W %w", "%A %-d %B %Y %-j %U %V %W"])(
+  "parseDate reads back every day around 28 new years from %s",
+  async (format) => {
+    const days = Array.from({ length: 28 * 20 }, (_, n) => ({
+      at: new Date(Date.UTC(2000 + (n % 28), 0, Math.floor(n / 28) - 9)),
+    }));
+    const texts = fromRows(days).derive((c) => ({ at: c.at.format(format) }));
+    expect(await texts.parseDate("at", format).rows()).toEqual(days);
+  },
+);
+
+test("adding no days leaves a time in the hour that comes twice where it is", async () => {
+  const rows = [{ at: new Date("2023-11-05T07:30Z"), days: 0 }];
+  const moved = fromRows(rows).derive((c) => ({
+    at: c.at.add(c.days, "day", { timezone: "America/Denver" }),
+  }));
+  expect(await moved.rows()).toEqual(rows);
+});
