@@ -9,6 +9,7 @@ import {
   type HeaderOptions,
   namesIn,
   type SheetRow,
+  withLabelsNamed,
 } from "./header.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
@@ -94,13 +95,6 @@ export function lastRowsIn(ending: string | undefined, layout: CsvLayout): TextR
   const rows = [...splitRows(whole, layout.delimiter, 1, true)].filter((row) => filled(row) > 0);
   const isRegular = rows.every((row) => !row.broken && row.cells.length === layout.names.length);
   return isRegular && rows.length >= FEWEST_LAST_ROWS ? rows.map(({ cells }) => cells) : undefined;
-}
-
-/** pandas and R write their row labels first, under no name. */
-function withLabelsNamed(names: readonly string[], sample: readonly SheetRow[]): string[] {
-  const rows = sample.filter((row) => filled(row) > 0);
-  const hasLabels = rows.length > 0 && rows.every((row) => namesIn(row)[0]);
-  return names.map((name, index) => (index === 0 && !name && hasLabels ? "row_label" : name));
 }
 
 function isAligned(header: SheetRow | undefined, sample: readonly SheetRow[]): boolean {

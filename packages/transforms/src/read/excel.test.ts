@@ -9,6 +9,8 @@ const people = [
   ["Mina", 31],
 ];
 
+const TO_CALCULATE = '<calcPr fullCalcOnLoad="1"/>';
+
 test("finds the sheet and the header, and skips empty rows", async () => {
   const path = await workbook({
     Notes: [["Read me"]],
@@ -67,10 +69,14 @@ test("keeps what a number's format means, and drops what is only for show", asyn
     zip: [{ value: 4300, format: "00000" }, "04300"],
     zip9: [{ value: 43001234, format: "00000\\-0000" }, "04300-1234"],
     clock: [{ value: 616 / 86_400, format: "h:mm:ss" }, "0:10:16"],
+    midnight: [{ value: 0, format: "hh\\hmm" }, "0:00:00"],
     elapsed: [{ value: 1.5, format: "[h]:mm" }, "36:00:00"],
     money: [{ value: 1234.5, format: "#,##0.00" }, "1234.5"],
     noise: [0.1 + 0.2, "0.3"],
     day: [{ value: new Date("2019-03-04"), format: "dd/mm/yyyy" }, "2019-03-04"],
+    packed: [{ value: 45_000, format: "yyyymmdd" }, "2023-03-15"],
+    iso: [{ value: 45_000.5, format: "yyyy-mm-ddThh:mm:ss" }, "2023-03-15 12:00:00"],
+    unit: [{ value: 3, format: '[Red]General" days"' }, "3"],
     flag: [true, "true"],
   };
   const path = await workbook({
@@ -85,6 +91,8 @@ test("keeps what a number's format means, and drops what is only for show", asyn
 test.each([
   ['t="e"><f>1/0</f><v>#DIV/0!</v>', "float?", '"#DIV/0!" is not a valid float'],
   ["><f>1+1</f><v></v>", "text?", 'the formula under "a" has no saved result'],
+  ['t="str"><f>A1</f>', "text?", "has no saved result"],
+  ['s="1"><v>0</v>', "date?", '"1900-01-00" is not a valid date'],
   ["><v>1.2345678901234568E+18</v>", "bigint", "is not a valid bigint"],
 ])("refuses %s", async (cell, type, words) => {
   const path = rawWorkbook([cell]);
@@ -96,6 +104,16 @@ test.each([
   ['s="1"><v>1</v>', "", "1900-01-01"],
   ['s="1"><v>61</v>', "", "1900-03-01"],
   ['s="1"><v>1</v>', '<workbookPr date1904="1"/>', "1904-01-02"],
+  ['s="1"><v>1</v>', '<workbookPr date1904="true"/>', "1904-01-02"],
+  ['s="1"><v>61</v>', '<workbookPr date1904="false"/>', "1900-03-01"],
+  ['s="1"><v>0</v>', "", "1900-01-00"],
+  ['s="1"><v>60</v>', "", "1900-02-29"],
+  ['s="1"><v>-1</v>', "", "1899-12-29"],
+  ['s="1"><v>0.5</v>', "", "12:00:00"],
+  ['s="1"><v>20240102</v>', "", "20240102"],
+  ['s="1"><v>45293.99999998842</v>', "", "2024-01-02 23:59:59.999"],
+  ["><f>1-1</f><v>0</v>", "", "0"],
+  ["><f>1+1</f><v>2</v>", TO_CALCULATE, "2"],
   ['s="2"><v>100.25</v>', "", "2406:00:00"],
   ['t="d"><v>2019-05-21T18:33:00</v>', "", "2019-05-21T18:33:00"],
 ])("reads %s %s as %s", async (cell, settings, a) => {
@@ -119,4 +137,23 @@ test("refuses a stray value in the far corner, but not an empty cell with a styl
   };
   expect(await complaint(read("><v>2</v>"))).toMatch(/too-large.*column XFD and row 1048576/);
   expect(await read('s="1">')).toEqual([{ a: 1 }]);
+});
+
+test("refuses the zeros that a library saves for formulas which it did not calculate", async () => {
+  const path = rawWorkbook(["><v>0</v>", "><f>1+1</f><v>0</v>"], TO_CALCULATE);
+  expect(await complaint(readExcel({ path, columns: { a: "int" } }).rows())).toMatch(
+    /row 3: the formula under "a" has no saved result \(.*\)\. Mend/,
+  );
+});
+
+test("a first column of row labels gets a name", async () => {
+  const path = await workbook({
+    S: [
+      [null, "name", "age"],
+      [0, "Mina", 31],
+    ],
+  });
+  expect(await readExcel({ path, columns }).rows()).toEqual([
+    { row_label: "0", name: "Mina", age: 31 },
+  ]);
 });

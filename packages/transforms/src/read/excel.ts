@@ -9,15 +9,13 @@ import {
   type HeaderOptions,
   namesIn,
   type SheetRow,
+  withLabelsNamed,
 } from "./header.ts";
+import { DAY_MS } from "./number-formats.ts";
 import { foldName, markedAsText, type RawTable } from "./raw-table.ts";
 import { type SheetOptions, sheetTable, stagedRow } from "./sheet.ts";
 import { type StagedRow, stageRows } from "./staging.ts";
 import { readWorkbook, UNCALCULATED, type WorkbookCell, type Worksheet } from "./workbook.ts";
-
-const DAY_MS = 86_400_000;
-/** Excel counts a 29 February 1900, so the days before it come out one too early. */
-const AFTER_FALSE_LEAP_DAY = Date.UTC(1900, 1, 28);
 
 export interface ExcelOptions extends HeaderOptions, SheetOptions {
   /** By default the one sheet that has the declared columns. */
@@ -33,13 +31,15 @@ export async function excelTable(
   const { path: workbook } = await openInput(session, file);
   const sheets = await session.once(`workbook ${workbook}`, () => readWorkbook(workbook));
   const { path, data, header } = chooseSheet(workbook, sheets, declared, options);
-  const names = namesIn(header);
   const body = data.slice(header.line);
+  const names = withLabelsNamed(namesIn(header), firstRowsFrom(data, header.line));
 
   const byName = new Map(declared.map(({ name, type }) => [foldName(name), type]));
   const spellings = names.map((name, index) => ({
     type: byName.get(foldName(name)),
-    withTime: body.some(({ [index]: cell }) => cell instanceof Date && timeOf(cell) % DAY_MS !== 0),
+    withTime: body.some(
+      ({ [index]: cell }) => cell instanceof Date && cell.getTime() % DAY_MS !== 0,
+    ),
   }));
   function* rows(): Generator<StagedRow> {
     for (const [index, row] of body.entries()) {
@@ -75,12 +75,7 @@ function chooseSheet(
   const named = sheets.filter(({ sheet }) => wanted === undefined || sheet === wanted);
   const fitting = named.flatMap(({ sheet, data }) => {
     const path = `${workbook}, sheet "${sheet}"`;
-    const rows = given
-      ? [{ line: skip, cells: [...given] }]
-      : data.slice(skip, skip + HEADER_SEARCH_ROWS).map((row, index) => ({
-          line: skip + index + 1,
-          cells: row.map((cell) => textOf(cell)),
-        }));
+    const rows = given ? [{ line: skip, cells: [...given] }] : firstRowsFrom(data, skip);
     try {
       const header = findHeader(path, [rows], declared);
       return given && data.length === 0 ? [] : { sheet, data, path, header };
@@ -104,10 +99,11 @@ function chooseSheet(
   );
 }
 
-/** A time is stored as a fraction of a day, which can fall just short of its second. */
-function timeOf(cell: Date): number {
-  const time = cell.getTime() + ((cell.getTime() + 1) % 1000 === 0 ? 1 : 0);
-  return time < AFTER_FALSE_LEAP_DAY ? time + DAY_MS : time;
+function firstRowsFrom(data: Worksheet["data"], skip: number): SheetRow[] {
+  return data.slice(skip, skip + HEADER_SEARCH_ROWS).map((row, index) => ({
+    line: skip + index + 1,
+    cells: row.map((cell) => textOf(cell)),
+  }));
 }
 
 function textOf(
@@ -117,7 +113,7 @@ function textOf(
   if (cell === null || typeof cell === "string") return cell;
   if (typeof cell === "boolean") return String(cell);
   if (cell instanceof Date) {
-    const [day = "", time = ""] = new Date(timeOf(cell)).toISOString().split(/[TZ]/);
+    const [day = "", time = ""] = cell.toISOString().split(/[TZ]/);
     return as.withTime ? `${day} ${time.replace(".000", "")}` : day;
   }
   const value = Number(cell.digits);

@@ -28,6 +28,13 @@ export function filled(row: SheetRow): number {
   return namesIn(row).filter(Boolean).length;
 }
 
+/** pandas and R write their row labels first, under no name. */
+export function withLabelsNamed(names: readonly string[], sample: readonly SheetRow[]): string[] {
+  const rows = sample.filter((row) => filled(row) > 0);
+  const hasLabels = rows.length > 0 && rows.every((row) => namesIn(row)[0]);
+  return names.map((name, index) => (index === 0 && !name && hasLabels ? "row_label" : name));
+}
+
 /**
  * Of the ways to split a file into rows, takes the first row that holds every declared column. With
  * none declared, it is the first row that is as wide as most.

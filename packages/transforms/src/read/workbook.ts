@@ -2,13 +2,11 @@ import { readFile } from "node:fs/promises";
 import { MillraceError, refusal } from "@millrace/core";
 import { MIB } from "../engine/memory.ts";
 import { reasonOf } from "../files/file-errors.ts";
+import { attribute, cellFormats, type Format } from "./number-formats.ts";
 
 const LARGEST_UNPACKED = 400 * MIB;
 /** The library fills every gap up to the last row and column, so one stray cell can cost gigabytes. */
 const LARGEST_AREA = 100_000_000;
-const SECONDS_PER_DAY = 86_400;
-const BUILT_IN_CLOCKS = ["18", "19", "20", "21", "45", "47"];
-const BUILT_IN_ELAPSED = "46";
 export const UNCALCULATED = "#UNCALCULATED!";
 
 /** A number keeps the digits that the file has. */
@@ -36,7 +34,9 @@ export async function readWorkbook(path: string): Promise<Worksheet[]> {
   };
   try {
     const parts = unzipSync(await readFile(path), { filter: fits });
-    const formats = cellFormats(Buffer.from(parts["xl/styles.xml"] ?? []).toString());
+    const part = (name: string): string => Buffer.from(parts[`xl/${name}.xml`] ?? []).toString();
+    const isSet = (name: string): boolean => /^(1|true)$/.test(attribute(part("workbook"), name));
+    const formats = cellFormats(part("styles"), isSet("date1904"));
     for (const [name, bytes] of Object.entries(parts)) {
       if (!/worksheets\/[^/]+$/.test(name)) continue;
       const sheet = Buffer.from(bytes).toString();
@@ -48,7 +48,8 @@ export async function readWorkbook(path: string): Promise<Worksheet[]> {
           "Delete the stray cells far from the table, or save the sheet as CSV.",
         );
       }
-      parts[name] = Buffer.from(spellOut(sheet, formats));
+      const uncalculated = isSet("fullCalcOnLoad") && hasOnlyZeroResults(sheet);
+      parts[name] = Buffer.from(spellOut(sheet, formats, uncalculated));
     }
     const options = { trim: false, parseNumber: (digits: string) => ({ digits }) };
     return await read(Buffer.from(zipSync(parts, { level: 0 })), options);
@@ -78,63 +79,45 @@ function columnNumber(letters: string): number {
   return letters.split("").reduce((number, letter) => 26 * number + letter.charCodeAt(0) - 64, 0);
 }
 
-/** Gives the text of a number whose format is part of its meaning. */
-type Format = (value: number) => string | undefined;
-
-function attribute(tag: string, name: string): string {
-  return new RegExp(`\\s${name}="([^"]*)"`).exec(tag)?.[1] ?? "";
-}
-
-function cellFormats(styles: string): (Format | undefined)[] {
-  const codes = new Map(
-    (styles.match(/<(\w+:)?numFmt\s[^>]*>/g) ?? []).map((tag) => [
-      attribute(tag, "numFmtId"),
-      attribute(tag, "formatCode").replace(/\\|&quot;|;.*/g, ""),
-    ]),
-  );
-  const used = /<(?:\w+:)?cellXfs\b.*?cellXfs>/s.exec(styles)?.[0] ?? "";
-  return (used.match(/<(\w+:)?xf\b[^>]*>/g) ?? []).map((tag) => {
-    const id = attribute(tag, "numFmtId");
-    const code = codes.get(id) ?? "";
-    if (/^0[0 -]*0$/.test(code)) return (value) => padded(value, code);
-    if (id === BUILT_IN_ELAPSED || /^\[(h+|m+|s+)\]/i.test(code)) return clock;
-    const isClock = BUILT_IN_CLOCKS.includes(id) || /^(\[.*\])?(h+:m+|m+:s+)[^dy]*$/i.test(code);
-    return isClock ? (value) => (value < 1 ? clock(value) : undefined) : undefined;
-  });
-}
-
-/** 4300 in the format 00000 is the zip code 04300. */
-function padded(value: number, code: string): string | undefined {
-  if (!Number.isSafeInteger(value) || value < 0) return undefined;
-  const digits = String(value).split("");
-  const filled = code
-    .split("")
-    .reduceRight((text, sign) => (sign === "0" ? (digits.pop() ?? "0") : sign) + text, "");
-  return digits.join("") + filled;
-}
-
-function clock(days: number): string {
-  const millis = Math.round(Math.abs(days) * SECONDS_PER_DAY * 1000);
-  const rest = new Date(millis).toISOString().slice(13, -1).replace(".000", "");
-  return `${days < 0 ? "-" : ""}${Math.floor(millis / 3_600_000)}${rest}`;
-}
-
 const CELL = /<((?:\w+:)?)c(\s[^>]*[^/>])>(.*?)<\/\1c>/gs;
+
+const FORMULA = /<(\w+:)?f\b/;
+
+function valueIn(content: string): string | undefined {
+  return /<(?:\w+:)?v>([^<]+)/.exec(content)?.[1];
+}
+
+/** XlsxWriter, and so pandas and polars, save 0 for each formula and ask Excel to calculate them. */
+function hasOnlyZeroResults(sheet: string): boolean {
+  for (const [, , , content = ""] of sheet.matchAll(CELL)) {
+    if (FORMULA.test(content) && (valueIn(content) ?? "0") !== "0") return false;
+  }
+  return true;
+}
 
 /**
  * The library would read #N/A and a formula that was never calculated as empty cells, a duration as
  * a day in 1899, a date in ISO form in this machine's zone, and 04300 as 4300. These become text.
+ * It also misses some date formats, and cuts a time that falls just short of its millisecond.
  */
-function spellOut(sheet: string, formats: readonly (Format | undefined)[]): string {
+function spellOut(
+  sheet: string,
+  formats: readonly (Format | undefined)[],
+  uncalculated: boolean,
+): string {
   return sheet.replace(CELL, (cell, prefix: string, tag: string, content: string) => {
     const type = /\st="(\w+)"/.exec(tag)?.[1] ?? "n";
-    const value = /<(?:\w+:)?v>([^<]+)/.exec(content)?.[1];
-    let text: string | undefined;
-    if (type === "e" || type === "d") text = value;
-    else if (type !== "n") return cell;
-    else if (value) text = formats[Number(/\ss="(\d+)"/.exec(tag)?.[1])]?.(Number(value));
-    else if (content.includes(`<${prefix}f`)) text = UNCALCULATED;
-    if (text === undefined) return cell;
-    return `<${prefix}c r="${attribute(tag, "r")}" t="str"><${prefix}v>${text}</${prefix}v></${prefix}c>`;
+    const value = valueIn(content);
+    // Only a formula for text can have an empty result.
+    const lacksResult =
+      type === "str" ? !content.includes(`<${prefix}v`) : type === "n" && (!value || uncalculated);
+    let meaning: ReturnType<Format>;
+    if (lacksResult && FORMULA.test(content)) meaning = UNCALCULATED;
+    else if (type === "e" || type === "d") meaning = value;
+    else if (type === "n" && value)
+      meaning = formats[Number(/\ss="(\d+)"/.exec(tag)?.[1])]?.(Number(value));
+    if (meaning === undefined) return cell;
+    const [as, text] = meaning instanceof Date ? ["d", meaning.toISOString()] : ["str", meaning];
+    return `<${prefix}c r="${attribute(tag, "r")}" t="${as}"><${prefix}v>${text}</${prefix}v></${prefix}c>`;
   });
 }
