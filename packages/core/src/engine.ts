@@ -53,7 +53,12 @@ export {
   connectionToFields,
   parseConnectionJson,
 } from "./connections/fields.ts";
-export { formatConnectionUri, parseConnection, parseConnectionUri } from "./connections/uri.ts";
+export {
+  formatConnectionUri,
+  parseConnection,
+  parseConnectionUri,
+  readAirflowUri,
+} from "./connections/uri.ts";
 export {
   type VariableEntry,
   variablesFromExport,

@@ -56,7 +56,14 @@ describe("connections", () => {
     "postgres://u:hunter2/x@host",
     "postgres://u:123/hunter2@host",
     "postgres://u:123?hunter2@host",
+    "postgres://u:123?ab=hunter2@host",
+    "postgres://u:?ab=hunter2@host",
+    "postgres://u:123/a?b=hunter2@host/shop",
+    "postgres://u:a@b?c=hunter2@host",
     "postgres://u:123#hunter2@host",
+    "postgres://u:hunter2@host?sslmode=verify-full&__extra__={}",
+    "postgres://host?__extra__=&hunter2",
+    'postgres://host?__extra__={"sslmode":"require"}&__extra__={"token":"hunter2"}',
     "postgres://u:a@b/hunter2@host",
     "postgres://u:hunter2%ff@host",
     "postgres://u:hunter2",
@@ -75,8 +82,11 @@ describe("connections", () => {
     expect(inspect(error)).not.toContain("hunter2");
   });
 
-  test("a query may hold a plain URL or address", () => {
-    const { extra } = engine.parseConnection("smtp://host:25?from=a@b.org&via=http://relay:80");
+  test.each([
+    "smtp://host?from=a@b.org&via=http://relay:80",
+    "smtp://host:25?from=a%40b.org&via=http://relay:80",
+  ])("a query may hold a plain URL, and an @ that cannot end a password: %s", (uri) => {
+    const { extra } = engine.parseConnection(uri);
     expect(extra).toEqual({ from: "a@b.org", via: "http://relay:80" });
   });
 

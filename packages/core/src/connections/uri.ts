@@ -14,7 +14,22 @@ export function parseConnection(text: string, source = "The connection"): Connec
   return parse(text, source);
 }
 
+/** Refuses a URI of which Airflow would drop a part, since that part may be `sslmode`. */
 export function parseConnectionUri(uri: string, source = "The connection"): Connection {
+  const { connection, dropsValues } = readAirflowUri(uri, source);
+  if (!dropsValues) return connection;
+  throw invalidConnection(
+    source,
+    `has other query values beside ${ALL_EXTRAS}`,
+    `Move them into the JSON of ${ALL_EXTRAS}, or remove them. Airflow ignores them.`,
+  );
+}
+
+/** What Airflow makes of a URI, in which `__extra__` takes the place of the whole query. */
+export function readAirflowUri(
+  uri: string,
+  source = "The connection",
+): { connection: Connection; dropsValues: boolean } {
   const [, scheme, protocol = "", authority = "", path = "", query = ""] =
     URI.exec(uri.trim()) ?? [];
   if (scheme === undefined || `${authority}/${path}`.includes("://")) {
@@ -28,9 +43,8 @@ export function parseConnectionUri(uri: string, source = "The connection"): Conn
     .split("&")
     .filter(Boolean)
     .map((pair) => splitAt(pair.replaceAll("+", " "), "="));
-  // Read as written, the end of such a password would be stored and shown as the schema.
-  const afterAuthority = [path, ...pairs.map(([name]) => name)];
-  if (uri.includes("#") || (authority.includes(":") && afterAuthority.join().includes("@"))) {
+  // Such an @ may end a password, which would be stored and shown as the schema or an extra.
+  if (uri.includes("#") || (authority.includes(":") && `${path}${query}`.includes("@"))) {
     throw invalidConnection(source, "has a / ? # or @ that can be read in two ways", ENCODE_IT);
   }
 
@@ -49,7 +63,10 @@ export function parseConnectionUri(uri: string, source = "The connection"): Conn
     schema: decode(path),
     extra: extras[ALL_EXTRAS] ?? extras,
   };
-  return connectionFromFields(fields, source);
+  return {
+    connection: connectionFromFields(fields, source),
+    dropsValues: ALL_EXTRAS in extras && pairs.length > 1,
+  };
 }
 
 /** The URI holds the password in clear. It has no place for the description. */
