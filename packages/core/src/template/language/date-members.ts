@@ -47,7 +47,8 @@ export function deltaMembers(delta: Delta): Members {
   return {
     days: BigInt(delta.days),
     seconds: BigInt(Math.floor(delta.msPastDays / 1000)),
-    total_seconds: takes("", () => delta.totalMs / 1000),
+    // Adding 0 takes the sign off a zero, which would be printed.
+    total_seconds: takes("", () => delta.totalMs / 1000 + 0),
   };
 }
 

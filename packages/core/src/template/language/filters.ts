@@ -5,7 +5,7 @@ import { badSyntax, badValue } from "./errors.ts";
 import { percentFormat, toFixed } from "./format.ts";
 import { checkSize } from "./limits.ts";
 import { memberOf, slice } from "./members.ts";
-import { checkDigits, negate, operate } from "./operators.ts";
+import { checkDigits, operate } from "./operators.ts";
 import { print, repr, toJson } from "./print.ts";
 import { takes } from "./signature.ts";
 import type { Arguments } from "./syntax.ts";
@@ -80,7 +80,9 @@ const FILTERS: Readonly<Record<string, Filter>> = {
 
   int: filter("default?", toInteger),
   float: filter("default?", (value, fallback) => toFloat(value) ?? notANumber(value, fallback)),
-  abs: filter("", (value) => (asNumber(value) < 0 ? negate(value) : value)),
+  abs: filter("", (value) =>
+    typeof value === "bigint" ? (value < 0n ? -value : value) : Math.abs(asNumber(value)),
+  ),
   round: filter("precision? method?", round),
 
   length,
@@ -194,7 +196,8 @@ function round(value: Value, precision: Value = 0n, method: Value = "common"): V
     return typeof value === "bigint" ? value : rounded;
   }
   if (method !== "ceil" && method !== "floor") throw wrongKind("common, ceil or floor", method);
-  return Math[method](asNumber(value) * 10 ** decimals) / 10 ** decimals;
+  // Python rounds to an integer here, and adding 0 likewise takes the sign off a zero.
+  return (Math[method](asNumber(value) * 10 ** decimals) + 0) / 10 ** decimals;
 }
 
 function attributeOf(item: Value, path: Value | undefined): Found {
@@ -225,7 +228,9 @@ function sort(
 
 function unique(items: Value): Value[] {
   const seen = new Set<string>();
-  return itemsOf(items).filter((item) => seen.size < seen.add(repr(folded(item))).size);
+  // 1.0 is the same as 1, and -0.0 as 0.0.
+  const keyOf = (item: Value) => repr(Number.isInteger(item) ? toInteger(item) : folded(item));
+  return itemsOf(items).filter((item) => seen.size < seen.add(keyOf(item)).size);
 }
 
 /** Each item meets the arguments anew, so the work is their product. */

@@ -54,7 +54,14 @@ function onNumbers(operator: string, left: bigint | number, right: bigint | numb
   if (operator === "/") return a / b;
   if (operator === "**") return a ** b;
   const remainder = a % b !== 0 && a < 0 !== b < 0 ? (a % b) + b : a % b;
-  return operator === "%" ? remainder : Math.round((a - remainder) / b);
+  // A zero takes its sign from the divisor, or from the exact quotient.
+  if (operator === "%") return remainder === 0 ? zeroLike(b) : remainder;
+  const quotient = Math.round((a - remainder) / b);
+  return quotient === 0 ? zeroLike(a / b) : quotient;
+}
+
+function zeroLike(signed: number): number {
+  return signed < 0 || Object.is(signed, -0) ? -0 : 0;
 }
 
 export function checkDigits(digits: number): void {

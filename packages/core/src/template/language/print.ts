@@ -48,6 +48,7 @@ function hex(character: string, width: number): string {
 function printFloat(float: number): string {
   if (Number.isNaN(float)) return "nan";
   if (!Number.isFinite(float)) return float > 0 ? "inf" : "-inf";
+  if (Object.is(float, -0)) return "-0.0";
   const size = Math.abs(float);
   if (size >= 1e16 || (size < 1e-4 && size > 0)) {
     return float.toExponential().replace(/(?<=e[-+])\d$/, "0$&");
