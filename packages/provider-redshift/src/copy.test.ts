@@ -7,7 +7,12 @@ import fc from "fast-check";
 import { beforeEach, describe, expect, test } from "vitest";
 import { s3Url, useBucket } from "../../provider-postgres/test/bucket.ts";
 import { checksSuite } from "../../provider-postgres/test/checks-suite.ts";
-import { failureOf, postgresUrl, useDatabase } from "../../provider-postgres/test/database.ts";
+import {
+  failureOf,
+  postgresUrl,
+  sourceOf,
+  useDatabase,
+} from "../../provider-postgres/test/database.ts";
 import { ALL_TYPES, rowsOfAllTypes } from "../../provider-postgres/test/load-suite.ts";
 import { clusterStandIn } from "../test/cluster-stand-in.ts";
 import { useGuard } from "../test/guard.ts";
@@ -218,6 +223,47 @@ describe.skipIf(!postgresUrl)("COPY and UNLOAD, against a stand-in", () => {
 
   describe.skipIf(!s3Url)("with a real store", () => {
     const lake = useBucket();
+
+    test.each(["reads its source", "waits for COPY"])(
+      "a load that is stopped while it %s leaves no object",
+      async (moment) => {
+        const stop = new AbortController();
+        const warnings = [];
+        const log = (level, message) => level === "warn" && warnings.push(message);
+        const options = { signal: stop.signal, log };
+        const listed = () =>
+          withHook(s3, lake.settings, (store) =>
+            Readable.from(store.list({ bucket: lake.bucket, prefix: "stopped/" })).toArray(),
+          );
+        let staged;
+        async function stopNow() {
+          staged = await listed();
+          stop.abort();
+          throw stop.signal.reason;
+        }
+        guard.standIn = ({ text }) => (text.startsWith("copy ") ? stopNow() : undefined);
+        const from = sourceOf(table.columns, async function* () {
+          yield Array.from({ length: 300 }, (_, id) => ({ id, name: "a".repeat(60_000) }));
+          if (moment === "reads its source") await stopNow();
+        });
+        const load = (store) => (db) => {
+          const stage = { store, uri: `s3://${lake.bucket}/stopped`, iamRole };
+          return db.load(table, { from, mode: "replace", stage });
+        };
+        await failureOf(
+          withHook(
+            s3,
+            lake.settings,
+            (store) => withHook(redshift, place.url, load(store), options),
+            options,
+          ),
+        );
+        expect(staged).toHaveLength(moment === "reads its source" ? 1 : 3);
+        expect(await listed()).toEqual([]);
+        expect(warnings).toEqual([]);
+        expect(await place.rows(table)).toEqual(OLD);
+      },
+    );
 
     test("takes null, the empty text and words for null through S3 in a DAG", async () => {
       const rows = [null, "", "None", "null"].map((name, id) => ({ id, name }));

@@ -132,7 +132,7 @@ export async function loadFiles<C extends Columns>(
     try {
       return await copyFrom(await folder.writeManifest(await measure(stage, uris)), true);
     } finally {
-      await folder.remove(sessions.ctx.log);
+      await folder.remove(sessions.ctx);
     }
   });
 }

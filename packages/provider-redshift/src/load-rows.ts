@@ -53,10 +53,9 @@ export function loadRows<C extends Columns>(
   options: Load<C> & StageOption,
 ): Promise<{ rowCount: number }> {
   const { from, stage } = options;
-  const { log, signal } = sessions.ctx;
   return kit.runLoad(sessions, { table, options, source: from }, async (job) => {
     const { session } = job;
-    const batches = kit.textRows(from, job.plan, signal);
+    const batches = kit.textRows(from, job.plan, sessions.ctx.signal);
     if (!stage) {
       // One transaction, because each commit is slow on Redshift.
       return loadThroughStaging(job, (staging) =>
@@ -82,7 +81,7 @@ export function loadRows<C extends Columns>(
         return copyInto(job, staging, { uri, isManifest: true, access, csv });
       });
     } finally {
-      await folder.remove(log);
+      await folder.remove(sessions.ctx);
     }
   });
 }

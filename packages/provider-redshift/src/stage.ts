@@ -6,6 +6,8 @@ export interface ObjectStore {
   write(object: S3Location & { body: string }): Promise<unknown>;
   head(location: S3Location): Promise<{ size: number } | undefined>;
   delete(location: S3Location): Promise<unknown>;
+  /** For a store that refuses `delete` once its task is stopped. */
+  deleteOnClose?(location: S3Location): void;
 }
 
 export interface Stage {
@@ -33,6 +35,7 @@ export class StageFolder {
   async write(name: string, body: string): Promise<StagedFile> {
     const location = { bucket: this.#folder.bucket, key: this.#folder.key + name };
     this.#written.push(location);
+    this.#store.deleteOnClose?.(location);
     await this.#store.write({ ...location, body });
     return { uri: uriOf(location), size: Buffer.byteLength(body) };
   }
@@ -48,9 +51,10 @@ export class StageFolder {
   }
 
   /** A leftover object is no reason to fail a load, nor to hide why it failed. */
-  async remove(log: TaskContext["log"]): Promise<void> {
+  async remove({ log, signal }: TaskContext): Promise<void> {
     for (const location of this.#written) {
       await this.#store.delete(location).catch((error: Error) => {
+        if (signal.aborted && this.#store.deleteOnClose) return;
         log.warn(`The temporary object ${uriOf(location)} was not deleted: ${error.message}`);
       });
     }

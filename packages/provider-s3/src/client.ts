@@ -1,6 +1,12 @@
 import { saveFile } from "@millrace/core";
 import { type Copy, copy } from "./copy.ts";
-import { type DeleteKeys, type DeletePrefix, deleteKeys, deletePrefix } from "./delete.ts";
+import {
+  type DeleteKeys,
+  type DeletePrefix,
+  deleteKeys,
+  deleteLeftovers,
+  deletePrefix,
+} from "./delete.ts";
 import { checkLocation, objectAt, type S3Location, type S3Object, uriOf } from "./location.ts";
 import { headObject, listPages } from "./objects.ts";
 import { read } from "./read.ts";
@@ -23,6 +29,8 @@ export interface S3Hook {
   copy(copy: Copy): Promise<S3Object>;
   /** An absent key counts as deleted. */
   delete(location: S3Location): Promise<void>;
+  /** Deletes the key when the hook closes, even in a stopped task, unless `delete` did so before. */
+  deleteOnClose(location: S3Location): void;
   /** Resolves to the number of distinct keys. */
   deleteKeys(options: DeleteKeys): Promise<number>;
   /** Resolves to the number of objects deleted. An empty prefix is refused. */
@@ -39,6 +47,8 @@ export function createClient(session: Session): S3Hook {
     checkLocation(location);
     return session.run(`${verb} ${uriOf(location)}`, work);
   };
+  const leftovers = new Map<string, S3Location>();
+  let closing: Promise<void> | undefined;
 
   return {
     upload: (options) => at("Uploading to", options, () => upload(session, options)),
@@ -72,7 +82,12 @@ export function createClient(session: Session): S3Hook {
           new sdk.DeleteObjectCommand({ Bucket: bucket, Key: key }),
           untilCancelled,
         );
+        leftovers.delete(uriOf({ bucket, key }));
       }),
+    deleteOnClose({ bucket, key }) {
+      checkLocation({ bucket, key });
+      leftovers.set(uriOf({ bucket, key }), { bucket, key });
+    },
     deleteKeys: (options) => deleteKeys(session, options),
     deletePrefix: (options) => deletePrefix(session, options),
     ping: () =>
@@ -84,6 +99,7 @@ export function createClient(session: Session): S3Hook {
           if ((error as Error).name !== "AccessDenied") throw error;
         }
       }),
-    close: () => session.close(),
+    close: () =>
+      (closing ??= session.close(() => deleteLeftovers(session, [...leftovers.values()]))),
   };
 }

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { _Error as KeyFailure } from "@aws-sdk/client-s3";
 import { MillraceError, refusal } from "@millrace/core";
 import { isTransient } from "./errors.ts";
-import { checkLocation } from "./location.ts";
+import { checkLocation, type S3Location } from "./location.ts";
 import { listPages } from "./objects.ts";
 import type { Session } from "./session.ts";
 
@@ -60,13 +60,27 @@ export async function deletePrefix(session: Session, options: DeletePrefix): Pro
   return count;
 }
 
-async function deleteInBatches(session: Session, bucket: string, keys: string[]): Promise<void> {
-  const { client, sdk, untilCancelled } = session;
+/** Goes on after a cancellation, and only warns: a leftover must not hide how the task ended. */
+export async function deleteLeftovers(session: Session, all: readonly S3Location[]): Promise<void> {
+  for (const bucket of new Set(all.map((one) => one.bucket))) {
+    const keys = all.filter((one) => one.bucket === bucket).map(({ key }) => key);
+    await deleteInBatches(session, bucket, keys, session.untilCleanedUp).catch((error: Error) => {
+      session.log.warn(`Temporary objects such as "${keys[0]}" may be left. ${error.message}`);
+    });
+  }
+}
+
+async function deleteInBatches(
+  session: Session,
+  bucket: string,
+  keys: string[],
+  until = session.untilCancelled,
+): Promise<void> {
+  const { client, sdk } = session;
   const action = `Deleting keys in s3://${bucket}`;
   for (const key of keys.filter((key) => !suitsBatch(key))) {
-    await session.run(action, () =>
-      client.send(new sdk.DeleteObjectCommand({ Bucket: bucket, Key: key }), untilCancelled),
-    );
+    const command = new sdk.DeleteObjectCommand({ Bucket: bucket, Key: key });
+    await session.run(action, () => client.send(command, until), until);
   }
   const objects = keys.filter(suitsBatch).map((key) => ({ Key: key }));
   for (let start = 0; start < objects.length; start += BATCH_SIZE) {
@@ -84,7 +98,7 @@ async function deleteInBatches(session: Session, bucket: string, keys: string[])
       },
       { step: "build" },
     );
-    const { Errors = [] } = await session.run(action, () => client.send(command, untilCancelled));
+    const { Errors = [] } = await session.run(action, () => client.send(command, until), until);
     if (Errors.length > 0) throw notDeleted(bucket, Errors);
   }
 }

@@ -1,6 +1,9 @@
+import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import {
   admin,
   allowAnonymous,
@@ -11,16 +14,26 @@ import {
   open,
   relay,
   stored,
+  tempFolder,
   unfinishedUploads,
 } from "../test/store.ts";
 
 async function bucketWith(keys) {
   const bucket = await newBucket();
-  const waiting = keys.values();
-  const put = async () => {
-    for (const Key of waiting) await admin.putObject({ Bucket: bucket, Key, Body: Key });
-  };
-  await Promise.all(Array.from({ length: 8 }, put));
+  for (const Key of keys) await admin.putObject({ Bucket: bucket, Key, Body: Key });
+  return bucket;
+}
+
+/** MinIO unpacks an archive with this header, which is far quicker than a request for each key. */
+async function bucketWithMany(keys) {
+  const [bucket, folder] = [await newBucket(), await tempFolder()];
+  for (const key of keys) {
+    mkdirSync(dirname(join(folder, key)), { recursive: true });
+    writeFileSync(join(folder, key), "");
+  }
+  const Body = execFileSync("tar", ["-czf", "-", ...keys], { cwd: folder });
+  const Metadata = { "snowball-auto-extract": "true" };
+  await admin.putObject({ Bucket: bucket, Key: "all.tgz", Body, Metadata });
   return bucket;
 }
 
@@ -38,7 +51,7 @@ const batchSizes = (requests) =>
 describe.skipIf(noStore)("objects", () => {
   test("2,500 keys are all listed and deleted, at most 1,000 to a request", async () => {
     const keys = Array.from({ length: 2500 }, (_, n) => `many/${String(n).padStart(4, "0")}`);
-    const bucket = await bucketWith([...keys, "many-more/kept"]);
+    const bucket = await bucketWithMany([...keys, "many-more/kept"]);
     const { endpoint_url, requests } = await relay();
     const store = await open({ endpoint_url });
     expect(await listed(store, { bucket, prefix: "many/" })).toEqual(keys);
@@ -49,6 +62,21 @@ describe.skipIf(noStore)("objects", () => {
 
     expect(await store.deleteKeys({ bucket, keys: [...keys.slice(0, 1001), keys[0]] })).toBe(1001);
     expect(batchSizes(requests)).toEqual([1000, 1]);
+  });
+
+  test("closing deletes what was marked for it, also once the task is stopped", async () => {
+    const bucket = await bucketWith(["a", "again", "kept"]);
+    const stop = new AbortController();
+    const log = vi.fn();
+    const store = await open({}, { signal: stop.signal, log });
+    store.deleteOnClose({ bucket: "no-such-bucket", key: "lost" });
+    for (const key of ["a", "again", "never-written"]) store.deleteOnClose({ bucket, key });
+    await store.delete({ bucket, key: "again" });
+    await store.write({ bucket, key: "again", body: "new" });
+    stop.abort();
+    await store.close();
+    expect(await keysIn(bucket)).toEqual(["again", "kept"]);
+    expect(log.mock.calls).toEqual([["warn", expect.stringMatching(/"lost".*no such bucket/)]]);
   });
 
   test.each([

@@ -54,30 +54,31 @@ export class Session {
   }
 
   /** Turns whatever `work` throws into a MillraceError about `action`. */
-  async run<T>(action: string, work: () => Promise<T>): Promise<T> {
+  async run<T>(action: string, work: () => Promise<T>, until = this.untilCancelled): Promise<T> {
     const running = (async () => {
-      this.#work.signal.throwIfAborted();
+      until.abortSignal.throwIfAborted();
       return work();
     })();
     this.#running.add(running);
     try {
       return await running;
     } catch (error) {
-      throw this.explain(error, action);
+      throw this.explain(error, action, until);
     } finally {
       this.#running.delete(running);
     }
   }
 
-  explain(error: unknown, action: string): MillraceError {
-    const { signal } = this.#work;
-    return signal.aborted ? cancelled(action, signal.reason) : explain(error, action);
+  explain(error: unknown, action: string, { abortSignal } = this.untilCancelled): MillraceError {
+    return abortSignal.aborted ? cancelled(action, abortSignal.reason) : explain(error, action);
   }
 
-  async close(): Promise<void> {
+  /** `tidyUp` runs once all other work has ended. */
+  async close(tidyUp: () => Promise<void>): Promise<void> {
     this.#parent.removeEventListener("abort", this.#cancel);
     this.#cancel();
     await Promise.allSettled(this.#running);
+    await tidyUp();
     for (const timer of this.#timers ?? []) clearTimeout(timer);
     this.client.destroy();
   }
