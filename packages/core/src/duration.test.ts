@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formatDuration } from "./duration.ts";
+import { formatDuration, timerMs } from "./duration.ts";
 
 test.each([
   [-5, "0s"],
@@ -16,4 +16,18 @@ test.each([
   [183_600_000, "2d 3h"],
 ])("%d ms read as %s", (ms, text) => {
   expect(formatDuration(ms)).toBe(text);
+});
+
+test.each([
+  ["30", 30_000],
+  ["0.5", 500],
+  ["5m", 300_000],
+  ["365d", 2 ** 31 - 1],
+])("a timer of %j takes %i ms", (text, ms) => {
+  expect(timerMs(text, "timeout")).toBe(ms);
+});
+
+test.each(["0", "0s", "0.0001"])("a timer of %j must be asked for", (text) => {
+  expect(() => timerMs(text, "timeout")).toThrow("longer than zero");
+  expect(timerMs(text, "retry_delay", { allowZero: true })).toBe(0);
 });

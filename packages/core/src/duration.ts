@@ -1,5 +1,6 @@
 import { inspect } from "node:util";
 import { refusal } from "./errors.ts";
+import { LONGEST_TIMER_MS } from "./time/long-timeout.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "./time/zone.ts";
 
 export type Duration = `${number}${"ms" | "s" | "m" | "h" | "d"}`;
@@ -20,6 +21,25 @@ export function parseDuration(text: Duration, setting: string): number {
     );
   }
   return ms;
+}
+
+/**
+ * Milliseconds for one `setTimeout`, from a duration or from bare seconds as Airflow has them, and
+ * cut to the 24 days that a timer holds. Zero needs `allowZero`: as a time limit, some would mean
+ * "never" by it and others "at once".
+ *
+ * @example timerMs("30", "timeout") // 30000
+ */
+export function timerMs(text: string, setting: string, { allowZero = false } = {}): number {
+  // A number is not taken for seconds, since code that passes one tends to mean milliseconds.
+  const isSeconds = typeof text === "string" && /^[\d.]+$/.test(text);
+  const ms = parseDuration((isSeconds ? `${text}s` : text) as Duration, setting);
+  if (ms > 0 || allowZero) return Math.min(ms, LONGEST_TIMER_MS);
+  throw refusal(
+    "duration/invalid",
+    `${setting} is ${inspect(text)}, but must be longer than zero.`,
+    'Leave it out for the default, or give a long one such as "1d".',
+  );
 }
 
 /** "85ms", "1.1s", and from a minute on the two largest units, such as "1h 30m". */

@@ -2,7 +2,7 @@ export type { LogLevel, OtherDags, RunInfo, TaskContext } from "./attempt/contex
 export type { Invalid } from "./brand.ts";
 export { defineHook, type HookSpec, type HookType, type OpenHook } from "./connections/hook.ts";
 export type { Notifier, SuccessCallback } from "./dag/callbacks.ts";
-export { type Duration, formatDuration, parseDuration } from "./duration.ts";
+export { type Duration, formatDuration, parseDuration, timerMs } from "./duration.ts";
 export { MillraceError, refusal } from "./errors.ts";
 export {
   defineOperator,
@@ -16,6 +16,8 @@ export type { RunState, TaskState } from "./plan/states.ts";
 export { type Each, each } from "./refs/each.ts";
 export { type Input, type Ref, variable } from "./refs/ref.ts";
 export type { Resolved } from "./refs/types.ts";
+export { isTlsFailure, trustOf } from "./connections/tls.ts";
+export { fileNameOf } from "./files/file-name.ts";
 export { replaceFile, saveFile } from "./files/save-file.ts";
 export { temporaryPathIn } from "./files/temporary-path.ts";
 export { counted } from "./counted.ts";

@@ -101,6 +101,9 @@ describe("requests", () => {
     [{ query: { since: new Date(0) } }, "http/invalid-query"],
     [{ retries: Number.NaN }, "http/invalid-option"],
     [{ timeout: "soon" }, "duration/invalid"],
+    [{ timeout: 5000 }, "duration/invalid"],
+    [{ timeout: "0s" }, "duration/invalid"],
+    [{ deadline: "0s" }, "duration/invalid"],
   ])("%j is never sent", async (options, code) => {
     const { api, server } = await answering("");
     await expect(api.request("/", options)).rejects.toMatchObject({ code, retryable: false });

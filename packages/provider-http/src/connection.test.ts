@@ -4,6 +4,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { inspect } from "node:util";
+import { defineHook, withHook } from "@millrace/core";
 import { hookSpecOf } from "@millrace/core/engine";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
@@ -25,8 +26,9 @@ test.each([
     "https://api.example/v1/",
   ],
   [{ connType: "http", host: "api.example/v1", port: "81" }, "http://api.example:81/v1"],
-])("%j is at %s", (settings, expected) => {
-  expect(serviceOf(httpConnection.parse(settings)).base.href).toBe(expected);
+])("%j is at %s", async (settings, expected) => {
+  const service = defineHook({ name: "http", connection: httpConnection, open: serviceOf });
+  expect(await withHook(service, settings, ({ base }) => base.href)).toBe(expected);
 });
 
 test.each([
@@ -87,8 +89,10 @@ test.each([
   [{ host: "127.0.0.1", auth_header: "X-Key" }, "http/token-missing"],
   [{ host: "127.0.0.1", password: "hunter22\r\nX-Admin: 1" }, "http/invalid-header"],
   [{ host: "127.0.0.1", proxy: "http://me:hunter22@127.0.0.1" }, "connection/invalid"],
-  [{ host: "127.0.0.1", timeout: "soon" }, "connection/invalid"],
-  [{ host: "127.0.0.1", verify: "/no/such.pem" }, "http/ca-unreadable"],
+  [{ host: "127.0.0.1", timeout: "soon" }, "duration/invalid"],
+  [{ host: "127.0.0.1", timeout: 0 }, "duration/invalid"],
+  [{ host: "127.0.0.1", deadline: "0s" }, "duration/invalid"],
+  [{ host: "127.0.0.1", verify: "/no/such.pem" }, "connection/ca-unreadable"],
 ])("%j is refused", async (settings, code) => {
   const error = await failure(open(settings));
   expect(error).toMatchObject({ code, retryable: false });

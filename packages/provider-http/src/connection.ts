@@ -2,7 +2,7 @@ import { type ParsedUrlQuery, parse } from "node:querystring";
 import { refusal } from "@millrace/core";
 import { z } from "zod";
 import { basicAuth, checkedHeaders, type HeaderValues } from "./headers.ts";
-import { addressFields, flag, transportFields, withoutBlanks } from "./settings.ts";
+import { addressFields, flag, transportFields } from "./settings.ts";
 import { baseUrl, takeUserInfo } from "./urls.ts";
 
 const unsupported = (remedy: string) => z.never(`not supported; ${remedy}`);
@@ -42,14 +42,11 @@ const airflowOnly = z.looseObject({
 const IGNORED_EXTRAS = new Set(["stream", "check_response"]);
 
 /** As in Airflow, every extra that is not a setting is a header. */
-export const httpConnection = z.preprocess(
-  withoutBlanks,
-  z.looseObject(fields).superRefine((given, check) => {
-    for (const { path, message } of airflowOnly.safeParse(given).error?.issues ?? []) {
-      check.addIssue({ code: "custom", path, message });
-    }
-  }),
-);
+export const httpConnection = z.looseObject(fields).superRefine((given, check) => {
+  for (const { path, message } of airflowOnly.safeParse(given).error?.issues ?? []) {
+    check.addIssue({ code: "custom", path, message });
+  }
+});
 type HttpConnection = z.output<typeof httpConnection>;
 
 /** What is added to the requests for one origin, and to no others. */

@@ -1,5 +1,5 @@
 import { STATUS_CODES } from "node:http";
-import { formatDuration, MillraceError, refusal } from "@millrace/core";
+import { formatDuration, isTlsFailure, MillraceError, refusal } from "@millrace/core";
 
 /** The server answered, with a status that was not accepted. Its code is "http/status". */
 export class HttpStatusError extends MillraceError {
@@ -46,7 +46,7 @@ function remedyFor(status: number, credentialsKeptFor: string | undefined): stri
 /** The original is not kept as the cause: an axios error holds the request's headers. */
 export function networkError(label: string, thrown: unknown): MillraceError {
   const { code = "no error code" } = thrown as { code?: string };
-  if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY|^ERR_SSL|^EPROTO$/.test(code)) {
+  if (isTlsFailure(code)) {
     return refusal(
       "http/tls",
       `${label} failed to set up a trusted, encrypted connection (${code}).`,

@@ -1,6 +1,7 @@
 import {
   defineOperator,
   defineSensor,
+  fileNameOf,
   MillraceError,
   type Operator,
   type Poke,
@@ -40,24 +41,13 @@ export const downloadUrl: Operator<Download, string> = defineOperator({
   name: "downloadUrl",
   async run({ connId, url, path, ...options }: Download, ctx) {
     const api = await ctx.hook(http, connId);
-    return api.download(url, path ?? ctx.file(fileNameOf(url)), options);
+    return api.download(url, path ?? ctx.file(fileNameOf(pathOf(url))), options);
   },
 });
 
-/** Keeps the end of the URL's path, since readers go by the extension. */
-function fileNameOf(url: string): string {
-  const last =
-    url
-      .replace(/[?#].*/s, "")
-      .replace(/^\w+:\/\/[^/]*/, "")
-      .split("/")
-      .at(-1) ?? "";
-  return (
-    last
-      .slice(-100)
-      .replace(/[^\w.-]/g, "_")
-      .replace(/^\.+/, "") || "download"
-  );
+/** The URL may be relative. */
+function pathOf(url: string): string {
+  return url.replace(/[?#].*/s, "").replace(/^\w+:\/\/[^/]*/, "");
 }
 
 type Probe = Target & Pick<RequestOptions, "query" | "headers" | "timeout">;

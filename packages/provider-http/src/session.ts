@@ -1,14 +1,14 @@
 import { setMaxListeners } from "node:events";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { formatDuration, MillraceError, refusal, type TaskContext } from "@millrace/core";
+import { formatDuration, MillraceError, refusal, type TaskContext, timerMs } from "@millrace/core";
 import type { Service } from "./connection.ts";
 import { cancelled, excerptOf, HttpStatusError } from "./errors.ts";
 import { publicHeaders, secretValues } from "./headers.ts";
 import { redirected } from "./redirects.ts";
 import { type HttpRequest, isSafe, type SendOptions } from "./request.ts";
 import { retryAfterMs, waitBeforeRetry } from "./retry.ts";
-import { type TransportSettings, timerMs } from "./settings.ts";
+import type { TransportSettings } from "./settings.ts";
 import type { Transport } from "./transport.ts";
 import { describeUrl, withQuery } from "./urls.ts";
 import { type TimeLimits, Watch } from "./watch.ts";

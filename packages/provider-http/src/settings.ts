@@ -1,13 +1,5 @@
-import { type Duration, parseDuration } from "@millrace/core";
+import { timerMs } from "@millrace/core";
 import { z } from "zod";
-
-/** Exports and forms hold "" or null in the fields that nobody filled in. */
-export function withoutBlanks(settings: unknown): unknown {
-  if (typeof settings !== "object" || settings === null) return settings;
-  return Object.fromEntries(
-    Object.entries(settings).filter(([, value]) => value !== "" && value !== null),
-  );
-}
 
 // Extras are text when they come from a URI, and Python writes its booleans with a capital.
 export const flag = z.preprocess(
@@ -17,11 +9,7 @@ export const flag = z.preprocess(
 
 const count = z.coerce.number().int().min(0);
 
-/** A duration, or a bare number of seconds as Airflow has it. */
-const duration = z.preprocess(
-  (value) => (/^[\d.]+$/.test(String(value)) ? `${String(value)}s` : value),
-  z.string().regex(/^\d+(\.\d+)?(ms|s|m|h|d)$/, 'expected a duration such as "30s" or "5m"'),
-);
+const duration = z.coerce.string();
 
 export const addressFields = {
   connType: z.string().optional(),
@@ -78,13 +66,6 @@ export interface TransportSettings {
   readonly useProxyVariables: boolean;
 }
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
-/** Node fires a longer timer at once, so longer waits are cut to the longest that it holds. */
-export function timerMs(text: string, setting: string): number {
-  return Math.min(parseDuration(text as Duration, setting), LONGEST_TIMER_MS);
-}
-
 export function transportSettings(
   given: z.output<z.ZodObject<typeof transportFields>>,
 ): TransportSettings {
@@ -92,8 +73,8 @@ export function transportSettings(
     timeoutMs: timerMs(given.timeout ?? "60s", "timeout"),
     deadlineMs: given.deadline === undefined ? undefined : timerMs(given.deadline, "deadline"),
     retries: given.retries ?? 3,
-    retryDelayMs: timerMs(given.retry_delay ?? "1s", "retry_delay"),
-    maxRetryWaitMs: timerMs(given.max_retry_wait ?? "5m", "max_retry_wait"),
+    retryDelayMs: timerMs(given.retry_delay ?? "1s", "retry_delay", { allowZero: true }),
+    maxRetryWaitMs: timerMs(given.max_retry_wait ?? "5m", "max_retry_wait", { allowZero: true }),
     maxRedirects: given.max_redirects ?? 10,
     maxResponseBytes: given.max_response_bytes ?? 64 * 1024 * 1024,
     verify: flag.safeParse(given.verify).data ?? given.verify ?? true,

@@ -1,10 +1,9 @@
 import { setMaxListeners } from "node:events";
-import { readFile } from "node:fs/promises";
 import { Agent as HttpAgent } from "node:http";
 import { Agent as HttpsAgent } from "node:https";
 import { pipeline, type Readable, type Transform } from "node:stream";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
-import { refusal } from "@millrace/core";
+import { trustOf } from "@millrace/core";
 import type { HttpRequest } from "./request.ts";
 import type { TransportSettings } from "./settings.ts";
 
@@ -92,20 +91,4 @@ function decode(body: Readable, headers: Headers): Readable {
   headers.delete("content-encoding");
   headers.delete("content-length");
   return pipeline(body, decoder(), () => {});
-}
-
-async function trustOf(
-  verify: boolean | string,
-): Promise<{ rejectUnauthorized?: false; ca?: Buffer }> {
-  if (typeof verify === "boolean") return verify ? {} : { rejectUnauthorized: false };
-  try {
-    return { ca: await readFile(verify) };
-  } catch (error) {
-    throw refusal(
-      "http/ca-unreadable",
-      `The CA bundle "${verify}" cannot be read.`,
-      "Set the connection's verify to true, false or the path of a PEM file.",
-      error,
-    );
-  }
 }

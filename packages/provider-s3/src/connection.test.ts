@@ -1,11 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { readFile, writeFile } from "node:fs/promises";
+import { Socket } from "node:net";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { inspect } from "node:util";
-import { withHook } from "@millrace/core";
+import { defineHook, withHook } from "@millrace/core";
 import { hookSpecOf } from "@millrace/core/engine";
-import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import {
   MIB,
@@ -21,17 +22,22 @@ import { s3Connection, settingsOf } from "./connection.ts";
 import { s3 } from "./index.ts";
 
 const keys = { login: "id", password: "secret" };
-const parse = (given) => settingsOf(s3Connection.parse(given));
+const parse = (given) =>
+  withHook(
+    defineHook({ name: "s3", connection: s3Connection, open: settingsOf }),
+    given,
+    (read) => read,
+  );
 
-test("Amazon is the default, and an endpoint puts the bucket in the path", () => {
-  expect(parse(keys)).toMatchObject({
+test("Amazon is the default, and an endpoint puts the bucket in the path", async () => {
+  expect(await parse(keys)).toMatchObject({
     endpoint: undefined,
     forcePathStyle: false,
     timeoutMs: 60_000,
   });
   const custom = { ...keys, endpoint_url: "http://store:9000" };
-  expect(parse(custom).forcePathStyle).toBe(true);
-  expect(parse({ ...custom, force_path_style: "False" }).forcePathStyle).toBe(false);
+  expect((await parse(custom)).forcePathStyle).toBe(true);
+  expect((await parse({ ...custom, force_path_style: "False" })).forcePathStyle).toBe(false);
 });
 
 test.each([
@@ -42,8 +48,8 @@ test.each([
   { ...keys, host: "http://store/", port: 9000 },
   { login: " id ", password: "secret\n", endpoint_url: " http://store:9000 ", profile_name: "" },
   { ...keys, host: null, endpoint_url: "http://store:9000", profile_name: " ", anonymous: false },
-])("%j names the same keys and store", (given) => {
-  expect(parse(given)).toMatchObject({
+])("%j names the same keys and store", async (given) => {
+  expect(await parse(given)).toMatchObject({
     identity: { kind: "keys", accessKeyId: "id", secretAccessKey: "secret" },
     endpoint: "http://store:9000/",
   });
@@ -62,9 +68,10 @@ test.each([
   [{ ...keys, endpoint: "http://store:9000" }, "s3/unknown-setting"],
   [{ ...keys, endpointUrl: "http://store:9000" }, "s3/unknown-setting"],
   [{ ...keys, region: "eu-west-1" }, "s3/unknown-setting"],
+  [{ ...keys, timeout: 0 }, "duration/invalid"],
   [{ ...keys, region_name: "EU (Ireland)" }, "s3/invalid-region"],
-])("%j is refused as %s", (given, code) => {
-  expect(() => parse(given)).toThrow(expect.objectContaining({ code }));
+])("%j is refused as %s", async (given, code) => {
+  await expect(parse(given)).rejects.toMatchObject({ code });
 });
 
 test("the form has a title for each field, and hides the secrets", () => {
@@ -75,6 +82,14 @@ test("the form has a title for each field, and hides the secrets", () => {
   expect(fields.use_ambient_credentials.type).toBe("boolean");
   expect(hookSpecOf(s3).aliases).toEqual(["aws"]);
 });
+
+/** Lets the client's timer of five seconds run out now that the request has arrived, and no sooner. */
+function staySilent(_, response) {
+  const { calls, contexts } = vi.mocked(Socket.prototype).setTimeout.mock;
+  const last = contexts.findLastIndex(({ localPort }) => localPort === response.socket.remotePort);
+  if (calls[last]?.[0] === 5000) contexts[last].emit("timeout");
+  return response;
+}
 
 describe.skipIf(noStore)("signing in", () => {
   const check = async (changes, options?) => hookSpecOf(s3).test(await open(changes, options));
@@ -157,20 +172,21 @@ describe.skipIf(noStore)("signing in", () => {
   });
 
   test.each([
-    ["falls silent", (_, response) => response, "s3/network", "200ms"],
-    ["hangs up", (_, response) => response.destroy(), "s3/network", "60s"],
-    ["is overloaded", (_, response) => refuse(response, 503, "SlowDown"), "s3/unavailable", "60s"],
-  ])(
-    "a store that %s is tried again, and the failure is retryable",
-    async (_, act, code, timeout) => {
-      const { endpoint_url, requests } = await relay(act);
-      await expect(check({ endpoint_url, timeout, retries: 1 })).rejects.toMatchObject({
-        code,
-        retryable: true,
-      });
-      await expect.poll(() => requests).toHaveLength(2);
-    },
-  );
+    ["falls silent", staySilent, "s3/network"],
+    ["hangs up", (_, response) => response.destroy(), "s3/network"],
+    ["is overloaded", (_, response) => refuse(response, 503, "SlowDown"), "s3/unavailable"],
+  ])("a store that %s is tried again, and the failure is retryable", async (_, act, code) => {
+    const timers = vi.spyOn(Socket.prototype, "setTimeout").mockImplementation(function (_, fire) {
+      return fire ? this.once("timeout", fire) : this;
+    });
+    onTestFinished(() => timers.mockRestore());
+    const { endpoint_url, requests } = await relay(act);
+    await expect(check({ endpoint_url, timeout: "5s", retries: 1 })).rejects.toMatchObject({
+      code,
+      retryable: true,
+    });
+    expect(requests).toHaveLength(2);
+  });
 
   test.each([200, 403, 404])(
     "a web page with status %i is not taken for a store",
@@ -209,7 +225,7 @@ describe.skipIf(noStore)("signing in", () => {
     await check({ endpoint_url, verify: cert });
     await check({ endpoint_url, verify: false });
     await expect(check({ verify: `${cert}.missing` })).rejects.toMatchObject({
-      code: "s3/ca-unreadable",
+      code: "connection/ca-unreadable",
     });
   });
 });

@@ -1,4 +1,4 @@
-import { type Duration, type MillraceError, parseDuration, refusal } from "@millrace/core";
+import { type MillraceError, refusal, timerMs } from "@millrace/core";
 import { z } from "zod";
 
 // Extras are text when they come from a URI, and Python writes its booleans with a capital.
@@ -57,13 +57,13 @@ const fields = z.looseObject({
   }),
 });
 
-/** Drops the fields that were left blank, and moves Airflow's other spellings to our own. */
+/** Takes the spaces off pasted values, and moves Airflow's other spellings to our own. */
 function normalise(settings: unknown): unknown {
   if (typeof settings !== "object" || settings === null) return settings;
   const given = Object.fromEntries(
     Object.entries(settings)
       .map(([name, value]) => [name, typeof value === "string" ? value.trim() : value])
-      .filter(([, value]) => value !== "" && value !== null && value !== undefined),
+      .filter(([, value]) => value !== ""),
   );
   return {
     login: given.aws_access_key_id,
@@ -101,18 +101,15 @@ export interface S3Settings {
   readonly verifyEtag: boolean;
 }
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
 export function settingsOf(connection: S3Connection): S3Settings {
   checkNames(connection);
   const endpoint = endpointOf(connection);
-  const timeout = (connection.timeout ?? "60s").replace(/\d$/, "$&s") as Duration;
   return {
     identity: identityOf(connection),
     region: regionOf(connection),
     endpoint,
     forcePathStyle: connection.force_path_style ?? endpoint !== undefined,
-    timeoutMs: Math.min(parseDuration(timeout, "timeout"), LONGEST_TIMER_MS),
+    timeoutMs: timerMs(connection.timeout ?? "60s", "timeout"),
     retries: connection.retries ?? 4,
     verify: flag.safeParse(connection.verify).data ?? connection.verify ?? true,
     verifyEtag: connection.verify_etag ?? true,

@@ -1,4 +1,4 @@
-import { MillraceError, refusal } from "@millrace/core";
+import { isTlsFailure, MillraceError, refusal } from "@millrace/core";
 
 interface SdkError extends Error {
   code?: string;
@@ -69,7 +69,7 @@ export function explain(thrown: unknown, action: string): MillraceError {
 }
 
 function transportError(action: string, code: string, message: string): MillraceError {
-  if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY|^ERR_SSL|^EPROTO$/.test(code)) {
+  if (isTlsFailure(code)) {
     return refusal(
       "s3/tls",
       `${action} failed to set up a trusted, encrypted connection (${code}).`,

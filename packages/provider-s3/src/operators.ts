@@ -1,6 +1,7 @@
 import {
   defineOperator,
   defineSensor,
+  fileNameOf,
   MillraceError,
   type Operator,
   type Poke,
@@ -43,12 +44,6 @@ export const downloadFile: Operator<Download, string> = defineOperator({
     return saved;
   },
 });
-
-/** Keeps the end of the key, since readers go by the extension, but nothing that a glob would read. */
-function fileNameOf(key: string): string {
-  const name = key.slice(key.lastIndexOf("/") + 1).slice(-60);
-  return name.replace(/[^\p{L}\p{N}.=-]/gu, "_").replace(/^\.+/, "") || "download";
-}
 
 export const copyObject: Operator<Connected & Copy, S3Object> = defineOperator({
   name: "copyObject",

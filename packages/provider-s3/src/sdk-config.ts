@@ -1,8 +1,7 @@
-import { readFile } from "node:fs/promises";
 import { Agent as HttpAgent } from "node:http";
 import { Agent as HttpsAgent } from "node:https";
 import type { S3ClientConfig } from "@aws-sdk/client-s3";
-import { refusal } from "@millrace/core";
+import { trustOf } from "@millrace/core";
 import type { Identity, S3Settings } from "./connection.ts";
 
 type Mask = (secret: string) => void;
@@ -73,20 +72,4 @@ async function signingOf(identity: Identity, region: string, mask: Mask): Promis
   const { defaultProvider } = await import("@aws-sdk/credential-provider-node");
   const provide = defaultProvider(options);
   return { credentials: async () => masked(await provide()) };
-}
-
-async function trustOf(
-  verify: boolean | string,
-): Promise<{ rejectUnauthorized?: false; ca?: Buffer }> {
-  if (typeof verify === "boolean") return verify ? {} : { rejectUnauthorized: false };
-  try {
-    return { ca: await readFile(verify) };
-  } catch (error) {
-    throw refusal(
-      "s3/ca-unreadable",
-      `The CA bundle "${verify}" cannot be read.`,
-      "Set the connection's verify to true, false or the path of a PEM file.",
-      error,
-    );
-  }
 }

@@ -1,6 +1,7 @@
 import type { TaskContext } from "../attempt/context.ts";
 import { type brand, hiddenSlot } from "../brand.ts";
 import { refusal } from "../errors.ts";
+import { isRecord } from "../json.ts";
 import { jsonSchemaOf, type Output, type Schema, validate } from "../schema.ts";
 
 export interface HookSpec<S extends Schema, H> {
@@ -8,7 +9,10 @@ export interface HookSpec<S extends Schema, H> {
   name: string;
   /** Other connection types that this hook serves, such as Airflow's name for the same service. */
   aliases?: readonly string[];
-  /** Validates the connection's extras and its `host`, `port`, `login`, `password`, `schema`. */
+  /**
+   * Validates the connection's extras and its `host`, `port`, `login`, `password`, `schema`.
+   * Those that are "", null or undefined are left out first, so a blank field counts as not set.
+   */
   connection: S;
   open(connection: Output<S>, ctx: TaskContext): H | Promise<H>;
   close?(hook: H): void | Promise<void>;
@@ -69,7 +73,7 @@ export async function openWithSettings<H>(
     const value: unknown = Object(settings)[name];
     if (Object(field).writeOnly && typeof value === "string" && value !== "") ctx.mask(value);
   }
-  const checked = await validate(spec.connection, settings);
+  const checked = await validate(spec.connection, withoutBlanks(settings));
   if (checked.problems !== undefined) {
     throw refusal(
       "connection/invalid",
@@ -79,4 +83,12 @@ export async function openWithSettings<H>(
   }
   const hook = await spec.open(checked.value, ctx);
   return { hook, close: async () => spec.close?.(hook) };
+}
+
+/** Exports and forms hold "" or null in the fields that nobody filled in. */
+function withoutBlanks(settings: unknown): unknown {
+  if (!isRecord(settings)) return settings;
+  return Object.fromEntries(
+    Object.entries(settings).filter(([, value]) => value !== "" && value != null),
+  );
 }

@@ -30,6 +30,12 @@ test.each(["me:hunter2@db.test", "echo://me:hunter2@", { password: "hunter2" }])
   },
 );
 
+test("a hook's schema sees no blank setting", async () => {
+  const kept = { host: "h", password: " ", port: 0, verify: false };
+  const given = { ...kept, login: "", schema: null, mode: undefined };
+  expect(await withHook(echo, given, (settings) => settings)).toStrictEqual(kept);
+});
+
 test("withHook closes the hook when the work throws", async () => {
   const close = vi.fn();
   const type = defineHook({ name: "t", connection, open: () => "client", close });

@@ -1,5 +1,5 @@
 /** Node fires a longer timer at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** `setTimeout` for delays of any length; an infinite one sets no timer. Returns its undoing. */
 export function setLongTimeout(fire: () => void, ms: number): () => void {

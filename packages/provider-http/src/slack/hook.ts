@@ -4,7 +4,7 @@ import { HttpStatusError } from "../errors.ts";
 import { readWhole } from "../replies.ts";
 import { buildRequest } from "../request.ts";
 import { Session } from "../session.ts";
-import { addressFields, transportFields, transportSettings, withoutBlanks } from "../settings.ts";
+import { addressFields, transportFields, transportSettings } from "../settings.ts";
 import { openTransport } from "../transport.ts";
 import { baseUrl, joinPaths, parseUrl } from "../urls.ts";
 import { escapeSlack } from "./message.ts";
@@ -18,32 +18,29 @@ export interface SlackHook {
 
 const { timeout, retries, retry_delay, max_retry_wait, verify, trust_env } = transportFields;
 
-const slackConnection = z.preprocess(
-  withoutBlanks,
-  z.object({
-    password: z.string().optional().meta({
-      title: "Webhook URL or token",
-      description: "The whole URL, or the part after /services/.",
-      writeOnly: true,
-    }),
-    host: z.string().optional().meta({
-      title: "Host",
-      description: "What stands before a token. Default hooks.slack.com/services.",
-    }),
-    ...addressFields,
-    webhook_token: z.string().optional().meta({
-      title: "Webhook token",
-      description: "Where older Airflow connections keep it. Prefer the password.",
-      writeOnly: true,
-    }),
-    timeout,
-    retries,
-    retry_delay,
-    max_retry_wait,
-    verify,
-    trust_env,
+const slackConnection = z.object({
+  password: z.string().optional().meta({
+    title: "Webhook URL or token",
+    description: "The whole URL, or the part after /services/.",
+    writeOnly: true,
   }),
-);
+  host: z.string().optional().meta({
+    title: "Host",
+    description: "What stands before a token. Default hooks.slack.com/services.",
+  }),
+  ...addressFields,
+  webhook_token: z.string().optional().meta({
+    title: "Webhook token",
+    description: "Where older Airflow connections keep it. Prefer the password.",
+    writeOnly: true,
+  }),
+  timeout,
+  retries,
+  retry_delay,
+  max_retry_wait,
+  verify,
+  trust_env,
+});
 
 export function webhookUrl(connection: z.output<typeof slackConnection>): URL {
   const token = (connection.password ?? connection.webhook_token)?.trim();

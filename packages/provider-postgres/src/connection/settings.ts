@@ -9,17 +9,9 @@ const optional = (title: string, description: string) =>
 // Extras that come from a URI are strings.
 const wholeNumber = (min: number, max: number) => z.coerce.number().int().min(min).max(max);
 
-/** Exports and forms hold "" or null in the fields that nobody filled in. */
-function withoutBlanks(settings: unknown): unknown {
-  if (typeof settings !== "object" || settings === null) return settings;
-  return Object.fromEntries(
-    Object.entries(settings).filter(([, value]) => value !== "" && value !== null),
-  );
-}
-
 /** The extras have libpq's names, which are also the ones that Airflow connections carry. */
 export function settingsSchema(defaultPort: number) {
-  const fields = z
+  return z
     .looseObject({
       host: required().meta({ title: "Host", description: "A name, address or socket folder." }),
       port: wholeNumber(1, 65_535).default(defaultPort).meta({ title: "Port" }),
@@ -55,7 +47,6 @@ export function settingsSchema(defaultPort: number) {
         }
       }
     });
-  return z.preprocess(withoutBlanks, fields);
 }
 
 export type Settings = z.output<ReturnType<typeof settingsSchema>>;

@@ -5,7 +5,7 @@ import { createClient } from "./client.ts";
 export const service = defineHook({
   name: "acme_name",
   // The connection form is made from this schema. A key other than host, port, login, password
-  // and schema is one of the connection's extras.
+  // and schema is one of the connection's extras. A blank field arrives as undefined.
   connection: z.object({
     url: z.url({ protocol: /^https?$/ }).meta({ title: "API address" }),
     password: z
