@@ -21,6 +21,16 @@ describe.each(databases)("on $name", (database) => {
     expect(seen).toEqual(["a1", "b1", "a2", "c2"]);
   });
 
+  test("marking a task of a run that has not started does not hold it to an old version", async () => {
+    const [world, seen] = [await createWorld(database), []];
+    await world.load(version(seen, 1));
+    const run = await world.trigger();
+    await world.load(version(seen, 2));
+    await world.mark(run, "a", "success");
+    await world.settle();
+    expect(seen).toEqual(["b2"]);
+  });
+
   test.each([
     [false, ["a2", "c2"], { a: "success", b: "removed", c: "success" }],
     [true, ["a1"], { a: "success", b: "success" }],

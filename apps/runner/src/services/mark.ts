@@ -13,7 +13,7 @@ import { getRun } from "../store/runs.ts";
 import type { Tx } from "../store/store.ts";
 import type { RunRow } from "../store/tables.ts";
 import { emitTaskState, endRun } from "./advance-run.ts";
-import { requireInstance } from "./lookup.ts";
+import { requireDag, requireInstance } from "./lookup.ts";
 import { reopenRun } from "./reopen-run.ts";
 import { closeIdleTries } from "./reset-instances.ts";
 import { adoptVersion } from "./start-run.ts";
@@ -39,7 +39,8 @@ export async function markTask(
       "Create another backfill to run its interval.",
     );
   }
-  const run = await adoptVersion(tx, stored, stored.version);
+  const { version } = stored.started_at === null ? await requireDag(tx.db, stored.dag_id) : stored;
+  const run = await adoptVersion(tx, stored, version);
   const row = await requireInstance(tx, run, taskId, mapIndex);
   const items = row.width ? await listItems(tx.db, run.id, taskId) : [];
   await setStates(tx, [row, ...items.filter((item) => item.state !== state)], state);
