@@ -1,4 +1,4 @@
-import { defineSensor, each } from "@millrace/core";
+import { each } from "@millrace/core";
 import { describe, expect, test } from "vitest";
 import { briefError } from "../src/brief-error.ts";
 import { toldToStop } from "../src/engine/running-jobs.ts";
@@ -8,7 +8,7 @@ import { queueIfReady } from "../src/store/deliveries.ts";
 import { findInstance } from "../src/store/instances.ts";
 import { getRun } from "../src/store/runs.ts";
 import { databases } from "./stores.ts";
-import { createWorld, dagOf, fail, nameOf } from "./world.ts";
+import { createWorld, dagOf, fail, nameOf, neverDone } from "./world.ts";
 
 const failsFirst = (_, ctx) => ctx.tryNumber === 1 && fail();
 /** a, then b, then c. */
@@ -100,7 +100,6 @@ describe.each(databases)("on $name", (database) => {
       expect(await world.log(run, "b", 1)).toContain("This try was stopped");
     });
 
-    const never = defineSensor({ name: "never", poke: async () => ({ done: false }) });
     test.each([
       ["a slot", chain(undefined, { pool: "later" })],
       ["a retry", chain(fail, { retries: 1 })],
@@ -109,7 +108,7 @@ describe.each(databases)("on $name", (database) => {
         (dag) =>
           dag.chain(
             dag.task("a", {}, () => {}),
-            dag.add("b", never, {}),
+            dag.add("b", neverDone, {}),
           ),
       ],
     ])("a task that waits for %s does not start beside its cleared parent", async (_, build) => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { databases } from "./stores.ts";
-import { createWorld, dagOf } from "./world.ts";
+import { createWorld, dagOf, isTry } from "./world.ts";
 
 const DAILY = { schedule: "@daily", catchup: true, startDate: "2024-01-07" };
 const MINUTELY = { schedule: "* * * * *" };
@@ -164,7 +164,6 @@ describe.each(databases)("on $name", (database) => {
         { deadline: "10m", onFailure: ({ error }) => void alerts.push(error.message), ...config },
         build,
       );
-    const isTry = (job) => job.request.work.kind === "try";
 
     test("a late run alerts once and goes on, and so does one that never started", async () => {
       const [world, alerts] = [await createWorld(database), []];

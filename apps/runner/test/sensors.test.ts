@@ -1,9 +1,7 @@
-import { defineSensor, triggerDag, waitForTask, waitUntil } from "@millrace/core";
+import { triggerDag, waitForTask, waitUntil } from "@millrace/core";
 import { describe, expect, test } from "vitest";
 import { databases } from "./stores.ts";
-import { createWorld, dagOf, fail, nameOf } from "./world.ts";
-
-const never = defineSensor({ name: "never", poke: async () => ({ done: false }) });
+import { createWorld, dagOf, fail, nameOf, neverDone } from "./world.ts";
 
 describe.each(databases)("on $name", (database) => {
   async function sensing(sensor, options, taskOptions, ...others) {
@@ -32,7 +30,7 @@ describe.each(databases)("on $name", (database) => {
     ["between pokes", () => false],
     ["during a poke", () => true],
   ])("a crash %s costs it no try, and its patience runs on", async (_, isHeld) => {
-    const { world, run } = await sensing(never, { giveUpAfter: "1h" });
+    const { world, run } = await sensing(neverDone, { giveUpAfter: "1h" });
     await world.settle(isHeld);
     await world.crash();
     world.pass("59m");
@@ -45,7 +43,7 @@ describe.each(databases)("on $name", (database) => {
   });
 
   test("a clear ends the open try, and renews its patience", async () => {
-    const { world, run } = await sensing(never, { giveUpAfter: "1h", onGiveUp: "skip" });
+    const { world, run } = await sensing(neverDone, { giveUpAfter: "1h", onGiveUp: "skip" });
     await world.settle();
     world.pass("2h");
     await world.clear(run);

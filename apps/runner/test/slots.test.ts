@@ -1,12 +1,11 @@
 import { each } from "@millrace/core";
 import { describe, expect, test } from "vitest";
 import { databases } from "./stores.ts";
-import { createWorld, dagOf, nameOf } from "./world.ts";
+import { createWorld, dagOf, isTry, nameOf } from "./world.ts";
 
 const range = (length) => Array.from({ length }, (_, index) => index);
 const mapOf = (dag, id, width, options) =>
   dag.task(id, { n: each(range(width)) }, ({ n }) => n, options);
-const isTry = (job) => job.request.work.kind === "try";
 const countOf = (world, prefix) => world.names().filter((name) => name.startsWith(prefix)).length;
 
 describe.each(databases)("on $name", (database) => {

@@ -4,10 +4,9 @@ import { cancelRun } from "../src/services/mark.ts";
 import { whyDag, whyRun, whyTask } from "../src/services/why.ts";
 import { findDag } from "../src/store/dags.ts";
 import { databases } from "./stores.ts";
-import { createWorld, dagOf, fail } from "./world.ts";
+import { createWorld, dagOf, fail, isTry } from "./world.ts";
 
 const nothing = () => {};
-const isTry = (job) => job.request.work.kind === "try";
 const pair = (work, options) => (dag) =>
   dag.chain(dag.task("a", {}, work, options), dag.task("b", {}, nothing));
 const apart = (options) => (dag) => ["a", "b"].map((id) => dag.task(id, {}, nothing, options));

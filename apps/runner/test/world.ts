@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { defineDag, parseDuration } from "@millrace/core";
+import { defineDag, defineSensor, parseDuration } from "@millrace/core";
 import { dagSlot, describeDag, runAttempt } from "@millrace/core/engine";
 import { onTestFinished } from "vitest";
 import { EVERY_QUEUE } from "../src/scheduling/queue-room.ts";
@@ -30,6 +30,12 @@ export function dagOf(config, build = (dag) => dag.task("a", {}, () => {})) {
 
 export function fail() {
   throw new Error("It broke.");
+}
+
+export const neverDone = defineSensor({ name: "never", poke: async () => ({ done: false }) });
+
+export function isTry(job) {
+  return job.request.work.kind === "try";
 }
 
 export function nameOf({ key }) {
