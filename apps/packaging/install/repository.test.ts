@@ -22,7 +22,7 @@ describe("a git URL", () => {
   test("shows its types", () => showsTypes(project));
   test("runs the starter and serves the UI", () => runsTheStarterAndServesPages(project));
 
-  test("brings the providers, and lets a script link them", async () => {
+  test("brings the providers, and lets a script and a third party's provider link them", async () => {
     const providers = JSON.parse(await millrace(project, "providers", "list", "-o", "json"));
     expect(providers).toContainEqual(
       expect.objectContaining({ package_name: "@millrace/provider-s3", source: "runner" }),
@@ -36,6 +36,36 @@ describe("a git URL", () => {
       'import { http } from "@millrace/provider-http"; import "@millrace/core"; console.log(http.name);',
     );
     expect(await run(project, process.execPath, "script.mjs")).toBe("http\n");
+
+    const provider = join(scratch, "third party");
+    const manifest = {
+      name: "their-provider",
+      version: "1.0.0",
+      type: "module",
+      peerDependencies: { "@millrace/core": "*" },
+    };
+    write(join(provider, "package.json"), JSON.stringify(manifest));
+    write(
+      join(provider, "index.js"),
+      'import { defineOperator } from "@millrace/core"; export const wave = defineOperator({ name: "wave", run: () => 1 });',
+    );
+    await run(provider, "npm", "pack");
+    await run(project, "npm", "install", join(provider, "their-provider-1.0.0.tgz"));
+    // The tutorial's project is a folder below the one that npm installs into.
+    await millrace(project, "init", "below");
+    const listed = await run(
+      join(project, "below"),
+      "npx",
+      "--no",
+      "millrace",
+      "providers",
+      "list",
+      "-o",
+      "json",
+    );
+    expect(JSON.parse(listed)).toContainEqual(
+      expect.objectContaining({ package_name: "their-provider", operators: ["wave"], error: null }),
+    );
   });
 });
 

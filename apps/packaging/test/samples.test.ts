@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { publishedPackages, root } from "../../../scripts/packages.mjs";
@@ -31,6 +31,12 @@ test("every TypeScript sample in the docs compiles as a module of its own", asyn
     .filter((file) => PAGES.test(file))
     .map((file) => [file, readFileSync(join(root, file), "utf8")]);
   const wrong = ["wrong.md", 'Text\n```ts\nimport { nothing } from "@millrace/core";\n```\n'];
+
+  // Its sample lies among the files of a scaffolded provider.
+  cpSync(join(root, "apps/runner/starter/provider/src"), join(project, "dags/CONTRIBUTING.md"), {
+    recursive: true,
+    filter: (path) => !path.endsWith(".test.ts"),
+  });
 
   let count = 0;
   for (const [page, text] of [...pages, wrong]) {
