@@ -27,7 +27,7 @@ test("check passes a new project, and fails on a wrong type or a file that does 
 
 test("doctor names each thing that is missing, with its remedy", async () => {
   const project = createProject({
-    "needs.ts": `export default defineDag({ id: "needs" }, (dag) => { dag.task("t", { a: variable("bucket"), b: jinja\`{{ conn.shop.host }}\` }, () => 1, { pool: "api" }); });`,
+    "needs.ts": `const kind = defineHook({ name: "kind" }); export default defineDag({ id: "needs" }, (dag) => { dag.task("t", { a: variable("bucket"), b: jinja\`{{ conn.shop.host }}\` }, (_, ctx) => ctx.hook(kind, 'in_code') ?? ctx.hook(kind, "of_" + ctx.ds), { pool: "api" }); });`,
     "broken.ts": "const = ;",
   });
   const sick = await project.run("doctor");
@@ -35,6 +35,7 @@ test("doctor names each thing that is missing, with its remedy", async () => {
   for (const text of [
     "dags/broken.ts:1",
     "connections add shop",
+    "connections add in_code",
     "variables set bucket",
     "pools set api",
     "No scheduler is running",
@@ -42,7 +43,10 @@ test("doctor names each thing that is missing, with its remedy", async () => {
     expect(sick.stdout).toContain(text);
 
   project.writeDag("broken.ts", "");
-  project.write(".env", "MILLRACE_VAR_BUCKET=lake\nMILLRACE_CONN_SHOP=postgres://host/shop\n");
+  project.write(
+    ".env",
+    "MILLRACE_VAR_BUCKET=lake\nMILLRACE_CONN_SHOP=postgres://host/shop\nMILLRACE_CONN_IN_CODE=kind://host\n",
+  );
   await project.ok("pools", "set", "api", "1");
   expect((await project.json("doctor")).map(({ check }) => check)).toEqual(
     expect.arrayContaining([

@@ -55,8 +55,20 @@ export async function describeDag(
     variables: unique(
       needs.flatMap((need) => (need.kind === "variable" && !need.optional ? need.name : [])),
     ),
-    connections: unique(needs.flatMap((need) => (need.kind === "connection" ? need.connId : []))),
+    connections: unique([
+      ...needs.flatMap((need) => (need.kind === "connection" ? need.connId : [])),
+      ...[...dag.tasks.values()].flatMap(connectionsInCode),
+    ]),
   };
+}
+
+/** The ids that a task's own code spells out, as in `ctx.hook(http, "shop")`. */
+function connectionsInCode({ work }: TaskDefinition): string[] {
+  const code = work.kind === "operator" ? "" : String(work.run);
+  return Array.from(
+    code.matchAll(/\.hook\(\s*[\w$.]+,\s*"([^"\\]+)"\s*\)/g),
+    ([, id]) => id as string,
+  );
 }
 
 function describeTask({
