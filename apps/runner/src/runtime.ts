@@ -11,7 +11,7 @@ import type { ValidateParams } from "./services/trigger.ts";
 import type { Store } from "./store/store.ts";
 
 /** Callbacks have children of their own, so that an alert goes out however busy the tasks are. */
-export type PoolName = "tasks" | "callbacks" | "errands";
+type PoolName = "tasks" | "callbacks" | "errands";
 
 /** The long-lived parts of one process, wired together. None starts a child before it is used. */
 export interface Runtime {

@@ -167,7 +167,7 @@ test.each(stores)(
       ["end_date_lte=2024-03-06", []],
       ["run_type=manual&run_type=backfill", ["manual"]],
     ]) {
-      const { dag_runs } = (await api(`GET dags/chain/dagRuns?${filter}`)).body;
+      const { dag_runs } = (await api(`GET dags/chain/dagRuns?${String(filter)}`)).body;
       expect(
         dag_runs.map((each) => each.run_type),
         filter,

@@ -124,6 +124,15 @@ describe.each(databases)("on $name", (database) => {
     expect(daysRun(world)).toEqual([9, 1, 2, 3]);
   });
 
+  test("one that has ended is not relabelled as cancelled", async () => {
+    const world = await daily();
+    const { backfill } = await world.backfill("2024-01-01", "2024-01-02");
+    await world.settle();
+    await expect(world.store.write((tx) => cancelBackfill(tx, backfill.id))).rejects.toMatchObject({
+      code: "backfill/ended",
+    });
+  });
+
   test.each([
     ["backfill/no-schedule", {}, "2024-01-01", "2024-01-02"],
     ["backfill/invalid-span", DAILY, "2024-01-02", "2024-01-01"],

@@ -113,3 +113,16 @@ test("a secret in a description is masked in lists", async () => {
   expect(await project.json("pools", "get", "api")).toMatchObject([{ description: "key ***" }]);
   expect(await project.json("dags", "list")).toMatchObject([{ description: "key ***" }]);
 });
+
+test("a clear finds a task by the run's own code, and a date with no run says how it was read", async () => {
+  const zoned = (task) =>
+    `export default defineDag({ id: "d", schedule: "@daily", timezone: "Asia/Seoul" }, (dag) => { dag.task("${task}", {}, () => 1); });`;
+  const project = createProject({ "d.ts": zoned("old") });
+  await project.ok("dags", "test", "d", "2024-01-01");
+  project.writeDag("d.ts", zoned("renamed"));
+  const clear = await project.ok("tasks", "clear", "d", "-t", "old", "--keep-version", "--dry-run");
+  expect(clear.stdout).toMatch(/old +success/);
+  expect((await project.run("why", "d", "2024-02-01")).stderr).toContain(
+    "Asia/Seoul, that date is 2024-01-31T15:00:00Z",
+  );
+});

@@ -19,7 +19,7 @@ import { expect, onTestFinished } from "vitest";
 export const bin = fileURLToPath(new URL("../bin/millrace.js", import.meta.url));
 
 /** What most DAG files in tests import. */
-export const prelude = `import { asset, bash, defineDag, defineHook, each, jinja, sh, triggerDag, variable, waitForFile, waitForTask } from "@millrace/core"; import * as fs from "node:fs"; import { setTimeout as sleep } from "node:timers/promises"; const note = (name, text = "") => fs.appendFileSync(name, text + "\\n"); const until = async (name) => { while (!fs.existsSync(name)) await sleep(20); };`;
+const prelude = `import { asset, bash, defineDag, defineHook, each, jinja, sh, triggerDag, variable, waitForFile, waitForTask } from "@millrace/core"; import * as fs from "node:fs"; import { setTimeout as sleep } from "node:timers/promises"; const note = (name, text = "") => fs.appendFileSync(name, text + "\\n"); const until = async (name) => { while (!fs.existsSync(name)) await sleep(20); };`;
 
 /** A press that follows another too closely counts as the same one. */
 export async function pressCtrlC({ child }) {

@@ -55,7 +55,6 @@ export {
 } from "./connections/fields.ts";
 export {
   formatConnectionUri,
-  parseConnection,
   parseConnectionUri,
   readAirflowUri,
 } from "./connections/uri.ts";

@@ -1,22 +1,15 @@
 import { refusal } from "@millrace/core";
-import { MASK } from "@millrace/core/engine";
+import { isExactJson, MASK } from "@millrace/core/engine";
 
-function isRecord(value: unknown): value is Record<string, unknown> {
+function isContainer(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null;
-}
-
-/** For `JSON.parse` and `JSON.stringify`: throws on a number that parsing may have rounded. */
-export function refuseRounded(_key: string, value: unknown): unknown {
-  if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER)
-    throw new RangeError();
-  return value;
 }
 
 /** Undefined unless the text is a JSON object or list that can be written again without loss. */
 function parseContainer(text: unknown): unknown {
   try {
-    const value: unknown = JSON.parse(String(text), refuseRounded);
-    return isRecord(value) ? value : undefined;
+    const value: unknown = JSON.parse(String(text));
+    return isContainer(value) && isExactJson(value) ? value : undefined;
   } catch {
     return undefined;
   }
@@ -32,7 +25,7 @@ export function keepSecrets<T>(field: string, sent: T, shown: unknown, stored: u
   if (shown === MASK || !text.includes(MASK) || !JSON.stringify(shown ?? null).includes(MASK))
     return sent;
 
-  if (isRecord(sent) && !Array.isArray(sent) && isRecord(shown) && isRecord(stored)) {
+  if (isContainer(sent) && !Array.isArray(sent) && isContainer(shown) && isContainer(stored)) {
     const kept = Object.entries(sent).map(([key, value]) => {
       const isUntraced = !Object.hasOwn(stored, key) && JSON.stringify([key, value]).includes(MASK);
       if (isUntraced) throw maskedValue(field);

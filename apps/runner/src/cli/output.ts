@@ -4,7 +4,7 @@ import { asYaml } from "./export-files.ts";
 import { formatTable } from "./table.ts";
 import { print, tell } from "./terminal.ts";
 
-export type Format = "table" | "json" | "yaml" | "plain";
+type Format = "table" | "json" | "yaml" | "plain";
 
 export interface OutputOptions {
   readonly output: Format;

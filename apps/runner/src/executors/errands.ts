@@ -4,7 +4,7 @@ import type { Vault } from "../secrets/vault.ts";
 import type { Commands } from "../worker/commands.ts";
 import { listenersFor, TryLog } from "./try-log.ts";
 
-export interface ErrandOptions {
+interface ErrandOptions {
   /** The call is stopped after this long, and throws the error. */
   readonly afterMs: number;
   readonly error: Error;

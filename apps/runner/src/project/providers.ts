@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { runnerDir } from "./installation.ts";
 import { unmetCore } from "./needed-core.ts";
 import { findPackage, readManifest } from "./packages.ts";
@@ -16,7 +16,7 @@ export interface InstalledProvider {
 
 /** The dependencies of the project and of the runner that name core as a peer. The project's own copy wins. */
 export function findProviders({ home }: Project): InstalledProvider[] {
-  const asked = existsSync(join(home, "package.json")) ? dependenciesOf(home) : [];
+  const asked = askedFor(home);
   const names = new Set([...dependenciesOf(runnerDir), ...asked]);
   return [...names].sort().flatMap((name) => {
     const [own, runners] = [findPackage(home, name), findPackage(runnerDir, name)];
@@ -36,6 +36,12 @@ export function findProviders({ home }: Project): InstalledProvider[] {
       error,
     };
   });
+}
+
+/** From the nearest package.json, which is the one that `npm install` adds to. */
+function askedFor(folder: string): string[] {
+  if (existsSync(join(folder, "package.json"))) return dependenciesOf(folder);
+  return dirname(folder) === folder ? [] : askedFor(dirname(folder));
 }
 
 function dependenciesOf(folder: string): string[] {

@@ -4,7 +4,9 @@ import { type BackfillStep, planBackfill, type Reprocess } from "../scheduling/b
 import { serialiseConf } from "../scheduling/conf.ts";
 import {
   type BackfillRow,
+  backfillState,
   cancelUnstartedRuns,
+  countBackfillRuns,
   findBackfill,
   insertBackfill,
 } from "../store/backfills.ts";
@@ -150,6 +152,13 @@ async function requireBackfill(db: Db, id: number): Promise<BackfillRow> {
 /** Its queued runs fail, and the intervals that never ran are gaps again. Runs under way go on to their end. */
 export async function cancelBackfill(tx: Tx, id: number): Promise<BackfillRow> {
   const backfill = await requireBackfill(tx.db, id);
+  const state = backfillState(backfill, await countBackfillRuns(tx.db, id));
+  if (state === "success" || state === "failed")
+    throw refusal(
+      "backfill/ended",
+      `Backfill ${id} has ended already, as ${state}.`,
+      "There is nothing to cancel.",
+    );
   for (const run of await cancelUnstartedRuns(tx.db, id, backfill.cancelled_at ?? tx.now))
     await endRunByHand(tx, run, "failed");
   tx.announce("progress");

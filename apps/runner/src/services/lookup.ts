@@ -1,5 +1,6 @@
 import { didYouMean, refusal } from "@millrace/core";
 import { parseInstant, unknownTask } from "@millrace/core/engine";
+import { isoTime } from "../iso-time.ts";
 import { listed } from "../scheduling/reasons.ts";
 import { listLoadErrors } from "../store/dag-files.ts";
 import { findDag, listDags } from "../store/dags.ts";
@@ -54,16 +55,13 @@ async function requireRuns(
 ): Promise<[RunRow, ...RunRow[]]> {
   const named = await findRun(reader.db, dag.dag_id, runIdOrDate);
   if (named) return [named];
-  if (/^\d{4}-/.test(runIdOrDate)) {
-    const { timezone } = (await reader.version(dag.version)).manifest.timetable;
-    const [newest, ...others] = await listRunsAt(
-      reader.db,
-      dag.dag_id,
-      parseInstant(runIdOrDate, timezone, "The date"),
-    );
-    if (newest) return [newest, ...others];
-  }
-  throw unknownRun(dag.dag_id, runIdOrDate);
+  if (!/^\d{4}-/.test(runIdOrDate)) throw unknownRun(dag.dag_id, runIdOrDate);
+  const { timezone } = (await reader.version(dag.version)).manifest.timetable;
+  const instant = parseInstant(runIdOrDate, timezone, "The date");
+  const [newest, ...others] = await listRunsAt(reader.db, dag.dag_id, instant);
+  if (newest) return [newest, ...others];
+  const reading = ` In the DAG's time zone, ${timezone}, that date is ${isoTime(instant)}.`;
+  throw unknownRun(dag.dag_id, runIdOrDate, reading);
 }
 
 export async function requireRun(
@@ -90,10 +88,10 @@ export async function requireRunToChange(
   );
 }
 
-export function unknownRun(dagId: string, runId: string): Error {
+export function unknownRun(dagId: string, runId: string, note = ""): Error {
   return refusal(
     "run/unknown",
-    `DAG "${dagId}" has no run "${runId}".`,
+    `DAG "${dagId}" has no run "${runId}".${note}`,
     `List its runs with: millrace dags list-runs ${dagId}`,
   );
 }

@@ -5,7 +5,7 @@ import type { Db } from "../store/tables.ts";
 const OVERDUE_MS = 60_000;
 
 /** The run that calls for a look, where there is one, and since when. */
-export interface Sign {
+interface Sign {
   readonly runId: string | null;
   readonly since: number;
 }

@@ -12,7 +12,7 @@ export interface LoadError {
   readonly remedy: string;
 }
 
-export interface DeclaredDag {
+interface DeclaredDag {
   readonly id: string;
   readonly location: string;
 }

@@ -29,7 +29,7 @@ export function listRuns(db: Db, filter: RunFilter & { limit?: number }): Promis
   return (filter.limit === undefined ? query : query.limit(filter.limit)).execute();
 }
 
-export interface TimeBound {
+interface TimeBound {
   readonly column: "interval_start" | "run_after" | "started_at" | "ended_at";
   readonly is: "<" | "<=" | ">" | ">=";
   readonly time: number;

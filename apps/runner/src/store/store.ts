@@ -12,7 +12,7 @@ export type Dialect = "sqlite" | "postgres";
  * at. "progress": a run or a log changed. "secrets": a connection or a variable changed.
  */
 export const channels = ["work", "progress", "secrets"] as const;
-export type Channel = (typeof channels)[number];
+type Channel = (typeof channels)[number];
 
 export interface Reader {
   readonly db: Db;

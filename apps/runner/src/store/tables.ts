@@ -3,13 +3,13 @@
 import type { CallbackName, RunState, RunType, TaskState } from "@millrace/core/engine";
 import type { Generated, Kysely, Selectable } from "kysely";
 
-export type Flag = 0 | 1;
+type Flag = 0 | 1;
 
 /** "removed": the run's version no longer has this task, or its list no longer has this item. */
 export type InstanceState = TaskState | "removed";
 
 /** "broken": its file fails to load. "missing": no file declares it any more. */
-export type DagStatus = "active" | "broken" | "missing";
+type DagStatus = "active" | "broken" | "missing";
 
 /** The order in which runs get slots. */
 export const Lane = { regular: 0, backfill: 1 } as const;

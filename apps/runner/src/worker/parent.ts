@@ -2,7 +2,7 @@ import { type AttemptQueries, fromErrorRecord } from "@millrace/core/engine";
 import type { Inband, ToChild, ToParent } from "./messages.ts";
 
 /** The child's side of its link to the runner. */
-export interface Parent {
+interface Parent {
   readonly queries: AttemptQueries;
   send(message: ToParent): void;
   write(record: Inband): void;

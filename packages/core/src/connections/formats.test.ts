@@ -2,6 +2,7 @@ import { inspect } from "node:util";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import * as engine from "../engine.ts";
+import { parseConnection } from "./uri.ts";
 import { isExactJson } from "../json.ts";
 
 const seeded = { seed: 11, numRuns: 300 };
@@ -44,7 +45,7 @@ describe("connections", () => {
         const all = new Map([["db", connection]]);
         const exported = throughJson(engine.connectionsToExport(all));
         expect(engine.connectionsFromExport(exported).get("db")).toEqual(connection);
-        expect(engine.parseConnection(JSON.stringify(exported.db))).toEqual(connection);
+        expect(parseConnection(JSON.stringify(exported.db))).toEqual(connection);
         const fromUri = engine.connectionsFromEnvFile(engine.connectionsToEnvFile(all)).get("db");
         expect(fromUri).toEqual({ ...connection, description: null });
       }),
@@ -86,7 +87,7 @@ describe("connections", () => {
     "smtp://host?from=a@b.org&via=http://relay:80",
     "smtp://host:25?from=a%40b.org&via=http://relay:80",
   ])("a query may hold a plain URL, and an @ that cannot end a password: %s", (uri) => {
-    const { extra } = engine.parseConnection(uri);
+    const { extra } = parseConnection(uri);
     expect(extra).toEqual({ from: "a@b.org", via: "http://relay:80" });
   });
 

@@ -4,7 +4,7 @@ import type { CellType, Typed } from "../cells/types.ts";
 import { RECHECK_SQL } from "../engine/failures.ts";
 import type { Session } from "../engine/session.ts";
 
-export interface Column {
+interface Column {
   readonly name: string;
   readonly type: CellType;
   /** While its cells are still a file's own: finds the file and line of a value. */

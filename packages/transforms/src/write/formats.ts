@@ -10,7 +10,7 @@ import { type Field, fieldsOf, from, type Relation } from "../plan/relation.ts";
 import type { CsvDialect } from "../read/table-file.ts";
 import { guardFormula, guardName } from "./spreadsheet.ts";
 
-export interface Target {
+interface Target {
   readonly path: string;
   readonly gzip: boolean;
 }

@@ -1,5 +1,6 @@
 import { refusal } from "@millrace/core";
 import {
+  isExactJson,
   isSecretName,
   MASK,
   type VariableEntry,
@@ -27,7 +28,7 @@ import {
   showList,
   updateMaskQuery,
 } from "../fields.ts";
-import { keepSecrets, refuseRounded } from "../kept-secrets.ts";
+import { keepSecrets } from "../kept-secrets.ts";
 import { InvalidRequest, refuseRenaming } from "../problems.ts";
 
 const given = z.strictObject({
@@ -47,12 +48,10 @@ const variableShape = z.object({
 });
 
 function asText(value: unknown): string {
-  try {
-    return typeof value === "string" ? value : JSON.stringify(value, refuseRounded);
-  } catch {
-    const msg = "It is nested too deeply or holds a number too large to be exact; send it as text";
-    throw new InvalidRequest([{ type: "inexact", loc: ["body", "value"], msg }]);
-  }
+  if (typeof value === "string") return value;
+  if (isExactJson(value)) return JSON.stringify(value);
+  const msg = "It is nested too deeply or holds a number too large to be exact; send it as text";
+  throw new InvalidRequest([{ type: "inexact", loc: ["body", "value"], msg }]);
 }
 
 function opened(vault: Vault, row: Row<"variable">): VariableEntry {

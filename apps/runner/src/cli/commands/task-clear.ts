@@ -1,11 +1,12 @@
 import { counted } from "@millrace/core";
-import { Command, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { Runtime } from "../../runtime.ts";
 import { runsToClear } from "../../scheduling/clear-selection.ts";
 import { instanceName } from "../../scheduling/reasons.ts";
 import { type ClearRequest, clearTasks, previewClear } from "../../services/clear.ts";
 import { requireRunToChange } from "../../services/lookup.ts";
 import { listRuns } from "../../store/history.ts";
+import type { Version } from "../../store/versions.ts";
 import { loadDag } from "../find-dag.ts";
 import { mapIndexOption, matchTasks, parseDate } from "../inputs.ts";
 import { withRuntime } from "../session.ts";
@@ -29,7 +30,7 @@ export function addTaskClearCommand(tasks: Command): void {
       "-t, --task-regex <pattern>",
       "the task with this id, or else those that the pattern finds",
     )
-    .option("--run-id <run>", "only in this run")
+    .addOption(new Option("--run-id <run>", "only in this run").conflicts(["startDate", "endDate"]))
     .option("-s, --start-date <date>", "only in intervals that start at or after this")
     .option("-e, --end-date <date>", "only in intervals that start at or before this")
     .option("-u, --upstream", "also the tasks before them")
@@ -51,10 +52,12 @@ export function addTaskClearCommand(tasks: Command): void {
 async function clear(runtime: Runtime, dagId: string, options: ClearOptions): Promise<void> {
   const { store } = runtime;
   const { dag, version } = await loadDag(runtime, dagId);
-  const request = {
+  const { taskRegex, keepVersion } = options;
+  const requestOn = (code: Version): ClearRequest => ({
     ...options,
-    taskIds: options.taskRegex === undefined ? undefined : matchTasks(version, options.taskRegex),
-  };
+    taskIds: taskRegex === undefined ? undefined : matchTasks(code, taskRegex),
+  });
+  const onLatest = keepVersion ? undefined : requestOn(version);
   const span = {
     from: parseDate(options.startDate, version, "--start-date"),
     to: parseDate(options.endDate, version, "--end-date"),
@@ -63,10 +66,15 @@ async function clear(runtime: Runtime, dagId: string, options: ClearOptions): Pr
     options.runId === undefined
       ? runsToClear(await listRuns(store.db, { dagId, ...span })).toReversed()
       : [await requireRunToChange(store, dag, options.runId)];
+  const clears = await Promise.all(
+    runs.map(
+      async (run) => [run, onLatest ?? requestOn(await store.version(run.version))] as const,
+    ),
+  );
 
   if (!options.yes || options.dryRun) {
     const rows: string[][] = [];
-    for (const run of runs)
+    for (const [run, request] of clears)
       for (const task of await previewClear(store, run, request))
         rows.push([run.run_id, instanceName(task), task.state]);
     if (rows.length === 0) return tell("No task matches, so there is nothing to clear.");
@@ -76,7 +84,7 @@ async function clear(runtime: Runtime, dagId: string, options: ClearOptions): Pr
   }
   const count = await store.write(async (tx) => {
     let cleared = 0;
-    for (const run of runs) cleared += (await clearTasks(tx, run.id, request)).length;
+    for (const [run, request] of clears) cleared += (await clearTasks(tx, run.id, request)).length;
     return cleared;
   });
   tell(
