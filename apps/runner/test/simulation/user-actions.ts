@@ -90,7 +90,12 @@ export function createUserActions({ store, chance, clock, referee, settings }) {
     },
     async cancelBackfill() {
       const backfill = chance.pick(await listBackfills(db));
-      if (backfill) await store.write((tx) => cancelBackfill(tx, backfill.id));
+      if (!backfill) return;
+      await store
+        .write((tx) => cancelBackfill(tx, backfill.id))
+        .catch((error) => {
+          if (error.code !== "backfill/ended") throw error;
+        });
     },
     async clean() {
       await referee.noteDeliveries();
