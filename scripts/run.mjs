@@ -81,7 +81,8 @@ switch (command) {
       "run",
       "typecheck",
       "test",
-      "--concurrency=1",
+      "--concurrency=2",
+      "--log-order=grouped",
       "--continue",
       ...args,
     ];
