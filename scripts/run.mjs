@@ -81,8 +81,7 @@ switch (command) {
       "run",
       "typecheck",
       "test",
-      "--concurrency=2",
-      "--log-order=grouped",
+      "--concurrency=1",
       "--continue",
       ...args,
     ];
