@@ -139,7 +139,7 @@ test("a long log is followed and searched, and a lost server or session is notic
   expect(await button(/^(Trigger|Clear|Mark)$/).count()).toBe(0);
 });
 
-test("a value is read again after a rerun that the page missed, and an unknown run is named", async () => {
+test("a value is read again after a rerun that the page missed over a silent link, and an unknown run is named", async () => {
   const { url, api, run, untilRun } = await startServer({
     "count.ts": `export default defineDag({ id: "count" }, (dag) => {
       dag.task("count", {}, () => { note("calls", "x"); return "size " + fs.statSync("calls").size; });
@@ -147,13 +147,17 @@ test("a value is read again after a rerun that the page missed, and an unknown r
   });
   const path = await run("count", "a", "success");
   const { page, sees, signIn } = await openPage(url);
+  await page.clock.install();
   await signIn("/dags/count/runs/a/tasks/count?tab=data");
   await sees("size 2");
-  await page.route("**/api/ui/**", (route) => route.abort());
+  // The link goes silent: what is asked meanwhile is never answered.
+  let [isSilent, unanswered] = [true, 0];
+  await page.route("**/api/ui/**", (route) => (isSilent ? void unanswered++ : route.continue()));
   await api(`POST ${path}/clear`, { dry_run: false });
   await untilRun(path, "success");
-  await page.unrouteAll();
-  await api(`PATCH ${path}`, { note: "seen" });
+  await expect.poll(() => unanswered).toBeGreaterThan(0);
+  isSilent = false;
+  await page.clock.fastForward("01:00");
   await expect.poll(() => page.locator(".value").allInnerTexts()).toEqual(["size 4"]);
 
   for (const view of ["graph", "timeline"]) {

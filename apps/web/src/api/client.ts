@@ -36,6 +36,9 @@ export function searchOf(values: object): string {
   return given.length > 0 ? `?${new URLSearchParams(given as [string, string][])}` : "";
 }
 
+/** Live updates wait for the reads under way, so one that is never answered would end them. */
+const READ_LIMIT_MS = 45_000;
+
 export async function api<R extends Route>(route: R, request: Request<R>): Promise<Reply<R>> {
   const {
     params = {},
@@ -50,6 +53,7 @@ export async function api<R extends Route>(route: R, request: Request<R>): Promi
     method,
     headers: { "content-type": "application/json" },
     body: JSON.stringify(body),
+    signal: method === "GET" ? AbortSignal.timeout(READ_LIMIT_MS) : undefined,
   }).catch(() => {
     throw new ApiError(0, {
       message: "The server does not answer.",
