@@ -152,7 +152,10 @@ test("a value is read again after a rerun that the page missed over a silent lin
   await sees("size 2");
   // The link goes silent: what is asked meanwhile is never answered.
   let [isSilent, unanswered] = [true, 0];
-  await page.route("**/api/ui/**", (route) => (isSilent ? void unanswered++ : route.continue()));
+  await page.route("**/api/ui/**", async (route) => {
+    if (isSilent) unanswered++;
+    else await route.continue();
+  });
   await api(`POST ${path}/clear`, { dry_run: false });
   await untilRun(path, "success");
   await expect.poll(() => unanswered).toBeGreaterThan(0);
