@@ -26,7 +26,7 @@ test("every route has a role, and turns away those who lack it", async () => {
         role,
       })),
   );
-  const mounted = createApp({ runtime: {} }).routes.map(
+  const mounted = createApp({ runner: {} }).routes.map(
     ({ method, path }) => `${method} ${path.replace(/:(\w+)({.+})?/g, "{$1}")}`,
   );
   // The two others are the security headers and the pages.

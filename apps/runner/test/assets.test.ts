@@ -8,7 +8,7 @@ const producer = (id, work = () => {}, inputs = {}) =>
   dagOf({ id, schedule: "@daily", pausedOnCreation: true }, (dag) =>
     dag.task("make", inputs, work, { outlets: [assets[id]] }),
   );
-const isConsumer = (job) => job.request.run.dagId === "d";
+const isConsumer = (attempt) => attempt.request.run.dagId === "d";
 
 describe.each(databases)("on $name", (database) => {
   async function consuming(schedule, ...others) {

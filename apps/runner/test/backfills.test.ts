@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { cancelBackfill } from "../src/services/backfill.ts";
+import { cancelBackfill } from "../src/actions/backfills.ts";
 import { databases } from "./stores.ts";
 import { createWorld, dagOf, fail, spanOf } from "./world.ts";
 
 const DAILY = { schedule: "@daily" };
-/** The day of the month that each started job is for. */
+/** The day of the month that each started attempt is for. */
 const daysRun = (world) =>
-  world.started.map((job) => new Date(job.request.run.intervalStart).getUTCDate());
+  world.started.map((attempt) => new Date(attempt.request.run.intervalStart).getUTCDate());
 
 describe.each(databases)("on $name", (database) => {
   /** The run for the 9th has succeeded. */

@@ -56,7 +56,7 @@ describe.each(databases)("on $name", (database) => {
     const world = await createWorld(database);
     await world.load(dagOf({ onSuccess() {} }));
     await world.trigger();
-    await world.settle((job) => job.key.task_id === "");
+    await world.settle((attempt) => attempt.key.task_id === "");
     await world.load(dagOf({}));
     await world.trigger();
     await world.trigger();

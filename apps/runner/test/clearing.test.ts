@@ -1,12 +1,12 @@
 import { each } from "@millrace/core";
 import { describe, expect, test } from "vitest";
 import { briefError } from "../src/brief-error.ts";
-import { toldToStop } from "../src/engine/running-jobs.ts";
-import { previewClear } from "../src/services/clear.ts";
-import { cancelRun, endRunByHand } from "../src/services/mark.ts";
-import { queueIfReady } from "../src/store/deliveries.ts";
-import { findInstance } from "../src/store/instances.ts";
-import { getRun } from "../src/store/runs.ts";
+import { toldToStop } from "../src/engine/running-attempts.ts";
+import { previewClear } from "../src/runs/clear-tasks.ts";
+import { cancelRun, endRunByHand } from "../src/runs/mark.ts";
+import { queueIfReady } from "../src/store/queries/deliveries.ts";
+import { findInstance } from "../src/store/queries/instances.ts";
+import { getRun } from "../src/store/queries/runs.ts";
 import { databases } from "./stores.ts";
 import { createWorld, dagOf, fail, nameOf, neverDone } from "./world.ts";
 
@@ -30,12 +30,12 @@ const mapped = (dag) => {
   );
   dag.task("sum", { all }, ({ all }, ctx) => ctx.log.info(all.join("+")));
 };
-const stopped = (job) => ({
-  job,
+const stopped = (attempt) => ({
+  attempt,
   log: [],
   outcome: { kind: "failed", error: briefError(toldToStop()) },
 });
-const holding = (name) => (job) => nameOf(job) === name;
+const holding = (name) => (attempt) => nameOf(attempt) === name;
 
 describe.each(databases)("on $name", (database) => {
   /** A run that has gone as far as it can, and a way to see what runs from here on. */

@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { findDag } from "../src/store/dags.ts";
 import { openDatabase } from "../src/store/open.ts";
+import { findDag } from "../src/store/queries/dags.ts";
 import { createProject } from "./project.ts";
 
 const dag = (id, config = "") =>

@@ -10,8 +10,8 @@ import {
   symlinkSync,
 } from "node:fs";
 import { expect, test } from "vitest";
-import { listChanges } from "../src/store/audit.ts";
 import { openDatabase } from "../src/store/open.ts";
+import { listChanges } from "../src/store/queries/audit.ts";
 import { bin, createProject } from "./project.ts";
 
 const daily = (word) =>

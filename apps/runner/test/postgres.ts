@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import pg from "pg";
 import { onTestFinished } from "vitest";
+import pg from "pg";
 
 export const postgresUrl = process.env.MILLRACE_TEST_POSTGRES_URL;
 

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { abandonStrayLeases } from "../src/services/reap.ts";
-import { listProcesses } from "../src/store/processes.ts";
+import { abandonStrayLeases } from "../src/engine/reap.ts";
+import { listProcesses } from "../src/store/queries/processes.ts";
 import { databases } from "./stores.ts";
 import { createWorld, dagOf, fail } from "./world.ts";
 
-const isCallback = (job) => job.request.work.kind === "callback";
+const isCallback = (attempt) => attempt.request.work.kind === "callback";
 
 describe.each(databases)("on $name", (database) => {
   /** A run of one task, with every callback noted in `calls`. */
@@ -75,8 +75,8 @@ describe.each(databases)("on $name", (database) => {
 
   const ending = (code) => (world) =>
     world.step(
-      world.running.map((job) => ({
-        job,
+      world.running.map((attempt) => ({
+        attempt,
         log: [],
         outcome: { kind: "failed", error: { code, message: "Cut.", remedy: "", retryable: true } },
       })),
@@ -101,9 +101,9 @@ describe.each(databases)("on $name", (database) => {
   test("a callback that throws is logged, not repeated, and changes no state", async () => {
     const { world, run } = await watched(() => {}, { onSuccess: fail });
     await world.settle();
-    expect(world.started.filter((job) => isCallback(job) && job.key.task_id === "a")).toHaveLength(
-      1,
-    );
+    expect(
+      world.started.filter((attempt) => isCallback(attempt) && attempt.key.task_id === "a"),
+    ).toHaveLength(1);
     expect(await world.log(run, "a")).toContain("The onSuccess callback failed");
     expect(await world.stateOf(run)).toBe("success");
   });

@@ -84,7 +84,7 @@ describe.each(databases)("on $name", (database) => {
     await world.step();
     expect(world.running).toHaveLength(3);
     await world.step([
-      await world.perform(world.running.find((job) => job.request.run.dagId === "d")),
+      await world.perform(world.running.find((attempt) => attempt.request.run.dagId === "d")),
     ]);
     expect((await world.runs()).map((run) => run.state)).toEqual([
       "success",

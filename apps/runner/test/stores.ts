@@ -2,8 +2,8 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { postgresBackend } from "../src/store/postgres.ts";
-import { sqliteBackend } from "../src/store/sqlite.ts";
+import { postgresDriver } from "../src/store/drivers/postgres.ts";
+import { sqliteDriver } from "../src/store/drivers/sqlite.ts";
 import { createStore } from "../src/store/store.ts";
 import { createDatabase, postgresUrl } from "./postgres.ts";
 
@@ -14,7 +14,7 @@ export const databases = [
     async create() {
       const folder = mkdtempSync(join(tmpdir(), "millrace-store-"));
       return {
-        backend: sqliteBackend(join(folder, "millrace.db")),
+        driver: sqliteDriver(join(folder, "millrace.db")),
         drop: async () => rmSync(folder, { recursive: true }),
       };
     },
@@ -24,16 +24,16 @@ export const databases = [
 
 async function createOnPostgres() {
   const { url, drop } = await createDatabase();
-  return { backend: postgresBackend(url), drop };
+  return { driver: postgresDriver(url), drop };
 }
 
 /** An empty store whose writes take their time from `now`. It sends no hints, as nothing listens. */
 export async function openTestStore(database, now) {
-  const { backend, drop } = await database.create();
+  const { driver, drop } = await database.create();
   const store = await createStore({
-    ...backend,
+    ...driver,
     now: async () => now(),
-    beginWrite: (db) => backend.beginWrite(db).then(now),
+    beginWrite: (db) => driver.beginWrite(db).then(now),
     send() {},
   });
   return { ...store, close: () => store.close().then(drop) };

@@ -58,7 +58,7 @@ describe.each(databases)("on $name", (database) => {
         ]),
       );
       const run = await world.trigger();
-      await world.settle((job) => nameOf(job) === held);
+      await world.settle((attempt) => nameOf(attempt) === held);
       await world.load(version(seen, 2));
       await world.clear(run, { taskIds: ["a"] });
       await world.settle();

@@ -1,8 +1,8 @@
 import { asset, each, waitUntil } from "@millrace/core";
 import { describe, expect, test } from "vitest";
-import { cancelRun } from "../src/services/mark.ts";
-import { whyDag, whyRun, whyTask } from "../src/services/why.ts";
-import { findDag } from "../src/store/dags.ts";
+import { cancelRun } from "../src/runs/mark.ts";
+import { findDag } from "../src/store/queries/dags.ts";
+import { whyDag, whyRun, whyTask } from "../src/views/why.ts";
 import { databases } from "./stores.ts";
 import { createWorld, dagOf, fail, isTry } from "./world.ts";
 

@@ -3,24 +3,24 @@ import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { defineDag, defineSensor, parseDuration } from "@millrace/core";
-import { dagSlot, describeDag, runAttempt } from "@millrace/core/engine";
+import { dagField, describeDag, runAttempt } from "@millrace/core/engine";
 import { onTestFinished } from "vitest";
+import { createBackfill } from "../src/actions/backfills.ts";
+import { cleanHistory } from "../src/actions/clean.ts";
+import { setPaused } from "../src/actions/pause.ts";
+import { savePool } from "../src/actions/pools.ts";
+import { queriesFor } from "../src/engine/attempt-queries.ts";
+import { reapProcess } from "../src/engine/reap.ts";
+import { takeStep } from "../src/engine/step.ts";
+import { registerFiles } from "../src/loader/register-files.ts";
+import { clearTasks } from "../src/runs/clear-tasks.ts";
+import { triggerRun } from "../src/runs/manual-run.ts";
+import { markTask } from "../src/runs/mark.ts";
+import { instanceName } from "../src/scheduling/instance-name.ts";
 import { EVERY_QUEUE } from "../src/scheduling/queue-room.ts";
-import { instanceName } from "../src/scheduling/reasons.ts";
-import { queriesFor } from "../src/services/attempt-queries.ts";
-import { createBackfill } from "../src/services/backfill.ts";
-import { cleanHistory } from "../src/services/clean.ts";
-import { clearTasks } from "../src/services/clear.ts";
-import { markTask } from "../src/services/mark.ts";
-import { setPaused } from "../src/services/pause.ts";
-import { savePool } from "../src/services/pools.ts";
-import { reapProcess } from "../src/services/reap.ts";
-import { registerFiles } from "../src/services/register-files.ts";
-import { takeStep } from "../src/services/step.ts";
-import { triggerRun } from "../src/services/trigger.ts";
-import { readLog } from "../src/store/logs.ts";
-import { beatIfAlive, insertProcess } from "../src/store/processes.ts";
-import { getRun } from "../src/store/runs.ts";
+import { readLog } from "../src/store/queries/logs.ts";
+import { beatIfAlive, insertProcess } from "../src/store/queries/processes.ts";
+import { getRun } from "../src/store/queries/runs.ts";
 import { openTestStore } from "./stores.ts";
 
 /** A DAG that is switched on, by default with one task "a" that does nothing. */
@@ -34,8 +34,8 @@ export function fail() {
 
 export const neverDone = defineSensor({ name: "never", poke: async () => ({ done: false }) });
 
-export function isTry(job) {
-  return job.request.work.kind === "try";
+export function isTry(attempt) {
+  return attempt.request.work.kind === "try";
 }
 
 export function nameOf({ key }) {
@@ -62,10 +62,10 @@ export function fileOf(manifest) {
 }
 
 export function manifestOf(dag) {
-  return describeDag(dagSlot.read(dag), () => "");
+  return describeDag(dagField.read(dag), () => "");
 }
 
-export function takerOf(id) {
+export function leaseOwnerOf(id) {
   return { id, host: "test", isTest: false, baseUrl: "http://localhost" };
 }
 
@@ -86,10 +86,10 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
   const definitions = new Map();
   const events = [];
   store.onEvent((event) => events.push(event));
-  let taker = takerOf(randomUUID());
+  let leaseOwner = leaseOwnerOf(randomUUID());
 
   async function beat(tx) {
-    const { id, host } = taker;
+    const { id, host } = leaseOwner;
     if (await beatIfAlive(tx.db, id, {}, now)) return;
     const row = { id, host, role: "scheduler", machine: "", pids: "[]", beats: 0 };
     const offer = { queues: JSON.stringify([EVERY_QUEUE]), slots: 64 };
@@ -100,9 +100,9 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
     store,
     /** How many tasks the scheduler runs at once. */
     parallelism: 64,
-    /** The jobs that were handed out and have not been reported. */
+    /** The attempts that were handed out and have not been reported. */
     running: [],
-    /** Every job that was handed out, in order. */
+    /** Every attempt that was handed out, in order. */
     started: [],
     now: () => now,
     pass: (duration) => void (now += parseDuration(duration, "The time")),
@@ -112,7 +112,7 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
     async load(...dags) {
       for (const dag of dags) {
         const file = fileOf(await manifestOf(dag));
-        definitions.set(file.bundle.hash, dagSlot.read(dag));
+        definitions.set(file.bundle.hash, dagField.read(dag));
         await store.write((tx) => registerFiles(tx, [file], []));
       }
     },
@@ -131,62 +131,73 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
 
     /** Hands in the reports, and steps until no timer is due. */
     async step(reports = []) {
-      world.running = world.running.filter((job) => !reports.some((report) => report.job === job));
+      world.running = world.running.filter(
+        (attempt) => !reports.some((report) => report.attempt === attempt),
+      );
       for (let unsent = reports; ; unsent = []) {
         const room = {
           tasks: world.parallelism - world.running.length,
           moreTasks: 0,
           callbacks: 4,
         };
-        const { jobs, idleMs } = await store.write(async (tx) => {
+        const { attempts, idleMs } = await store.write(async (tx) => {
           await beat(tx);
-          return takeStep(tx, { taker, room, logs: [], reports: unsent, startsRuns: true, random });
+          return takeStep(tx, {
+            leaseOwner,
+            room,
+            logs: [],
+            reports: unsent,
+            startsRuns: true,
+            random,
+          });
         });
-        world.running.push(...jobs);
-        world.started.push(...jobs);
+        world.running.push(...attempts);
+        world.started.push(...attempts);
         if (idleMs > 0) return idleMs;
       }
     },
 
-    /** Runs the job's own code, and gives the report without handing it in. */
-    async perform(job) {
-      const version = await store.version(job.version);
+    /** Runs the attempt's own code, and gives the report without handing it in. */
+    async perform(attempt) {
+      const version = await store.version(attempt.version);
       const log = [];
       const outcome = await runAttempt(
         definitions.get(version.bundleHash),
-        { ...job.request, run: { ...job.request.run, filesDir: noFiles.filesDir } },
+        { ...attempt.request, run: { ...attempt.request.run, filesDir: noFiles.filesDir } },
         {
-          queries: queriesFor({ store }, job, version),
+          queries: queriesFor({ store }, attempt, version),
           log: (level, text) => log.push([now, level, text]),
           mask() {},
           rendered() {},
           now: () => now,
         },
       );
-      return { job, outcome, log };
+      return { attempt, outcome, log };
     },
 
-    /** Ends the first running job with this name. */
+    /** Ends the first running attempt with this name. */
     async finish(name) {
-      const job = world.running.find((one) => nameOf(one) === name);
-      if (!job) throw new Error(`${name} is not among the running: ${world.names().join(", ")}`);
-      await world.step([await world.perform(job)]);
+      const attempt = world.running.find((one) => nameOf(one) === name);
+      if (!attempt)
+        throw new Error(`${name} is not among the running: ${world.names().join(", ")}`);
+      await world.step([await world.perform(attempt)]);
     },
 
-    /** Does all the work that there is at this time, but for the jobs that `isHeld` picks. */
+    /** Does all the work that there is at this time, but for the attempts that `isHeld` picks. */
     async settle(isHeld = () => false) {
       for (let reports = []; ; ) {
         const idleMs = await world.step(reports);
         reports = [];
-        for (const job of world.running) if (!isHeld(job)) reports.push(await world.perform(job));
+        for (const attempt of world.running)
+          if (!isHeld(attempt)) reports.push(await world.perform(attempt));
         if (reports.length === 0) return idleMs;
       }
     },
 
-    /** The scheduler dies with its jobs, and another settles what it held. */
+    /** The scheduler dies with its attempts, and another settles what it held. */
     async crash() {
-      await store.write((tx) => reapProcess(tx, { ...taker, role: "scheduler" }, random));
-      taker = takerOf(randomUUID());
+      await store.write((tx) => reapProcess(tx, { ...leaseOwner, role: "scheduler" }, random));
+      leaseOwner = leaseOwnerOf(randomUUID());
       world.running = [];
     },
 

@@ -10,7 +10,7 @@ export interface Invalid<Reason extends string> {
  * Hangs private data of type T on public objects. The key comes from `Symbol.for`, so a DAG file
  * that loads its own copy of core still agrees with the runner's.
  */
-export function hiddenSlot<T>(name: string): {
+export function hiddenField<T>(name: string): {
   attach<Public>(target: object, data: T): Public;
   read(value: unknown): T | undefined;
 } {

@@ -1,8 +1,18 @@
 // What the runner needs from core. DAG authors and providers use the main entry.
-export { toDisplay } from "./attempt/display.ts";
+
+export { toDisplay } from "./refs/display.ts";
 export { decodeValue, encodeValue } from "./attempt/values.ts";
 export { type Connection, connectionSettings } from "./connections/connection.ts";
-export { type ErrorRecord, fromErrorRecord, toErrorRecord } from "./errors.ts";
+export {
+  conflict,
+  type ErrorRecord,
+  fromErrorRecord,
+  notFound,
+  refusalWith,
+  toErrorRecord,
+  tooLarge,
+  unavailable,
+} from "./errors.ts";
 export type { Json } from "./json.ts";
 export { formatBytes, limits } from "./limits.ts";
 export * from "./plan/states.ts";
@@ -15,17 +25,19 @@ export { parseTimetable } from "./schedule/timetable.ts";
 export { parseInstant } from "./time/instant.ts";
 export type * from "./attempt/protocol.ts";
 export { runAttempt, timedOut } from "./attempt/run-attempt.ts";
-export { hookSpecOf } from "./connections/hook.ts";
-export type { CallbackName } from "./dag/callbacks.ts";
-export { type DagDefinition, dagSlot, unknownTask } from "./dag/definition.ts";
+export { hookSpecOf } from "./context/hook.ts";
+export { type DagDefinition, dagField, unknownTask } from "./dag/definition.ts";
 export { describeDag } from "./dag/describe.ts";
 export { ID_RULE, isId } from "./dag/id.ts";
 export {
+  type CallbackName,
   type DagManifest,
   DEFAULT_POOL,
   DEFAULT_QUEUE,
+  MANIFEST_FORMAT,
+  NODE_RUNTIME,
   type TaskManifest,
-} from "./dag/manifest.ts";
+} from "./plan/manifest.ts";
 export { validateParams } from "./dag/params.ts";
 export { readSqlFile } from "./dag/sql-files.ts";
 export { createGraph, type Graph, reachable } from "./plan/graph.ts";
@@ -67,6 +79,6 @@ export { createMasker, MASK, type Masker, type MaskingStream } from "./secrets/m
 export { isSecretName } from "./secrets/names.ts";
 export { redactConnection, secretsOfConnection, secretsOfVariable } from "./secrets/sources.ts";
 export { withoutSecrets } from "./operators/environment.ts";
-export { operatorSpecOf } from "./operators/operator.ts";
+export { operatorSpecOf } from "./dag/operator.ts";
 export { jsonSchemaOf } from "./schema.ts";
 export { isExactJson, isRecord } from "./json.ts";

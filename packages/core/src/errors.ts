@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
-import { hiddenSlot } from "./brand.ts";
+import { hiddenField } from "./brand.ts";
 
-const errorMark = hiddenSlot<true>("error");
+const errorMark = hiddenField<true>("error");
 
 /**
  * A failure that a user can meet: a stable code, the offending thing by name, and a remedy.
@@ -12,6 +12,8 @@ export class MillraceError extends Error {
   readonly remedy: string;
   /** When false, the task fails at once even with retries left. */
   readonly retryable: boolean;
+  /** What Millrace's own API answers with when this error refuses a call. Default: 400. */
+  declare readonly httpStatus?: number;
 
   constructor(details: {
     code: string;
@@ -19,11 +21,13 @@ export class MillraceError extends Error {
     remedy: string;
     retryable: boolean;
     cause?: unknown;
+    httpStatus?: number;
   }) {
     super(details.message, details.cause === undefined ? undefined : { cause: details.cause });
     this.code = details.code;
     this.remedy = details.remedy;
     this.retryable = details.retryable;
+    if (details.httpStatus !== undefined) this.httpStatus = details.httpStatus;
     errorMark.attach(this, true);
   }
 
@@ -44,12 +48,24 @@ export function refusal(
   return new MillraceError({ code, message, remedy, retryable: false, cause });
 }
 
+/** Gives a `refusal` whose errors carry this HTTP status. */
+export function refusalWith(httpStatus: number): typeof refusal {
+  return (code, message, remedy, cause) =>
+    new MillraceError({ code, message, remedy, retryable: false, cause, httpStatus });
+}
+
+export const notFound = refusalWith(404);
+export const conflict = refusalWith(409);
+export const tooLarge = refusalWith(413);
+export const unavailable = refusalWith(503);
+
 /** An error as plain data, to cross processes and to be stored. */
 export interface ErrorRecord {
   readonly code: string;
   readonly message: string;
   readonly remedy: string;
   readonly retryable: boolean;
+  readonly httpStatus?: number;
   /** The `at …` lines, then each cause with its own. */
   readonly stack?: string;
 }
@@ -57,8 +73,8 @@ export interface ErrorRecord {
 export function toErrorRecord(thrown: unknown): ErrorRecord {
   const stack = traceOf(thrown);
   if (MillraceError.is(thrown)) {
-    const { code, message, remedy, retryable } = thrown;
-    return { code, message, remedy, retryable, stack };
+    const { code, message, remedy, retryable, httpStatus } = thrown;
+    return { code, message, remedy, retryable, stack, ...(httpStatus && { httpStatus }) };
   }
   return {
     code: "task/threw",

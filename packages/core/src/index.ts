@@ -1,8 +1,8 @@
-export type { LogLevel, OtherDags, RunInfo, TaskContext } from "./attempt/context.ts";
+export type { LogLevel, OtherDags, RunInfo, TaskContext } from "./context/context.ts";
 export type { Invalid } from "./brand.ts";
-export { defineHook, type HookSpec, type HookType, type OpenHook } from "./connections/hook.ts";
+export { defineHook, type HookSpec, type HookType, type OpenHook } from "./context/hook.ts";
 export type { Notifier, SuccessCallback } from "./dag/callbacks.ts";
-export { type Duration, formatDuration, parseDuration, timerMs } from "./duration.ts";
+export { type Duration, formatDuration, parseDuration, timerMs } from "./time/duration.ts";
 export { MillraceError, refusal } from "./errors.ts";
 export {
   defineOperator,
@@ -11,7 +11,7 @@ export {
   type Poke,
   type Sensor,
   type SensorOptions,
-} from "./operators/operator.ts";
+} from "./dag/operator.ts";
 export type { RunState, TaskState } from "./plan/states.ts";
 export { type Each, each } from "./refs/each.ts";
 export { type Input, type Ref, variable } from "./refs/ref.ts";
@@ -35,7 +35,7 @@ export {
 export type { Cron, LocalTime } from "./schedule/types.ts";
 export { currentSignal } from "./attempt/current-signal.ts";
 export { holdTask } from "./attempt/unfinished-work.ts";
-export { openHook, type ScriptOptions, withHook } from "./connections/script.ts";
+export { openHook, type ScriptOptions, withHook } from "./attempt/script.ts";
 export { type Asset, asset } from "./dag/asset.ts";
 export type { DagBuilder } from "./dag/builder-types.ts";
 export type { DagConfig, DefaultArgs, TaskOptions } from "./dag/config.ts";

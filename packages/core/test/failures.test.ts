@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { describe, expect, test, vi } from "vitest";
-import { dagSlot, runAttempt } from "../src/engine.ts";
+import { dagField, runAttempt } from "../src/engine.ts";
 import { currentSignal, defineDag, each, MillraceError, refusal } from "../src/index.ts";
 import { host, request } from "./attempt.ts";
 import { fail, load, run, skip, succeed } from "./run.ts";
@@ -104,7 +104,7 @@ describe("a timeout", () => {
 
 test("a try that was stopped before it began runs no code, and fails with the reason", async () => {
   const body = vi.fn();
-  const dag = dagSlot.read(defineDag({ id: "d" }, (dag) => dag.task("t", {}, body)));
+  const dag = dagField.read(defineDag({ id: "d" }, (dag) => dag.task("t", {}, body)));
   const stop = AbortSignal.abort(refusal("run/cancelled", "Cancelled.", "Clear it."));
   expect(await runAttempt(dag, request(), host(), stop)).toMatchObject({
     kind: "failed",
@@ -190,7 +190,7 @@ describe("callbacks", () => {
     const error = { code: "run/late", message: "late", remedy: "", retryable: false };
     const work = { kind: "callback", name: "onDeadline", error, logUrl: "" };
     await runAttempt(
-      dagSlot.read(defineDag(config, succeed)),
+      dagField.read(defineDag(config, succeed)),
       request({ taskId: "", work }),
       host(),
     );

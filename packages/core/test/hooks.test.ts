@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
-import { dagSlot, decodeValue, runAttempt } from "../src/engine.ts";
+import { dagField, decodeValue, runAttempt } from "../src/engine.ts";
 import { defineDag, defineHook, refusal } from "../src/index.ts";
 import { fakeHook } from "../src/testing/index.ts";
 import { host, request } from "./attempt.ts";
@@ -21,7 +21,7 @@ const hookOf = (spec = {}) =>
 const runTask = (body, options = {}, taskOptions = {}) =>
   run((dag) => dag.task("t", {}, (_, ctx) => body(ctx), taskOptions), { connections, ...options });
 const definitionOf = (body) =>
-  dagSlot.read(defineDag({ id: "d" }, (dag) => dag.task("t", {}, (_, ctx) => body(ctx))));
+  dagField.read(defineDag({ id: "d" }, (dag) => dag.task("t", {}, (_, ctx) => body(ctx))));
 
 test("a connection is a URI or fields, and each opens once in a try", async () => {
   const open = vi.fn((settings) => settings.host);

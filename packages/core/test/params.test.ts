@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { dagSlot, runAttempt, validateParams } from "../src/engine.ts";
+import { dagField, runAttempt, validateParams } from "../src/engine.ts";
 import { defineDag } from "../src/index.ts";
 import { host, request } from "./attempt.ts";
 import { load, run, succeed } from "./run.ts";
 
 const check = (params, conf) =>
-  validateParams(dagSlot.read(defineDag({ id: "d", params }, succeed)), conf);
+  validateParams(dagField.read(defineDag({ id: "d", params }, succeed)), conf);
 
 /** Like the libraries that offer no JSON Schema. */
 const opaque = (schema) => ({
@@ -82,7 +82,7 @@ test("a default that changes is fixed once for the run", async () => {
   let stored;
   const shared = host({ fixParams: async (encoded) => (stored ??= encoded) });
   const [first, second] = await Promise.all(
-    [1, 2].map(() => runAttempt(dagSlot.read(dag), request(), shared)),
+    [1, 2].map(() => runAttempt(dagField.read(dag), request(), shared)),
   );
   expect(calls).toBeGreaterThan(1);
   expect(first.kind).toBe("success");
@@ -91,7 +91,7 @@ test("a default that changes is fixed once for the run", async () => {
 
 test("params that the schema refuses fail the task, and still let its alert go out", async () => {
   const alerts = [];
-  const dag = dagSlot.read(
+  const dag = dagField.read(
     defineDag({ id: "d", params: z.object({ n: z.number() }) }, (dag) =>
       dag.task("t", {}, succeed, { onFailure: ({ error }) => void alerts.push(error.code) }),
     ),

@@ -1,4 +1,4 @@
-import { dagSlot, describeDag, readSqlFile } from "../src/engine.ts";
+import { dagField, describeDag, readSqlFile } from "../src/engine.ts";
 import { defineDag } from "../src/index.ts";
 import { runDag } from "../src/testing/index.ts";
 
@@ -9,7 +9,7 @@ export const states = (result, ...ids) => ids.map((id) => result.task(id).state)
 
 /** What the loader does with a DAG. */
 export const load = async (build, config = {}, folders = []) =>
-  describeDag(dagSlot.read(defineDag({ id: "d", ...config }, build)), (path) =>
+  describeDag(dagField.read(defineDag({ id: "d", ...config }, build)), (path) =>
     readSqlFile(path, folders),
   );
 

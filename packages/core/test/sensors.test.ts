@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { dagSlot, decodeValue, runAttempt } from "../src/engine.ts";
+import { dagField, decodeValue, runAttempt } from "../src/engine.ts";
 import {
   defineDag,
   defineSensor,
@@ -138,7 +138,7 @@ describe("waitUntil", () => {
 });
 
 const poking = (sensor, options, queries) => {
-  const dag = dagSlot.read(defineDag({ id: "d" }, (dag) => dag.add("t", sensor, options)));
+  const dag = dagField.read(defineDag({ id: "d" }, (dag) => dag.add("t", sensor, options)));
   return (changes = {}) => runAttempt(dag, request(changes), host(queries));
 };
 

@@ -1,4 +1,4 @@
-import { dagSlot, runAttempt } from "../src/engine.ts";
+import { dagField, runAttempt } from "../src/engine.ts";
 import { bash, defineDag, jinja } from "../src/index.ts";
 import { runDag } from "../src/testing/index.ts";
 import { host, request } from "./attempt.ts";
@@ -43,7 +43,7 @@ export async function attempt(operator, options, { kind = "try", log, connection
   const target = defineDag({ id: "report" }, (dag) => dag.add("run", operator, options));
   let shown;
   const outcome = await runAttempt(
-    dagSlot.read(target),
+    dagField.read(target),
     request({ taskId: "run", work: { kind, item: null } }),
     host({ connection: async () => connection }, { log, rendered: (json) => (shown = json) }),
     stop,

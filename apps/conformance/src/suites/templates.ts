@@ -4,7 +4,7 @@ import {
   type AttemptHost,
   type AttemptOutcome,
   type Connection,
-  dagSlot,
+  dagField,
   decodeValue,
   encodeValue,
   runAttempt,
@@ -62,7 +62,7 @@ async function render({ template, context }: TemplateCase): Promise<AttemptOutco
     throw error;
   }
   const { dagId, taskId, runId, params, conf } = context;
-  const dag = dagSlot.read(
+  const dag = dagField.read(
     defineDag({ id: dagId }, (builder) => {
       const after = Object.keys(context.xcoms).map((id) => builder.task(id, {}, () => {}));
       builder.task(taskId, { text }, (inputs) => inputs.text, { after });

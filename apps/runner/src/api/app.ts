@@ -1,11 +1,10 @@
 import { getRequestListener } from "@hono/node-server";
-import { refusal } from "@millrace/core";
-import { formatBytes } from "@millrace/core/engine";
+import { formatBytes, notFound, tooLarge } from "@millrace/core/engine";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
 import { z } from "zod";
-import { withAudit } from "../store/audit.ts";
+import { withAudit } from "../store/queries/audit.ts";
 import { requireCaller } from "./callers.ts";
 import { type Call, type Caller, type Endpoint, partsOf } from "./endpoint.ts";
 import { endpoints } from "./endpoints.ts";
@@ -15,7 +14,7 @@ import { servePages } from "./pages.ts";
 import { answerError, InvalidRequest, parsePart } from "./problems.ts";
 import { createSite, type Site, type SiteOptions } from "./site.ts";
 
-/** Room for a conf or a variable at its own limit, however it is escaped. */
+/** Capacity for a conf or a variable at its own limit, however it is escaped. */
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
 const MAX_PUBLIC_BODY_BYTES = 100 * 1024;
 
@@ -44,7 +43,7 @@ export function createApp(options: SiteOptions): Hono {
   app.onError((error, http) => answerError(site, error, http));
   app.notFound((http) => {
     const remedy = "The calls are listed at /openapi.json.";
-    return answerError(site, refusal("api/unknown", "There is no such call.", remedy), http);
+    return answerError(site, notFound("api/unknown", "There is no such call.", remedy), http);
   });
   return app;
 }
@@ -55,7 +54,7 @@ export function createListener(options: SiteOptions): ReturnType<typeof getReque
 
 /** In this order, so that nothing of a stranger's body is read. */
 function mount(app: Hono, site: Site, { route, contract, handle }: Endpoint): void {
-  const { runtime } = site;
+  const { runner } = site;
   const { method, path } = partsOf(route);
   const { role, status = 200 } = contract;
   const limit = limitBody(role === "anyone" ? MAX_PUBLIC_BODY_BYTES : MAX_BODY_BYTES);
@@ -66,7 +65,7 @@ function mount(app: Hono, site: Site, { route, contract, handle }: Endpoint): vo
 
   app.on(method, pattern, async (http: Context) => {
     http.header("Cache-Control", "no-store");
-    const caller = role === "anyone" ? undefined : await requireCaller(http, runtime, role);
+    const caller = role === "anyone" ? undefined : await requireCaller(http, runner, role);
     http.set("masksErrors", caller !== undefined && caller.role !== "viewer");
     // The middleware makes a stream of the body, which a request with a small stated length can do without.
     if (contract.body && !(Number(http.req.header("content-length")) <= MAX_PUBLIC_BODY_BYTES))
@@ -77,14 +76,14 @@ function mount(app: Hono, site: Site, { route, contract, handle }: Endpoint): vo
     const call: Call = {
       http,
       site,
-      runtime,
-      store: runtime.store,
+      runner,
+      store: runner.store,
       params,
       query: querySchema && parsePart(["query"], querySchema, queryOf(http)),
       body: contract.body && parsePart(["body"], contract.body, await jsonOf(http)),
       caller: caller as Caller,
       audited: (change) =>
-        withAudit(runtime.store, { actor: call.caller.username, via: call.caller.via }, change),
+        withAudit(runner.store, { actor: call.caller.username, via: call.caller.via }, change),
     };
     const reply = await handle(call as never);
     if (reply instanceof Response) return reply;
@@ -96,7 +95,7 @@ function limitBody(maxSize: number): MiddlewareHandler {
   return bodyLimit({
     maxSize,
     onError() {
-      throw refusal(
+      throw tooLarge(
         "api/body-too-large",
         `The body is over the size limit of ${formatBytes(maxSize)}.`,
         "Put the data in a file or a table, and send its name.",

@@ -1,12 +1,12 @@
 // Who is calling: a script with a bearer token, or a page with the session cookie.
-import { refusal } from "@millrace/core";
 import type { Context } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { csrf } from "hono/csrf";
+import { forbidden, unauthenticated } from "../auth/errors.ts";
 import { hasRole, type Role } from "../auth/roles.ts";
 import { SESSION_MS } from "../auth/sign-in.ts";
 import { holderOf, looksLikeToken } from "../auth/tokens.ts";
-import type { Runtime } from "../runtime.ts";
+import type { Runner } from "../runner.ts";
 import type { Caller } from "./endpoint.ts";
 
 /** Browsers share cookies between the ports of a host, where several servers may run. */
@@ -28,7 +28,7 @@ export function dropSessionCookie(http: Context): void {
 }
 
 /** Hono's check covers what a form can send. A request of any other kind must not name a foreign origin either. */
-export async function refuseOtherSites(http: Context, { project }: Runtime): Promise<void> {
+export async function refuseOtherSites(http: Context, { project }: Runner): Promise<void> {
   if (http.req.method === "GET" || http.req.method === "HEAD") return;
   const isOwn = (origin: string): boolean =>
     origin === project.baseUrl || origin.replace(/^https?:\/\//, "") === http.req.header("host");
@@ -38,28 +38,28 @@ export async function refuseOtherSites(http: Context, { project }: Runtime): Pro
     () => false,
   );
   if (!passes)
-    throw refusal(
+    throw forbidden(
       "auth/cross-site",
       "The request did not come from Millrace's own pages.",
       "A script sends a token instead of the cookie. Behind a proxy, set MILLRACE_BASE_URL.",
     );
 }
 
-export async function requireCaller(http: Context, runtime: Runtime, role: Role): Promise<Caller> {
+export async function requireCaller(http: Context, runner: Runner, role: Role): Promise<Caller> {
   const bearer = /^bearer +(.*)$/i.exec(http.req.header("authorization") ?? "")?.[1];
   const token = bearer ?? getCookie(http, cookieName(http));
   const remedy =
     "Sign in, or send `Authorization: Bearer TOKEN` with a token from POST /auth/token.";
-  if (!token) throw refusal("auth/required", "Not authenticated.", remedy);
-  if (bearer === undefined) await refuseOtherSites(http, runtime);
+  if (!token) throw unauthenticated("auth/required", "Not authenticated.", remedy);
+  if (bearer === undefined) await refuseOtherSites(http, runner);
   else if (!looksLikeToken(bearer))
-    throw refusal("auth/malformed", "The token is malformed.", remedy);
+    throw forbidden("auth/malformed", "The token is malformed.", remedy);
 
-  const holder = await holderOf(runtime.store.db, token, Date.now());
+  const holder = await holderOf(runner.store.db, token, Date.now());
   if (!holder || holder.kind === "link")
-    throw refusal("auth/expired", "The token has expired or was revoked.", remedy);
+    throw unauthenticated("auth/expired", "The token has expired or was revoked.", remedy);
   if (!hasRole(holder.role, role))
-    throw refusal(
+    throw forbidden(
       "auth/forbidden",
       `This needs the ${role} role, and ${holder.username} has the ${holder.role} role.`,
       "Ask an admin.",

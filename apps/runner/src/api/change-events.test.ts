@@ -1,5 +1,5 @@
-import { expect, test } from "vitest";
 import { Hono } from "hono";
+import { expect, test } from "vitest";
 import { changeEvents } from "./change-events.ts";
 import { streamed } from "./endpoint.ts";
 

@@ -4,8 +4,8 @@ import { describeSchedule, summariseSchedule, type TaskManifest } from "@millrac
 import { z } from "zod";
 import { isoTime } from "../iso-time.ts";
 import { BUNDLE_NAME } from "../project/project.ts";
-import type { Runtime } from "../runtime.ts";
-import type { DagRow } from "../store/tables.ts";
+import type { Runner } from "../runner.ts";
+import type { DagRow } from "../store/schema/tables.ts";
 import { maybeNumber, maybeText, maybeTime } from "./fields.ts";
 
 export const dagShape = z.object({
@@ -33,7 +33,7 @@ export const dagShape = z.object({
   next_dagrun_run_after: maybeTime,
 });
 
-export async function showDag({ project, store, vault }: Runtime, dag: DagRow) {
+export async function showDag({ project, store, vault }: Runner, dag: DagRow) {
   const { dag_id } = dag;
   const { manifest, number } = await store.version(dag.version);
   const { mask } = (await vault.secrets()).masker;

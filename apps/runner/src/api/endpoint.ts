@@ -4,8 +4,8 @@ import type { Context } from "hono";
 import type { z } from "zod";
 import type { Role } from "../auth/roles.ts";
 import type { Holder } from "../auth/tokens.ts";
-import type { Runtime } from "../runtime.ts";
-import type { Change } from "../store/audit.ts";
+import type { Runner } from "../runner.ts";
+import type { Change } from "../store/queries/audit.ts";
 import type { Store } from "../store/store.ts";
 import type { Site } from "./site.ts";
 
@@ -24,7 +24,7 @@ type Frozen<T> = T extends object ? { readonly [Key in keyof T]: Frozen<T[Key]> 
 export interface PublicCall<R extends string = string, Query = unknown, Body = unknown> {
   readonly http: Context;
   readonly site: Site;
-  readonly runtime: Runtime;
+  readonly runner: Runner;
   readonly store: Store;
   readonly params: Readonly<Record<ParamName<R>, string>>;
   readonly query: Query;

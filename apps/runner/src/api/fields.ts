@@ -1,7 +1,7 @@
 // The schemas that many endpoints share.
 import { finalTaskStates, openTaskStates, runStates, runTypes } from "@millrace/core/engine";
 import { z } from "zod";
-import type { Order, Page } from "../store/paging.ts";
+import type { Order, Page } from "../store/queries/paging.ts";
 
 const MAX_PAGE = 1000;
 export const MAX_INT = 2 ** 31 - 1;

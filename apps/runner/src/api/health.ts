@@ -1,4 +1,4 @@
-import { liveProcesses } from "../services/live-processes.ts";
+import { liveProcesses } from "../runs/live-processes.ts";
 import type { Store } from "../store/store.ts";
 
 export const HEALTH_PATH = "/api/v2/monitor/health";

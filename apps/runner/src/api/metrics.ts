@@ -1,10 +1,10 @@
 // All are read from the store, so every web server gives the same figures.
 import { Gauge, Registry } from "prom-client";
-import { liveProcesses } from "../services/live-processes.ts";
-import { readOverview } from "../services/overview.ts";
-import { readPoolUsage } from "../services/pools.ts";
-import { listLoadErrors } from "../store/dag-files.ts";
-import type { Db } from "../store/tables.ts";
+import { readPoolUsage } from "../actions/pools.ts";
+import { liveProcesses } from "../runs/live-processes.ts";
+import { listLoadErrors } from "../store/queries/dag-files.ts";
+import type { Db } from "../store/schema/tables.ts";
+import { readOverview } from "../views/overview.ts";
 import { secondsBetween } from "./fields.ts";
 
 type Sample = readonly [labels: Record<string, string>, value: number | boolean | null];

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { runnerVersion } from "../project/installation.ts";
-import { type Endpoint, endpoint, partsOf } from "./endpoint.ts";
+import { endpoint, type Endpoint, partsOf } from "./endpoint.ts";
 import { endpoints } from "./endpoints.ts";
 
 const problem = z.object({

@@ -59,17 +59,6 @@ export function parsePart<Schema extends z.ZodType>(
   throw new InvalidRequest(issues.slice(0, MAX_ISSUES));
 }
 
-/** By the error's code. Any other refusal is a 400. */
-const STATUSES: readonly (readonly [RegExp, ContentfulStatusCode])[] = [
-  [/^auth\/(required|expired|wrong-password|spent-link)$/, 401],
-  [/^auth\/throttled$/, 429],
-  [/^auth\//, 403],
-  [/\/(unknown(-task|-instance)?|missing|no-log|no-value)$/, 404],
-  [/\/(exists|ended|not-loaded|last-admin)$/, 409],
-  [/too-large$/, 413],
-  [/^store\/|^secret\/(wrong|lost)-key$|timed-out$/, 503],
-];
-
 export async function answerError(site: Site, error: unknown, http: Context): Promise<Response> {
   // The input is never echoed, since it may hold a password.
   if (error instanceof InvalidRequest)
@@ -84,7 +73,7 @@ export async function answerError(site: Site, error: unknown, http: Context): Pr
   }
 
   const { code } = record;
-  const status = STATUSES.find(([pattern]) => pattern.test(code))?.[1] ?? 400;
+  const status = (error.httpStatus ?? 400) as ContentfulStatusCode;
   if (status === 401) http.header("WWW-Authenticate", "Bearer");
   if (error instanceof TooManyAttempts) http.header("Retry-After", String(error.seconds));
   // Only an operator's calls reach user code. Masking what others typed would confirm their guesses.
@@ -95,8 +84,8 @@ export async function answerError(site: Site, error: unknown, http: Context): Pr
   return http.json({ detail: `${message} ${remedy}`, code, message, remedy }, status);
 }
 
-function masked({ runtime }: Site, words: string): Promise<string> {
-  return runtime.vault.secrets().then(
+function masked({ runner }: Site, words: string): Promise<string> {
+  return runner.vault.secrets().then(
     ({ masker }) => masker.mask(words),
     () => "The database cannot be read.",
   );

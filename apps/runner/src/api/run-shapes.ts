@@ -3,13 +3,13 @@ import { DEFAULT_QUEUE, type Json, type TaskState } from "@millrace/core/engine"
 import { z } from "zod";
 import { isoTime } from "../iso-time.ts";
 import { BUNDLE_NAME } from "../project/project.ts";
-import type { Runtime } from "../runtime.ts";
-import { shownConf } from "../services/task-output.ts";
-import type { InstanceRow } from "../store/instances.ts";
-import type { BriefRun } from "../store/overview.ts";
-import type { RunRow } from "../store/tables.ts";
-import { listTries } from "../store/tries.ts";
-import type { Version } from "../store/versions.ts";
+import type { Runner } from "../runner.ts";
+import type { InstanceRow } from "../store/queries/instances.ts";
+import type { BriefRun } from "../store/queries/overview.ts";
+import { listTries } from "../store/queries/tries.ts";
+import type { Version } from "../store/queries/versions.ts";
+import type { RunRow } from "../store/schema/tables.ts";
+import { shownConf } from "../views/task-output.ts";
 import {
   maybeNumber,
   maybeText,
@@ -88,7 +88,7 @@ const TRIGGERED_BY = {
 } as const;
 
 export async function showRun(
-  { store, vault }: Runtime,
+  { store, vault }: Runner,
   run: RunRow,
 ): Promise<z.output<typeof runShape>> {
   const version = await store.version(run.version);
@@ -139,7 +139,7 @@ export const instanceShape = z.object({
 });
 
 export async function showInstance(
-  { store, vault }: Runtime,
+  { store, vault }: Runner,
   run: RunRow,
   row: InstanceRow,
 ): Promise<z.output<typeof instanceShape>> {

@@ -4,9 +4,9 @@ import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { refusal } from "@millrace/core";
 import { toErrorRecord } from "@millrace/core/engine";
-import { welcome } from "../auth/first-admin.ts";
-import type { Notify } from "../engine/trouble.ts";
-import type { Runtime } from "../runtime.ts";
+import { ensureFirstAdmin } from "../auth/first-admin.ts";
+import type { Notify } from "../notify.ts";
+import type { Runner } from "../runner.ts";
 import { HEALTH_PATH, readHealth } from "./health.ts";
 
 interface ServerOptions {
@@ -21,7 +21,7 @@ interface ServerOptions {
 const HEALTH_WAIT_MS = 2000;
 
 export async function startServer(
-  runtime: Runtime,
+  runner: Runner,
   { host, port, started, notify }: ServerOptions,
 ): Promise<{ close(): Promise<void> }> {
   const server = createServer();
@@ -39,16 +39,16 @@ export async function startServer(
     throw refusal("server/cannot-listen", `Port ${port} on ${host} ${problem}.`, remedy);
   });
   const bound = `${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
-  if (!runtime.project.env.MILLRACE_BASE_URL)
-    runtime.project.baseUrl = `http://${bound.replace(/^(127\.0\.0\.1|0\.0\.0\.0|\[::\]):/, "localhost:")}`;
+  if (!runner.project.env.MILLRACE_BASE_URL)
+    runner.project.baseUrl = `http://${bound.replace(/^(127\.0\.0\.1|0\.0\.0\.0|\[::\]):/, "localhost:")}`;
   notify("info", `Listening on http://${bound}`);
 
   const report = (error: unknown): void => notify("error", toErrorRecord(error).message);
-  const welcomed = welcome(runtime, notify).catch(report);
-  const ready = Promise.all([started, welcomed]).then(() => true);
+  const firstAdminReady = ensureFirstAdmin(runner, notify).catch(report);
+  const ready = Promise.all([started, firstAdminReady]).then(() => true);
   const health = async (): ReturnType<typeof readHealth> =>
     readHealth(
-      runtime.store,
+      runner.store,
       await Promise.race([ready, sleep(HEALTH_WAIT_MS, false, { ref: false })]),
     );
   const answerHealth = async (response: ServerResponse): Promise<void> => {
@@ -58,7 +58,7 @@ export async function startServer(
 
   // The framework and the schemas load on first use, so a server that is only probed stays small.
   const loadApp = async () =>
-    (await import("./app.ts")).createListener({ runtime, notify, welcomed, health });
+    (await import("./app.ts")).createListener({ runner, notify, firstAdminReady, health });
   let app: ReturnType<typeof loadApp> | undefined;
   server.on("request", (request, response) => {
     const answered =
@@ -74,7 +74,7 @@ export async function startServer(
   return {
     async close() {
       server.close().closeAllConnections();
-      await welcomed;
+      await firstAdminReady;
     },
   };
 }

@@ -1,10 +1,10 @@
 import { type Connection, connectionFromFields, connectionToFields } from "@millrace/core/engine";
-import { maskConnection } from "../services/connections.ts";
+import { maskConnection } from "../actions/connections.ts";
 import { keepSecrets } from "./kept-secrets.ts";
 import type { Site } from "./site.ts";
 
 export function shownConnection(site: Site, connection: Connection): Promise<Connection> {
-  return maskConnection(site.runtime.vault, site.connectionTypes, connection);
+  return maskConnection(site.runner.vault, site.connectionTypes, connection);
 }
 
 /** A field that is left out or sent back masked keeps its value, as does an empty password. Null clears one. */

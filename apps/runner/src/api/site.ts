@@ -1,15 +1,15 @@
 import { PasswordChecker } from "../auth/password-checker.ts";
-import type { Notify } from "../engine/trouble.ts";
-import type { Runtime } from "../runtime.ts";
-import { connectionTypesOf } from "../services/providers.ts";
-import type { ConnectionType } from "../worker/providers.ts";
+import type { ConnectionType } from "../child/providers.ts";
+import type { Notify } from "../notify.ts";
+import type { Runner } from "../runner.ts";
+import { connectionTypesOf } from "../views/providers.ts";
 import type { readHealth } from "./health.ts";
 
 export interface SiteOptions {
-  readonly runtime: Runtime;
+  readonly runner: Runner;
   readonly notify: Notify;
   /** Settles once the first admin exists. */
-  readonly welcomed: Promise<void>;
+  readonly firstAdminReady: Promise<void>;
   health(this: void): ReturnType<typeof readHealth>;
 }
 
@@ -20,10 +20,10 @@ export interface Site extends SiteOptions {
 }
 
 export function createSite(options: SiteOptions): Site {
-  const { runtime } = options;
+  const { runner } = options;
   return {
     ...options,
-    passwords: new PasswordChecker(runtime.store),
-    connectionTypes: connectionTypesOf(runtime),
+    passwords: new PasswordChecker(runner.store),
+    connectionTypes: connectionTypesOf(runner),
   };
 }

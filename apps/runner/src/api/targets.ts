@@ -1,9 +1,9 @@
 // What a path names.
 import { parseInstant } from "@millrace/core/engine";
-import { requireDag, unknownRun } from "../services/lookup.ts";
-import { findRun } from "../store/runs.ts";
+import { requireDag, unknownRun } from "../runs/lookup.ts";
+import { findRun } from "../store/queries/runs.ts";
+import type { Db, RunRow } from "../store/schema/tables.ts";
 import type { Reader } from "../store/store.ts";
-import type { Db, RunRow } from "../store/tables.ts";
 
 export const DAG = "/api/v2/dags/{dag_id}";
 export const RUN = `${DAG}/dagRuns/{dag_run_id}` as const;

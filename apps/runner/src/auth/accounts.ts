@@ -1,4 +1,5 @@
 import { refusal } from "@millrace/core";
+import { conflict, notFound } from "@millrace/core/engine";
 import {
   type AccountRow,
   deleteAccount,
@@ -7,9 +8,9 @@ import {
   insertAccount,
   listAccounts,
   updateAccount,
-} from "../store/accounts.ts";
+} from "../store/queries/accounts.ts";
+import type { Db } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
-import type { Db } from "../store/tables.ts";
 import type { Role } from "./roles.ts";
 
 /** Names are alike whatever their case, as phones capitalise the first letter. */
@@ -29,7 +30,7 @@ export async function createAccount(
       'Use at most 100 letters, digits and "_.@+-".',
     );
   if (await findAccount(tx.db, username))
-    throw refusal("user/exists", `The user "${username}" exists already.`, "Choose another name.");
+    throw conflict("user/exists", `The user "${username}" exists already.`, "Choose another name.");
   const row = {
     username,
     role: given.role,
@@ -44,7 +45,7 @@ export async function createAccount(
 export async function requireAccount(db: Db, username: string): Promise<AccountRow> {
   const account = await findAccount(db, canonicalName(username));
   if (account) return account;
-  throw refusal(
+  throw notFound(
     "user/unknown",
     `There is no user "${username}".`,
     "List them with: millrace users list",
@@ -78,7 +79,7 @@ export async function removeAccount(tx: Tx, name: string): Promise<void> {
 async function refuseLastAdmin(db: Db, { username, role }: AccountRow): Promise<void> {
   const admins = (await listAccounts(db)).filter((account) => account.role === "admin");
   if (role !== "admin" || admins.length > 1) return;
-  throw refusal(
+  throw conflict(
     "user/last-admin",
     `"${username}" is the only admin.`,
     "Make another user an admin first.",

@@ -1,7 +1,7 @@
-import type { Notify } from "../engine/trouble.ts";
-import type { Runtime } from "../runtime.ts";
-import { findAccount, listAccounts } from "../store/accounts.ts";
-import type { Db } from "../store/tables.ts";
+import type { Notify } from "../notify.ts";
+import type { Runner } from "../runner.ts";
+import { findAccount, listAccounts } from "../store/queries/accounts.ts";
+import type { Db } from "../store/schema/tables.ts";
 import { createAccount } from "./accounts.ts";
 import { hashPassword, MIN_PASSWORD_LENGTH, randomPassword } from "./passwords.ts";
 import { issueSignInLink } from "./tokens.ts";
@@ -14,7 +14,7 @@ async function needsFirstAdmin(db: Db): Promise<boolean> {
 }
 
 /** Creates the first admin, and says how to sign in. The link goes to a terminal only, never to a log. */
-export async function welcome({ store, project }: Runtime, notify: Notify): Promise<void> {
+export async function ensureFirstAdmin({ store, project }: Runner, notify: Notify): Promise<void> {
   const given = project.env.MILLRACE_ADMIN_PASSWORD;
   if (await needsFirstAdmin(store.db)) {
     const password = given || randomPassword();

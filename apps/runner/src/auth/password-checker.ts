@@ -1,8 +1,9 @@
-import { MillraceError, refusal } from "@millrace/core";
-import { type AccountRow, findAccount } from "../store/accounts.ts";
-import { type Actor, recordChange } from "../store/audit.ts";
+import { MillraceError } from "@millrace/core";
+import { type AccountRow, findAccount } from "../store/queries/accounts.ts";
+import { type Actor, recordChange } from "../store/queries/audit.ts";
 import type { Store } from "../store/store.ts";
 import { canonicalName } from "./accounts.ts";
+import { unauthenticated } from "./errors.ts";
 import { matchesHash } from "./passwords.ts";
 import { Throttle } from "./throttle.ts";
 
@@ -18,6 +19,7 @@ export class TooManyAttempts extends MillraceError {
       message: "There have been too many attempts to sign in.",
       remedy: `Try again in ${seconds} seconds.`,
       retryable: true,
+      httpStatus: 429,
     });
     this.seconds = seconds;
   }
@@ -80,7 +82,7 @@ export class PasswordChecker {
 }
 
 export function wrongPassword(): Error {
-  return refusal(
+  return unauthenticated(
     "auth/wrong-password",
     "The username or password is wrong.",
     "If it is lost, set a new one with: millrace users reset-password NAME",

@@ -1,7 +1,12 @@
-import { refusal } from "@millrace/core";
-import { type AccountRow, deleteToken, findAccount, updateAccount } from "../store/accounts.ts";
-import { recordChange } from "../store/audit.ts";
+import {
+  type AccountRow,
+  deleteToken,
+  findAccount,
+  updateAccount,
+} from "../store/queries/accounts.ts";
+import { recordChange } from "../store/queries/audit.ts";
 import type { Tx } from "../store/store.ts";
+import { unauthenticated } from "./errors.ts";
 import { wrongPassword } from "./password-checker.ts";
 import { DAY_MS, holderOf, issueToken } from "./tokens.ts";
 
@@ -22,7 +27,7 @@ export async function signIn(tx: Tx, checked: AccountRow, via: Door): Promise<st
 export async function signInByLink(tx: Tx, link: string): Promise<string> {
   const holder = await holderOf(tx.db, link, tx.now);
   if (holder?.kind !== "link")
-    throw refusal(
+    throw unauthenticated(
       "auth/spent-link",
       "This sign-in link has been used or has expired.",
       "Sign in with your password, or get another with: millrace users link NAME",

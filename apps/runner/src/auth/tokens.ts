@@ -1,6 +1,6 @@
 // Tokens are random, so one quick hash protects them, and a check is one indexed read.
 import { createHash, randomBytes } from "node:crypto";
-import { refusal } from "@millrace/core";
+import { notFound } from "@millrace/core/engine";
 import {
   deleteExpiredTokens,
   deleteToken,
@@ -8,9 +8,9 @@ import {
   insertToken,
   listApiTokens,
   type TokenRow,
-} from "../store/accounts.ts";
+} from "../store/queries/accounts.ts";
+import type { Db } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
-import type { Db } from "../store/tables.ts";
 import { requireAccount } from "./accounts.ts";
 
 export const DAY_MS = 24 * 60 * 60_000;
@@ -68,7 +68,7 @@ export async function holderOf(db: Db, token: string, now: number): Promise<Hold
 /** With `owner`, only one of that user's own. */
 export async function revokeApiToken(tx: Tx, id: number, owner?: string): Promise<void> {
   if (!(await listApiTokens(tx.db, owner)).some((token) => token.id === id))
-    throw refusal(
+    throw notFound(
       "token/unknown",
       `There is no token ${id}.`,
       "List them with: millrace tokens list",

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { type Actor, type Change, recordChange, withAudit } from "../store/audit.ts";
+import { type Actor, type Change, recordChange, withAudit } from "../store/queries/audit.ts";
 import type { Store } from "../store/store.ts";
-import { userName, withRuntime } from "./session.ts";
+import { userName, withRunner } from "./session.ts";
 
 /** The commands that change something, with how many of their arguments are names. The rest may be secrets. */
 const NAMING_ARGUMENTS: Readonly<Record<string, number>> = {
@@ -42,7 +42,7 @@ export async function auditCommand(command: Command): Promise<void> {
   const names = [...command.args.slice(0, count), runId, taskRegex];
   const [target = "", ...details] = names.filter(Boolean) as string[];
   const change = { action, target, detail: details.join(" ") };
-  await withRuntime(({ store }) => store.write((tx) => recordChange(tx, actor(), change)));
+  await withRunner(({ store }) => store.write((tx) => recordChange(tx, actor(), change)));
 }
 
 /** For a command that may go on to wait for what it started, and be interrupted then. */

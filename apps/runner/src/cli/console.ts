@@ -1,10 +1,10 @@
 // What the long-running commands print.
 import { formatDuration } from "@millrace/core";
-import type { Notify } from "../engine/trouble.ts";
-import type { Runtime } from "../runtime.ts";
-import { listLoadErrors } from "../store/dag-files.ts";
+import type { Notify } from "../notify.ts";
+import type { Runner } from "../runner.ts";
 import type { StoreEvent } from "../store/events.ts";
-import { WHOLE_TASK } from "../store/instances.ts";
+import { listLoadErrors } from "../store/queries/dag-files.ts";
+import { WHOLE_TASK } from "../store/queries/instances.ts";
 import { errorText, indent, loadErrorText, tableShape, taskLine } from "./task-text.ts";
 import { paint, print, printable } from "./terminal.ts";
 
@@ -43,7 +43,7 @@ export function showEvent(event: StoreEvent): void {
 }
 
 /** Gives a function that prints the load errors which it has not printed yet. */
-export function loadErrorAnnouncer({ store }: Runtime): () => Promise<void> {
+export function loadErrorAnnouncer({ store }: Runner): () => Promise<void> {
   let told = new Set<string>();
   return async () => {
     const texts = new Set((await listLoadErrors(store.db)).map(loadErrorText));

@@ -5,34 +5,39 @@ import { refusal } from "@millrace/core";
 import { CODE_FILE } from "../loader/discover.ts";
 import { mayLoadDifferently } from "../loader/staleness.ts";
 import type { Project } from "../project/project.ts";
-import type { Runtime } from "../runtime.ts";
-import { hasLiveScheduler } from "../services/live-processes.ts";
-import { requireDag, requireLoadedDag } from "../services/lookup.ts";
-import { type FileState, type FileSummary, listFiles, listLoadErrors } from "../store/dag-files.ts";
-import { findDag } from "../store/dags.ts";
-import type { DagRow } from "../store/tables.ts";
-import type { Version } from "../store/versions.ts";
+import type { Runner } from "../runner.ts";
+import { hasLiveScheduler } from "../runs/live-processes.ts";
+import { requireDag, requireLoadedDag } from "../runs/lookup.ts";
+import {
+  type FileState,
+  type FileSummary,
+  listFiles,
+  listLoadErrors,
+} from "../store/queries/dag-files.ts";
+import { findDag } from "../store/queries/dags.ts";
+import type { Version } from "../store/queries/versions.ts";
+import type { DagRow } from "../store/schema/tables.ts";
 
 // From the name on a command line to a DAG, reading as few files as that takes.
 /** A running scheduler loaded the files in its own environment, which is the one that counts. */
-async function reloadRule({ store }: Runtime): Promise<(state: FileState) => boolean> {
+async function reloadRule({ store }: Runner): Promise<(state: FileState) => boolean> {
   const isScheduled = await hasLiveScheduler(store.db, await store.now());
   return (state) => mayLoadDifferently(state) && (!isScheduled || state.errorCode !== null);
 }
 
-export async function loadAllDags(runtime: Runtime, { force = false } = {}): Promise<void> {
-  const shouldReload = await reloadRule(runtime);
-  await runtime.loader.refresh((_path, state) => force || shouldReload(state));
+export async function loadAllDags(runner: Runner, { force = false } = {}): Promise<void> {
+  const shouldReload = await reloadRule(runner);
+  await runner.loader.refresh((_path, state) => force || shouldReload(state));
 }
 
 /** How long a command about one DAG waits for other files, which may hang. */
 const OTHER_FILES_MS = 700;
 
 /** Reads the DAG files, until at least the one that the name stands for is done. */
-async function loadFor(runtime: Runtime, name: string): Promise<void> {
-  const { store, loader, project } = runtime;
+async function loadFor(runner: Runner, name: string): Promise<void> {
+  const { store, loader, project } = runner;
   const known = await findDag(store.db, name);
-  const shouldReload = await reloadRule(runtime);
+  const shouldReload = await reloadRule(runner);
   const refreshed = loader
     .refresh(
       (path, state) => (known?.status !== "active" || path === known.file) && shouldReload(state),
@@ -55,27 +60,27 @@ export interface LoadedDag {
   readonly version: Version;
 }
 
-export async function loadDag(runtime: Runtime, dagId: string): Promise<LoadedDag> {
-  await loadFor(runtime, dagId);
-  const dag = await requireDag(runtime.store.db, dagId);
-  return { dag, version: await runtime.store.version(dag.version) };
+export async function loadDag(runner: Runner, dagId: string): Promise<LoadedDag> {
+  await loadFor(runner, dagId);
+  const dag = await requireDag(runner.store.db, dagId);
+  return { dag, version: await runner.store.version(dag.version) };
 }
 
 /** Refuses a DAG whose file is broken or gone, where `loadDag` gives its last version. */
-export async function loadWorkingDag(runtime: Runtime, dagId: string): Promise<LoadedDag> {
-  const loaded = await loadDag(runtime, dagId);
-  await requireLoadedDag(runtime.store.db, dagId);
+export async function loadWorkingDag(runner: Runner, dagId: string): Promise<LoadedDag> {
+  const loaded = await loadDag(runner, dagId);
+  await requireLoadedDag(runner.store.db, dagId);
   return loaded;
 }
 
 /** The id that a name stands for: itself, or that of the only DAG in the file of that name. */
 export async function resolveDagName(
-  runtime: Runtime,
+  runner: Runner,
   name: string,
   inFile?: string,
 ): Promise<string> {
-  const { project, store } = runtime;
-  await loadFor(runtime, inFile ?? name);
+  const { project, store } = runner;
+  await loadFor(runner, inFile ?? name);
   const dag = await findDag(store.db, name);
   if (dag && dag.status !== "missing" && inFile === undefined) return name;
 

@@ -1,7 +1,7 @@
 import { refusal } from "@millrace/core";
 import { parseInstant, unknownTask } from "@millrace/core/engine";
 import { InvalidArgumentError, Option } from "commander";
-import type { Version } from "../store/versions.ts";
+import type { Version } from "../store/queries/versions.ts";
 
 export function wholeNumber(
   least: number,

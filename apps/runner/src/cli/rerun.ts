@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { discoverDagFiles } from "../loader/discover.ts";
-import { stampOf } from "../loader/stamps.ts";
 import { type Project, readProject } from "../project/project.ts";
-import { listFileStates } from "../store/dag-files.ts";
+import { stampOf } from "../project/stamps.ts";
+import { listFileStates } from "../store/queries/dag-files.ts";
 import { reportError } from "./report-error.ts";
-import { withRuntime } from "./session.ts";
+import { withRunner } from "./session.ts";
 import { paint, tell } from "./terminal.ts";
 
 const LOOK_EVERY_MS = 200;
@@ -18,7 +18,7 @@ export async function rerunOnChange(work: () => Promise<boolean>): Promise<void>
     // From before the work, so that an edit made meanwhile counts.
     const before = stampAll(project, inputs);
     if (!(await work().catch((error: unknown) => (reportError(error), true)))) return;
-    inputs = await withRuntime(async ({ store }) =>
+    inputs = await withRunner(async ({ store }) =>
       [...(await listFileStates(store.db)).values()].flatMap(({ stamps }) => Object.keys(stamps)),
     );
     const known = new Map([...stampAll(project, inputs), ...before]);

@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { type Masker, summariseSchedule } from "@millrace/core/engine";
 import { isoTime } from "../iso-time.ts";
 import { BUNDLE_NAME } from "../project/project.ts";
-import type { Runtime } from "../runtime.ts";
-import { shownConf } from "../services/task-output.ts";
-import type { InstanceRow } from "../store/instances.ts";
-import type { DagRow, RunRow } from "../store/tables.ts";
+import type { Runner } from "../runner.ts";
+import type { InstanceRow } from "../store/queries/instances.ts";
+import type { DagRow, RunRow } from "../store/schema/tables.ts";
+import { shownConf } from "../views/task-output.ts";
 
-export async function dagFields({ project, store, vault }: Runtime, dag: DagRow) {
+export async function dagFields({ project, store, vault }: Runner, dag: DagRow) {
   const { mask } = (await vault.secrets()).masker;
   const { manifest, number } = await store.version(dag.version);
   return {

@@ -1,26 +1,26 @@
 import { counted, formatDuration } from "@millrace/core";
 import type { TableSummary } from "@millrace/core/engine";
 import { isoTime } from "../iso-time.ts";
-import type { Runtime } from "../runtime.ts";
-import { describeColumnChange } from "../scheduling/column-changes.ts";
-import { readColumnChanges, readShownResult } from "../services/task-output.ts";
-import { type InstanceRow, wholeTasks } from "../store/instances.ts";
-import type { RunRow } from "../store/tables.ts";
-import { listTries } from "../store/tries.ts";
+import type { Runner } from "../runner.ts";
+import { type InstanceRow, wholeTasks } from "../store/queries/instances.ts";
+import { listTries } from "../store/queries/tries.ts";
+import type { RunRow } from "../store/schema/tables.ts";
+import { describeColumnChange } from "../views/column-changes.ts";
+import { readColumnChanges, readShownResult } from "../views/task-output.ts";
 import { formatTable } from "./table.ts";
 import { clip, tableShape } from "./task-text.ts";
 import { paint, print, printable } from "./terminal.ts";
 
-export async function printSummary(runtime: Runtime, run: RunRow): Promise<void> {
+export async function printSummary(runner: Runner, run: RunRow): Promise<void> {
   const rows: string[][] = [];
   const notes: string[] = [];
-  for (const task of await wholeTasks(runtime.store.db, run.id)) {
+  for (const task of await wholeTasks(runner.store.db, run.id)) {
     const tables = JSON.parse(
-      (await listTries(runtime.store.db, task)).at(-1)?.tables ?? "[]",
+      (await listTries(runner.store.db, task)).at(-1)?.tables ?? "[]",
     ) as TableSummary[];
     const changes = (
       await readColumnChanges(
-        runtime.store.db,
+        runner.store.db,
         run,
         { taskId: task.task_id, mapIndex: task.map_index },
         tables,
@@ -39,7 +39,7 @@ export async function printSummary(runtime: Runtime, run: RunRow): Promise<void>
       task.state,
       String(task.try_number),
       took,
-      await outputText(runtime, task, tables),
+      await outputText(runner, task, tables),
     ]);
   }
   print(`\n${formatTable(["task", "state", "tries", "time", "output"], rows)}\n`);
@@ -55,7 +55,7 @@ export async function printSummary(runtime: Runtime, run: RunRow): Promise<void>
 }
 
 async function outputText(
-  { store, vault }: Runtime,
+  { store, vault }: Runner,
   task: InstanceRow,
   tables: readonly TableSummary[],
 ): Promise<string> {

@@ -1,24 +1,24 @@
 import { readProject } from "../project/project.ts";
-import { createRuntime, type Runtime } from "../runtime.ts";
+import { createRunner, type Runner } from "../runner.ts";
 import { openStore } from "../store/open.ts";
 
 /** Opens the project for as long as one command takes. `env` is what its flags set. */
-export async function withRuntime<T>(
-  work: (runtime: Runtime) => Promise<T>,
+export async function withRunner<T>(
+  work: (runner: Runner) => Promise<T>,
   env: NodeJS.ProcessEnv = {},
 ): Promise<T> {
   const project = readProject({ ...process.env, ...env });
-  const runtime = createRuntime(project, await openStore(project));
+  const runner = createRunner(project, await openStore(project));
   try {
-    return await work(runtime);
+    return await work(runner);
   } finally {
-    await runtime.close();
+    await runner.close();
   }
 }
 
 /** Resolves when `read` gives a value. It is asked again whenever a run or a log has changed. */
 export async function watchUntil<T>(
-  { store }: Runtime,
+  { store }: Runner,
   read: () => Promise<T | undefined>,
 ): Promise<T> {
   let wake = (): void => {};

@@ -2,10 +2,10 @@
 import { relative } from "node:path";
 import { counted, formatDuration } from "@millrace/core";
 import type { ErrorRecord, TableSummary } from "@millrace/core/engine";
-import { instanceName } from "../scheduling/reasons.ts";
-import type { LoadError } from "../store/dag-files.ts";
+import { instanceName } from "../scheduling/instance-name.ts";
 import type { StoreEvent } from "../store/events.ts";
-import type { LogLine } from "../store/logs.ts";
+import type { LoadError } from "../store/queries/dag-files.ts";
+import type { LogLine } from "../store/queries/logs.ts";
 import { formatTable } from "./table.ts";
 import { paint, printable } from "./terminal.ts";
 

@@ -1,11 +1,11 @@
 import { counted, refusal } from "@millrace/core";
 import { type DagManifest, missingConnection, missingVariable } from "@millrace/core/engine";
-import type { Runtime } from "../runtime.ts";
-import { listed } from "../scheduling/reasons.ts";
-import { hasTaker } from "../services/live-processes.ts";
-import { listLoadErrors } from "../store/dag-files.ts";
-import { listDags } from "../store/dags.ts";
-import { listPools } from "../store/pools.ts";
+import { listed } from "../listed.ts";
+import type { Runner } from "../runner.ts";
+import { hasWorkerFor } from "../runs/live-processes.ts";
+import { listLoadErrors } from "../store/queries/dag-files.ts";
+import { listDags } from "../store/queries/dags.ts";
+import { listPools } from "../store/queries/pools.ts";
 import { failure, type Finding, ok } from "./finding.ts";
 
 /** Something that DAGs name, and that must exist for them to run. */
@@ -17,15 +17,15 @@ interface Need {
 }
 
 /** The DAG files, and all that the DAGs name. Call it once the files are loaded. */
-export async function examineDags(runtime: Runtime): Promise<Finding[]> {
-  const { store } = runtime;
+export async function examineDags(runner: Runner): Promise<Finding[]> {
+  const { store } = runner;
   const dags = (await listDags(store.db)).filter(({ status }) => status === "active");
   const findings = (await listLoadErrors(store.db)).map(({ code, location, message, remedy }) =>
     failure("dags", refusal(code, `${location}: ${message}`, remedy)),
   );
   findings.push(ok("dags", `${counted(dags.length, "DAG")} loaded`));
 
-  for (const need of needsOf(runtime)) {
+  for (const need of needsOf(runner)) {
     const users = new Map<string, string[]>();
     for (const dag of dags) {
       for (const name of new Set(need.namesIn((await store.version(dag.version)).manifest))) {
@@ -52,7 +52,7 @@ async function examineNeed(
   }
 }
 
-function needsOf({ store, vault, project }: Runtime): Need[] {
+function needsOf({ store, vault, project }: Runner): Need[] {
   return [
     {
       check: "connections",
@@ -80,7 +80,7 @@ function needsOf({ store, vault, project }: Runtime): Need[] {
     {
       check: "workers",
       namesIn: ({ tasks }) => (project.queueUrl === null ? [] : tasks.map(({ queue }) => queue)),
-      exists: async (name) => hasTaker(store.db, name, await store.now()),
+      exists: async (name) => hasWorkerFor(store.db, name, await store.now()),
       missing: (name) =>
         refusal(
           "doctor/missing",

@@ -1,24 +1,24 @@
 import { toErrorRecord } from "@millrace/core/engine";
-import { openConfiguredQueue } from "../executors/open-queue.ts";
-import type { Runtime } from "../runtime.ts";
-import { hasLiveScheduler } from "../services/live-processes.ts";
+import { openConfiguredQueue } from "../engine/queue/open-queue.ts";
+import type { Runner } from "../runner.ts";
+import { hasLiveScheduler } from "../runs/live-processes.ts";
 import { failure, type Finding, ok, warning } from "./finding.ts";
 
-export async function examineServices(runtime: Runtime): Promise<Finding[]> {
-  const { store, vault } = runtime;
+export async function examineServices(runner: Runner): Promise<Finding[]> {
+  const { store, vault } = runner;
   const findings = [
     await store
       .write(
         async () =>
           ok("database", `${store.dialect === "sqlite" ? "SQLite" : "Postgres"} can be written`),
-        { patienceMs: 3000 },
+        { lockWaitMs: 3000 },
       )
       .catch((error: unknown) => failure("database", error)),
     await vault.checkKey().then(
       () => ok("key", "The secret key fits what is stored"),
       (error: unknown) => failure("key", error),
     ),
-    await examineQueue(runtime),
+    await examineQueue(runner),
   ];
   if (await hasLiveScheduler(store.db, await store.now()))
     return [...findings, ok("scheduler", "A scheduler is running")];
@@ -28,15 +28,15 @@ export async function examineServices(runtime: Runtime): Promise<Finding[]> {
   ];
 }
 
-async function examineQueue(runtime: Runtime): Promise<Finding> {
-  const queue = await openConfiguredQueue(runtime, () => {});
+async function examineQueue(runner: Runner): Promise<Finding> {
+  const queue = await openConfiguredQueue(runner, () => {});
   if (!queue) return ok("queue", "The local executor needs no queue");
-  const { host } = new URL(runtime.project.queueUrl ?? "");
+  const { host } = new URL(runner.project.queueUrl ?? "");
   try {
     await queue.ping();
     return ok("queue", `The queue at ${host} answers`);
   } catch (error) {
-    const cause = (await runtime.vault.secrets()).masker.mask(toErrorRecord(error).message);
+    const cause = (await runner.vault.secrets()).masker.mask(toErrorRecord(error).message);
     return {
       check: "queue",
       status: "error",

@@ -1,21 +1,22 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { toErrorRecord } from "@millrace/core/engine";
-import type { TaskQueue } from "../executors/queue.ts";
-import type { Runtime } from "../runtime.ts";
+import type { Attempt } from "../execution/attempt.ts";
+import type { Notify } from "../notify.ts";
+import type { Runner } from "../runner.ts";
 import { BEAT_EVERY_MS } from "../scheduling/liveness.ts";
 import { EVERY_QUEUE } from "../scheduling/queue-room.ts";
-import { reviewDeliveries } from "../services/deliveries.ts";
-import type { Job } from "../services/job.ts";
-import { abandonStrayLeases, validTokens } from "../services/reap.ts";
-import { type Room, takeStep } from "../services/step.ts";
-import type { Delivery } from "../store/deliveries.ts";
-import type { LogLine } from "../store/logs.ts";
+import type { Delivery } from "../store/queries/deliveries.ts";
+import type { LogLine } from "../store/queries/logs.ts";
 import type { Tx } from "../store/store.ts";
-import { Inbox } from "./inbox.ts";
+import { reviewDeliveries } from "./deliveries.ts";
+import { createErrorReporter } from "./error-reporter.ts";
 import { Membership } from "./membership.ts";
+import type { TaskQueue } from "./queue/bullmq.ts";
+import { Inbox } from "./queue/inbox.ts";
+import { abandonStrayLeases, validTokens } from "./reap.ts";
 import { Reaper } from "./reaper.ts";
-import { RunningJobs, stoppedBecause, toldToStop } from "./running-jobs.ts";
-import { createTroubleReporter, type Notify } from "./trouble.ts";
+import { RunningAttempts, stoppedBecause, toldToStop } from "./running-attempts.ts";
+import { type Capacity, takeStep } from "./step.ts";
 import { Turns } from "./turns.ts";
 
 export interface EngineOptions {
@@ -24,13 +25,13 @@ export interface EngineOptions {
   /** With it, ready tasks are sent there, and this process runs only those of `queues`. */
   readonly queue?: TaskQueue;
   readonly queues?: readonly string[];
-  /** Each line of each job, masked, as it comes. */
-  onLog?(this: void, job: Job, line: LogLine): void;
-  /** After a step that leaves this process with no job. */
+  /** Each line of each attempt, masked, as it comes. */
+  onLog?(this: void, attempt: Attempt, line: LogLine): void;
+  /** After a step that leaves this process with no attempt. */
   onIdle?(this: void): void;
 }
 
-/** "leases": stop the jobs that were cleared or cancelled. "sweep": look for all that no hint told of. */
+/** "leases": stop the attempts that were cleared or cancelled. "sweep": look for all that no hint told of. */
 type Want = "step" | "logs" | "leases" | "sweep";
 
 const LOG_FLUSH_MS = 200;
@@ -38,42 +39,42 @@ const RETRY_MS = 500;
 const PEER_DYING_MS = 100;
 
 /**
- * Drives `takeStep`, one step at a time: when a job ends, a hint or a delivery comes, or a timer
+ * Drives `takeStep`, one step at a time: when an attempt ends, a hint or a delivery comes, or a timer
  * falls due. A sweep follows each heartbeat.
  */
 export class Engine {
-  readonly #runtime: Runtime;
+  readonly #runner: Runner;
   readonly #options: EngineOptions;
   readonly #membership: Membership;
   readonly #reaper: Reaper;
-  readonly #jobs: RunningJobs;
-  readonly #trouble: ReturnType<typeof createTroubleReporter>;
+  readonly #attempts: RunningAttempts;
+  readonly #errorReporter: ReturnType<typeof createErrorReporter>;
   readonly #turns = new Turns<Want>((wanted) => this.#turn(wanted));
   readonly #inbox = new Inbox(() => this.#turns.want("step"));
   #state: "working" | "draining" | "stopping" = "working";
   #unsubscribe = (): void => {};
   #onDrained = (): void => {};
 
-  private constructor(runtime: Runtime, options: EngineOptions) {
-    this.#runtime = runtime;
+  private constructor(runner: Runner, options: EngineOptions) {
+    this.#runner = runner;
     this.#options = options;
-    this.#trouble = createTroubleReporter(options.notify);
-    this.#membership = new Membership(runtime, options.role);
-    this.#reaper = new Reaper(runtime.store.dialect);
-    this.#jobs = new RunningJobs(runtime, this.#membership, {
-      onLog: (job, line) => {
-        options.onLog?.(job, line);
+    this.#errorReporter = createErrorReporter(options.notify);
+    this.#membership = new Membership(runner, options.role);
+    this.#reaper = new Reaper(runner.store.dialect);
+    this.#attempts = new RunningAttempts(runner, this.#membership, {
+      onLog: (attempt, line) => {
+        options.onLog?.(attempt, line);
         if (!this.#turns.hasTimer("logs")) this.#turns.wantIn("logs", LOG_FLUSH_MS);
       },
-      onEnded: (job) => {
-        this.#inbox.finish(job.lease.token);
+      onEnded: (attempt) => {
+        this.#inbox.finish(attempt.lease.token);
         this.#turns.want("step");
       },
     });
   }
 
-  static async start(runtime: Runtime, options: EngineOptions): Promise<Engine> {
-    const engine = new Engine(runtime, options);
+  static async start(runner: Runner, options: EngineOptions): Promise<Engine> {
+    const engine = new Engine(runner, options);
     await engine.#start();
     return engine;
   }
@@ -83,7 +84,7 @@ export class Engine {
   }
 
   get runningCount(): number {
-    return this.#jobs.size;
+    return this.#attempts.size;
   }
 
   /** Takes no more tasks, and leaves once those that run have ended and their callbacks are done. */
@@ -93,7 +94,7 @@ export class Engine {
     if (this.#membership.offer.slots > 0) {
       this.#membership.offer = { ...this.#membership.offer, slots: 0 };
       this.#options.queue?.stopConsuming();
-      await this.#membership.beat().catch(this.#trouble.report);
+      await this.#membership.beat().catch(this.#errorReporter.report);
     }
     await new Promise<void>((resolve) => {
       this.#onDrained = resolve;
@@ -101,20 +102,20 @@ export class Engine {
     });
     this.#unsubscribe();
     await this.#turns.close();
-    await this.#membership.leave().catch(this.#trouble.report);
+    await this.#membership.leave().catch(this.#errorReporter.report);
   }
 
   /** Cuts a drain short by stopping the tasks, whose tries then count as failed. */
   stopTasks(): void {
     this.#state = "stopping";
-    this.#jobs.stopAll(toldToStop());
+    this.#attempts.stopAll(toldToStop());
     this.#turns.want("step");
   }
 
   async #start(): Promise<void> {
-    const { store, project } = this.#runtime;
+    const { store, project } = this.#runner;
     const { role, notify, queue, queues = [] } = this.#options;
-    const tasks = this.#runtime.pool("tasks");
+    const tasks = this.#runner.pool("tasks");
     if (tasks.idle === 0 && (!queue || queues.length > 0)) tasks.grow(1);
     const offered = queue ? queues : role === "scheduler" ? [EVERY_QUEUE] : [];
     if (offered.length > 0)
@@ -140,9 +141,9 @@ export class Engine {
   async #turn(wanted: ReadonlySet<Want>): Promise<void> {
     const sweeps = wanted.has("sweep");
     try {
-      if (this.#jobs.isAnyRunning && (sweeps || wanted.has("leases"))) {
-        const valid = await validTokens(this.#runtime.store.db, this.id);
-        this.#jobs.stopAll(
+      if (this.#attempts.isAnyRunning && (sweeps || wanted.has("leases"))) {
+        const valid = await validTokens(this.#runner.store.db, this.id);
+        this.#attempts.stopAll(
           stoppedBecause("it was cleared, marked or cancelled, or its lease was lost"),
           valid,
         );
@@ -150,14 +151,14 @@ export class Engine {
       if (wanted.size === 1 && wanted.has("leases")) return;
       if (!this.#membership.isFresh) await this.#membership.beat();
       await this.#step({ sweeps, withLogs: sweeps || wanted.has("logs") });
-      this.#trouble.clear();
+      this.#errorReporter.clear();
     } catch (error) {
-      this.#trouble.report(error);
+      this.#errorReporter.report(error);
       // Other workers may still reach the database.
       this.#inbox.declineOverdue();
       if (
         this.#state !== "working" &&
-        (this.#state === "stopping" ? !this.#jobs.isAnyRunning : this.#jobs.size === 0)
+        (this.#state === "stopping" ? !this.#attempts.isAnyRunning : this.#attempts.size === 0)
       )
         this.#onDrained();
       await sleep(RETRY_MS);
@@ -166,10 +167,10 @@ export class Engine {
   }
 
   async #step({ sweeps, withLogs }: { sweeps: boolean; withLogs: boolean }): Promise<void> {
-    const { store, project } = this.#runtime;
+    const { store, project } = this.#runner;
     const { role, queue, onIdle } = this.#options;
-    const { logs, reports, commit } = this.#jobs.handover(withLogs);
-    const taker = {
+    const { logs, reports, commit } = this.#attempts.handover(withLogs);
+    const leaseOwner = {
       id: this.id,
       host: this.#membership.host,
       isTest: role === "test",
@@ -178,7 +179,7 @@ export class Engine {
     const room = this.#room();
     const deliveries = queue && this.#inbox.waiting.slice(0, room.tasks);
     const input = {
-      taker,
+      leaseOwner,
       logs,
       reports,
       room,
@@ -189,22 +190,22 @@ export class Engine {
 
     const { swept, result } = await store.write(
       async (tx) => ({
-        swept: sweeps ? await this.#sweep(tx, taker.id) : undefined,
+        swept: sweeps ? await this.#sweep(tx, leaseOwner.id) : undefined,
         result: await takeStep(tx, input),
       }),
-      { patienceMs: 0 },
+      { lockWaitMs: 0 },
     );
     commit();
     queue?.send([...(swept?.undelivered ?? []), ...result.queued]);
     this.#inbox.record(
       deliveries ?? [],
-      result.jobs.map(({ lease }) => lease),
+      result.attempts.map(({ lease }) => lease),
     );
-    for (const job of result.jobs) this.#jobs.start(job, taker.id);
-    if (this.#state === "stopping") this.#jobs.stopAll(toldToStop());
+    for (const attempt of result.attempts) this.#attempts.start(attempt, leaseOwner.id);
+    if (this.#state === "stopping") this.#attempts.stopAll(toldToStop());
     if (swept?.isPeerDying) this.#turns.wantIn("sweep", PEER_DYING_MS);
 
-    const tasks = this.#runtime.pool("tasks");
+    const tasks = this.#runner.pool("tasks");
     if (tasks.free === 0) this.#inbox.declineOverdue();
     const unserved = result.unserved + this.#inbox.waiting.length;
     if (unserved > 0) tasks.grow(unserved - tasks.idle);
@@ -213,7 +214,7 @@ export class Engine {
     // A longer wait is left to the sweeps, which also notice a jump of the clock.
     this.#turns.wantIn("step", idleMs > BEAT_EVERY_MS ? Infinity : idleMs);
 
-    if (this.#jobs.size > 0) return;
+    if (this.#attempts.size > 0) return;
     if (this.#state === "working") onIdle?.();
     else this.#onDrained();
   }
@@ -221,15 +222,15 @@ export class Engine {
   /** The queue may have lost any delivery, so those that still wait are sent again. */
   async #sweep(tx: Tx, ownId: string): Promise<{ isPeerDying: boolean; undelivered: Delivery[] }> {
     const isPeerDying = await this.#reaper.runOnce(tx, ownId);
-    await abandonStrayLeases(tx, ownId, (token) => this.#jobs.holds(token), Math.random);
+    await abandonStrayLeases(tx, ownId, (token) => this.#attempts.holds(token), Math.random);
     return { isPeerDying, undelivered: await reviewDeliveries(tx) };
   }
 
-  #room(): Room {
-    const callbacks = this.#state === "stopping" ? 0 : this.#runtime.pool("callbacks").free;
+  #room(): Capacity {
+    const callbacks = this.#state === "stopping" ? 0 : this.#runner.pool("callbacks").free;
     if (this.#state !== "working") return { tasks: 0, moreTasks: 0, callbacks };
     // A task is leased only for a child that is ready, so that it never waits while it counts as running.
-    const { idle, free } = this.#runtime.pool("tasks");
+    const { idle, free } = this.#runner.pool("tasks");
     return { tasks: idle, moreTasks: free - idle, callbacks };
   }
 }

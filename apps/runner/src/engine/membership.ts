@@ -1,17 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
-import { refusal } from "@millrace/core";
-import { monotonicMs } from "../processes/guardian.ts";
-import { machineId, stampPid } from "../processes/pid-stamps.ts";
-import type { Runtime } from "../runtime.ts";
+import { unavailable } from "@millrace/core/engine";
+import { monotonicMs } from "../execution/guardian.ts";
+import { machineId, stampPid } from "../execution/pid-stamps.ts";
+import type { Runner } from "../runner.ts";
+import { liveProcesses } from "../runs/live-processes.ts";
 import { BEAT_EVERY_MS, FENCE_AFTER_MS } from "../scheduling/liveness.ts";
 import type { WorkerOffer } from "../scheduling/queue-room.ts";
 import { keySource } from "../secrets/key.ts";
-import { liveProcesses } from "../services/live-processes.ts";
-import { reapProcess } from "../services/reap.ts";
-import { beatIfAlive, insertProcess } from "../store/processes.ts";
-import { isStall } from "../store/stalls.ts";
+import { isStall } from "../store/drivers/stalls.ts";
+import { beatIfAlive, insertProcess } from "../store/queries/processes.ts";
 import type { Tx, WriteOptions } from "../store/store.ts";
+import { reapProcess } from "./reap.ts";
 
 export type Role = "scheduler" | "worker" | "webserver" | "test";
 
@@ -22,7 +22,7 @@ export class Membership {
   readonly host = hostname();
   /** The queues that it takes tasks from. The store hears of a change with the next beat. */
   offer: WorkerOffer = { queues: [], slots: 0 };
-  readonly #runtime: Runtime;
+  readonly #runner: Runner;
   readonly #role: Role;
   #id = "";
   #fenceAt = Infinity;
@@ -31,8 +31,8 @@ export class Membership {
   #timer: NodeJS.Timeout | undefined;
   #hasLeft = false;
 
-  constructor(runtime: Runtime, role: Role) {
-    this.#runtime = runtime;
+  constructor(runner: Runner, role: Role) {
+    this.#runner = runner;
     this.#role = role;
   }
 
@@ -54,7 +54,7 @@ export class Membership {
   /** Beats from now on, apart from all other work, and calls `onBeat` after each later try with its error if any. */
   async join(onBeat: (error?: unknown) => void): Promise<void> {
     const began = monotonicMs();
-    this.#id = await this.#runtime.store.write(async (tx) => {
+    this.#id = await this.#runner.store.write(async (tx) => {
       // A test that reads no secret has no need of the key.
       if (this.#role !== "test") await this.#checkKey(tx);
       return this.#register(tx);
@@ -78,21 +78,21 @@ export class Membership {
   }
 
   /** Settles all that the process still holds. Where that fails, another process does it later. */
-  async leave(options: WriteOptions = { patienceMs: 2000 }): Promise<void> {
+  async leave(options: WriteOptions = { lockWaitMs: 2000 }): Promise<void> {
     this.#hasLeft = true;
     clearTimeout(this.#timer);
     await this.#beating?.catch(() => {});
     const self = { id: this.#id, role: this.#role, host: this.host };
-    await this.#runtime.store.write((tx) => reapProcess(tx, self, Math.random), options);
+    await this.#runner.store.write((tx) => reapProcess(tx, self, Math.random), options);
   }
 
   async #renew(): Promise<void> {
-    const { store } = this.#runtime;
+    const { store } = this.#runner;
     const began = monotonicMs();
     try {
       const renew = async (tx: Tx): Promise<string> =>
         (await beatIfAlive(tx.db, this.#id, this.#facts(), tx.now)) ? this.#id : this.#register(tx);
-      this.#id = await store.write(renew, { patienceMs: 0, isAside: true });
+      this.#id = await store.write(renew, { lockWaitMs: 0, skipsWriteLock: true });
       this.#moveFence(began);
     } catch (error) {
       // No one else can write to a SQLite file that is locked or full either, so the leases are safe.
@@ -102,7 +102,7 @@ export class Membership {
   }
 
   #facts(): { pids: string; queues: string; slots: number; key_print: string | null } {
-    const { guardian, vault } = this.#runtime;
+    const { guardian, vault } = this.#runner;
     const pids = [process.pid, this.#role === "webserver" ? undefined : guardian.pid];
     return {
       pids: JSON.stringify(pids.flatMap((pid) => (pid ? stampPid(pid) : []))),
@@ -128,13 +128,13 @@ export class Membership {
   }
 
   async #checkKey(tx: Tx): Promise<void> {
-    const { vault, project } = this.#runtime;
+    const { vault, project } = this.#runner;
     await vault.checkKey(tx.db);
     const other = (await liveProcesses(tx.db, tx.now)).find(
       ({ key_print }) => key_print !== null && key_print !== vault.fingerprint,
     );
     if (!other) return;
-    throw refusal(
+    throw unavailable(
       "secret/wrong-key",
       `The ${other.role} on ${other.host} holds ${vault.fingerprint ? `another secret key than the one in ${keySource(project)}` : "a secret key, and this process has none"}.`,
       "Give every process the same MILLRACE_SECRET_KEY.",
@@ -145,6 +145,6 @@ export class Membership {
     if (this.#role === "webserver") return;
     if (!this.isFresh) this.#lapsedAt = monotonicMs();
     this.#fenceAt = renewedAt + FENCE_AFTER_MS;
-    this.#runtime.guardian.fenceAt(this.#fenceAt);
+    this.#runner.guardian.fenceAt(this.#fenceAt);
   }
 }

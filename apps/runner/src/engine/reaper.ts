@@ -1,15 +1,15 @@
-import { monotonicMs } from "../processes/guardian.ts";
-import { killOrphans } from "../processes/orphans.ts";
-import { isAlive, isEarlierBoot, machineId, type PidStamp } from "../processes/pid-stamps.ts";
-import { isDead, type Sighting } from "../scheduling/liveness.ts";
-import { reapProcess } from "../services/reap.ts";
+import { monotonicMs } from "../execution/guardian.ts";
+import { killOrphans } from "../execution/orphans.ts";
+import { isAlive, isEarlierBoot, machineId, type PidStamp } from "../execution/pid-stamps.ts";
+import { isDead, type Observation } from "../scheduling/liveness.ts";
 import {
   deleteIfSilent,
   listProcesses,
   type ProcessRow,
   unknownLeaseOwners,
-} from "../store/processes.ts";
+} from "../store/queries/processes.ts";
 import type { Dialect, Tx } from "../store/store.ts";
+import { reapProcess } from "./reap.ts";
 
 /** Watches the other processes' heartbeats, and settles what the dead ones held. */
 export class Reaper {
@@ -39,7 +39,11 @@ export class Reaper {
       const watch = seen?.beats === other.beats ? seen : { beats: other.beats, since: now };
       this.#watched.set(other.id, watch);
       const alive = this.#pidsAlive(other);
-      const pids: Sighting["pids"] = alive ? (alive.includes(true) ? "alive" : "gone") : "unknown";
+      const pids: Observation["pids"] = alive
+        ? alive.includes(true)
+          ? "alive"
+          : "gone"
+        : "unknown";
       if (!isDead({ sinceBeatMs: tx.now - other.beat_at, watchedMs: now - watch.since, pids }))
         isPeerDying ||= alive?.[0] === false;
       else if (await deleteIfSilent(tx.db, other)) await reapProcess(tx, other, Math.random);

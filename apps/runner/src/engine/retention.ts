@@ -1,13 +1,13 @@
 import { counted } from "@millrace/core";
-import type { Runtime } from "../runtime.ts";
-import { cleanHistory } from "../services/clean.ts";
-import type { Notify } from "./trouble.ts";
+import { cleanHistory } from "../actions/clean.ts";
+import type { Notify } from "../notify.ts";
+import type { Runner } from "../runner.ts";
 
 const HOUR_MS = 3_600_000;
 
 /** Cleans old runs now and from time to time, where the project has a retention. Returns its undoing. */
 export function startRetention(
-  { project, store }: Runtime,
+  { project, store }: Runner,
   notify: Notify,
   onError: (error: unknown) => void,
 ): () => Promise<void> {

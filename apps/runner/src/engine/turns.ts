@@ -42,7 +42,7 @@ export class Turns<Want extends string> {
 
   async #turn(): Promise<void> {
     while (this.#wanted.size > 0) {
-      // Lets jobs that end together share a turn, and keeps a run of turns from starving I/O.
+      // Lets attempts that end together share a turn, and keeps a run of turns from starving I/O.
       await new Promise(setImmediate);
       const wanted = this.#wanted;
       this.#wanted = new Set();

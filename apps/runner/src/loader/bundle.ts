@@ -5,11 +5,11 @@ import { MillraceError } from "@millrace/core";
 import type { BuildFailure, Loader, Message, Plugin } from "esbuild";
 import { runnerDir } from "../project/installation.ts";
 import { coresUsedBy, unmetCore } from "../project/needed-core.ts";
-import { comesWithRunner, findPackage, packageNameOf } from "../project/packages.ts";
+import { comesWithRunner, findPackage, packageNameOf } from "../project/package-json.ts";
 import type { Project } from "../project/project.ts";
-import type { LoadError } from "../store/dag-files.ts";
+import { stampOf } from "../project/stamps.ts";
+import type { LoadError } from "../store/queries/dag-files.ts";
 import { bundlesDir, PACKAGE_PREFIX } from "./link.ts";
-import { stampOf } from "./stamps.ts";
 
 export type Bundled = {
   /** Both by path from the project's folder. */

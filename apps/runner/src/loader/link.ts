@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import QuickLRU from "quick-lru";
-import { findPackage, packageNameOf } from "../project/packages.ts";
+import { findPackage, packageNameOf } from "../project/package-json.ts";
 import type { Project } from "../project/project.ts";
 import { writeWhole } from "../project/write-whole.ts";
-import type { Db } from "../store/tables.ts";
-import { readBundleCode } from "../store/versions.ts";
+import { readBundleCode } from "../store/queries/versions.ts";
+import type { Db } from "../store/schema/tables.ts";
+import QuickLRU from "quick-lru";
 
 /** Marks the imports in a stored bundle that each machine must find for itself. */
 export const PACKAGE_PREFIX = "millrace-package:";

@@ -1,25 +1,25 @@
 import { relative } from "node:path";
 import { formatDuration, refusal } from "@millrace/core";
 import { type ErrorRecord, toErrorRecord } from "@millrace/core/engine";
-import type { RunErrand } from "../executors/errands.ts";
+import type { Inspection } from "../child/inspect.ts";
+import type { CallChild } from "../execution/child-calls.ts";
+import { userLocation } from "../execution/user-frames.ts";
 import { type Project, sqlFolders } from "../project/project.ts";
 import type { Vault } from "../secrets/vault.ts";
-import type { LoadedFile, LoadError } from "../store/dag-files.ts";
-import type { Inspection } from "../worker/inspect.ts";
+import type { LoadedFile, LoadError } from "../store/queries/dag-files.ts";
 import { bundleFile } from "./bundle.ts";
 import { hashOf, linkBundle } from "./link.ts";
 import { LOAD_TIMED_OUT } from "./staleness.ts";
-import { userLocation } from "./user-frames.ts";
 
 export interface LoadTools {
   readonly project: Project;
   readonly vault: Vault;
-  readonly runErrand: RunErrand;
+  readonly callChild: CallChild;
 }
 
 /** Bundles one file and runs its top level in a child. Whatever the file does wrong is part of the result. */
 export async function loadFile(
-  { project, vault, runErrand }: LoadTools,
+  { project, vault, callChild }: LoadTools,
   path: string,
 ): Promise<LoadedFile> {
   const { home, loadTimeoutMs } = project;
@@ -33,7 +33,7 @@ export async function loadFile(
     "Move loops, waits and requests from its top level into a task. MILLRACE_LOAD_TIMEOUT sets the limit.",
   );
   const input = { bundle: linkBundle(project, code), sqlFolders: sqlFolders(project, path) };
-  const found = await runErrand("inspect", input, { afterMs: loadTimeoutMs, error: timeout }).catch(
+  const found = await callChild("inspect", input, { afterMs: loadTimeoutMs, error: timeout }).catch(
     (error: unknown): Inspection => {
       if (toErrorRecord(error).code === "runner/stopping") throw error;
       return { stamps: {}, error: toErrorRecord(error) };

@@ -1,20 +1,20 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import pLimit from "p-limit";
-import { registerFiles } from "../services/register-files.ts";
+import { stampOf } from "../project/stamps.ts";
 import {
   type FileState,
   listBrokenPaths,
   listFileStates,
   type LoadedFile,
-} from "../store/dag-files.ts";
+} from "../store/queries/dag-files.ts";
 import type { Store } from "../store/store.ts";
 import { stopBundler } from "./bundle.ts";
 import { discoverDagFiles } from "./discover.ts";
 import { loadFile, type LoadTools } from "./load-file.ts";
+import { registerFiles } from "./register-files.ts";
 import { isRetryDue } from "./staleness.ts";
-import { stampOf } from "./stamps.ts";
+import pLimit from "p-limit";
 
 /** Files load two at a time, but one that takes longer than this holds up no other. */
 const LANES = 2;
@@ -31,7 +31,7 @@ export class Loader {
   readonly #loading = new Set<string>();
   readonly #unsaved: LoadedFile[] = [];
   /** The DAGs that the loads under way have added. */
-  readonly #unsettled = new Set<string>();
+  readonly #provisional = new Set<string>();
   #states: Map<string, FileState> | undefined;
   #saving: Promise<void> = Promise.resolve();
   #comparedAt = performance.now();
@@ -50,7 +50,8 @@ export class Loader {
     // A worker or web server may have no DAG files at all, which does not mean that they were deleted.
     if (!existsSync(this.#tools.project.dagsDir)) return;
     const states = (this.#states ??= await listFileStates(this.#store.db));
-    if (performance.now() - this.#comparedAt > COMPARE_EVERY_MS) await this.#outdateSpoilt(states);
+    if (performance.now() - this.#comparedAt > COMPARE_EVERY_MS)
+      await this.#reloadBrokenElsewhere(states);
     const paths = new Set(discoverDagFiles(this.#tools.project));
     const gone = [...states.keys()].filter((path) => !paths.has(path));
     const hasNews =
@@ -85,7 +86,7 @@ export class Loader {
   }
 
   /** A command may have failed, in its own environment, to load a file that loads here. */
-  async #outdateSpoilt(states: Map<string, FileState>): Promise<void> {
+  async #reloadBrokenElsewhere(states: Map<string, FileState>): Promise<void> {
     this.#comparedAt = performance.now();
     for (const path of await listBrokenPaths(this.#store.db)) {
       const state = states.get(path);
@@ -118,7 +119,7 @@ export class Loader {
       (result) => result.status === "rejected",
     );
     if (this.#loading.size === 0) {
-      this.#unsettled.clear();
+      this.#provisional.clear();
       await stopBundler();
     }
     if (failure && !this.#isClosed) throw failure.reason;
@@ -130,8 +131,10 @@ export class Loader {
     const write = async (): Promise<void> => {
       const files = this.#unsaved.splice(0);
       if (files.length === 0 || this.#isClosed) return;
-      const added = await this.#store.write((tx) => registerFiles(tx, files, [], this.#unsettled));
-      for (const dagId of added) this.#unsettled.add(dagId);
+      const added = await this.#store.write((tx) =>
+        registerFiles(tx, files, [], this.#provisional),
+      );
+      for (const dagId of added) this.#provisional.add(dagId);
       for (const saved of files) {
         this.#states?.set(saved.path, {
           stamps: saved.stamps,

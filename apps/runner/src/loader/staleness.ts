@@ -1,4 +1,4 @@
-import type { FileState } from "../store/dag-files.ts";
+import type { FileState } from "../store/queries/dag-files.ts";
 
 // When a file that has not changed is loaded again.
 export const LOAD_TIMED_OUT = "dag/load-timed-out";

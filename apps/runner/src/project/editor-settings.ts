@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { runnerDir } from "./installation.ts";
-import { comesWithRunner, findPackage, readManifest } from "./packages.ts";
+import { comesWithRunner, findPackage, readPackageJson } from "./package-json.ts";
 
 /** Points the editor at the project's own packages first, and then at those that came with the runner. */
 export function editorSettings(home: string): string {
   const fromHome = (path: string): string =>
     relative(home, path).startsWith("..") ? path : `./${relative(home, path)}`;
   const paths: Record<string, string[]> = {};
-  for (const name of Object.keys(readManifest(runnerDir).dependencies ?? {}).filter(
+  for (const name of Object.keys(readPackageJson(runnerDir).dependencies ?? {}).filter(
     comesWithRunner,
   )) {
     const folder = findPackage(runnerDir, name);

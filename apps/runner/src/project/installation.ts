@@ -1,15 +1,15 @@
 import { fileURLToPath } from "node:url";
-import { findPackage, readManifest } from "./packages.ts";
+import { findPackage, readPackageJson } from "./package-json.ts";
 
 /** The runner's own package folder. Every built file lies two levels below it. */
 export const runnerDir = fileURLToPath(new URL("../..", import.meta.url));
 
 export function runnerVersion(): string {
-  return readManifest(runnerDir).version;
+  return readPackageJson(runnerDir).version;
 }
 
 /** The copy of core that the runner imports. */
 export function corePackage(): { folder: string; version: string } {
   const folder = findPackage(runnerDir, "@millrace/core") as string;
-  return { folder, version: readManifest(folder).version };
+  return { folder, version: readPackageJson(folder).version };
 }

@@ -1,9 +1,9 @@
 import { type MillraceError, refusal } from "@millrace/core";
+import { runnerDir } from "./installation.ts";
+import { findPackage, readPackageJson } from "./package-json.ts";
 import lt from "semver/functions/lt.js";
 import minVersion from "semver/ranges/min-version.js";
 import validRange from "semver/ranges/valid.js";
-import { runnerDir } from "./installation.ts";
-import { findPackage, readManifest } from "./packages.ts";
 
 /** A provider imports the core beside it, and gets its `ctx` from the runner's. */
 export function coresUsedBy(folder: string): string[] {
@@ -12,11 +12,11 @@ export function coresUsedBy(folder: string): string[] {
 
 /** Why the package in this folder must not be loaded, if it needs a newer core than it would get. */
 export function unmetCore(folder: string): MillraceError | undefined {
-  const { name, version, peerDependencies } = readManifest(folder);
+  const { name, version, peerDependencies } = readPackageJson(folder);
   const range = peerDependencies?.["@millrace/core"]?.replace(/^workspace:/, "");
   const oldest = range && validRange(range) && minVersion(range);
   if (!oldest) return undefined;
-  const cores = coresUsedBy(folder).map((core) => readManifest(core).version);
+  const cores = coresUsedBy(folder).map((core) => readPackageJson(core).version);
   const index = cores.findIndex((core) => lt(core, oldest));
   if (index < 0) return undefined;
   const [holder, upgrade] =

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { runnerDir } from "./installation.ts";
 import { unmetCore } from "./needed-core.ts";
-import { findPackage, readManifest } from "./packages.ts";
+import { findPackage, readPackageJson } from "./package-json.ts";
 import type { Project } from "./project.ts";
 
 export interface InstalledProvider {
@@ -22,7 +22,7 @@ export function findProviders({ home }: Project): InstalledProvider[] {
     const [own, runners] = [findPackage(home, name), findPackage(runnerDir, name)];
     const folder = own ?? runners;
     if (!folder) return [];
-    const { version, peerDependencies, millrace } = readManifest(folder);
+    const { version, peerDependencies, millrace } = readPackageJson(folder);
     if (!peerDependencies?.["@millrace/core"]) return [];
     const unmet = unmetCore(folder);
     const error = unmet ? `${unmet.message} ${unmet.remedy}` : null;
@@ -45,6 +45,6 @@ function askedFor(folder: string): string[] {
 }
 
 function dependenciesOf(folder: string): string[] {
-  const { dependencies, devDependencies } = readManifest(folder);
+  const { dependencies, devDependencies } = readPackageJson(folder);
   return Object.keys({ ...dependencies, ...devDependencies });
 }

@@ -3,7 +3,7 @@ import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { editorSettings } from "./editor-settings.ts";
 import { runnerDir } from "./installation.ts";
-import { findPackage } from "./packages.ts";
+import { findPackage } from "./package-json.ts";
 import type { Project } from "./project.ts";
 
 interface TypeSettings {

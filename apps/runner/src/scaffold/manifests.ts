@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import { corePackage, runnerDir } from "../project/installation.ts";
-import { readManifest } from "../project/packages.ts";
+import { readPackageJson } from "../project/package-json.ts";
 
 /** Releases that run on every Node that Millrace does. */
 const TEST_TOOLS = { vite: "8.4.6", vitest: "4.1.12" };
@@ -31,7 +31,7 @@ export function workspaceSettings(provider: NewPackage): Record<string, string> 
 /** The settings of a provider on its own. It is tested against the core that this command runs. */
 export function standaloneSettings(provider: NewPackage): Record<string, string> {
   const core = corePackage();
-  const { dependencies } = readManifest(runnerDir);
+  const { dependencies } = readPackageJson(runnerDir);
   const compilerOptions = {
     target: "es2023",
     lib: ["es2023"],
@@ -61,7 +61,7 @@ export function standaloneSettings(provider: NewPackage): Record<string, string>
 }
 
 function manifestText({ name, description }: NewPackage, rest: object): string {
-  const runner = readManifest(runnerDir);
+  const runner = readPackageJson(runnerDir);
   return jsonText({
     name,
     version: "0.1.0",

@@ -11,7 +11,7 @@ import {
 import { dirname, join, resolve } from "node:path";
 import { refusal } from "@millrace/core";
 import { runnerDir } from "../project/installation.ts";
-import { readManifest } from "../project/packages.ts";
+import { readPackageJson } from "../project/package-json.ts";
 import { unwritable } from "../project/state-dir.ts";
 import { type NewPackage, standaloneSettings, workspaceSettings } from "./manifests.ts";
 
@@ -55,7 +55,7 @@ function defaultFolder(name: string, from = process.cwd()): string {
 
 function holdsOurPackages(folder: string): boolean {
   const core = join(folder, "core");
-  return existsSync(join(core, "package.json")) && readManifest(core).name === "@millrace/core";
+  return existsSync(join(core, "package.json")) && readPackageJson(core).name === "@millrace/core";
 }
 
 function requireEmpty(folder: string): void {

@@ -9,7 +9,7 @@ export interface Claim extends Interval {
   readonly run: number | null;
 }
 
-export type BackfillStep =
+export type PlannedInterval =
   | (Interval & { readonly action: "create"; readonly state: null })
   | (Claim & { readonly action: "rerun" | "keep" });
 
@@ -21,11 +21,11 @@ export function planBackfill(
   wanted: Iterable<Interval>,
   claims: readonly Claim[],
   reprocess: Reprocess,
-): BackfillStep[] {
+): PlannedInterval[] {
   const redo: RunState[] = { none: [], failed: ["failed"], completed: ["failed", "success"] }[
     reprocess
   ] as RunState[];
-  const steps: BackfillStep[] = [];
+  const steps: PlannedInterval[] = [];
   let coveredTo = -Infinity;
   let next = 0;
   const create = (start: number, end: number): void =>

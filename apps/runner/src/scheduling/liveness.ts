@@ -7,7 +7,7 @@ export const LEASE_MS = 20_000;
 /** They must also have seen it silent themselves, for longer than its fence takes. */
 const WATCH_MS = FENCE_AFTER_MS + 1000;
 
-export interface Sighting {
+export interface Observation {
   /** By the store's clock, which can jump either way. */
   readonly sinceBeatMs: number;
   /** How long the observer has seen the same heartbeat, while its own writes succeeded. */
@@ -20,7 +20,7 @@ export interface Sighting {
  * Whether a process's tries may be counted as lost. Asking for silence that the observer saw itself
  * keeps a jump of the clock, a night of sleep or a locked database from making the living look dead.
  */
-export function isDead({ sinceBeatMs, watchedMs, pids }: Sighting): boolean {
+export function isDead({ sinceBeatMs, watchedMs, pids }: Observation): boolean {
   if (pids === "gone") return true;
   return watchedMs >= LEASE_MS || (sinceBeatMs >= LEASE_MS && watchedMs >= WATCH_MS);
 }

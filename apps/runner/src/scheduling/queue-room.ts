@@ -11,7 +11,7 @@ export interface WorkerOffer {
  * wait in it. The backlog so stays in the store, where priorities apply and no pool slot is held,
  * and a queue that no worker takes holds back no other.
  */
-export function queueRoom(
+export function queueCapacity(
   workers: readonly WorkerOffer[],
   waiting: readonly { queue: string }[],
 ): Map<string, number> {

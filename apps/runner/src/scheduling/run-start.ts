@@ -7,7 +7,7 @@ export interface QueuedRun {
   readonly backfill: { readonly id: number; readonly maxActiveRuns: number | null } | null;
 }
 
-export interface DagLoad {
+export interface DagOccupancy {
   readonly isLoaded: boolean;
   readonly isPaused: boolean;
   readonly maxActiveRuns: number;
@@ -24,7 +24,7 @@ export type RunBlocker =
     };
 
 /** What keeps a queued run from starting, or null. Pause holds back only what the schedule made. */
-export function runBlocker(run: QueuedRun, dag: DagLoad): RunBlocker | null {
+export function runBlocker(run: QueuedRun, dag: DagOccupancy): RunBlocker | null {
   if (!dag.isLoaded) return { kind: "not-loaded" };
   const isAutomatic = !run.isRerun && (run.type === "scheduled" || run.type === "asset_triggered");
   if (dag.isPaused && isAutomatic) return { kind: "paused" };

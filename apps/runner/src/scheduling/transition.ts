@@ -66,7 +66,7 @@ export function transitionFor(
   }
 }
 
-/** Whether the job was cut short by the end of its runner, through no fault of its own. */
+/** Whether the attempt was cut short by the end of its runner, through no fault of its own. */
 export function wasInterrupted(outcome: AttemptOutcome): boolean {
   return outcome.kind === "failed" && ["task/lost", "task/stopped"].includes(outcome.error.code);
 }

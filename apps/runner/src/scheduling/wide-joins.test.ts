@@ -1,7 +1,7 @@
 import { decideTrigger, finalTaskStates, triggerRules } from "@millrace/core/engine";
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { joinGlance } from "./wide-joins.ts";
+import { sampleParents } from "./wide-joins.ts";
+import fc from "fast-check";
 
 test("a glance never holds back a task that all of its parents would let go", () => {
   const upstream = Array.from({ length: 24 }, (_, index) => String(index));
@@ -23,7 +23,7 @@ test("a glance never holds back a task that all of its parents would let go", ()
           if (
             decideTrigger(
               rule,
-              joinGlance({ upstream }, [id]).upstream.map((parent) => states.get(parent)),
+              sampleParents({ upstream }, [id]).upstream.map((parent) => states.get(parent)),
             ) !== "wait"
           )
             continue;

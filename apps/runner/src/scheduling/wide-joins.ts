@@ -12,7 +12,7 @@ export function isWideJoin({ upstream, gates }: TaskManifest): boolean {
  * must wait, so must the task: a rule decides early only on the state of a single parent, and those
  * that changed before have had their turn.
  */
-export function joinGlance(task: TaskManifest, changed: readonly string[]): TaskManifest {
+export function sampleParents(task: TaskManifest, changed: readonly string[]): TaskManifest {
   const last = task.upstream.length - 1;
   const sample = Array.from(
     { length: SAMPLE_SIZE },

@@ -1,4 +1,4 @@
-import { refusal } from "@millrace/core";
+import { tooLarge } from "@millrace/core/engine";
 
 const MAX_VALUE_BYTES = 1024 * 1024;
 /** Each is looked for, in several spellings, in every line of every log. */
@@ -10,14 +10,14 @@ export function checkSizes(
   secretsOf: () => readonly string[],
 ): void {
   if (Buffer.byteLength(text) > MAX_VALUE_BYTES) {
-    throw refusal(
+    throw tooLarge(
       "secret/too-large",
       `${subject} is over the size limit of 1 MiB.`,
       "Keep the data in a file or a table, and store its name.",
     );
   }
   if (Buffer.byteLength(secretsOf().join("")) > MAX_SECRET_BYTES) {
-    throw refusal(
+    throw tooLarge(
       "secret/too-large",
       `The secrets in ${subject.replace(/^./, (first) => first.toLowerCase())} are over the size limit of 32 KiB.`,
       "Keep them in a file, and store its path.",

@@ -1,9 +1,10 @@
-import { MillraceError, refusal } from "@millrace/core";
+import { MillraceError } from "@millrace/core";
 import {
   type Connection,
   connectionFromEnvironment,
   secretsOfConnection,
   secretsOfVariable,
+  unavailable,
   variableFromEnvironment,
 } from "@millrace/core/engine";
 import type { Project } from "../project/project.ts";
@@ -13,9 +14,9 @@ import {
   findVariable,
   listConnections,
   listVariables,
-} from "../store/secrets.ts";
+} from "../store/queries/secrets.ts";
+import type { Db, Row } from "../store/schema/tables.ts";
 import type { Store } from "../store/store.ts";
-import type { Db, Row } from "../store/tables.ts";
 import {
   createKey,
   fingerprintOf,
@@ -26,7 +27,7 @@ import {
   seal,
   unseal,
 } from "./key.ts";
-import { type KnownSecrets, knownSecrets, secretsInEnvironment } from "./known-secrets.ts";
+import { knownSecrets, type KnownSecrets, secretsInEnvironment } from "./known-secrets.ts";
 
 /** In case the hint that they changed was lost. What a task asks for is masked in any case. */
 const SECRETS_FRESH_MS = 4000;
@@ -122,7 +123,7 @@ export class Vault {
     // Another process may have made the file, or someone put it back, since this one started.
     if (this.#key?.fingerprint !== fingerprintOf(sealed)) this.#key = readKey(this.#project);
     if (this.#key?.fingerprint === fingerprintOf(sealed)) return this.#key;
-    throw refusal(
+    throw unavailable(
       this.#key ? "secret/wrong-key" : "secret/lost-key",
       this.#key
         ? `The key in ${keySource(this.#project)} is not the one that the stored connections and variables were encrypted with.`

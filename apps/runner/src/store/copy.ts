@@ -1,8 +1,8 @@
 // Moves whole tables between two databases of the same format.
 import { sql } from "kysely";
-import { tableNames } from "./migrations.ts";
+import { tableNames } from "./schema/migrations.ts";
+import type { Db } from "./schema/tables.ts";
 import type { Dialect, Store } from "./store.ts";
-import type { Db } from "./tables.ts";
 
 type AnyRow = Record<string, unknown>;
 

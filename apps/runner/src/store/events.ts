@@ -1,5 +1,5 @@
 import type { ErrorRecord, RunState, RunType, TableSummary } from "@millrace/core/engine";
-import type { InstanceState } from "./tables.ts";
+import type { InstanceState } from "./schema/tables.ts";
 
 /** A change that this process committed, for its own console. Nothing depends on seeing them all. */
 export type StoreEvent = { readonly dagId: string } & (

@@ -16,8 +16,8 @@ export function isPostgresUrl(text: string): boolean {
 export async function openDatabase(location: string): Promise<Store> {
   return createStore(
     isPostgresUrl(location)
-      ? (await import("./postgres.ts")).postgresBackend(location)
-      : (await import("./sqlite.ts")).sqliteBackend(location),
+      ? (await import("./drivers/postgres.ts")).postgresDriver(location)
+      : (await import("./drivers/sqlite.ts")).sqliteDriver(location),
   );
 }
 

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { MillraceError } from "@millrace/core";
 import type { StoreEvent } from "./events.ts";
-import { migrate, readSchemaVersion, SCHEMA_VERSION } from "./migrations.ts";
-import type { Db } from "./tables.ts";
-import { createVersionCache, type Version } from "./versions.ts";
+import { createVersionCache, type Version } from "./queries/versions.ts";
+import { migrate, readSchemaVersion, SCHEMA_VERSION } from "./schema/migrations.ts";
+import type { Db } from "./schema/tables.ts";
 
 export type Dialect = "sqlite" | "postgres";
 
@@ -29,11 +29,11 @@ export interface Tx extends Reader {
 
 export interface WriteOptions {
   /** How long to wait for a locked database. */
-  readonly patienceMs?: number;
+  readonly lockWaitMs?: number;
   /** For a write on behalf of a task, which a full disk or a lock must hold up and not fail. */
   readonly waitsOutStalls?: boolean;
   /** On Postgres, runs beside other writes. Only for one that reads nothing and changes one row. */
-  readonly isAside?: boolean;
+  readonly skipsWriteLock?: boolean;
 }
 
 export interface Store extends Reader {
@@ -41,7 +41,7 @@ export interface Store extends Reader {
   /** Waits a while for a locked database, so `work` may be called again and must not keep state. */
   write<T>(work: (tx: Tx) => Promise<T>, options?: WriteOptions): Promise<T>;
   /** A read on behalf of a task, which an outage of the database must hold up and not fail. */
-  readPatiently<T>(work: () => Promise<T>): Promise<T>;
+  readThroughStalls<T>(work: () => Promise<T>): Promise<T>;
   /** By the database's clock. */
   now(): Promise<number>;
   /** Each returns its undoing. */
@@ -51,7 +51,7 @@ export interface Store extends Reader {
 }
 
 /** All that differs between the databases. */
-export interface Backend {
+export interface Driver {
   readonly dialect: Dialect;
   readonly db: Db;
   /** Called once the database is known to be of a format that this release may change. */
@@ -65,31 +65,31 @@ export interface Backend {
   listen(channel: Channel, listener: () => void): () => void;
 }
 
-const PATIENCE_MS = 15_000;
+const LOCK_WAIT_MS = 15_000;
 const PROGRESS_EVERY_MS = 100;
 
-export async function createStore(backend: Backend): Promise<Store> {
-  const { db, dialect } = backend;
+export async function createStore(driver: Driver): Promise<Store> {
+  const { db, dialect } = driver;
   const versions = createVersionCache();
   const listeners = new Set<(event: StoreEvent) => void>();
   let isClosed = false;
   let progressTimer: NodeJS.Timeout | undefined;
 
   function send(channel: Channel): void {
-    if (channel !== "progress") return backend.send(channel);
+    if (channel !== "progress") return driver.send(channel);
     progressTimer ??= setTimeout(() => {
       progressTimer = undefined;
-      backend.send("progress");
+      driver.send("progress");
     }, PROGRESS_EVERY_MS).unref();
   }
 
-  async function commit<T>(work: (tx: Tx) => Promise<T>, isAside = false): Promise<T> {
+  async function commit<T>(work: (tx: Tx) => Promise<T>, skipsWriteLock = false): Promise<T> {
     const announced = new Set<Channel>();
     const events: StoreEvent[] = [];
     const result = await db.transaction().execute(async (transaction) =>
       work({
         db: transaction,
-        now: await (isAside ? backend.now(transaction) : backend.beginWrite(transaction)),
+        now: await (skipsWriteLock ? driver.now(transaction) : driver.beginWrite(transaction)),
         version: (id) => versions.read(transaction, id),
         announce: (channel) => announced.add(channel),
         emit: (event) => events.push(event),
@@ -101,9 +101,9 @@ export async function createStore(backend: Backend): Promise<Store> {
     return result;
   }
 
-  async function patiently<T>(
+  async function withRetries<T>(
     work: () => Promise<T>,
-    { patienceMs = PATIENCE_MS, waitsOutStalls }: WriteOptions = {},
+    { lockWaitMs = LOCK_WAIT_MS, waitsOutStalls }: WriteOptions = {},
   ): Promise<T> {
     const began = performance.now();
     for (;;) {
@@ -112,10 +112,10 @@ export async function createStore(backend: Backend): Promise<Store> {
       } catch (error) {
         // A version that was read inside the failed transaction may have been rolled back.
         versions.clear();
-        const known = backend.explain(error);
+        const known = driver.explain(error);
         const goesOn = waitsOutStalls
           ? known?.retryable
-          : known?.code === "store/locked" && performance.now() - began < patienceMs;
+          : known?.code === "store/locked" && performance.now() - began < lockWaitMs;
         if (!goesOn || isClosed) throw known ?? error;
         await sleep(100);
       }
@@ -123,9 +123,9 @@ export async function createStore(backend: Backend): Promise<Store> {
   }
 
   try {
-    await patiently(async () => {
+    await withRetries(async () => {
       const isCurrent = (await readSchemaVersion(db, dialect)) === SCHEMA_VERSION;
-      await backend.prepare();
+      await driver.prepare();
       if (!isCurrent) await commit((tx) => migrate(tx.db, dialect));
     });
   } catch (error) {
@@ -137,17 +137,17 @@ export async function createStore(backend: Backend): Promise<Store> {
     db,
     dialect,
     version: (id) => versions.read(db, id),
-    write: (work, options) => patiently(() => commit(work, options?.isAside), options),
-    readPatiently: (work) => patiently(work, { waitsOutStalls: true }),
-    now: () => backend.now(db),
-    subscribe: (channel, listener) => backend.listen(channel, listener),
+    write: (work, options) => withRetries(() => commit(work, options?.skipsWriteLock), options),
+    readThroughStalls: (work) => withRetries(work, { waitsOutStalls: true }),
+    now: () => driver.now(db),
+    subscribe: (channel, listener) => driver.listen(channel, listener),
     onEvent(listener) {
       listeners.add(listener);
       return () => listeners.delete(listener);
     },
     async close() {
       isClosed = true;
-      if (progressTimer) backend.send("progress");
+      if (progressTimer) driver.send("progress");
       clearTimeout(progressTimer);
       await db.destroy();
     },

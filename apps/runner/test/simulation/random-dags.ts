@@ -57,14 +57,14 @@ export function failure(code, retryable = true) {
   };
 }
 
-export function randomOutcome(chance, job, task) {
+export function randomOutcome(chance, attempt, task) {
   const kind = chance.weighted({ success: 12, failed: 3, died: 1, hopeless: 1, skipped: 1 });
   if (kind === "died") return failure("task/process-died");
   if (kind === "failed" || kind === "hopeless") return failure("task/failed", kind === "failed");
   const result = encodeValue(null, "The result");
-  if (job.request.work.kind === "callback") return { kind: "success", result };
+  if (attempt.request.work.kind === "callback") return { kind: "success", result };
   if (kind === "skipped") return { kind, reason: "There is nothing to do." };
-  if (job.request.work.kind === "expand")
+  if (attempt.request.work.kind === "expand")
     return { kind: "expanded", items: Array(chance.between(0, 4)).fill(result) };
   if (task.kind === "sensor" && chance.odds(0.5)) return { kind: "reschedule", delayMs: 1000 };
   const chosen = task.kind === "branch" ? [chance.pick(["left", "right"])] : undefined;

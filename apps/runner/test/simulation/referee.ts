@@ -1,7 +1,7 @@
 // Checks the engine's promises against what the simulated processes really do.
 import assert from "node:assert/strict";
 import { decideTask, openTaskStates } from "@millrace/core/engine";
-import { readViews } from "../../src/services/advance-run.ts";
+import { readViews } from "../../src/runs/advance-run.ts";
 import { nameOf, spanOf } from "../world.ts";
 
 const tryName = (dagId, runId, taskId, mapIndex, tryNumber) =>
@@ -24,16 +24,16 @@ export function createReferee(store, { slots, manifests }) {
   const owedAlerts = new Set();
   store.onEvent((event) => unchecked.push(event));
 
-  async function checkLimits(job, live) {
-    const { manifest, graph } = await store.version(job.version);
-    const { pool, concurrency } = graph.tasks.get(job.key.task_id);
-    const tries = live.filter((other) => other.job.request.work.kind !== "callback");
-    const inDag = tries.filter((other) => other.job.request.run.dagId === manifest.id);
+  async function checkLimits(attempt, live) {
+    const { manifest, graph } = await store.version(attempt.version);
+    const { pool, concurrency } = graph.tasks.get(attempt.key.task_id);
+    const tries = live.filter((other) => other.attempt.request.work.kind !== "callback");
+    const inDag = tries.filter((other) => other.attempt.request.run.dagId === manifest.id);
     const inTask = inDag.filter(
-      ({ job: { key } }) => key.run === job.key.run && key.task_id === job.key.task_id,
+      ({ attempt: { key } }) => key.run === attempt.key.run && key.task_id === attempt.key.task_id,
     );
     assert(
-      !inTask.some((other) => nameOf(other.job) === nameOf(job)),
+      !inTask.some((other) => nameOf(other.attempt) === nameOf(attempt)),
       "A task has two live tries.",
     );
     assert(
@@ -44,10 +44,14 @@ export function createReferee(store, { slots, manifests }) {
     assert(inTask.length < (concurrency ?? Infinity), "A map is over its concurrency.");
   }
 
-  async function checkParents(job) {
-    const { graph } = await store.version(job.version);
-    const task = graph.tasks.get(job.key.task_id);
-    const { verdict } = decideTask(graph, task, await readViews(db, job.key.run, task.upstream));
+  async function checkParents(attempt) {
+    const { graph } = await store.version(attempt.version);
+    const task = graph.tasks.get(attempt.key.task_id);
+    const { verdict } = decideTask(
+      graph,
+      task,
+      await readViews(db, attempt.key.run, task.upstream),
+    );
     assert.equal(verdict, "run", "A task began against its trigger rule.");
   }
 
@@ -96,20 +100,20 @@ export function createReferee(store, { slots, manifests }) {
     tryName(run.dagId, run.runId, key.task_id, key.map_index, key.try_number);
 
   return {
-    /** The store has handed out a job, whether or not the answer arrived. */
-    granted: (job, task) =>
-      job.request.work.kind === "callback" || tasksOfTries.set(nameOfTry(job), task),
+    /** The store has handed out an attempt, whether or not the answer arrived. */
+    granted: (attempt, task) =>
+      attempt.request.work.kind === "callback" || tasksOfTries.set(nameOfTry(attempt), task),
 
-    /** A job begins while the `live` ones run. */
-    async begins(job, live) {
-      const { work } = job.request;
-      if (work.name === "onFailure") alerted.add(nameOfTry(job));
+    /** An attempt begins while the `live` ones run. */
+    async begins(attempt, live) {
+      const { work } = attempt.request;
+      if (work.name === "onFailure") alerted.add(nameOfTry(attempt));
       if (work.kind === "callback") return;
-      await checkLimits(job, live);
-      checkInterval(job.key.run);
-      await checkParents(job);
-      if (job.resumesTry) return;
-      const name = `${job.key.run} ${nameOfTry(job)}`;
+      await checkLimits(attempt, live);
+      checkInterval(attempt.key.run);
+      await checkParents(attempt);
+      if (attempt.resumesTry) return;
+      const name = `${attempt.key.run} ${nameOfTry(attempt)}`;
       assert(!begunTries.has(name), `${name} began twice.`);
       begunTries.add(name);
     },

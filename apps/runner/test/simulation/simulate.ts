@@ -1,8 +1,8 @@
 // Several schedulers, their tasks and a restless user, on one store and a clock that jumps.
-import { abandonStrayLeases, reapProcess, validTokens } from "../../src/services/reap.ts";
-import { takeStep } from "../../src/services/step.ts";
+import { abandonStrayLeases, reapProcess, validTokens } from "../../src/engine/reap.ts";
+import { takeStep } from "../../src/engine/step.ts";
 import { openTestStore } from "../stores.ts";
-import { takerOf } from "../world.ts";
+import { leaseOwnerOf } from "../world.ts";
 import { createChance } from "./chance.ts";
 import { DAG_IDS, failure, POOLS, randomOutcome, START } from "./random-dags.ts";
 import { createReferee } from "./referee.ts";
@@ -58,9 +58,9 @@ async function play(store, clock, chance) {
   for (const pool of POOLS) await user.resizePool(pool, chance.between(1, 4));
 
   let born = 0;
-  /** `live` jobs have code running, and `reports` wait to be stored. */
+  /** `live` attempts have code running, and `reports` wait to be stored. */
   const takers = Array.from({ length: chance.between(2, 3) }, () => ({
-    id: `taker ${born++}`,
+    id: `leaseOwner ${born++}`,
     size: chance.between(1, 4),
     live: [],
     reports: [],
@@ -68,15 +68,15 @@ async function play(store, clock, chance) {
   const unreaped = [];
   const rollBack = new Error("The commit failed.");
 
-  async function step(taker, fault) {
-    const { id, size, live, reports } = taker;
-    const tokens = new Set([...live, ...reports].map(({ job }) => job.lease.token));
+  async function step(leaseOwner, fault) {
+    const { id, size, live, reports } = leaseOwner;
+    const tokens = new Set([...live, ...reports].map(({ attempt }) => attempt.lease.token));
     const answer = await store
       .write(async (tx) => {
         const valid = await validTokens(tx.db, id);
         await abandonStrayLeases(tx, id, (token) => tokens.has(token), chance.next);
         const result = await takeStep(tx, {
-          taker: takerOf(id),
+          leaseOwner: leaseOwnerOf(id),
           room: { tasks: Math.max(0, size - live.length), moreTasks: 1, callbacks: 2 },
           logs: [],
           reports,
@@ -90,29 +90,31 @@ async function play(store, clock, chance) {
     await referee.observe();
 
     for (const entry of live)
-      entry.isStopping ||= answer && !answer.valid.has(entry.job.lease.token);
-    for (const job of answer?.jobs ?? []) {
-      const task = (await store.version(job.version)).graph.tasks.get(job.key.task_id);
-      referee.granted(job, task);
+      entry.isStopping ||= answer && !answer.valid.has(entry.attempt.lease.token);
+    for (const attempt of answer?.attempts ?? []) {
+      const task = (await store.version(attempt.version)).graph.tasks.get(attempt.key.task_id);
+      referee.granted(attempt, task);
       if (fault) continue;
       await referee.begins(
-        job,
+        attempt,
         takers.flatMap((each) => each.live),
       );
-      live.push({ job, task });
+      live.push({ attempt, task });
     }
-    if (!fault) taker.reports = [];
+    if (!fault) leaseOwner.reports = [];
     return answer;
   }
 
-  /** A job that was told to stop may yet end by itself. */
-  function end(taker, isEnding) {
-    for (const entry of taker.live.filter(isEnding)) {
-      const { job, task, isStopping } = entry;
+  /** An attempt that was told to stop may yet end by itself. */
+  function end(leaseOwner, isEnding) {
+    for (const entry of leaseOwner.live.filter(isEnding)) {
+      const { attempt, task, isStopping } = entry;
       const outcome =
-        isStopping && chance.odds(0.7) ? failure("task/stopped") : randomOutcome(chance, job, task);
-      taker.live.splice(taker.live.indexOf(entry), 1);
-      taker.reports.push({ job, outcome, log: [] });
+        isStopping && chance.odds(0.7)
+          ? failure("task/stopped")
+          : randomOutcome(chance, attempt, task);
+      leaseOwner.live.splice(leaseOwner.live.indexOf(entry), 1);
+      leaseOwner.reports.push({ attempt, outcome, log: [] });
     }
   }
 
@@ -124,22 +126,22 @@ async function play(store, clock, chance) {
 
   const actions = {
     ...user,
-    work(taker = chance.pick(takers)) {
-      end(taker, () => chance.odds(0.6));
-      return step(taker);
+    work(leaseOwner = chance.pick(takers)) {
+      end(leaseOwner, () => chance.odds(0.6));
+      return step(leaseOwner);
     },
     step: () => step(chance.pick(takers)),
     rolledBackStep: () => step(chance.pick(takers), "rolledBack"),
     unansweredStep: () => step(chance.pick(takers), "unanswered"),
-    crash(taker = chance.pick(takers)) {
-      unreaped.push(taker.id);
-      Object.assign(taker, { id: `taker ${born++}`, live: [], reports: [] });
+    crash(leaseOwner = chance.pick(takers)) {
+      unreaped.push(leaseOwner.id);
+      Object.assign(leaseOwner, { id: `leaseOwner ${born++}`, live: [], reports: [] });
     },
     /** It is taken for dead, and later wakes to hand in the reports that it still has. */
-    async freeze(taker = chance.pick(takers)) {
-      end(taker, () => true);
-      await reap(taker.id);
-      taker.id = `taker ${born++}`;
+    async freeze(leaseOwner = chance.pick(takers)) {
+      end(leaseOwner, () => true);
+      await reap(leaseOwner.id);
+      leaseOwner.id = `leaseOwner ${born++}`;
     },
     reap: () => unreaped.length > 0 && reap(unreaped.shift()),
     wait: () => void (clock.now += 1000),
@@ -156,10 +158,10 @@ async function play(store, clock, chance) {
   for (const id of unreaped) await reap(id);
   for (let round = 0, quiet = 0; quiet < 2 && round < MAX_ROUNDS_TO_REST; round++) {
     let idleMs = Infinity;
-    for (const taker of takers) {
-      taker.size = 8;
-      end(taker, () => true);
-      ({ idleMs } = await step(taker));
+    for (const leaseOwner of takers) {
+      leaseOwner.size = 8;
+      end(leaseOwner, () => true);
+      ({ idleMs } = await step(leaseOwner));
     }
     if (idleMs === 0 || takers.some(({ live }) => live.length > 0)) quiet = 0;
     else {

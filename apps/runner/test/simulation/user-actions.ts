@@ -1,16 +1,16 @@
 // What people do to a running system. Each action draws its own target.
 import { MillraceError } from "@millrace/core";
-import { cancelBackfill, createBackfill } from "../../src/services/backfill.ts";
-import { cleanHistory } from "../../src/services/clean.ts";
-import { clearTasks } from "../../src/services/clear.ts";
-import { cancelRun, endRunByHand, markTask } from "../../src/services/mark.ts";
-import { setPaused } from "../../src/services/pause.ts";
-import { savePool } from "../../src/services/pools.ts";
-import { registerFiles } from "../../src/services/register-files.ts";
-import { triggerRun } from "../../src/services/trigger.ts";
-import { whyDag, whyTask } from "../../src/services/why.ts";
-import { listBackfills } from "../../src/store/backfills.ts";
-import { findDag } from "../../src/store/dags.ts";
+import { cancelBackfill, createBackfill } from "../../src/actions/backfills.ts";
+import { cleanHistory } from "../../src/actions/clean.ts";
+import { setPaused } from "../../src/actions/pause.ts";
+import { savePool } from "../../src/actions/pools.ts";
+import { registerFiles } from "../../src/loader/register-files.ts";
+import { clearTasks } from "../../src/runs/clear-tasks.ts";
+import { triggerRun } from "../../src/runs/manual-run.ts";
+import { cancelRun, endRunByHand, markTask } from "../../src/runs/mark.ts";
+import { listBackfills } from "../../src/store/queries/backfills.ts";
+import { findDag } from "../../src/store/queries/dags.ts";
+import { whyDag, whyTask } from "../../src/views/why.ts";
 import { fail, fileOf, noFiles } from "../world.ts";
 import { DAG_IDS, POOLS, randomManifest } from "./random-dags.ts";
 

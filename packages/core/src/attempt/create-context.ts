@@ -1,10 +1,10 @@
 import { mkdirSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
 import { formatWithOptions } from "node:util";
+import type { LogLevel, TaskContext } from "../context/context.ts";
 import { refusal } from "../errors.ts";
-import { type Scope, scopeSlot } from "../refs/scope.ts";
+import { type Scope, scopeField } from "../refs/scope.ts";
 import { strftime } from "../time/strftime.ts";
-import type { LogLevel, TaskContext } from "./context.ts";
 import type { HookSet } from "./hooks.ts";
 import type { AttemptHost, AttemptRequest } from "./protocol.ts";
 import { skip } from "./skip.ts";
@@ -68,7 +68,7 @@ export function createScope(parts: ContextParts): Scope {
     connection: (connId) => queries.connection(connId),
     sqlFile: (path) => queries.sqlFile(path),
   };
-  scopeSlot.attach(ctx, scope);
+  scopeField.attach(ctx, scope);
   return scope;
 }
 

@@ -1,13 +1,13 @@
 import { connectionSettings } from "../connections/connection.ts";
+import type { TaskContext } from "../context/context.ts";
 import {
   type HookType,
   type OpenHook,
   openWithSettings,
   requireHookSpec,
-} from "../connections/hook.ts";
+} from "../context/hook.ts";
 import { refusal, toErrorRecord } from "../errors.ts";
 import { missingConnection } from "../refs/missing.ts";
-import type { TaskContext } from "./context.ts";
 import type { AttemptHost } from "./protocol.ts";
 
 export interface HookSet {

@@ -1,11 +1,11 @@
 import { type Callbacks, callbacksOfRun, type Notifier } from "../dag/callbacks.ts";
 import { type DagDefinition, type TaskDefinition, unknownTask } from "../dag/definition.ts";
 import { fromErrorRecord, refusal } from "../errors.ts";
+import { displayOptions } from "../refs/display.ts";
 import { resolveValue } from "../refs/resolve.ts";
 import type { Scope } from "../refs/scope.ts";
 import { didYouMean } from "../suggest.ts";
 import { summariseTables } from "../tables/table-file.ts";
-import { displayOptions } from "./display.ts";
 import { expandItems } from "./expand.ts";
 import { pokeOnce } from "./poke.ts";
 import type { AttemptHost, AttemptOutcome, AttemptRequest, AttemptWork } from "./protocol.ts";

@@ -1,8 +1,8 @@
+import type { TaskContext } from "../context/context.ts";
 import { checkSensorOptions } from "../dag/check-settings.ts";
-import { formatDuration, parseDuration } from "../duration.ts";
+import type { OperatorSpec, SensorOptions } from "../dag/operator.ts";
 import { refusal } from "../errors.ts";
-import type { OperatorSpec, SensorOptions } from "../operators/operator.ts";
-import type { TaskContext } from "./context.ts";
+import { formatDuration, parseDuration } from "../time/duration.ts";
 
 const SHORTEST_PAUSE_MS = 10;
 

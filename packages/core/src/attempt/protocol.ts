@@ -1,11 +1,11 @@
 // What passes between the engine and one try. Requests and outcomes are plain data.
 import type { Connection } from "../connections/connection.ts";
-import type { CallbackName } from "../dag/callbacks.ts";
+import type { LogLevel, OtherDags } from "../context/context.ts";
 import type { ErrorRecord } from "../errors.ts";
 import type { Json } from "../json.ts";
+import type { CallbackName } from "../plan/manifest.ts";
 import type { RunType, TaskState } from "../plan/states.ts";
 import type { TableSummary } from "../tables/table-file.ts";
-import type { LogLevel, OtherDags } from "./context.ts";
 
 export interface AttemptRun {
   readonly dagId: string;

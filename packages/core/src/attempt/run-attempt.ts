@@ -1,9 +1,9 @@
 import type { DagDefinition } from "../dag/definition.ts";
-import { DEFAULT_OWNER } from "../dag/manifest.ts";
 import { validateParams } from "../dag/params.ts";
 import { requireUpstream } from "../dag/upstream.ts";
-import { formatDuration } from "../duration.ts";
 import { MillraceError, toErrorRecord } from "../errors.ts";
+import { DEFAULT_OWNER } from "../plan/manifest.ts";
+import { formatDuration } from "../time/duration.ts";
 import { atMost, setLongTimeout } from "../time/long-timeout.ts";
 import { createScope } from "./create-context.ts";
 import { withCurrentSignal } from "./current-signal.ts";

@@ -1,11 +1,11 @@
-import { hiddenSlot } from "../brand.ts";
+import { hiddenField } from "../brand.ts";
 
-const skipSlot = hiddenSlot<string>("skip");
+const skipField = hiddenField<string>("skip");
 
 export function skip(reason: string): never {
-  throw skipSlot.attach<Error>(new Error(`Skipped: ${reason}`), `${reason}`);
+  throw skipField.attach<Error>(new Error(`Skipped: ${reason}`), `${reason}`);
 }
 
 export function skipReasonOf(thrown: unknown): string | undefined {
-  return skipSlot.read(thrown);
+  return skipField.read(thrown);
 }

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { DEFAULT_OWNER } from "../dag/manifest.ts";
+import { DEFAULT_OWNER } from "../plan/manifest.ts";
 import { missingValue } from "../refs/missing.ts";
 import type { Scope } from "../refs/scope.ts";
 import { createScope } from "./create-context.ts";

@@ -1,5 +1,5 @@
 import { DevalueError, parse, stringify } from "devalue";
-import { refusal } from "../errors.ts";
+import { refusal, tooLarge } from "../errors.ts";
 import { formatBytes, limits } from "../limits.ts";
 import { refSourceOf } from "../refs/ref.ts";
 
@@ -11,7 +11,7 @@ export function encodeValue(value: unknown, subject: string): string {
   const encoded = stringifyOrRefuse(value, subject);
   const bytes = Buffer.byteLength(encoded);
   if (bytes <= limits.resultBytes) return encoded;
-  throw refusal(
+  throw tooLarge(
     "value/too-large",
     `${subject} takes ${formatBytes(bytes)}, over the result size limit of ${formatBytes(limits.resultBytes)}.`,
     "Write the data to `ctx.file(name)` and return that path, or the table file that a frame's writer gives.",

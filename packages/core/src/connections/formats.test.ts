@@ -1,9 +1,9 @@
 import { inspect } from "node:util";
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import * as engine from "../engine.ts";
-import { parseConnection } from "./uri.ts";
 import { isExactJson } from "../json.ts";
+import { parseConnection } from "./uri.ts";
+import fc from "fast-check";
+import * as engine from "../engine.ts";
 
 const seeded = { seed: 11, numRuns: 300 };
 const throughJson = (value) => JSON.parse(JSON.stringify(value));

@@ -1,4 +1,4 @@
-import type { brand } from "../brand.ts";
+import { brand } from "../brand.ts";
 import { refusal } from "../errors.ts";
 import { secretsInUrls } from "../secrets/sources.ts";
 

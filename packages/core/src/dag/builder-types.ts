@@ -1,9 +1,9 @@
-import type { RunInfo, TaskContext } from "../attempt/context.ts";
 import type { Invalid } from "../brand.ts";
-import type { Operator } from "../operators/operator.ts";
+import type { RunInfo, TaskContext } from "../context/context.ts";
 import type { Ref } from "../refs/ref.ts";
 import type { Mapped, OnlyKeys, Options, Received, Storable } from "../refs/types.ts";
 import type { TaskOptions } from "./config.ts";
+import type { Operator } from "./operator.ts";
 import type { Branch, Step, Task } from "./step.ts";
 
 export interface DagBuilder<P> {

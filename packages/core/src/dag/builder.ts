@@ -1,8 +1,7 @@
-import type { RunInfo } from "../attempt/context.ts";
+import type { RunInfo } from "../context/context.ts";
 import { refusal } from "../errors.ts";
 import { limits } from "../limits.ts";
-import { operatorSpecOf } from "../operators/operator.ts";
-import { eachSlot } from "../refs/each.ts";
+import { eachField } from "../refs/each.ts";
 import { createRef } from "../refs/ref.ts";
 import { needsOf } from "../refs/resolve.ts";
 import type { DagBuilder } from "./builder-types.ts";
@@ -23,7 +22,8 @@ import {
   type TaskWork,
 } from "./definition.ts";
 import { connect, endsOf, groupEnds } from "./edges.ts";
-import { type Step, stepSlot } from "./step.ts";
+import { operatorSpecOf } from "./operator.ts";
+import { type Step, stepField } from "./step.ts";
 
 type Inputs = Record<string, unknown>;
 
@@ -65,7 +65,7 @@ export function createBuilder(draft: Draft, group: string | null = null): DagBui
       const task = add(id, { kind: "branch", run, labels }, inputs, options);
       const when = (label: string): Step => {
         labels.add(label);
-        return stepSlot.attach({}, { dag: draft, first: [task.id], last: [task.id], label });
+        return stepField.attach({}, { dag: draft, first: [task.id], last: [task.id], label });
       };
       return Object.assign(task, { when });
     },
@@ -93,7 +93,7 @@ export function createBuilder(draft: Draft, group: string | null = null): DagBui
       const result = build(createBuilder(draft, groupId));
       refuseAsyncBuild(result, `group "${groupId}"`);
       const members = [...draft.tasks.values()].slice(tasksBefore);
-      return stepSlot.attach({ result }, groupEnds(draft, members));
+      return stepField.attach({ result }, groupEnds(draft, members));
     },
   };
   // The public signatures only add compile-time checks to these.
@@ -120,7 +120,7 @@ function addTask(
   const inputs: Inputs = {};
   const lists: Inputs = {};
   for (const [name, value] of Object.entries(given)) {
-    const each = eachSlot.read(value);
+    const each = eachField.read(value);
     if (each) lists[name] = each.items;
     else inputs[name] = value;
   }
@@ -151,7 +151,7 @@ function addTask(
     needs: [{ kind: "task", taskId: id, dag: draft }],
     resolve: (scope) => scope.result(id),
   });
-  return stepSlot.attach(Object.assign(handle, { id }), { dag: draft, first: [id], last: [id] });
+  return stepField.attach(Object.assign(handle, { id }), { dag: draft, first: [id], last: [id] });
 }
 
 /** The checks that depend on what kind of task it is. */

@@ -1,5 +1,6 @@
-import type { TaskContext } from "../attempt/context.ts";
+import type { TaskContext } from "../context/context.ts";
 import type { MillraceError } from "../errors.ts";
+import type { CallbackName } from "../plan/manifest.ts";
 
 /** Runs apart from the task, so also when its process died. Its own failure is only logged. */
 export type Notifier = (
@@ -12,9 +13,6 @@ export type SuccessCallback = (
   ctx: TaskContext,
 ) => void | Promise<void>;
 
-export const taskCallbackNames = ["onSuccess", "onRetry", "onFailure"] as const;
-export const runCallbackNames = ["onSuccess", "onFailure", "onDeadline"] as const;
-export type CallbackName = (typeof taskCallbackNames | typeof runCallbackNames)[number];
 export type Callbacks = Partial<Record<CallbackName, Notifier | SuccessCallback>>;
 
 export function callbacksOfRun({ onSuccess, onFailure, onDeadline }: Callbacks): Callbacks {

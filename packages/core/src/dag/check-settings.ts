@@ -1,14 +1,14 @@
 // DAG files are not type-checked when they load, so their settings are checked again here.
 import { inspect } from "node:util";
-import { type Duration, parseDuration } from "../duration.ts";
 import { refusal } from "../errors.ts";
-import type { SensorOptions } from "../operators/operator.ts";
 import { triggerRules } from "../plan/trigger-rules.ts";
 import { isPlainObject } from "../refs/plain-data.ts";
 import { refSourceOf } from "../refs/ref.ts";
 import { didYouMean } from "../suggest.ts";
+import { type Duration, parseDuration } from "../time/duration.ts";
 import type { DagConfig, DefaultArgs, TaskOptions } from "./config.ts";
 import { ID_RULE, isId } from "./id.ts";
+import type { SensorOptions } from "./operator.ts";
 
 /** Throws unless the value suits the setting. */
 type Check = (value: unknown, setting: string) => void;

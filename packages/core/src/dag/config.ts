@@ -1,6 +1,6 @@
-import type { Duration } from "../duration.ts";
 import type { TriggerRule } from "../plan/trigger-rules.ts";
 import type { Cron, LocalTime } from "../schedule/types.ts";
+import type { Duration } from "../time/duration.ts";
 import type { Asset } from "./asset.ts";
 import type { Notifier, SuccessCallback } from "./callbacks.ts";
 import type { Step } from "./step.ts";

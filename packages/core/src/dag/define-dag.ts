@@ -2,8 +2,8 @@ import { refusal } from "../errors.ts";
 import type { Ref } from "../refs/ref.ts";
 import { parseTimetable } from "../schedule/timetable.ts";
 import type { Output, Schema } from "../schema.ts";
-import { createBuilder } from "./builder.ts";
 import type { DagBuilder } from "./builder-types.ts";
+import { createBuilder } from "./builder.ts";
 import {
   checkDagConfig,
   checkFunction,
@@ -12,7 +12,7 @@ import {
   refuseAsyncBuild,
 } from "./check-settings.ts";
 import type { DagConfig } from "./config.ts";
-import { captureSite, type Dag, type Draft, dagSlot } from "./definition.ts";
+import { captureSite, type Dag, dagField, type Draft } from "./definition.ts";
 import { orderTasks } from "./order.ts";
 
 /** Handles that `build` returns can be read in tests. */
@@ -57,7 +57,7 @@ export function defineDag<
   refuseAsyncBuild(outputs, `DAG "${config.id}"`);
 
   const tasks = orderTasks(config.id, draft.tasks);
-  return dagSlot.attach(
+  return dagField.attach(
     { id: config.id },
     { config, timetable, tasks, outputs, site: captureSite() },
   );

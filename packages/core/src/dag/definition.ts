@@ -1,12 +1,12 @@
-import type { TaskContext } from "../attempt/context.ts";
-import { type brand, hiddenSlot } from "../brand.ts";
-import { refusal } from "../errors.ts";
-import type { OperatorSpec } from "../operators/operator.ts";
+import { brand, hiddenField } from "../brand.ts";
+import type { TaskContext } from "../context/context.ts";
+import { notFound } from "../errors.ts";
 import type { Need } from "../refs/ref.ts";
 import type { Timetable } from "../schedule/types.ts";
 import type { Schema } from "../schema.ts";
 import { didYouMean } from "../suggest.ts";
 import type { DagConfig, DefaultArgs, TaskOptions } from "./config.ts";
+import type { OperatorSpec } from "./operator.ts";
 
 export interface Dag<S = Schema, Out = unknown> {
   readonly [brand]: { params: S; outputs: Out };
@@ -59,7 +59,7 @@ export interface DagDefinition {
   readonly site: Site;
 }
 
-export const dagSlot = hiddenSlot<DagDefinition>("dag");
+export const dagField = hiddenField<DagDefinition>("dag");
 
 export function captureSite(): Site {
   const site = {};
@@ -74,7 +74,7 @@ export function blame<E extends Error>(error: E, site: Site): E {
 }
 
 export function unknownTask(dagId: string, taskId: string, known: Iterable<string>): Error {
-  return refusal(
+  return notFound(
     "task/unknown",
     `DAG "${dagId}" has no task "${taskId}".${didYouMean(taskId, known)}`,
     `List its tasks with: millrace tasks list ${dagId}`,

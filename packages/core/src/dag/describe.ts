@@ -1,16 +1,20 @@
-import { toDisplay } from "../attempt/display.ts";
-import { type Duration, parseDuration } from "../duration.ts";
 import { refusal } from "../errors.ts";
-import { jsonSchemaOf, validate } from "../schema.ts";
-import { callbacksOfRun, runCallbackNames, taskCallbackNames } from "./callbacks.ts";
-import { blame, type DagDefinition, type TaskDefinition } from "./definition.ts";
 import {
   type DagManifest,
   DEFAULT_OWNER,
   DEFAULT_POOL,
   DEFAULT_QUEUE,
+  MANIFEST_FORMAT,
+  NODE_RUNTIME,
+  runCallbackNames,
+  taskCallbackNames,
   type TaskManifest,
-} from "./manifest.ts";
+} from "../plan/manifest.ts";
+import { toDisplay } from "../refs/display.ts";
+import { jsonSchemaOf, validate } from "../schema.ts";
+import { type Duration, parseDuration } from "../time/duration.ts";
+import { callbacksOfRun } from "./callbacks.ts";
+import { blame, type DagDefinition, type TaskDefinition } from "./definition.ts";
 import { requireUpstream } from "./upstream.ts";
 
 /** Makes the manifest, with the checks that need the whole graph or the DAG's .sql files. */
@@ -38,6 +42,8 @@ export async function describeDag(
   const called = callbacksOfRun(config);
 
   return {
+    format: MANIFEST_FORMAT,
+    runtime: NODE_RUNTIME,
     id: config.id,
     description: config.description ?? null,
     timetable: dag.timetable,

@@ -1,9 +1,9 @@
 import { refusal } from "../errors.ts";
 import { captureSite, type Draft, type TaskDefinition } from "./definition.ts";
-import { type StepEnds, stepSlot } from "./step.ts";
+import { type StepEnds, stepField } from "./step.ts";
 
 export function endsOf(draft: Draft, step: unknown): StepEnds {
-  const ends = stepSlot.read(step);
+  const ends = stepField.read(step);
   if (ends) return requireOwn(draft, ends);
   throw refusal(
     "dag/not-a-step",

@@ -1,4 +1,4 @@
-import { hiddenSlot } from "../brand.ts";
+import { hiddenField } from "../brand.ts";
 import type { Ref } from "../refs/ref.ts";
 
 declare const step: unique symbol;
@@ -23,4 +23,4 @@ export interface StepEnds {
   readonly label?: string;
 }
 
-export const stepSlot = hiddenSlot<StepEnds>("step");
+export const stepField = hiddenField<StepEnds>("step");

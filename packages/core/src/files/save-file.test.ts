@@ -1,9 +1,9 @@
 import * as fs from "node:fs/promises";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
+import { temporaryFolder } from "../../test/temporary-folder.ts";
 import { saveFile } from "./save-file.ts";
 import { temporaryPathIn } from "./temporary-path.ts";
-import { temporaryFolder } from "../../test/temporary-folder.ts";
 
 async function* chunks(...items) {
   for (const item of items) {

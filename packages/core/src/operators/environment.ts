@@ -1,4 +1,4 @@
-import type { TaskContext } from "../attempt/context.ts";
+import type { TaskContext } from "../context/context.ts";
 import { scopeOf } from "../refs/scope.ts";
 import { Moment } from "../template/language/dates.ts";
 

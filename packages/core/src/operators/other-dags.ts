@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import type { TaskContext } from "../attempt/context.ts";
+import type { TaskContext } from "../context/context.ts";
+import { defineSensor, type Sensor } from "../dag/operator.ts";
 import { MillraceError, refusal } from "../errors.ts";
-import { defineSensor, type Sensor } from "./operator.ts";
 
 export interface WaitForTaskOptions {
   dagId: string;

@@ -1,5 +1,5 @@
 import { stat } from "node:fs/promises";
-import { defineSensor, type Sensor } from "./operator.ts";
+import { defineSensor, type Sensor } from "../dag/operator.ts";
 
 /** Done once the path exists, which is then its value. */
 export const waitForFile: Sensor<{ path: string }, string> = defineSensor({

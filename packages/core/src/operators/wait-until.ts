@@ -1,7 +1,7 @@
-import { type Duration, parseDuration } from "../duration.ts";
+import { defineSensor, type Sensor } from "../dag/operator.ts";
 import { refusal } from "../errors.ts";
+import { type Duration, parseDuration } from "../time/duration.ts";
 import { parseInstant } from "../time/instant.ts";
-import { defineSensor, type Sensor } from "./operator.ts";
 
 export interface WaitUntilOptions {
   /** Text is read in the DAG's time zone. Default: the end of the run's interval. */

@@ -1,4 +1,4 @@
-import type { TaskManifest } from "../dag/manifest.ts";
+import type { TaskManifest } from "./manifest.ts";
 
 /** A DAG's tasks, indexed for the planner. */
 export interface Graph {

@@ -1,5 +1,5 @@
-import type { TaskManifest } from "../dag/manifest.ts";
 import type { Graph } from "./graph.ts";
+import type { TaskManifest } from "./manifest.ts";
 import { type FinalTaskState, isFinal, type TaskState } from "./states.ts";
 import { decideTrigger, type Verdict } from "./trigger-rules.ts";
 

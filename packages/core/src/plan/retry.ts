@@ -1,5 +1,5 @@
-import type { TaskManifest } from "../dag/manifest.ts";
 import type { ErrorRecord } from "../errors.ts";
+import type { TaskManifest } from "./manifest.ts";
 
 type AfterFailure = { to: "failed" } | { to: "up_for_retry"; delayMs: number };
 

@@ -1,11 +1,11 @@
-import { type brand, hiddenSlot } from "../brand.ts";
+import { brand, hiddenField } from "../brand.ts";
 import type { Ref } from "./ref.ts";
 
 export interface Each<out T> {
   readonly [brand]: { item: T };
 }
 
-export const eachSlot = hiddenSlot<{ items: unknown }>("each");
+export const eachField = hiddenField<{ items: unknown }>("each");
 
 /**
  * One task instance per item, results in item order. Several `each` make a cross product.
@@ -13,5 +13,5 @@ export const eachSlot = hiddenSlot<{ items: unknown }>("each");
  * @example dag.task("measure", { name: each(names) }, ({ name }) => name.length)
  */
 export function each<T>(items: Ref<readonly T[]> | readonly T[]): Each<T> {
-  return eachSlot.attach({}, { items });
+  return eachField.attach({}, { items });
 }

@@ -1,4 +1,4 @@
-import { MillraceError, refusal } from "../errors.ts";
+import { MillraceError, notFound, refusal } from "../errors.ts";
 
 const MISSING_CODES = ["value/missing", "variable/missing"];
 
@@ -7,7 +7,7 @@ export function missingValue(message: string, cause?: unknown): MillraceError {
 }
 
 export function missingVariable(name: string): MillraceError {
-  return refusal(
+  return notFound(
     "variable/missing",
     `The variable "${name}" is not set.`,
     `Add it with: millrace variables set ${name} VALUE`,
@@ -15,7 +15,7 @@ export function missingVariable(name: string): MillraceError {
 }
 
 export function missingConnection(connId: string, connType = "TYPE"): MillraceError {
-  return refusal(
+  return notFound(
     "connection/missing",
     `The connection "${connId}" does not exist.`,
     `Add it with: millrace connections add ${connId} --conn-uri '${connType}://LOGIN:PASSWORD@HOST'`,

@@ -1,4 +1,4 @@
-import { type brand, hiddenSlot } from "../brand.ts";
+import { brand, hiddenField } from "../brand.ts";
 import { refusal } from "../errors.ts";
 import { isMissing, missingValue, missingVariable } from "./missing.ts";
 import { copyContainers } from "./plain-data.ts";
@@ -32,17 +32,17 @@ export interface RefSource {
   resolve(scope: Scope): unknown;
 }
 
-const refSlot = hiddenSlot<RefSource>("ref");
+const refField = hiddenField<RefSource>("ref");
 
 export function refSourceOf(value: unknown): RefSource | undefined {
-  return refSlot.read(value);
+  return refField.read(value);
 }
 
 export function createRef<T>(source: {
   needs: readonly Need[];
   resolve(scope: Scope): T | Promise<T>;
 }): Ref<T> {
-  return refSlot.attach(new Handle(source), source);
+  return refField.attach(new Handle(source), source);
 }
 
 /**

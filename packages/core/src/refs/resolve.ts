@@ -1,5 +1,5 @@
 import { refusal } from "../errors.ts";
-import { eachSlot } from "./each.ts";
+import { eachField } from "./each.ts";
 import { copyContainers, isContainer } from "./plain-data.ts";
 import { type Need, type RefSource, refSourceOf } from "./ref.ts";
 import type { Scope } from "./scope.ts";
@@ -11,7 +11,7 @@ function handlesIn(root: unknown): Map<unknown, RefSource> {
   const visit = (value: unknown): void => {
     const source = refSourceOf(value);
     if (source) handles.set(value, source);
-    else if (eachSlot.read(value)) {
+    else if (eachField.read(value)) {
       throw refusal(
         "dag/nested-each",
         "`each` stands inside another value.",

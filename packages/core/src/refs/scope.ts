@@ -1,6 +1,6 @@
-import type { TaskContext } from "../attempt/context.ts";
-import { hiddenSlot } from "../brand.ts";
+import { hiddenField } from "../brand.ts";
 import type { Connection } from "../connections/connection.ts";
+import type { TaskContext } from "../context/context.ts";
 import { refusal } from "../errors.ts";
 import type { RunType } from "../plan/states.ts";
 
@@ -20,10 +20,10 @@ export interface Scope {
   sqlFile(path: string): Promise<string>;
 }
 
-export const scopeSlot = hiddenSlot<Scope>("scope");
+export const scopeField = hiddenField<Scope>("scope");
 
 export function scopeOf(ctx: TaskContext): Scope {
-  const scope = scopeSlot.read(ctx);
+  const scope = scopeField.read(ctx);
   if (scope) return scope;
   throw refusal(
     "task/foreign-context",

@@ -1,5 +1,5 @@
 // How handles, `each` and results are checked by the compiler.
-import type { brand, Invalid } from "../brand.ts";
+import { brand, type Invalid } from "../brand.ts";
 import type { Scalar } from "../tables/columns.ts";
 import type { RowSource } from "../tables/table.ts";
 import type { Each } from "./each.ts";

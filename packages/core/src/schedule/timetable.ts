@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
-import { type Duration, parseDuration } from "../duration.ts";
 import { type MillraceError, refusal } from "../errors.ts";
 import { didYouMean } from "../suggest.ts";
+import { type Duration, parseDuration } from "../time/duration.ts";
 import { parseInstant } from "../time/instant.ts";
 import { isTimezone } from "../time/zone.ts";
 import { parseCron } from "./cron.ts";

@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { createMasker } from "./masker.ts";
+import fc from "fast-check";
 
 const seeded = { seed: 7, numRuns: 300 };
 const base64 = (text) => Buffer.from(text).toString("base64");

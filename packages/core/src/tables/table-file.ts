@@ -1,4 +1,4 @@
-import { type brand, hiddenSlot } from "../brand.ts";
+import { brand, hiddenField } from "../brand.ts";
 import type { Columns } from "./columns.ts";
 
 interface TableFileFields {
@@ -21,14 +21,14 @@ export interface TableSummary extends TableFileFields {
   readonly preview: TablePreview | null;
 }
 
-const previewSlot = hiddenSlot<TablePreview>("table-preview");
+const previewField = hiddenField<TablePreview>("table-preview");
 
 /** For writers of tables. The preview is recorded with the task and is no part of its result. */
 export function createTableFile<Row>(
   fields: TableFileFields,
   preview: TablePreview,
 ): TableFile<Row> {
-  return previewSlot.attach({ ...fields }, preview);
+  return previewField.attach({ ...fields }, preview);
 }
 
 export function isTableFile(value: unknown): value is TableFile<unknown> {
@@ -53,7 +53,7 @@ export function summariseTables(result: unknown, withPreview: boolean): TableSum
     if (typeof value !== "object" || value === null || found.length === MAX_TABLES) return;
     if (isTableFile(value)) {
       const { path, format, columns, rowCount } = value;
-      const preview = withPreview ? (previewSlot.read(value) ?? null) : null;
+      const preview = withPreview ? (previewField.read(value) ?? null) : null;
       found.push({ path, format, columns, rowCount, preview });
     } else if (depth < MAX_DEPTH && !ArrayBuffer.isView(value)) {
       const members = value instanceof Map ? value.values() : Object.values(value);

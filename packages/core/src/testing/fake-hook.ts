@@ -1,4 +1,4 @@
-import type { HookType } from "../connections/hook.ts";
+import type { HookType } from "../context/hook.ts";
 
 export interface FakeHook {
   readonly hookName: string;

@@ -1,4 +1,5 @@
 // Runs a DAG or a provider inside the test process, with no runner and no database.
+
 export { type FakeHook, fakeHook } from "./fake-hook.ts";
 export {
   checkClosesWhatItOpens,

@@ -1,8 +1,7 @@
 import type { AttemptOutcome, AttemptWork, StoredResult } from "../attempt/protocol.ts";
-import type { CallbackName } from "../dag/callbacks.ts";
-import type { DagManifest, TaskManifest } from "../dag/manifest.ts";
 import { type ErrorRecord, toErrorRecord } from "../errors.ts";
 import { createGraph, type Graph } from "../plan/graph.ts";
+import type { CallbackName, DagManifest, TaskManifest } from "../plan/manifest.ts";
 import { mappedState, planTasks, runOutcome, type TaskView } from "../plan/plan.ts";
 import { afterFailure } from "../plan/retry.ts";
 import { runFailure } from "../plan/run-failure.ts";

@@ -1,10 +1,10 @@
 // What every provider should pass. Each check rejects with a MillraceError, so any test framework will do.
 import { setTimeout as delay } from "node:timers/promises";
 import { inspect } from "node:util";
-import { type Duration, parseDuration } from "../duration.ts";
 import { MillraceError, refusal } from "../errors.ts";
 import { createMasker } from "../secrets/masker.ts";
 import { secretsOfConnection, secretsOfVariable } from "../secrets/sources.ts";
+import { type Duration, parseDuration } from "../time/duration.ts";
 import { atMost } from "../time/long-timeout.ts";
 import { watchResources } from "./open-resources.ts";
 import { connectionsOf } from "./test-queries.ts";

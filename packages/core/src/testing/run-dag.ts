@@ -6,22 +6,22 @@ import { succeed } from "../attempt/perform.ts";
 import type { AttemptHost, AttemptQueries, AttemptRun } from "../attempt/protocol.ts";
 import { runAttempt } from "../attempt/run-attempt.ts";
 import { encodeValue } from "../attempt/values.ts";
-import { type Dag, type DagDefinition, dagSlot, unknownTask } from "../dag/definition.ts";
+import { type Dag, type DagDefinition, dagField, unknownTask } from "../dag/definition.ts";
 import { describeDag } from "../dag/describe.ts";
 import { validateParams } from "../dag/params.ts";
 import { readSqlFile } from "../dag/sql-files.ts";
 import { fromErrorRecord, type MillraceError, refusal } from "../errors.ts";
 import type { FinalTaskState } from "../plan/states.ts";
 import type { Resolved } from "../refs/types.ts";
-import { parseInstant } from "../time/instant.ts";
 import { intervalForTrigger } from "../schedule/intervals.ts";
 import type { LocalTime } from "../schedule/types.ts";
 import type { Schema } from "../schema.ts";
 import { stackFrames } from "../stack-frames.ts";
+import { parseInstant } from "../time/instant.ts";
 import { type FakeHook, findFake } from "./fake-hook.ts";
-import { type Execute, errorOf, MemoryRun } from "./memory-run.ts";
+import { errorOf, type Execute, MemoryRun } from "./memory-run.ts";
 import { readOutputs } from "./outputs.ts";
-import { type TestSettings, testQueries } from "./test-queries.ts";
+import { testQueries, type TestSettings } from "./test-queries.ts";
 
 export interface RunDagOptions<S extends Schema> extends TestSettings {
   /** Picks the interval that starts at or contains it. Default: the latest complete one. */
@@ -66,7 +66,7 @@ export async function runDag<S extends Schema, Out>(
   target: Dag<S, Out>,
   options: RunDagOptions<S> = {},
 ): Promise<TestRun<Out>> {
-  const dag = dagSlot.read(target);
+  const dag = dagField.read(target);
   if (!dag)
     throw refusal("test/not-a-dag", "runDag was not given a DAG.", "Pass what defineDag returned.");
   const stubs = new Map(Object.entries(options.stubs ?? {}));

@@ -1,12 +1,12 @@
-import type { TaskContext } from "../attempt/context.ts";
 import { withCurrentSignal } from "../attempt/current-signal.ts";
 import { standaloneScope } from "../attempt/standalone.ts";
+import type { TaskContext } from "../context/context.ts";
+import { type Operator, operatorSpecOf } from "../dag/operator.ts";
 import { refusal } from "../errors.ts";
-import { type Operator, operatorSpecOf } from "../operators/operator.ts";
 import { resolveValue } from "../refs/resolve.ts";
 import type { Scope } from "../refs/scope.ts";
 import type { Options } from "../refs/types.ts";
-import { type TestSettings, testQueries } from "./test-queries.ts";
+import { testQueries, type TestSettings } from "./test-queries.ts";
 
 /** One use of a provider: an operator with its options, one poke of a sensor, or code with a hook. */
 export type Trial<O = unknown> = TestSettings &

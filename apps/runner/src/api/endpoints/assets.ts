@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isoTime } from "../../iso-time.ts";
-import { listAssetLinks, lastAssetEvent } from "../../store/assets.ts";
-import { pageOf } from "../../store/paging.ts";
+import { lastAssetEvent, listAssetLinks } from "../../store/queries/assets.ts";
+import { pageOf } from "../../store/queries/paging.ts";
 import { endpoint } from "../endpoint.ts";
 import { id, listOf, paging, showList, time } from "../fields.ts";
 
@@ -23,8 +23,8 @@ export const assetEndpoints = [
       query: z.object({ ...paging, uri_pattern: id.default("") }),
       reply: listOf("assets", assetShape),
     },
-    async ({ runtime, store: { db }, query }) => {
-      const { mask } = (await runtime.vault.secrets()).masker;
+    async ({ runner, store: { db }, query }) => {
+      const { mask } = (await runner.vault.secrets()).masker;
       const links = new Map<string, { producer: string[]; consumer: string[] }>();
       for (const { uri, role, dag_id } of await listAssetLinks(db)) {
         if (!mask(uri).toLowerCase().includes(query.uri_pattern.toLowerCase())) continue;

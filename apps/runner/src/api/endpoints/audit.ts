@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isoTime } from "../../iso-time.ts";
-import { listChanges } from "../../store/audit.ts";
+import { listChanges } from "../../store/queries/audit.ts";
 import { endpoint } from "../endpoint.ts";
 import { id, listOf, paging, showList, time } from "../fields.ts";
 
@@ -23,8 +23,8 @@ export const auditEndpoints = [
       query: z.object({ ...paging, search: id.default("") }),
       reply: listOf("event_logs", change),
     },
-    async ({ store, runtime, query }) => {
-      const { mask } = (await runtime.vault.secrets()).masker;
+    async ({ store, runner, query }) => {
+      const { mask } = (await runner.vault.secrets()).masker;
       return showList("event_logs", await listChanges(store.db, query.search, query), (row) => ({
         event_log_id: row.id,
         when: isoTime(row.created_at),

@@ -1,22 +1,22 @@
-import { refusal } from "@millrace/core";
+import { conflict } from "@millrace/core/engine";
 import { z } from "zod";
-import { isoTime } from "../../iso-time.ts";
 import {
   type BackfillSpan,
   cancelBackfill,
   createBackfill,
   previewBackfill,
-} from "../../services/backfill.ts";
-import { requireDag } from "../../services/lookup.ts";
+} from "../../actions/backfills.ts";
+import { isoTime } from "../../iso-time.ts";
+import { requireDag } from "../../runs/lookup.ts";
 import {
   type BackfillRow,
   backfillState,
   countBackfillRuns,
   listBackfills,
-} from "../../store/backfills.ts";
-import { pageOf } from "../../store/paging.ts";
+} from "../../store/queries/backfills.ts";
+import { pageOf } from "../../store/queries/paging.ts";
+import type { Db } from "../../store/schema/tables.ts";
 import type { Reader, Store } from "../../store/store.ts";
-import type { Db } from "../../store/tables.ts";
 import { endpoint } from "../endpoint.ts";
 import {
   conf,
@@ -90,7 +90,7 @@ async function plannedRuns(store: Store, body: z.output<typeof request>) {
 }
 
 function nothingToRun(): Error {
-  return refusal(
+  return conflict(
     "backfill/exists",
     "No interval in that span is left to run.",
     "Widen the span, or set reprocess_behavior to repeat runs.",
@@ -137,12 +137,12 @@ export const backfillEndpoints = [
       body: request,
       reply: backfillShape,
     },
-    async ({ runtime, store, body, caller, audited }) => {
+    async ({ runner, store, body, caller, audited }) => {
       // Asked first, so that the audit log gets no entry for a backfill that never was.
       if ((await plannedRuns(store, body)).length === 0) throw nothingToRun();
       const detail = `${body.from_date} to ${body.to_date}`;
       const change = { action: "backfill create", target: body.dag_id, detail };
-      const { backfill } = await createBackfill(audited(change), runtime.validateParams, {
+      const { backfill } = await createBackfill(audited(change), runner.validateParams, {
         ...(await spanOf(store, body)),
         dagId: body.dag_id,
         maxActiveRuns: body.max_active_runs,

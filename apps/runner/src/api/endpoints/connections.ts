@@ -11,10 +11,10 @@ import {
   removeConnection,
   requireStoredConnection,
   saveConnection,
-} from "../../services/connections.ts";
-import { testConnection } from "../../services/providers.ts";
-import { pageOf } from "../../store/paging.ts";
-import { findConnection, listConnections } from "../../store/secrets.ts";
+} from "../../actions/connections.ts";
+import { pageOf } from "../../store/queries/paging.ts";
+import { findConnection, listConnections } from "../../store/queries/secrets.ts";
+import { testConnection } from "../../views/providers.ts";
 import { endpoint } from "../endpoint.ts";
 import {
   applyUpdateMask,
@@ -70,7 +70,7 @@ export const connectionEndpoints = [
         from_environment: z.array(z.string()),
       }),
     },
-    async ({ site, runtime: { vault, project }, store, query }) => {
+    async ({ site, runner: { vault, project }, store, query }) => {
       const part = query.connection_id_pattern.toLowerCase();
       const found = (await listConnections(store.db)).filter((row) =>
         row.conn_id.toLowerCase().includes(part),
@@ -91,11 +91,11 @@ export const connectionEndpoints = [
       reply: connectionShape,
       status: 201,
     },
-    async ({ site, runtime, body: { connection_id, ...fields }, audited }) => {
+    async ({ site, runner, body: { connection_id, ...fields }, audited }) => {
       const connection = connectionFromFields(fields);
       await audited({ action: "connections add", target: connection_id }).write(async (tx) => {
         if (
-          !(await saveConnection(tx, runtime.vault, connection_id, connection, {
+          !(await saveConnection(tx, runner.vault, connection_id, connection, {
             overwrite: false,
           }))
         )
@@ -114,16 +114,16 @@ export const connectionEndpoints = [
       body: given.partial({ connection_id: true }),
       reply: z.object({ status: z.boolean(), message: z.string() }),
     },
-    async ({ site, runtime, store, body: { connection_id = "", ...fields }, audited }) => {
+    async ({ site, runner, store, body: { connection_id = "", ...fields }, audited }) => {
       const row = await findConnection(store.db, connection_id);
-      const stored = row && runtime.vault.openConnection(row);
+      const stored = row && runner.vault.openConnection(row);
       const connection = stored
         ? editedConnection(stored, await shownConnection(site, stored), fields)
         : connectionFromFields(fields);
       // Nothing changes, but a stored password goes to whatever host was typed.
       if (stored)
         await audited({ action: "connections test", target: connection_id }).write(async () => {});
-      return testConnection(runtime, connection).then(
+      return testConnection(runner, connection).then(
         () => ({ status: true, message: "The connection works." }),
         (error: unknown) => {
           const { code, message, remedy } = toErrorRecord(error);
@@ -143,11 +143,11 @@ export const connectionEndpoints = [
       role: "operator",
       reply: connectionShape,
     },
-    async ({ site, runtime, store, params: { connection_id } }) =>
+    async ({ site, runner, store, params: { connection_id } }) =>
       show(
         site,
         connection_id,
-        runtime.vault.openConnection(await requireStoredConnection(store.db, connection_id)),
+        runner.vault.openConnection(await requireStoredConnection(store.db, connection_id)),
       ),
   ),
 
@@ -160,15 +160,7 @@ export const connectionEndpoints = [
       body: given.partial(),
       reply: connectionShape,
     },
-    async ({
-      site,
-      runtime: { vault },
-      store,
-      params: { connection_id },
-      query,
-      body,
-      audited,
-    }) => {
+    async ({ site, runner: { vault }, store, params: { connection_id }, query, body, audited }) => {
       const { connection_id: named, ...fields } = body;
       refuseRenaming("connection_id", named, connection_id);
       const before = vault.openConnection(await requireStoredConnection(store.db, connection_id));

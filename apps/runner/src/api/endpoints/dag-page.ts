@@ -1,17 +1,22 @@
-import { refusal } from "@millrace/core";
 import {
   connectionIdsInEnvironment,
   type Json,
+  notFound,
   variableFromEnvironment,
 } from "@millrace/core/engine";
 import { z } from "zod";
 import { isoTime } from "../../iso-time.ts";
-import type { Runtime } from "../../runtime.ts";
-import { requireDag } from "../../services/lookup.ts";
-import { whyDag } from "../../services/why.ts";
-import { findConnection, findVariable } from "../../store/secrets.ts";
+import type { Runner } from "../../runner.ts";
+import { requireDag } from "../../runs/lookup.ts";
+import { findConnection, findVariable } from "../../store/queries/secrets.ts";
+import {
+  findVersion,
+  listVersions,
+  readSources,
+  type Version,
+} from "../../store/queries/versions.ts";
 import type { Reader } from "../../store/store.ts";
-import { findVersion, listVersions, readSources, type Version } from "../../store/versions.ts";
+import { whyDag } from "../../views/why.ts";
 import { dagShape, showDag, showTask, taskShape } from "../dag-shapes.ts";
 import { endpoint } from "../endpoint.ts";
 import { listOf, pagingQuery, reason, showList, time, whole } from "../fields.ts";
@@ -27,7 +32,7 @@ async function versionNamed(
   const key =
     number === undefined ? dag.version : (await findVersion(reader.db, dagId, number))?.id;
   if (key !== undefined) return reader.version(key);
-  throw refusal(
+  throw notFound(
     "version/unknown",
     `DAG "${dagId}" has no version ${number}.`,
     "It may have been cleaned away.",
@@ -35,7 +40,7 @@ async function versionNamed(
 }
 
 /** What the DAG is known to ask for, and neither the store nor this server's environment has. */
-async function missingSettings({ store, project: { env } }: Runtime, { manifest }: Version) {
+async function missingSettings({ store, project: { env } }: Runner, { manifest }: Version) {
   const missing = { connections: [] as string[], variables: [] as string[] };
   const given = connectionIdsInEnvironment(env);
   for (const connId of manifest.connections)
@@ -60,16 +65,16 @@ export const dagPageEndpoints = [
         why: reason,
       }),
     },
-    async ({ runtime, store, params }) => {
+    async ({ runner, store, params }) => {
       const dag = await requireDag(store.db, params.dag_id);
       const version = await store.version(dag.version);
-      const { masker } = await runtime.vault.secrets();
+      const { masker } = await runner.vault.secrets();
       const { kind, sentence } = await whyDag(store, dag, await store.now());
       return {
-        ...(await showDag(runtime, dag)),
+        ...(await showDag(runner, dag)),
         schedule_kind: version.manifest.timetable.schedule.kind,
         params_schema: masker.maskJson((version.manifest.params?.jsonSchema ?? null) as Json),
-        missing: await missingSettings(runtime, version),
+        missing: await missingSettings(runner, version),
         why: { kind, sentence: masker.mask(sentence) },
       };
     },
@@ -127,13 +132,13 @@ export const dagPageEndpoints = [
         files: z.array(z.object({ path: z.string(), text: z.string() })),
       }),
     },
-    async ({ runtime, store, params, query }) => {
+    async ({ runner, store, params, query }) => {
       const { number, file, bundleHash, manifest } = await versionNamed(
         store,
         params.dag_id,
         query.version,
       );
-      const { mask } = (await runtime.vault.secrets()).masker;
+      const { mask } = (await runner.vault.secrets()).masker;
       const texts = {
         [file]: "",
         ...(await readSources(store.db, bundleHash)),

@@ -1,12 +1,12 @@
 import { z } from "zod";
+import { setPaused } from "../../actions/pause.ts";
 import { isoTime } from "../../iso-time.ts";
 import { BUNDLE_NAME } from "../../project/project.ts";
-import { requireDag } from "../../services/lookup.ts";
-import { setPaused } from "../../services/pause.ts";
-import { listLoadErrors } from "../../store/dag-files.ts";
-import { listDags } from "../../store/dags.ts";
-import { pageOf } from "../../store/paging.ts";
-import type { DagRow } from "../../store/tables.ts";
+import { requireDag } from "../../runs/lookup.ts";
+import { listLoadErrors } from "../../store/queries/dag-files.ts";
+import { listDags } from "../../store/queries/dags.ts";
+import { pageOf } from "../../store/queries/paging.ts";
+import type { DagRow } from "../../store/schema/tables.ts";
 import { dagShape, showDag } from "../dag-shapes.ts";
 import { endpoint } from "../endpoint.ts";
 import { id, listOf, orderBy, paging, pagingQuery, several, showList, time } from "../fields.ts";
@@ -28,7 +28,7 @@ export const dagEndpoints = [
       }),
       reply: listOf("dags", dagShape),
     },
-    async ({ runtime, store, query }) => {
+    async ({ runner, store, query }) => {
       const part = query.dag_id_pattern.replace(/^%|%$/g, "").toLowerCase();
       const found: DagRow[] = [];
       for (const dag of await listDags(store.db)) {
@@ -38,15 +38,14 @@ export const dagEndpoints = [
         if (!tags || query.tags?.some((tag) => tags.includes(tag))) found.push(dag);
       }
       if (query.order_by.direction === "desc") found.reverse();
-      return showList("dags", pageOf(found, query), (dag) => showDag(runtime, dag));
+      return showList("dags", pageOf(found, query), (dag) => showDag(runner, dag));
     },
   ),
 
   endpoint(
     `GET ${DAG}`,
     { summary: "Get a DAG", role: "viewer", reply: dagShape },
-    async ({ runtime, store, params }) =>
-      showDag(runtime, await requireDag(store.db, params.dag_id)),
+    async ({ runner, store, params }) => showDag(runner, await requireDag(store.db, params.dag_id)),
   ),
 
   endpoint(
@@ -58,9 +57,9 @@ export const dagEndpoints = [
       body: z.strictObject({ is_paused: z.boolean() }),
       reply: dagShape,
     },
-    async ({ runtime, params: { dag_id }, body: { is_paused }, audited }) => {
+    async ({ runner, params: { dag_id }, body: { is_paused }, audited }) => {
       const store = audited({ action: is_paused ? "dags pause" : "dags unpause", target: dag_id });
-      return showDag(runtime, await setPaused(store, dag_id, is_paused));
+      return showDag(runner, await setPaused(store, dag_id, is_paused));
     },
   ),
 
@@ -84,9 +83,9 @@ export const dagEndpoints = [
         }),
       ),
     },
-    async ({ runtime, store, query }) => {
+    async ({ runner, store, query }) => {
       const { items, total } = pageOf(await listLoadErrors(store.db), query);
-      const { mask } = (await runtime.vault.secrets()).masker;
+      const { mask } = (await runner.vault.secrets()).masker;
       const import_errors = items.map(({ path, location, message, remedy, loadedAt }, place) => ({
         import_error_id: query.offset + place + 1,
         filename: path,

@@ -6,12 +6,12 @@ import {
   type TaskState,
 } from "@millrace/core/engine";
 import { z } from "zod";
-import { previewBackfill } from "../../services/backfill.ts";
-import { requireDag } from "../../services/lookup.ts";
-import { statesOfRuns, type TaskOutcome, taskOutcomes } from "../../store/history.ts";
-import { countRuns, recentRuns } from "../../store/overview.ts";
-import { pageOf } from "../../store/paging.ts";
-import { findRun } from "../../store/runs.ts";
+import { previewBackfill } from "../../actions/backfills.ts";
+import { requireDag } from "../../runs/lookup.ts";
+import { statesOfRuns, type TaskOutcome, taskOutcomes } from "../../store/queries/history.ts";
+import { countRuns, recentRuns } from "../../store/queries/overview.ts";
+import { pageOf } from "../../store/queries/paging.ts";
+import { findRun } from "../../store/queries/runs.ts";
 import { showTask, taskShape } from "../dag-shapes.ts";
 import { endpoint } from "../endpoint.ts";
 import {

@@ -1,9 +1,9 @@
 import { describeSchedule } from "@millrace/core/engine";
 import { z } from "zod";
 import { isoTime } from "../../iso-time.ts";
-import { type DagOverview, readOverview } from "../../services/overview.ts";
-import { recentRuns } from "../../store/overview.ts";
-import { pageOf } from "../../store/paging.ts";
+import { recentRuns } from "../../store/queries/overview.ts";
+import { pageOf } from "../../store/queries/paging.ts";
+import { type DagOverview, readOverview } from "../../views/overview.ts";
 import { endpoint } from "../endpoint.ts";
 import { id, listOf, maybeText, maybeTime, paging, time } from "../fields.ts";
 import { briefRunShape, showBriefRun } from "../run-shapes.ts";
@@ -61,9 +61,9 @@ export const homeEndpoints = [
         }),
       ).extend({ tags: z.array(z.string()), summary: z.record(z.enum(concerns), summaryShape) }),
     },
-    async ({ runtime, store, query }) => {
+    async ({ runner, store, query }) => {
       const { show, tag } = query;
-      const { mask } = (await runtime.vault.secrets()).masker;
+      const { mask } = (await runner.vault.secrets()).masker;
       const words = query.search.toLowerCase().split(/\s+/).filter(Boolean);
       const isShown = (dag: DagOverview): boolean => {
         if (show === "failing" || show === "late" || show === "running")

@@ -1,13 +1,13 @@
-import { refusal } from "@millrace/core";
+import { notFound } from "@millrace/core/engine";
 import { z } from "zod";
 import { isoTime } from "../../iso-time.ts";
-import { instanceName } from "../../scheduling/reasons.ts";
-import { type ClearRequest, clearTasks, previewClear } from "../../services/clear.ts";
-import { requireInstance } from "../../services/lookup.ts";
-import { markTask } from "../../services/mark.ts";
-import { readShownResult } from "../../services/task-output.ts";
-import { searchInstances } from "../../store/history.ts";
-import { updateInstances } from "../../store/instances.ts";
+import { type ClearRequest, clearTasks, previewClear } from "../../runs/clear-tasks.ts";
+import { requireInstance } from "../../runs/lookup.ts";
+import { markTask } from "../../runs/mark.ts";
+import { instanceName } from "../../scheduling/instance-name.ts";
+import { searchInstances } from "../../store/queries/history.ts";
+import { updateInstances } from "../../store/queries/instances.ts";
+import { readShownResult } from "../../views/task-output.ts";
 import { endpoint } from "../endpoint.ts";
 import {
   applyUpdateMask,
@@ -49,7 +49,7 @@ export const instanceEndpoints = [
       }),
       reply: listOf("task_instances", instanceShape),
     },
-    async ({ runtime, store, params, query }) => {
+    async ({ runner, store, params, query }) => {
       const run = await runNamed(store.db, params);
       const search = {
         ...query,
@@ -58,17 +58,17 @@ export const instanceEndpoints = [
         order: query.order_by,
       };
       const page = await searchInstances(store.db, run.id, search);
-      return showList("task_instances", page, (row) => showInstance(runtime, run, row));
+      return showList("task_instances", page, (row) => showInstance(runner, run, row));
     },
   ),
 
   endpoint(
     `GET ${TASK}`,
     { summary: "Get a task of a run", role: "viewer", query: itemQuery, reply: instanceShape },
-    async ({ runtime, store, params, query }) => {
+    async ({ runner, store, params, query }) => {
       const run = await runNamed(store.db, params);
       return showInstance(
-        runtime,
+        runner,
         run,
         await requireInstance(store, run, params.task_id, query.map_index),
       );
@@ -87,7 +87,7 @@ export const instanceEndpoints = [
       }),
       reply: listOf("task_instances", instanceShape),
     },
-    async ({ runtime, store, params, query, body, audited }) => {
+    async ({ runner, store, params, query, body, audited }) => {
       const { new_state, note } = applyUpdateMask(body, query);
       const task = { taskId: params.task_id, mapIndex: query.map_index };
       await audited({
@@ -102,7 +102,7 @@ export const instanceEndpoints = [
       });
       const run = await runNamed(store.db, params);
       const row = await requireInstance(store, run, task.taskId, task.mapIndex);
-      return { task_instances: [await showInstance(runtime, run, row)], total_entries: 1 };
+      return { task_instances: [await showInstance(runner, run, row)], total_entries: 1 };
     },
   ),
 
@@ -125,12 +125,12 @@ export const instanceEndpoints = [
         logical_date: time,
       }),
     },
-    async ({ runtime, store, params, query }) => {
+    async ({ runner, store, params, query }) => {
       const run = await runNamed(store.db, params);
       const row = await requireInstance(store, run, params.task_id, query.map_index);
-      const value = await readShownResult(store.db, runtime.vault, row);
+      const value = await readShownResult(store.db, runner.vault, row);
       if (value === undefined)
-        throw refusal(
+        throw notFound(
           "task/no-value",
           `Task "${row.task_id}" has no value in run "${run.run_id}", where it is ${row.state}.`,
           "A task has one once it has run and succeeded.",

@@ -1,10 +1,10 @@
-import { refusal } from "@millrace/core";
+import { notFound } from "@millrace/core/engine";
 import { z } from "zod";
-import type { Runtime } from "../../runtime.ts";
-import { requireInstance } from "../../services/lookup.ts";
-import { runLogKey } from "../../store/callbacks.ts";
-import { type LogLine, readLog } from "../../store/logs.ts";
-import type { TryKey } from "../../store/tries.ts";
+import type { Runner } from "../../runner.ts";
+import { requireInstance } from "../../runs/lookup.ts";
+import { runLogKey } from "../../store/queries/callbacks.ts";
+import { type LogLine, readLog } from "../../store/queries/logs.ts";
+import type { TryKey } from "../../store/queries/tries.ts";
 import { endpoint, streamed } from "../endpoint.ts";
 import { id, mapIndex, maybeText, time, whole } from "../fields.ts";
 import { parsePart } from "../problems.ts";
@@ -14,7 +14,7 @@ const cursor = whole(0, Number.MAX_SAFE_INTEGER).default(0);
 
 /** Lines are masked when stored, and again here for the secrets that were added since. */
 async function readShownLog(
-  { store, vault }: Runtime,
+  { store, vault }: Runner,
   key: TryKey,
   from: number,
 ): ReturnType<typeof readLog> {
@@ -68,7 +68,7 @@ function layoutFor(accept: string, markers: readonly object[]): Layout {
 
 /** A page at a time, since a log may be far larger than a server should hold. */
 async function* logBytes(
-  runtime: Runtime,
+  runner: Runner,
   key: TryKey,
   layout: Layout,
   { from = 0, isOpen }: { from: number | undefined; isOpen: boolean },
@@ -77,7 +77,7 @@ async function* logBytes(
   let page = { cursor: from, hasMore: true, lines: [] as LogLine[] };
   let count = 0;
   while (page.hasMore) {
-    page = await readShownLog(runtime, key, page.cursor);
+    page = await readShownLog(runner, key, page.cursor);
     yield Buffer.from(page.lines.map((line) => layout.line(line, count++ === 0)).join(""));
     await new Promise(setImmediate);
   }
@@ -108,12 +108,12 @@ export const logEndpoints = [
         continuation_token: maybeText.describe("Null once the try has ended"),
       }),
     },
-    async ({ http, runtime, store, params, query }) => {
+    async ({ http, runner, store, params, query }) => {
       const tryNumber = parsePart(["path", "try_number"], whole(0), params.try_number);
       const run = await runNamed(store.db, params);
       const row = await requireInstance(store, run, params.task_id, query.map_index);
       if (tryNumber > row.try_number)
-        throw refusal(
+        throw notFound(
           "task/no-log",
           `Task "${row.task_id}" has no try ${tryNumber} in run "${run.run_id}".`,
           `Its try_number is ${row.try_number}.`,
@@ -125,7 +125,7 @@ export const logEndpoints = [
         http.req.header("accept") ?? "",
         from === undefined ? GROUP_MARKERS : [],
       );
-      const bytes = logBytes(runtime, { ...row, try_number: tryNumber }, layout, { from, isOpen });
+      const bytes = logBytes(runner, { ...row, try_number: tryNumber }, layout, { from, isOpen });
       return streamed(http, layout.type, bytes);
     },
   ),
@@ -149,11 +149,11 @@ export const logEndpoints = [
         has_more: z.boolean(),
       }),
     },
-    async ({ runtime, store, params, query }) => {
+    async ({ runner, store, params, query }) => {
       const run = (await runNamed(store.db, params)).id;
       const { task_id, map_index } = query;
       const key = task_id ? { run, task_id, map_index, try_number: query.try } : runLogKey(run);
-      const { lines, cursor, hasMore } = await readShownLog(runtime, key, query.cursor);
+      const { lines, cursor, hasMore } = await readShownLog(runner, key, query.cursor);
       return { lines, cursor, has_more: hasMore };
     },
   ),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { runnerVersion } from "../../project/installation.ts";
-import { describeProcesses } from "../../services/live-processes.ts";
-import { pageOf } from "../../store/paging.ts";
+import { describeProcesses } from "../../runs/live-processes.ts";
+import { pageOf } from "../../store/queries/paging.ts";
 import { requireCaller } from "../callers.ts";
 import { changeEvents } from "../change-events.ts";
 import { endpoint, streamed } from "../endpoint.ts";
@@ -71,9 +71,9 @@ export const monitorEndpoints = [
       role: "viewer",
       reply: "text/event-stream",
     },
-    async ({ http, runtime, store }) => {
+    async ({ http, runner, store }) => {
       const isSignedIn = (): Promise<boolean> =>
-        requireCaller(http, runtime, "viewer").then(Boolean, () => false);
+        requireCaller(http, runner, "viewer").then(Boolean, () => false);
       http.header("X-Accel-Buffering", "no");
       return streamed(http, "text/event-stream", changeEvents(store, isSignedIn));
     },

@@ -1,16 +1,16 @@
-import { refusal } from "@millrace/core";
+import { conflict } from "@millrace/core/engine";
 import { z } from "zod";
-import type { Runtime } from "../../runtime.ts";
-import type { Vault } from "../../secrets/vault.ts";
 import {
   type PoolUsage,
   readPoolUsage,
   removePool,
   requirePool,
   savePool,
-} from "../../services/pools.ts";
-import { pageOf } from "../../store/paging.ts";
-import { listPools } from "../../store/pools.ts";
+} from "../../actions/pools.ts";
+import type { Runner } from "../../runner.ts";
+import type { Vault } from "../../secrets/vault.ts";
+import { pageOf } from "../../store/queries/paging.ts";
+import { listPools } from "../../store/queries/pools.ts";
 import { endpoint } from "../endpoint.ts";
 import {
   applyUpdateMask,
@@ -62,7 +62,7 @@ async function show(
   };
 }
 
-async function showNamed({ store, vault }: Runtime, name: string): ReturnType<typeof show> {
+async function showNamed({ store, vault }: Runner, name: string): ReturnType<typeof show> {
   await requirePool(store.db, name);
   return show(
     vault,
@@ -79,9 +79,9 @@ export const poolEndpoints = [
       query: pagingQuery,
       reply: listOf("pools", poolShape),
     },
-    async ({ runtime, store, query }) =>
+    async ({ runner, store, query }) =>
       showList("pools", pageOf(await readPoolUsage(store.db), query), (pool) =>
-        show(runtime.vault, pool),
+        show(runner.vault, pool),
       ),
   ),
 
@@ -94,11 +94,11 @@ export const poolEndpoints = [
       reply: poolShape,
       status: 201,
     },
-    async ({ runtime, body: { name, slots, description }, audited }) => {
+    async ({ runner, body: { name, slots, description }, audited }) => {
       await audited({ action: "pools set", target: name, detail: String(slots) }).write(
         async (tx) => {
           if ((await listPools(tx.db)).some((pool) => pool.name === name))
-            throw refusal(
+            throw conflict(
               "pool/exists",
               `The pool "${name}" exists already.`,
               "Edit it, or choose another name.",
@@ -106,14 +106,14 @@ export const poolEndpoints = [
           await savePool(tx, { name, slots, description: description ?? "" });
         },
       );
-      return showNamed(runtime, name);
+      return showNamed(runner, name);
     },
   ),
 
   endpoint(
     "GET /api/v2/pools/{name}",
     { summary: "Get a pool", role: "viewer", reply: poolShape },
-    ({ runtime, params }) => showNamed(runtime, params.name),
+    ({ runner, params }) => showNamed(runner, params.name),
   ),
 
   endpoint(
@@ -125,9 +125,9 @@ export const poolEndpoints = [
       body: given.partial(),
       reply: poolShape,
     },
-    async ({ runtime, params: { name }, query, body, audited }) => {
+    async ({ runner, params: { name }, query, body, audited }) => {
       refuseRenaming("name", body.name, name);
-      const shown = await showNamed(runtime, name);
+      const shown = await showNamed(runner, name);
       const { slots, description = shown.description } = applyUpdateMask(body, query);
       const change = { action: "pools set", target: name, detail: slots?.toString() };
       await audited(change).write(async (tx) => {
@@ -143,7 +143,7 @@ export const poolEndpoints = [
           ),
         });
       });
-      return showNamed(runtime, name);
+      return showNamed(runner, name);
     },
   ),
 

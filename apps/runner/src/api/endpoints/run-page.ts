@@ -8,13 +8,13 @@ import type {
   TaskState,
 } from "@millrace/core/engine";
 import { z } from "zod";
-import { requireDag } from "../../services/lookup.ts";
-import { readColumnChanges } from "../../services/task-output.ts";
-import { whyRun, whyTask } from "../../services/why.ts";
-import { type TrySpan, trySpans } from "../../store/history.ts";
-import { findInstance, wholeTasks } from "../../store/instances.ts";
-import type { Db, Row, RunRow } from "../../store/tables.ts";
-import { listTries } from "../../store/tries.ts";
+import { requireDag } from "../../runs/lookup.ts";
+import { type TrySpan, trySpans } from "../../store/queries/history.ts";
+import { findInstance, wholeTasks } from "../../store/queries/instances.ts";
+import { listTries } from "../../store/queries/tries.ts";
+import type { Db, Row, RunRow } from "../../store/schema/tables.ts";
+import { readColumnChanges } from "../../views/task-output.ts";
+import { whyRun, whyTask } from "../../views/why.ts";
 import { endpoint } from "../endpoint.ts";
 import { mapIndex, maybeNumber, maybeText, reason, taskState, whole } from "../fields.ts";
 import {
@@ -112,7 +112,7 @@ export const runPageEndpoints = [
         ),
       }),
     },
-    async ({ runtime, store, params }) => {
+    async ({ runner, store, params }) => {
       const run = await runNamed(store.db, params);
       const { kind, sentence } = await whyRun(
         store,
@@ -124,8 +124,8 @@ export const runPageEndpoints = [
       const tries = new Map(tasks.map(({ task_id }) => [task_id, [] as TrySpan[]]));
       for (const span of await trySpans(store.db, run.id)) tries.get(span.task_id)?.push(span);
       return {
-        ...(await showRun(runtime, run)),
-        why: { kind, sentence: (await runtime.vault.secrets()).masker.mask(sentence) },
+        ...(await showRun(runner, run)),
+        why: { kind, sentence: (await runner.vault.secrets()).masker.mask(sentence) },
         tasks: tasks.map((row) => ({
           task_id: row.task_id,
           state: row.state as TaskState,
@@ -159,9 +159,9 @@ export const runPageEndpoints = [
         shown_try: tryShape.nullable(),
       }),
     },
-    async ({ runtime, store, params, query }) => {
+    async ({ runner, store, params, query }) => {
       const { db } = store;
-      const { masker } = await runtime.vault.secrets();
+      const { masker } = await runner.vault.secrets();
       const run = await runNamed(db, params);
       const name = { taskId: params.task_id, mapIndex: query.map_index };
       const { kind, sentence } = await whyTask(

@@ -1,10 +1,10 @@
 import { parseInstant } from "@millrace/core/engine";
 import { z } from "zod";
-import { requireDag } from "../../services/lookup.ts";
-import { cancelRun, endRunByHand } from "../../services/mark.ts";
-import { triggerRun } from "../../services/trigger.ts";
-import { searchRuns } from "../../store/history.ts";
-import { getRun, updateRun } from "../../store/runs.ts";
+import { requireDag } from "../../runs/lookup.ts";
+import { triggerRun } from "../../runs/manual-run.ts";
+import { cancelRun, endRunByHand } from "../../runs/mark.ts";
+import { searchRuns } from "../../store/queries/history.ts";
+import { getRun, updateRun } from "../../store/queries/runs.ts";
 import { endpoint } from "../endpoint.ts";
 import {
   applyUpdateMask,
@@ -68,9 +68,9 @@ export const runEndpoints = [
       }),
       reply: runShape,
     },
-    async ({ runtime, store, params: { dag_id }, body, caller, audited }) => {
+    async ({ runner, store, params: { dag_id }, body, caller, audited }) => {
       const change = { action: "dags trigger", target: dag_id, detail: body.dag_run_id ?? "" };
-      const run = await triggerRun(audited(change), runtime.validateParams, {
+      const run = await triggerRun(audited(change), runner.validateParams, {
         dagId: dag_id,
         conf: body.conf,
         runId: body.dag_run_id ?? undefined,
@@ -82,7 +82,7 @@ export const runEndpoints = [
         triggeredBy: caller.username,
         triggeredVia: caller.via,
       });
-      return showRun(runtime, run);
+      return showRun(runner, run);
     },
   ),
 
@@ -100,7 +100,7 @@ export const runEndpoints = [
       }),
       reply: listOf("dag_runs", runShape),
     },
-    async ({ runtime, store, params, query }) => {
+    async ({ runner, store, params, query }) => {
       const dag = params.dag_id === "~" ? undefined : await requireDag(store.db, params.dag_id);
       const zone = dag ? (await store.version(dag.version)).manifest.timetable.timezone : "UTC";
       const bounds = TIME_FILTERS.flatMap(({ name, ...bound }) => {
@@ -115,14 +115,14 @@ export const runEndpoints = [
         bounds,
         order: query.order_by,
       });
-      return showList("dag_runs", page, (run) => showRun(runtime, run));
+      return showList("dag_runs", page, (run) => showRun(runner, run));
     },
   ),
 
   endpoint(
     `GET ${RUN}`,
     { summary: "Get a run", role: "viewer", reply: runShape },
-    async ({ runtime, store, params }) => showRun(runtime, await runNamed(store.db, params)),
+    async ({ runner, store, params }) => showRun(runner, await runNamed(store.db, params)),
   ),
 
   endpoint(
@@ -137,7 +137,7 @@ export const runEndpoints = [
       }),
       reply: runShape,
     },
-    async ({ runtime, params, query, body, audited }) => {
+    async ({ runner, params, query, body, audited }) => {
       const { state, note } = applyUpdateMask(body, query);
       const changed = await audited({
         action: state ? "dags mark" : "dags note",
@@ -149,17 +149,17 @@ export const runEndpoints = [
         if (note !== undefined) await updateRun(tx.db, run.id, { note: note || null });
         return getRun(tx.db, run.id);
       });
-      return showRun(runtime, changed);
+      return showRun(runner, changed);
     },
   ),
 
   endpoint(
     `POST ${RUN}/cancel`,
     { summary: "Stop a run that is queued or running", role: "operator", reply: runShape },
-    async ({ runtime, store, params, audited }) => {
+    async ({ runner, store, params, audited }) => {
       const change = { action: "dags cancel", target: params.dag_id, detail: params.dag_run_id };
       await audited(change).write(async (tx) => cancelRun(tx, await runNamed(tx.db, params)));
-      return showRun(runtime, await runNamed(store.db, params));
+      return showRun(runner, await runNamed(store.db, params));
     },
   ),
 ];

@@ -7,7 +7,7 @@ import { FIRST_ADMIN } from "../../auth/first-admin.ts";
 import { hashNewPassword, MAX_PASSWORD_LENGTH } from "../../auth/passwords.ts";
 import { roles } from "../../auth/roles.ts";
 import { refuseIfReset, signIn, signInByLink } from "../../auth/sign-in.ts";
-import { type AccountRow, deleteToken } from "../../store/accounts.ts";
+import { type AccountRow, deleteToken } from "../../store/queries/accounts.ts";
 import { dropSessionCookie, refuseOtherSites, setSessionCookie } from "../callers.ts";
 import { type Caller, endpoint, type PublicCall } from "../endpoint.ts";
 import { id } from "../fields.ts";
@@ -16,14 +16,14 @@ const password = z.string().max(MAX_PASSWORD_LENGTH);
 const credentials = z.object({ username: id, password });
 
 async function checkPassword(
-  { site, http, runtime }: PublicCall,
+  { site, http, runner }: PublicCall,
   given: z.output<typeof credentials>,
   via: Caller["via"],
 ): Promise<AccountRow> {
-  await site.welcomed;
+  await site.firstAdminReady;
   const address = getConnInfo(http).remote.address ?? "";
   return site.passwords.check({ ...given, address, via }).catch((error: unknown) => {
-    const setting = runtime.project.env.MILLRACE_ADMIN_PASSWORD;
+    const setting = runner.project.env.MILLRACE_ADMIN_PASSWORD;
     if (isWrongPassword(error) && given.username === FIRST_ADMIN && given.password === setting)
       site.notify(
         "warn",
@@ -57,7 +57,7 @@ export const signInEndpoints = [
     "POST /auth/session",
     { summary: "Sign a browser in", role: "anyone", body: credentials },
     async (call) => {
-      await refuseOtherSites(call.http, call.runtime);
+      await refuseOtherSites(call.http, call.runner);
       const account = await checkPassword(call, call.body, "ui");
       setSessionCookie(call.http, await call.store.write((tx) => signIn(tx, account, "ui")));
     },
@@ -70,8 +70,8 @@ export const signInEndpoints = [
       role: "anyone",
       body: z.object({ token: id }),
     },
-    async ({ http, runtime, store, body }) => {
-      await refuseOtherSites(http, runtime);
+    async ({ http, runner, store, body }) => {
+      await refuseOtherSites(http, runner);
       setSessionCookie(http, await store.write((tx) => signInByLink(tx, body.token)));
     },
   ),

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { DAY_MS, issueToken, MAX_TOKEN_DAYS, revokeApiToken } from "../../auth/tokens.ts";
 import { isoTime } from "../../iso-time.ts";
-import { listApiTokens, type TokenRow } from "../../store/accounts.ts";
-import { pageOf } from "../../store/paging.ts";
+import { listApiTokens, type TokenRow } from "../../store/queries/accounts.ts";
+import { pageOf } from "../../store/queries/paging.ts";
 import { type Caller, endpoint } from "../endpoint.ts";
 import { listOf, maybeTime, pagingQuery, showList, text, time, whole } from "../fields.ts";
 import { parsePart } from "../problems.ts";

@@ -9,8 +9,8 @@ import {
 import { hashNewPassword } from "../../auth/passwords.ts";
 import { roles } from "../../auth/roles.ts";
 import { isoTime } from "../../iso-time.ts";
-import { type AccountRow, listAccounts } from "../../store/accounts.ts";
-import { pageOf } from "../../store/paging.ts";
+import { type AccountRow, listAccounts } from "../../store/queries/accounts.ts";
+import { pageOf } from "../../store/queries/paging.ts";
 import { endpoint } from "../endpoint.ts";
 import { id, listOf, maybeTime, pagingQuery, showList, time } from "../fields.ts";
 

@@ -1,5 +1,5 @@
-import { refusal } from "@millrace/core";
 import {
+  conflict,
   isExactJson,
   isSecretName,
   MASK,
@@ -7,16 +7,16 @@ import {
   variableKeysInEnvironment,
 } from "@millrace/core/engine";
 import { z } from "zod";
-import type { Vault } from "../../secrets/vault.ts";
 import {
   redactVariable,
   removeVariable,
   requireStoredVariable,
   saveVariable,
-} from "../../services/variables.ts";
-import { pageOf } from "../../store/paging.ts";
-import { listVariables } from "../../store/secrets.ts";
-import type { Row } from "../../store/tables.ts";
+} from "../../actions/variables.ts";
+import type { Vault } from "../../secrets/vault.ts";
+import { pageOf } from "../../store/queries/paging.ts";
+import { listVariables } from "../../store/queries/secrets.ts";
+import type { Row } from "../../store/schema/tables.ts";
 import { endpoint } from "../endpoint.ts";
 import {
   applyUpdateMask,
@@ -77,7 +77,7 @@ export const variableEndpoints = [
       query: z.object({ ...paging, variable_key_pattern: id.default("") }),
       reply: listOf("variables", variableShape).extend({ from_environment: z.array(z.string()) }),
     },
-    async ({ runtime: { vault, project }, store, query }) => {
+    async ({ runner: { vault, project }, store, query }) => {
       const part = query.variable_key_pattern.toLowerCase();
       const found = (await listVariables(store.db)).filter(({ key }) =>
         key.toLowerCase().includes(part),
@@ -92,11 +92,11 @@ export const variableEndpoints = [
   endpoint(
     "POST /api/v2/variables",
     { summary: "Add a variable", role: "operator", body: given, reply: variableShape, status: 201 },
-    async ({ runtime: { vault }, body: { key, value, description = null }, audited }) => {
+    async ({ runner: { vault }, body: { key, value, description = null }, audited }) => {
       const entry = { key, value: asText(value), description };
       await audited({ action: "variables set", target: key }).write(async (tx) => {
         if (!(await saveVariable(tx, vault, entry, { overwrite: false })))
-          throw refusal(
+          throw conflict(
             "variable/exists",
             `The variable "${key}" is set already.`,
             "Edit it, or choose another key.",
@@ -109,7 +109,7 @@ export const variableEndpoints = [
   endpoint(
     "GET /api/v2/variables/{key}",
     { summary: "Get a variable, with its secrets masked", role: "operator", reply: variableShape },
-    async ({ runtime: { vault }, store, params }) =>
+    async ({ runner: { vault }, store, params }) =>
       show(vault, opened(vault, await requireStoredVariable(store.db, params.key))),
   ),
 
@@ -122,7 +122,7 @@ export const variableEndpoints = [
       body: given.partial(),
       reply: variableShape,
     },
-    async ({ runtime: { vault }, store, params: { key }, query, body, audited }) => {
+    async ({ runner: { vault }, store, params: { key }, query, body, audited }) => {
       refuseRenaming("key", body.key, key);
       const shown = await show(vault, opened(vault, await requireStoredVariable(store.db, key)));
       const { value = shown.value, description = shown.description } = applyUpdateMask(body, query);

@@ -1,23 +1,23 @@
 import { counted } from "@millrace/core";
 import { type Command, Option } from "commander";
+import { cancelBackfill, createBackfill, previewBackfill } from "../../actions/backfills.ts";
 import { isoTime } from "../../iso-time.ts";
-import type { Runtime } from "../../runtime.ts";
-import type { BackfillStep, Reprocess } from "../../scheduling/backfill-plan.ts";
-import { cancelBackfill, createBackfill, previewBackfill } from "../../services/backfill.ts";
-import { hasLiveScheduler } from "../../services/live-processes.ts";
+import type { Runner } from "../../runner.ts";
+import { hasLiveScheduler } from "../../runs/live-processes.ts";
+import type { PlannedInterval, Reprocess } from "../../scheduling/backfill-plan.ts";
 import {
   type BackfillRow,
   backfillState,
   countBackfillRuns,
   listBackfills,
   type RunCounts,
-} from "../../store/backfills.ts";
-import type { Db } from "../../store/tables.ts";
+} from "../../store/queries/backfills.ts";
+import type { Db } from "../../store/schema/tables.ts";
 import { audited } from "../audit.ts";
 import { loadDag, loadWorkingDag } from "../find-dag.ts";
 import { parseConf, parseDate, wholeNumber } from "../inputs.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
-import { userName, watchUntil, withRuntime } from "../session.ts";
+import { userName, watchUntil, withRunner } from "../session.ts";
 import { paint, tell, warn } from "../terminal.ts";
 
 interface CreateOptions extends OutputOptions {
@@ -51,7 +51,7 @@ export function addBackfillCommands(backfill: Command): void {
     .option("--wait", "show its progress, and exit 1 if a run fails (the default in a terminal)")
     .option("--no-wait", "return once the runs are queued")
     .addOption(outputOption())
-    .action((options) => withRuntime((runtime) => create(runtime, options)));
+    .action((options) => withRunner((runner) => create(runner, options)));
 
   backfill
     .command("list")
@@ -59,11 +59,11 @@ export function addBackfillCommands(backfill: Command): void {
     .option("--dag-id <dag_id>", "only those of this DAG")
     .addOption(outputOption())
     .action((options) =>
-      withRuntime(async (runtime) => {
-        if (options.dagId !== undefined) await loadDag(runtime, options.dagId);
+      withRunner(async (runner) => {
+        if (options.dagId !== undefined) await loadDag(runner, options.dagId);
         await printBackfills(
-          runtime.store.db,
-          await listBackfills(runtime.store.db, options.dagId),
+          runner.store.db,
+          await listBackfills(runner.store.db, options.dagId),
           options,
         );
       }),
@@ -75,17 +75,17 @@ export function addBackfillCommands(backfill: Command): void {
     .description("Drop a backfill's queued runs; those under way go on")
     .addOption(outputOption())
     .action((id, options) =>
-      withRuntime(async ({ store }) =>
+      withRunner(async ({ store }) =>
         printBackfills(store.db, [await store.write((tx) => cancelBackfill(tx, id))], options),
       ),
     );
 }
 
-async function create(runtime: Runtime, options: CreateOptions): Promise<void> {
-  const { store } = runtime;
+async function create(runner: Runner, options: CreateOptions): Promise<void> {
+  const { store } = runner;
   const { dagId } = options;
   const conf = parseConf(options.dagRunConf);
-  const { dag, version } = await loadWorkingDag(runtime, dagId);
+  const { dag, version } = await loadWorkingDag(runner, dagId);
   const span = {
     from: parseDate(options.fromDate, version, "--from-date"),
     to: parseDate(options.toDate, version, "--to-date"),
@@ -110,7 +110,7 @@ async function create(runtime: Runtime, options: CreateOptions): Promise<void> {
   }
 
   const change = { action: "backfill create", target: dagId };
-  const { backfill, steps } = await createBackfill(audited(store, change), runtime.validateParams, {
+  const { backfill, steps } = await createBackfill(audited(store, change), runner.validateParams, {
     ...options,
     ...span,
     conf,
@@ -121,15 +121,15 @@ async function create(runtime: Runtime, options: CreateOptions): Promise<void> {
   if (backfill && !isScheduled)
     warn("No scheduler is running, so the runs wait. Start one with: millrace standalone");
   if (backfill && (options.wait ?? (process.stderr.isTTY && isScheduled)))
-    await showProgress(runtime, backfill.id);
+    await showProgress(runner, backfill.id);
   if (options.output !== "table")
     await printBackfills(store.db, backfill ? [backfill] : [], options);
 }
 
-function summary(steps: readonly BackfillStep[]): string {
+function summary(steps: readonly PlannedInterval[]): string {
   if (steps.length === 0)
     return "no interval starts in that span, lies within the DAG's startDate and endDate, and has ended.";
-  const count = (action: BackfillStep["action"]): number =>
+  const count = (action: PlannedInterval["action"]): number =>
     steps.filter((step) => step.action === action).length;
   return `${counted(count("create"), "run")} to create, ${count("rerun")} to repeat, ${count("keep")} left alone (see --reprocess-behavior).`;
 }
@@ -142,7 +142,7 @@ function progressBar({ queued, running, success, failed }: RunCounts): string {
   return `[${"█".repeat(filled)}${"░".repeat(BAR_WIDTH - filled)}] ${success + failed}/${total} ended, ${running} running, ${failed} failed`;
 }
 
-async function showProgress(runtime: Runtime, id: number): Promise<void> {
+async function showProgress(runner: Runner, id: number): Promise<void> {
   const { isTTY } = process.stderr;
   if (isTTY)
     tell(
@@ -152,8 +152,8 @@ async function showProgress(runtime: Runtime, id: number): Promise<void> {
         process.stderr,
       ),
     );
-  const counts = await watchUntil(runtime, async () => {
-    const now = await countBackfillRuns(runtime.store.db, id);
+  const counts = await watchUntil(runner, async () => {
+    const now = await countBackfillRuns(runner.store.db, id);
     if (isTTY) process.stderr.write(`\r${progressBar(now)}\u001b[K`);
     return now.queued + now.running === 0 ? now : undefined;
   });

@@ -3,10 +3,10 @@ import type { Command } from "commander";
 import { type Project, readProject } from "../../project/project.ts";
 import { prepareStateDir } from "../../project/state-dir.ts";
 import { checkTypes } from "../../project/type-check.ts";
-import { createRuntime } from "../../runtime.ts";
-import { listLoadErrors } from "../../store/dag-files.ts";
-import { listDags } from "../../store/dags.ts";
+import { createRunner } from "../../runner.ts";
 import { openDatabase } from "../../store/open.ts";
+import { listLoadErrors } from "../../store/queries/dag-files.ts";
+import { listDags } from "../../store/queries/dags.ts";
 import { loadErrorText } from "../task-text.ts";
 import { paint, print } from "../terminal.ts";
 
@@ -26,11 +26,11 @@ export function addCheckCommand(program: Command): void {
 
 async function checkLoading(project: Project): Promise<boolean> {
   prepareStateDir(project);
-  const runtime = createRuntime(project, await openDatabase(":memory:"));
+  const runner = createRunner(project, await openDatabase(":memory:"));
   try {
-    await runtime.loader.refresh();
-    const errors = await listLoadErrors(runtime.store.db);
-    const dags = await listDags(runtime.store.db);
+    await runner.loader.refresh();
+    const errors = await listLoadErrors(runner.store.db);
+    const dags = await listDags(runner.store.db);
     for (const error of errors) print(loadErrorText(error));
     if (errors.length > 0)
       return verdict(
@@ -44,7 +44,7 @@ async function checkLoading(project: Project): Promise<boolean> {
         : `There is no DAG in ${project.dagsDir}.`,
     );
   } finally {
-    await runtime.close();
+    await runner.close();
   }
 }
 

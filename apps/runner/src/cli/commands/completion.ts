@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { Argument, type Command } from "commander";
 import { readProject } from "../../project/project.ts";
-import type { Runtime } from "../../runtime.ts";
-import { findDag, listDags } from "../../store/dags.ts";
-import { listRuns } from "../../store/history.ts";
+import type { Runner } from "../../runner.ts";
 import { sqlitePath } from "../../store/open.ts";
-import { listConnections, listVariables } from "../../store/secrets.ts";
-import { withRuntime } from "../session.ts";
+import { findDag, listDags } from "../../store/queries/dags.ts";
+import { listRuns } from "../../store/queries/history.ts";
+import { listConnections, listVariables } from "../../store/queries/secrets.ts";
+import { withRunner } from "../session.ts";
 import { print } from "../terminal.ts";
 
 // Candidates are read as lines and never expanded, since a variable's key may hold anything.
@@ -66,10 +66,10 @@ async function candidates(
   const project = readProject(process.env);
   // Pressing Tab must not create a database.
   if (!lookUp || !(project.env.MILLRACE_DATABASE_URL || existsSync(sqlitePath(project)))) return [];
-  return withRuntime((runtime) => lookUp(runtime, operands[0] ?? ""));
+  return withRunner((runner) => lookUp(runner, operands[0] ?? ""));
 }
 
-const LOOKUPS: Record<string, (runtime: Runtime, dagId: string) => Promise<string[]>> = {
+const LOOKUPS: Record<string, (runner: Runner, dagId: string) => Promise<string[]>> = {
   dag_id: async ({ store }) =>
     (await listDags(store.db))
       .filter(({ status }) => status !== "missing")

@@ -13,20 +13,20 @@ import {
   parseConnectionUri,
 } from "@millrace/core/engine";
 import { type Command, Option } from "commander";
-import { readTextFile } from "../../project/text-file.ts";
-import type { Runtime } from "../../runtime.ts";
 import {
   connectionExists,
   maskConnection,
   removeConnection,
   requireStoredConnection,
   saveConnection,
-} from "../../services/connections.ts";
-import { connectionTypesOf, testConnection } from "../../services/providers.ts";
-import { listConnections } from "../../store/secrets.ts";
+} from "../../actions/connections.ts";
+import { readTextFile } from "../../project/text-file.ts";
+import type { Runner } from "../../runner.ts";
+import { listConnections } from "../../store/queries/secrets.ts";
+import { connectionTypesOf, testConnection } from "../../views/providers.ts";
 import { asJsonFile, asYaml, readDataFile, writeExport } from "../export-files.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
-import { withRuntime } from "../session.ts";
+import { withRunner } from "../session.ts";
 import { print, tell, warn } from "../terminal.ts";
 
 const FIELDS = ["type", "host", "port", "login", "password", "schema", "extra"] as const;
@@ -56,17 +56,17 @@ export function addConnectionCommands(connections: Command): void {
     if (!options.connUri && !options.connJson && !options.connType)
       add.error("error: give --conn-uri, --conn-json or --conn-type", { exitCode: 2 });
     const connection = connectionFromOptions(options);
-    return withRuntime(async (runtime) => {
+    return withRunner(async (runner) => {
       if (
-        !(await runtime.store.write((tx) =>
-          saveConnection(tx, runtime.vault, connId, connection, {
+        !(await runner.store.write((tx) =>
+          saveConnection(tx, runner.vault, connId, connection, {
             overwrite: options.overwrite === true,
           }),
         ))
       )
         throw connectionExists(connId);
       tell(`Added the connection ${connId}.`);
-      if (connectionIdsInEnvironment(runtime.project.env).includes(connId.toLowerCase()))
+      if (connectionIdsInEnvironment(runner.project.env).includes(connId.toLowerCase()))
         warn("The environment sets a connection with this id, which wins over the stored one.");
     });
   });
@@ -76,8 +76,8 @@ export function addConnectionCommands(connections: Command): void {
     .description("Show a connection, with its secrets masked")
     .addOption(outputOption())
     .action((connId, options) =>
-      withRuntime(async (runtime) =>
-        printConnections(runtime, [[connId, await requireConnection(runtime, connId)]], options),
+      withRunner(async (runner) =>
+        printConnections(runner, [[connId, await requireConnection(runner, connId)]], options),
       ),
     );
 
@@ -86,9 +86,9 @@ export function addConnectionCommands(connections: Command): void {
     .description("List the stored connections, with their secrets masked")
     .addOption(outputOption())
     .action((options) =>
-      withRuntime(async (runtime) => {
-        await printConnections(runtime, await storedConnections(runtime), options);
-        const given = connectionIdsInEnvironment(runtime.project.env);
+      withRunner(async (runner) => {
+        await printConnections(runner, await storedConnections(runner), options);
+        const given = connectionIdsInEnvironment(runner.project.env);
         if (given.length > 0) tell(`Set by the environment: ${given.join(", ")}`);
       }),
     );
@@ -97,7 +97,7 @@ export function addConnectionCommands(connections: Command): void {
     .command("delete <conn_id>")
     .description("Delete a stored connection")
     .action((connId) =>
-      withRuntime(({ store }) =>
+      withRunner(({ store }) =>
         store
           .write((tx) => removeConnection(tx, connId))
           .then(() => tell(`Deleted the connection ${connId}.`)),
@@ -108,8 +108,8 @@ export function addConnectionCommands(connections: Command): void {
     .command("test <conn_id>")
     .description("Check that the service answers")
     .action((connId) =>
-      withRuntime(async (runtime) =>
-        testConnection(runtime, await requireConnection(runtime, connId)).then(() =>
+      withRunner(async (runner) =>
+        testConnection(runner, await requireConnection(runner, connId)).then(() =>
           print(`The connection ${connId} works.`),
         ),
       ),
@@ -126,7 +126,7 @@ export function addConnectionCommands(connections: Command): void {
       ]),
     )
     .action((file, { fileFormat }) =>
-      withRuntime((runtime) => exportConnections(runtime, file, fileFormat)),
+      withRunner((runner) => exportConnections(runner, file, fileFormat)),
     );
 
   connections
@@ -134,7 +134,7 @@ export function addConnectionCommands(connections: Command): void {
     .description("Add the connections of a JSON, YAML or .env file, all or none")
     .option("--overwrite", "replace those that exist; otherwise they are skipped")
     .action((file, { overwrite = false }) =>
-      withRuntime((runtime) => importConnections(runtime, file, overwrite)),
+      withRunner((runner) => importConnections(runner, file, overwrite)),
     );
 }
 
@@ -152,25 +152,25 @@ function connectionFromOptions(options: Record<string, string | undefined>): Con
   return { ...connection, description: connDescription ?? connection.description };
 }
 
-async function requireConnection({ store, vault }: Runtime, connId: string): Promise<Connection> {
+async function requireConnection({ store, vault }: Runner, connId: string): Promise<Connection> {
   return (
     (await vault.connection(connId)) ??
     vault.openConnection(await requireStoredConnection(store.db, connId))
   );
 }
 
-async function storedConnections({ store, vault }: Runtime): Promise<[string, Connection][]> {
+async function storedConnections({ store, vault }: Runner): Promise<[string, Connection][]> {
   return (await listConnections(store.db)).map((row) => [row.conn_id, vault.openConnection(row)]);
 }
 
 async function printConnections(
-  runtime: Runtime,
+  runner: Runner,
   entries: readonly (readonly [string, Connection])[],
   options: OutputOptions,
 ): Promise<void> {
-  const connectionTypes = connectionTypesOf(runtime);
+  const connectionTypes = connectionTypesOf(runner);
   const rows = entries.map(async ([connId, connection]) => {
-    const shown = await maskConnection(runtime.vault, connectionTypes, connection);
+    const shown = await maskConnection(runner.vault, connectionTypes, connection);
     return {
       conn_id: connId,
       ...connectionToFields(shown),
@@ -185,12 +185,12 @@ async function printConnections(
 }
 
 async function exportConnections(
-  runtime: Runtime,
+  runner: Runner,
   file: string,
   asked: string | undefined,
 ): Promise<void> {
   const format = asked ?? /\.(ya?ml|env)$/i.exec(file)?.[1]?.toLowerCase() ?? "json";
-  const entries = await storedConnections(runtime);
+  const entries = await storedConnections(runner);
   const data = connectionsToExport(entries);
   const text =
     format === "env"
@@ -202,7 +202,7 @@ async function exportConnections(
 }
 
 async function importConnections(
-  { store, vault }: Runtime,
+  { store, vault }: Runner,
   file: string,
   overwrite: boolean,
 ): Promise<void> {

@@ -1,20 +1,20 @@
 import type { Command } from "commander";
 import { Engine } from "../../engine/engine.ts";
-import type { Runtime } from "../../runtime.ts";
-import { instanceName } from "../../scheduling/reasons.ts";
-import { requireLoadedDag } from "../../services/lookup.ts";
-import { triggerRun } from "../../services/trigger.ts";
-import { whyRun } from "../../services/why.ts";
-import { listFiles } from "../../store/dag-files.ts";
+import type { Runner } from "../../runner.ts";
+import { requireLoadedDag } from "../../runs/lookup.ts";
+import { triggerRun } from "../../runs/manual-run.ts";
+import { instanceName } from "../../scheduling/instance-name.ts";
 import type { StoreEvent } from "../../store/events.ts";
-import { getRun, hasTestWork } from "../../store/runs.ts";
-import type { DagRow, Db, RunRow } from "../../store/tables.ts";
+import { listFiles } from "../../store/queries/dag-files.ts";
+import { getRun, hasTestWork } from "../../store/queries/runs.ts";
+import type { DagRow, Db, RunRow } from "../../store/schema/tables.ts";
+import { whyRun } from "../../views/why.ts";
 import { resolveDagName } from "../find-dag.ts";
 import { matchTasks, parseConf, parseDate } from "../inputs.ts";
 import { drainingText, INTERRUPTED, onInterrupts } from "../interrupts.ts";
 import { rerunOnChange } from "../rerun.ts";
 import { printSummary } from "../run-summary.ts";
-import { userName, withRuntime } from "../session.ts";
+import { userName, withRunner } from "../session.ts";
 import { errorText, indent, logText, tableText, taskLine } from "../task-text.ts";
 import { paint, print, printable, tell, warn } from "../terminal.ts";
 
@@ -39,7 +39,7 @@ export function addDagTestCommand(dags: Command): void {
     .option("-w, --watch", "run it again whenever a DAG file changes")
     .action(async (name, date, options) => {
       const testOnce = async (): Promise<boolean> => {
-        process.exitCode = await withRuntime((runtime) => testDag(runtime, name, date, options));
+        process.exitCode = await withRunner((runner) => testDag(runner, name, date, options));
         return process.exitCode !== INTERRUPTED;
       };
       await (options.watch ? rerunOnChange(testOnce) : testOnce());
@@ -48,18 +48,18 @@ export function addDagTestCommand(dags: Command): void {
 
 /** Resolves to the exit code. */
 async function testDag(
-  runtime: Runtime,
+  runner: Runner,
   name: string,
   dateText: string | undefined,
   options: TestOptions,
 ): Promise<number> {
-  const { store, project } = runtime;
+  const { store, project } = runner;
   const conf = parseConf(options.conf);
   // It starts up while the files are read.
-  runtime.pool("tasks").grow(1);
+  runner.pool("tasks").grow(1);
   const dag = await requireLoadedDag(
     store.db,
-    await resolveDagName(runtime, name, options.dagfilePath),
+    await resolveDagName(runner, name, options.dagfilePath),
   );
   await warnOfCopies(store.db, dag);
   const version = await store.version(dag.version);
@@ -69,7 +69,7 @@ async function testDag(
 
   const prefixFor = (dagId: string): string => (dagId === dag.dag_id ? "" : `${dagId}.`);
   let onIdle = (): void => {};
-  const engine = await Engine.start(runtime, {
+  const engine = await Engine.start(runner, {
     role: "test",
     notify: (_level, message) => warn(message),
     onLog: ({ request }, line) =>
@@ -91,7 +91,7 @@ async function testDag(
     () => engine.stopTasks(),
   );
   try {
-    run = await triggerRun(store, runtime.validateParams, {
+    run = await triggerRun(store, runner.validateParams, {
       dagId: dag.dag_id,
       conf,
       date,
@@ -99,7 +99,7 @@ async function testDag(
       testOwner: engine.id,
       triggeredBy: userName(),
     });
-    const explainWait = waitExplainer(runtime, dag, run);
+    const explainWait = waitExplainer(runner, dag, run);
     while (!isInterrupted) {
       const idle = new Promise<void>((resolve) => (onIdle = resolve));
       if (!(await hasTestWork(store.db, run.test_owner as string))) break;
@@ -112,7 +112,7 @@ async function testDag(
   }
 
   run = await getRun(store.db, run.id);
-  await printSummary(runtime, run);
+  await printSummary(runner, run);
   if (run.state === "success") return 0;
   tell(
     isInterrupted
@@ -148,7 +148,7 @@ function showEvent(event: StoreEvent, prefix: string, home: string): void {
 }
 
 /** A test shares pools and limits with the scheduler, and would otherwise wait for them in silence. */
-function waitExplainer({ store }: Runtime, dag: DagRow, { id }: RunRow): () => Promise<void> {
+function waitExplainer({ store }: Runner, dag: DagRow, { id }: RunRow): () => Promise<void> {
   let told = "";
   return async () => {
     const run = await getRun(store.db, id);

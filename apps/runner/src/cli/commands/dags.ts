@@ -2,19 +2,19 @@ import { join } from "node:path";
 import { counted, refusal } from "@millrace/core";
 import { type Interval, nextInterval } from "@millrace/core/engine";
 import type { Command } from "commander";
+import { setPaused } from "../../actions/pause.ts";
 import { isoTime } from "../../iso-time.ts";
 import { BUNDLE_NAME } from "../../project/project.ts";
-import type { Runtime } from "../../runtime.ts";
-import { setPaused } from "../../services/pause.ts";
-import { listLoadErrors } from "../../store/dag-files.ts";
-import { cursorOf, listDags } from "../../store/dags.ts";
+import type { Runner } from "../../runner.ts";
+import { listLoadErrors } from "../../store/queries/dag-files.ts";
+import { cursorOf, listDags } from "../../store/queries/dags.ts";
 import { writeExport } from "../export-files.ts";
 import { loadAllDags, loadDag, loadWorkingDag } from "../find-dag.ts";
 import { parsePattern, wholeNumber } from "../inputs.ts";
 import { mermaid } from "../mermaid.ts";
 import { columnsOption, outputOption, type OutputOptions, printRows } from "../output.ts";
 import { dagFields } from "../rows.ts";
-import { withRuntime } from "../session.ts";
+import { withRunner } from "../session.ts";
 import { loadErrorText } from "../task-text.ts";
 import { confirm, print, tell, warn } from "../terminal.ts";
 
@@ -27,14 +27,14 @@ export function addDagCommands(dags: Command): void {
     .option("-a, --all", "include DAGs whose file is broken or gone")
     .addOption(columnsOption())
     .addOption(outputOption())
-    .action((options) => withRuntime((runtime) => list(runtime, options)));
+    .action((options) => withRunner((runner) => list(runner, options)));
 
   dags
     .command("list-import-errors")
     .description("Show why files fail to load; exits 1 if any does")
     .option("-l, --local", localHelp)
     .addOption(outputOption())
-    .action((options) => withRuntime((runtime) => listImportErrors(runtime, options)));
+    .action((options) => withRunner((runner) => listImportErrors(runner, options)));
 
   for (const [verb, description] of [
     ["pause", "Stop a DAG's schedule; runs under way go on, and manual runs still start"],
@@ -46,7 +46,7 @@ export function addDagCommands(dags: Command): void {
       .option("--treat-dag-id-as-regex", "take every DAG whose id the pattern finds")
       .option("-y, --yes", "do not ask first")
       .addOption(outputOption())
-      .action((dagId, options) => withRuntime((runtime) => pause(runtime, dagId, verb, options)));
+      .action((dagId, options) => withRunner((runner) => pause(runner, dagId, verb, options)));
   }
 
   dags
@@ -54,7 +54,7 @@ export function addDagCommands(dags: Command): void {
     .description("Print when the next scheduled runs start")
     .option("-n, --num-executions <count>", "how many", wholeNumber(1, 10_000), 1)
     .action((dagId, { numExecutions }) =>
-      withRuntime((runtime) => nextExecution(runtime, dagId, numExecutions)),
+      withRunner((runner) => nextExecution(runner, dagId, numExecutions)),
     );
 
   dags
@@ -62,10 +62,10 @@ export function addDagCommands(dags: Command): void {
     .description("Draw a DAG's graph as Mermaid text")
     .option("-s, --save <file>", "write it to a file", "-")
     .action((dagId, { save }) =>
-      withRuntime(async (runtime) =>
+      withRunner(async (runner) =>
         writeExport(
           save,
-          `${mermaid((await loadWorkingDag(runtime, dagId)).version.manifest)}\n`,
+          `${mermaid((await loadWorkingDag(runner, dagId)).version.manifest)}\n`,
           "the graph",
         ),
       ),
@@ -73,13 +73,13 @@ export function addDagCommands(dags: Command): void {
 }
 
 async function list(
-  runtime: Runtime,
+  runner: Runner,
   options: OutputOptions & { local?: boolean; all?: boolean },
 ): Promise<void> {
-  const { db } = runtime.store;
-  await loadAllDags(runtime, { force: options.local });
+  const { db } = runner.store;
+  await loadAllDags(runner, { force: options.local });
   const dags = (await listDags(db)).filter(({ status }) => options.all || status === "active");
-  await printRows(await Promise.all(dags.map((dag) => dagFields(runtime, dag))), options, {
+  await printRows(await Promise.all(dags.map((dag) => dagFields(runner, dag))), options, {
     brief: [
       "dag_id",
       "schedule",
@@ -88,7 +88,7 @@ async function list(
       "relative_fileloc",
       ...(options.all ? (["status"] as const) : []),
     ],
-    whenEmpty: `There are no DAGs in ${runtime.project.dagsDir}. \`millrace init\` writes a first one.`,
+    whenEmpty: `There are no DAGs in ${runner.project.dagsDir}. \`millrace init\` writes a first one.`,
   });
   const broken = new Set((await listLoadErrors(db)).map(({ path }) => path));
   if (broken.size > 0)
@@ -98,12 +98,12 @@ async function list(
 }
 
 async function listImportErrors(
-  runtime: Runtime,
+  runner: Runner,
   options: OutputOptions & { local?: boolean },
 ): Promise<void> {
-  await loadAllDags(runtime, { force: options.local });
-  const { mask } = (await runtime.vault.secrets()).masker;
-  const errors = (await listLoadErrors(runtime.store.db)).map((error) => ({
+  await loadAllDags(runner, { force: options.local });
+  const { mask } = (await runner.vault.secrets()).masker;
+  const errors = (await listLoadErrors(runner.store.db)).map((error) => ({
     ...error,
     message: mask(error.message),
   }));
@@ -113,7 +113,7 @@ async function listImportErrors(
   }
   const rows = errors.map(({ path, location, code, message, remedy }) => ({
     bundle_name: BUNDLE_NAME,
-    filepath: join(runtime.project.home, path),
+    filepath: join(runner.project.home, path),
     error: `${location}: ${message} ${remedy}`,
     code,
   }));
@@ -121,29 +121,29 @@ async function listImportErrors(
 }
 
 async function pause(
-  runtime: Runtime,
+  runner: Runner,
   name: string,
   verb: "pause" | "unpause",
   options: OutputOptions & { treatDagIdAsRegex?: boolean; yes?: boolean },
 ): Promise<void> {
   const dagIds = options.treatDagIdAsRegex
-    ? await matchDags(runtime, name)
-    : [(await loadDag(runtime, name)).dag.dag_id];
+    ? await matchDags(runner, name)
+    : [(await loadDag(runner, name)).dag.dag_id];
   if (options.treatDagIdAsRegex && !options.yes)
     await confirm(`This will ${verb} ${dagIds.join(", ")}. Go on?`);
   const rows = [];
   for (const dagId of dagIds)
     rows.push({
       dag_id: dagId,
-      is_paused: (await setPaused(runtime.store, dagId, verb === "pause")).is_paused === 1,
+      is_paused: (await setPaused(runner.store, dagId, verb === "pause")).is_paused === 1,
     });
   await printRows(rows, options);
 }
 
-async function matchDags(runtime: Runtime, pattern: string): Promise<string[]> {
+async function matchDags(runner: Runner, pattern: string): Promise<string[]> {
   const expression = parsePattern(pattern);
-  await loadAllDags(runtime);
-  const dagIds = (await listDags(runtime.store.db))
+  await loadAllDags(runner);
+  const dagIds = (await listDags(runner.store.db))
     .filter((dag) => dag.status !== "missing" && expression.test(dag.dag_id))
     .map((dag) => dag.dag_id);
   if (dagIds.length === 0)
@@ -155,9 +155,9 @@ async function matchDags(runtime: Runtime, pattern: string): Promise<string[]> {
   return dagIds;
 }
 
-async function nextExecution(runtime: Runtime, dagId: string, count: number): Promise<void> {
-  const { dag, version } = await loadWorkingDag(runtime, dagId);
-  const now = await runtime.store.now();
+async function nextExecution(runner: Runner, dagId: string, count: number): Promise<void> {
+  const { dag, version } = await loadWorkingDag(runner, dagId);
+  const now = await runner.store.now();
   let last: Interval | null = cursorOf(dag);
   for (let printed = 0; printed < count; printed++) {
     last = nextInterval(version.manifest.timetable, last, now);

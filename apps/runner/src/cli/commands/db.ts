@@ -3,19 +3,19 @@ import { join, resolve } from "node:path";
 import { counted, type Duration, parseDuration, refusal } from "@millrace/core";
 import { parseInstant } from "@millrace/core/engine";
 import { type Command, Option } from "commander";
+import { backUp } from "../../actions/backup.ts";
+import { cleanHistory } from "../../actions/clean.ts";
+import { copyStore } from "../../actions/copy-store.ts";
 import { isoTime } from "../../iso-time.ts";
 import { readProject } from "../../project/project.ts";
-import type { Runtime } from "../../runtime.ts";
+import type { Runner } from "../../runner.ts";
 import { keySource } from "../../secrets/key.ts";
-import { backUp } from "../../services/backup.ts";
-import { cleanHistory } from "../../services/clean.ts";
-import { copyStore } from "../../services/copy-store.ts";
-import { SCHEMA_VERSION } from "../../store/migrations.ts";
 import { isPostgresUrl, openDatabase, sqlitePath } from "../../store/open.ts";
-import { anySealed } from "../../store/secrets.ts";
+import { anySealed } from "../../store/queries/secrets.ts";
+import { SCHEMA_VERSION } from "../../store/schema/migrations.ts";
 import { wholeNumber } from "../inputs.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
-import { withRuntime } from "../session.ts";
+import { withRunner } from "../session.ts";
 import { confirm, print, tell } from "../terminal.ts";
 
 interface CleanOptions extends OutputOptions {
@@ -30,7 +30,7 @@ interface CleanOptions extends OutputOptions {
 export function addDbCommands(db: Command): void {
   db.command("migrate")
     .description("Create the database or bring it up to date, as any other command also does")
-    .action(() => withRuntime(async () => print(`The database is at format ${SCHEMA_VERSION}.`)));
+    .action(() => withRunner(async () => print(`The database is at format ${SCHEMA_VERSION}.`)));
 
   const clean = db
     .command("clean")
@@ -56,7 +56,7 @@ export function addDbCommands(db: Command): void {
     .action((options: CleanOptions) => {
       if (!options.cleanBeforeTimestamp && !options.olderThan)
         clean.error("error: give --clean-before-timestamp or --older-than", { exitCode: 2 });
-      return withRuntime((runtime) => cleanUp(runtime, options));
+      return withRunner((runner) => cleanUp(runner, options));
     });
 
   db.command("copy [url]")
@@ -69,7 +69,7 @@ export function addDbCommands(db: Command): void {
   db.command("backup [file]")
     .description("Copy the database to a new file; safe while Millrace runs")
     .action((file: string | undefined) =>
-      withRuntime(async ({ project, store }) => {
+      withRunner(async ({ project, store }) => {
         const path = resolve(
           file ??
             join(
@@ -88,7 +88,7 @@ export function addDbCommands(db: Command): void {
     );
 }
 
-async function cleanUp({ project, store }: Runtime, options: CleanOptions): Promise<void> {
+async function cleanUp({ project, store }: Runner, options: CleanOptions): Promise<void> {
   const { olderThan, cleanBeforeTimestamp = "" } = options;
   const before = olderThan
     ? (await store.now()) - parseDuration(olderThan, "--older-than")

@@ -7,7 +7,7 @@ import { readProject } from "../../project/project.ts";
 import { prepareStateDir } from "../../project/state-dir.ts";
 import { loadAllDags } from "../find-dag.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
-import { withRuntime } from "../session.ts";
+import { withRunner } from "../session.ts";
 import { paint, print, printable } from "../terminal.ts";
 
 export function addDoctorCommand(program: Command): void {
@@ -42,11 +42,11 @@ async function examine(): Promise<Finding[]> {
     prepareStateDir(project);
     findings.push(...examineFolders(project));
     stage = "database";
-    await withRuntime(async (runtime) => {
-      findings.push(...(await examineServices(runtime)));
+    await withRunner(async (runner) => {
+      findings.push(...(await examineServices(runner)));
       stage = "dags";
-      await loadAllDags(runtime);
-      findings.push(...(await examineDags(runtime)));
+      await loadAllDags(runner);
+      findings.push(...(await examineDags(runner)));
     });
   } catch (error) {
     findings.push(failure(stage, error));

@@ -1,13 +1,13 @@
 import { counted, refusal } from "@millrace/core";
 import { isRecord } from "@millrace/core/engine";
 import type { Command } from "commander";
-import type { Runtime } from "../../runtime.ts";
-import { readPoolUsage, removePool, requirePool, savePool } from "../../services/pools.ts";
-import { listPools, type PoolRow } from "../../store/pools.ts";
+import { readPoolUsage, removePool, requirePool, savePool } from "../../actions/pools.ts";
+import type { Runner } from "../../runner.ts";
+import { listPools, type PoolRow } from "../../store/queries/pools.ts";
 import { asJsonFile, readDataFile, writeExport } from "../export-files.ts";
 import { wholeNumber } from "../inputs.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
-import { withRuntime } from "../session.ts";
+import { withRunner } from "../session.ts";
 import { tell } from "../terminal.ts";
 
 export function addPoolCommands(pools: Command): void {
@@ -18,13 +18,13 @@ export function addPoolCommands(pools: Command): void {
     .description("Add a pool, or change one")
     .addOption(outputOption())
     .action((name, slots, given: string | undefined, options) =>
-      withRuntime(async (runtime) => {
-        const pool = await runtime.store.write(async (tx) => {
+      withRunner(async (runner) => {
+        const pool = await runner.store.write(async (tx) => {
           const before = (await listPools(tx.db)).find((each) => each.name === name);
           await savePool(tx, { name, slots, description: given ?? before?.description ?? "" });
           return requirePool(tx.db, name);
         });
-        await printPools(runtime, [pool], options);
+        await printPools(runner, [pool], options);
       }),
     );
 
@@ -33,8 +33,8 @@ export function addPoolCommands(pools: Command): void {
     .description("Show a pool")
     .addOption(outputOption())
     .action((name, options) =>
-      withRuntime(async (runtime) =>
-        printPools(runtime, [await requirePool(runtime.store.db, name)], options),
+      withRunner(async (runner) =>
+        printPools(runner, [await requirePool(runner.store.db, name)], options),
       ),
     );
 
@@ -43,9 +43,7 @@ export function addPoolCommands(pools: Command): void {
     .description("List the pools")
     .addOption(outputOption())
     .action((options) =>
-      withRuntime(async (runtime) =>
-        printPools(runtime, await listPools(runtime.store.db), options),
-      ),
+      withRunner(async (runner) => printPools(runner, await listPools(runner.store.db), options)),
     );
 
   pools
@@ -53,8 +51,8 @@ export function addPoolCommands(pools: Command): void {
     .description("Delete a pool; tasks that name it then wait")
     .addOption(outputOption())
     .action((name, options) =>
-      withRuntime(async (runtime) =>
-        printPools(runtime, [await runtime.store.write((tx) => removePool(tx, name))], options),
+      withRunner(async (runner) =>
+        printPools(runner, [await runner.store.write((tx) => removePool(tx, name))], options),
       ),
     );
 
@@ -62,7 +60,7 @@ export function addPoolCommands(pools: Command): void {
     .command("export <file>")
     .description("Write the pools to a JSON file; - is stdout")
     .action((file) =>
-      withRuntime(async ({ store }) => {
+      withRunner(async ({ store }) => {
         const all = await listPools(store.db);
         writeExport(
           file,
@@ -80,7 +78,7 @@ export function addPoolCommands(pools: Command): void {
     .command("import <file>")
     .description("Set the pools of a JSON file, all or none")
     .action((file) =>
-      withRuntime(async ({ store }) => {
+      withRunner(async ({ store }) => {
         const found = poolsFromExport(await readDataFile(file));
         await store.write(async (tx) => {
           for (const pool of found) await savePool(tx, pool);
@@ -106,7 +104,7 @@ function poolsFromExport(file: unknown): PoolRow[] {
 }
 
 async function printPools(
-  { store, vault }: Runtime,
+  { store, vault }: Runner,
   pools: readonly PoolRow[],
   options: OutputOptions,
 ): Promise<void> {

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { createProvider } from "../../scaffold/new-provider.ts";
-import { describeProviders } from "../../services/providers.ts";
+import { describeProviders } from "../../views/providers.ts";
 import { outputOption, printRows } from "../output.ts";
-import { withRuntime } from "../session.ts";
+import { withRunner } from "../session.ts";
 import { print, printable, warn } from "../terminal.ts";
 
 export function addProviderCommands(providers: Command): void {
@@ -11,8 +11,8 @@ export function addProviderCommands(providers: Command): void {
     .description("Show the installed providers, with their operators and connection types")
     .addOption(outputOption())
     .action((options) =>
-      withRuntime(async (runtime) => {
-        const found = await describeProviders(runtime);
+      withRunner(async (runner) => {
+        const found = await describeProviders(runner);
         const rows = found.map(
           ({ name, version, source, operators, operatorFactories, connectionTypes, error }) => ({
             package_name: name,

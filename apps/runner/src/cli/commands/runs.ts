@@ -1,21 +1,21 @@
 import { runStates } from "@millrace/core/engine";
 import { Argument, type Command, Option } from "commander";
-import type { Runtime } from "../../runtime.ts";
-import { hasLiveScheduler } from "../../services/live-processes.ts";
-import { requireRunToChange } from "../../services/lookup.ts";
-import { cancelRun, endRunByHand } from "../../services/mark.ts";
-import { triggerRun } from "../../services/trigger.ts";
-import { whyRun } from "../../services/why.ts";
-import { listRuns } from "../../store/history.ts";
-import { getRun } from "../../store/runs.ts";
+import type { Runner } from "../../runner.ts";
+import { hasLiveScheduler } from "../../runs/live-processes.ts";
+import { requireRunToChange } from "../../runs/lookup.ts";
+import { triggerRun } from "../../runs/manual-run.ts";
+import { cancelRun, endRunByHand } from "../../runs/mark.ts";
+import { listRuns } from "../../store/queries/history.ts";
+import { getRun } from "../../store/queries/runs.ts";
+import type { RunRow } from "../../store/schema/tables.ts";
 import type { Tx } from "../../store/store.ts";
-import type { RunRow } from "../../store/tables.ts";
+import { whyRun } from "../../views/why.ts";
 import { audited } from "../audit.ts";
 import { loadDag } from "../find-dag.ts";
 import { parseConf, parseDate, wholeNumber } from "../inputs.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
 import { runFields } from "../rows.ts";
-import { userName, watchUntil, withRuntime } from "../session.ts";
+import { userName, watchUntil, withRunner } from "../session.ts";
 import { printable, tell, warn } from "../terminal.ts";
 
 export function addRunCommands(dags: Command): void {
@@ -27,7 +27,7 @@ export function addRunCommands(dags: Command): void {
     .option("-l, --logical-date <date>", "run the interval that starts at or contains this date")
     .option("--wait", "wait for the run to end, and exit 1 if it fails")
     .addOption(outputOption())
-    .action((dagId, options) => withRuntime((runtime) => trigger(runtime, dagId, options)));
+    .action((dagId, options) => withRunner((runner) => trigger(runner, dagId, options)));
 
   dags
     .command("list-runs <dag_id>")
@@ -39,15 +39,15 @@ export function addRunCommands(dags: Command): void {
     .option("--limit <count>", "at most this many", wholeNumber(1))
     .addOption(outputOption())
     .action((dagId, options) =>
-      withRuntime(async (runtime) => {
-        const { version } = await loadDag(runtime, dagId);
+      withRunner(async (runner) => {
+        const { version } = await loadDag(runner, dagId);
         const span = {
           from: parseDate(options.startDate, version, "--start-date"),
           to: parseDate(options.endDate, version, "--end-date"),
         };
         await printRuns(
-          runtime,
-          await listRuns(runtime.store.db, {
+          runner,
+          await listRuns(runner.store.db, {
             dagId,
             ...span,
             states: options.state && [options.state],
@@ -64,7 +64,7 @@ export function addRunCommands(dags: Command): void {
     .description("Stop a run and all of its processes; it ends as failed")
     .addOption(outputOption())
     .action((dagId, run, options) =>
-      withRuntime((runtime) => changeRun(runtime, dagId, run, options, cancelRun)),
+      withRunner((runner) => changeRun(runner, dagId, run, options, cancelRun)),
     );
 
   dags
@@ -73,14 +73,14 @@ export function addRunCommands(dags: Command): void {
     .description("End a run by hand; its open tasks are stopped and take the same state")
     .addOption(outputOption())
     .action((dagId, run, state, options) =>
-      withRuntime((runtime) =>
-        changeRun(runtime, dagId, run, options, (tx, row) => endRunByHand(tx, row, state)),
+      withRunner((runner) =>
+        changeRun(runner, dagId, run, options, (tx, row) => endRunByHand(tx, row, state)),
       ),
     );
 }
 
 async function printRuns(
-  { vault }: Runtime,
+  { vault }: Runner,
   runs: readonly RunRow[],
   options: OutputOptions,
 ): Promise<void> {
@@ -100,16 +100,16 @@ async function printRuns(
 }
 
 async function trigger(
-  runtime: Runtime,
+  runner: Runner,
   dagId: string,
   options: OutputOptions & { conf?: string; runId?: string; logicalDate?: string; wait?: boolean },
 ): Promise<void> {
-  const { store } = runtime;
+  const { store } = runner;
   const conf = parseConf(options.conf);
-  const { dag, version } = await loadDag(runtime, dagId);
+  const { dag, version } = await loadDag(runner, dagId);
   const date = parseDate(options.logicalDate, version, "--logical-date");
   const change = { action: "dags trigger", target: dagId, detail: options.runId };
-  const queued = await triggerRun(audited(store, change), runtime.validateParams, {
+  const queued = await triggerRun(audited(store, change), runner.validateParams, {
     dagId,
     conf,
     date,
@@ -121,30 +121,30 @@ async function trigger(
       `No scheduler is running, so the run waits. Start one with \`millrace standalone\`, or use \`millrace dags test ${dagId}\`, which needs none.`,
     );
   }
-  if (!options.wait) return printRuns(runtime, [queued], options);
+  if (!options.wait) return printRuns(runner, [queued], options);
 
-  const ended = await watchUntil(runtime, async () => {
+  const ended = await watchUntil(runner, async () => {
     const run = await getRun(store.db, queued.id);
     return run.state === "success" || run.state === "failed" ? run : undefined;
   });
-  await printRuns(runtime, [ended], options);
+  await printRuns(runner, [ended], options);
   if (ended.state === "success") return;
   tell(printable((await whyRun(store, dag, ended, await store.now())).sentence));
   process.exitCode = 1;
 }
 
 async function changeRun(
-  runtime: Runtime,
+  runner: Runner,
   dagId: string,
   runName: string,
   options: OutputOptions,
   change: (tx: Tx, run: RunRow) => Promise<void>,
 ): Promise<void> {
-  const { dag } = await loadDag(runtime, dagId);
-  const changed = await runtime.store.write(async (tx) => {
+  const { dag } = await loadDag(runner, dagId);
+  const changed = await runner.store.write(async (tx) => {
     const run = await requireRunToChange(tx, dag, runName);
     await change(tx, run);
     return getRun(tx.db, run.id);
   });
-  await printRuns(runtime, [changed], options);
+  await printRuns(runner, [changed], options);
 }

@@ -2,20 +2,20 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { counted, refusal } from "@millrace/core";
 import { DEFAULT_QUEUE } from "@millrace/core/engine";
 import type { Command } from "commander";
+import { checkName } from "../../actions/names.ts";
 import { Engine } from "../../engine/engine.ts";
+import { createErrorReporter } from "../../engine/error-reporter.ts";
 import { Membership } from "../../engine/membership.ts";
+import { openConfiguredQueue } from "../../engine/queue/open-queue.ts";
 import { startRetention } from "../../engine/retention.ts";
-import { createTroubleReporter } from "../../engine/trouble.ts";
-import { openConfiguredQueue } from "../../executors/open-queue.ts";
 import { mayLoadDifferently } from "../../loader/staleness.ts";
 import { watchDagFiles } from "../../loader/watch.ts";
-import type { Runtime } from "../../runtime.ts";
-import { checkName } from "../../scheduling/names.ts";
-import { listDags } from "../../store/dags.ts";
+import type { Runner } from "../../runner.ts";
+import { listDags } from "../../store/queries/dags.ts";
 import { loadErrorAnnouncer, notify, showEvent } from "../console.ts";
 import { wholeNumber } from "../inputs.ts";
 import { drainingText, onInterrupts } from "../interrupts.ts";
-import { withRuntime } from "../session.ts";
+import { withRunner } from "../session.ts";
 
 interface Address {
   readonly host: string;
@@ -35,7 +35,7 @@ export function addServeCommands(program: Command): void {
       .option("-p, --port <port>", "0 takes any free one", wholeNumber(0, 65_535), 8080)
       .option("-H, --host <address>", "the address to listen on", "127.0.0.1");
   const start = (parts: Parts, env?: NodeJS.ProcessEnv): Promise<void> =>
-    withRuntime((runtime) => serve(runtime, parts), env);
+    withRunner((runner) => serve(runner, parts), env);
 
   withAddress(program.command("standalone"))
     .description("Run the scheduler, the tasks and the web server in one")
@@ -70,8 +70,8 @@ interface Running {
   stop(): Promise<void>;
 }
 
-async function serve(runtime: Runtime, { address, role, queues }: Parts): Promise<void> {
-  const isQueued = runtime.project.queueUrl !== null;
+async function serve(runner: Runner, { address, role, queues }: Parts): Promise<void> {
+  const isQueued = runner.project.queueUrl !== null;
   if (role === "worker" && !isQueued) {
     throw refusal(
       "setting/invalid",
@@ -79,12 +79,12 @@ async function serve(runtime: Runtime, { address, role, queues }: Parts): Promis
       "Set MILLRACE_EXECUTOR=queue and MILLRACE_DATABASE_URL for every process. With the local executor, the scheduler runs the tasks itself.",
     );
   }
-  await runtime.vault.checkKey();
+  await runner.vault.checkKey();
   let running: Running | undefined;
   const interrupted = new Promise<void>((resolve) =>
     onInterrupts(resolve, () => running?.engine?.stopTasks()),
   );
-  if (role !== "webserver" && (!isQueued || queues)) runtime.pool("tasks").grow(1);
+  if (role !== "webserver" && (!isQueued || queues)) runner.pool("tasks").grow(1);
   let markStarted = (): void => {};
   const started = new Promise<void>((resolve) => (markStarted = resolve));
   // First, so that nothing has begun to run when the port turns out to be taken.
@@ -92,12 +92,12 @@ async function serve(runtime: Runtime, { address, role, queues }: Parts): Promis
     address &&
     (await (
       await import("../../api/server.ts")
-    ).startServer(runtime, { ...address, started, notify }));
+    ).startServer(runner, { ...address, started, notify }));
   try {
     running =
       role === "webserver"
-        ? await joinAsWebServer(runtime)
-        : await startEngine(runtime, role, isQueued ? queues : undefined);
+        ? await joinAsWebServer(runner)
+        : await startEngine(runner, role, isQueued ? queues : undefined);
     void Promise.resolve(running.firstLoad).then(markStarted);
     await interrupted;
     await running.stop();
@@ -107,23 +107,23 @@ async function serve(runtime: Runtime, { address, role, queues }: Parts): Promis
   }
 }
 
-async function joinAsWebServer(runtime: Runtime): Promise<Running> {
-  const membership = new Membership(runtime, "webserver");
-  const { report, clear } = createTroubleReporter(notify);
+async function joinAsWebServer(runner: Runner): Promise<Running> {
+  const membership = new Membership(runner, "webserver");
+  const { report, clear } = createErrorReporter(notify);
   await membership.join((error) => (error ? report(error) : clear()));
   return { stop: () => membership.leave().catch(report) };
 }
 
 async function startEngine(
-  runtime: Runtime,
+  runner: Runner,
   role: "scheduler" | "worker",
   queues: readonly string[] | undefined,
 ): Promise<Running> {
-  const { store, project } = runtime;
+  const { store, project } = runner;
   store.onEvent(showEvent);
-  const queue = await openConfiguredQueue(runtime, notify);
-  const loading = role === "scheduler" ? await startLoading(runtime) : undefined;
-  const engine = await Engine.start(runtime, { role, notify, queue, queues }).catch(
+  const queue = await openConfiguredQueue(runner, notify);
+  const loading = role === "scheduler" ? await startLoading(runner) : undefined;
+  const engine = await Engine.start(runner, { role, notify, queue, queues }).catch(
     (error: unknown) => {
       loading?.stop();
       throw error;
@@ -131,7 +131,7 @@ async function startEngine(
   );
   const stopCleaning =
     role === "scheduler"
-      ? startRetention(runtime, notify, createTroubleReporter(notify).report)
+      ? startRetention(runner, notify, createErrorReporter(notify).report)
       : undefined;
 
   if (role === "scheduler") {
@@ -161,10 +161,10 @@ async function startEngine(
 /** Files edited while no scheduler ran get this long to load before their old versions are scheduled. */
 const FIRST_LOAD_MS = 2000;
 
-async function startLoading(runtime: Runtime): Promise<{ firstLoad: Promise<void>; stop(): void }> {
-  const { loader } = runtime;
-  const { report } = createTroubleReporter(notify);
-  const announceLoadErrors = loadErrorAnnouncer(runtime);
+async function startLoading(runner: Runner): Promise<{ firstLoad: Promise<void>; stop(): void }> {
+  const { loader } = runner;
+  const { report } = createErrorReporter(notify);
+  const announceLoadErrors = loadErrorAnnouncer(runner);
   const firstLoad = loader
     .refresh((_path, state) => mayLoadDifferently(state))
     .then(announceLoadErrors)

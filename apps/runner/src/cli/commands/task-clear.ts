@@ -1,15 +1,15 @@
 import { counted } from "@millrace/core";
 import { type Command, Option } from "commander";
-import type { Runtime } from "../../runtime.ts";
+import type { Runner } from "../../runner.ts";
+import { type ClearRequest, clearTasks, previewClear } from "../../runs/clear-tasks.ts";
+import { requireRunToChange } from "../../runs/lookup.ts";
 import { runsToClear } from "../../scheduling/clear-selection.ts";
-import { instanceName } from "../../scheduling/reasons.ts";
-import { type ClearRequest, clearTasks, previewClear } from "../../services/clear.ts";
-import { requireRunToChange } from "../../services/lookup.ts";
-import { listRuns } from "../../store/history.ts";
-import type { Version } from "../../store/versions.ts";
+import { instanceName } from "../../scheduling/instance-name.ts";
+import { listRuns } from "../../store/queries/history.ts";
+import type { Version } from "../../store/queries/versions.ts";
 import { loadDag } from "../find-dag.ts";
 import { mapIndexOption, matchTasks, parseDate } from "../inputs.ts";
-import { withRuntime } from "../session.ts";
+import { withRunner } from "../session.ts";
 import { formatTable } from "../table.ts";
 import { confirm, print, tell } from "../terminal.ts";
 
@@ -46,12 +46,12 @@ export function addTaskClearCommand(tasks: Command): void {
     .option("--keep-version", "use the code that the run had, and not the latest")
     .option("--dry-run", "only show what would run again")
     .option("-y, --yes", "do not ask first")
-    .action((dagId, options) => withRuntime((runtime) => clear(runtime, dagId, options)));
+    .action((dagId, options) => withRunner((runner) => clear(runner, dagId, options)));
 }
 
-async function clear(runtime: Runtime, dagId: string, options: ClearOptions): Promise<void> {
-  const { store } = runtime;
-  const { dag, version } = await loadDag(runtime, dagId);
+async function clear(runner: Runner, dagId: string, options: ClearOptions): Promise<void> {
+  const { store } = runner;
+  const { dag, version } = await loadDag(runner, dagId);
   const { taskRegex, keepVersion } = options;
   const requestOn = (code: Version): ClearRequest => ({
     ...options,

@@ -1,13 +1,13 @@
 import { refusal } from "@millrace/core";
 import { isFinal, type TaskState } from "@millrace/core/engine";
 import { Command } from "commander";
-import type { Runtime } from "../../runtime.ts";
-import { requireInstance, requireLatestRun, requireRun } from "../../services/lookup.ts";
-import { type InstanceRow, WHOLE_TASK } from "../../store/instances.ts";
-import { readLog } from "../../store/logs.ts";
+import type { Runner } from "../../runner.ts";
+import { requireInstance, requireLatestRun, requireRun } from "../../runs/lookup.ts";
+import { type InstanceRow, WHOLE_TASK } from "../../store/queries/instances.ts";
+import { readLog } from "../../store/queries/logs.ts";
 import { loadDag } from "../find-dag.ts";
 import { mapIndexOption, wholeNumber } from "../inputs.ts";
-import { watchUntil, withRuntime } from "../session.ts";
+import { watchUntil, withRunner } from "../session.ts";
 import { logText } from "../task-text.ts";
 import { paint, print, tell } from "../terminal.ts";
 
@@ -19,19 +19,19 @@ export function addTaskLogsCommand(tasks: Command): void {
     .addOption(mapIndexOption())
     .option("-f, --follow", "keep printing until the try ends")
     .action((dagId, taskId, run, options) =>
-      withRuntime((runtime) => printLog(runtime, dagId, taskId, run, options)),
+      withRunner((runner) => printLog(runner, dagId, taskId, run, options)),
     );
 }
 
 async function printLog(
-  runtime: Runtime,
+  runner: Runner,
   dagId: string,
   taskId: string,
   runName: string | undefined,
   options: { tryNumber?: number; mapIndex?: number; follow?: boolean },
 ): Promise<void> {
-  const { store, vault } = runtime;
-  const { dag } = await loadDag(runtime, dagId);
+  const { store, vault } = runner;
+  const { dag } = await loadDag(runner, dagId);
   const run =
     runName === undefined
       ? await requireLatestRun(store.db, dag)
@@ -53,7 +53,7 @@ async function printLog(
     );
 
   let cursor = 0;
-  await watchUntil(runtime, async () => {
+  await watchUntil(runner, async () => {
     const row = await readRow();
     // For the secrets that were added since the lines were stored.
     const { mask } = (await vault.secrets()).masker;

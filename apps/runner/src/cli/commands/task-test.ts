@@ -9,24 +9,25 @@ import {
   toDisplay,
 } from "@millrace/core/engine";
 import type { Command } from "commander";
-import { toldToStop } from "../../engine/running-jobs.ts";
-import { runJob } from "../../executors/run-job.ts";
-import type { Runtime } from "../../runtime.ts";
-import { instanceName } from "../../scheduling/reasons.ts";
-import type { Report } from "../../services/job.ts";
-import { requireLoadedDag } from "../../services/lookup.ts";
-import { prepareTrial } from "../../services/trial.ts";
-import { WHOLE_TASK } from "../../store/instances.ts";
+import { queriesFor } from "../../engine/attempt-queries.ts";
+import { toldToStop } from "../../engine/running-attempts.ts";
+import { prepareTaskTest } from "../../engine/task-test.ts";
+import type { Report } from "../../execution/attempt.ts";
+import { superviseAttempt } from "../../execution/supervise-attempt.ts";
+import type { Runner } from "../../runner.ts";
+import { requireLoadedDag } from "../../runs/lookup.ts";
+import { instanceName } from "../../scheduling/instance-name.ts";
+import { WHOLE_TASK } from "../../store/queries/instances.ts";
 import { resolveDagName } from "../find-dag.ts";
 import { mapIndexOption, parseConf, parseJsonInput } from "../inputs.ts";
 import { INTERRUPTED, onInterrupts } from "../interrupts.ts";
-import { withRuntime } from "../session.ts";
+import { withRunner } from "../session.ts";
 import { clip, errorText, indent, logText, tableText } from "../task-text.ts";
 import { paint, print, printable, tell } from "../terminal.ts";
 
 type Ended = Omit<Report, "log">;
 
-interface TrialOptions {
+interface TaskTestOptions {
   readonly taskParams?: string;
   readonly mapIndex?: number;
 }
@@ -43,14 +44,14 @@ export function addTaskTestCommands(tasks: Command): void {
   declare("test", "Run one task once, and record nothing")
     .option("--env-vars <json>", "environment variables to set")
     .action((dagId, taskId, runOrDate, options) =>
-      withRuntime(
-        (runtime) => tryTask(runtime, "try", { dagId, taskId, runOrDate }, options),
+      withRunner(
+        (runner) => tryTask(runner, "try", { dagId, taskId, runOrDate }, options),
         parseEnvVars(options.envVars ?? "{}"),
       ),
     );
   declare("render", "Show a task's options with their templates and handles resolved").action(
     (dagId, taskId, runOrDate, options) =>
-      withRuntime((runtime) => tryTask(runtime, "render", { dagId, taskId, runOrDate }, options)),
+      withRunner((runner) => tryTask(runner, "render", { dagId, taskId, runOrDate }, options)),
   );
 }
 
@@ -71,18 +72,18 @@ function parseEnvVars(text: string): NodeJS.ProcessEnv {
 }
 
 async function tryTask(
-  runtime: Runtime,
+  runner: Runner,
   kind: "try" | "render",
   target: { dagId: string; taskId: string; runOrDate?: string },
-  options: TrialOptions,
+  options: TaskTestOptions,
 ): Promise<void> {
-  const { store, project } = runtime;
+  const { store, project } = runner;
   const { taskId } = target;
   const conf = parseConf(options.taskParams);
-  const pool = runtime.pool("tasks");
+  const pool = runner.pool("tasks");
   pool.grow(1);
-  const dag = await requireLoadedDag(store.db, await resolveDagName(runtime, target.dagId));
-  const trial = await prepareTrial(store, dag, { ...target, conf }, await store.now());
+  const dag = await requireLoadedDag(store.db, await resolveDagName(runner, target.dagId));
+  const trial = await prepareTaskTest(store, dag, { ...target, conf }, await store.now());
   if (trial.source && trial.task.upstream.length > 0)
     tell(`Values of upstream tasks come from run ${trial.source.run_id}.`);
 
@@ -98,18 +99,20 @@ async function tryTask(
   );
   // The next trial writes over it, and no real run's files are touched.
   const filesDir = join(project.filesDir, dag.dag_id, "trial");
-  const perform = (work: AttemptWork, mapIndex: number): Promise<Ended> =>
-    runJob(runtime, pool, trial.job(work, mapIndex), {
+  const perform = (work: AttemptWork, mapIndex: number): Promise<Ended> => {
+    const attempt = trial.attempt(work, mapIndex);
+    return superviseAttempt(runner, pool, attempt, {
       signal,
       filesDir,
-      queries: trial.queries,
+      queriesFor: (version) => ({ ...queriesFor(runner, attempt, version), ...trial.queries }),
       onLog: (line) => print(logText(line)),
     });
+  };
 
   let items: (readonly [number, string | null])[] = [[WHOLE_TASK, null]];
   if (trial.task.mapped) {
     const expansion = await perform({ kind: "expand" }, WHOLE_TASK);
-    if (expansion.outcome.kind !== "expanded") return show(runtime, expansion);
+    if (expansion.outcome.kind !== "expanded") return show(runner, expansion);
     items = [...expansion.outcome.items.entries()];
   }
   const wanted = items.filter(
@@ -138,16 +141,16 @@ async function tryTask(
       ended = await perform(work, mapIndex);
     }
     if (kind === "render" && ended.outcome.kind === "success") printOptions(ended.rendered);
-    else await show(runtime, ended);
+    else await show(runner, ended);
   }
   if (draining.signal.aborted) process.exitCode = INTERRUPTED;
 }
 
 async function show(
-  { project, vault }: Runtime,
-  { job, outcome, maskedResult }: Ended,
+  { project, vault }: Runner,
+  { attempt, outcome, maskedResult }: Ended,
 ): Promise<void> {
-  const name = instanceName(job.request);
+  const name = instanceName(attempt.request);
   if (outcome.kind === "skipped")
     print(`${paint("magenta", "-")} ${name} skipped: ${printable(outcome.reason)}`);
   if (outcome.kind === "failed") {

@@ -1,15 +1,15 @@
 import { Argument, type Command } from "commander";
-import { instanceName } from "../../scheduling/reasons.ts";
-import { requireRun, requireRunToChange } from "../../services/lookup.ts";
-import { markTask } from "../../services/mark.ts";
-import { type InstanceRow, WHOLE_TASK, wholeTasks } from "../../store/instances.ts";
-import { listItems } from "../../store/items.ts";
-import type { Db, RunRow } from "../../store/tables.ts";
+import { requireRun, requireRunToChange } from "../../runs/lookup.ts";
+import { markTask } from "../../runs/mark.ts";
+import { instanceName } from "../../scheduling/instance-name.ts";
+import { type InstanceRow, WHOLE_TASK, wholeTasks } from "../../store/queries/instances.ts";
+import { listItems } from "../../store/queries/items.ts";
+import type { Db, RunRow } from "../../store/schema/tables.ts";
 import { loadDag, loadWorkingDag } from "../find-dag.ts";
 import { mapIndexOption } from "../inputs.ts";
 import { outputOption, printRows } from "../output.ts";
 import { instanceFields } from "../rows.ts";
-import { withRuntime } from "../session.ts";
+import { withRunner } from "../session.ts";
 import { print, tell } from "../terminal.ts";
 
 export function addTaskCommands(tasks: Command): void {
@@ -17,8 +17,8 @@ export function addTaskCommands(tasks: Command): void {
     .command("list <dag_id>")
     .description("Print a DAG's task ids, parents first")
     .action((dagId) =>
-      withRuntime(async (runtime) => {
-        for (const taskId of (await loadWorkingDag(runtime, dagId)).version.graph.tasks.keys())
+      withRunner(async (runner) => {
+        for (const taskId of (await loadWorkingDag(runner, dagId)).version.graph.tasks.keys())
           print(taskId);
       }),
     );
@@ -28,9 +28,9 @@ export function addTaskCommands(tasks: Command): void {
     .description("Show the tasks of one run, given by its id or a date")
     .addOption(outputOption())
     .action((dagId, runName, options) =>
-      withRuntime(async (runtime) => {
-        const run = await requireRun(runtime.store, (await loadDag(runtime, dagId)).dag, runName);
-        const rows = (await listInstances(runtime.store.db, run)).map((row) =>
+      withRunner(async (runner) => {
+        const run = await requireRun(runner.store, (await loadDag(runner, dagId)).dag, runName);
+        const rows = (await listInstances(runner.store.db, run)).map((row) =>
           instanceFields(run, row),
         );
         const mapped = rows.some((row) => row.map_index !== WHOLE_TASK)
@@ -51,9 +51,9 @@ export function addTaskCommands(tasks: Command): void {
     )
     .addOption(mapIndexOption())
     .action((dagId, taskId, runName, state, { mapIndex }) =>
-      withRuntime(async (runtime) => {
-        const { dag } = await loadDag(runtime, dagId);
-        await runtime.store.write(async (tx) =>
+      withRunner(async (runner) => {
+        const { dag } = await loadDag(runner, dagId);
+        await runner.store.write(async (tx) =>
           markTask(
             tx,
             (await requireRunToChange(tx, dag, runName)).id,

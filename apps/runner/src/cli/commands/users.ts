@@ -12,15 +12,15 @@ import {
 } from "../../auth/tokens.ts";
 import { isoTime } from "../../iso-time.ts";
 import { readTextFile } from "../../project/text-file.ts";
-import { listAccounts, listApiTokens } from "../../store/accounts.ts";
+import { listAccounts, listApiTokens } from "../../store/queries/accounts.ts";
 import type { Tx } from "../../store/store.ts";
 import { wholeNumber } from "../inputs.ts";
 import { outputOption, printRows } from "../output.ts";
-import { withRuntime } from "../session.ts";
+import { withRunner } from "../session.ts";
 import { print, tell } from "../terminal.ts";
 
 function write<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
-  return withRuntime(({ store }) => store.write(work));
+  return withRunner(({ store }) => store.write(work));
 }
 
 function passwordOption(): Option {
@@ -45,7 +45,7 @@ export function addUserCommands(users: Command): void {
     .description("List the users")
     .addOption(outputOption())
     .action((options) =>
-      withRuntime(async ({ store }) => {
+      withRunner(async ({ store }) => {
         const rows = (await listAccounts(store.db)).map(({ username, role, signed_in_at }) => ({
           username,
           role,
@@ -89,7 +89,7 @@ export function addUserCommands(users: Command): void {
     .command("link <username>")
     .description(`Print a sign-in link that works once, within ${LINK_MINUTES} minutes`)
     .action((username) =>
-      withRuntime(async ({ store, project }) =>
+      withRunner(async ({ store, project }) =>
         print(await store.write((tx) => issueSignInLink(tx, project.baseUrl, username))),
       ),
     );
@@ -124,7 +124,7 @@ export function addTokenCommands(tokens: Command): void {
     .description("List the tokens")
     .addOption(outputOption())
     .action((options) =>
-      withRuntime(async ({ store }) => {
+      withRunner(async ({ store }) => {
         const rows = (await listApiTokens(store.db)).map((row) => ({
           id: row.id,
           name: row.name,

@@ -6,14 +6,14 @@ import {
   variablesToExport,
 } from "@millrace/core/engine";
 import { type Command, Option } from "commander";
+import { removeVariable, requireStoredVariable, saveVariable } from "../../actions/variables.ts";
 import { readTextFile } from "../../project/text-file.ts";
-import type { Runtime } from "../../runtime.ts";
-import { removeVariable, requireStoredVariable, saveVariable } from "../../services/variables.ts";
-import { findVariable, listVariables } from "../../store/secrets.ts";
+import type { Runner } from "../../runner.ts";
+import { findVariable, listVariables } from "../../store/queries/secrets.ts";
 import { asJsonFile, readDataFile, writeExport } from "../export-files.ts";
 import { parseJsonInput } from "../inputs.ts";
 import { outputOption, printRows } from "../output.ts";
-import { withRuntime } from "../session.ts";
+import { withRunner } from "../session.ts";
 import { print, tell, warn } from "../terminal.ts";
 
 export function addVariableCommands(variables: Command): void {
@@ -23,7 +23,7 @@ export function addVariableCommands(variables: Command): void {
     .option("-j, --json", "refuse a value that is not JSON")
     .option("--description <text>", "what it is for")
     .action((key, given: string | undefined, options) =>
-      withRuntime(async ({ store, vault, project }) => {
+      withRunner(async ({ store, vault, project }) => {
         if (given === undefined && process.stdin.isTTY)
           tell("Type the value, then press Enter and Ctrl-D.");
         const value = given ?? readTextFile("-").replace(/\r?\n$/, "");
@@ -51,7 +51,7 @@ export function addVariableCommands(variables: Command): void {
     .option("-d, --default <value>", "print this if it is not set")
     .option("-j, --json", "refuse a value that is not JSON")
     .action((key, options) =>
-      withRuntime(async ({ store, vault }) => {
+      withRunner(async ({ store, vault }) => {
         const value: string =
           (await vault.variable(key)) ??
           options.default ??
@@ -66,7 +66,7 @@ export function addVariableCommands(variables: Command): void {
     .description("List the keys of the stored variables")
     .addOption(outputOption())
     .action((options) =>
-      withRuntime(async ({ store, project }) => {
+      withRunner(async ({ store, project }) => {
         await printRows(
           (await listVariables(store.db)).map(({ key }) => ({ key })),
           options,
@@ -81,7 +81,7 @@ export function addVariableCommands(variables: Command): void {
     .command("delete <key>")
     .description("Delete a stored variable")
     .action((key) =>
-      withRuntime(({ store }) =>
+      withRunner(({ store }) =>
         store
           .write((tx) => removeVariable(tx, key))
           .then(() => tell(`Deleted the variable ${key}.`)),
@@ -92,7 +92,7 @@ export function addVariableCommands(variables: Command): void {
     .command("export <file>")
     .description("Write the stored variables to a JSON file, in clear; - is stdout")
     .action((file) =>
-      withRuntime(async ({ store, vault }) => {
+      withRunner(async ({ store, vault }) => {
         const entries = (await listVariables(store.db)).map((row) => ({
           ...row,
           value: vault.openVariable(row),
@@ -114,12 +114,12 @@ export function addVariableCommands(variables: Command): void {
         .default("overwrite"),
     )
     .action((file, { actionOnExistingKey }) =>
-      withRuntime((runtime) => importVariables(runtime, file, actionOnExistingKey)),
+      withRunner((runner) => importVariables(runner, file, actionOnExistingKey)),
     );
 }
 
 async function importVariables(
-  { store, vault }: Runtime,
+  { store, vault }: Runner,
   file: string,
   onExisting: "overwrite" | "fail" | "skip",
 ): Promise<void> {

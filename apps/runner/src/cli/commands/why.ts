@@ -1,13 +1,13 @@
 import type { Command } from "commander";
-import type { Runtime } from "../../runtime.ts";
-import type { Reason } from "../../scheduling/reasons.ts";
-import { requireLatestRun, requireRun } from "../../services/lookup.ts";
-import { whyDag, whyRun, whyTask } from "../../services/why.ts";
-import { findRun } from "../../store/runs.ts";
+import type { Runner } from "../../runner.ts";
+import { requireLatestRun, requireRun } from "../../runs/lookup.ts";
+import { findRun } from "../../store/queries/runs.ts";
+import type { Reason } from "../../views/reasons.ts";
+import { whyDag, whyRun, whyTask } from "../../views/why.ts";
 import { loadDag } from "../find-dag.ts";
 import { mapIndexOption } from "../inputs.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
-import { withRuntime } from "../session.ts";
+import { withRunner } from "../session.ts";
 import { print, printable } from "../terminal.ts";
 
 export function addWhyCommand(program: Command): void {
@@ -17,9 +17,9 @@ export function addWhyCommand(program: Command): void {
     .addOption(mapIndexOption())
     .addOption(outputOption())
     .action((dagId, run, taskId, options: OutputOptions & { mapIndex?: number }) =>
-      withRuntime(async (runtime) => {
-        const { kind, sentence } = await explain(runtime, dagId, run, taskId, options.mapIndex);
-        const reason = { kind, sentence: (await runtime.vault.secrets()).masker.mask(sentence) };
+      withRunner(async (runner) => {
+        const { kind, sentence } = await explain(runner, dagId, run, taskId, options.mapIndex);
+        const reason = { kind, sentence: (await runner.vault.secrets()).masker.mask(sentence) };
         if (options.output === "json" || options.output === "yaml")
           await printRows([reason], options);
         else print(printable(reason.sentence));
@@ -28,14 +28,14 @@ export function addWhyCommand(program: Command): void {
 }
 
 async function explain(
-  runtime: Runtime,
+  runner: Runner,
   dagId: string,
   runName?: string,
   taskId?: string,
   mapIndex?: number,
 ): Promise<Reason> {
-  const { store } = runtime;
-  const { dag, version } = await loadDag(runtime, dagId);
+  const { store } = runner;
+  const { dag, version } = await loadDag(runner, dagId);
   const now = await store.now();
   if (runName === undefined) return whyDag(store, dag, now);
   if (

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { describeProcesses } from "../../services/live-processes.ts";
+import { describeProcesses } from "../../runs/live-processes.ts";
 import { outputOption, printRows } from "../output.ts";
-import { withRuntime } from "../session.ts";
+import { withRunner } from "../session.ts";
 
 export function addWorkerCommands(workers: Command): void {
   workers
@@ -9,7 +9,7 @@ export function addWorkerCommands(workers: Command): void {
     .description("List the workers, schedulers and web servers that are alive")
     .addOption(outputOption())
     .action((options) =>
-      withRuntime(async ({ store }) => {
+      withRunner(async ({ store }) => {
         await printRows(await describeProcesses(store), options, {
           brief: ["role", "hostname", "pid", "queues", "slots", "running", "latest_heartbeat"],
           whenEmpty: "No process is running.",

@@ -1,5 +1,5 @@
-import { HOLE, matchAt } from "../pieces.ts";
 import { checkNesting } from "../language/limits.ts";
+import { HOLE, matchAt } from "../pieces.ts";
 import { ASSIGNMENT, Findings, type Hazard, type Quoting, type Word } from "./findings.ts";
 import { hasCommandName, judgeCommand, runsItsInput } from "./judge-command.ts";
 

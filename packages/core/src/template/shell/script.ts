@@ -1,5 +1,5 @@
 import { refusal } from "../../errors.ts";
-import { HOLE, type Hole, markHoles, type Pieces, type TextHole } from "../pieces.ts";
+import { type Hole, HOLE, markHoles, type Pieces, type TextHole } from "../pieces.ts";
 import { type Findings, hazards, type Place, type Quoting } from "./findings.ts";
 import { scanScript } from "./scan.ts";
 

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { inTask, runBash, tagged } from "../../../test/templates.ts";
 import { temporaryFolder } from "../../../test/temporary-folder.ts";
 import { sh } from "../../index.ts";
+import fc from "fast-check";
 
 const same = (value) => value;
 

@@ -1,4 +1,4 @@
-import { type brand, hiddenSlot } from "../../brand.ts";
+import { brand, hiddenField } from "../../brand.ts";
 import { createRef, type Input, type Ref } from "../../refs/ref.ts";
 import type { Scalar } from "../../tables/columns.ts";
 import { badValue } from "../language/errors.ts";
@@ -15,7 +15,7 @@ export interface Shell {
   readonly env: Readonly<Record<string, string>>;
 }
 
-const shellMark = hiddenSlot<true>("shell");
+const shellMark = hiddenField<true>("shell");
 
 export function isShell(value: unknown): value is Shell {
   return shellMark.read(value) === true;

@@ -1,7 +1,7 @@
-import type { TaskContext } from "../../attempt/context.ts";
-import { displaySlot } from "../../attempt/display.ts";
-import { type brand, hiddenSlot } from "../../brand.ts";
+import { brand, hiddenField } from "../../brand.ts";
+import type { TaskContext } from "../../context/context.ts";
 import { refusal } from "../../errors.ts";
+import { displayField } from "../../refs/display.ts";
 import { createRef, type Need, type Ref, refSourceOf } from "../../refs/ref.ts";
 import { type Scope, scopeOf } from "../../refs/scope.ts";
 import type { GetScope } from "../language/names.ts";
@@ -17,7 +17,7 @@ export interface Sql {
 
 export type RenderSql = (scope: GetScope) => Pieces<SqlHole> | Promise<Pieces<SqlHole>>;
 
-export const sqlSlot = hiddenSlot<RenderSql>("sql");
+export const sqlField = hiddenField<RenderSql>("sql");
 
 /** Not a plain object, so that nothing takes it apart in search of handles. */
 class Fragment {
@@ -33,12 +33,12 @@ class Fragment {
 /** With needs it doubles as a handle, which is how a DAG learns of them. */
 export function createSql(render: RenderSql, needs: readonly Need[] = []): Sql {
   if (needs.length > 0)
-    return sqlSlot.attach(
+    return sqlField.attach(
       deferSql(needs, async (s) => render(() => s)),
       render,
     );
-  const fragment = sqlSlot.attach<Sql>(new Fragment(), render);
-  return displaySlot.attach(fragment, async (ctx) => {
+  const fragment = sqlField.attach<Sql>(new Fragment(), render);
+  return displayField.attach(fragment, async (ctx) => {
     const statements = await bindSql(fragment, ctx).catch(() =>
       bindSql(fragment, ctx, { dialect: "redshift" }),
     );
@@ -62,7 +62,7 @@ export function deferSql(
 
 /** Whether a value is a handle that has to be resolved first. SQL that reads names is not. */
 export function isDeferred(value: unknown): boolean {
-  return refSourceOf(value) !== undefined && !sqlSlot.read(value);
+  return refSourceOf(value) !== undefined && !sqlField.read(value);
 }
 
 /**
@@ -88,7 +88,7 @@ export async function bindSql(
 }
 
 export function renderOf(value: unknown): RenderSql {
-  const render = sqlSlot.read(value);
+  const render = sqlField.read(value);
   if (render) return render;
   if (isDeferred(value)) {
     throw refusal(

@@ -1,5 +1,5 @@
 import { type MillraceError, refusal } from "../../errors.ts";
-import { countHoles, HOLE, type Hole, markHoles, type Pieces } from "../pieces.ts";
+import { countHoles, type Hole, HOLE, markHoles, type Pieces } from "../pieces.ts";
 import { type Dialect, type Token, tokenize } from "./tokens.ts";
 
 export interface SqlHole extends Hole {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { inTask, tagged } from "../../../test/templates.ts";
 import { temporaryFolder } from "../../../test/temporary-folder.ts";
-import { dagSlot, describeDag } from "../../engine.ts";
+import { dagField, describeDag } from "../../engine.ts";
 import { bindSql, defineDag, sql, variable } from "../../index.ts";
 
 const params = { table: 'a"b', cities: ["Seoul", "Busan"], n: 3, none: null };
@@ -179,7 +179,7 @@ describe("a .sql file", () => {
       const count = dag.task("count", {}, () => 1);
       dag.task("use", { query: sql`${sql.file("a.sql", { count })} limit 1` }, () => {});
     });
-    expect(await describeDag(dagSlot.read(target), () => text)).toMatchObject({
+    expect(await describeDag(dagField.read(target), () => text)).toMatchObject({
       sqlFiles: { "a.sql": text },
       variables: ["city"],
       tasks: [{ id: "count" }, { upstream: ["count"] }],

@@ -7,7 +7,7 @@ import type { GetScope } from "../language/names.ts";
 import { outlines } from "../language/outlines.ts";
 import { render } from "../language/render.ts";
 import { Identifier } from "../language/values.ts";
-import { HOLE, type Hole, type Pieces } from "../pieces.ts";
+import { type Hole, HOLE, type Pieces } from "../pieces.ts";
 import {
   checkIsTag,
   compile,
@@ -20,10 +20,10 @@ import {
   createSql,
   deferSql,
   isDeferred,
-  type RenderSql,
   renderOf,
+  type RenderSql,
   type Sql,
-  sqlSlot,
+  sqlField,
 } from "./fragment.ts";
 import { checkParameter, toNameParts, toParameter } from "./parameters.ts";
 import { placeHoles, type SqlHole } from "./place-holes.ts";
@@ -140,7 +140,7 @@ function compileSql(parts: string[], options?: { file: string; extraNames: strin
 type OpenHole = SqlHole | (Hole & { readonly nested: RenderSql });
 
 function holeFor(value: unknown, label: string): OpenHole {
-  const nested = sqlSlot.read(value);
+  const nested = sqlField.read(value);
   if (nested) return { label, nested };
   checkParameter(value);
   return { label, content: { kind: "value", value } };

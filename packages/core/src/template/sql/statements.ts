@@ -1,6 +1,6 @@
 import { refusal } from "../../errors.ts";
 import type { Pieces } from "../pieces.ts";
-import { type Item, isBlank, isToken, placeHoles, type SqlHole, textOf } from "./place-holes.ts";
+import { isBlank, isToken, type Item, placeHoles, type SqlHole, textOf } from "./place-holes.ts";
 import { checkSurroundings } from "./surroundings.ts";
 import type { Dialect } from "./tokens.ts";
 

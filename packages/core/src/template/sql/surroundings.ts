@@ -1,4 +1,4 @@
-import { type Item, isBlank, isToken, misplaced, type SqlHole, textOf } from "./place-holes.ts";
+import { isBlank, isToken, type Item, misplaced, type SqlHole, textOf } from "./place-holes.ts";
 
 /** What may follow a whole key of ORDER BY, GROUP BY or PARTITION BY. */
 const END_OF_KEY =

@@ -1,0 +1,59 @@
+import { randomUUID } from "node:crypto";
+import type { Attempt } from "../execution/attempt.ts";
+import { queueCapacity } from "../scheduling/queue-room.ts";
+import {
+  type Delivery,
+  listDeliveries,
+  queueIfReady,
+  withdrawDeliveries,
+} from "../store/queries/deliveries.ts";
+import { type Lease, startTries } from "../store/queries/leases.ts";
+import { workerOffers } from "../store/queries/processes.ts";
+import { runReader } from "../store/queries/runs.ts";
+import type { Tx } from "../store/store.ts";
+import { chooseTasks } from "./choose-tasks.ts";
+import { beginAttempts, type LeaseOwner, refillMaps } from "./grant-slots.ts";
+
+// With the queue executor, a task gets its slot in one process and starts in another.
+/** Keeps one statement's list short. What is left follows with the next step. */
+const MAX_QUEUED_PER_STEP = 256;
+
+/** Gives ready tasks their slots, for workers to take from the queue. */
+export async function grantDeliveries(tx: Tx): Promise<Delivery[]> {
+  const queues = queueCapacity(await workerOffers(tx.db), await listDeliveries(tx.db));
+  const wanted = Math.min(
+    MAX_QUEUED_PER_STEP,
+    [...queues.values()].reduce((sum, room) => sum + Math.max(0, room), 0),
+  );
+  const rows = await chooseTasks(tx, { testOwner: null, wanted, queues });
+  if (rows.length === 0) return [];
+  const deliveries = await queueIfReady(
+    tx.db,
+    rows.map(({ id }) => id),
+    randomUUID(),
+  );
+  await refillMaps(tx, rows);
+  return deliveries;
+}
+
+/** Starts the tasks whose deliveries still hold. */
+export async function startDeliveries(
+  tx: Tx,
+  leaseOwner: LeaseOwner,
+  deliveries: readonly Lease[],
+): Promise<Attempt[]> {
+  const leased = await startTries(tx.db, { deliveries }, leaseOwner.id, tx.now);
+  return beginAttempts(tx, leaseOwner, leased, runReader(tx.db));
+}
+
+/** Frees the slots of tasks whose queue has lost its last worker. Gives those that still wait. */
+export async function reviewDeliveries(tx: Tx): Promise<Delivery[]> {
+  const waiting = await listDeliveries(tx.db);
+  if (waiting.length === 0) return [];
+  const served = queueCapacity(await workerOffers(tx.db), []);
+  await withdrawDeliveries(
+    tx.db,
+    waiting.filter(({ queue }) => !served.has(queue)).map(({ id }) => id),
+  );
+  return waiting.filter(({ queue }) => served.has(queue));
+}

@@ -1,0 +1,35 @@
+import { MillraceError } from "@millrace/core";
+import { toErrorRecord } from "@millrace/core/engine";
+import type { Notify } from "../notify.ts";
+import { isStall } from "../store/drivers/stalls.ts";
+
+/** Another process's ordinary write also locks the database, for a moment. */
+const QUIET_LOCK_MS = 2000;
+const REMIND_MS = 60_000;
+
+/** Tells of a failure that repeats once a minute and not every time, and tells when it is over. */
+export function createErrorReporter(notify: Notify): {
+  report(this: void, error: unknown): void;
+  clear(this: void): void;
+} {
+  let since: number | undefined;
+  let told: { message: string; at: number } | undefined;
+  return {
+    report(error) {
+      const { code, message, remedy, stack } = toErrorRecord(error);
+      const now = performance.now();
+      since ??= now;
+      if (code === "store/locked" && now - since < QUIET_LOCK_MS) return;
+      if (told?.message === message && now - told.at < REMIND_MS) return;
+      told = { message, at: now };
+      if (isStall(error))
+        notify("warn", `Work is stalled, and nothing is lost. ${message} ${remedy}`);
+      else
+        notify("error", MillraceError.is(error) ? `${message} ${remedy}` : `${message}\n${stack}`);
+    },
+    clear() {
+      if (told) notify("info", "Work goes on.");
+      since = told = undefined;
+    },
+  };
+}

@@ -1,0 +1,69 @@
+import type { Lease } from "../../store/queries/leases.ts";
+import type { TakeDelivery } from "./bullmq.ts";
+
+/** A worker that takes several queues can be handed more than it has room for. It then waits this long for room. */
+const PATIENCE_MS = 1000;
+
+interface Entry {
+  readonly delivery: Lease;
+  readonly since: number;
+  isStarted: boolean;
+  settle(verdict: "done" | "declined"): void;
+}
+
+/** The deliveries that the queue has handed to this worker, until their tasks have ended. */
+export class Inbox {
+  readonly #entries = new Map<string, Entry>();
+  readonly #onArrival: () => void;
+  #isClosed = false;
+
+  constructor(onArrival: () => void) {
+    this.#onArrival = onArrival;
+  }
+
+  readonly take: TakeDelivery = (delivery) =>
+    new Promise((settle) => {
+      if (this.#entries.has(delivery.token)) return settle("done");
+      if (this.#isClosed) return settle("declined");
+      this.#entries.set(delivery.token, {
+        delivery,
+        since: performance.now(),
+        isStarted: false,
+        settle,
+      });
+      this.#onArrival();
+    });
+
+  /** Oldest first. */
+  get waiting(): Lease[] {
+    return [...this.#entries.values()]
+      .filter(({ isStarted }) => !isStarted)
+      .map(({ delivery }) => delivery);
+  }
+
+  /** Of the `tried` deliveries, those that did not start were stale. */
+  record(tried: readonly Lease[], started: readonly Lease[]): void {
+    for (const { token } of started) {
+      const entry = this.#entries.get(token);
+      if (entry) entry.isStarted = true;
+    }
+    for (const { token } of tried) if (!this.#entries.get(token)?.isStarted) this.finish(token);
+  }
+
+  finish(token: string, verdict: "done" | "declined" = "done"): void {
+    this.#entries.get(token)?.settle(verdict);
+    this.#entries.delete(token);
+  }
+
+  declineOverdue(): void {
+    for (const [token, { isStarted, since }] of this.#entries) {
+      if (!isStarted && (this.#isClosed || performance.now() - since > PATIENCE_MS))
+        this.finish(token, "declined");
+    }
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.declineOverdue();
+  }
+}

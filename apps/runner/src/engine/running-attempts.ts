@@ -1,0 +1,127 @@
+import { MillraceError } from "@millrace/core";
+import { briefError } from "../brief-error.ts";
+import type { Attempt, Report } from "../execution/attempt.ts";
+import { superviseAttempt } from "../execution/supervise-attempt.ts";
+import type { Runner } from "../runner.ts";
+import type { LogChunk, LogLine } from "../store/queries/logs.ts";
+import { queriesFor } from "./attempt-queries.ts";
+import type { Membership } from "./membership.ts";
+import { lostTry } from "./reap.ts";
+
+interface Entry {
+  readonly attempt: Attempt;
+  readonly controller: AbortController;
+  lines: LogLine[];
+  ended?: Omit<Report, "log">;
+}
+
+export interface AttemptListeners {
+  onLog(attempt: Attempt, line: LogLine): void;
+  onEnded(attempt: Attempt): void;
+}
+
+/** What is ready for the store. Until `commit` is called it stays here, so a failed write loses nothing. */
+export interface Handover {
+  readonly logs: readonly LogChunk[];
+  readonly reports: readonly Report[];
+  commit(this: void): void;
+}
+
+/** The attempts that this process holds leases for, from their start until their reports are stored. */
+export class RunningAttempts {
+  readonly #runner: Runner;
+  readonly #membership: Membership;
+  readonly #listeners: AttemptListeners;
+  readonly #entries = new Map<string, Entry>();
+
+  constructor(runner: Runner, membership: Membership, listeners: AttemptListeners) {
+    this.#runner = runner;
+    this.#membership = membership;
+    this.#listeners = listeners;
+  }
+
+  get size(): number {
+    return this.#entries.size;
+  }
+
+  get isAnyRunning(): boolean {
+    return [...this.#entries.values()].some(({ ended }) => !ended);
+  }
+
+  holds(token: string | null): boolean {
+    return this.#entries.has(token ?? "");
+  }
+
+  /** `owner` is the id under which the lease was taken. */
+  start(attempt: Attempt, owner: string): void {
+    const entry: Entry = { attempt, controller: new AbortController(), lines: [] };
+    this.#entries.set(attempt.lease.token, entry);
+    const unrenewed = (): MillraceError =>
+      lostTry("its lease could not be renewed in time, so it was stopped");
+    if (!this.#membership.isFresh || owner !== this.#membership.id)
+      entry.controller.abort(unrenewed());
+    const onLog = (line: LogLine): void => {
+      entry.lines.push(line);
+      this.#listeners.onLog(attempt, line);
+    };
+
+    const pool = this.#runner.pool(
+      attempt.request.work.kind === "callback" ? "callbacks" : "tasks",
+    );
+    void superviseAttempt(this.#runner, pool, attempt, {
+      signal: entry.controller.signal,
+      onLog,
+      queriesFor: (version) => queriesFor(this.#runner, attempt, version),
+    }).then((report) => {
+      const isFenced =
+        report.outcome.kind === "failed" &&
+        report.outcome.error.code === "task/process-died" &&
+        this.#membership.wasFencedLately;
+      entry.ended = isFenced
+        ? {
+            ...report,
+            outcome: { kind: "failed", error: briefError(unrenewed()) },
+          }
+        : report;
+      this.#listeners.onEnded(attempt);
+    });
+  }
+
+  /** Stops every attempt but those whose lease tokens are given. */
+  stopAll(reason: MillraceError, except: ReadonlySet<string | null> = new Set()): void {
+    for (const [token, { controller }] of this.#entries)
+      if (!except.has(token)) controller.abort(reason);
+  }
+
+  /** The reports of attempts that ended, and with `withLogs` the new lines of the others. */
+  handover(withLogs: boolean): Handover {
+    const taken = [...this.#entries.values()]
+      .filter(({ ended, lines }) => ended || (withLogs && lines.length > 0))
+      .map((entry) => ({ entry, ended: entry.ended, lines: entry.lines.slice() }));
+    return {
+      logs: taken.flatMap(({ entry, ended, lines }) =>
+        ended ? [] : { key: entry.attempt.key, lines },
+      ),
+      reports: taken.flatMap(({ ended, lines }) => (ended ? { ...ended, log: lines } : [])),
+      commit: () => {
+        for (const { entry, ended, lines } of taken) {
+          if (ended) this.#entries.delete(entry.attempt.lease.token);
+          else entry.lines = entry.lines.slice(lines.length);
+        }
+      },
+    };
+  }
+}
+
+export function toldToStop(): MillraceError {
+  return stoppedBecause("Millrace was told to stop");
+}
+
+export function stoppedBecause(cause: string): MillraceError {
+  return new MillraceError({
+    code: "task/stopped",
+    message: `The task was stopped, since ${cause}.`,
+    remedy: "Clear it to run it again.",
+    retryable: true,
+  });
+}

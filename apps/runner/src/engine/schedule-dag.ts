@@ -1,0 +1,112 @@
+import type { DagManifest } from "@millrace/core/engine";
+import { asQueuedRun, readDagOccupancy } from "../runs/limits.ts";
+import { queueRun, startRun } from "../runs/start-run.ts";
+import { planBackfill } from "../scheduling/backfill-plan.ts";
+import { assetInterval, dueIntervals } from "../scheduling/due-intervals.ts";
+import { type DagOccupancy, runBlocker } from "../scheduling/run-start.ts";
+import { unusedUpdates, useUpdates } from "../store/queries/assets.ts";
+import type { BackfillRow } from "../store/queries/backfills.ts";
+import { listClaims } from "../store/queries/claims.ts";
+import { cursorOf, updateDag } from "../store/queries/dags.ts";
+import { backfillsWithQueuedRuns, queuedRuns } from "../store/queries/runs.ts";
+import type { DagRow } from "../store/schema/tables.ts";
+import type { Tx } from "../store/store.ts";
+
+/** Creates the runs that are due for one DAG, starts those that may, and sets its next check. */
+export async function scheduleDag(tx: Tx, dag: DagRow): Promise<void> {
+  const { manifest } = await tx.version(dag.version);
+  await updateDag(tx.db, dag.dag_id, { check_at: null, next_start: null, next_end: null });
+  if (dag.status !== "active" && !(await needsRunForDeadline(tx, dag, manifest))) return;
+
+  const load = await readDagOccupancy(tx, dag);
+  if (!dag.is_paused) await createDueRuns(tx, dag, manifest, load);
+  await startQueuedRuns(tx, dag, load);
+}
+
+/** A DAG whose file broke still gets its next run queued, so that the deadline raises its alert. */
+async function needsRunForDeadline(tx: Tx, dag: DagRow, manifest: DagManifest): Promise<boolean> {
+  if (dag.status !== "broken" || manifest.deadlineMs === null) return false;
+  return (await queuedRuns(tx.db, { dagId: dag.dag_id, backfill: null, limit: 1 })).length === 0;
+}
+
+async function createDueRuns(
+  tx: Tx,
+  dag: DagRow,
+  manifest: DagManifest,
+  load: DagOccupancy,
+): Promise<void> {
+  const { schedule } = manifest.timetable;
+  if (schedule.kind === "none") return;
+  const queued = await queuedRuns(tx.db, {
+    dagId: dag.dag_id,
+    backfill: null,
+    limit: load.maxActiveRuns + 1,
+  });
+
+  if (schedule.kind === "assets") {
+    // Updates that arrive while a run is queued gather for the one after it.
+    if (queued.some((run) => run.type === "asset_triggered")) return;
+    const interval = assetInterval(schedule.uris, await unusedUpdates(tx.db, dag.dag_id));
+    const run = interval && (await queueRun(tx, dag, { type: "asset_triggered", interval }));
+    if (run) await useUpdates(tx.db, run);
+    return;
+  }
+
+  const active = queued.length + load.running.filter((run) => run.backfillId === null).length;
+  const due = dueIntervals(manifest, cursorOf(dag), active, tx.now);
+  let isRoomLeft = false;
+  for (const interval of due.create) {
+    // A backfill may have covered the interval, or under an earlier schedule a part of it.
+    const claims = await listClaims(tx.db, dag.dag_id, interval.start, interval.end);
+    const gaps = planBackfill([interval], claims, "none").filter(({ state }) => state === null);
+    for (const gap of gaps) await queueRun(tx, dag, { type: "scheduled", interval: gap });
+    // With no new run, no run's end would bring the next check.
+    if (gaps.length === 0) isRoomLeft = true;
+  }
+  for (const { start, end, why } of due.passed) {
+    const reason =
+      why === "busy" ? "the DAG was at maxActiveRuns" : "the DAG was paused or no scheduler ran";
+    const span = `${new Date(start).toISOString()} to ${new Date(end).toISOString()}`;
+    tx.emit({
+      kind: "notice",
+      dagId: dag.dag_id,
+      message: `No run covers ${span}, since ${reason}. A backfill can fill the gap.`,
+    });
+  }
+  await updateDag(tx.db, dag.dag_id, {
+    last_start: due.last?.start ?? null,
+    last_end: due.last?.end ?? null,
+    next_start: due.next?.start ?? null,
+    next_end: due.next?.end ?? null,
+    check_at: isRoomLeft ? 0 : due.checkAt,
+  });
+}
+
+/** Backfills get only the room that other runs leave, so they never starve the schedule. */
+async function startQueuedRuns(tx: Tx, dag: DagRow, load: DagOccupancy): Promise<void> {
+  const running = [...load.running];
+  const startFrom = async (source?: BackfillRow): Promise<void> => {
+    const backfill = source?.id ?? null;
+    const limit = load.maxActiveRuns - running.length;
+    if (limit <= 0) return;
+    const onlyByHand = load.isPaused;
+    for (const run of await queuedRuns(tx.db, {
+      dagId: dag.dag_id,
+      backfill,
+      onlyByHand,
+      backwards: source?.run_backwards === 1,
+      limit,
+    })) {
+      if (runBlocker(asQueuedRun(run, source?.max_active_runs ?? null), { ...load, running }))
+        return;
+      await startRun(tx, dag, run);
+      running.push({ runId: run.run_id, backfillId: backfill });
+    }
+  };
+
+  await startFrom();
+  if (running.length >= load.maxActiveRuns) return;
+  for (const backfill of await backfillsWithQueuedRuns(tx.db, dag.dag_id)) {
+    await startFrom(backfill);
+  }
+}

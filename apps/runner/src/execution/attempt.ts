@@ -1,0 +1,30 @@
+import type { AttemptOutcome, AttemptRequest, Json } from "@millrace/core/engine";
+import type { Lease } from "../store/queries/leases.ts";
+import type { LogLine } from "../store/queries/logs.ts";
+import type { TryKey } from "../store/queries/tries.ts";
+
+/** Leased work for a task process: a try, an expansion or a callback. Plain data. */
+export interface Attempt {
+  readonly lease: Lease;
+  readonly key: TryKey;
+  readonly version: number;
+  readonly request: Omit<AttemptRequest, "run"> & {
+    readonly run: Omit<AttemptRequest["run"], "filesDir">;
+  };
+  /** Since the task was last cleared, this one included. */
+  readonly triesUsed: number;
+  readonly resumesTry: boolean;
+  readonly isTest: boolean;
+  readonly startedAt: number;
+}
+
+/** How an attempt ended. All but the outcome's values and items is masked. */
+export interface Report {
+  readonly attempt: Attempt;
+  readonly outcome: AttemptOutcome;
+  readonly rendered?: Json;
+  readonly maskedResult?: Json;
+  readonly pid?: number;
+  /** The lines that were not handed in yet. */
+  readonly log: readonly LogLine[];
+}

@@ -1,0 +1,56 @@
+import { type AttemptOutcome, decodeValue, type Json, toDisplay } from "@millrace/core/engine";
+import { TryLog } from "./try-log.ts";
+import { trimStack } from "./user-frames.ts";
+
+// What is kept of an attempt beside its log, made fit to be stored and shown.
+const MAX_TEXT_LENGTH = 20_000;
+
+/** Only after masking, since a secret that was cut can no longer be found. */
+function cut(text: string): string {
+  return text.length > MAX_TEXT_LENGTH
+    ? `${text.slice(0, MAX_TEXT_LENGTH)}… (${text.length - MAX_TEXT_LENGTH} more characters)`
+    : text;
+}
+
+export function maskRendered(options: Json, log: TryLog): Json {
+  return JSON.parse(
+    JSON.stringify(log.maskJson(options), (_key, value: unknown) =>
+      typeof value === "string" ? cut(value) : value,
+    ),
+  ) as Json;
+}
+
+export function maskOutcome(
+  outcome: AttemptOutcome,
+  { mask }: TryLog,
+  keepsPreviews: boolean,
+): AttemptOutcome {
+  if (outcome.kind === "skipped") return { ...outcome, reason: cut(mask(outcome.reason)) };
+  if (outcome.kind === "failed") {
+    const { error } = outcome;
+    return {
+      ...outcome,
+      error: {
+        ...error,
+        message: cut(mask(error.message)),
+        remedy: cut(mask(error.remedy)),
+        stack: cut(mask(trimStack(error.stack))),
+      },
+    };
+  }
+  if (outcome.kind !== "success" || !outcome.tables?.length) return outcome;
+  const tables = outcome.tables.map((table) => ({
+    ...table,
+    path: mask(table.path),
+    preview:
+      (keepsPreviews && table.preview?.map((row) => row.map((cell) => cell && mask(cell)))) || null,
+  }));
+  return { ...outcome, tables };
+}
+
+export function maskResult(outcome: AttemptOutcome, log: TryLog): Json | undefined {
+  if (outcome.kind !== "success" || !log.hasSecrets) return undefined;
+  const shown = toDisplay(decodeValue(outcome.result));
+  const masked = log.maskJson(shown);
+  return JSON.stringify(masked) === JSON.stringify(shown) ? undefined : masked;
+}

@@ -1,0 +1,34 @@
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
+
+export interface PackageJson {
+  readonly name: string;
+  readonly version: string;
+  readonly engines?: { readonly node?: string };
+  /** Exported functions that return an operator, which cannot be told without calling them. */
+  readonly millrace?: { readonly operatorFactories?: readonly string[] };
+  readonly dependencies?: Readonly<Record<string, string>>;
+  readonly devDependencies?: Readonly<Record<string, string>>;
+  readonly peerDependencies?: Readonly<Record<string, string>>;
+}
+
+/** `@scope/name/part` lies in the package `@scope/name`. */
+export function packageNameOf(specifier: string): string {
+  return specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
+}
+
+/** Those that a project may import without installing them. */
+export function comesWithRunner(name: string): boolean {
+  return name === "zod" || name.startsWith("@millrace/");
+}
+
+/** The real folder in which Node would find the package, looking from `folder`. */
+export function findPackage(folder: string, name: string): string | undefined {
+  const candidate = join(folder, "node_modules", name);
+  if (existsSync(join(candidate, "package.json"))) return realpathSync(candidate);
+  return dirname(folder) === folder ? undefined : findPackage(dirname(folder), name);
+}
+
+export function readPackageJson(folder: string): PackageJson {
+  return JSON.parse(readFileSync(join(folder, "package.json"), "utf8")) as PackageJson;
+}

@@ -1,0 +1,70 @@
+import { unavailable } from "@millrace/core/engine";
+import { type CallChild, createChildCaller } from "./execution/child-calls.ts";
+import { ChildPool } from "./execution/child-pool.ts";
+import { Child } from "./execution/child-process.ts";
+import { Guardian } from "./execution/guardian.ts";
+import { createLinker } from "./loader/link.ts";
+import { Loader } from "./loader/loader.ts";
+import type { Project } from "./project/project.ts";
+import type { ValidateParams } from "./runs/manual-run.ts";
+import { Vault } from "./secrets/vault.ts";
+import type { Store } from "./store/store.ts";
+
+/** Callbacks have children of their own, so that an alert goes out however busy the tasks are. */
+type PoolName = "tasks" | "callbacks" | "childCalls";
+
+/** The long-lived parts of one process, wired together. None starts a child before it is used. */
+export interface Runner {
+  readonly project: Project;
+  readonly store: Store;
+  readonly vault: Vault;
+  readonly loader: Loader;
+  readonly guardian: Guardian;
+  readonly callChild: CallChild;
+  readonly validateParams: ValidateParams;
+  pool(name: PoolName): ChildPool;
+  linkedBundle(bundleHash: string): Promise<string>;
+  close(): Promise<void>;
+}
+
+export function createRunner(project: Project, store: Store): Runner {
+  const vault = new Vault(project, store);
+  const guardian = new Guardian();
+  const newPool = (size: number, keepWarm: number, idleMs: number, isLeased: boolean): ChildPool =>
+    new ChildPool({ size, keepWarm, idleMs, spawn: () => new Child(project, guardian, isLeased) });
+  const pools = {
+    tasks: newPool(project.parallelism, 1, 60_000, true),
+    callbacks: newPool(4, 0, 60_000, true),
+    childCalls: newPool(16, 0, 4000, false),
+  };
+  const callChild = createChildCaller(pools.childCalls, vault);
+  const loader = new Loader(store, { project, vault, callChild });
+  const linkedBundle = createLinker(project, store.db);
+
+  return {
+    project,
+    store,
+    vault,
+    loader,
+    guardian,
+    callChild,
+    linkedBundle,
+    pool: (name) => pools[name],
+    async validateParams({ bundleHash, manifest }, conf) {
+      const error = unavailable(
+        "run/params-timed-out",
+        `The params of DAG "${manifest.id}" could not be checked in time.`,
+        "Keep slow work out of its schema and its file's top level.",
+      );
+      const input = { bundle: await linkedBundle(bundleHash), dagId: manifest.id, conf };
+      return callChild("params", input, { afterMs: project.loadTimeoutMs, error });
+    },
+    async close() {
+      await loader.close();
+      await Promise.all(Object.values(pools).map((pool) => pool.close()));
+      guardian.close();
+      vault.close();
+      await store.close();
+    },
+  };
+}

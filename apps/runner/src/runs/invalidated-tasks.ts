@@ -1,0 +1,48 @@
+// A task is invalidated when a change by hand has taken back what let it run. If it went on, it would
+// read values that are missing or being made anew.
+import { decideTask, type Graph, type TaskManifest } from "@millrace/core/engine";
+import type { InstanceRow } from "../store/queries/instances.ts";
+import { itemStates } from "../store/queries/items.ts";
+import type { Db } from "../store/schema/tables.ts";
+import { readViews } from "./advance-run.ts";
+
+const WAITING_STATES = new Set(["scheduled", "queued", "up_for_retry", "up_for_reschedule"]);
+
+/** Whether more of it would begin unasked. A plain try that is running has its inputs, and is left to end. */
+async function hasMoreToBegin(db: Db, row: InstanceRow, task: TaskManifest): Promise<boolean> {
+  if (row.state !== "running") return WAITING_STATES.has(row.state);
+  if (row.width === null) return task.mapped || task.kind === "sensor";
+  return (await itemStates(db, row.run, row.task_id)).includes("running");
+}
+
+/** Those of a run's tasks that must start over, now or once the tasks `toBeCleared` are. */
+export async function invalidatedTasks(
+  db: Db,
+  graph: Graph,
+  rows: Iterable<InstanceRow>,
+  toBeCleared: readonly string[] = [],
+): Promise<InstanceRow[]> {
+  const open: { row: InstanceRow; task: TaskManifest }[] = [];
+  for (const row of rows) {
+    const task = graph.tasks.get(row.task_id);
+    if (task && (await hasMoreToBegin(db, row, task))) open.push({ row, task });
+  }
+  if (!open[0]) return [];
+  const parents = new Set(open.flatMap(({ task }) => task.upstream));
+  const views = await readViews(db, open[0].row.run, [...parents]);
+  for (const taskId of toBeCleared) views.set(taskId, { state: "pending" });
+  return open
+    .filter(({ task }) => decideTask(graph, task, views).verdict !== "run")
+    .map(({ row }) => row);
+}
+
+export async function isInvalidated(
+  db: Db,
+  graph: Graph,
+  run: number,
+  taskId: string,
+): Promise<boolean> {
+  const task = graph.tasks.get(taskId);
+  if (!task) return false;
+  return decideTask(graph, task, await readViews(db, run, task.upstream)).verdict !== "run";
+}

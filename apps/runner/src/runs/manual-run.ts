@@ -1,0 +1,90 @@
+import { conflict, intervalForTrigger } from "@millrace/core/engine";
+import { checkOwnRunId } from "../scheduling/run-ids.ts";
+import { cursorOf, markDagDue } from "../store/queries/dags.ts";
+import { updateTasks } from "../store/queries/instances.ts";
+import { getRun } from "../store/queries/runs.ts";
+import type { Version } from "../store/queries/versions.ts";
+import type { RunRow } from "../store/schema/tables.ts";
+import type { Store, WriteOptions } from "../store/store.ts";
+import { serialiseConf } from "./conf.ts";
+import { requireLoadedDag } from "./lookup.ts";
+import { adoptVersion, queueRun, startRun } from "./start-run.ts";
+
+/** Runs the DAG's own schema on a conf, in a child process, and gives the encoded params. */
+export type ValidateParams = (version: Version, conf: unknown) => Promise<string>;
+
+export interface TriggerRequest {
+  readonly dagId: string;
+  readonly conf?: unknown;
+  readonly runId?: string;
+  /** Picks the interval that starts at or contains it. */
+  readonly date?: number;
+  readonly note?: string;
+  readonly triggeredBy: string;
+  readonly triggeredVia?: RunRow["triggered_via"];
+  /** Makes it a test run of this process, which starts at once. */
+  readonly testOwner?: string;
+  /** In a test run, these tasks count as succeeded and do not run. */
+  readonly assumeDone?: readonly string[];
+}
+
+/** Creates a run by hand. Its conf is validated first, so a bad one leaves nothing behind. */
+export async function triggerRun(
+  store: Store,
+  validateParams: ValidateParams,
+  request: TriggerRequest,
+  options?: WriteOptions,
+): Promise<RunRow> {
+  const { dagId, runId, testOwner } = request;
+  if (runId !== undefined) checkOwnRunId(runId);
+  const conf = serialiseConf(request.conf ?? {});
+  const version = await store.version((await requireLoadedDag(store.db, dagId)).version);
+  const params = await paramsFor(version, conf, validateParams);
+
+  return store.write(async (tx) => {
+    const dag = await requireLoadedDag(tx.db, dagId);
+    const { timetable } = (await tx.version(dag.version)).manifest;
+    const run = await queueRun(tx, dag, {
+      type: testOwner ? "test" : "manual",
+      interval: intervalForTrigger(timetable, tx.now, request.date, cursorOf(dag)),
+      runId,
+      conf,
+      params: dag.version === version.id ? params : null,
+      test_owner: testOwner ?? null,
+      triggered_by: request.triggeredBy,
+      triggered_via: request.triggeredVia ?? null,
+      note: request.note ?? null,
+    });
+    if (!run)
+      throw conflict(
+        "run/exists",
+        `DAG "${dagId}" has a run "${runId}" already.`,
+        "Choose another id, or clear that run to repeat it.",
+      );
+    tx.announce("work");
+    if (testOwner) {
+      // All at once and before the start, since a run that ends between two marks would leave its test.
+      await adoptVersion(tx, run, dag.version);
+      await updateTasks(tx.db, run.id, request.assumeDone ?? [], {
+        state: "success",
+        is_marked: 1,
+        ended_at: tx.now,
+      });
+      await startRun(tx, dag, run);
+      return getRun(tx.db, run.id);
+    }
+    await markDagDue(tx.db, dagId);
+    return run;
+  }, options);
+}
+
+/** Throws on a conf that the DAG rejects. Null leaves the params to the run's first task. */
+export async function paramsFor(
+  version: Version,
+  conf: string,
+  validateParams: ValidateParams,
+): Promise<string | null> {
+  const { params } = version.manifest;
+  const isKnownValid = params === null || (conf === "{}" && params.defaults !== null);
+  return isKnownValid ? null : validateParams(version, JSON.parse(conf));
+}

@@ -1,0 +1,76 @@
+import { verdictsToReopen } from "../scheduling/clear-selection.ts";
+import { markDagDue } from "../store/queries/dags.ts";
+import {
+  findInstance,
+  type InstanceRow,
+  tasksById,
+  updateInstances,
+  updateRunInstances,
+} from "../store/queries/instances.ts";
+import { getRun, updateRun } from "../store/queries/runs.ts";
+import type { TryKey } from "../store/queries/tries.ts";
+import type { RunRow } from "../store/schema/tables.ts";
+import type { Tx } from "../store/store.ts";
+import { advanceRun } from "./advance-run.ts";
+import { invalidatedTasks, isInvalidated } from "./invalidated-tasks.ts";
+import { resetTasks } from "./reset-instances.ts";
+
+/** It was given its verdict by the planner, and has not run since it was last cleared. */
+export function isUnrun(row: InstanceRow | undefined): boolean {
+  return (
+    (row?.state === "skipped" || row?.state === "upstream_failed") &&
+    row.try_number === row.tries_before &&
+    !row.is_marked
+  );
+}
+
+/**
+ * Lets a run go on after some of its tasks were changed by hand. One that had ended is queued again,
+ * so that it keeps to `maxActiveRuns`.
+ */
+export async function reopenRun(tx: Tx, run: RunRow, changed: readonly string[]): Promise<void> {
+  await undoConsequences(tx, run, changed);
+  tx.announce("work");
+  tx.announce("progress");
+
+  if (run.state === "running") return advanceRun(tx, run, "all");
+  if (run.test_owner !== null) await updateRunInstances(tx.db, run.id, { test_owner: null });
+  // With a start time, it stays on its version and is not held back by a pause.
+  await updateRun(tx.db, run.id, {
+    state: "queued",
+    started_at: run.started_at ?? tx.now,
+    ended_at: null,
+    test_owner: null,
+  });
+  await markDagDue(tx.db, run.dag_id);
+}
+
+/** For a try that was left to go on beside a cleared parent. True when its task is invalidated. */
+export async function startOverIfInvalidated(
+  tx: Tx,
+  { run: runKey, task_id }: TryKey,
+): Promise<boolean> {
+  const run = await getRun(tx.db, runKey);
+  const { graph } = await tx.version(run.version);
+  if (!(await isInvalidated(tx.db, graph, runKey, task_id))) return false;
+  const row = await findInstance(tx.db, runKey, task_id);
+  if (row?.state === "running" || row?.state === "up_for_retry") {
+    await resetTasks(tx, [row]);
+    await reopenRun(tx, run, [task_id]);
+  }
+  return true;
+}
+
+/** Takes back all that followed from the earlier states of the `changed` tasks. */
+async function undoConsequences(tx: Tx, run: RunRow, changed: readonly string[]): Promise<void> {
+  const { graph } = await tx.version(run.version);
+  const rows = await tasksById(tx.db, run.id);
+  const stale = verdictsToReopen(graph, (taskId) => isUnrun(rows.get(taskId)), changed);
+  const staleIds = stale.flatMap((taskId) => rows.get(taskId)?.id ?? []);
+  await updateInstances(tx.db, staleIds, { state: "pending", ended_at: null });
+  const invalidated = await invalidatedTasks(tx.db, graph, rows.values());
+  await resetTasks(tx, invalidated);
+  // The items that a map had ended may have decided the tasks below it.
+  const maps = invalidated.filter((row) => row.width).map((row) => row.task_id);
+  if (maps.length > 0) await undoConsequences(tx, run, maps);
+}

@@ -1,0 +1,52 @@
+import { sql } from "kysely";
+import { withdrawDeliveries } from "../store/queries/deliveries.ts";
+import { type InstanceRow, updateInstances } from "../store/queries/instances.ts";
+import { listItems } from "../store/queries/items.ts";
+import { updateTry } from "../store/queries/tries.ts";
+import type { Tx } from "../store/store.ts";
+
+/** Ends what no process would end: the open try of a sensor between two pokes, and a delivery. */
+export async function closeIdleTries(tx: Tx, rows: readonly InstanceRow[]): Promise<void> {
+  await withdrawDeliveries(
+    tx.db,
+    rows.filter(({ state }) => state === "queued").map(({ id }) => id),
+  );
+  for (const row of rows) {
+    if (row.resumes_try && (!row.lease_token || row.state === "queued"))
+      await updateTry(tx.db, row, { state: "failed", ended_at: tx.now });
+  }
+}
+
+/** Forgets how the instances ended. Their tries and logs stay, and so does a lease until it is given back. */
+export async function resetInstances(
+  tx: Tx,
+  rows: readonly InstanceRow[],
+  state: "pending" | "removed",
+): Promise<void> {
+  await closeIdleTries(tx, rows);
+  await updateInstances(
+    tx.db,
+    rows.map((row) => row.id),
+    {
+      state,
+      tries_before: sql`try_number`,
+      clear_count: sql`clear_count + 1`,
+      resumes_try: 0,
+      is_marked: 0,
+      wake_at: null,
+      waiting_since: null,
+      width: null,
+      chosen: null,
+      result: null,
+      started_at: null,
+      ended_at: null,
+    },
+  );
+}
+
+/** Whole tasks wait for their parents again. A mapped one loses its items, and makes its list anew. */
+export async function resetTasks(tx: Tx, rows: readonly InstanceRow[]): Promise<void> {
+  for (const { run, task_id, width } of rows)
+    if (width) await resetInstances(tx, await listItems(tx.db, run, task_id), "removed");
+  await resetInstances(tx, rows, "pending");
+}

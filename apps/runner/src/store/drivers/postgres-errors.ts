@@ -1,0 +1,42 @@
+import { MillraceError } from "@millrace/core";
+import { unavailable } from "@millrace/core/engine";
+import { stall } from "./stalls.ts";
+
+/** Names a failure of the server or of the way to it. `place` says which server, without a password. */
+export function explainPostgres(place: string, cause: unknown): MillraceError | undefined {
+  const { code = "", severity, message } = cause as Error & { code?: string; severity?: string };
+
+  if (code === "55P03" || code === "40P01") {
+    return stall(
+      "store/locked",
+      `The database ${place} is locked by another program.`,
+      "End that program's transaction.",
+      cause,
+    );
+  }
+  if (code === "53100") {
+    return stall(
+      "store/disk-full",
+      `The database ${place} cannot be written: its disk is full.`,
+      "Free some space on that disk.",
+      cause,
+    );
+  }
+  if (/^(28|3D)|^42501/.test(code)) {
+    return unavailable(
+      "store/refused",
+      `The database ${place} refuses Millrace: ${message}.`,
+      "Check the user, the password and the database in MILLRACE_DATABASE_URL. The user must be able to create schemas.",
+    );
+  }
+  // An error without a severity comes from the socket and not from the server.
+  if (severity === undefined || /^(08|53|57|25P03|25006)/.test(code)) {
+    return stall(
+      "store/unreachable",
+      `The database ${place} cannot be reached: ${message || code}.`,
+      "Check that the server runs, and MILLRACE_DATABASE_URL.",
+      cause,
+    );
+  }
+  return undefined;
+}

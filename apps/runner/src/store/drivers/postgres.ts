@@ -1,0 +1,125 @@
+import { MillraceError } from "@millrace/core";
+import { Kysely, PostgresDialect, type PostgresPoolClient, sql } from "kysely";
+import type { Tables } from "../schema/tables.ts";
+import type { Driver } from "../store.ts";
+import { PooledClient } from "./postgres-client.ts";
+import { explainPostgres } from "./postgres-errors.ts";
+import { createPostgresHints } from "./postgres-hints.ts";
+import pg from "pg";
+
+/** Any number that no other program in the database uses for an advisory lock. */
+const WRITE_LOCK = 0x6d696c6c;
+const MAX_PREPARED = 400;
+
+const SESSION_SETTINGS = {
+  search_path: "millrace",
+  default_transaction_isolation: "read committed",
+  lock_timeout: "2s",
+  // A process that freezes inside a write would otherwise hold up all others.
+  idle_in_transaction_session_timeout: "5s",
+  // A plan is kept from when its table was small, and a wide map fills a table within a second.
+  enable_seqscan: "off",
+  enable_bitmapscan: "off",
+  jit: "off",
+};
+
+const CLOCK = sql`(extract(epoch from clock_timestamp()) * 1000)::bigint`;
+
+export function postgresDriver(url: string): Driver {
+  const { host, pathname } = new URL(url);
+  const explain = (error: unknown): unknown => explainPostgres(host + pathname, error) ?? error;
+  const config: pg.ClientConfig = {
+    connectionString: url,
+    application_name: "millrace",
+    connectionTimeoutMillis: 5000,
+    // Ends the wait on a link that has gone silent.
+    query_timeout: 60_000,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 5000,
+    types: {
+      getTypeParser: (oid: number) =>
+        oid === pg.types.builtins.INT8 || oid === pg.types.builtins.NUMERIC
+          ? Number
+          : pg.types.getTypeParser(oid),
+    },
+  };
+  const pool = new pg.Pool({ ...config, max: 6, Client: PooledClient }).on("error", () => {});
+  const clients = new WeakMap<pg.PoolClient, PostgresPoolClient>();
+  const hints = createPostgresHints(config, pool);
+
+  async function connect(): Promise<PostgresPoolClient> {
+    const client = await pool.connect().catch((error: unknown) => Promise.reject(explain(error)));
+    const known = clients.get(client);
+    if (known) return known;
+    const adapted = adapt(client, explain);
+    try {
+      await adapted.query(
+        Object.entries(SESSION_SETTINGS)
+          .map(([name, value]) => `set ${name} = '${value}'`)
+          .join("; "),
+        [],
+      );
+    } catch (error) {
+      client.release(true);
+      throw error;
+    }
+    clients.set(client, adapted);
+    return adapted;
+  }
+
+  const db = new Kysely<Tables>({
+    dialect: new PostgresDialect({
+      pool: { connect, end: () => hints.close().then(() => pool.end()) },
+    }),
+  });
+  const timeFrom = ({ rows }: { rows: { now: number }[] }): number => rows[0]?.now as number;
+  return {
+    dialect: "postgres",
+    db,
+    prepare: async () => {},
+    now: async (reader) =>
+      timeFrom(await sql<{ now: number }>`select ${CLOCK} as now`.execute(reader)),
+    beginWrite: async (tx) =>
+      timeFrom(
+        await sql<{
+          now: number;
+        }>`select ${CLOCK} as now from pg_advisory_xact_lock(${sql.lit(WRITE_LOCK)})`.execute(tx),
+      ),
+    // The driver's errors were explained as they were thrown.
+    explain: (error) =>
+      MillraceError.is(error) && error.code.startsWith("store/") ? error : undefined,
+    send: hints.send,
+    listen: hints.listen,
+  };
+}
+
+/** Prepares the statements that recur, and drops a connection once it has failed. */
+function adapt(client: pg.PoolClient, explain: (error: unknown) => unknown): PostgresPoolClient {
+  const names = new Map<string, string>();
+  let isBroken = false;
+  client.on("error", () => (isBroken = true));
+
+  const nameOf = (text: string): string | undefined => {
+    if (
+      !names.has(text) &&
+      names.size < MAX_PREPARED &&
+      text.length < 4000 &&
+      /^(select|insert|update|delete)/.test(text)
+    )
+      names.set(text, `s${names.size}`);
+    return names.get(text);
+  };
+
+  async function query(text: string, values: readonly unknown[]): Promise<unknown> {
+    // The server rolls back by itself, and a second error would hide the first.
+    if (isBroken && text === "rollback") return { command: "ROLLBACK", rows: [] };
+    try {
+      return await client.query({ text, values: [...values], name: nameOf(text) });
+    } catch (error) {
+      const explained = explain(error);
+      isBroken ||= (explained as { code?: string }).code === "store/unreachable";
+      throw explained;
+    }
+  }
+  return { query, release: () => client.release(isBroken) } as PostgresPoolClient;
+}

@@ -1,0 +1,81 @@
+import type { Interval } from "@millrace/core/engine";
+import type { Claim } from "../../scheduling/backfill-plan.ts";
+import type { Db, RunRow } from "../schema/tables.ts";
+
+// A claim keeps an interval for one scheduled or backfill run, and outlives that run.
+/** False when a scheduled or backfill run has, or once had, this interval. */
+export async function claimInterval(
+  db: Db,
+  dagId: string,
+  { start, end }: Interval,
+): Promise<boolean> {
+  const claimed = await db
+    .insertInto("interval_claim")
+    .values({ dag_id: dagId, interval_start: start, interval_end: end })
+    // The run of a schedule that ran once covered no time, so the interval after it is free.
+    .onConflict((conflict) =>
+      conflict
+        .columns(["dag_id", "interval_start"])
+        .doUpdateSet({ interval_end: end })
+        .whereRef("interval_claim.interval_end", "=", "interval_claim.interval_start")
+        .where("interval_claim.interval_end", "<", end),
+    )
+    .returning("dag_id")
+    .executeTakeFirst();
+  return claimed !== undefined;
+}
+
+export async function linkClaim(db: Db, run: RunRow): Promise<void> {
+  await db
+    .updateTable("interval_claim")
+    .set({ run: run.id, cleaned_state: null })
+    .where("dag_id", "=", run.dag_id)
+    .where("interval_start", "=", run.interval_start)
+    .execute();
+}
+
+/** In order: those that start within the span, and the one before, which may reach into it. */
+export async function listClaims(
+  db: Db,
+  dagId: string,
+  from: number,
+  to: number,
+): Promise<Claim[]> {
+  const claims = db
+    .selectFrom("interval_claim as claim")
+    .leftJoin("run", "run.id", "claim.run")
+    .select((eb) => [
+      "claim.interval_start as start",
+      "claim.interval_end as end",
+      "claim.run",
+      eb.fn.coalesce("run.state", "claim.cleaned_state").$notNull().as("state"),
+    ])
+    .where("claim.dag_id", "=", dagId);
+  return [
+    ...(await claims
+      .where("claim.interval_start", "<", from)
+      .orderBy("claim.interval_start", "desc")
+      .limit(1)
+      .execute()),
+    ...(await claims
+      .where("claim.interval_start", ">=", from)
+      .where("claim.interval_start", "<=", to)
+      .orderBy("claim.interval_start")
+      .execute()),
+  ];
+}
+
+export async function dropClaim(db: Db, dagId: string, start: number): Promise<void> {
+  await db
+    .deleteFrom("interval_claim")
+    .where("dag_id", "=", dagId)
+    .where("interval_start", "=", start)
+    .execute();
+}
+
+/** Whether a cancel freed the run's interval, which another run may have taken since. */
+export async function isWithdrawn(db: Db, run: RunRow): Promise<boolean> {
+  if (run.type !== "backfill" || run.started_at !== null) return false;
+  const claim = db.selectFrom("interval_claim").select("run").where("run", "=", run.id);
+  return (await claim.executeTakeFirst()) === undefined;
+}

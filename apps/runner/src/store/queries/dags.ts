@@ -1,0 +1,62 @@
+import type { Interval } from "@millrace/core/engine";
+import type { Insertable, Updateable } from "kysely";
+import type { DagRow, Db, Tables } from "../schema/tables.ts";
+import { literal } from "./literals.ts";
+
+export function findDag(db: Db, dagId: string): Promise<DagRow | undefined> {
+  return db.selectFrom("dag").selectAll().where("dag_id", "=", dagId).executeTakeFirst();
+}
+
+export function listDags(db: Db): Promise<DagRow[]> {
+  return db.selectFrom("dag").selectAll().orderBy("dag_id").execute();
+}
+
+/** Each DAG with the bundle of its latest version. */
+export function listDagSources(
+  db: Db,
+): Promise<
+  (Pick<DagRow, "dag_id" | "file" | "status"> & { bundle_hash: string; number: number })[]
+> {
+  return db
+    .selectFrom("dag")
+    .innerJoin("dag_version", "dag_version.id", "dag.version")
+    .select([
+      "dag.dag_id",
+      "dag.file",
+      "dag.status",
+      "dag_version.bundle_hash",
+      "dag_version.number",
+    ])
+    .execute();
+}
+
+export async function insertDag(db: Db, dag: Insertable<Tables["dag"]>): Promise<void> {
+  await db.insertInto("dag").values(dag).execute();
+}
+
+export function dueDags(db: Db, now: number, limit: number): Promise<DagRow[]> {
+  return db
+    .selectFrom("dag")
+    .selectAll()
+    .where("check_at", "<=", now)
+    .orderBy("check_at")
+    .limit(literal(limit))
+    .execute();
+}
+
+export async function updateDag(
+  db: Db,
+  dagId: string,
+  fields: Updateable<Tables["dag"]>,
+): Promise<void> {
+  await db.updateTable("dag").set(fields).where("dag_id", "=", dagId).execute();
+}
+
+/** Has the scheduler look at the DAG at once. Zero is due whatever the clock does. */
+export function markDagDue(db: Db, dagId: string): Promise<void> {
+  return updateDag(db, dagId, { check_at: 0 });
+}
+
+export function cursorOf({ last_start, last_end }: DagRow): Interval | null {
+  return last_start === null || last_end === null ? null : { start: last_start, end: last_end };
+}

@@ -1,0 +1,126 @@
+// The instances of mapped tasks. No query here reads more of a wide map than it returns.
+import { finalTaskStates, openTaskStates, type TaskState } from "@millrace/core/engine";
+import type { Db } from "../schema/tables.ts";
+import { inBatches } from "./batches.ts";
+import { cachedQuery } from "./cached-query.ts";
+import { INSTANCE_COLUMNS, type InstanceRow } from "./instances.ts";
+import { literal } from "./literals.ts";
+
+function itemsOf(db: Db, run: number, taskId: string) {
+  return db
+    .selectFrom("task_instance")
+    .where("run", "=", run)
+    .where("task_id", "=", taskId)
+    .where("map_index", ">=", literal(0));
+}
+
+/** Items left by an earlier expansion are used again, so their try numbers and logs go on. */
+export async function putItems(
+  db: Db,
+  whole: InstanceRow,
+  items: readonly string[],
+): Promise<void> {
+  const { run, dag_id, task_id, pool, queue, priority, lane, test_owner, clear_count } = whole;
+  const shared = { pool, queue, priority, lane, test_owner, state: "pending" as const };
+  const rows = items.map((item, map_index) => ({
+    ...shared,
+    run,
+    dag_id,
+    task_id,
+    clear_count,
+    map_index,
+    item,
+  }));
+  for (const batch of inBatches(rows)) {
+    await db
+      .insertInto("task_instance")
+      .values(batch)
+      .onConflict((conflict) =>
+        conflict
+          .columns(["run", "map_index", "task_id"])
+          .doUpdateSet((eb) => ({ ...shared, item: eb.ref("excluded.item") })),
+      )
+      .execute();
+  }
+}
+
+export function listItems(db: Db, run: number, taskId: string): Promise<InstanceRow[]> {
+  return itemsOf(db, run, taskId)
+    .select(INSTANCE_COLUMNS)
+    .where("state", "!=", "removed")
+    .orderBy("map_index")
+    .execute();
+}
+
+/** Which states occur among the items, with "running" standing for all open ones. */
+export async function itemStates(db: Db, run: number, taskId: string): Promise<TaskState[]> {
+  const { rows } = await cachedQuery(db, "itemStates", { run, taskId }, ({ run, taskId }) => {
+    const occurs = (states: readonly TaskState[]) =>
+      itemsOf(db, run, taskId)
+        .select("map_index")
+        .where("state", "in", states.map(literal))
+        .limit(literal(1));
+    return db.selectNoFrom([
+      occurs(openTaskStates).as("running"),
+      ...finalTaskStates.map((state) => occurs([state]).as(state)),
+    ]);
+  });
+  return (["running", ...finalTaskStates] as const).filter((state) => rows[0]?.[state] !== null);
+}
+
+/**
+ * Only a window of a map's items is ready at a time. When a limit holds the map back, the search
+ * for other work then steps over a few rows and not over all of them.
+ */
+const READY_WINDOW = 128;
+
+export async function refillReadyItems(db: Db, run: number, taskId: string): Promise<void> {
+  const { rows } = await cachedQuery(db, "countReadyItems", { run, taskId }, ({ run, taskId }) =>
+    itemsOf(db, run, taskId)
+      .select((eb) => eb.fn.countAll<number>().as("ready"))
+      .where("state", "=", literal("scheduled")),
+  );
+  const ready = rows[0]?.ready ?? 0;
+  if (ready > READY_WINDOW / 2) return;
+  const next = itemsOf(db, run, taskId)
+    .select("id")
+    .where("state", "=", literal("pending"))
+    .orderBy("map_index")
+    .limit(READY_WINDOW - ready);
+  await db
+    .updateTable("task_instance")
+    .set({ state: "scheduled" })
+    .where("id", "in", next)
+    .execute();
+}
+
+export function itemResults(
+  db: Db,
+  run: number,
+  taskId: string,
+): Promise<{ map_index: number; result: string | null }[]> {
+  return itemsOf(db, run, taskId)
+    .select(["map_index", "result"])
+    .where("state", "=", literal("success"))
+    .orderBy("map_index")
+    .execute();
+}
+
+/** The first item in the first of these states that has any. */
+export async function firstItemIn(
+  db: Db,
+  run: number,
+  taskId: string,
+  states: readonly TaskState[],
+): Promise<InstanceRow | undefined> {
+  for (const state of states) {
+    const item = await itemsOf(db, run, taskId)
+      .select(INSTANCE_COLUMNS)
+      .where("state", "=", state)
+      .orderBy("map_index")
+      .limit(literal(1))
+      .executeTakeFirst();
+    if (item) return item;
+  }
+  return undefined;
+}

@@ -1,0 +1,114 @@
+// What the home page and the metrics read. None of it grows with the history.
+import { sql } from "kysely";
+import type { DagRow, Db, RunRow } from "../schema/tables.ts";
+import { literal } from "./literals.ts";
+
+const BRIEF_COLUMNS = [
+  "id",
+  "run_id",
+  "type",
+  "state",
+  "version",
+  "interval_start",
+  "interval_end",
+  "run_after",
+  "started_at",
+  "ended_at",
+  "missed_deadline",
+] as const;
+export type BriefRun = Pick<RunRow, (typeof BRIEF_COLUMNS)[number]>;
+
+/** Newest first. */
+export function recentRuns(db: Db, dagId: string, limit: number, offset = 0): Promise<BriefRun[]> {
+  return db
+    .selectFrom("run")
+    .select(BRIEF_COLUMNS)
+    .where("dag_id", "=", dagId)
+    .orderBy("run_after", "desc")
+    .orderBy("id", "desc")
+    .limit(limit)
+    .offset(offset)
+    .execute();
+}
+
+/** How many runs the DAG has, or how many of them are newer than the one given. */
+export async function countRuns(db: Db, dagId: string, after?: RunRow): Promise<number> {
+  let query = db
+    .selectFrom("run")
+    .select((eb) => eb.fn.countAll<number>().as("count"))
+    .where("dag_id", "=", dagId);
+  if (after)
+    query = query.where((eb) =>
+      eb(eb.refTuple("run_after", "id"), ">", eb.tuple(after.run_after, after.id)),
+    );
+  return (await query.executeTakeFirstOrThrow()).count;
+}
+
+export type DagStatusRow = Pick<
+  DagRow,
+  "dag_id" | "version" | "status" | "is_paused" | "active_since" | "next_end"
+> & {
+  /** Of its newest run that has ended, tests aside. */
+  last_run_id: string | null;
+  last_state: RunRow["state"] | null;
+  last_started_at: number | null;
+  last_ended_at: number | null;
+};
+
+export function dagStatusRows(db: Db): Promise<DagStatusRow[]> {
+  const lastEnded = sql<number>`(
+    select id from run where run.dag_id = dag.dag_id
+      and state in ('success', 'failed') and type != 'test'
+    order by run_after desc, id desc limit 1)`;
+  return db
+    .selectFrom("dag")
+    .leftJoin("run as ended", (join) => join.on("ended.id", "=", lastEnded))
+    .select([
+      "dag.dag_id",
+      "dag.version",
+      "status",
+      "is_paused",
+      "active_since",
+      "next_end",
+      "ended.run_id as last_run_id",
+      "ended.state as last_state",
+      "ended.started_at as last_started_at",
+      "ended.ended_at as last_ended_at",
+    ])
+    .orderBy("dag.dag_id")
+    .execute();
+}
+
+export interface OpenRuns {
+  readonly dag_id: string;
+  readonly count: number;
+  /** Any one of them, and one that has missed its deadline. */
+  readonly run_id: string;
+  readonly late_run_id: string | null;
+  readonly since: number;
+}
+
+export function openRunsByDag(db: Db, state: "queued" | "running"): Promise<OpenRuns[]> {
+  return db
+    .selectFrom("run")
+    .select((eb) => [
+      "dag_id",
+      eb.fn.countAll<number>().as("count"),
+      eb.fn.min("run_id").as("run_id"),
+      sql<string | null>`min(case when missed_deadline = 1 then run_id end)`.as("late_run_id"),
+      sql<number>`min(coalesce(started_at, queued_at))`.as("since"),
+    ])
+    .where("state", "=", literal(state))
+    .groupBy("dag_id")
+    .execute();
+}
+
+export async function countReadyByPool(db: Db): Promise<Map<string, number>> {
+  const rows = await db
+    .selectFrom("task_instance")
+    .select((eb) => ["pool", eb.fn.countAll<number>().as("count")])
+    .where("state", "=", literal("scheduled"))
+    .groupBy("pool")
+    .execute();
+  return new Map(rows.map(({ pool, count }) => [pool, count]));
+}

@@ -1,0 +1,59 @@
+import { type Insertable, sql, type Updateable } from "kysely";
+import type { WorkerOffer } from "../../scheduling/queue-room.ts";
+import type { Db, Row, Tables } from "../schema/tables.ts";
+import { cachedQuery } from "./cached-query.ts";
+import { QUEUE_OWNER } from "./deliveries.ts";
+
+export type ProcessRow = Row<"process">;
+
+export async function insertProcess(db: Db, row: Insertable<Tables["process"]>): Promise<void> {
+  await db.insertInto("process").values(row).execute();
+}
+
+/** Renews every lease of the process. False when others have taken it for dead. */
+export async function beatIfAlive(
+  db: Db,
+  id: string,
+  facts: Updateable<Tables["process"]>,
+  now: number,
+): Promise<boolean> {
+  const { numUpdatedRows } = await db
+    .updateTable("process")
+    .set({ beat_at: now, beats: sql`beats + 1`, ...facts })
+    .where("id", "=", id)
+    .executeTakeFirst();
+  return numUpdatedRows > 0n;
+}
+
+export function listProcesses(db: Db): Promise<ProcessRow[]> {
+  return db.selectFrom("process").selectAll().orderBy("started_at").execute();
+}
+
+export async function deleteProcess(db: Db, id: string): Promise<void> {
+  await db.deleteFrom("process").where("id", "=", id).execute();
+}
+
+export async function unknownLeaseOwners(db: Db): Promise<string[]> {
+  const { rows } = await sql<{ id: string }>`
+    select lease_owner as id from task_instance where lease_owner is not null
+    union select lease_owner from callback where lease_owner is not null
+    except select id from process except select ${sql.lit(QUEUE_OWNER)}`.execute(db);
+  return rows.map(({ id }) => id);
+}
+
+/** False when it has beaten since it was read. A beat takes no write lock, so only this is sure. */
+export async function deleteIfSilent(db: Db, { id, beats }: ProcessRow): Promise<boolean> {
+  const { numDeletedRows } = await db
+    .deleteFrom("process")
+    .where("id", "=", id)
+    .where("beats", "=", beats)
+    .executeTakeFirst();
+  return numDeletedRows > 0n;
+}
+
+export async function workerOffers(db: Db): Promise<WorkerOffer[]> {
+  const { rows } = await cachedQuery(db, "workerOffers", undefined, () =>
+    db.selectFrom("process").select(["queues", "slots"]).where("slots", ">", 0),
+  );
+  return rows.map(({ queues, slots }) => ({ queues: JSON.parse(queues) as string[], slots }));
+}

@@ -1,0 +1,183 @@
+import { notFound, type RunType } from "@millrace/core/engine";
+import type { Insertable, Updateable } from "kysely";
+import type { Db, Row, RunRow, Tables } from "../schema/tables.ts";
+import { cachedQuery } from "./cached-query.ts";
+import { literal } from "./literals.ts";
+
+const QUEUED = literal("queued");
+const RUNNING = literal("running");
+
+/** Undefined when the DAG has a run with this id already. */
+export function insertRun(db: Db, run: Insertable<Tables["run"]>): Promise<RunRow | undefined> {
+  return db
+    .insertInto("run")
+    .values(run)
+    .onConflict((conflict) => conflict.columns(["dag_id", "run_id"]).doNothing())
+    .returningAll()
+    .executeTakeFirst();
+}
+
+export async function getRun(db: Db, id: number): Promise<RunRow> {
+  const { rows } = await cachedQuery(db, "getRun", id, (id) =>
+    db.selectFrom("run").selectAll().where("id", "=", id),
+  );
+  if (rows[0]) return rows[0];
+  throw notFound("run/unknown", "The run is gone.", "It was cleaned away just now.");
+}
+
+export type RunReader = (id: number) => Promise<RunRow>;
+
+/** Reads each run once, for a stretch of work that changes none. */
+export function runReader(db: Db): RunReader {
+  const runs = new Map<number, RunRow>();
+  return async (id) => {
+    const run = runs.get(id) ?? (await getRun(db, id));
+    runs.set(id, run);
+    return run;
+  };
+}
+
+export function findRun(db: Db, dagId: string, runId: string): Promise<RunRow | undefined> {
+  return db
+    .selectFrom("run")
+    .selectAll()
+    .where("dag_id", "=", dagId)
+    .where("run_id", "=", runId)
+    .executeTakeFirst();
+}
+
+/** Those whose interval starts at or contains the instant, newest first. */
+function runsAt(db: Db, dagId: string, instant: number) {
+  return db
+    .selectFrom("run")
+    .selectAll()
+    .where("dag_id", "=", dagId)
+    .where("interval_start", "<=", instant)
+    .where((eb) => eb.or([eb("interval_start", "=", instant), eb("interval_end", ">", instant)]))
+    .orderBy("interval_start", "desc")
+    .orderBy("id", "desc");
+}
+
+export function listRunsAt(db: Db, dagId: string, instant: number): Promise<RunRow[]> {
+  return runsAt(db, dagId, instant).execute();
+}
+
+export function findRunAt(
+  db: Db,
+  dagId: string,
+  instant: number,
+  types?: readonly RunType[],
+): Promise<RunRow | undefined> {
+  return runsAt(db, dagId, instant)
+    .$if(types !== undefined, (query) => query.where("type", "in", types ?? []))
+    .limit(literal(1))
+    .executeTakeFirst();
+}
+
+export async function updateRun(
+  db: Db,
+  id: number,
+  fields: Updateable<Tables["run"]>,
+): Promise<void> {
+  await db.updateTable("run").set(fields).where("id", "=", id).execute();
+}
+
+/** The runs that count against `maxActiveRuns`. Test runs do not. */
+export function runningRuns(db: Db, dagId: string): Promise<Pick<RunRow, "run_id" | "backfill">[]> {
+  return db
+    .selectFrom("run")
+    .select(["run_id", "backfill"])
+    .where("dag_id", "=", dagId)
+    .where("state", "=", RUNNING)
+    .where("test_owner", "is", null)
+    .execute();
+}
+
+/** The queued runs that are next in line: of one backfill by interval, or with null of none by arrival. */
+export function queuedRuns(
+  db: Db,
+  filter: {
+    dagId: string;
+    backfill: number | null;
+    onlyByHand?: boolean;
+    backwards?: boolean;
+    limit: number;
+  },
+): Promise<RunRow[]> {
+  return db
+    .selectFrom("run")
+    .selectAll()
+    .where("dag_id", "=", filter.dagId)
+    .where("state", "=", QUEUED)
+    .where("backfill", filter.backfill === null ? "is" : "=", filter.backfill)
+    .$if(filter.onlyByHand === true, (query) =>
+      query.where((eb) =>
+        eb.or([
+          eb("type", "not in", ["scheduled", "asset_triggered"]),
+          eb("started_at", "is not", null),
+        ]),
+      ),
+    )
+    .orderBy(filter.backfill === null ? "id" : "interval_start", filter.backwards ? "desc" : "asc")
+    .limit(literal(filter.limit))
+    .execute();
+}
+
+export function backfillsWithQueuedRuns(db: Db, dagId: string): Promise<Row<"backfill">[]> {
+  return db
+    .selectFrom("backfill")
+    .selectAll()
+    .where("dag_id", "=", dagId)
+    .where((eb) =>
+      eb.exists(
+        eb
+          .selectFrom("run")
+          .select("run.id")
+          .whereRef("run.backfill", "=", "backfill.id")
+          .where("run.state", "=", QUEUED),
+      ),
+    )
+    .orderBy("id")
+    .execute();
+}
+
+export function overdueRuns(db: Db, now: number): Promise<RunRow[]> {
+  return db.selectFrom("run").selectAll().where("deadline_at", "<=", now).execute();
+}
+
+export function runsUnderTest(db: Db, owner: string): Promise<RunRow[]> {
+  return db
+    .selectFrom("run")
+    .selectAll()
+    .where("test_owner", "=", owner)
+    .where("state", "=", RUNNING)
+    .execute();
+}
+
+/** Whether a run of this test is under way, or one of its callbacks is owed. */
+export async function hasTestWork(db: Db, owner: string): Promise<boolean> {
+  if ((await runsUnderTest(db, owner)).length > 0) return true;
+  return (
+    (await db
+      .selectFrom("callback")
+      .select("id")
+      .where("test_owner", "=", owner)
+      .limit(literal(1))
+      .executeTakeFirst()) !== undefined
+  );
+}
+
+/** The oldest run that waits, or else one that runs. Tests do not count. */
+export async function firstOpenRun(db: Db, dagId: string): Promise<RunRow | undefined> {
+  const oldest = (state: typeof QUEUED | typeof RUNNING): Promise<RunRow | undefined> =>
+    db
+      .selectFrom("run")
+      .selectAll()
+      .where("dag_id", "=", dagId)
+      .where("state", "=", state)
+      .where("test_owner", "is", null)
+      .orderBy("id")
+      .limit(literal(1))
+      .executeTakeFirst();
+  return (await oldest(QUEUED)) ?? (await oldest(RUNNING));
+}

@@ -1,0 +1,93 @@
+import type { Insertable, Updateable } from "kysely";
+import type { Db, Row, RunRow, Tables } from "../schema/tables.ts";
+import { cachedQuery } from "./cached-query.ts";
+
+/** Names one try, or with an empty task id the run itself. */
+export type TryKey = Pick<Row<"task_try">, "run" | "task_id" | "map_index" | "try_number">;
+
+export function tryKeyOf({ run, task_id, map_index, try_number }: TryKey): TryKey {
+  return { run, task_id, map_index, try_number };
+}
+
+export async function insertTries(
+  db: Db,
+  rows: readonly Insertable<Tables["task_try"]>[],
+): Promise<void> {
+  if (rows.length > 0)
+    await cachedQuery(db, "insertTries", rows, (values) =>
+      db.insertInto("task_try").values(values),
+    );
+}
+
+export async function updateTry(
+  db: Db,
+  key: TryKey,
+  fields: Updateable<Tables["task_try"]>,
+): Promise<void> {
+  await cachedQuery(db, "updateTry", { key: tryKeyOf(key), fields }, ({ key, fields }) =>
+    db
+      .updateTable("task_try")
+      .set(fields)
+      .where((eb) => eb.and(key)),
+  );
+}
+
+/** Oldest first. */
+export function listTries(
+  db: Db,
+  { run, task_id, map_index }: Omit<TryKey, "try_number">,
+): Promise<Row<"task_try">[]> {
+  return db
+    .selectFrom("task_try")
+    .selectAll()
+    .where((eb) => eb.and({ run, task_id, map_index }))
+    .orderBy("try_number")
+    .execute();
+}
+
+/** By map index, for the instances whose latest try gave a result with a secret in it. */
+export async function maskedResults(
+  db: Db,
+  run: number,
+  taskId: string,
+): Promise<Map<number, string>> {
+  const rows = await db
+    .selectFrom("task_try as try")
+    .innerJoin("task_instance as instance", (join) =>
+      join
+        .onRef("instance.run", "=", "try.run")
+        .onRef("instance.map_index", "=", "try.map_index")
+        .onRef("instance.task_id", "=", "try.task_id")
+        .onRef("instance.try_number", "=", "try.try_number"),
+    )
+    .select(["try.map_index", "try.masked_result"])
+    .where("try.run", "=", run)
+    .where("try.task_id", "=", taskId)
+    .where("try.masked_result", "is not", null)
+    .execute();
+  return new Map(rows.map((row) => [row.map_index, row.masked_result as string]));
+}
+
+/** The tables of the task's last success in an earlier run, as JSON. */
+export async function earlierTables(
+  db: Db,
+  run: RunRow,
+  taskId: string,
+  mapIndex: number,
+): Promise<string | undefined> {
+  const row = await db
+    .selectFrom("run")
+    .innerJoin("task_try", "task_try.run", "run.id")
+    .select("task_try.tables")
+    .where("run.dag_id", "=", run.dag_id)
+    .where((eb) => eb(eb.refTuple("run.run_after", "run.id"), "<", eb.tuple(run.run_after, run.id)))
+    .where("task_try.task_id", "=", taskId)
+    .where("task_try.map_index", "=", mapIndex)
+    .where("task_try.state", "=", "success")
+    .orderBy("run.run_after", "desc")
+    .orderBy("run.id", "desc")
+    .orderBy("task_try.try_number", "desc")
+    .limit(1)
+    .executeTakeFirst();
+  return row?.tables ?? undefined;
+}

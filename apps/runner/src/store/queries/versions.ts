@@ -1,0 +1,106 @@
+import { createGraph, type DagManifest, type Graph } from "@millrace/core/engine";
+import type { Db, Row } from "../schema/tables.ts";
+import { type Page, type Paging, readPage } from "./paging.ts";
+import QuickLRU from "quick-lru";
+
+/** One version of a DAG. It never changes, so it is safe to keep. */
+export interface Version {
+  readonly id: number;
+  readonly number: number;
+  readonly bundleHash: string;
+  readonly file: string;
+  readonly manifest: DagManifest;
+  readonly graph: Graph;
+}
+
+export function createVersionCache(): {
+  read(db: Db, id: number): Promise<Version>;
+  clear(): void;
+} {
+  const cached = new QuickLRU<number, Version>({ maxSize: 5000 });
+  return {
+    async read(db, id) {
+      const known = cached.get(id);
+      if (known) return known;
+      const row = await db
+        .selectFrom("dag_version")
+        .selectAll()
+        .where("id", "=", id)
+        .executeTakeFirstOrThrow();
+      const manifest = JSON.parse(row.manifest) as DagManifest;
+      const graph = createGraph(manifest.tasks);
+      const version = {
+        id,
+        number: row.number,
+        bundleHash: row.bundle_hash,
+        file: row.file,
+        manifest,
+        graph,
+      };
+      cached.set(id, version);
+      return version;
+    },
+    clear: () => cached.clear(),
+  };
+}
+
+export async function insertVersion(
+  db: Db,
+  version: Pick<Version, "manifest" | "file" | "bundleHash" | "number"> & { now: number },
+): Promise<number> {
+  const { manifest, file, bundleHash, number, now } = version;
+  const { id } = await db
+    .insertInto("dag_version")
+    .values({
+      dag_id: manifest.id,
+      number,
+      bundle_hash: bundleHash,
+      file,
+      manifest: JSON.stringify(manifest),
+      created_at: now,
+    })
+    .returning("id")
+    .executeTakeFirstOrThrow();
+  return id;
+}
+
+export async function readBundleCode(db: Db, hash: string): Promise<string> {
+  const row = await db
+    .selectFrom("bundle")
+    .select("code")
+    .where("hash", "=", hash)
+    .executeTakeFirstOrThrow();
+  return row.code;
+}
+
+export type VersionRow = Pick<Row<"dag_version">, "id" | "number" | "created_at">;
+
+function versionsOf(db: Db, dagId: string) {
+  return db
+    .selectFrom("dag_version")
+    .select(["id", "number", "created_at"])
+    .where("dag_id", "=", dagId);
+}
+
+/** Newest first. */
+export function listVersions(db: Db, dagId: string, paging: Paging): Promise<Page<VersionRow>> {
+  return readPage(versionsOf(db, dagId).orderBy("number", "desc"), paging);
+}
+
+export function findVersion(
+  db: Db,
+  dagId: string,
+  number: number,
+): Promise<VersionRow | undefined> {
+  return versionsOf(db, dagId).where("number", "=", number).executeTakeFirst();
+}
+
+/** Text by path, as written: not fit to be shown without masking. */
+export async function readSources(db: Db, bundleHash: string): Promise<Record<string, string>> {
+  const { sources } = await db
+    .selectFrom("bundle")
+    .select("sources")
+    .where("hash", "=", bundleHash)
+    .executeTakeFirstOrThrow();
+  return JSON.parse(sources) as Record<string, string>;
+}

@@ -1,0 +1,70 @@
+import type { Json } from "../json.ts";
+import type { Timetable } from "../schedule/types.ts";
+import type { TriggerRule } from "./trigger-rules.ts";
+
+export const DEFAULT_OWNER = "millrace";
+export const DEFAULT_POOL = "default_pool";
+export const DEFAULT_QUEUE = "default";
+
+/** Raise it, and add a step to `upgradeManifest`, whenever a field is added or changes its meaning. */
+export const MANIFEST_FORMAT = 2;
+
+/** The runtime of TypeScript and JavaScript DAG files. */
+export const NODE_RUNTIME = "node";
+
+export const taskCallbackNames = ["onSuccess", "onRetry", "onFailure"] as const;
+
+export const runCallbackNames = ["onSuccess", "onFailure", "onDeadline"] as const;
+
+export type CallbackName = (typeof taskCallbackNames | typeof runCallbackNames)[number];
+
+/** A DAG as plain JSON: all that the scheduler knows of it, since it never runs user code. */
+export interface DagManifest {
+  readonly format: typeof MANIFEST_FORMAT;
+  /** Names the kind of child process that loads its file and runs its tasks. */
+  readonly runtime: string;
+  readonly id: string;
+  readonly description: string | null;
+  readonly timetable: Timetable;
+  readonly maxActiveRuns: number;
+  readonly maxActiveTasks: number | null;
+  readonly whenBusy: "queue" | "skip";
+  readonly pausedOnCreation: boolean;
+  readonly tags: readonly string[];
+  readonly owners: readonly string[];
+  readonly deadlineMs: number | null;
+  readonly callbacks: readonly CallbackName[];
+  /** Null without a schema. `defaults` is null where the schema rejects `{}`. */
+  readonly params: { jsonSchema: Record<string, unknown> | null; defaults: Json } | null;
+  /** Parents come before their children. */
+  readonly tasks: readonly TaskManifest[];
+  /** The text of each .sql file, by the path that the DAG gave. */
+  readonly sqlFiles: Readonly<Record<string, string>>;
+  /** Those that can be seen without running a task and have no fallback. */
+  readonly variables: readonly string[];
+  readonly connections: readonly string[];
+}
+
+export interface TaskManifest {
+  readonly id: string;
+  readonly kind: "task" | "branch" | "operator" | "sensor";
+  /** The operator's name, or else the kind. */
+  readonly operator: string;
+  readonly group: string | null;
+  readonly mapped: boolean;
+  readonly upstream: readonly string[];
+  /** The branch labels that lead straight to this task. */
+  readonly gates: readonly { readonly branch: string; readonly label: string }[];
+  readonly triggerRule: TriggerRule;
+  readonly owner: string;
+  readonly retries: number;
+  readonly retryDelayMs: number;
+  readonly backoff: { readonly factor: number; readonly maxDelayMs: number } | null;
+  readonly timeoutMs: number | null;
+  readonly pool: string;
+  readonly queue: string;
+  readonly priority: number;
+  readonly concurrency: number | null;
+  readonly outlets: readonly string[];
+  readonly callbacks: readonly CallbackName[];
+}
