@@ -13,3 +13,8 @@ export function corePackage(): { folder: string; version: string } {
   const folder = findPackage(runnerDir, "@millrace/core") as string;
   return { folder, version: readPackageJson(folder).version };
 }
+
+/** The project's own copy of a package, or else the runner's. */
+export function findUsablePackage(home: string, name: string): string | undefined {
+  return findPackage(home, name) ?? findPackage(runnerDir, name);
+}

@@ -5,8 +5,11 @@ export interface PackageJson {
   readonly name: string;
   readonly version: string;
   readonly engines?: { readonly node?: string };
-  /** Exported functions that return an operator, which cannot be told without calling them. */
-  readonly millrace?: { readonly operatorFactories?: readonly string[] };
+  readonly millrace?: {
+    /** Exported functions that return an operator, which cannot be told without calling them. */
+    readonly operatorFactories?: readonly string[];
+    readonly runtimes?: unknown;
+  };
   readonly dependencies?: Readonly<Record<string, string>>;
   readonly devDependencies?: Readonly<Record<string, string>>;
   readonly peerDependencies?: Readonly<Record<string, string>>;

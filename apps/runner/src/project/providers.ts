@@ -15,7 +15,7 @@ export interface InstalledProvider {
 }
 
 /** The dependencies of the project and of the runner that name core as a peer. The project's own copy wins. */
-export function findProviders({ home }: Project): InstalledProvider[] {
+export function findProviders({ home }: Pick<Project, "home">): InstalledProvider[] {
   const asked = askedFor(home);
   const names = new Set([...dependenciesOf(runnerDir), ...asked]);
   return [...names].sort().flatMap((name) => {

@@ -1,0 +1,101 @@
+import { join } from "node:path";
+import { type MillraceError, refusal } from "@millrace/core";
+import { findUsablePackage, runnerDir } from "./installation.ts";
+import { readPackageJson } from "./package-json.ts";
+import type { Project } from "./project.ts";
+import { findProviders, type InstalledProvider } from "./providers.ts";
+
+/** A kind of DAG file, and the program that loads such files and runs their tasks. */
+export interface Runtime {
+  readonly name: string;
+  /** Each with its dot, as in `.py`. */
+  readonly extensions: readonly string[];
+  /** The program and its arguments. It starts a child that speaks the protocol in docs/runtimes.md. */
+  readonly command: readonly [string, ...string[]];
+}
+
+/** The runtime of TypeScript and JavaScript files. */
+export const NODE_RUNTIME: Runtime = {
+  name: "node",
+  extensions: [".ts", ".mts", ".js", ".mjs"],
+  // The flag is explained in bin/millrace.js.
+  command: [
+    process.execPath,
+    "--no-memory-reducer-for-small-heaps",
+    join(runnerDir, "dist/child/main.js"),
+  ],
+};
+
+export interface InstalledRuntimes {
+  /** Node's comes first. */
+  readonly runtimes: readonly Runtime[];
+  /** The packages whose declarations were left out, and why. */
+  readonly refused: readonly { readonly folder: string; readonly error: MillraceError }[];
+}
+
+/** Reads `millrace.runtimes` in the package.json of each provider, and imports none of their code. */
+export function findRuntimes(project: Pick<Project, "home">): InstalledRuntimes {
+  const runtimes = [NODE_RUNTIME];
+  const refused = [];
+  for (const provider of findProviders(project)) {
+    const folder = findUsablePackage(project.home, provider.name) as string;
+    for (const declared of [readPackageJson(folder).millrace?.runtimes ?? []].flat()) {
+      const flaw = provider.error ?? flawOf(declared, runtimes);
+      if (flaw === undefined) runtimes.push(located(declared as Runtime, folder));
+      else refused.push({ folder, error: invalid(provider, flaw) });
+    }
+  }
+  return { runtimes, refused };
+}
+
+/** Throws if no installed package adds a runtime of this name. */
+export function runtimeNamed(project: Pick<Project, "home">, name: string): Runtime {
+  if (name === NODE_RUNTIME.name) return NODE_RUNTIME;
+  const found = findRuntimes(project).runtimes.find((runtime) => runtime.name === name);
+  if (found) return found;
+  throw refusal(
+    "runtime/missing",
+    `No package installed in ${project.home} adds the runtime "${name}".`,
+    "Install the package that adds it, on every machine that loads DAG files or runs tasks.",
+  );
+}
+
+function flawOf(declared: unknown, known: readonly Runtime[]): string | undefined {
+  const { name, extensions, command } = Object(declared) as Record<string, unknown>;
+  if (typeof name !== "string" || !/^[a-z][a-z0-9-]*$/.test(name))
+    return 'Its "name" is not made of small letters, digits and hyphens.';
+  if (!isListOf(extensions, /^(\.[\w-]+)+$/))
+    return 'Its "extensions" is not a list such as [".py"].';
+  if (!isListOf(command, /./)) return 'Its "command" is not a list of a program and its arguments.';
+  const rival = known.find(
+    (other) => other.name === name || other.extensions.some((end) => extensions.includes(end)),
+  );
+  return rival && `The runtime "${rival.name}" already has that name or one of its extensions.`;
+}
+
+function isListOf(value: unknown, pattern: RegExp): value is string[] {
+  return (
+    Array.isArray(value) &&
+    value.length > 0 &&
+    value.every((item) => typeof item === "string" && pattern.test(item))
+  );
+}
+
+/** A word that starts with `./` is a file of the package, and `node` is the runner's own Node. */
+function located({ name, extensions, command }: Runtime, folder: string): Runtime {
+  const locate = (word: string): string => (word.startsWith("./") ? join(folder, word) : word);
+  const [program, ...args] = command;
+  return {
+    name,
+    extensions,
+    command: [program === "node" ? process.execPath : locate(program), ...args.map(locate)],
+  };
+}
+
+function invalid({ name }: InstalledProvider, flaw: string): MillraceError {
+  return refusal(
+    "runtime/invalid",
+    `${name} declares a runtime that cannot be used. ${flaw}`,
+    `Correct "millrace.runtimes" in its package.json, or remove the package.`,
+  );
+}
