@@ -80,7 +80,10 @@ test("a database from a newer release is refused untouched", async () => {
 
 // Users' databases hold this format, so a change of schema must be a further migration.
 test("the first migration stays as it was released", () => {
-  const source = readFileSync(new URL("../src/store/schema/migrations.ts", import.meta.url), "utf8");
+  const source = readFileSync(
+    new URL("../src/store/schema/migrations.ts", import.meta.url),
+    "utf8",
+  );
   const statements = /create table setting[^`]*/.exec(source)[0].replace(/\s+/g, " ");
   expect(createHash("sha256").update(statements).digest("hex").slice(0, 16)).toBe(
     "030915763a4f577f",

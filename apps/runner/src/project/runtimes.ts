@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { type MillraceError, refusal } from "@millrace/core";
+import { NODE_RUNTIME as NODE } from "@millrace/core/engine";
 import { findUsablePackage, runnerDir } from "./installation.ts";
 import { readPackageJson } from "./package-json.ts";
 import type { Project } from "./project.ts";
@@ -16,7 +17,7 @@ export interface Runtime {
 
 /** The runtime of TypeScript and JavaScript files. */
 export const NODE_RUNTIME: Runtime = {
-  name: "node",
+  name: NODE,
   extensions: [".ts", ".mts", ".js", ".mjs"],
   // The flag is explained in bin/millrace.js.
   command: [
