@@ -1,7 +1,6 @@
 // Moves whole tables between two databases of the same format.
 import { sql } from "kysely";
-import { tableNames } from "./schema/migrations.ts";
-import type { Db } from "./schema/tables.ts";
+import { type Db, TABLE_NAMES } from "./schema/tables.ts";
 import type { Dialect, Store } from "./store.ts";
 
 type AnyRow = Record<string, unknown>;
@@ -14,7 +13,7 @@ const SEEDED = ["setting", "pool"];
 
 /** The first table that holds anything of the user's. */
 export async function firstUsedTable(db: Db): Promise<string | undefined> {
-  for (const table of tableNames().filter((name) => !SEEDED.includes(name))) {
+  for (const table of TABLE_NAMES.filter((name) => !SEEDED.includes(name))) {
     if ((await sql`select 1 from ${sql.table(table)} limit 1`.execute(db)).rows.length > 0)
       return table;
   }
@@ -37,7 +36,7 @@ export async function copyTables(
       .execute(snapshot);
     try {
       await allowPauses(snapshot, source.dialect);
-      for (const table of tableNames())
+      for (const table of TABLE_NAMES)
         counts[table] = await insertAll(target, table, readAll(snapshot, source.dialect, table));
     } finally {
       await sql`rollback`.execute(snapshot);

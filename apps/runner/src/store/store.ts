@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { MillraceError } from "@millrace/core";
 import type { StoreEvent } from "./events.ts";
 import { createVersionCache, type Version } from "./queries/versions.ts";
-import { migrate, readSchemaVersion, SCHEMA_VERSION } from "./schema/migrations.ts";
+import { migrate, readSchemaVersion, SCHEMA_VERSION } from "./schema/migrate.ts";
 import type { Db } from "./schema/tables.ts";
 
 export type Dialect = "sqlite" | "postgres";

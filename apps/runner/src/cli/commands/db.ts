@@ -12,7 +12,7 @@ import type { Runner } from "../../runner.ts";
 import { keySource } from "../../secrets/key.ts";
 import { isPostgresUrl, openDatabase, sqlitePath } from "../../store/open.ts";
 import { anySealed } from "../../store/queries/secrets.ts";
-import { SCHEMA_VERSION } from "../../store/schema/migrations.ts";
+import { SCHEMA_VERSION } from "../../store/schema/migrate.ts";
 import { wholeNumber } from "../inputs.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
 import { withRunner } from "../session.ts";

@@ -1,5 +1,6 @@
 import type { DagManifest } from "@millrace/core/engine";
 import type { Db } from "../schema/tables.ts";
+import { type StoredManifest, upgradeManifest } from "../schema/upgrade-manifest.ts";
 import { inBatches } from "./batches.ts";
 
 export interface LoadError {
@@ -121,9 +122,8 @@ export async function readManifests(db: Db, path: string): Promise<Map<string, D
     .select("manifests")
     .where("path", "=", path)
     .executeTakeFirstOrThrow();
-  return new Map(
-    (JSON.parse(row.manifests) as DagManifest[]).map((manifest) => [manifest.id, manifest]),
-  );
+  const stored = JSON.parse(row.manifests) as StoredManifest[];
+  return new Map(stored.map((manifest) => [manifest.id, upgradeManifest(manifest)]));
 }
 
 /** Each file that fails to load, and each declaration of an id that another file holds. */

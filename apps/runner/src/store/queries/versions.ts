@@ -1,5 +1,6 @@
 import { createGraph, type DagManifest, type Graph } from "@millrace/core/engine";
 import type { Db, Row } from "../schema/tables.ts";
+import { upgradeManifest } from "../schema/upgrade-manifest.ts";
 import { type Page, type Paging, readPage } from "./paging.ts";
 import QuickLRU from "quick-lru";
 
@@ -27,7 +28,7 @@ export function createVersionCache(): {
         .selectAll()
         .where("id", "=", id)
         .executeTakeFirstOrThrow();
-      const manifest = JSON.parse(row.manifest) as DagManifest;
+      const manifest = upgradeManifest(JSON.parse(row.manifest));
       const graph = createGraph(manifest.tasks);
       const version = {
         id,

@@ -267,6 +267,32 @@ export interface Tables {
   };
 }
 
+/** Backups and copies hold these tables. Each comes after those that it refers to. */
+export const TABLE_NAMES = Object.keys({
+  setting: true,
+  process: true,
+  bundle: true,
+  dag_file: true,
+  dag_version: true,
+  dag: true,
+  backfill: true,
+  run: true,
+  interval_claim: true,
+  task_instance: true,
+  task_try: true,
+  log_chunk: true,
+  callback: true,
+  pool: true,
+  connection: true,
+  variable: true,
+  account: true,
+  token: true,
+  audit: true,
+  dag_asset: true,
+  asset_event: true,
+  asset_delivery: true,
+} satisfies Record<keyof Tables, true>) as readonly (keyof Tables)[];
+
 export type Db = Kysely<Tables>;
 export type Row<Name extends keyof Tables> = Selectable<Tables[Name]>;
 export type RunRow = Row<"run">;

@@ -1,0 +1,52 @@
+import { unavailable } from "@millrace/core/engine";
+import { sql } from "kysely";
+import type { Dialect } from "../store.ts";
+import { type Migration, migrationContext } from "./migration.ts";
+import { firstRelease } from "./migrations/first-release.ts";
+import type { Db } from "./tables.ts";
+
+/** A database's format is the number of these that it has had. Add a new one at the end. */
+const MIGRATIONS: readonly Migration[] = [firstRelease];
+
+export const SCHEMA_VERSION = MIGRATIONS.length;
+
+const FIND_SETTING_TABLE = {
+  sqlite: sql`select 1 from sqlite_master where name = 'setting'`,
+  postgres: sql`select 1 where to_regclass('setting') is not null`,
+} as const;
+
+/** Zero for an empty database. One from a newer release is refused. */
+export async function readSchemaVersion(db: Db, dialect: Dialect): Promise<number> {
+  if ((await FIND_SETTING_TABLE[dialect].execute(db)).rows.length === 0) return 0;
+  const row = await db
+    .selectFrom("setting")
+    .select("value")
+    .where("key", "=", "schema_version")
+    .executeTakeFirst();
+  const version = Number(row?.value ?? 0);
+  if (version <= SCHEMA_VERSION) return version;
+  throw unavailable(
+    "store/too-new",
+    `The database was written by a newer release of Millrace: its format is ${version}, and this release reads up to ${SCHEMA_VERSION}. It was left untouched.`,
+    "Upgrade Millrace, or restore a backup that this release made.",
+  );
+}
+
+/** Call it inside a write, so that two processes which start together migrate once. */
+export async function migrate(db: Db, dialect: Dialect): Promise<void> {
+  // A schema of its own lets Millrace share a database with the user's tables.
+  if (
+    dialect === "postgres" &&
+    (await sql`select 1 where current_schema() is null`.execute(db)).rows.length > 0
+  ) {
+    await sql`create schema millrace`.execute(db);
+  }
+  for (const migration of MIGRATIONS.slice(await readSchemaVersion(db, dialect)))
+    await migration(migrationContext(db, dialect));
+  const value = String(SCHEMA_VERSION);
+  await db
+    .insertInto("setting")
+    .values({ key: "schema_version", value })
+    .onConflict((conflict) => conflict.column("key").doUpdateSet({ value }))
+    .execute();
+}

@@ -1,0 +1,34 @@
+import {
+  type DagManifest,
+  MANIFEST_FORMAT,
+  NODE_RUNTIME,
+  unavailable,
+} from "@millrace/core/engine";
+
+/** A manifest of any format. The first format did not state its number. */
+export interface StoredManifest {
+  readonly id: string;
+  readonly format?: number;
+}
+
+/** Each step takes a manifest from the format that is its key to the next. */
+const STEPS: Record<number, (manifest: StoredManifest) => StoredManifest> = {
+  1: (manifest) => ({ runtime: NODE_RUNTIME, ...manifest }),
+};
+
+/** Stored manifests are never rewritten, so each one goes through this when it is read. */
+export function upgradeManifest(stored: StoredManifest): DagManifest {
+  let manifest = stored;
+  for (let format = stored.format ?? 1; format !== MANIFEST_FORMAT; format++) {
+    const step = STEPS[format];
+    if (!step) {
+      throw unavailable(
+        "store/manifest-too-new",
+        `A version of DAG "${stored.id}" was stored by a newer release of Millrace: its manifest has format ${format}, and this release reads up to ${MANIFEST_FORMAT}.`,
+        "Upgrade Millrace.",
+      );
+    }
+    manifest = { ...step(manifest), format: format + 1 };
+  }
+  return manifest as DagManifest;
+}
