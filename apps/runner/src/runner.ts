@@ -1,4 +1,5 @@
 import { unavailable } from "@millrace/core/engine";
+import { type Clock, processClock } from "./clock.ts";
 import { type CallChild, createChildCaller } from "./execution/child-calls.ts";
 import { ChildPool } from "./execution/child-pool.ts";
 import { Child } from "./execution/child-process.ts";
@@ -17,6 +18,7 @@ type PoolName = "tasks" | "callbacks" | "childCalls";
 export interface Runner {
   readonly project: Project;
   readonly store: Store;
+  readonly clock: Clock;
   readonly vault: Vault;
   readonly loader: Loader;
   readonly guardian: Guardian;
@@ -27,9 +29,9 @@ export interface Runner {
   close(): Promise<void>;
 }
 
-export function createRunner(project: Project, store: Store): Runner {
+export function createRunner(project: Project, store: Store, clock = processClock()): Runner {
   const vault = new Vault(project, store);
-  const guardian = new Guardian();
+  const guardian = new Guardian(clock);
   const newPool = (size: number, keepWarm: number, idleMs: number, isLeased: boolean): ChildPool =>
     new ChildPool({ size, keepWarm, idleMs, spawn: () => new Child(project, guardian, isLeased) });
   const pools = {
@@ -44,6 +46,7 @@ export function createRunner(project: Project, store: Store): Runner {
   return {
     project,
     store,
+    clock,
     vault,
     loader,
     guardian,

@@ -15,6 +15,8 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished } from "vitest";
+import { BEAT_EVERY_MS } from "../src/scheduling/liveness.ts";
+import { createTestClock } from "./clock.ts";
 
 export const bin = fileURLToPath(new URL("../bin/millrace.js", import.meta.url));
 
@@ -47,6 +49,7 @@ export function createProject(dags = {}, settings = {}) {
     MILLRACE_LOAD_TIMEOUT: "60s",
     ...settings,
   };
+  const clock = createTestClock(join(home, ".clock"));
   const started = [];
   onTestFinished(async () => {
     for (const { child } of started) child.kill("SIGKILL");
@@ -55,7 +58,9 @@ export function createProject(dags = {}, settings = {}) {
   });
 
   function start(args, options = {}) {
-    const child = spawn(process.execPath, [bin, ...args], {
+    // Only the commands that hold leases need the clock, and loading it takes a moment.
+    const nodeArgs = /^(scheduler|worker|standalone)$/.test(args[0]) ? clock.nodeArgs : [];
+    const child = spawn(process.execPath, [...nodeArgs, bin, ...args], {
       cwd: options.cwd ?? home,
       env: { ...env, ...options.env },
     });
@@ -82,6 +87,7 @@ export function createProject(dags = {}, settings = {}) {
     home,
     env,
     start,
+    clock,
     path: (name) => join(home, name),
     has: (name) => existsSync(join(home, name)),
     read: (name) => readFileSync(join(home, name), "utf8"),
@@ -105,6 +111,16 @@ export function createProject(dags = {}, settings = {}) {
       const scheduler = start(["scheduler"], options);
       await expect.poll(() => scheduler.output).toContain("Scheduling");
       return scheduler;
+    },
+    /** Skips to the next heartbeat, and so the next sweep, of each live process, and waits for them. */
+    async skipToHeartbeat() {
+      const beats = async () =>
+        (await project.json("workers", "list")).map((row) => row.id + row.latest_heartbeat);
+      const before = await beats();
+      clock.skip(BEAT_EVERY_MS);
+      await expect
+        .poll(async () => (await beats()).filter((beat) => before.includes(beat)))
+        .toEqual([]);
     },
     /** By task id, with the map index in brackets. */
     async states(dagId, runId) {

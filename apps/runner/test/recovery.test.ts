@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, test } from "vitest";
+import { BEAT_EVERY_MS, FENCE_AFTER_MS } from "../src/scheduling/liveness.ts";
 import { createProject, isAlive } from "./project.ts";
 
 /** One task that notes its pid at each try, waits for the file "go", and has every callback noted. */
@@ -53,13 +54,14 @@ describe("a killed task process", () => {
   });
 
   test("counts as one try, while a retry callback outlasts several heartbeats", async () => {
-    const onRetry = `onRetry: async () => { note("retries"); await sleep(9000); }`;
+    const onRetry = `onRetry: async () => { note("retries"); await until("called"); }`;
     const { project, waiter, pid } = await midTask(waiting(`retries: 1, ${onRetry}`));
     process.kill(pid, "SIGKILL");
     await expect.poll(() => project.notes("retries")).toHaveLength(1);
-    await expect
-      .poll(() => project.log("d", "a", "--try", "1"), { interval: 1000 })
-      .toContain("Called onRetry");
+    await project.skipToHeartbeat();
+    await project.skipToHeartbeat();
+    project.write("called");
+    await expect.poll(() => project.log("d", "a", "--try", "1")).toContain("Called onRetry");
     project.write("go");
     expect((await waiter.done).code).toBe(0);
     expect([await tryNumbers(project), project.notes("retries"), project.notes("calls")]).toEqual([
@@ -115,6 +117,8 @@ describe("a killed runner", () => {
     await project.scheduler();
     expect(await project.states("d", "r")).toEqual({ a: "running" });
     scheduler.child.kill("SIGKILL");
+    await scheduler.done;
+    project.clock.skip(BEAT_EVERY_MS);
     expect((await waiter.done).code).toBe(1);
     await expect
       .poll(() => project.notes("calls").toSorted())
@@ -184,6 +188,7 @@ test("a task whose code cannot be written to disk waits, and loses no try", asyn
 test("a frozen runner has its task killed before the lease ends, and retries it on waking", async () => {
   const { project, scheduler, waiter, pid } = await midTask(waiting("retries: 1"));
   scheduler.child.kill("SIGSTOP");
+  project.clock.skip(FENCE_AFTER_MS);
   await expect.poll(() => isAlive(pid)).toBe(false);
   project.write("go");
   scheduler.child.kill("SIGCONT");

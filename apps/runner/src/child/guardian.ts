@@ -1,10 +1,12 @@
 // A process that outlives the runner for a moment, to kill the process groups that it leaves. It
 // also kills those of tries whose lease was not renewed in time, even while the runner is frozen.
-// Orders come on stdin, a line each. It imports nothing of ours, so that it stays small.
+// Orders come on stdin, a line each. It imports only the clock, so that it stays small.
 import { createInterface } from "node:readline";
+import { processClock } from "../clock.ts";
 
+const clock = processClock();
 const groups = new Map<number, { isLeased: boolean }>();
-let fence: NodeJS.Timeout | undefined;
+let cancelFence = (): void => {};
 
 function killGroups(onlyLeased: boolean): void {
   for (const [pid, { isLeased }] of groups) {
@@ -24,10 +26,9 @@ createInterface({ input: process.stdin })
     if (order === "forget") groups.delete(Number(argument));
     else if (order !== "fence") groups.set(Number(argument), { isLeased: order === "leased" });
     else {
-      clearTimeout(fence);
-      // The system's monotonic clock is the same in every process.
-      const leftMs = Number(argument) - Number(process.hrtime.bigint() / 1_000_000n);
-      fence = setTimeout(() => killGroups(true), Math.max(0, leftMs));
+      cancelFence();
+      const leftMs = Number(argument) - clock.now();
+      cancelFence = clock.after(Math.max(0, leftMs), () => killGroups(true));
     }
   })
   .on("close", () => {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { toErrorRecord } from "@millrace/core/engine";
 import type { Attempt } from "../execution/attempt.ts";
 import type { Notify } from "../notify.ts";
@@ -49,8 +48,8 @@ export class Engine {
   readonly #reaper: Reaper;
   readonly #attempts: RunningAttempts;
   readonly #errorReporter: ReturnType<typeof createErrorReporter>;
-  readonly #turns = new Turns<Want>((wanted) => this.#turn(wanted));
-  readonly #inbox = new Inbox(() => this.#turns.want("step"));
+  readonly #turns: Turns<Want>;
+  readonly #inbox: Inbox;
   #state: "working" | "draining" | "stopping" = "working";
   #unsubscribe = (): void => {};
   #onDrained = (): void => {};
@@ -58,9 +57,11 @@ export class Engine {
   private constructor(runner: Runner, options: EngineOptions) {
     this.#runner = runner;
     this.#options = options;
-    this.#errorReporter = createErrorReporter(options.notify);
+    this.#errorReporter = createErrorReporter(options.notify, runner.clock);
+    this.#turns = new Turns(runner.clock, (wanted) => this.#turn(wanted));
+    this.#inbox = new Inbox(runner.clock, () => this.#turns.want("step"));
     this.#membership = new Membership(runner, options.role);
-    this.#reaper = new Reaper(runner.store.dialect);
+    this.#reaper = new Reaper(runner.store.dialect, runner.clock);
     this.#attempts = new RunningAttempts(runner, this.#membership, {
       onLog: (attempt, line) => {
         options.onLog?.(attempt, line);
@@ -161,7 +162,7 @@ export class Engine {
         (this.#state === "stopping" ? !this.#attempts.isAnyRunning : this.#attempts.size === 0)
       )
         this.#onDrained();
-      await sleep(RETRY_MS);
+      await new Promise<void>((resolve) => this.#runner.clock.after(RETRY_MS, resolve));
       this.#turns.want("sweep");
     }
   }

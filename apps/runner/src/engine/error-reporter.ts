@@ -1,5 +1,6 @@
 import { MillraceError } from "@millrace/core";
 import { toErrorRecord } from "@millrace/core/engine";
+import { processClock } from "../clock.ts";
 import type { Notify } from "../notify.ts";
 import { isStall } from "../store/drivers/stalls.ts";
 
@@ -8,7 +9,10 @@ const QUIET_LOCK_MS = 2000;
 const REMIND_MS = 60_000;
 
 /** Tells of a failure that repeats once a minute and not every time, and tells when it is over. */
-export function createErrorReporter(notify: Notify): {
+export function createErrorReporter(
+  notify: Notify,
+  clock = processClock(),
+): {
   report(this: void, error: unknown): void;
   clear(this: void): void;
 } {
@@ -17,7 +21,7 @@ export function createErrorReporter(notify: Notify): {
   return {
     report(error) {
       const { code, message, remedy, stack } = toErrorRecord(error);
-      const now = performance.now();
+      const now = clock.now();
       since ??= now;
       if (code === "store/locked" && now - since < QUIET_LOCK_MS) return;
       if (told?.message === message && now - told.at < REMIND_MS) return;

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { unavailable } from "@millrace/core/engine";
-import { monotonicMs } from "../execution/guardian.ts";
 import { machineId, stampPid } from "../execution/pid-stamps.ts";
 import type { Runner } from "../runner.ts";
 import { liveProcesses } from "../runs/live-processes.ts";
@@ -28,7 +27,7 @@ export class Membership {
   #fenceAt = Infinity;
   #lapsedAt = -Infinity;
   #beating: Promise<void> | undefined;
-  #timer: NodeJS.Timeout | undefined;
+  #cancelBeat = (): void => {};
   #hasLeft = false;
 
   constructor(runner: Runner, role: Role) {
@@ -43,17 +42,17 @@ export class Membership {
 
   /** False once the guardian may have killed this process's tries. */
   get isFresh(): boolean {
-    return monotonicMs() < this.#fenceAt;
+    return this.#runner.clock.now() < this.#fenceAt;
   }
 
   /** Whether a child that has just died was probably killed by the guardian. */
   get wasFencedLately(): boolean {
-    return !this.isFresh || monotonicMs() - this.#lapsedAt < BEAT_EVERY_MS;
+    return !this.isFresh || this.#runner.clock.now() - this.#lapsedAt < BEAT_EVERY_MS;
   }
 
   /** Beats from now on, apart from all other work, and calls `onBeat` after each later try with its error if any. */
   async join(onBeat: (error?: unknown) => void): Promise<void> {
-    const began = monotonicMs();
+    const began = this.#runner.clock.now();
     this.#id = await this.#runner.store.write(async (tx) => {
       // A test that reads no secret has no need of the key.
       if (this.#role !== "test") await this.#checkKey(tx);
@@ -63,12 +62,12 @@ export class Membership {
 
     const beatIn = (ms: number): void => {
       if (this.#hasLeft) return;
-      this.#timer = setTimeout(() => {
+      this.#cancelBeat = this.#runner.clock.after(ms, () => {
         this.beat().then(
           () => (beatIn(BEAT_EVERY_MS), onBeat()),
           (error: unknown) => (beatIn(RETRY_MS), onBeat(error)),
         );
-      }, ms);
+      });
     };
     beatIn(BEAT_EVERY_MS);
   }
@@ -80,7 +79,7 @@ export class Membership {
   /** Settles all that the process still holds. Where that fails, another process does it later. */
   async leave(options: WriteOptions = { lockWaitMs: 2000 }): Promise<void> {
     this.#hasLeft = true;
-    clearTimeout(this.#timer);
+    this.#cancelBeat();
     await this.#beating?.catch(() => {});
     const self = { id: this.#id, role: this.#role, host: this.host };
     await this.#runner.store.write((tx) => reapProcess(tx, self, Math.random), options);
@@ -88,7 +87,7 @@ export class Membership {
 
   async #renew(): Promise<void> {
     const { store } = this.#runner;
-    const began = monotonicMs();
+    const began = this.#runner.clock.now();
     try {
       const renew = async (tx: Tx): Promise<string> =>
         (await beatIfAlive(tx.db, this.#id, this.#facts(), tx.now)) ? this.#id : this.#register(tx);
@@ -143,7 +142,7 @@ export class Membership {
 
   #moveFence(renewedAt: number): void {
     if (this.#role === "webserver") return;
-    if (!this.isFresh) this.#lapsedAt = monotonicMs();
+    if (!this.isFresh) this.#lapsedAt = this.#runner.clock.now();
     this.#fenceAt = renewedAt + FENCE_AFTER_MS;
     this.#runner.guardian.fenceAt(this.#fenceAt);
   }

@@ -1,4 +1,4 @@
-import { monotonicMs } from "../execution/guardian.ts";
+import type { Clock } from "../clock.ts";
 import { killOrphans } from "../execution/orphans.ts";
 import { isAlive, isEarlierBoot, machineId, type PidStamp } from "../execution/pid-stamps.ts";
 import { isDead, type Observation } from "../scheduling/liveness.ts";
@@ -15,9 +15,11 @@ import { reapProcess } from "./reap.ts";
 export class Reaper {
   readonly #machine = machineId();
   readonly #dialect: Dialect;
+  readonly #clock: Clock;
   #watched = new Map<string, { beats: number; since: number }>();
 
-  constructor(dialect: Dialect) {
+  constructor(dialect: Dialect, clock: Clock) {
+    this.#clock = clock;
     this.#dialect = dialect;
   }
 
@@ -28,7 +30,7 @@ export class Reaper {
 
   /** True when a process has died and its guardian is still killing its tasks. */
   async runOnce(tx: Tx, ownId: string): Promise<boolean> {
-    const now = monotonicMs();
+    const now = this.#clock.now();
     const others = (await listProcesses(tx.db)).filter(({ id }) => id !== ownId);
     const before = this.#watched;
     this.#watched = new Map();

@@ -1,13 +1,17 @@
+import type { Clock } from "../clock.ts";
+
 /** Runs one turn at a time. What is wanted while a turn is under way is gathered for the next. */
 export class Turns<Want extends string> {
   readonly #take: (wanted: ReadonlySet<Want>) => Promise<void>;
-  readonly #timers = new Map<Want, NodeJS.Timeout>();
+  readonly #clock: Clock;
+  readonly #timers = new Map<Want, () => void>();
   #wanted = new Set<Want>();
   #turning: Promise<void> | undefined;
   #isClosed = false;
 
   /** `take` must not reject. */
-  constructor(take: (wanted: ReadonlySet<Want>) => Promise<void>) {
+  constructor(clock: Clock, take: (wanted: ReadonlySet<Want>) => Promise<void>) {
+    this.#clock = clock;
     this.#take = take;
   }
 
@@ -19,7 +23,7 @@ export class Turns<Want extends string> {
 
   /** Replaces an earlier timer for the same thing. With Infinity it only cancels that. */
   wantIn(what: Want, ms: number): void {
-    clearTimeout(this.#timers.get(what));
+    this.#timers.get(what)?.();
     this.#timers.delete(what);
     if (ms === 0) return this.want(what);
     if (ms === Infinity || this.#isClosed) return;
@@ -27,7 +31,7 @@ export class Turns<Want extends string> {
       this.#timers.delete(what);
       this.want(what);
     };
-    this.#timers.set(what, setTimeout(fire, ms));
+    this.#timers.set(what, this.#clock.after(ms, fire));
   }
 
   hasTimer(what: Want): boolean {
@@ -36,7 +40,7 @@ export class Turns<Want extends string> {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    for (const timer of this.#timers.values()) clearTimeout(timer);
+    for (const cancel of this.#timers.values()) cancel();
     await this.#turning;
   }
 

@@ -1,17 +1,19 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { join } from "node:path";
+import type { Clock } from "../clock.ts";
 import { runnerDir } from "../project/installation.ts";
-
-export function monotonicMs(): number {
-  return Number(process.hrtime.bigint() / 1_000_000n);
-}
 
 /** Keeps the guardian process running and told of every process group. See child/guardian.ts. */
 export class Guardian {
+  readonly #clock: Clock;
   readonly #orders = new Map<number | "fence", string>();
   #process: ChildProcess | undefined;
   #isClosed = false;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
 
   get pid(): number | undefined {
     return this.#running().pid;
@@ -26,7 +28,7 @@ export class Guardian {
     this.#process?.stdin?.write(`forget ${group}\n`);
   }
 
-  /** Leased groups are killed at this time, by `monotonicMs`, unless it is moved before. */
+  /** Leased groups are killed at this time, by the clock, unless it is moved before. */
   fenceAt(time: number): void {
     this.#order("fence", `fence ${time}\n`);
   }
@@ -43,7 +45,8 @@ export class Guardian {
 
   #running(): ChildProcess {
     if (this.#process) return this.#process;
-    const child = spawn(process.execPath, [join(runnerDir, "dist/child/guardian.js")], {
+    const args = [...this.#clock.nodeArgs, join(runnerDir, "dist/child/guardian.js")];
+    const child = spawn(process.execPath, args, {
       detached: true,
       stdio: ["pipe", "ignore", "ignore"],
       env: {},

@@ -1,3 +1,4 @@
+import type { Clock } from "../../clock.ts";
 import type { Lease } from "../../store/queries/leases.ts";
 import type { TakeDelivery } from "./bullmq.ts";
 
@@ -14,10 +15,12 @@ interface Entry {
 /** The deliveries that the queue has handed to this worker, until their tasks have ended. */
 export class Inbox {
   readonly #entries = new Map<string, Entry>();
+  readonly #clock: Clock;
   readonly #onArrival: () => void;
   #isClosed = false;
 
-  constructor(onArrival: () => void) {
+  constructor(clock: Clock, onArrival: () => void) {
+    this.#clock = clock;
     this.#onArrival = onArrival;
   }
 
@@ -27,7 +30,7 @@ export class Inbox {
       if (this.#isClosed) return settle("declined");
       this.#entries.set(delivery.token, {
         delivery,
-        since: performance.now(),
+        since: this.#clock.now(),
         isStarted: false,
         settle,
       });
@@ -57,7 +60,7 @@ export class Inbox {
 
   declineOverdue(): void {
     for (const [token, { isStarted, since }] of this.#entries) {
-      if (!isStarted && (this.#isClosed || performance.now() - since > PATIENCE_MS))
+      if (!isStarted && (this.#isClosed || this.#clock.now() - since > PATIENCE_MS))
         this.finish(token, "declined");
     }
   }
