@@ -33,8 +33,8 @@ export {
   type TablePreview,
 } from "./tables/table-file.ts";
 export type { Cron, LocalTime } from "./schedule/types.ts";
-export { currentSignal } from "./attempt/current-signal.ts";
-export { holdTask } from "./attempt/unfinished-work.ts";
+export { currentSignal } from "./context/current-signal.ts";
+export { holdTask } from "./context/unfinished-work.ts";
 export { openHook, type ScriptOptions, withHook } from "./attempt/script.ts";
 export { type Asset, asset } from "./dag/asset.ts";
 export type { DagBuilder } from "./dag/builder-types.ts";
@@ -52,6 +52,8 @@ export { waitForFile } from "./operators/wait-for-file.ts";
 export { waitUntil, type WaitUntilOptions } from "./operators/wait-until.ts";
 export type { TriggerRule } from "./plan/trigger-rules.ts";
 export { bash } from "./operators/bash.ts";
+export type { OutputTarget } from "./operators/output-reader.ts";
+export { type ProcessOptions, type ProcessResult, runProcess } from "./operators/run-process.ts";
 export { jinja } from "./template/jinja.ts";
 export { type Shell, sh } from "./template/shell/sh.ts";
 export { bindSql, type Sql } from "./template/sql/fragment.ts";

@@ -67,6 +67,7 @@ export function createScope(parts: ContextParts): Scope {
     variable: (name) => queries.variable(name),
     connection: (connId) => queries.connection(connId),
     sqlFile: (path) => queries.sqlFile(path),
+    atEnd: (close) => parts.hooks.atEnd(close),
   };
   scopeField.attach(ctx, scope);
   return scope;

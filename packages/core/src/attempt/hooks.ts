@@ -12,6 +12,7 @@ import type { AttemptHost } from "./protocol.ts";
 
 export interface HookSet {
   open<H>(type: HookType<H>, connId: string | undefined, ctx: TaskContext): Promise<H>;
+  atEnd(close: () => Promise<void>): void;
   /**
    * Newest first, and a hook that fails to close is only logged: the task's work is done. One that
    * is still opening is not waited for, and closes as soon as it has opened.
@@ -53,6 +54,8 @@ export function createHookSet(host: AttemptHost): HookSet {
       }
       return opening as Promise<H>;
     },
+
+    atEnd: (close) => void keep({ hook: undefined, close }).catch(() => {}),
 
     async closeAll() {
       isClosed = true;

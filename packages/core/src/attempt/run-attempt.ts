@@ -6,13 +6,13 @@ import { DEFAULT_OWNER } from "../plan/manifest.ts";
 import { formatDuration } from "../time/duration.ts";
 import { atMost, setLongTimeout } from "../time/long-timeout.ts";
 import { createScope } from "./create-context.ts";
-import { withCurrentSignal } from "./current-signal.ts";
+import { withCurrentSignal } from "../context/current-signal.ts";
 import { createHookSet } from "./hooks.ts";
 import { perform } from "./perform.ts";
 import type { AttemptHost, AttemptOutcome, AttemptRequest } from "./protocol.ts";
 import { readResult } from "./results.ts";
 import { skipReasonOf } from "./skip.ts";
-import { finishHeldWork } from "./unfinished-work.ts";
+import { finishHeldWork } from "../context/unfinished-work.ts";
 import { decodeValue, encodeValue } from "./values.ts";
 
 /** How long aborted code gets to tidy up before its hooks are closed under it. */

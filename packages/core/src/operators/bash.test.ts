@@ -1,28 +1,14 @@
-import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { afterEach, describe, expect, test, vi } from "vitest";
+import { isAlive } from "../../test/processes.ts";
 import { attempt, runBash } from "../../test/templates.ts";
 import { temporaryFolder } from "../../test/temporary-folder.ts";
 import { bash, defineDag, each, sh } from "../index.ts";
 import { runDag } from "../testing/index.ts";
 
 afterEach(() => vi.unstubAllEnvs());
-
-/** The state and process group of a process, from ps or else from Linux itself. */
-function statusOf(pid) {
-  try {
-    const text =
-      process.platform === "linux"
-        ? readFileSync(`/proc/${pid}/stat`, "utf8").replace(/.*\) /s, "")
-        : execFileSync("ps", ["-o", "state=,ppid=,pgid=", "-p", `${pid}`], { encoding: "utf8" });
-    const [state, , group] = text.trim().split(/\s+/);
-    return { alive: !state.startsWith("Z"), group };
-  } catch {
-    return { alive: false };
-  }
-}
 
 describe("output", () => {
   test("is logged by line, and the last line of standard output is the value", async () => {
@@ -59,10 +45,9 @@ describe("output", () => {
     expect(error.code).toBe("bash/line-too-long");
   });
 
-  test("is not awaited from a process left in the background, nor is any input", async () => {
+  test("is not awaited from a process left in the background, which ends with the try", async () => {
     const { value } = await runBash({ command: sh`cat; sleep 600 & echo $!` });
-    onTestFinished(() => process.kill(Number(value)));
-    expect(statusOf(value)).toEqual({ alive: true, group: statusOf(process.pid).group });
+    expect([value, isAlive(value)]).toEqual([expect.stringMatching(/^\d+$/), false]);
   });
 });
 
@@ -161,7 +146,7 @@ describe("stopping a try", () => {
     const pids = await stopOnceStarted(
       sh`( trap '' TERM; sleep 600 & echo pids $$ $BASHPID $!; wait ) & wait`,
     );
-    await expect.poll(() => pids.map((pid) => statusOf(pid).alive)).toEqual([false, false, false]);
+    await expect.poll(() => pids.map(isAlive)).toEqual([false, false, false]);
   });
 
   test("lets the script tidy up first", async () => {

@@ -27,7 +27,7 @@ export class OutputPipes {
     this.writeEnds = [out, err].map((path) => openSync(path, constants.O_WRONLY));
   }
 
-  static async open(): Promise<OutputPipes> {
+  static async open(errorFamily: string): Promise<OutputPipes> {
     let folder: string | undefined;
     try {
       folder = await mkdtemp(join(tmpdir(), "millrace-pipes-"));
@@ -36,7 +36,7 @@ export class OutputPipes {
       return new OutputPipes(...paths);
     } catch (cause) {
       throw new MillraceError({
-        code: "bash/no-pipes",
+        code: `${errorFamily}/no-pipes`,
         message: `The pipes for the command's output cannot be made in ${tmpdir()}.`,
         remedy: "Point TMPDIR at a writable folder, and keep mkfifo on the PATH.",
         retryable: true,

@@ -18,6 +18,8 @@ export interface Scope {
   connection(connId: string): Promise<Connection | undefined>;
   /** The text that the file had when the run's version was loaded. */
   sqlFile(path: string): Promise<string>;
+  /** Calls `close` when the try ends, along with its hooks. */
+  atEnd(close: () => Promise<void>): void;
 }
 
 export const scopeField = hiddenField<Scope>("scope");

@@ -1,4 +1,4 @@
-import { withCurrentSignal } from "../attempt/current-signal.ts";
+import { withCurrentSignal } from "../context/current-signal.ts";
 import { standaloneScope } from "../attempt/standalone.ts";
 import type { TaskContext } from "../context/context.ts";
 import { type Operator, operatorSpecOf } from "../dag/operator.ts";
