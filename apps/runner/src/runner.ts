@@ -1,18 +1,14 @@
 import { unavailable } from "@millrace/core/engine";
 import { type Clock, processClock } from "./clock.ts";
 import { type CallChild, createChildCaller } from "./execution/child-calls.ts";
-import { ChildPool } from "./execution/child-pool.ts";
-import { Child } from "./execution/child-process.ts";
 import { Guardian } from "./execution/guardian.ts";
+import { createPools, type Pools } from "./execution/pools.ts";
 import { createLinker } from "./loader/link.ts";
 import { Loader } from "./loader/loader.ts";
 import type { Project } from "./project/project.ts";
 import type { ValidateParams } from "./runs/manual-run.ts";
 import { Vault } from "./secrets/vault.ts";
 import type { Store } from "./store/store.ts";
-
-/** Callbacks have children of their own, so that an alert goes out however busy the tasks are. */
-type PoolName = "tasks" | "callbacks" | "childCalls";
 
 /** The long-lived parts of one process, wired together. None starts a child before it is used. */
 export interface Runner {
@@ -24,7 +20,7 @@ export interface Runner {
   readonly guardian: Guardian;
   readonly callChild: CallChild;
   readonly validateParams: ValidateParams;
-  pool(name: PoolName): ChildPool;
+  pool(name: keyof Pools): Pools[typeof name];
   linkedBundle(bundleHash: string): Promise<string>;
   close(): Promise<void>;
 }
@@ -32,13 +28,7 @@ export interface Runner {
 export function createRunner(project: Project, store: Store, clock = processClock()): Runner {
   const vault = new Vault(project, store);
   const guardian = new Guardian(clock);
-  const newPool = (size: number, keepWarm: number, idleMs: number, isLeased: boolean): ChildPool =>
-    new ChildPool({ size, keepWarm, idleMs, spawn: () => new Child(project, guardian, isLeased) });
-  const pools = {
-    tasks: newPool(project.parallelism, 1, 60_000, true),
-    callbacks: newPool(4, 0, 60_000, true),
-    childCalls: newPool(16, 0, 4000, false),
-  };
+  const pools = createPools(project, guardian);
   const callChild = createChildCaller(pools.childCalls, vault);
   const loader = new Loader(store, { project, vault, callChild });
   const linkedBundle = createLinker(project, store.db);
@@ -60,7 +50,12 @@ export function createRunner(project: Project, store: Store, clock = processCloc
         "Keep slow work out of its schema and its file's top level.",
       );
       const input = { bundle: await linkedBundle(bundleHash), dagId: manifest.id, conf };
-      return callChild("params", input, { afterMs: project.loadTimeoutMs, error });
+      return callChild("params", input, {
+        runtime: manifest.runtime,
+        bundleHash,
+        afterMs: project.loadTimeoutMs,
+        error,
+      });
     },
     async close() {
       await loader.close();

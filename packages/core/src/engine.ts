@@ -22,6 +22,7 @@ export { strftime } from "./time/strftime.ts";
 export { describeSchedule, summariseSchedule } from "./schedule/describe.ts";
 export { intervalForTrigger, intervalsBetween, nextInterval } from "./schedule/intervals.ts";
 export { parseTimetable } from "./schedule/timetable.ts";
+export { MAX_DURATION_MS } from "./time/duration.ts";
 export { parseInstant } from "./time/instant.ts";
 export type * from "./attempt/protocol.ts";
 export { runAttempt, timedOut } from "./attempt/run-attempt.ts";
@@ -36,6 +37,8 @@ export {
   DEFAULT_QUEUE,
   MANIFEST_FORMAT,
   NODE_RUNTIME,
+  runCallbackNames,
+  taskCallbackNames,
   type TaskManifest,
 } from "./plan/manifest.ts";
 export { validateParams } from "./dag/params.ts";
@@ -81,4 +84,4 @@ export { redactConnection, secretsOfConnection, secretsOfVariable } from "./secr
 export { withoutSecrets } from "./operators/environment.ts";
 export { operatorSpecOf } from "./dag/operator.ts";
 export { jsonSchemaOf } from "./schema.ts";
-export { isExactJson, isRecord } from "./json.ts";
+export { isExactJson, isRecord, parseJson } from "./json.ts";

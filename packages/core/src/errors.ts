@@ -70,19 +70,42 @@ export interface ErrorRecord {
   readonly stack?: string;
 }
 
+const DEFAULT_CODE = "task/threw";
+const DEFAULT_REMEDY = "Mend the cause that the stack trace points to, then run the task again.";
+const MAX_CODE_LENGTH = 200;
+/** Far more than is ever shown, so a secret that this cuts in two is not shown either. */
+const MAX_TEXT_LENGTH = 1_000_000;
+
+/** Never throws, and gives fields of the right types: DAG files are not type-checked when they load. */
 export function toErrorRecord(thrown: unknown): ErrorRecord {
-  const stack = traceOf(thrown);
-  if (MillraceError.is(thrown)) {
-    const { code, message, remedy, retryable, httpStatus } = thrown;
-    return { code, message, remedy, retryable, stack, ...(httpStatus && { httpStatus }) };
-  }
+  const stack = safely(() => traceOf(thrown))?.slice(0, MAX_TEXT_LENGTH) ?? "";
+  const isOurs = safely(() => MillraceError.is(thrown));
+  const field = (name: keyof ErrorRecord): unknown =>
+    isOurs ? safely(() => (thrown as MillraceError)[name]) : undefined;
+  const message = safely(() => (isOurs ? asText((thrown as Error).message) : headline(thrown)));
+  const [code, remedy, httpStatus] = [field("code"), field("remedy"), field("httpStatus")];
+  const isCode =
+    typeof code === "string" && code.length <= MAX_CODE_LENGTH && /^[^\0]+$/.test(code);
+  const isStatus =
+    Number.isInteger(httpStatus) && Number(httpStatus) >= 400 && Number(httpStatus) < 600;
   return {
-    code: "task/threw",
-    message: headline(thrown),
-    remedy: "Mend the cause that the stack trace points to, then run the task again.",
-    retryable: true,
+    code: isCode ? code : DEFAULT_CODE,
+    message: message?.slice(0, MAX_TEXT_LENGTH) ?? "Something was thrown that cannot be read.",
+    remedy:
+      typeof remedy === "string" ? remedy.slice(0, MAX_TEXT_LENGTH) : isOurs ? "" : DEFAULT_REMEDY,
+    retryable: !isOurs || Boolean(field("retryable")),
     stack,
+    ...(isStatus && { httpStatus: Number(httpStatus) }),
   };
+}
+
+/** Gives undefined where a getter or a proxy throws. */
+function safely<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
 }
 
 export function fromErrorRecord(record: ErrorRecord): MillraceError {

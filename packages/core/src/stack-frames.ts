@@ -12,7 +12,12 @@ export function stackFrames(stack = ""): StackFrame[] {
   return stack.split("\n").flatMap((text) => {
     const match = /^\s+at (?:async )?(?:[^/]*? \()?((?:file:\/\/)?\/.*):(\d+):\d+\)?$/.exec(text);
     if (!match?.[1]) return [];
-    const file = match[1].startsWith("file:") ? fileURLToPath(match[1]) : match[1];
-    return [{ file, line: Number(match[2]), text }];
+    try {
+      const file = match[1].startsWith("file:") ? fileURLToPath(match[1]) : match[1];
+      return [{ file, line: Number(match[2]), text }];
+    } catch {
+      // A trace is any text that was put on an error, so its URL may be none.
+      return [];
+    }
   });
 }

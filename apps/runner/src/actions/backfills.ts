@@ -1,7 +1,7 @@
 import { refusal } from "@millrace/core";
 import { conflict, type Interval, intervalsBetween, notFound } from "@millrace/core/engine";
 import { clearTasks } from "../runs/clear-tasks.ts";
-import { serialiseConf } from "../runs/conf.ts";
+import { serialiseConf } from "../conf.ts";
 import { requireLoadedDag } from "../runs/lookup.ts";
 import { paramsFor, type ValidateParams } from "../runs/manual-run.ts";
 import { endRunByHand } from "../runs/mark.ts";

@@ -8,10 +8,12 @@ import {
   toErrorRecord,
   validateParams,
 } from "@millrace/core/engine";
-import { importDags, tooManyModules } from "./import-dags.ts";
+import { importDags } from "./import-dags.ts";
 import type { InspectInput } from "./inspect.ts";
+import { asOneTry } from "./leaks.ts";
 import type { CallContext } from "./parent.ts";
 import type { ProviderModules, TestInput } from "./providers.ts";
+import { withUserFrames } from "./user-frames.ts";
 
 async function dagIn(bundle: string, dagId: string): Promise<DagDefinition> {
   const dag = (await importDags(bundle)).find(({ config }) => config.id === dagId);
@@ -30,35 +32,18 @@ async function attempt(
   const { bundle, request } = input;
   const dag = await dagIn(bundle, request.run.dagId);
   if (request.timeoutMs !== null) parent.send({ kind: "began" });
-  const outcome = await runAttempt(
-    dag,
-    request,
-    {
-      queries: parent.queries,
-      log: (level, message) => parent.write(["log", level, message]),
-      mask: (secret) => parent.write(["mask", secret]),
-      rendered: (options) => parent.send({ kind: "rendered", options }),
-      now: Date.now,
-    },
-    signal,
-  );
-  // After a timeout the task's code may still be running.
-  if (tooManyModules() || (outcome.kind === "failed" && outcome.error.code === "task/timed-out"))
-    recycle();
-  if (outcome.kind !== "failed") {
+  let outcome = await asOneTry(async (hasEnded) => {
+    const ended = await runAttempt(dag, request, parent.hostFor(hasEnded), signal);
+    // A promise that the task dropped is reported as rejected only after this turn.
     await new Promise(setImmediate);
-    return signal.aborted ? { kind: "failed", error: toErrorRecord(signal.reason) } : outcome;
-  }
-  const site = toErrorRecord(
-    Object.assign(new Error(), { stack: dag.tasks.get(request.taskId)?.site.stack }),
-  ).stack;
-  return {
-    ...outcome,
-    error: {
-      ...outcome.error,
-      stack: [outcome.error.stack, site && `Declared:\n${site}`].filter(Boolean).join("\n"),
-    },
-  };
+    return ended;
+  });
+  if (outcome.kind !== "failed" && signal.aborted)
+    outcome = { kind: "failed", error: toErrorRecord(signal.reason) };
+  if (outcome.kind !== "failed") return outcome;
+  // After a timeout the task's code may still be running.
+  if (outcome.error.code === "task/timed-out") recycle();
+  return { ...outcome, error: withUserFrames(outcome.error, dag.tasks.get(request.taskId)?.site) };
 }
 
 async function params(input: { bundle: string; dagId: string; conf: unknown }): Promise<string> {
@@ -73,9 +58,7 @@ export const commands = {
   attempt,
   params,
   async inspect(input: InspectInput, context: CallContext) {
-    const found = await (await import("./inspect.ts")).inspectBundle(input, context.signal);
-    if (tooManyModules() || "error" in found) context.recycle();
-    return found;
+    return (await import("./inspect.ts")).inspectBundle(input, context.signal);
   },
   async describeProviders(input: ProviderModules) {
     return (await import("./providers.ts")).describeProviders(input);

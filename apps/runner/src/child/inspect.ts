@@ -41,7 +41,7 @@ export async function inspectBundle(
   aborted.catch(() => {});
   try {
     const dags = [];
-    for (const dag of await Promise.race([importDags(bundle, { afresh: true }), aborted])) {
+    for (const dag of await Promise.race([importDags(bundle), aborted])) {
       dags.push({
         manifest: await describeDag(dag, (path) => readSqlFile(path, sqlFolders)),
         stack: dag.site.stack ?? "",

@@ -1,33 +1,99 @@
+// The tries of one DAG file share a process. This keeps what one leaves behind away from the next.
+import { AsyncLocalStorage } from "node:async_hooks";
+
 const MAX_MEMORY_BYTES = 400 * 1024 * 1024;
 const MEMORY_EVERY_MS = 50;
-const LASTING = /^(Timeout|ProcessWrap|TCP|UDP|Pipe|FSEventWrap|StatWatcher|MessagePort|Worker)/;
+const LASTING =
+  /^(Timeout|Immediate|ProcessWrap|TCP|UDP|Pipe|FSReq|FSEventWrap|StatWatcher|Get\w+InfoReq|MessagePort|Worker)/;
 
-/**
- * Notes the state of the process, and gives a test for whether a task left something behind that
- * could reach into the next one: a timer, a socket, a subprocess, a changed folder or environment.
- */
-export function watchForLeaks(): () => Promise<boolean> {
+/** Node's own fields of a timer are the only way to tell whether it can still fire. */
+type Timer = NodeJS.Timeout & { _destroyed: boolean };
+
+const currentTry = new AsyncLocalStorage<{ hasEnded: boolean }>();
+const unrefedTimers = new Set<Timer>();
+
+/** Runs a try. Whatever it started and still runs afterwards is a leftover. */
+export async function asOneTry<T>(work: (hasEnded: () => boolean) => Promise<T>): Promise<T> {
+  const owner = { hasEnded: false };
+  try {
+    return await currentTry.run(owner, work, () => owner.hasEnded);
+  } finally {
+    owner.hasEnded = true;
+  }
+}
+
+/** Whether the code that is running now was started by a try that has ended. */
+export function isLeftover(): boolean {
+  return currentTry.getStore()?.hasEnded === true;
+}
+
+/** Node does not list a timer after `unref()`, so those of a try are noted as it calls that. */
+function noteUnrefedTimers(): void {
+  const sample = setTimeout(() => {});
+  clearTimeout(sample);
+  const prototype = Object.getPrototypeOf(sample) as { unref: (this: Timer) => Timer };
+  const { unref } = prototype;
+  prototype.unref = function noting() {
+    if (currentTry.getStore() && !isNodesOwn(noting)) unrefedTimers.add(this);
+    return unref.call(this);
+  };
+}
+
+/** Node's own timers, as those of `fetch`, run no user code. They would cost each request a process. */
+function isNodesOwn(callee: () => unknown): boolean {
+  const before = {
+    prepareStackTrace: Reflect.get(Error, "prepareStackTrace"),
+    stackTraceLimit: Error.stackTraceLimit,
+  };
+  const trace: { stack?: NodeJS.CallSite[] } = {};
+  Object.assign(Error, {
+    stackTraceLimit: 1,
+    prepareStackTrace: (_: Error, sites: unknown) => sites,
+  });
+  Error.captureStackTrace(trace, callee);
+  const caller = trace.stack?.[0]?.getFileName();
+  Object.assign(Error, before);
+  return caller?.startsWith("node:") === true && caller !== "node:timers/promises";
+}
+
+export interface LeakWatch {
+  /** Whether a timer, a socket, file work or a subprocess is left, or the folder or environment changed. */
+  hasLeaks(): Promise<boolean>;
+  /** How much the process has grown since it was blank. */
+  grownBytes(): number;
+}
+
+/** Notes the state of the blank process, to compare it after each call. */
+export function watchForLeaks(): LeakWatch {
+  noteUnrefedTimers();
   const countResources = (): number =>
     process.getActiveResourcesInfo().filter((name) => LASTING.test(name)).length;
   const resources = countResources();
   const folder = process.cwd();
   const environment = JSON.stringify(process.env);
-  let measuredAt = 0;
+  const blankBytes = process.memoryUsage.rss();
+  let measured = { at: -Infinity, bytes: blankBytes };
 
-  const isLarge = (): boolean => {
-    if (performance.now() - measuredAt < MEMORY_EVERY_MS) return false;
-    measuredAt = performance.now();
-    return process.memoryUsage.rss() > MAX_MEMORY_BYTES;
+  const memoryBytes = (): number => {
+    if (performance.now() - measured.at >= MEMORY_EVERY_MS)
+      measured = { at: performance.now(), bytes: process.memoryUsage.rss() };
+    return measured.bytes;
   };
 
-  return async () => {
-    // What was closed a moment ago is listed until the loop has turned.
-    if (countResources() > resources) await new Promise(setImmediate);
-    return (
-      countResources() > resources ||
-      process.cwd() !== folder ||
-      JSON.stringify(process.env) !== environment ||
-      isLarge()
-    );
+  return {
+    grownBytes: () => Math.max(0, memoryBytes() - blankBytes),
+    async hasLeaks() {
+      // What was closed a moment ago is listed until the loop has turned.
+      if (countResources() > resources) await new Promise(setImmediate);
+      const hasTimers = [...unrefedTimers].some((timer) => !timer._destroyed);
+      unrefedTimers.clear();
+      return (
+        hasTimers ||
+        countResources() > resources ||
+        process.cwd() !== folder ||
+        JSON.stringify(process.env) !== environment ||
+        memoryBytes() > MAX_MEMORY_BYTES
+      );
+    },
   };
 }

@@ -1,20 +1,27 @@
-// The child process in which all user code runs, one call at a time.
+// The child process in which the code of one DAG file runs, one call at a time.
 import { MillraceError } from "@millrace/core";
-import { fromErrorRecord, toErrorRecord } from "@millrace/core/engine";
+import { toErrorRecord } from "@millrace/core/engine";
 import { commands } from "./commands.ts";
-import { watchForLeaks } from "./leaks.ts";
-import type { Settled, ToChild } from "./messages.ts";
+import { isLeftover, watchForLeaks } from "./leaks.ts";
 import { type CallContext, connectToParent } from "./parent.ts";
+import { withUserFrames } from "./user-frames.ts";
 
 process.setSourceMapsEnabled(true);
 Error.stackTraceLimit = 30;
 
-const parent = connectToParent(process.argv[2] ?? "");
 let current: AbortController | undefined;
+let mustRecycle = false;
 
-function endGroup(): void {
-  process.kill(-process.pid, "SIGKILL");
-}
+const parent = connectToParent({
+  call: (command, input) => void call(command, input),
+  stop(reason) {
+    if (!current) return;
+    parent.send({ kind: "stopping" });
+    current.abort(reason);
+  },
+  gone: () => process.kill(-process.pid, "SIGKILL"),
+});
+const leaks = watchForLeaks();
 
 async function call(command: string, input: unknown): Promise<void> {
   const controller = (current = new AbortController());
@@ -22,35 +29,26 @@ async function call(command: string, input: unknown): Promise<void> {
     input: unknown,
     context: CallContext,
   ) => Promise<unknown>;
-  let mustRecycle = false;
   const context = { parent, signal: controller.signal, recycle: () => void (mustRecycle = true) };
-  const settled: Settled = await run(input, context).then(
+  const settled = await run(input, context).then(
     (value) => ({ value }),
-    (error: unknown) => ({ error: toErrorRecord(error) }),
+    (error: unknown) => ({ error: withUserFrames(toErrorRecord(error)) }),
   );
-  // A promise that the task dropped is reported as rejected only after this turn.
-  await new Promise(setImmediate);
-  mustRecycle ||= controller.signal.aborted || "error" in settled || (await hasLeaks());
+  if (controller.signal.aborted || (await leaks.hasLeaks())) mustRecycle = true;
   current = undefined;
   parent.write(["end"]);
-  parent.send({ kind: "done", mustRecycle, ...settled });
+  parent.send({ kind: "done", mustRecycle, grownBytes: leaks.grownBytes(), ...settled });
 }
 
-process.on("message", (message: ToChild) => {
-  if (message.kind === "answer") parent.receiveAnswer(message);
-  else if (message.kind === "call") void call(message.command, message.input);
-  else {
-    parent.send({ kind: "stopping" });
-    current?.abort(fromErrorRecord(message.reason));
-  }
-});
-
 process.on("uncaughtException", (cause) => {
-  if (!current) return endGroup();
+  mustRecycle = true;
+  // Between calls the process lives on, because the next call may be on its way already.
+  if (!current) return;
   const { message, stack } = toErrorRecord(cause);
+  if (isLeftover())
+    return parent.log("warn", `Work that an earlier try did not await has failed: ${message}`);
   // The call may have ended in this very turn, and then only the log can tell.
-  if (!current.signal.aborted)
-    parent.write(["log", "error", `Uncaught: ${message}\n${stack}`.trimEnd()]);
+  if (!current.signal.aborted) parent.log("error", `Uncaught: ${message}\n${stack}`.trimEnd());
   current.abort(
     new MillraceError({
       code: "task/uncaught",
@@ -62,7 +60,9 @@ process.on("uncaughtException", (cause) => {
     }),
   );
 });
-process.on("disconnect", endGroup);
 
-const hasLeaks = watchForLeaks();
-parent.send({ kind: "ready" });
+const exit = process.exit.bind(process);
+process.exit = (...code) => {
+  if (isLeftover()) throw new Error("It called process.exit.");
+  return exit(...code);
+};

@@ -1,32 +1,117 @@
-// What passes between the runner and one of its child processes.
-import type { LogLevel } from "@millrace/core";
-import type { AttemptQueries, ErrorRecord, Json } from "@millrace/core/engine";
+// The schemas of all that a child sends. The runner parses with them, and the child takes only their types.
+import {
+  type AttemptOutcome,
+  type AttemptWork,
+  formatBytes,
+  limits,
+  MAX_DURATION_MS,
+  type TableSummary,
+} from "@millrace/core/engine";
+import * as v from "valibot";
+import { encodedValue, errorRecord, instant, integer, json, name, recordOf } from "./fields.ts";
 
-export type Settled = { readonly value: unknown } | { readonly error: ErrorRecord };
+export const toParent = v.variant("kind", [
+  v.object({ kind: v.literal("ready"), protocol: v.number() }),
+  // The DAG's file is imported, and the try's own time starts.
+  v.object({ kind: v.literal("began") }),
+  // The child is not stuck, so it is worth waiting while it tidies up.
+  v.object({ kind: v.literal("stopping") }),
+  v.object({ kind: v.literal("rendered"), options: json }),
+  v.object({ kind: v.literal("query"), id: v.number(), name: v.string(), args: v.unknown() }),
+  v.object({
+    kind: v.literal("done"),
+    mustRecycle: v.optional(v.boolean(), false),
+    grownBytes: v.optional(integer(0, Number.MAX_SAFE_INTEGER), 0),
+    value: v.optional(v.unknown(), null),
+    error: v.optional(errorRecord),
+  }),
+]);
 
-export type ToChild =
-  | { readonly kind: "call"; readonly command: string; readonly input: unknown }
-  | { readonly kind: "stop"; readonly reason: ErrorRecord }
-  | ({ readonly kind: "answer"; readonly id: number } & Settled);
+export type ToParent = v.InferInput<typeof toParent>;
+export type Received = v.InferOutput<typeof toParent>;
 
-export type ToParent =
-  | { readonly kind: "ready" }
-  /** The DAG's file is imported, and the try's own time starts. */
-  | { readonly kind: "began" }
-  /** Proves that the event loop still turns, so that tidying up is worth waiting for. */
-  | { readonly kind: "stopping" }
-  | { readonly kind: "rendered"; readonly options: Json }
-  | {
-      readonly kind: "query";
-      readonly id: number;
-      readonly name: keyof AttemptQueries;
-      readonly args: unknown[];
-    }
-  | ({ readonly kind: "done"; readonly mustRecycle: boolean } & Settled);
+const logLevel = v.picklist(["debug", "info", "warn", "error"]);
 
 /**
- * These travel inside stdout and stderr, each on a line after the child's own marker, because a
- * message could overtake the output that it belongs between.
+ * These travel inside stdout and stderr, each on a line after the child's marker, because a message
+ * could overtake the output that it belongs between.
  */
-export type Inband =
-  readonly ["log", LogLevel, string] | readonly ["mask", string] | readonly ["end"];
+export const inband = v.union([
+  // A "part" is the start of a long message, which goes on in the next "part" or "log".
+  v.strictTuple([v.picklist(["log", "part"]), logLevel, v.string()]),
+  v.strictTuple([v.literal("mask"), v.string()]),
+  v.strictTuple([v.literal("end")]),
+]);
+
+export type Inband = v.InferOutput<typeof inband>;
+
+const otherRun = { dagId: name, taskId: v.optional(name) };
+
+export const queryArguments = {
+  result: v.object({ taskId: name }),
+  variable: v.object({ name }),
+  connection: v.object({ connId: name }),
+  sqlFile: v.object({ path: name }),
+  fixParams: v.object({ params: encodedValue }),
+  triggerDag: v.object({
+    dagId: name,
+    runId: name,
+    params: v.optional(recordOf(json)),
+    date: v.optional(instant),
+  }),
+  dagState: v.union(
+    [v.object({ ...otherRun, runId: name }), v.object({ ...otherRun, date: instant })],
+    "Expected a dagId, and a runId or a valid date",
+  ),
+};
+
+export type QueryName = keyof typeof queryArguments;
+export type QueryArguments<Name extends QueryName> = v.InferOutput<(typeof queryArguments)[Name]>;
+
+const table = v.object({
+  path: v.string(),
+  format: v.string(),
+  columns: recordOf(json),
+  rowCount: v.pipe(v.number(), v.finite()),
+  preview: v.nullable(v.array(v.array(v.nullable(v.string())))),
+}) as v.GenericSchema<unknown, TableSummary>;
+
+const skipped = v.object({ kind: v.literal("skipped"), reason: v.string() });
+const failed = v.object({ kind: v.literal("failed"), error: errorRecord });
+const success = v.object({
+  kind: v.literal("success"),
+  result: encodedValue,
+  chosen: v.optional(v.array(v.string())),
+  tables: v.optional(v.array(table)),
+});
+const reschedule = v.object({
+  kind: v.literal("reschedule"),
+  delayMs: v.pipe(v.number(), v.minValue(0), v.maxValue(MAX_DURATION_MS), v.transform(Math.ceil)),
+});
+const expanded = v.object({
+  kind: v.literal("expanded"),
+  items: v.pipe(
+    v.array(v.string()),
+    v.maxLength(limits.mapWidth),
+    v.check(
+      (items) =>
+        items.reduce((bytes, item) => bytes + Buffer.byteLength(item), 0) <= limits.mapItemsBytes,
+      `They take more than ${formatBytes(limits.mapItemsBytes)}`,
+    ),
+    v.array(encodedValue),
+  ),
+});
+
+const plain = v.variant("kind", [success, skipped, failed]);
+
+/** The outcomes that fit each kind of work. A poke is a try of a sensor. */
+export const outcomes: Record<
+  AttemptWork["kind"] | "poke",
+  v.GenericSchema<unknown, AttemptOutcome>
+> = {
+  try: plain,
+  render: plain,
+  callback: plain,
+  poke: v.variant("kind", [success, skipped, failed, reschedule]),
+  expand: v.variant("kind", [expanded, skipped, failed]),
+};

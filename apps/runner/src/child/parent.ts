@@ -1,12 +1,24 @@
-import { type AttemptQueries, fromErrorRecord } from "@millrace/core/engine";
-import type { Inband, ToChild, ToParent } from "./messages.ts";
+import { Socket } from "node:net";
+import { type LogLevel, refusal } from "@millrace/core";
+import { type AttemptHost, fromErrorRecord } from "@millrace/core/engine";
+import pLimit from "p-limit";
+import { serialiseConf } from "../conf.ts";
+import type { Inband, QueryArguments, QueryName, ToParent } from "./messages.ts";
+import {
+  CHANNEL_FD,
+  LineReader,
+  PROTOCOL_VERSION,
+  protocolLimits,
+  type ToChild,
+} from "./protocol.ts";
 
 /** The child's side of its link to the runner. */
 interface Parent {
-  readonly queries: AttemptQueries;
   send(message: ToParent): void;
   write(record: Inband): void;
-  receiveAnswer(message: Extract<ToChild, { kind: "answer" }>): void;
+  log(this: void, level: LogLevel, message: string): void;
+  /** Once its try has ended, a host logs nothing and asks nothing: another try may be running. */
+  hostFor(hasEnded: () => boolean): AttemptHost;
 }
 
 export interface CallContext {
@@ -16,52 +28,118 @@ export interface CallContext {
   recycle(this: void): void;
 }
 
-export function connectToParent(marker: string): Parent {
-  const sendMessage = process.send?.bind(process);
-  // Libraries that find it would take the runner for their own parent.
-  process.send = undefined;
-  // A DAG may replace these to capture its own output.
+interface ParentListeners {
+  call(command: string, input: unknown): void;
+  stop(reason: Error): void;
+  gone(this: void): void;
+}
+
+/** Even if each character is escaped, a part of this length fits into a record. */
+const LOG_PART_LENGTH = protocolLimits.recordLength / 16;
+
+// A DAG file may replace these for its own ends.
+const { parse, stringify } = JSON;
+
+export function connectToParent(listeners: ParentListeners): Parent {
   const writeOut = process.stdout.write.bind(process.stdout);
   const writeErr = process.stderr.write.bind(process.stderr);
   for (const stream of [process.stdout, process.stderr]) {
-    // So that what a task printed before it spins or dies is not left in a buffer.
+    // What a task printed before it spins or dies must not be left in a buffer.
     (stream as unknown as { _handle: { setBlocking(isOn: boolean): void } })._handle.setBlocking(
       true,
     );
   }
 
-  const send = (message: ToParent): void => void sendMessage?.(message);
-  const waiting = new Map<number, { resolve(value: never): void; reject(error: Error): void }>();
-  let lastId = 0;
-  const ask =
-    (name: keyof AttemptQueries) =>
-    (...args: unknown[]): Promise<never> =>
-      new Promise((resolve, reject) => {
-        send({ kind: "query", id: ++lastId, name, args });
-        waiting.set(lastId, { resolve, reject });
-      });
+  let marker = "";
+  const write = (record: Inband): void => {
+    const line = `${marker}${stringify(record)}\n`;
+    writeOut(line);
+    if (record[0] === "mask" || record[0] === "end") writeErr(line);
+  };
 
-  return {
-    send,
-    queries: {
-      result: ask("result"),
-      variable: ask("variable"),
-      connection: ask("connection"),
-      sqlFile: ask("sqlFile"),
-      fixParams: ask("fixParams"),
-      triggerDag: ask("triggerDag"),
-      dagState: ask("dagState"),
-    },
-    write(record) {
-      const line = `${marker}${JSON.stringify(record)}\n`;
-      writeOut(line);
-      if (record[0] !== "log") writeErr(line);
-    },
-    receiveAnswer(message) {
+  const channel = new Socket({ fd: CHANNEL_FD });
+  const send = (message: ToParent): void => void channel.write(`${stringify(message)}\n`);
+
+  const waiting = new Map<number, { resolve(value: never): void; reject(error: Error): void }>();
+  const inTurn = pLimit(protocolLimits.unansweredQueries);
+  let lastId = 0;
+  const query = (name: QueryName, args: unknown): Promise<never> =>
+    new Promise((resolve, reject) => {
+      send({ kind: "query", id: ++lastId, name, args });
+      waiting.set(lastId, { resolve, reject });
+    });
+
+  const receive = (message: ToChild): void => {
+    if (message.kind === "call") listeners.call(message.command, message.input);
+    else if (message.kind === "stop") listeners.stop(fromErrorRecord(message.reason));
+    else if (message.kind === "hello") {
+      marker = message.marker;
+      send({ kind: "ready", protocol: PROTOCOL_VERSION });
+    } else {
       const asker = waiting.get(message.id);
       waiting.delete(message.id);
       if ("error" in message) asker?.reject(fromErrorRecord(message.error));
-      else asker?.resolve(message.value as never);
-    },
+      else asker?.resolve((message.value ?? undefined) as never);
+    }
   };
+  const lines = new LineReader();
+  channel
+    .on("data", (chunk: Buffer) => {
+      for (const line of lines.read(chunk)) receive(parse(line) as ToChild);
+    })
+    .on("error", listeners.gone)
+    .on("end", listeners.gone);
+
+  const log = (level: LogLevel, message: string): void => {
+    let from = 0;
+    for (; message.length - from > LOG_PART_LENGTH; from += LOG_PART_LENGTH)
+      write(["part", level, message.slice(from, from + LOG_PART_LENGTH)]);
+    write(["log", level, message.slice(from)]);
+  };
+
+  const hostFor = (hasEnded: () => boolean): AttemptHost => {
+    const ask = <Name extends QueryName>(name: Name, args: QueryArguments<Name>): Promise<never> =>
+      inTurn(() => (hasEnded() ? Promise.reject(tryEnded()) : query(name, args)));
+    return {
+      log(level, message) {
+        if (!hasEnded()) log(level, message);
+      },
+      // A JavaScript task can pass anything.
+      mask: (secret: unknown) => write(["mask", String(secret)]),
+      rendered(options) {
+        if (!hasEnded()) send({ kind: "rendered", options });
+      },
+      now: Date.now,
+      queries: {
+        result: (taskId) => ask("result", { taskId }),
+        variable: (name) => ask("variable", { name }),
+        connection: (connId) => ask("connection", { connId }),
+        sqlFile: (path) => ask("sqlFile", { path }),
+        fixParams: (params) => ask("fixParams", { params }),
+        triggerDag: async ({ dagId, runId, params, date }) =>
+          ask("triggerDag", {
+            dagId,
+            runId,
+            // JSON would silently change a Map or NaN, so those are refused here.
+            params: parse(serialiseConf(params ?? {})),
+            date: date?.getTime(),
+          }),
+        dagState: async (request) =>
+          ask(
+            "dagState",
+            "runId" in request ? request : { ...request, date: request.date.getTime() },
+          ),
+      },
+    };
+  };
+
+  return { send, write, log, hostFor };
+}
+
+function tryEnded(): Error {
+  return refusal(
+    "task/try-ended",
+    "A task asked Millrace for something after its try had ended.",
+    "Await all work before the task returns.",
+  );
 }

@@ -78,7 +78,7 @@ export async function testConnection(
     for (const [, value] of await exportsOf(path).catch(() => [])) {
       const spec = hookSpecOf(value);
       if (!spec?.test || ![spec.name, ...(spec.aliases ?? [])].includes(connType)) continue;
-      const mask = (secret: string): void => parent.write(["mask", secret]);
+      const mask = (secret: unknown): void => parent.write(["mask", String(secret)]);
       return withHook(
         value as HookType<unknown>,
         connectionSettings(connection),

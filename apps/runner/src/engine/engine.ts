@@ -1,5 +1,6 @@
-import { toErrorRecord } from "@millrace/core/engine";
+import { NODE_RUNTIME, toErrorRecord } from "@millrace/core/engine";
 import type { Attempt } from "../execution/attempt.ts";
+import { bindingOf } from "../execution/supervise-attempt.ts";
 import type { Notify } from "../notify.ts";
 import type { Runner } from "../runner.ts";
 import { BEAT_EVERY_MS } from "../scheduling/liveness.ts";
@@ -9,6 +10,7 @@ import type { LogLine } from "../store/queries/logs.ts";
 import type { Tx } from "../store/store.ts";
 import { reviewDeliveries } from "./deliveries.ts";
 import { createErrorReporter } from "./error-reporter.ts";
+import type { ChildPlan } from "./grant-slots.ts";
 import { Membership } from "./membership.ts";
 import type { TaskQueue } from "./queue/bullmq.ts";
 import { Inbox } from "./queue/inbox.ts";
@@ -117,7 +119,7 @@ export class Engine {
     const { store, project } = this.#runner;
     const { role, notify, queue, queues = [] } = this.#options;
     const tasks = this.#runner.pool("tasks");
-    if (tasks.idle === 0 && (!queue || queues.length > 0)) tasks.grow(1);
+    if (!queue || queues.length > 0) tasks.grow(1);
     const offered = queue ? queues : role === "scheduler" ? [EVERY_QUEUE] : [];
     if (offered.length > 0)
       this.#membership.offer = { queues: offered, slots: project.parallelism };
@@ -208,10 +210,13 @@ export class Engine {
 
     const tasks = this.#runner.pool("tasks");
     if (tasks.free === 0) this.#inbox.declineOverdue();
-    const unserved = result.unserved + this.#inbox.waiting.length;
-    if (unserved > 0) tasks.grow(unserved - tasks.idle);
-    const idleMs =
-      unserved === 0 ? result.idleMs : tasks.idle > 0 ? 0 : Math.min(result.idleMs, RETRY_MS);
+    const { waiting } = this.#inbox;
+    const unserved = [...result.unserved, ...waiting.slice(tasks.idle).map(() => NODE_RUNTIME)];
+    for (const runtime of new Set(unserved))
+      tasks.grow(unserved.filter((other) => other === runtime).length, runtime);
+    const waitMs =
+      waiting.length > 0 && tasks.idle > 0 ? 0 : unserved.length > 0 ? RETRY_MS : Infinity;
+    const idleMs = Math.min(result.idleMs, waitMs);
     // A longer wait is left to the sweeps, which also notice a jump of the clock.
     this.#turns.wantIn("step", idleMs > BEAT_EVERY_MS ? Infinity : idleMs);
 
@@ -231,7 +236,11 @@ export class Engine {
     const callbacks = this.#state === "stopping" ? 0 : this.#runner.pool("callbacks").free;
     if (this.#state !== "working") return { tasks: 0, moreTasks: 0, callbacks };
     // A task is leased only for a child that is ready, so that it never waits while it counts as running.
-    const { idle, free } = this.#runner.pool("tasks");
-    return { tasks: idle, moreTasks: free - idle, callbacks };
+    const pool = this.#runner.pool("tasks");
+    const planChildren = (): ChildPlan => {
+      const hasChildFor = pool.planCalls();
+      return (version) => hasChildFor(bindingOf(version));
+    };
+    return { tasks: pool.idle, moreTasks: pool.free - pool.idle, callbacks, planChildren };
   }
 }

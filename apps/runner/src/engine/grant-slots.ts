@@ -7,6 +7,7 @@ import { refillReadyItems } from "../store/queries/items.ts";
 import { type LeasedRow, type ReadyRow, startTries } from "../store/queries/leases.ts";
 import { getRun, runReader, type RunReader } from "../store/queries/runs.ts";
 import { insertTries } from "../store/queries/tries.ts";
+import type { Version } from "../store/queries/versions.ts";
 import type { Tx } from "../store/store.ts";
 import { chooseTasks } from "./choose-tasks.ts";
 
@@ -22,25 +23,31 @@ function testOwnerOf({ id, isTest }: LeaseOwner): string | null {
   return isTest ? id : null;
 }
 
+/** Tells, for one task after another, whether a process that may run its version's code is left. */
+export type ChildPlan = (version: Version) => boolean;
+
 /**
- * Starts up to `room.now` ready tasks in this process. `unserved` counts those, up to `room.later`,
- * that could have started too.
+ * Starts up to `room.now` ready tasks in this process. `unserved` has the runtime of each task, up to
+ * `room.later`, that could have started too and waits for a process.
  */
 export async function grantSlots(
   tx: Tx,
   leaseOwner: LeaseOwner,
   room: { now: number; later: number },
-): Promise<{ attempts: Attempt[]; unserved: number }> {
+  hasChildFor: ChildPlan = () => true,
+): Promise<{ attempts: Attempt[]; unserved: string[] }> {
   const runOf = runReader(tx.db);
   const search = { testOwner: testOwnerOf(leaseOwner), wanted: room.now + room.later };
-  const found = await chooseTasks(tx, search, runOf);
-  const ids = found.slice(0, room.now).map(({ id }) => id);
+  const ids: number[] = [];
+  const unserved: string[] = [];
+  for (const row of await chooseTasks(tx, search, runOf)) {
+    const version = await tx.version((await runOf(row.run)).version);
+    if (ids.length < room.now && hasChildFor(version)) ids.push(row.id);
+    else unserved.push(version.manifest.runtime);
+  }
   const leased = await startTries(tx.db, { ids, token: randomUUID() }, leaseOwner.id, tx.now);
   await refillMaps(tx, leased);
-  return {
-    attempts: await beginAttempts(tx, leaseOwner, leased, runOf),
-    unserved: found.length - ids.length,
-  };
+  return { attempts: await beginAttempts(tx, leaseOwner, leased, runOf), unserved };
 }
 
 export async function refillMaps(

@@ -8,7 +8,7 @@ import { appendLogs, type LogChunk } from "../store/queries/logs.ts";
 import type { Tx } from "../store/store.ts";
 import { raiseMissedDeadlines } from "./deadlines.ts";
 import { grantDeliveries, startDeliveries } from "./deliveries.ts";
-import { grantCallbacks, grantSlots, type LeaseOwner } from "./grant-slots.ts";
+import { type ChildPlan, grantCallbacks, grantSlots, type LeaseOwner } from "./grant-slots.ts";
 import { scheduleDag } from "./schedule-dag.ts";
 import { settleReports } from "./settle.ts";
 
@@ -17,6 +17,8 @@ export interface Capacity {
   readonly tasks: number;
   readonly moreTasks: number;
   readonly callbacks: number;
+  /** Without it, any idle process can run any task. */
+  planChildren?(): ChildPlan;
 }
 
 export interface StepInput {
@@ -36,7 +38,7 @@ export interface StepResult {
   /** To be sent to the queue. */
   readonly queued: readonly Delivery[];
   /** Tasks that wait only for room in this process. */
-  readonly unserved: number;
+  readonly unserved: readonly string[];
   /** Until the next timer falls due. Infinite when none is set. */
   readonly idleMs: number;
 }
@@ -73,8 +75,13 @@ export async function takeStep(tx: Tx, input: StepInput): Promise<StepResult> {
       ? await grantCallbacks(tx, leaseOwner, room.callbacks)
       : [];
   const { attempts, unserved } = deliveries
-    ? { attempts: await startDeliveries(tx, leaseOwner, deliveries), unserved: 0 }
-    : await grantSlots(tx, leaseOwner, { now: room.tasks, later: room.moreTasks });
+    ? { attempts: await startDeliveries(tx, leaseOwner, deliveries), unserved: [] }
+    : await grantSlots(
+        tx,
+        leaseOwner,
+        { now: room.tasks, later: room.moreTasks },
+        room.planChildren?.(),
+      );
   const queued = deliveries ? await grantDeliveries(tx) : [];
   // The slots and runs that this process freed but will not use may suit another. A test's can wait for a sweep.
   if (

@@ -9,7 +9,7 @@ import {
 } from "@millrace/core/engine";
 import type { Attempt } from "../execution/attempt.ts";
 import { attemptRunOf } from "../execution/make-attempt.ts";
-import { serialiseConf } from "../runs/conf.ts";
+import { serialiseConf } from "../conf.ts";
 import { requireRun } from "../runs/lookup.ts";
 import { runIdFor } from "../scheduling/run-ids.ts";
 import { cursorOf } from "../store/queries/dags.ts";

@@ -1,42 +1,44 @@
-import { fromErrorRecord, setLongTimeout, toErrorRecord } from "@millrace/core/engine";
+import { fromErrorRecord, NODE_RUNTIME, setLongTimeout } from "@millrace/core/engine";
+import { briefError } from "../brief-error.ts";
 import type { Commands } from "../child/commands.ts";
+import { type ResultOf, results } from "../child/results.ts";
 import type { Vault } from "../secrets/vault.ts";
-import type { ChildPool } from "./child-pool.ts";
-import { listenersFor, TryLog } from "./try-log.ts";
+import { ProcessDied } from "./child-errors.ts";
+import type { Binding, ChildPool } from "./child-pool.ts";
+import type { Child } from "./child-process.ts";
+import { maskError } from "./mask-report.ts";
+import { TryLog } from "./try-log.ts";
 
-interface ChildCallOptions {
+/** The runtime is Node unless one is named. A call with no `bundleHash` gets a process of its own. */
+interface ChildCallOptions extends Partial<Binding> {
   /** The call is stopped after this long, and throws the error. */
   readonly afterMs: number;
   readonly error: Error;
-  /** To be masked beside those that are stored. */
+  /** These are masked beside the stored secrets. */
   readonly secrets?: readonly string[];
 }
 
 /** Has a child run user code that is no task, such as a file's top level. What it throws is masked. */
-export type CallChild = <Name extends Exclude<keyof Commands, "attempt">>(
+export type CallChild = <Name extends keyof typeof results>(
   command: Name,
   input: Parameters<Commands[Name]>[0],
   options: ChildCallOptions,
-) => Promise<Awaited<ReturnType<Commands[Name]>>>;
+) => Promise<ResultOf<Name>>;
 
-export function createChildCaller(pool: ChildPool, vault: Vault): CallChild {
-  return (command, input, { afterMs, error, secrets = [] }) =>
-    pool.use(async (child): Promise<Awaited<ReturnType<Commands[typeof command]>>> => {
-      const log = new TryLog(await vault.secrets(), () => {});
+export function createChildCaller(pool: ChildPool<Child>, vault: Vault): CallChild {
+  return (command, input, { runtime = NODE_RUNTIME, bundleHash, afterMs, error, secrets = [] }) =>
+    pool.use({ runtime, bundleHash }, async (child): Promise<ResultOf<typeof command>> => {
+      const log = new TryLog(await vault.secrets(), child.secrets);
       log.learn(secrets);
       const controller = new AbortController();
       const cancelTimeout = setLongTimeout(() => controller.abort(error), afterMs);
       try {
-        const { record } = listenersFor(log);
-        return await child.call(command, input, { record, signal: controller.signal });
+        const result = results[command];
+        return await child.call(command, input, { result, signal: controller.signal });
       } catch (thrown) {
-        const record = toErrorRecord(thrown);
-        throw fromErrorRecord({
-          ...record,
-          message: log.mask(record.message),
-          remedy: log.mask(record.remedy),
-          stack: "",
-        });
+        throw thrown instanceof ProcessDied
+          ? thrown
+          : fromErrorRecord(maskError(briefError(thrown), log));
       } finally {
         cancelTimeout();
       }

@@ -1,132 +1,243 @@
 import { availableParallelism } from "node:os";
 import { refusal } from "@millrace/core";
-import type { Child } from "./child-process.ts";
+import { NODE_RUNTIME } from "@millrace/core/engine";
+import pLimit, { type LimitFunction } from "p-limit";
 
-export interface ChildPoolOptions {
+/** What the pool needs of a child process. */
+export interface Pooled {
+  readonly ready: Promise<void>;
+  readonly gone: Promise<void>;
+  readonly isUsable: boolean;
+  /** The memory that ending it would free. */
+  readonly memoryBytes: number;
+  kill(): Promise<void>;
+}
+
+/** Whose code a call runs. */
+export interface Binding {
+  readonly runtime: string;
+  /** Names one version of one DAG file. Without it, the child serves this call alone. */
+  readonly bundleHash?: string;
+}
+
+export interface ChildPoolOptions<Child> {
+  /** How many calls run at once. */
   readonly size: number;
-  /** How many children stay however long they are idle. */
-  readonly keepWarm: number;
+  /** Whether one blank Node child always stands by. */
+  readonly keepsSpare: boolean;
   readonly idleMs: number;
-  spawn(): Child;
+  /** The bounds on idle children, past which the least recently used one is ended. */
+  readonly maxIdle: { readonly count: number; readonly bytes: number };
+  spawn(runtime: string): Child;
+}
+
+/** A child with no `bundleHash` is blank: it has run no user code. */
+interface Idle<Child> extends Binding {
+  readonly child: Child;
+  readonly since: number;
+}
+
+interface Waiter<Child> extends Binding {
+  resolve(child: Child): void;
+  reject(error: unknown): void;
 }
 
 /** After a child failed to start, so that a machine out of memory is not asked again at once. */
 const RESPAWN_PAUSE_MS = 1000;
+/** A short command has ended by then, and a first task does not share the processor with the start. */
+const SPARE_DELAY_MS = 500;
 
-/** Warm child processes. The one that worked last is used first, so that the others can retire. */
-export class ChildPool {
+/**
+ * Warm child processes. A child is bound for life to the DAG file whose code it runs first, so
+ * nothing that one file leaves in a process can reach another.
+ */
+export class ChildPool<Child extends Pooled> {
   /** Called when a new child has become ready, or has failed to. */
   onGrown: (error?: unknown) => void = () => {};
-  readonly #options: ChildPoolOptions;
+  readonly #options: ChildPoolOptions<Child>;
+  readonly #inTurn: LimitFunction;
   readonly #children = new Set<Child>();
-  readonly #idle: { child: Child; since: number }[] = [];
-  readonly #waiters: { resolve(child: Child): void; reject(error: unknown): void }[] = [];
+  /** The least recently used comes first. */
+  #idle: Idle<Child>[] = [];
+  readonly #waiters: Waiter<Child>[] = [];
+  /** Both by runtime. A failure is forgotten once a child has started. */
+  readonly #starting = new Map<string, number>();
+  readonly #failedAt = new Map<string, number>();
   readonly #retireTimer: NodeJS.Timeout;
-  #starting = 0;
+  #spareTimer: NodeJS.Timeout | undefined;
   #busy = 0;
-  #failedAt = -Infinity;
   #isClosed = false;
 
-  constructor(options: ChildPoolOptions) {
+  constructor(options: ChildPoolOptions<Child>) {
     this.#options = options;
-    this.#retireTimer = setInterval(() => this.#retireIdle(), options.idleMs / 2).unref();
+    this.#inTurn = pLimit(options.size);
+    this.#retireTimer = setInterval(() => this.#retireIdle(), options.idleMs / 4).unref();
   }
 
-  /** How many calls could start at once. */
+  /** How many calls could start at once, if they suit the idle children. */
   get idle(): number {
-    return this.#idle.length;
+    return Math.min(this.#idle.length, this.free);
   }
 
   /** How many more calls it could take, at once or after growing. */
   get free(): number {
-    return this.#options.size - this.#busy;
+    return Math.max(0, this.#options.size - this.#busy);
   }
 
-  /** Starts children for that many more calls, a few at a time: short tasks may be done before they are up. */
-  grow(demand: number): void {
-    if (performance.now() - this.#failedAt < RESPAWN_PAUSE_MS) return;
-    this.#startUpTo(Math.min(demand, availableParallelism()));
+  /** Returns a function that tells, for one call after another, whether an idle child is left for it. */
+  planCalls(): (binding: Binding) => boolean {
+    const left = [...this.#idle];
+    // Waiting would hide a runtime that cannot start, so its calls go ahead and fail with the reason.
+    return (binding) =>
+      takeFor(binding, left) !== undefined ||
+      (binding.runtime !== NODE_RUNTIME && this.#failedAt.has(binding.runtime));
   }
 
-  async use<T>(work: (child: Child) => Promise<T>): Promise<T> {
+  /** Starts blank children for that many calls, a few at a time: short tasks may be done before they are up. */
+  grow(demand: number, runtime = NODE_RUNTIME): void {
+    if (performance.now() - (this.#failedAt.get(runtime) ?? -Infinity) < RESPAWN_PAUSE_MS) return;
+    const blank = this.#idle.filter((idle) => isBlankOf(runtime, idle)).length;
+    this.#startUpTo(Math.min(demand - blank, availableParallelism()), runtime);
+  }
+
+  async use<T>(binding: Binding, work: (child: Child) => Promise<T>): Promise<T> {
     this.#busy++;
-    let child: Child | undefined;
     try {
-      child = this.#takeIdle() ?? (await this.#nextChild());
-      return await work(child);
+      return await this.#inTurn(async () => {
+        const child = takeFor(binding, this.#idle) ?? (await this.#nextChild(binding));
+        this.#replaceSpare();
+        try {
+          return await work(child);
+        } finally {
+          if (binding.bundleHash === undefined) void child.kill();
+          else this.#offer(child, binding);
+        }
+      });
     } finally {
       this.#busy--;
-      if (child?.isUsable) this.#offer(child);
     }
   }
 
   async close(): Promise<void> {
     this.#isClosed = true;
     clearInterval(this.#retireTimer);
+    clearTimeout(this.#spareTimer);
     for (const waiter of this.#waiters.splice(0)) waiter.reject(closed());
     await Promise.all([...this.#children].map((child) => child.kill()));
   }
 
-  #takeIdle(): Child | undefined {
-    const child = this.#idle.pop()?.child;
-    return !child || child.isUsable ? child : this.#takeIdle();
-  }
-
-  #nextChild(): Promise<Child> {
+  #nextChild({ runtime, bundleHash }: Binding): Promise<Child> {
     if (this.#isClosed) return Promise.reject(closed());
     return new Promise((resolve, reject) => {
-      this.#waiters.push({ resolve, reject });
-      this.#startUpTo(this.#waiters.length);
+      this.#waiters.push({ runtime, bundleHash, resolve, reject });
+      this.#startForWaiters(runtime);
     });
   }
 
-  #startUpTo(starting: number): void {
-    while (!this.#isClosed && this.#starting < starting && this.#children.size < this.#options.size)
-      this.#start();
+  #startForWaiters(runtime: string): void {
+    this.#startUpTo(this.#waiters.filter((waiter) => waiter.runtime === runtime).length, runtime);
   }
 
-  #start(): void {
-    const child = this.#options.spawn();
+  #startUpTo(wanted: number, runtime: string): void {
+    for (let count = this.#starting.get(runtime) ?? 0; count < wanted && !this.#isClosed; count++)
+      void this.#start(runtime);
+  }
+
+  async #start(runtime: string): Promise<void> {
+    const count = (change: number): void =>
+      void this.#starting.set(runtime, (this.#starting.get(runtime) ?? 0) + change);
+    count(1);
+    try {
+      const child = await this.#spawn(runtime).finally(() => count(-1));
+      this.#failedAt.delete(runtime);
+      this.#offer(child, { runtime });
+      this.#startForWaiters(runtime);
+      this.onGrown();
+    } catch (error) {
+      this.#failedAt.set(runtime, performance.now());
+      this.#takeWaiter((waiter) => waiter.runtime === runtime)?.reject(error);
+      this.#startForWaiters(runtime);
+      if (!this.#isClosed) this.onGrown(error);
+    }
+  }
+
+  async #spawn(runtime: string): Promise<Child> {
+    const child = this.#options.spawn(runtime);
     this.#children.add(child);
-    this.#starting++;
-    child.ready.then(
-      () => {
-        this.#starting--;
-        this.#offer(child);
-        this.onGrown();
-      },
-      (error: unknown) => {
-        this.#starting--;
-        this.#failedAt = performance.now();
-        this.#waiters.shift()?.reject(error);
-        this.#startUpTo(this.#waiters.length);
-        if (!this.#isClosed) this.onGrown(error);
-      },
-    );
     void child.gone.then(() => {
       this.#children.delete(child);
-      const place = this.#idle.findIndex((entry) => entry.child === child);
-      if (place >= 0) this.#idle.splice(place, 1);
-      this.#startUpTo(this.#waiters.length);
-      if (this.#children.size < this.#options.keepWarm) this.grow(1);
+      this.#idle = this.#idle.filter((idle) => idle.child !== child);
+      this.#replaceSpare();
     });
+    await child.ready;
+    return child;
   }
 
-  #offer(child: Child): void {
-    const waiter = this.#waiters.shift();
-    if (waiter) waiter.resolve(child);
-    else this.#idle.push({ child, since: performance.now() });
+  #replaceSpare(): void {
+    if (!this.#options.keepsSpare || this.#isClosed) return;
+    this.#spareTimer ??= setTimeout(() => {
+      this.#spareTimer = undefined;
+      this.grow(1);
+    }, SPARE_DELAY_MS).unref();
+  }
+
+  #takeWaiter(suits: (waiter: Binding) => boolean): Waiter<Child> | undefined {
+    const place = this.#waiters.findIndex(suits);
+    return place < 0 ? undefined : this.#waiters.splice(place, 1)[0];
+  }
+
+  #offer(child: Child, { runtime, bundleHash }: Binding): void {
+    if (!child.isUsable) return;
+    const waiter = this.#takeWaiter(
+      (one) =>
+        one.runtime === runtime && (bundleHash === undefined || one.bundleHash === bundleHash),
+    );
+    if (waiter) return waiter.resolve(child);
+    this.#idle.push({ child, runtime, bundleHash, since: performance.now() });
+    this.#evict();
+  }
+
+  /** The newest stays whatever it takes, or a file with large imports would start cold every time. */
+  #evict(): void {
+    const { count, bytes } = this.#options.maxIdle;
+    let held = this.#idle.reduce((sum, { child }) => sum + child.memoryBytes, 0);
+    for (const idle of this.#idle.slice(0, -1)) {
+      if (this.#idle.length <= count && held <= bytes) return;
+      if (idle.bundleHash === undefined) continue;
+      held -= idle.child.memoryBytes;
+      this.#retire(idle);
+    }
   }
 
   #retireIdle(): void {
-    const { keepWarm, idleMs } = this.#options;
-    while (
-      this.#idle.length > keepWarm &&
-      performance.now() - (this.#idle[0]?.since ?? 0) >= idleMs
-    ) {
-      void this.#idle.shift()?.child.kill();
-    }
+    const { keepsSpare, idleMs } = this.#options;
+    const spare = keepsSpare && this.#idle.findLast((idle) => isBlankOf(NODE_RUNTIME, idle));
+    for (const idle of this.#idle)
+      if (idle !== spare && performance.now() - idle.since >= idleMs) this.#retire(idle);
   }
+
+  #retire(idle: Idle<Child>): void {
+    this.#idle = this.#idle.filter((other) => other !== idle);
+    void idle.child.kill();
+  }
+}
+
+function isBlankOf(runtime: string, idle: Binding): boolean {
+  return idle.runtime === runtime && idle.bundleHash === undefined;
+}
+
+/** Removes the child that served this file last, so that its others can retire, or else a blank one. */
+function takeFor<Child extends Pooled>(
+  { runtime, bundleHash }: Binding,
+  from: Idle<Child>[],
+): Child | undefined {
+  for (const wanted of [bundleHash, undefined]) {
+    const place = from.findLastIndex(
+      (idle) => idle.bundleHash === wanted && idle.runtime === runtime && idle.child.isUsable,
+    );
+    if (place >= 0) return from.splice(place, 1)[0]?.child;
+  }
+  return undefined;
 }
 
 function closed(): Error {

@@ -1,63 +1,38 @@
-import { type ChildProcess, fork } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { join } from "node:path";
-import { MillraceError } from "@millrace/core";
-import {
-  type AttemptQueries,
-  type ErrorRecord,
-  fromErrorRecord,
-  type Json,
-  withoutSecrets,
-} from "@millrace/core/engine";
-import { briefError } from "../brief-error.ts";
+import type { Socket } from "node:net";
+import { formatDuration, type MillraceError } from "@millrace/core";
+import { withoutSecrets } from "@millrace/core/engine";
 import type { Commands } from "../child/commands.ts";
-import type { Inband, Settled, ToChild, ToParent } from "../child/messages.ts";
-import { runnerDir } from "../project/installation.ts";
+import { CHANNEL_FD } from "../child/protocol.ts";
 import type { Project } from "../project/project.ts";
+import type { Runtime } from "../project/runtimes.ts";
+import { describeExit, type Exit, notStarted, ProcessDied } from "./child-errors.ts";
+import { type CallOptions, Conversation } from "./conversation.ts";
 import type { Guardian } from "./guardian.ts";
-import { createInbandReader } from "./inband.ts";
+import type { LearntSecrets } from "./learnt-secrets.ts";
 import { markOf } from "./orphans.ts";
 import { stampPid } from "./pid-stamps.ts";
 
-export type Stream = "stdout" | "stderr";
-
-export interface CallListeners {
-  text?(stream: Stream, text: string): void;
-  record?(record: Inband): void;
-  began?(): void;
-  rendered?(options: Json): void;
-  readonly queries?: AttemptQueries;
-  /** Stops the call. If the child does not end it soon, it is killed and the call throws the reason. */
-  readonly signal?: AbortSignal;
-}
-
-interface Call {
-  readonly listeners: CallListeners;
-  readonly ended: Set<Stream>;
-  done?: Settled & { mustRecycle: boolean };
-  stopReason?: ErrorRecord;
-  killTimer?: NodeJS.Timeout;
-  settle(settled: Settled): void;
-}
-
-/** A child that is told to stop must answer in this time, and then end in that one. */
-const ANSWER_MS = 1000;
-const TIDY_UP_MS = 3000;
 /** A process that left the group can hold the pipes open for ever. */
 const DRAIN_MS = 500;
+const START_MS = 60_000;
+const MAX_START_OUTPUT = 2000;
+/** What a blank Node child does not share with the others. */
+const BLANK_BYTES = 16 * 1024 * 1024;
 
 /** One child process, at the head of a process group of its own. It takes one call at a time. */
 export class Child {
   readonly ready: Promise<void>;
   readonly gone: Promise<void>;
   readonly #process: ChildProcess;
-  #call: Call | undefined;
+  readonly #conversation: Conversation;
   #death: MillraceError | undefined;
   #isKilled = false;
 
-  constructor(project: Project, guardian: Guardian, isLeased: boolean) {
-    const marker = `\u001e${randomBytes(8).toString("hex")}`;
-    const child = fork(join(runnerDir, "dist/child/main.js"), [marker], {
+  constructor(project: Project, runtime: Runtime, guardian: Guardian, isLeased: boolean) {
+    const [program, ...args] = runtime.command;
+    const child = spawn(program, args, {
       cwd: project.home,
       env: {
         ...withoutSecrets(project.env),
@@ -66,46 +41,81 @@ export class Child {
         MILLRACE_PARALLELISM: String(project.parallelism),
         PWD: project.home,
       },
-      // As in bin/millrace.js.
-      execArgv: ["--no-memory-reducer-for-small-heaps"],
       detached: true,
-      serialization: "advanced",
-      stdio: ["ignore", "pipe", "pipe", "ipc"],
+      stdio: ["ignore", "pipe", "pipe", "pipe"],
     });
     this.#process = child;
     if (child.pid) guardian.watch(child.pid, isLeased);
-    this.#read("stdout", marker);
-    this.#read("stderr", marker);
-    child.on("message", (message: ToParent) => this.#receive(message));
 
-    this.gone = new Promise((resolve) => {
-      const bury = (how: string): void => {
-        this.#death ??= processDied(how);
-        if (child.pid) guardian.forget(child.pid);
-        child.stdout?.destroy();
-        child.stderr?.destroy();
-        this.#call?.settle(
-          this.#call.done ?? { error: this.#call.stopReason ?? briefError(this.#death) },
-        );
+    /** Undefined once the child is ready. */
+    let startOutput: string | undefined = "";
+    let startProblem: string | undefined;
+    const startTimer = setTimeout(() => {
+      startProblem = `was not ready within ${formatDuration(START_MS)}`;
+      this.#killGroup();
+    }, START_MS);
+    let onReady = (): void => {};
+    this.ready = new Promise((resolve, reject) => {
+      onReady = () => {
+        startOutput = undefined;
+        clearTimeout(startTimer);
         resolve();
       };
-      child.on(
-        "error",
-        (error) => child.pid === undefined && bury(`could not be started (${error.message})`),
-      );
+      queueMicrotask(() => void this.gone.then(() => reject(this.#death)));
+    });
+
+    // There are no pipes when the system has run out of descriptors.
+    const channel = child.stdio?.[CHANNEL_FD] as Socket | undefined;
+    const conversation = new Conversation(
+      {
+        write: (line) => new Promise((resolve) => channel?.write(line, () => resolve())),
+        kill: () => this.#killGroup(),
+        onReady,
+      },
+      `\u001e${randomBytes(8).toString("hex")}`,
+    );
+    this.#conversation = conversation;
+    channel
+      ?.on("data", (chunk: Buffer) => conversation.readChannel(chunk))
+      // A broken channel means that the child is dying, which its exit reports.
+      .on("error", () => {})
+      // One that lives on without its channel could never end its call.
+      .on("close", () => setTimeout(() => this.#killGroup(), DRAIN_MS).unref());
+    for (const stream of ["stdout", "stderr"] as const) {
+      child[stream]?.setEncoding("utf8").on("data", (chunk: string) => {
+        startOutput &&= startOutput.slice(-MAX_START_OUTPUT);
+        if (startOutput !== undefined) startOutput += chunk;
+        conversation.readOutput(stream, chunk);
+      });
+    }
+
+    const deathBy = (exit: Exit): MillraceError => {
+      if (startOutput === undefined) return new ProcessDied(exit);
+      const problem = startProblem ?? `${describeExit(exit)} before it was ready`;
+      const output = startOutput.slice(-MAX_START_OUTPUT);
+      return conversation.violation ?? notStarted(runtime.name, problem, output);
+    };
+    this.gone = new Promise((resolve) => {
+      const bury = (death: MillraceError): void => {
+        this.#death ??= death;
+        clearTimeout(startTimer);
+        if (child.pid) guardian.forget(child.pid);
+        for (const pipe of child.stdio ?? []) pipe?.destroy();
+        conversation.close(this.#death);
+        resolve();
+      };
+      child.on("error", (error) => {
+        if (child.pid === undefined)
+          bury(notStarted(runtime.name, `could not be started (${error.message})`, ""));
+      });
       child.on("exit", (code, signal) => {
         this.#killGroup();
-        const how = signal ? `was killed by ${signal}` : `exited with code ${code}`;
-        const timer = setTimeout(() => bury(how), DRAIN_MS);
+        const timer = setTimeout(() => bury(deathBy({ code, signal })), DRAIN_MS);
         child.on("close", () => {
           clearTimeout(timer);
-          bury(how);
+          bury(deathBy({ code, signal }));
         });
       });
-    });
-    this.ready = new Promise((resolve, reject) => {
-      child.once("message", () => resolve());
-      void this.gone.then(() => reject(this.#death));
     });
   }
 
@@ -117,31 +127,30 @@ export class Child {
     return !this.#isKilled && !this.#death;
   }
 
-  /** Settles only once all of the call's output is in, and, if the child is spent, once it is dead. */
-  call<Name extends keyof Commands>(
+  get memoryBytes(): number {
+    return BLANK_BYTES + this.#conversation.grownBytes;
+  }
+
+  get secrets(): LearntSecrets {
+    return this.#conversation.secrets;
+  }
+
+  /** Reads none of its output for a while, so that a child that prints fast has to wait. */
+  holdOutput(ms: number): void {
+    for (const stream of [this.#process.stdout, this.#process.stderr]) {
+      stream?.pause();
+      setTimeout(() => stream?.resume(), ms);
+    }
+  }
+
+  call<Name extends keyof Commands, Result>(
     command: Name,
     input: Parameters<Commands[Name]>[0],
-    listeners: CallListeners = {},
-  ): Promise<Awaited<ReturnType<Commands[Name]>>> {
-    const { signal } = listeners;
+    options: CallOptions<Result>,
+  ): Promise<Result> {
+    const { signal } = options;
     if (signal?.aborted || this.#death) return Promise.reject(signal?.reason ?? this.#death);
-    return new Promise((resolve, reject) => {
-      const stop = (): void => this.#stop(call, briefError(signal?.reason));
-      const call: Call = {
-        listeners,
-        ended: new Set(),
-        settle: (settled) => {
-          this.#call = undefined;
-          clearTimeout(call.killTimer);
-          signal?.removeEventListener("abort", stop);
-          if ("error" in settled) reject(fromErrorRecord(settled.error));
-          else resolve(settled.value as Awaited<ReturnType<Commands[Name]>>);
-        },
-      };
-      this.#call = call;
-      signal?.addEventListener("abort", stop);
-      this.#send({ kind: "call", command, input });
-    });
+    return this.#conversation.call(command, input, options);
   }
 
   kill(): Promise<void> {
@@ -158,79 +167,4 @@ export class Child {
       // The group is empty.
     }
   }
-
-  #stop(call: Call, reason: ErrorRecord): void {
-    call.stopReason = reason;
-    this.#send({ kind: "stop", reason });
-    this.#killIn(call, ANSWER_MS);
-  }
-
-  #killIn(call: Call, ms: number): void {
-    clearTimeout(call.killTimer);
-    call.killTimer = setTimeout(() => this.#killGroup(), ms);
-  }
-
-  #send(message: ToChild): void {
-    // A closed channel means that the child is dying, which its exit reports.
-    this.#process.send(message, () => {});
-  }
-
-  #read(stream: Stream, marker: string): void {
-    const listeners = (): CallListeners | undefined =>
-      this.#call?.ended.has(stream) ? undefined : this.#call?.listeners;
-    const read = createInbandReader(marker, {
-      text: (text) => listeners()?.text?.(stream, text),
-      record: (record) => {
-        if (record[0] !== "end") return listeners()?.record?.(record);
-        this.#call?.ended.add(stream);
-        this.#settleIfComplete();
-      },
-    });
-    this.#process[stream]?.setEncoding("utf8").on("data", read);
-  }
-
-  #receive(message: ToParent): void {
-    const call = this.#call;
-    if (!call) return;
-    if (message.kind === "began") call.listeners.began?.();
-    else if (message.kind === "rendered") call.listeners.rendered?.(message.options);
-    else if (message.kind === "stopping") this.#killIn(call, TIDY_UP_MS);
-    else if (message.kind === "query") void this.#answer(call, message);
-    else if (message.kind === "done") {
-      call.done = message;
-      this.#settleIfComplete();
-      // A task that closed its own stdout sends no end marker.
-      if (this.#call) this.#killIn(call, TIDY_UP_MS);
-    }
-  }
-
-  async #answer(
-    call: Call,
-    { id, name, args }: Extract<ToParent, { kind: "query" }>,
-  ): Promise<void> {
-    try {
-      const query = call.listeners.queries?.[name] as (...args: unknown[]) => Promise<unknown>;
-      this.#send({ kind: "answer", id, value: await query(...args) });
-    } catch (error) {
-      this.#send({ kind: "answer", id, error: briefError(error) });
-    }
-  }
-
-  #settleIfComplete(): void {
-    const call = this.#call;
-    if (!call?.done || call.ended.size < 2) return;
-    if (call.done.mustRecycle || call.stopReason) this.#killGroup();
-    else call.settle(call.done);
-  }
-}
-
-function processDied(how: string): MillraceError {
-  return new MillraceError({
-    code: "task/process-died",
-    message: `The process that ran it ${how}.`,
-    remedy: /SIGKILL|SIGABRT/.test(how)
-      ? "Unless someone killed it, it ran out of memory: work on less data at once, or lower MILLRACE_PARALLELISM."
-      : "Return or throw instead of ending the process, and look in the log for what came last.",
-    retryable: true,
-  });
 }

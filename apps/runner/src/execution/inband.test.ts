@@ -17,7 +17,7 @@ test("text and records come apart the same wherever the chunks break", () => {
       let seen = "";
       const read = createInbandReader(MARKER, {
         text: (each) => (seen += each),
-        record: (each) => (seen += shown(each)),
+        record: (json) => (seen += `<${json}>`),
       });
       let rest = all
         .map((each) => (typeof each === "string" ? each : `${MARKER}${JSON.stringify(each)}\n`))

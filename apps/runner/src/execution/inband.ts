@@ -1,29 +1,34 @@
-import type { Inband } from "../child/messages.ts";
+import { protocolLimits } from "../child/protocol.ts";
 
 export interface InbandSink {
   text(text: string): void;
-  record(record: Inband): void;
+  /** Gets a record's JSON, not yet parsed. */
+  record(json: string): void;
+  /** A record has grown past its limit. Nothing more is read. */
+  overflow(): void;
 }
 
-/** Parts a child's output into its text and our records, wherever the chunks happen to break. */
+/** Splits a child's output into its text and our records, wherever the chunks happen to break. */
 export function createInbandReader(marker: string, sink: InbandSink): (chunk: string) => void {
   let held = "";
-  let recordParts: string[] | undefined;
+  let record: string | undefined;
 
   return (chunk) => {
     let rest = held + chunk;
     held = "";
     while (rest !== "") {
-      const end = rest.indexOf(recordParts ? "\n" : marker);
-      if (recordParts) {
-        recordParts.push(end < 0 ? rest : rest.slice(0, end));
+      const end = rest.indexOf(record === undefined ? marker : "\n");
+      if (record !== undefined) {
+        if (record.length > protocolLimits.recordLength) return;
+        record += end < 0 ? rest : rest.slice(0, end);
+        if (record.length > protocolLimits.recordLength) return sink.overflow();
         if (end < 0) return;
-        sink.record(parseRecord(recordParts.join("")));
-        recordParts = undefined;
+        sink.record(record);
+        record = undefined;
         rest = rest.slice(end + 1);
       } else if (end >= 0) {
         if (end > 0) sink.text(rest.slice(0, end));
-        recordParts = [];
+        record = "";
         rest = rest.slice(end + marker.length);
       } else {
         // The marker's first character occurs in it only once.
@@ -34,16 +39,4 @@ export function createInbandReader(marker: string, sink: InbandSink): (chunk: st
       }
     }
   };
-}
-
-function parseRecord(json: string): Inband {
-  try {
-    return JSON.parse(json) as Inband;
-  } catch {
-    return [
-      "log",
-      "warn",
-      "A long log message was lost, since a subprocess printed in the middle of it.",
-    ];
-  }
 }

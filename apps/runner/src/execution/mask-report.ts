@@ -1,6 +1,11 @@
-import { type AttemptOutcome, decodeValue, type Json, toDisplay } from "@millrace/core/engine";
-import { TryLog } from "./try-log.ts";
-import { trimStack } from "./user-frames.ts";
+import {
+  type AttemptOutcome,
+  decodeValue,
+  type ErrorRecord,
+  type Json,
+  toDisplay,
+} from "@millrace/core/engine";
+import type { TryLog } from "./try-log.ts";
 
 // What is kept of an attempt beside its log, made fit to be stored and shown.
 const MAX_TEXT_LENGTH = 20_000;
@@ -20,24 +25,23 @@ export function maskRendered(options: Json, log: TryLog): Json {
   ) as Json;
 }
 
+export function maskError(error: ErrorRecord, { mask }: TryLog): ErrorRecord {
+  return {
+    ...error,
+    message: cut(mask(error.message)),
+    remedy: cut(mask(error.remedy)),
+    stack: cut(mask(error.stack ?? "")),
+  };
+}
+
 export function maskOutcome(
   outcome: AttemptOutcome,
-  { mask }: TryLog,
+  log: TryLog,
   keepsPreviews: boolean,
 ): AttemptOutcome {
+  const { mask } = log;
   if (outcome.kind === "skipped") return { ...outcome, reason: cut(mask(outcome.reason)) };
-  if (outcome.kind === "failed") {
-    const { error } = outcome;
-    return {
-      ...outcome,
-      error: {
-        ...error,
-        message: cut(mask(error.message)),
-        remedy: cut(mask(error.remedy)),
-        stack: cut(mask(trimStack(error.stack))),
-      },
-    };
-  }
+  if (outcome.kind === "failed") return { ...outcome, error: maskError(outcome.error, log) };
   if (outcome.kind !== "success" || !outcome.tables?.length) return outcome;
   const tables = outcome.tables.map((table) => ({
     ...table,

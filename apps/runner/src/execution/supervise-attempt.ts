@@ -8,8 +8,10 @@ import {
   secretsOfVariable,
   setLongTimeout,
   timedOut,
-  toErrorRecord,
 } from "@millrace/core/engine";
+import { briefError } from "../brief-error.ts";
+import { outcomes } from "../child/messages.ts";
+import { protocolLimits } from "../child/protocol.ts";
 import type { Project } from "../project/project.ts";
 import { runFilesDir } from "../project/run-files.ts";
 import type { Vault } from "../secrets/vault.ts";
@@ -17,10 +19,12 @@ import type { LogLine } from "../store/queries/logs.ts";
 import type { Version } from "../store/queries/versions.ts";
 import type { Store } from "../store/store.ts";
 import type { Attempt, Report } from "./attempt.ts";
-import type { ChildPool } from "./child-pool.ts";
+import { ChildError } from "./child-errors.ts";
+import type { Binding, ChildPool } from "./child-pool.ts";
+import type { Child } from "./child-process.ts";
 import { maskOutcome, maskRendered, maskResult } from "./mask-report.ts";
-import { listenersFor, TryLog } from "./try-log.ts";
-import { blameUnseenFile } from "./unseen-files.ts";
+import { TryLog } from "./try-log.ts";
+import { blameUnseenFile, namesRunFile } from "./unseen-files.ts";
 
 export interface ExecutionTools {
   readonly project: Project;
@@ -37,15 +41,60 @@ export interface SuperviseOptions {
   readonly filesDir?: string;
 }
 
+/** A try that prints fast waits this long after each burst, so that its lines do not pile up in memory. */
+const HOLD_OUTPUT_MS = 50;
+
 /** Runs an attempt in a child to its report, and never rejects. By then none of its code is running. */
 export async function superviseAttempt(
   tools: ExecutionTools,
-  pool: ChildPool,
+  pool: ChildPool<Child>,
   attempt: Attempt,
   options: SuperviseOptions,
 ): Promise<Omit<Report, "log">> {
+  const { store } = tools;
+  try {
+    const version = await store.readThroughStalls(() => store.version(attempt.version));
+    return await pool.use(bindingOf(version), (child) =>
+      runInChild(tools, child, attempt, version, options),
+    );
+  } catch (error) {
+    return { attempt, outcome: { kind: "failed", error: briefError(error) } };
+  }
+}
+
+export function bindingOf({ manifest, bundleHash }: Version): Binding {
+  return { runtime: manifest.runtime, bundleHash };
+}
+
+async function runInChild(
+  tools: ExecutionTools,
+  child: Child,
+  attempt: Attempt,
+  version: Version,
+  options: SuperviseOptions,
+): Promise<Omit<Report, "log">> {
   const { project, store, vault } = tools;
-  const { timeoutMs, run, work } = attempt.request;
+  const { timeoutMs, run, work, taskId } = attempt.request;
+  const { bundle, secrets } = await store.readThroughStalls(async () => ({
+    bundle: await bundleFor(tools, attempt, version.bundleHash, options),
+    secrets: await vault.secrets(),
+  }));
+  const log = new TryLog(secrets, child.secrets, {
+    line: options.onLog,
+    burst: () => child.holdOutput(HOLD_OUTPUT_MS),
+    storedBytes: 0,
+  });
+  log.learn(secretsOfVariable("conf", JSON.stringify(run.conf)));
+
+  const filesDir = options.filesDir ?? runFilesDir(project, { ...run, key: attempt.key.run });
+  const inputs = new Set<string>();
+  const noteInput = (encoded: string | null): void => {
+    if (encoded !== null && namesRunFile(encoded, filesDir)) inputs.add(encoded);
+  };
+  if (work.kind === "try") noteInput(work.item);
+  const queries = observed(options.queriesFor(version), log, noteInput);
+  const isPoke = work.kind === "try" && version.graph.tasks.get(taskId)?.kind === "sensor";
+
   const controller = new AbortController();
   const stop = (): void => controller.abort(options.signal.reason);
   options.signal.addEventListener("abort", stop);
@@ -61,66 +110,55 @@ export async function superviseAttempt(
         timeoutMs + extraMs,
       );
   };
+  timeOutAfter(project.loadTimeoutMs);
 
-  const filesDir = options.filesDir ?? runFilesDir(project, { ...run, key: attempt.key.run });
-  const inputs = work.kind === "try" && work.item !== null ? [work.item] : [];
-  let log: TryLog | undefined;
   let rendered: Json | undefined;
-  let pid: number | undefined;
-  const outcome = await pool
-    .use(async (child) => {
-      pid = child.pid;
-      const { version, bundle, secrets } = await store.readThroughStalls(async () => {
-        const version = await store.version(attempt.version);
-        return {
-          version,
-          bundle: await bundleFor(tools, attempt, version.bundleHash, options),
-          secrets: await vault.secrets(),
-        };
-      });
-      log = new TryLog(secrets, options.onLog);
-      log.learn(secretsOfVariable("conf", JSON.stringify(run.conf)));
-      timeOutAfter(project.loadTimeoutMs);
-      return child.call(
-        "attempt",
-        { bundle, request: { ...attempt.request, run: { ...run, filesDir } } },
-        {
-          ...listenersFor(log),
-          queries: observed(options.queriesFor(version), log, inputs),
-          began: () => timeOutAfter(0),
-          rendered: (shown) => (rendered = shown),
-          signal: controller.signal,
-        },
-      );
-    })
-    .catch((error: unknown): AttemptOutcome => ({ kind: "failed", error: toErrorRecord(error) }));
+  let outcome = await child
+    .call(
+      "attempt",
+      { bundle, request: { ...attempt.request, run: { ...run, filesDir } } },
+      {
+        result: outcomes[isPoke ? "poke" : work.kind],
+        maxMessageBytes: work.kind === "expand" ? protocolLimits.expansionBytes : undefined,
+        log,
+        queries,
+        began: () => timeOutAfter(0),
+        rendered: (shown) => (rendered = shown),
+        signal: controller.signal,
+      },
+    )
+    .catch(
+      (error: unknown): AttemptOutcome => ({
+        kind: "failed",
+        error: error instanceof ChildError ? error.record : briefError(error),
+      }),
+    );
   cancelTimeout();
   options.signal.removeEventListener("abort", stop);
-  if (!log) return { attempt, outcome, pid };
+  log.endAll();
 
-  log.end();
+  if (outcome.kind === "failed")
+    outcome = { ...outcome, error: blameUnseenFile(outcome.error, inputs, filesDir) };
   return {
     attempt,
-    pid,
-    outcome: maskOutcome(
-      outcome.kind === "failed"
-        ? { ...outcome, error: blameUnseenFile(outcome.error, inputs, filesDir) }
-        : outcome,
-      log,
-      project.keepsPreviews,
-    ),
+    pid: child.pid,
+    outcome: maskOutcome(outcome, log, project.keepsPreviews),
     rendered: rendered && maskRendered(rendered, log),
     maskedResult: maskResult(outcome, log),
   };
 }
 
 /** Notes the values that a task reads, and its secrets: one stored a moment ago may not be known yet. */
-function observed(queries: AttemptQueries, log: TryLog, inputs: string[]): AttemptQueries {
+function observed(
+  queries: AttemptQueries,
+  log: TryLog,
+  noteInput: (encoded: string | null) => void,
+): AttemptQueries {
   return {
     ...queries,
     async result(taskId) {
       const result = await queries.result(taskId);
-      for (const encoded of [result.value].flat()) if (encoded !== null) inputs.push(encoded);
+      for (const encoded of [result.value].flat()) noteInput(encoded);
       return result;
     },
     async connection(connId) {

@@ -1,6 +1,5 @@
 import type { LogLevel } from "@millrace/core";
 import {
-  createMasker,
   formatBytes,
   type Json,
   limits,
@@ -9,120 +8,136 @@ import {
 } from "@millrace/core/engine";
 import type { KnownSecrets } from "../secrets/known-secrets.ts";
 import type { LogLine } from "../store/queries/logs.ts";
-import type { CallListeners, Stream } from "./child-process.ts";
+import type { Source } from "./conversation.ts";
+import type { LearntSecrets } from "./learnt-secrets.ts";
 
-/** What a line costs in the store beside its text, so that a flood of empty ones reaches the limit too. */
-const LINE_OVERHEAD = 24;
 const MAX_LINE_LENGTH = 64 * 1024;
 const AT_LIMIT = `This log has reached the log size limit of ${formatBytes(limits.logBytes)}. The task goes on, and its further output is dropped.`;
-const LEVELS = { stdout: "info", stderr: "warn" } as const;
+const BURST_BYTES = 2 * 1024 * 1024;
+
+export interface LogSink {
+  line(line: LogLine): void;
+  /** Called after each few megabytes, so that the writer can be slowed to the pace of the store. */
+  burst(): void;
+  /** What the try's log holds from its earlier pokes. */
+  readonly storedBytes: number;
+}
+
+interface OpenText {
+  level: LogLevel;
+  filters: MaskingStream[];
+  /** The masked start of a line that has not ended. */
+  partial: string;
+}
 
 /** Turns all that one call prints into masked lines, and masks whatever else of it is kept. */
 export class TryLog {
-  readonly #emit: (line: LogLine) => void;
   readonly #known: KnownSecrets;
-  readonly #learnt = new Set<string>();
-  #maskers: Masker[];
-  readonly #streams = new Map<Stream, { filters: MaskingStream[]; partial: string }>();
-  #bytes = 0;
+  readonly #learnt: LearntSecrets;
+  readonly #sink: LogSink | undefined;
+  readonly #open = new Map<Source, OpenText>();
+  #maskers: Masker[] = [];
+  #learntCount = -1;
+  #bytes: number;
 
-  constructor(known: KnownSecrets, emit: (line: LogLine) => void) {
+  constructor(known: KnownSecrets, learnt: LearntSecrets, sink?: LogSink) {
     this.#known = known;
-    this.#emit = emit;
-    this.#maskers = [known.masker];
+    this.#learnt = learnt;
+    this.#sink = sink;
+    this.#bytes = sink?.storedBytes ?? 0;
   }
 
   get hasSecrets(): boolean {
-    return this.#known.all.size + this.#learnt.size > 0;
+    return this.#known.all.size + this.#learnt.count > 0;
   }
 
   /** Masks these too from now on. */
   learn(secrets: readonly string[]): void {
-    const fresh = secrets.filter(
-      (secret) => !this.#known.all.has(secret) && !this.#learnt.has(secret),
-    );
-    if (fresh.length === 0) return;
-    for (const secret of fresh) this.#learnt.add(secret);
-    for (const stream of this.#streams.keys()) this.#flushFilters(stream);
-    this.#maskers = [createMasker(this.#learnt), this.#known.masker];
-    for (const state of this.#streams.values())
-      state.filters = this.#maskers.map((masker) => masker.stream());
+    for (const secret of secrets) if (!this.#known.all.has(secret)) this.#learnt.add(secret);
   }
 
   readonly mask = (text: string): string =>
-    this.#maskers.reduce((masked, masker) => masker.mask(masked), text);
+    this.#currentMaskers().reduce((masked, masker) => masker.mask(masked), text);
 
   maskJson(json: Json): Json {
-    return this.#maskers.reduce((masked, masker) => masker.maskJson(masked), json);
+    return this.#currentMaskers().reduce((masked, masker) => masker.maskJson(masked), json);
   }
 
-  message(level: LogLevel, text: string): void {
-    if (this.#bytes <= limits.logBytes)
-      for (const line of this.mask(text).split("\n")) this.#add(level, line);
-  }
-
-  output(stream: Stream, chunk: string): void {
+  /** Takes the next piece of a source's text. A secret may straddle any two pieces. */
+  write(source: Source, level: LogLevel, text: string): void {
     if (this.#bytes > limits.logBytes) return;
-    const state = this.#streams.get(stream) ?? {
-      filters: this.#maskers.map((masker) => masker.stream()),
-      partial: "",
-    };
-    this.#streams.set(stream, state);
-    this.#addMasked(
-      stream,
-      state.filters.reduce((text, filter) => filter.write(text), chunk),
-    );
+    const maskers = this.#currentMaskers();
+    const open = this.#open.get(source) ?? { level, filters: streamsOf(maskers), partial: "" };
+    this.#open.set(source, open);
+    this.#addMasked(open, pass(open.filters, text));
   }
 
-  end(): void {
-    for (const [stream, state] of this.#streams) {
-      this.#flushFilters(stream);
-      if (state.partial !== "") this.#add(LEVELS[stream], state.partial);
+  /** Ends a source's text. A message makes a line even if it is empty. */
+  end(source: Source): void {
+    this.#currentMaskers();
+    const open = this.#open.get(source);
+    if (!open) return;
+    this.#open.delete(source);
+    this.#addMasked(open, drain(open.filters));
+    if (open.partial !== "" || source === "message") this.#add(open.level, open.partial);
+  }
+
+  endAll(): void {
+    for (const source of this.#open.keys()) this.end(source);
+  }
+
+  #currentMaskers(): Masker[] {
+    if (this.#learntCount === this.#learnt.count) return this.#maskers;
+    this.#learntCount = this.#learnt.count;
+    this.#maskers = [...this.#learnt.maskers(), this.#known.masker];
+    for (const open of this.#open.values()) {
+      // What the old filters held back may be the start of a secret, so the new ones see it first.
+      const held = drain(open.filters);
+      open.filters = streamsOf(this.#maskers);
+      this.#addMasked(open, pass(open.filters, held));
     }
-    this.#streams.clear();
+    return this.#maskers;
   }
 
-  #flushFilters(stream: Stream): void {
-    const filters = this.#streams.get(stream)?.filters ?? [];
-    this.#addMasked(
-      stream,
-      filters.reduce((text, filter) => filter.write(text) + filter.end(), ""),
-    );
-  }
-
-  #addMasked(stream: Stream, text: string): void {
-    const state = this.#streams.get(stream);
-    if (!state) return;
-    const lines = (state.partial + text).split("\n");
-    state.partial = lines.at(-1) as string;
-    if (state.partial.length < MAX_LINE_LENGTH) lines.pop();
-    else state.partial = "";
-    for (const line of lines) this.#add(LEVELS[stream], line);
-  }
-
-  #add(level: LogLevel, line: string): void {
-    const text = line.endsWith("\r") ? line.slice(0, -1) : line;
-    for (
-      let from = 0;
-      this.#bytes <= limits.logBytes && (from === 0 || from < text.length);
-      from += MAX_LINE_LENGTH
-    ) {
-      const part = text.slice(from, from + MAX_LINE_LENGTH);
-      this.#bytes += Buffer.byteLength(part) + LINE_OVERHEAD;
-      this.#emit(
-        this.#bytes <= limits.logBytes ? [Date.now(), level, part] : [Date.now(), "warn", AT_LIMIT],
-      );
+  /** Lines are cut only after masking, since a secret that was cut can no longer be found. */
+  #addMasked(open: OpenText, text: string): void {
+    const lines = (open.partial + text).split("\n");
+    for (const [index, line] of lines.entries()) {
+      let rest = line;
+      while (rest.length > MAX_LINE_LENGTH) {
+        const cut = MAX_LINE_LENGTH - (isLowSurrogate(rest.charCodeAt(MAX_LINE_LENGTH)) ? 1 : 0);
+        this.#add(open.level, rest.slice(0, cut));
+        rest = rest.slice(cut);
+      }
+      if (index < lines.length - 1) this.#add(open.level, rest);
+      else open.partial = rest;
     }
+  }
+
+  #add(level: LogLevel, text: string): void {
+    const before = this.#bytes;
+    if (before > limits.logBytes) return;
+    const line: LogLine = [Date.now(), level, text.endsWith("\r") ? text.slice(0, -1) : text];
+    // The store keeps a line as JSON in a list, where a NUL takes six bytes and an empty line some twenty.
+    this.#bytes += Buffer.byteLength(JSON.stringify(line)) + 1;
+    this.#sink?.line(this.#bytes <= limits.logBytes ? line : [Date.now(), "warn", AT_LIMIT]);
+    if (Math.floor(this.#bytes / BURST_BYTES) > Math.floor(before / BURST_BYTES))
+      this.#sink?.burst();
   }
 }
 
-/** The listeners that feed a call's output into the log. */
-export function listenersFor(log: TryLog): Pick<CallListeners, "text" | "record"> {
-  return {
-    text: (stream, text) => log.output(stream, text),
-    record(record) {
-      if (record[0] === "log") log.message(record[1], record[2]);
-      else if (record[0] === "mask") log.learn([String(record[1])]);
-    },
-  };
+function streamsOf(maskers: readonly Masker[]): MaskingStream[] {
+  return maskers.map((masker) => masker.stream());
+}
+
+function pass(filters: readonly MaskingStream[], text: string): string {
+  return filters.reduce((passed, filter) => filter.write(passed), text);
+}
+
+function drain(filters: readonly MaskingStream[]): string {
+  return filters.reduce((passed, filter) => filter.write(passed) + filter.end(), "");
+}
+
+function isLowSurrogate(code: number): boolean {
+  return code >= 0xdc00 && code <= 0xdfff;
 }

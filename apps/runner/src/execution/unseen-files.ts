@@ -1,6 +1,15 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import type { ErrorRecord } from "@millrace/core/engine";
+import { type ErrorRecord, parseJson } from "@millrace/core/engine";
+
+function partOf(runFolder: string): string {
+  return `/${basename(runFolder)}/`;
+}
+
+/** Only such inputs need to be kept for `blameUnseenFile`. */
+export function namesRunFile(encoded: string, runFolder: string): boolean {
+  return encoded.includes(partOf(runFolder));
+}
 
 /**
  * Adds to a task's error when one of its inputs names a file of this run that is not on this machine.
@@ -8,13 +17,11 @@ import type { ErrorRecord } from "@millrace/core/engine";
  */
 export function blameUnseenFile(
   error: ErrorRecord,
-  encodedInputs: readonly string[],
+  encodedInputs: Iterable<string>,
   runFolder: string,
 ): ErrorRecord {
-  const part = `/${basename(runFolder)}/`;
-  const texts = encodedInputs
-    .filter((encoded) => encoded.includes(part))
-    .flatMap((encoded) => [JSON.parse(encoded) as unknown].flat());
+  const part = partOf(runFolder);
+  const texts = [...encodedInputs].flatMap((encoded) => [parseJson(encoded)].flat());
   const unseen = texts.find(
     (text): text is string =>
       typeof text === "string" && text.startsWith("/") && text.includes(part) && !existsSync(text),

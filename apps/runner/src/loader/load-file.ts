@@ -2,8 +2,9 @@ import { relative } from "node:path";
 import { formatDuration, refusal } from "@millrace/core";
 import { type ErrorRecord, toErrorRecord } from "@millrace/core/engine";
 import type { Inspection } from "../child/inspect.ts";
+import { userLocation } from "../child/user-frames.ts";
 import type { CallChild } from "../execution/child-calls.ts";
-import { userLocation } from "../execution/user-frames.ts";
+import { describeExit, ProcessDied } from "../execution/child-errors.ts";
 import { type Project, sqlFolders } from "../project/project.ts";
 import type { Vault } from "../secrets/vault.ts";
 import type { LoadedFile, LoadError } from "../store/queries/dag-files.ts";
@@ -36,7 +37,10 @@ export async function loadFile(
   const found = await callChild("inspect", input, { afterMs: loadTimeoutMs, error: timeout }).catch(
     (error: unknown): Inspection => {
       if (toErrorRecord(error).code === "runner/stopping") throw error;
-      return { stamps: {}, error: toErrorRecord(error) };
+      return {
+        stamps: {},
+        error: toErrorRecord(error instanceof ProcessDied ? loadExited(error) : error),
+      };
     },
   );
 
@@ -120,19 +124,19 @@ function lineOfUnexportedDag(source: string): number | undefined {
   );
 }
 
+function loadExited({ exit }: ProcessDied): Error {
+  return refusal(
+    "dag/load-exited",
+    `The process that loaded the file ${describeExit(exit)}.`,
+    "Remove process.exit and heavy work from the file's top level: it should only declare DAGs.",
+  );
+}
+
 function inLoadersWords({
   code,
   message,
   remedy,
 }: ErrorRecord): Pick<LoadError, "code" | "message" | "remedy"> {
-  if (code === "task/process-died") {
-    return {
-      code: "dag/load-exited",
-      message: message.replace("that ran it", "that loaded the file"),
-      remedy:
-        "Remove process.exit and heavy work from the file's top level: it should only declare DAGs.",
-    };
-  }
   if (code === "task/threw" || code === "task/uncaught") {
     return {
       code: "dag/load-threw",

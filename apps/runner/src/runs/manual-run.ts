@@ -6,7 +6,7 @@ import { getRun } from "../store/queries/runs.ts";
 import type { Version } from "../store/queries/versions.ts";
 import type { RunRow } from "../store/schema/tables.ts";
 import type { Store, WriteOptions } from "../store/store.ts";
-import { serialiseConf } from "./conf.ts";
+import { serialiseConf } from "../conf.ts";
 import { requireLoadedDag } from "./lookup.ts";
 import { adoptVersion, queueRun, startRun } from "./start-run.ts";
 

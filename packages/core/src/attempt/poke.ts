@@ -26,7 +26,10 @@ export async function pokeOnce(
   const poke = await sensor.poke(options, ctx);
   const { done, pokeAt, notBefore }: { done?: unknown; pokeAt?: Date; notBefore?: Date } =
     Object(poke);
-  if (typeof done !== "boolean" || Number.isNaN(Number(pokeAt ?? 0) + Number(notBefore ?? 0))) {
+  if (
+    typeof done !== "boolean" ||
+    [pokeAt, notBefore].some((at) => Number.isNaN(Number(at ?? 0)))
+  ) {
     throw refusal(
       "sensor/invalid-poke",
       `A poke of the sensor ${sensor.name} did not say whether it is done, or gave an invalid date.`,
@@ -40,7 +43,12 @@ export async function pokeOnce(
   if (leftMs > 0) {
     const wantedMs = pokeAt ? Number(pokeAt) - now : everyMs;
     const pauseMs = notBefore ? Number(notBefore) - now : 0;
-    return { delayMs: Math.max(SHORTEST_PAUSE_MS, Math.min(Math.max(wantedMs, pauseMs), leftMs)) };
+    return {
+      delayMs: Math.max(
+        SHORTEST_PAUSE_MS,
+        Math.ceil(Math.min(Math.max(wantedMs, pauseMs), leftMs)),
+      ),
+    };
   }
 
   const message = `The sensor ${sensor.name} gave up after ${formatDuration(patienceMs)}.`;

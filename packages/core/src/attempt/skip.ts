@@ -7,5 +7,10 @@ export function skip(reason: string): never {
 }
 
 export function skipReasonOf(thrown: unknown): string | undefined {
-  return skipField.read(thrown);
+  try {
+    return skipField.read(thrown);
+  } catch {
+    // A proxy can refuse to be read.
+    return undefined;
+  }
 }

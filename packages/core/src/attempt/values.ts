@@ -18,9 +18,26 @@ export function encodeValue(value: unknown, subject: string): string {
   );
 }
 
+/** Equal Buffers share their text, so a small encoding can stand for far more memory. */
+const MAX_DECODED_LENGTH = 8 * limits.resultBytes;
+/** The time to read or print a BigInt grows faster than its length. */
+const BIG_INTEGER = /^-?\d{1,100000}$/;
+
+/** Throws for text that is no encoded value. Its time and memory are bounded, whoever wrote the text. */
 export function decodeValue(encoded: string): unknown {
+  let lengthLeft = MAX_DECODED_LENGTH;
+  const counted = (text: unknown): string => {
+    if (typeof text !== "string") throw new Error("Bytes and big integers are written as text");
+    lengthLeft -= text.length;
+    if (lengthLeft >= 0) return text;
+    throw new Error(`Its bytes take more than ${formatBytes(MAX_DECODED_LENGTH)}`);
+  };
   return parse(encoded, {
-    Buffer: (base64: string) => Buffer.from(base64, "base64"),
+    Buffer: (base64: unknown) => Buffer.from(counted(base64), "base64"),
+    BigInt(digits: unknown) {
+      if (BIG_INTEGER.test(counted(digits))) return BigInt(digits as string);
+      throw new Error("A big integer has at most 100,000 digits");
+    },
     View: (copy: unknown) => copy,
   });
 }

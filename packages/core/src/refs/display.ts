@@ -8,6 +8,8 @@ export const displayField = hiddenField<(ctx: TaskContext) => unknown>("display"
 
 const MAX_DEPTH = 32;
 const MAX_NODES = 100_000;
+/** A value can hold one long text many times over, at no cost until it is shown. */
+const MAX_LENGTH = 16 * 1024 * 1024;
 
 /**
  * A value as JSON for people to read: dates in ISO form, big integers as text, maps as pairs.
@@ -15,17 +17,23 @@ const MAX_NODES = 100_000;
  */
 export function toDisplay(root: unknown, maxItems = Infinity): Json {
   let nodesLeft = MAX_NODES;
+  let lengthLeft = MAX_LENGTH;
   const ancestors = new Set<unknown>();
+  const whole = (text: string): string => {
+    lengthLeft -= text.length;
+    return lengthLeft < 0 ? "[…]" : text;
+  };
 
   const show = (value: unknown): Json => {
     nodesLeft--;
     if (value === undefined || value === null) return null;
-    if (typeof value === "string" || typeof value === "boolean") return value;
+    if (typeof value === "boolean") return value;
+    if (typeof value === "string") return whole(value);
     if (typeof value === "number") return Number.isFinite(value) ? value : String(value);
-    if (typeof value === "bigint") return value.toString();
+    if (typeof value === "bigint") return lengthLeft < 0 ? "[…]" : whole(value.toString());
     if (typeof value !== "object") return `[${typeof value}]`;
     if (value instanceof Date) return value.toJSON();
-    if (value instanceof URL) return value.href;
+    if (value instanceof URL) return whole(value.href);
     if (ArrayBuffer.isView(value)) return `[${value.byteLength} bytes]`;
     if (ancestors.has(value)) return "[circular]";
     if (ancestors.size === MAX_DEPTH || nodesLeft < 0) return "[…]";
@@ -37,7 +45,9 @@ export function toDisplay(root: unknown, maxItems = Infinity): Json {
 
   const showMembers = (value: object): Json => {
     if (isPlainObject(value)) {
-      return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, show(field)]));
+      return Object.fromEntries(
+        Object.entries(value).map(([key, field]) => [whole(key), show(field)]),
+      );
     }
     if (!(Array.isArray(value) || value instanceof Map || value instanceof Set)) {
       return `[${value.constructor?.name ?? "object"}]`;

@@ -7,13 +7,13 @@ export type Duration = `${number}${"ms" | "s" | "m" | "h" | "d"}`;
 
 const UNIT_MS = { d: DAY_MS, h: HOUR_MS, m: MINUTE_MS, s: 1000, ms: 1 } as const;
 type Unit = keyof typeof UNIT_MS;
-const MAX_MS = 36_500 * UNIT_MS.d;
+export const MAX_DURATION_MS = 36_500 * UNIT_MS.d;
 
 /** Milliseconds. `setting` names the value in the error. */
 export function parseDuration(text: Duration, setting: string): number {
   const match = typeof text === "string" ? /^(\d+\.?\d*|\.\d+)(ms|s|m|h|d)$/.exec(text) : null;
   const ms = match && Math.round(Number(match[1]) * UNIT_MS[match[2] as Unit]);
-  if (ms === null || ms > MAX_MS) {
+  if (ms === null || ms > MAX_DURATION_MS) {
     throw refusal(
       "duration/invalid",
       `${setting} is ${inspect(text)}, which is not a duration of at most 100 years.`,

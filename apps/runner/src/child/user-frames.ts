@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { type StackFrame, stackFrames } from "@millrace/core/engine";
+import { type ErrorRecord, type StackFrame, stackFrames } from "@millrace/core/engine";
 
 const OURS = /\/(@millrace|packages|apps)\/[\w-]+\/dist\/|\/\.millrace\//;
 
@@ -14,20 +14,24 @@ export function userLocation(home: string, stack: string | undefined): string | 
 }
 
 /**
- * A trace without Node's frames and Millrace's own. Where no frame of the user's is left, as when
- * an operator failed, it ends with the place that declared the task.
+ * Drops Node's frames and Millrace's own from the error's trace. Where no frame of the user's is left,
+ * as when an operator failed, the trace ends with the place that `declared` points to.
  */
-export function trimStack(stack = ""): string {
-  const [thrown = "", declared] = stack.split(/^Declared:$/m);
-  const kept = thrown
+export function withUserFrames(
+  error: ErrorRecord,
+  declared?: { readonly stack?: string },
+): ErrorRecord {
+  const { stack = "" } = error;
+  const kept = stack
     .split("\n")
     .filter(
       (line) =>
         line !== "" &&
         (!/^\s+at /.test(line) || stackFrames(line).some(({ file }) => !OURS.test(file))),
     );
-  const site = stackFrames(thrown).some(isUsers) ? undefined : stackFrames(declared).find(isUsers);
-  return [...kept, ...(site ? [`    at the task declared in ${site.file}:${site.line}`] : [])].join(
-    "\n",
-  );
+  const site = stackFrames(stack).some(isUsers)
+    ? undefined
+    : stackFrames(declared?.stack).find(isUsers);
+  if (site) kept.push(`    at the task declared in ${site.file}:${site.line}`);
+  return { ...error, stack: kept.join("\n") };
 }

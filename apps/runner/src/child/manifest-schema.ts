@@ -1,0 +1,114 @@
+// A manifest comes from a child, so the scheduler relies on nothing in it that is not checked here.
+import {
+  type DagManifest,
+  ID_RULE,
+  isId,
+  limits,
+  MANIFEST_FORMAT,
+  parseTimetable,
+  runCallbackNames,
+  taskCallbackNames,
+  type TaskManifest,
+  type Timetable,
+  toErrorRecord,
+  triggerRules,
+} from "@millrace/core/engine";
+import * as v from "valibot";
+import { columnText, durationMs, instant, integer, json, recordOf } from "./fields.ts";
+
+const MAX_COUNT = 1_000_000;
+
+const id = v.custom<string>(isId, `Use ${ID_RULE}`);
+const texts = v.array(columnText);
+const limit = integer(1, MAX_COUNT);
+
+/** Reports the problem that `find` returns or throws. */
+function checkedBy<T>(find: (value: T) => string | undefined): v.RawCheckAction<T> {
+  return v.rawCheck<T>(({ dataset, addIssue }) => {
+    try {
+      const message = dataset.typed && !dataset.issues && find(dataset.value);
+      if (message) addIssue({ message });
+    } catch (error) {
+      addIssue({ message: toErrorRecord(error).message });
+    }
+  });
+}
+
+const timetable = v.pipe(
+  v.strictObject({
+    schedule: v.variant("kind", [
+      v.strictObject({ kind: v.literal("none") }),
+      v.strictObject({ kind: v.literal("once") }),
+      v.strictObject({ kind: v.literal("cron"), expression: columnText }),
+      v.strictObject({ kind: v.literal("every"), ms: v.pipe(durationMs, v.minValue(1000)) }),
+      v.strictObject({ kind: v.literal("assets"), uris: v.pipe(texts, v.nonEmpty()) }),
+    ]),
+    timezone: columnText,
+    startDate: v.nullable(instant),
+    endDate: v.nullable(instant),
+    catchup: v.boolean(),
+  }) as v.GenericSchema<unknown, Timetable>,
+  checkedBy<Timetable>(({ schedule, timezone, startDate, catchup }) => {
+    parseTimetable({ schedule: schedule.kind === "cron" ? schedule.expression : null, timezone });
+    return catchup && startDate === null ? "catchup needs a startDate" : undefined;
+  }),
+);
+
+const task: v.GenericSchema<unknown, TaskManifest> = v.strictObject({
+  id,
+  kind: v.picklist(["task", "branch", "operator", "sensor"]),
+  operator: columnText,
+  group: v.nullable(columnText),
+  mapped: v.boolean(),
+  upstream: v.array(v.string()),
+  gates: v.array(v.strictObject({ branch: v.string(), label: v.string() })),
+  triggerRule: v.picklist(triggerRules),
+  owner: columnText,
+  retries: integer(0, MAX_COUNT),
+  retryDelayMs: durationMs,
+  backoff: v.nullable(
+    v.strictObject({
+      factor: v.pipe(v.number(), v.minValue(1), v.maxValue(100)),
+      maxDelayMs: durationMs,
+    }),
+  ),
+  timeoutMs: v.nullable(durationMs),
+  pool: id,
+  queue: id,
+  priority: integer(-MAX_COUNT, MAX_COUNT),
+  concurrency: v.nullable(limit),
+  outlets: texts,
+  callbacks: v.array(v.picklist(taskCallbackNames)),
+});
+
+function flawInGraph(tasks: TaskManifest[]): string | undefined {
+  const earlier = new Set<string>();
+  for (const { id, upstream, gates } of tasks) {
+    if (earlier.has(id)) return `The task "${id}" is listed twice`;
+    if (![...upstream, ...gates.map(({ branch }) => branch)].every((other) => earlier.has(other)))
+      return `The task "${id}" waits for a task that is not listed before it`;
+    earlier.add(id);
+  }
+  return undefined;
+}
+
+export const dagManifest: v.GenericSchema<unknown, DagManifest> = v.strictObject({
+  format: v.literal(MANIFEST_FORMAT),
+  runtime: id,
+  id,
+  description: v.nullable(columnText),
+  timetable,
+  maxActiveRuns: limit,
+  maxActiveTasks: v.nullable(limit),
+  whenBusy: v.picklist(["queue", "skip"]),
+  pausedOnCreation: v.boolean(),
+  tags: texts,
+  owners: texts,
+  deadlineMs: v.nullable(durationMs),
+  callbacks: v.array(v.picklist(runCallbackNames)),
+  params: v.nullable(v.strictObject({ jsonSchema: v.nullable(recordOf(json)), defaults: json })),
+  tasks: v.pipe(v.array(task), v.maxLength(limits.tasksPerDag), checkedBy(flawInGraph)),
+  sqlFiles: recordOf(v.string()),
+  variables: v.array(v.string()),
+  connections: v.array(v.string()),
+});

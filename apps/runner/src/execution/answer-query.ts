@@ -1,0 +1,39 @@
+import { refusal } from "@millrace/core";
+import type { AttemptQueries } from "@millrace/core/engine";
+import { parseWith } from "../child/fields.ts";
+import { type QueryArguments, queryArguments, type QueryName } from "../child/messages.ts";
+
+const answerers: {
+  readonly [Name in QueryName]: (
+    queries: AttemptQueries,
+    args: QueryArguments<Name>,
+  ) => Promise<unknown>;
+} = {
+  result: (queries, { taskId }) => queries.result(taskId),
+  variable: (queries, { name }) => queries.variable(name),
+  connection: (queries, { connId }) => queries.connection(connId),
+  sqlFile: (queries, { path }) => queries.sqlFile(path),
+  fixParams: (queries, { params }) => queries.fixParams(params),
+  triggerDag: (queries, { date, ...request }) =>
+    queries.triggerDag({ ...request, date: date === undefined ? undefined : new Date(date) }),
+  dagState: (queries, request) =>
+    queries.dagState("runId" in request ? request : { ...request, date: new Date(request.date) }),
+};
+
+/** Parses a child's query and answers it. A bad one is refused, and the task may catch that. */
+export async function answerQuery(
+  queries: AttemptQueries | undefined,
+  name: string,
+  given: unknown,
+): Promise<unknown> {
+  const refuse = (problem: string): Error =>
+    refusal(
+      "task/invalid-query",
+      `The task's request for "${name}" is not valid. ${problem}.`,
+      "Give ids and names as text, and dates as valid dates.",
+    );
+  if (!queries) throw refuse("Only a task or a callback may ask");
+  if (!Object.hasOwn(answerers, name)) throw refuse("There is no such query");
+  const args = parseWith(queryArguments[name as QueryName], given, refuse);
+  return (await answerers[name as QueryName](queries, args as never)) ?? null;
+}

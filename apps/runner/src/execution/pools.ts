@@ -1,0 +1,39 @@
+import { totalmem } from "node:os";
+import type { Project } from "../project/project.ts";
+import { runtimeNamed } from "../project/runtimes.ts";
+import { ChildPool } from "./child-pool.ts";
+import { Child } from "./child-process.ts";
+import type { Guardian } from "./guardian.ts";
+
+/** Callbacks have children of their own, so that an alert goes out however busy the tasks are. */
+export type Pools = Record<"tasks" | "callbacks" | "childCalls", ChildPool<Child>>;
+
+export function createPools(project: Project, guardian: Guardian): Pools {
+  const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
+  const spawner = (isLeased: boolean) => (runtime: string) =>
+    new Child(project, runtimeNamed(project, runtime), guardian, isLeased);
+  const few = { count: 16, bytes: memory / 32 };
+  return {
+    tasks: new ChildPool({
+      size: project.parallelism,
+      keepsSpare: true,
+      idleMs: 60_000,
+      maxIdle: { count: Math.max(128, project.parallelism), bytes: memory / 4 },
+      spawn: spawner(true),
+    }),
+    callbacks: new ChildPool({
+      size: 4,
+      keepsSpare: false,
+      idleMs: 60_000,
+      maxIdle: few,
+      spawn: spawner(true),
+    }),
+    childCalls: new ChildPool({
+      size: 16,
+      keepsSpare: false,
+      idleMs: 4000,
+      maxIdle: few,
+      spawn: spawner(false),
+    }),
+  };
+}
