@@ -56,6 +56,8 @@ export type { OutputTarget } from "./operators/output-reader.ts";
 export { type ProcessOptions, type ProcessResult, runProcess } from "./operators/run-process.ts";
 export { jinja } from "./template/jinja.ts";
 export { type Shell, sh } from "./template/shell/sh.ts";
+export type { SqlDialect, SqlPattern, SqlToken } from "./template/sql/dialect.ts";
+export { sqlDialects } from "./template/sql/dialects.ts";
 export { bindSql, type Sql } from "./template/sql/fragment.ts";
 export { type SqlValue, sql } from "./template/sql/sql.ts";
 export type { BoundStatement } from "./template/sql/statements.ts";

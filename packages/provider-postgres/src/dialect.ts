@@ -1,4 +1,10 @@
-import { type ParsedColumnType, refusal } from "@millrace/core";
+import {
+  type BoundStatement,
+  type ParsedColumnType,
+  refusal,
+  type SqlDialect,
+  sqlDialects,
+} from "@millrace/core";
 
 /** What tells one server that speaks Postgres's protocol from another. */
 export interface Dialect {
@@ -9,8 +15,7 @@ export interface Dialect {
   readonly defaultPort: number;
   /** Run on each new connection. */
   readonly setUp: readonly string[];
-  readonly maxBinds: number;
-  readonly maxNameBytes: number;
+  readonly sql: Required<SqlDialect>;
   /** What the n of varchar(n) counts. */
   readonly lengthUnit: "characters" | "bytes";
   /** The longest text that any column holds. */
@@ -19,7 +24,7 @@ export interface Dialect {
   foldName(this: void, name: string): string;
   textType(length: number | undefined): string;
   /** Throws for a user's statement that would misbehave on this server. */
-  checkStatement?(statement: Statement, inTransaction: boolean): void;
+  checkStatement?(statement: BoundStatement, inTransaction: boolean): void;
   /** Whether the server keeps a primary key true. If not, we declare none. */
   readonly enforcesKeys: boolean;
   /** The statement that starts a load's own transaction. */
@@ -38,17 +43,17 @@ export interface Statement {
 export function quoteName(...parts: readonly (string | undefined)[]): string {
   return parts
     .filter((part) => part !== undefined)
-    .map((part) => `"${part.replaceAll('"', '""')}"`)
+    .map(sqlDialects.postgres.quoteName)
     .join(".");
 }
 
 /** The server would cut a long name short, which can make two names one. */
 export function storedName(name: string, dialect: Dialect): string {
-  if (name === "" || name.includes("\0") || Buffer.byteLength(name) > dialect.maxNameBytes) {
+  if (name === "" || name.includes("\0") || Buffer.byteLength(name) > dialect.sql.maxNameBytes) {
     throw refusal(
       "load/bad-name",
       `${JSON.stringify(name)} cannot name a schema, table or column in ${dialect.title}.`,
-      `Use a name of 1 to ${dialect.maxNameBytes} bytes, without a NUL character.`,
+      `Use a name of 1 to ${dialect.sql.maxNameBytes} bytes, without a NUL character.`,
     );
   }
   return dialect.foldName(name);

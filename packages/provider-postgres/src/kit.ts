@@ -10,5 +10,5 @@ export { type LoadJob, runLoad } from "./load/load.ts";
 export { columnDefinitions, columnList, type LoadPlan } from "./load/plan.ts";
 export { stagingName, upsertFrom } from "./load/upsert.ts";
 export { queriesOn } from "./queries/queries.ts";
-export { bindOne, leadingWords } from "./queries/statements.ts";
+export { bindOne } from "./queries/statements.ts";
 export { csvLine } from "./values/encode.ts";

@@ -4,6 +4,7 @@ import {
   type HookType,
   type Load,
   type Operator,
+  sqlDialects,
   type Table,
 } from "@millrace/core";
 import type { Sessions } from "./connection/sessions.ts";
@@ -37,8 +38,7 @@ const POSTGRES: Dialect = {
     `select set_config(name, '2000', false) from pg_catalog.pg_settings
       where name = 'client_connection_check_interval' and setting = '0' and version() ~* 'linux'`,
   ],
-  maxBinds: 65_535,
-  maxNameBytes: 63,
+  sql: sqlDialects.postgres,
   lengthUnit: "characters",
   maxLength: Infinity,
   foldName: (name) => name,

@@ -1,12 +1,12 @@
-import { refusal } from "@millrace/core";
-import { kit } from "@millrace/provider-postgres";
+import { type BoundStatement, refusal, sqlDialects } from "@millrace/core";
+import type { kit } from "@millrace/provider-postgres";
 
 const MAX_VARCHAR_BYTES = 65_535;
 const MAX_STATEMENT_BYTES = 16_000_000;
 
-function checkStatement(statement: kit.Statement, inTransaction: boolean): void {
-  const { text, values = [] } = statement;
-  if (inTransaction && /^truncate\b/.test(kit.leadingWords(statement))) {
+function checkStatement(statement: BoundStatement, inTransaction: boolean): void {
+  const { text, values, leadingWords } = statement;
+  if (inTransaction && /^truncate\b/.test(leadingWords)) {
     throw refusal(
       "redshift/truncate-commits",
       "TRUNCATE commits on Redshift, so a later failure would leave the table empty.",
@@ -39,8 +39,7 @@ export const REDSHIFT: kit.Dialect = {
   connectionTypes: ["postgres", "postgresql"],
   defaultPort: 5439,
   setUp: [],
-  maxBinds: 32_767,
-  maxNameBytes: 127,
+  sql: { ...sqlDialects.redshift, maxValues: 32_767 },
   lengthUnit: "bytes",
   maxLength: MAX_VARCHAR_BYTES,
   foldName: (name) => name.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()),
@@ -54,7 +53,7 @@ export const REDSHIFT: kit.Dialect = {
   lockTable: (table) => `lock ${table}`,
 };
 
-/** For COPY and UNLOAD, which take no parameters. A backslash escapes in every Redshift literal. */
+/** For COPY and UNLOAD, which take no parameters. */
 export function literal(text: string): string {
   if (text.includes("\0")) {
     throw refusal(
@@ -63,5 +62,5 @@ export function literal(text: string): string {
       "Remove the character.",
     );
   }
-  return `'${text.replace(/['\\]/g, "$&$&")}'`;
+  return REDSHIFT.sql.quoteText(text);
 }

@@ -22,7 +22,7 @@ export async function insertRows(
     for (const row of rows) {
       const bytes = row.reduce((sum, text) => sum + Buffer.byteLength(text ?? ""), 0);
       const isFull =
-        (pending.length + 1) * row.length > REDSHIFT.maxBinds ||
+        (pending.length + 1) * row.length > REDSHIFT.sql.maxValues ||
         pendingBytes + bytes > MAX_INSERT_BYTES;
       if (isFull && pending.length > 0) {
         await session.run(insertOf(table, pending));

@@ -1,4 +1,5 @@
 import {
+  type BoundStatement,
   type Columns,
   MillraceError,
   parseColumnType,
@@ -9,7 +10,6 @@ import {
 } from "@millrace/core";
 import type { Result, Session } from "../connection/session.ts";
 import type { Sessions } from "../connection/sessions.ts";
-import type { Statement } from "../dialect.ts";
 import { rowsOf, textRowsOf } from "../values/decode.ts";
 import { csvLine } from "../values/encode.ts";
 import { asOneTransaction, bind, bindOne } from "./statements.ts";
@@ -39,7 +39,7 @@ export interface Queries {
 const NO_RESULT: Result = { command: "", rowCount: 0, fields: [], rows: [] };
 
 /** The last statement's result, with the row counts of all. */
-async function runEach(session: Session, statements: readonly Statement[]): Promise<Result> {
+async function runEach(session: Session, statements: readonly BoundStatement[]): Promise<Result> {
   let total = NO_RESULT;
   for (const [index, statement] of statements.entries()) {
     const result = await session.run(statement).catch((error: MillraceError) => {
@@ -53,7 +53,7 @@ async function runEach(session: Session, statements: readonly Statement[]): Prom
   return total;
 }
 
-async function runAsOne(session: Session, statements: readonly Statement[]): Promise<Result> {
+async function runAsOne(session: Session, statements: readonly BoundStatement[]): Promise<Result> {
   const { begin, body } = asOneTransaction(statements, session.inTransaction);
   // A lone statement is atomic anyway, and may be one that no transaction can hold.
   const needsTransaction = session.inTransaction || statements.length > 1;
@@ -63,7 +63,10 @@ async function runAsOne(session: Session, statements: readonly Statement[]): Pro
     : runEach(session, body);
 }
 
-async function runAutocommit(session: Session, statements: readonly Statement[]): Promise<Result> {
+async function runAutocommit(
+  session: Session,
+  statements: readonly BoundStatement[],
+): Promise<Result> {
   if (session.inTransaction) {
     throw refusal(
       "sql/autocommit-in-transaction",

@@ -1,21 +1,10 @@
 import { type BoundStatement, bindSql, refusal, type Sql } from "@millrace/core";
 import type { Sessions } from "../connection/sessions.ts";
-import type { Statement } from "../dialect.ts";
 import { parameterOf } from "../values/encode.ts";
 
 export async function bind(statements: Sql, { ctx, dialect }: Sessions): Promise<BoundStatement[]> {
-  const bound = await bindSql(statements, ctx, { dialect: dialect.name });
-  return bound.map((statement) => {
-    const { values } = statement;
-    if (values.length > dialect.maxBinds) {
-      throw refusal(
-        "sql/too-many-values",
-        `A statement has ${values.length} values, and ${dialect.title} takes at most ${dialect.maxBinds}.`,
-        "Put many rows into a table with `load`, which has no such limit.",
-      );
-    }
-    return { ...statement, values: values.map(parameterOf) };
-  });
+  const bound = await bindSql(statements, ctx, { dialect: dialect.sql });
+  return bound.map((statement) => ({ ...statement, values: statement.values.map(parameterOf) }));
 }
 
 /** For what takes a single query, such as a cursor. */
@@ -33,22 +22,6 @@ export async function bindOne(query: Sql, sessions: Sessions): Promise<BoundStat
   return statement;
 }
 
-/** The statement's first words in lower case, without the comments before or between them. */
-export function leadingWords({ text }: Statement): string {
-  const words: string[] = [];
-  let depth = 0;
-  const tokens = /\/\*|\*\/|--[^\n\r]*|\w+|\S/g;
-  for (let match = tokens.exec(text); match && words.length < 3; match = tokens.exec(text)) {
-    const [token] = match;
-    if (token === "/*") depth++;
-    else if (depth > 0 && token === "*/") depth--;
-    // Inside a block comment, two dashes start nothing.
-    else if (depth > 0 && token.startsWith("--")) tokens.lastIndex = match.index + 2;
-    else if (depth === 0 && !token.startsWith("--")) words.push(token.toLowerCase());
-  }
-  return words.join(" ");
-}
-
 const OPENS = /^(begin|start transaction)\b/;
 const COMMITS = /^(commit|end)\b/;
 const ABANDONS = /^(abort|prepare transaction|rollback(?!( \w+)? to\b))\b/;
@@ -58,10 +31,10 @@ const ABANDONS = /^(abort|prepare transaction|rollback(?!( \w+)? to\b))\b/;
  * a failure would leave part of the work committed.
  */
 export function asOneTransaction(
-  statements: readonly Statement[],
+  statements: readonly BoundStatement[],
   inTransaction: boolean,
-): { begin: string; body: readonly Statement[] } {
-  const words = statements.map(leadingWords);
+): { begin: string; body: readonly BoundStatement[] } {
+  const words = statements.map(({ leadingWords }) => leadingWords);
   const isWrapped =
     !inTransaction && OPENS.test(words[0] ?? "") && COMMITS.test(words.at(-1) ?? "");
   const stray = (isWrapped ? words.slice(1, -1) : words).find((start) =>

@@ -1,9 +1,8 @@
-import { MillraceError } from "@millrace/core";
 import { type CellType, type Declared, plain, TEXTS, withNull } from "../cells/types.ts";
 import { show } from "../cells/values.ts";
 import type { Session } from "../engine/session.ts";
 import { matches, trimmed } from "../engine/sql.ts";
-import { cellReader } from "../read/cell-readers.ts";
+import { AmbiguousColumn, cellReader } from "../read/cell-readers.ts";
 import type { CellOptions, RawTable } from "../read/raw-table.ts";
 
 const SAMPLE_ROWS = 1000;
@@ -89,8 +88,8 @@ async function confirm(
         ? `${show(misfit)} would lose its leading zero as a number.`
         : `${show(misfit)} is not a valid ${kind}.`;
     } catch (error) {
-      if (!MillraceError.is(error) || !error.code.startsWith("transform/ambiguous")) throw error;
-      return `it could be "${kind}", but ${error.message.replace(/^.*?, column ".*?": /s, "")} ${error.remedy}`;
+      if (!(error instanceof AmbiguousColumn)) throw error;
+      return `it could be "${kind}", but ${error.reason} ${error.remedy}`;
     }
   }
   return reason;

@@ -1,4 +1,4 @@
-import { refusal } from "@millrace/core";
+import { MillraceError } from "@millrace/core";
 import { convert, fromText, outOfRange, STANDARD_NUMBER, toText } from "../cells/convert.ts";
 import { parseWithFormat } from "../cells/date-formats.ts";
 import { respellBoolean, respellDate, respellNumber } from "../cells/spellings.ts";
@@ -18,6 +18,18 @@ interface CellReader {
 }
 
 type Cell = RawColumn & Typed;
+
+/** A column's cells can be read in two ways. */
+export class AmbiguousColumn extends MillraceError {
+  /** The message without the file and the column. */
+  readonly reason: string;
+
+  constructor(details: Record<"code" | "place" | "reason" | "remedy", string>) {
+    const { code, place, reason, remedy } = details;
+    super({ code, message: `${place}: ${reason}`, remedy, retryable: false });
+    this.reason = reason;
+  }
+}
 
 export async function cellReader(
   session: Session,
@@ -155,13 +167,15 @@ async function settle<Rival extends string>(
     `${show(value)} (${await findPlace(session, table, asWritten(table, cell), value)})`;
   const subject = option === "decimal" ? "the decimal mark" : "the order of day and month";
   const formats = option === "dateOrder" ? ", or a format for this column in formats" : "";
-  throw refusal(
-    option === "decimal" ? "transform/ambiguous-number" : "transform/ambiguous-date",
-    onlyFirst && onlySecond
-      ? `${table.path}, column "${cell.name}": ${await at(onlyFirst)} and ${await at(onlySecond)} disagree on ${subject}.`
-      : `${table.path}, column "${cell.name}": ${await at(either ?? "")} can be read in two ways, and no other value shows ${subject}.`,
-    `Pass ${option}: "${first}" or ${option}: "${second}"${formats}.`,
-  );
+  throw new AmbiguousColumn({
+    code: option === "decimal" ? "transform/ambiguous-number" : "transform/ambiguous-date",
+    place: `${table.path}, column "${cell.name}"`,
+    reason:
+      onlyFirst && onlySecond
+        ? `${await at(onlyFirst)} and ${await at(onlySecond)} disagree on ${subject}.`
+        : `${await at(either ?? "")} can be read in two ways, and no other value shows ${subject}.`,
+    remedy: `Pass ${option}: "${first}" or ${option}: "${second}"${formats}.`,
+  });
 }
 
 export async function findPlace(

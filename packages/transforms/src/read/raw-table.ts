@@ -14,6 +14,9 @@ export interface RawColumn {
   readonly declared?: CellType;
 }
 
+/** The `problem` of a row that sums up the others. */
+export const TOTALS_ROW = "it is a totals row";
+
 /** A file's cells before they are checked. Every format is read into this. */
 export interface RawTable {
   readonly path: string;

@@ -6,7 +6,7 @@ import { allOf, anyOf, quote, trimmed } from "../engine/sql.ts";
 import { type KnownOptions, textList, wholeNumber, YES_OR_NO } from "../plan/options.ts";
 import { countRows, numbered, type TextRow } from "../plan/relation.ts";
 import type { SheetRow } from "./header.ts";
-import { matchColumns, mayBeMarked, type RawTable } from "./raw-table.ts";
+import { matchColumns, mayBeMarked, type RawTable, TOTALS_ROW } from "./raw-table.ts";
 import type { StagedRow } from "./staging.ts";
 import { findTotals } from "./totals-row.ts";
 
@@ -119,7 +119,7 @@ export async function sheetTable(
     );
     const isTotal = `(t.place = ${quote(String(place))} or ${totals.subtotals ?? "false"})`;
     if (options.totalsRow === "skip") dropped.push(isTotal);
-    else problems.push(`when ${isTotal} then 'it is a totals row'`);
+    else problems.push(`when ${isTotal} then ${quote(TOTALS_ROW)}`);
   }
 
   // Numbers are trimmed as they are read, and until then a space may mark one as text.

@@ -14,7 +14,7 @@ import {
   tripwire,
 } from "../plan/relation.ts";
 import { cellReader, findPlace, needsPass } from "./cell-readers.ts";
-import { asWritten, type CellOptions, type RawTable } from "./raw-table.ts";
+import { asWritten, type CellOptions, type RawTable, TOTALS_ROW } from "./raw-table.ts";
 
 /** Checks every cell of every declared column, whether or not a later step uses it. */
 export async function typeTable(
@@ -68,7 +68,7 @@ export async function typeTable(
     throw refusal(
       "transform/bad-row",
       `${table.path}, ${place}: ${problem}.${others}`,
-      `Mend the row${problem.includes("totals") ? ', or pass totalsRow: "skip" or "keep"' : ""}. ${REJECTS_ADVICE}`,
+      `Mend the row${problem === TOTALS_ROW ? ', or pass totalsRow: "skip" or "keep"' : ""}. ${REJECTS_ADVICE}`,
     );
   }
 

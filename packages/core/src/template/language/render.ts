@@ -3,7 +3,7 @@ import { badValue, located, locating } from "./errors.ts";
 import { Evaluator, type Inputs, type Locals } from "./evaluate.ts";
 import { checkSize } from "./limits.ts";
 import type { GetScope } from "./names.ts";
-import type { Placed, Statement } from "./syntax.ts";
+import type { Expression, Placed, Statement } from "./syntax.ts";
 import { defined, type Found, isTruthy, itemsOf, sizeOf, type Value } from "./values.ts";
 
 /** How a tag turns values into its holes. Errors get the hole's label from the renderer. */
@@ -11,7 +11,7 @@ interface HoleMaker<H extends Hole> {
   /** A `${value}`, as JavaScript gave it. */
   given(value: unknown, label: string): H;
   /** The value of a `{{ expression }}`. */
-  computed(value: Value, label: string): H;
+  computed(value: Value, label: string, expression: Expression): H;
 }
 
 export async function render<H extends Hole>(
@@ -46,7 +46,7 @@ export async function render<H extends Hole>(
     }
     return use(placed, locals, (found) => {
       grow(sizeOf(defined(found)));
-      return maker.computed(defined(found), label);
+      return maker.computed(defined(found), label, expression);
     });
   };
 

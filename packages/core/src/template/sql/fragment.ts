@@ -6,9 +6,10 @@ import { createRef, type Need, type Ref, refSourceOf } from "../../refs/ref.ts";
 import { type Scope, scopeOf } from "../../refs/scope.ts";
 import type { GetScope } from "../language/names.ts";
 import type { Pieces } from "../pieces.ts";
+import { type DialectOption, readDialect } from "./dialects.ts";
+import { inAnyDialect } from "./guessed-dialects.ts";
 import type { SqlHole } from "./place-holes.ts";
 import { type BoundStatement, toStatements } from "./statements.ts";
-import type { Dialect } from "./tokens.ts";
 
 /** SQL whose text is its author's, with values kept apart. */
 export interface Sql {
@@ -39,9 +40,8 @@ export function createSql(render: RenderSql, needs: readonly Need[] = []): Sql {
     );
   const fragment = sqlField.attach<Sql>(new Fragment(), render);
   return displayField.attach(fragment, async (ctx) => {
-    const statements = await bindSql(fragment, ctx).catch(() =>
-      bindSql(fragment, ctx, { dialect: "redshift" }),
-    );
+    const pieces = await render(() => scopeOf(ctx));
+    const statements = inAnyDialect((dialect) => toStatements(pieces, dialect));
     const shown = statements.map(({ text, values }) => ({ text, values }));
     return shown.length === 1 ? shown[0] : shown;
   });
@@ -66,15 +66,15 @@ export function isDeferred(value: unknown): boolean {
 }
 
 /**
- * Splits SQL into statements, each with placeholders numbered from $1, so that no provider renders
- * templates itself. Without `ctx`, outside a task, templates cannot read the names of a run.
+ * Splits SQL into statements with placeholders, so that no provider renders templates itself. The
+ * default dialect is Postgres's. Without `ctx`, outside a task, templates cannot read the names of a run.
  *
  * @example for (const { text, values } of await bindSql(query, ctx)) await client.query(text, values)
  */
 export async function bindSql(
   statements: Sql,
   ctx: TaskContext | undefined,
-  options: { dialect?: Dialect } = {},
+  options: { dialect?: DialectOption } = {},
 ): Promise<BoundStatement[]> {
   const pieces = await renderOf(statements)(() => {
     if (ctx) return scopeOf(ctx);
@@ -84,7 +84,7 @@ export async function bindSql(
       "Pass the value with ${…} instead.",
     );
   });
-  return toStatements(pieces, options.dialect ?? "postgres");
+  return toStatements(pieces, readDialect(options.dialect ?? "postgres"));
 }
 
 export function renderOf(value: unknown): RenderSql {

@@ -1,8 +1,11 @@
 import { type MillraceError, refusal } from "../../errors.ts";
 import { countHoles, type Hole, HOLE, markHoles, type Pieces } from "../pieces.ts";
-import { type Dialect, type Token, tokenize } from "./tokens.ts";
+import type { SqlSyntax, SqlToken } from "./dialect.ts";
+import { tokenize } from "./tokens.ts";
 
 export interface SqlHole extends Hole {
+  /** The template made the value with `| join`. */
+  readonly isJoined?: boolean;
   /** Absent when the hole is only checked, before its value is known. */
   readonly content?:
     | { readonly kind: "value"; readonly value: unknown }
@@ -10,7 +13,7 @@ export interface SqlHole extends Hole {
     | { readonly kind: "fragment"; readonly pieces: Pieces<SqlHole> };
 }
 
-export type Item = Token | SqlHole;
+export type Item = SqlToken | SqlHole;
 
 const QUOTED_HOLE = [`'${HOLE}'`, `E'${HOLE}'`, `e'${HOLE}'`];
 const LITERAL_TYPE =
@@ -18,7 +21,7 @@ const LITERAL_TYPE =
 /** Its longest is four words, each with a space after it. */
 const LITERAL_TYPE_TOKENS = 8;
 const INTERVAL_FIELD = /^(?:year|month|day|hour|minute|second)$/i;
-const ENCLOSURES: Partial<Record<Token["kind"], [where: string, remedy: string]>> = {
+const ENCLOSURES: Partial<Record<SqlToken["kind"], [where: string, remedy: string]>> = {
   string: [
     "inside a longer string literal",
     "Make the whole string one hole, as in {{ ds ~ ' 06:00' }}, or join the parts with ||.",
@@ -27,7 +30,7 @@ const ENCLOSURES: Partial<Record<Token["kind"], [where: string, remedy: string]>
     "inside a quoted identifier",
     "Drop the quotes and write {{ name | id }} or ${sql.id(name)}.",
   ],
-  dollar: [
+  body: [
     "inside a dollar-quoted string",
     "Pass the value as a function's argument, or through set_config and current_setting.",
   ],
@@ -41,9 +44,9 @@ export function misplaced(hole: Hole, where: string, remedy: string): MillraceEr
  * The tokens of some SQL with each hole where a parameter or a name may stand: the quotes around
  * a lone hole are dropped, and so are holes in comments. Any other hole in quotes is refused.
  */
-export function placeHoles(pieces: Pieces<SqlHole>, dialect: Dialect): Item[] {
+export function placeHoles(pieces: Pieces<SqlHole>, syntax: SqlSyntax): Item[] {
   const { text, holes } = markHoles(pieces);
-  const tokens = tokenize(text, dialect);
+  const tokens = tokenize(text, syntax);
   const placed: Item[] = [];
   let next = 0;
   for (const [index, token] of tokens.entries()) {
@@ -60,18 +63,22 @@ export function placeHoles(pieces: Pieces<SqlHole>, dialect: Dialect): Item[] {
     else if (hole.content && hole.content.kind !== "value") {
       throw misplaced(hole, "in quotes, but it is SQL and not a value", "Drop the quotes.");
     } else {
-      const type = takeLiteralType(placed);
-      if (/^interval$/i.test(type ?? "") && INTERVAL_FIELD.test(tokens[index + 2]?.text ?? "")) {
+      const { type, length } = literalTypeAtEnd(placed);
+      const cast = type && syntax.castType?.(type);
+      if (!cast) {
+        placed.push(hole);
+        continue;
+      }
+      if (/^interval$/i.test(type) && INTERVAL_FIELD.test(tokens[index + 2]?.text ?? "")) {
         throw misplaced(hole, "in an interval literal", "Multiply: {{ n }} * interval '1 day'.");
       }
-      if (type) placed.push(symbol("cast("), hole, symbol(` as ${type})`));
-      else placed.push(hole);
+      placed.splice(-length, length, symbol("cast("), hole, symbol(` as ${cast})`));
     }
   }
   return placed;
 }
 
-export function isToken(item: Item | undefined): item is Token {
+export function isToken(item: Item | undefined): item is SqlToken {
   return item !== undefined && "kind" in item;
 }
 
@@ -83,16 +90,14 @@ export function isBlank(item: Item | undefined): boolean {
   return isToken(item) && (item.kind === "space" || item.kind === "comment");
 }
 
-const symbol = (text: string): Token => ({ kind: "symbol", text });
+const symbol = (text: string): SqlToken => ({ kind: "symbol", text });
 
-/** `date '…'` takes no parameter, so its type is taken off to be written as a cast. */
-function takeLiteralType(placed: Item[]): string | undefined {
+/** Finds the `date` of `date '…'`, which takes no parameter, and counts its tokens. */
+function literalTypeAtEnd(placed: readonly Item[]): { type?: string; length: number } {
   for (let length = 1; length <= Math.min(LITERAL_TYPE_TOKENS, placed.length); length++) {
     const items = placed.slice(-length);
     const text = items.map(textOf).join("");
-    if (!items.every(isToken) || !LITERAL_TYPE.test(text)) continue;
-    placed.length -= length;
-    return text.trimEnd();
+    if (items.every(isToken) && LITERAL_TYPE.test(text)) return { type: text.trimEnd(), length };
   }
-  return undefined;
+  return { length: 0 };
 }

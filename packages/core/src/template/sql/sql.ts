@@ -6,6 +6,7 @@ import type { Inputs } from "../language/evaluate.ts";
 import type { GetScope } from "../language/names.ts";
 import { outlines } from "../language/outlines.ts";
 import { render } from "../language/render.ts";
+import { type Expression, operandsOf } from "../language/syntax.ts";
 import { Identifier } from "../language/values.ts";
 import { type Hole, HOLE, type Pieces } from "../pieces.ts";
 import {
@@ -25,6 +26,7 @@ import {
   type Sql,
   sqlField,
 } from "./fragment.ts";
+import { inAnyDialect } from "./guessed-dialects.ts";
 import { checkParameter, toNameParts, toParameter } from "./parameters.ts";
 import { placeHoles, type SqlHole } from "./place-holes.ts";
 
@@ -125,14 +127,9 @@ function fromValues(
 
 function compileSql(parts: string[], options?: { file: string; extraNames: string[] }): Template {
   const template = compile(parts, { ...options, isSql: true });
-  for (const outline of outlines(template.body)) {
-    // The dialect is not known yet, so only what is wrong in both is refused here.
-    try {
-      placeHoles(outline, "redshift");
-    } catch {
-      placeHoles(outline, "postgres");
-    }
-  }
+  // Only what is wrong in every dialect is refused here. `bindSql` checks again in the real one.
+  for (const outline of outlines(template.body))
+    inAnyDialect((dialect) => placeHoles(outline, dialect));
   return template;
 }
 
@@ -153,12 +150,18 @@ async function renderSql(
 ): Promise<Pieces<SqlHole>> {
   const pieces = await render<OpenHole>(body, inputs, scope, {
     given: holeFor,
-    computed: (value, label) =>
+    computed: (value, label, expression) =>
       value instanceof Identifier
         ? { label, content: { kind: "id", parts: toNameParts(value.content as string[]) } }
-        : holeFor(toParameter(value), label),
+        : { ...holeFor(toParameter(value), label), isJoined: isJoined(expression) },
   });
   return renderNested(pieces, scope);
+}
+
+function isJoined(expression: Expression): boolean {
+  return expression.kind === "filter"
+    ? expression.name === "join"
+    : operandsOf(expression).some(isJoined);
 }
 
 async function renderNested(pieces: Pieces<OpenHole>, scope: GetScope): Promise<Pieces<SqlHole>> {

@@ -1,32 +1,39 @@
 import { refusal } from "../../errors.ts";
 import type { Pieces } from "../pieces.ts";
+import type { SqlDialect } from "./dialect.ts";
 import { isBlank, isToken, type Item, placeHoles, type SqlHole, textOf } from "./place-holes.ts";
 import { checkSurroundings } from "./surroundings.ts";
-import type { Dialect } from "./tokens.ts";
+import { tokenize } from "./tokens.ts";
 
 export interface BoundStatement {
-  /** With placeholders from $1. */
+  /** With the dialect's placeholders. */
   text: string;
   values: unknown[];
   /** The text around the placeholders, one more than there are values. */
   parts: string[];
+  /** Its first three words in lower case, without comments, such as "create table sales". */
+  leadingWords: string;
 }
 
-const MAX_PARAMETERS = 65_535;
-const MAX_NAME_BYTES: Record<Dialect, number> = { postgres: 63, redshift: 127 };
+interface Statement {
+  readonly items: Item[];
+  /** For each item that is not blank: a word or a symbol in lower case, or else "". */
+  readonly words: string[];
+}
 
-export function toStatements(pieces: Pieces<SqlHole>, dialect: Dialect): BoundStatement[] {
+export function toStatements(pieces: Pieces<SqlHole>, dialect: SqlDialect): BoundStatement[] {
   // Fragments can join into new tokens, so the whole is read once more, as the server will.
-  return split(placeHoles(flatten(pieces, dialect), dialect)).map((items) => bind(items, dialect));
+  const items = placeHoles(flatten(pieces, dialect), dialect);
+  return split(items, dialect).map((statement) => bind(statement, dialect));
 }
 
 /** Without recursion: SQL that is added to in a loop nests as deep as the loop is long. */
-function flatten(pieces: Pieces<SqlHole>, dialect: Dialect): Pieces<SqlHole> {
+function flatten(pieces: Pieces<SqlHole>, dialect: SqlDialect): Pieces<SqlHole> {
   const flat: (string | SqlHole)[] = [];
   const pending: Item[] = [];
   const open = (fragment: Pieces<SqlHole>): void => {
     const items = placeHoles(fragment, dialect);
-    if (textOf(items.at(-1)).startsWith("--")) pending.push({ kind: "space", text: "\n" });
+    if (isLineComment(items.at(-1), dialect)) pending.push({ kind: "space", text: "\n" });
     for (const item of items.reverse()) pending.push(item);
   };
   open(pieces);
@@ -41,33 +48,35 @@ function flatten(pieces: Pieces<SqlHole>, dialect: Dialect): Pieces<SqlHole> {
   return flat;
 }
 
-function split(items: readonly Item[]): Item[][] {
-  const statements: Item[][] = [];
-  let start = 0;
-  let parentheses = 0;
-  // BEGIN ATOMIC, and each CASE inside it, is closed by an END.
-  let blocks = 0;
-  let previous = "";
-  for (const [index, item] of items.entries()) {
-    if (isBlank(item)) continue;
-    const text = isToken(item) && /word|symbol/.test(item.kind) ? item.text.toLowerCase() : "";
-    const isColumn = previous === "." || previous === "as";
-    if (text === "(") parentheses++;
-    else if (text === ")") parentheses--;
-    else if (text === "atomic" && previous === "begin") blocks++;
-    else if (text === "case" && blocks > 0 && !isColumn) blocks++;
-    else if (text === "end" && blocks > 0 && !isColumn) blocks--;
-    else if (text === ";" && parentheses <= 0 && blocks === 0) {
-      statements.push(items.slice(start, index));
-      start = index + 1;
-    }
-    previous = text;
-  }
-  statements.push(items.slice(start));
-  return statements.filter((statement) => !statement.every(isBlank));
+/** Whether it would swallow what follows on its line. */
+function isLineComment(item: Item | undefined, dialect: SqlDialect): boolean {
+  return (
+    isToken(item) && item.kind === "comment" && tokenize(`${item.text} x`, dialect).length === 1
+  );
 }
 
-function bind(items: readonly Item[], dialect: Dialect): BoundStatement {
+function split(items: readonly Item[], { blockChange }: SqlDialect): Statement[] {
+  let current: Statement = { items: [], words: [] };
+  const statements = [current];
+  let parentheses = 0;
+  let blocks = 0;
+  for (const item of items) {
+    const word = isToken(item) && /word|symbol/.test(item.kind) ? item.text.toLowerCase() : "";
+    if (word === ";" && parentheses <= 0 && blocks === 0) {
+      statements.push((current = { items: [], words: [] }));
+      continue;
+    }
+    current.items.push(item);
+    if (isBlank(item)) continue;
+    current.words.push(word);
+    if (word === "(") parentheses++;
+    if (word === ")") parentheses--;
+    blocks = Math.max(0, blocks + (blockChange?.(current.words, blocks) ?? 0));
+  }
+  return statements.filter(({ words }) => words.length > 0);
+}
+
+function bind({ items, words }: Statement, dialect: SqlDialect): BoundStatement {
   checkSurroundings(items);
   const parts: string[] = [];
   const values: unknown[] = [];
@@ -88,13 +97,13 @@ function bind(items: readonly Item[], dialect: Dialect): BoundStatement {
     }
   }
   parts.push(parts.length === 0 ? part.trim() : part.trimEnd());
-  if (values.length > 0) checkParameters(items, values.length);
-  const text = parts.map((text, index) => (index === 0 ? text : `$${index}${text}`)).join("");
-  return { text, values, parts };
+  if (values.length > 0) checkParameters(items, values.length, dialect);
+  const text = parts.reduce((text, next, index) => text + dialect.placeholder(index) + next);
+  return { text, values, parts, leadingWords: words.slice(0, 3).join(" ").trimEnd() };
 }
 
-function checkParameters(items: readonly Item[], count: number): void {
-  const written = items.map(textOf).find((text) => /^\$\d+$/.test(text));
+function checkParameters(items: readonly Item[], count: number, { maxValues }: SqlDialect): void {
+  const written = textOf(items.find((item) => isToken(item) && item.kind === "placeholder"));
   if (written) {
     throw refusal(
       "sql/own-placeholder",
@@ -102,22 +111,23 @@ function checkParameters(items: readonly Item[], count: number): void {
       `Replace ${written} with a hole.`,
     );
   }
-  if (count > MAX_PARAMETERS) {
+  if (count > maxValues) {
     throw refusal(
       "sql/too-many-values",
-      `A statement has ${count} values, and the limit is ${MAX_PARAMETERS}.`,
-      "Pass a list as one value, with = any(…) or unnest(…).",
+      `A statement has ${count} values, and the limit is ${maxValues}.`,
+      "Load many rows into a table, or where the database has arrays pass a list as one value, with = any(…).",
     );
   }
 }
 
-function quoteName(name: string, dialect: Dialect): string {
-  if (Buffer.byteLength(name) > MAX_NAME_BYTES[dialect]) {
+function quoteName(name: string, dialect: SqlDialect): string {
+  const { maxNameBytes = Infinity } = dialect;
+  if (Buffer.byteLength(name) > maxNameBytes) {
     throw refusal(
       "sql/bad-identifier",
-      `The name "${name}" is over ${MAX_NAME_BYTES[dialect]} bytes long, so the server would cut it.`,
+      `The name "${name}" is over ${maxNameBytes} bytes long, so the server would cut it.`,
       "Use a shorter name.",
     );
   }
-  return `"${name.replaceAll('"', '""')}"`;
+  return dialect.quoteName(name);
 }

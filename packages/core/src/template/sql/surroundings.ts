@@ -1,4 +1,4 @@
-import { isBlank, isToken, type Item, misplaced, type SqlHole, textOf } from "./place-holes.ts";
+import { isBlank, isToken, type Item, misplaced, textOf } from "./place-holes.ts";
 
 /** What may follow a whole key of ORDER BY, GROUP BY or PARTITION BY. */
 const END_OF_KEY =
@@ -20,7 +20,7 @@ export function checkSurroundings(statement: readonly Item[]): void {
 
 function touches(item: Item | undefined): boolean {
   if (item === undefined) return false;
-  return !isToken(item) || /word|name|string|dollar/.test(item.kind) || item.text === "$";
+  return !isToken(item) || /word|name|string|body|placeholder/.test(item.kind) || item.text === "$";
 }
 
 function checkValues(items: readonly Item[]): void {
@@ -36,11 +36,12 @@ function checkValues(items: readonly Item[]): void {
     if (word === "by" && /^(?:order|group|partition)$/.test(previous)) clause = `${previous} by`;
     if (isToken(item) || item.content?.kind !== "value") continue;
 
-    if (previous === "(" && wordAt(index - 2) === "in" && isList(item, item.content.value)) {
+    const isList = item.isJoined || Array.isArray(item.content.value);
+    if (previous === "(" && wordAt(index - 2) === "in" && isList) {
       throw misplaced(
         item,
         "in an IN list, where all its items would be one single value",
-        "Pass the list itself to = any(…), or write in (${sql.join(items)}).",
+        "Write in (${sql.join(items)}), or where the database has arrays pass the list itself to = any(…).",
       );
     }
     if (clause && (previous === "by" || previous === ",") && END_OF_KEY.test(wordAt(index + 1))) {
@@ -51,8 +52,4 @@ function checkValues(items: readonly Item[]): void {
       );
     }
   }
-}
-
-function isList({ label }: SqlHole, value: unknown): boolean {
-  return Array.isArray(value) || /\| ?join\([^|]*\}\}/.test(label);
 }

@@ -1,67 +1,56 @@
 import { HOLE, matchAt } from "../pieces.ts";
-
-export type Dialect = "postgres" | "redshift";
-
-export interface Token {
-  readonly kind: "space" | "comment" | "string" | "dollar" | "name" | "word" | "hole" | "symbol";
-  readonly text: string;
-}
+import type { SqlPattern, SqlSyntax, SqlToken } from "./dialect.ts";
 
 const SPACE = /[ \t\n\r\f\v]+/y;
-const LINE_COMMENT = /--[^\n\r]*/y;
-const PLAIN_STRING = /'[^']*(?:''[^']*)*'?/y;
-const ESCAPE_STRING = /[eE]?'[^'\\]*(?:(?:''|\\.?)[^'\\]*)*'?/sy;
-const QUOTED_NAME = /"[^"]*(?:""[^"]*)*"?/y;
-const DOLLAR_TAG = /\$(?:[a-zA-Z_\x80-\uffff][\w\x80-\uffff]*)?\$/y;
-const WORD = /[a-zA-Z_\x80-\uffff][\w$\x80-\uffff]*|\$?\d+/y;
+const WORD = /[a-zA-Z_\x80-\uffff][\w$\x80-\uffff]*|\d+/y;
 
-/** Cuts SQL where the server would. What is left unclosed runs to the end, for it to report. */
-export function tokenize(sql: string, dialect: Dialect): Token[] {
-  const tokens: Token[] = [];
-  // An E-string that goes on in quotes on a later line keeps its escapes.
-  let afterEscapeString = false;
+type Rule = readonly [kind: SqlToken["kind"], patterns: readonly SqlPattern[]];
+
+/** Cuts SQL where the database would. What is left unclosed runs to the end, for it to report. */
+export function tokenize(sql: string, syntax: SqlSyntax): SqlToken[] {
+  const rules: Rule[] = [
+    ["space", [SPACE]],
+    ["comment", syntax.comments],
+    ["body", syntax.bodies ?? []],
+    ["string", syntax.strings],
+    ["name", syntax.quotedNames],
+    ["placeholder", syntax.placeholders],
+    ["word", [WORD]],
+  ];
+  const tokens: SqlToken[] = [];
   for (let position = 0; position < sql.length; ) {
-    const escapes: boolean =
-      dialect === "redshift" || afterEscapeString || /[eE]/.test(sql.charAt(position));
-    const token = tokenAt(sql, position, escapes);
-    if (token.kind !== "space" && token.kind !== "comment") {
-      afterEscapeString = token.kind === "string" && escapes;
-    }
+    const token = tokenAt(sql, position, rules, tokens);
     tokens.push(token);
     position += token.text.length;
   }
   return tokens;
 }
 
-function tokenAt(sql: string, position: number, escapes: boolean): Token {
-  const match = (kind: Token["kind"], pattern: RegExp): Token | undefined => {
-    const text = matchAt(pattern, sql, position);
-    return text ? { kind, text } : undefined;
-  };
+function tokenAt(
+  sql: string,
+  position: number,
+  rules: readonly Rule[],
+  before: readonly SqlToken[],
+): SqlToken {
   const first = sql.charAt(position);
   if (first === HOLE) return { kind: "hole", text: first };
-  if (sql.startsWith("/*", position)) return { kind: "comment", text: blockComment(sql, position) };
-  const tag = matchAt(DOLLAR_TAG, sql, position);
-  if (tag) {
-    const end = sql.indexOf(tag, position + tag.length);
-    return { kind: "dollar", text: sql.slice(position, end === -1 ? undefined : end + tag.length) };
+  for (const [kind, patterns] of rules) {
+    for (const pattern of patterns) {
+      const text =
+        typeof pattern === "function"
+          ? pattern(sql, position, before)
+          : matchAt(sticky(pattern), sql, position);
+      if (text) return { kind, text };
+    }
   }
-  return (
-    match("space", SPACE) ??
-    match("comment", LINE_COMMENT) ??
-    match("string", escapes ? ESCAPE_STRING : PLAIN_STRING) ??
-    match("name", QUOTED_NAME) ??
-    match("word", WORD) ?? { kind: "symbol", text: first }
-  );
+  return { kind: "symbol", text: first };
 }
 
-function blockComment(sql: string, start: number): string {
-  const mark = /\/\*|\*\//g;
-  mark.lastIndex = start;
-  let depth = 0;
-  for (let found; (found = mark.exec(sql)); ) {
-    depth += found[0] === "/*" ? 1 : -1;
-    if (depth === 0) return sql.slice(start, mark.lastIndex);
-  }
-  return sql.slice(start);
+const stickyCopies = new WeakMap<RegExp, RegExp>();
+
+function sticky(pattern: RegExp): RegExp {
+  if (pattern.sticky) return pattern;
+  const copy = stickyCopies.get(pattern) ?? new RegExp(pattern, `${pattern.flags}y`);
+  stickyCopies.set(pattern, copy);
+  return copy;
 }
