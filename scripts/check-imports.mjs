@@ -1,5 +1,5 @@
-// Fails when an import points the wrong way: apps may use packages, providers and transforms use
-// core's public entry, and core uses nothing of ours.
+// Fails when an import points the wrong way. Apps may use packages, providers and transforms use
+// core's public entry, and core uses nothing of ours. Inside the runner and core, imports point down.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -15,10 +15,71 @@ function allowedImports(workspace) {
   return undefined;
 }
 
+/**
+ * Each line may import the lines below it, and the rooms on one line do not import each other. A file
+ * at the top of src/ that is not named here comes last, and imports only its like.
+ */
+const LAYERS = {
+  "apps/runner": [
+    "cli",
+    "api doctor",
+    "engine",
+    "actions",
+    "views",
+    "open-runner.ts",
+    "runner.ts",
+    "loader",
+    "runs",
+    "execution",
+    "child",
+    "auth secrets",
+    "store",
+    "scaffold",
+    "project",
+    "scheduling",
+  ],
+  "packages/core": [
+    "index.ts engine.ts testing",
+    "attempt",
+    "operators",
+    "template",
+    "dag",
+    "refs",
+    "context",
+    "plan",
+    "secrets",
+    "connections",
+    "schedule",
+    "tables files",
+    "time",
+  ],
+};
+
+/** The doors reach these rooms only through actions, views and the engine. */
+const DOORS = ["cli", "api", "doctor"];
+const BEHIND_DOORS = ["loader", "runs", "execution", "child", "secrets", "store"];
+
+function layerProblem(workspace, file, target) {
+  const layers = LAYERS[workspace]?.map((line) => line.split(" "));
+  if (!layers) return undefined;
+  const [from, to] = [file, target].map(
+    (path) => relative(join(workspace, "src"), path).split(sep)[0],
+  );
+  if (from === to || to === "..") return undefined;
+  const [own, other] = [from, to].map((room) => {
+    const line = layers.findIndex((rooms) => rooms.includes(room));
+    return line >= 0 ? line : room.endsWith(".ts") ? layers.length : undefined;
+  });
+  if (own === undefined || other === undefined)
+    return `${own === undefined ? from : to}/ has no place in the order in scripts/check-imports.mjs`;
+  if (DOORS.includes(from) && BEHIND_DOORS.includes(to))
+    return "a door calls only actions and views";
+  return other > own || other === layers.length ? undefined : `${to} does not lie below ${from}`;
+}
+
 /** Folders of pure decisions, and the imports that would bring I/O into them. */
 const PURE_FOLDERS = /^(packages\/core\/src\/(plan|schedule)|apps\/runner\/src\/scheduling)\//;
-const IMPURE_IMPORTS =
-  /^(node:)?(fs|child_process|net|http[s2]?)(\/|$)|^kysely|\/(store|services|executors)\//;
+const IMPURE_IMPORTS = /^(node:)?(fs|child_process|net|http[s2]?)(\/|$)|^kysely/;
 
 function problemWith(file, specifier) {
   const workspace = file.split("/").slice(0, 2).join("/");
@@ -30,7 +91,9 @@ function problemWith(file, specifier) {
     return `${workspace} may import only: ${allowed.join(", ") || "nothing of ours"}`;
   }
   if (PURE_FOLDERS.test(file) && IMPURE_IMPORTS.test(specifier)) return "decisions do no I/O";
-  return undefined;
+  return specifier.startsWith(".")
+    ? layerProblem(workspace, file, join(dirname(file), specifier))
+    : undefined;
 }
 
 // Statements at the start of a line and `import("…")`; samples inside strings are indented or quoted.

@@ -4,3 +4,7 @@ export function isoTime(time: number | null): string | null;
 export function isoTime(time: number | null): string | null {
   return time === null ? null : new Date(time).toISOString().replace(".000Z", "Z");
 }
+
+export function secondsBetween(start: number | null, end: number | null): number | null {
+  return start === null || end === null ? null : Math.max(0, end - start) / 1000;
+}

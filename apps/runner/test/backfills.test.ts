@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { cancelBackfill } from "../src/actions/backfills.ts";
 import { databases } from "./stores.ts";
-import { createWorld, dagOf, fail, spanOf } from "./world.ts";
+import { createWorld, dagOf, fail, spanOf, tester } from "./world.ts";
 
 const DAILY = { schedule: "@daily" };
 /** The day of the month that each started attempt is for. */
@@ -20,8 +20,8 @@ describe.each(databases)("on $name", (database) => {
   test("it fills only the intervals that have ended and have no run", async () => {
     const world = await daily();
     await world.backfill("2024-01-07", "2024-01-07");
-    const { steps } = await world.backfill("2024-01-06", "2024-01-20");
-    expect(steps.map(({ action }) => action)).toEqual(["create", "keep", "create", "keep"]);
+    const { plan } = await world.backfill("2024-01-06", "2024-01-20");
+    expect(plan.map(({ action }) => action)).toEqual(["create", "keep", "create", "keep"]);
     await world.settle();
     expect(daysRun(world)).toEqual([9, 7, 6, 8]);
     expect((await world.backfill("2024-01-06", "2024-01-20")).backfill).toBeNull();
@@ -85,8 +85,8 @@ describe.each(databases)("on $name", (database) => {
     const world = await daily({ schedule: "0 */6 * * *" });
     await world.backfill("2024-01-09T06:00Z", "2024-01-09T06:00Z");
     await world.load(dagOf(DAILY));
-    const { steps } = await world.backfill("2024-01-09", "2024-01-09");
-    expect(steps.filter(({ action }) => action === "create").map(spanOf)).toEqual([
+    const { plan } = await world.backfill("2024-01-09", "2024-01-09");
+    expect(plan.filter(({ action }) => action === "create").map(spanOf)).toEqual([
       "01-09T00:00/01-09T06:00",
       "01-09T12:00/01-09T18:00",
     ]);
@@ -110,7 +110,7 @@ describe.each(databases)("on $name", (database) => {
     const world = await daily();
     const { backfill } = await world.backfill("2024-01-01", "2024-01-03");
     await world.step();
-    await world.store.write((tx) => cancelBackfill(tx, backfill.id));
+    await cancelBackfill(world.runner, tester, backfill.id);
     await world.settle();
     const runs = await world.runs();
     expect(runs.map((run) => run.state)).toEqual(["success", "success", "failed", "failed"]);
@@ -128,7 +128,7 @@ describe.each(databases)("on $name", (database) => {
     const world = await daily();
     const { backfill } = await world.backfill("2024-01-01", "2024-01-02");
     await world.settle();
-    await expect(world.store.write((tx) => cancelBackfill(tx, backfill.id))).rejects.toMatchObject({
+    await expect(cancelBackfill(world.runner, tester, backfill.id)).rejects.toMatchObject({
       code: "backfill/ended",
     });
   });

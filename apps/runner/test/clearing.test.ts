@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { briefError } from "../src/brief-error.ts";
 import { toldToStop } from "../src/engine/running-attempts.ts";
 import { previewClear } from "../src/runs/clear-tasks.ts";
-import { cancelRun, endRunByHand } from "../src/runs/mark.ts";
+import { endRunByHand } from "../src/runs/mark.ts";
 import { queueIfReady } from "../src/store/queries/deliveries.ts";
 import { findInstance } from "../src/store/queries/instances.ts";
 import { getRun } from "../src/store/queries/runs.ts";
@@ -305,19 +305,19 @@ describe.each(databases)("on $name", (database) => {
 
   describe("cancelling", () => {
     test("it fails the open tasks, and clearing the failed ones resumes the run", async () => {
-      const { world, run, next, change } = await played(chain(), holding("b"));
-      await change(cancelRun);
+      const { world, run, next } = await played(chain(), holding("b"));
+      await world.cancel(run);
       expect(await next()).toEqual([]);
       expect(await world.states(run)).toEqual({ a: "success", b: "failed", c: "failed" });
-      await expect(change(cancelRun)).rejects.toMatchObject({ code: "run/ended" });
+      await expect(world.cancel(run)).rejects.toMatchObject({ code: "run/ended" });
       await world.clear(run, { onlyFailed: true });
       expect(await next()).toEqual(["b", "c"]);
     });
 
     test("the next run starts no task until the cancelled one's has stopped", async () => {
-      const { world, change } = await played(chain(), holding("b"));
+      const { world, run } = await played(chain(), holding("b"));
       await world.trigger();
-      await change(cancelRun);
+      await world.cancel(run);
       await world.step();
       expect(world.names()).toEqual(["b"]);
       await world.finish("b");

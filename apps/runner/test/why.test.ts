@@ -1,7 +1,7 @@
 import { asset, each, waitUntil } from "@millrace/core";
 import { describe, expect, test } from "vitest";
-import { cancelRun } from "../src/runs/mark.ts";
 import { findDag } from "../src/store/queries/dags.ts";
+import { reasonFields } from "../src/views/reasons.ts";
 import { whyDag, whyRun, whyTask } from "../src/views/why.ts";
 import { databases } from "./stores.ts";
 import { createWorld, dagOf, fail, isTry } from "./world.ts";
@@ -22,7 +22,8 @@ describe.each(databases)("on $name", (database) => {
     return world;
   }
   const context = async (world) => [world.store, await findDag(world.store.db, "d")];
-  const reason = (kind, text) => ({ kind, sentence: expect.stringContaining(text) });
+  const reason = (kind, text) =>
+    expect.objectContaining({ kind, sentence: expect.stringContaining(text) });
 
   const daily = { schedule: "@daily" };
   test.each([
@@ -55,7 +56,9 @@ describe.each(databases)("on $name", (database) => {
   ])("a DAG: %s, %s", async (kind, text, config, act) => {
     const world = await worldWith(config);
     await act(world);
-    expect(await whyDag(...(await context(world)), world.now())).toEqual(reason(kind, text));
+    expect(reasonFields(await whyDag(...(await context(world)), world.now()))).toEqual(
+      reason(kind, text),
+    );
   });
 
   const twoRuns = async (world) => {
@@ -86,13 +89,15 @@ describe.each(databases)("on $name", (database) => {
       "failed",
       "was marked as failed by hand, or its run was",
       {},
-      (world) => world.trigger().then((run) => world.store.write((tx) => cancelRun(tx, run))),
+      (world) => world.trigger().then((run) => world.cancel(run)),
     ],
   ])("a run: %s, %s", async (kind, text, config, act) => {
     const world = await worldWith(config);
     await act(world);
     const run = (await world.runs()).at(-1);
-    expect(await whyRun(...(await context(world)), run, world.now())).toEqual(reason(kind, text));
+    expect(reasonFields(await whyRun(...(await context(world)), run, world.now()))).toEqual(
+      reason(kind, text),
+    );
   });
 
   const branch = (dag) =>
@@ -175,8 +180,8 @@ describe.each(databases)("on $name", (database) => {
     const world = await worldWith(config, build);
     await act(world, await world.trigger("d", { runId: "r" }));
     const [run] = await world.runs();
-    expect(await whyTask(...(await context(world)), run, { taskId: "b" }, world.now())).toEqual(
-      reason(kind, text),
-    );
+    expect(
+      reasonFields(await whyTask(...(await context(world)), run, { taskId: "b" }, world.now())),
+    ).toEqual(reason(kind, text));
   });
 });

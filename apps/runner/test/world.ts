@@ -8,16 +8,18 @@ import { onTestFinished } from "vitest";
 import { createBackfill } from "../src/actions/backfills.ts";
 import { cleanHistory } from "../src/actions/clean.ts";
 import { setPaused } from "../src/actions/pause.ts";
-import { savePool } from "../src/actions/pools.ts";
+import { setPool } from "../src/actions/pools.ts";
+import { cancelRun } from "../src/actions/runs.ts";
 import { queriesFor } from "../src/engine/attempt-queries.ts";
 import { reapProcess } from "../src/engine/reap.ts";
 import { takeStep } from "../src/engine/step.ts";
+import { instanceName } from "../src/instance-name.ts";
 import { registerFiles } from "../src/loader/register-files.ts";
 import { clearTasks } from "../src/runs/clear-tasks.ts";
-import { triggerRun } from "../src/runs/manual-run.ts";
+import { createManualRun } from "../src/runs/manual-run.ts";
 import { markTask } from "../src/runs/mark.ts";
-import { instanceName } from "../src/scheduling/instance-name.ts";
 import { EVERY_QUEUE } from "../src/scheduling/queue-room.ts";
+import { knownSecrets } from "../src/secrets/known-secrets.ts";
 import { readLog } from "../src/store/queries/logs.ts";
 import { beatIfAlive, insertProcess } from "../src/store/queries/processes.ts";
 import { getRun } from "../src/store/queries/runs.ts";
@@ -75,6 +77,26 @@ export const noFiles = {
   stateDir: join(tmpdir(), randomUUID()),
 };
 
+export const tester = { username: "test", via: "cli" };
+
+/** All of a runner that actions and views need, for DAGs without params or secrets. */
+export function runnerOn(store) {
+  return {
+    store,
+    project: noFiles,
+    validateParams: fail,
+    vault: { secrets: async () => knownSecrets([]) },
+  };
+}
+
+export function typedDate(time) {
+  return { text: new Date(time).toISOString(), field: "The date" };
+}
+
+export function runNameOf(run) {
+  return { dagId: run.dag_id, runId: run.run_id };
+}
+
 /** The file of the DAG "d". */
 const PATH = "dags/d.ts";
 const random = () => 0.5;
@@ -83,6 +105,7 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
   let now = Date.parse(start);
   const store = await openTestStore(database, () => now);
   onTestFinished(() => store.close());
+  const runner = runnerOn(store);
   const definitions = new Map();
   const events = [];
   store.onEvent((event) => events.push(event));
@@ -98,6 +121,7 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
 
   const world = {
     store,
+    runner,
     /** How many tasks the scheduler runs at once. */
     parallelism: 64,
     /** The attempts that were handed out and have not been reported. */
@@ -203,22 +227,22 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
 
     names: () => world.running.map(nameOf),
     trigger: (dagId = "d", options = {}) =>
-      triggerRun(store, fail, { dagId, triggeredBy: "test", ...options }),
-    pause: (isPaused, dagId = "d") => setPaused(store, dagId, isPaused),
-    pool: (name, slots) => store.write((tx) => savePool(tx, { name, slots, description: "" })),
+      createManualRun(store, fail, { dagId, triggeredBy: "test", ...options }),
+    pause: (isPaused, dagId = "d") => setPaused(runner, tester, [dagId], isPaused),
+    pool: (name, slots) => setPool(runner, tester, name, { slots }, "either"),
     clear: (run, request = {}) => store.write((tx) => clearTasks(tx, run.id, request)),
     mark: (run, taskId, state, mapIndex) =>
       store.write((tx) => markTask(tx, run.id, { taskId, mapIndex }, state)),
+    cancel: (run) => cancelRun(runner, tester, runNameOf(run)),
     backfill: (from, to, options = {}) =>
-      createBackfill(store, fail, {
+      createBackfill(runner, tester, {
         dagId: "d",
-        from: Date.parse(from),
-        to: Date.parse(to),
+        from: typedDate(from),
+        to: typedDate(to),
         reprocess: "none",
-        triggeredBy: "test",
         ...options,
       }),
-    clean: (options = {}) => cleanHistory(noFiles, store, { before: now + 1, ...options }),
+    clean: (options = {}) => cleanHistory(runner, { before: now + 1, ...options }),
 
     /** In the order in which they were made. */
     runs: (dagId = "d") =>

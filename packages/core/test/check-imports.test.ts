@@ -23,12 +23,13 @@ const importing = (specifier) => `import { a } from "${specifier}";\n`;
 
 test("imports that point the right way pass", () => {
   const result = check({
-    "packages/core/src/plan/a.ts": importing("../dag/b.ts") + importing("node:util"),
+    "packages/core/src/plan/a.ts": importing("../time/b.ts") + importing("node:util"),
     "packages/core/src/a.test.ts": importing("@millrace/transforms"),
     "packages/core/src/name.ts": 'export const name = "@millrace/core";\n',
     "packages/provider-s3/src/a.ts": importing("@millrace/core"),
     "packages/provider-redshift/src/a.ts": importing("@millrace/provider-postgres"),
     "apps/runner/src/a.ts": importing("@millrace/core/engine") + importing("node:fs"),
+    "apps/runner/src/cli/commands/a.ts": importing("../../views/b.ts") + importing("../../c.ts"),
     "apps/examples/src/a.ts": importing("@millrace/provider-s3"),
   });
   expect(result).toMatchObject({ status: 0, stderr: "" });
@@ -45,6 +46,14 @@ test("each import that points the wrong way is listed", () => {
     ["packages/core/src/schedule/a.ts", "fs"],
     ["apps/runner/src/scheduling/a.ts", "../store/runs.ts"],
     ["apps/runner/src/scheduling/b.ts", "kysely"],
+    ["apps/runner/src/cli/commands/a.ts", "../../store/queries/runs.ts"],
+    ["apps/runner/src/api/a.ts", "../runs/lookup.ts"],
+    ["apps/runner/src/api/b.ts", "../doctor/dags.ts"],
+    ["apps/runner/src/views/a.ts", "../actions/pools.ts"],
+    ["apps/runner/src/execution/a.ts", "../runner.ts"],
+    ["apps/runner/src/notify.ts", "./engine/engine.ts"],
+    ["apps/runner/src/helpers/a.ts", "../store/store.ts"],
+    ["packages/core/src/dag/a.ts", "../attempt/perform.ts"],
   ];
   const { status, stderr } = check(
     Object.fromEntries(wrong.map(([file, specifier]) => [file, importing(specifier)])),

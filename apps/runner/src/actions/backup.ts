@@ -4,12 +4,15 @@ import { dirname } from "node:path";
 import { refusal } from "@millrace/core";
 import { sql } from "kysely";
 import { unwritable } from "../project/state-dir.ts";
+import type { Runner } from "../runner.ts";
+import { keySource } from "../secrets/key.ts";
 import { copyTables } from "../store/copy.ts";
 import { openDatabase } from "../store/open.ts";
+import { anySealed } from "../store/queries/secrets.ts";
 import type { Store } from "../store/store.ts";
 
 /** Writes the database as it is at one instant to a new SQLite file, while others go on using it. */
-export async function backUp(store: Store, path: string): Promise<void> {
+export async function backUp({ store }: Pick<Runner, "store">, path: string): Promise<void> {
   if (existsSync(path))
     throw refusal("backup/exists", `${path} exists already.`, "Give the name of a new file.");
   const partial = `${path}.${randomUUID()}.partial`;
@@ -45,4 +48,9 @@ async function copyToFile(store: Store, path: string): Promise<void> {
   } finally {
     await file.close();
   }
+}
+
+/** Says where the key lies that a backup needs, or gives undefined when nothing is sealed. */
+export async function keyNeededByBackup({ project, store }: Runner): Promise<string | undefined> {
+  return (await anySealed(store.db)) === undefined ? undefined : keySource(project);
 }

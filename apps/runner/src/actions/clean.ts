@@ -1,9 +1,10 @@
 import { readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { isoTime } from "../iso-time.ts";
 import { bundlesDir } from "../loader/link.ts";
-import type { Project } from "../project/project.ts";
 import { runFilesDir } from "../project/run-files.ts";
+import type { Runner } from "../runner.ts";
 import {
   countRowsOf,
   deleteLogs,
@@ -13,11 +14,13 @@ import {
   oldRuns,
 } from "../store/queries/cleaning.ts";
 import type { Db } from "../store/schema/tables.ts";
-import type { Store } from "../store/store.ts";
+import { type Actor, audited } from "./audited.ts";
 
 export interface CleanRequest {
   /** Runs that ended before this go. */
   readonly before: number;
+  /** Who asked, for the audit log. Retention names nobody. */
+  readonly actor?: Actor;
   readonly isDryRun?: boolean;
   readonly onlyLogs?: boolean;
   /** How many runs one transaction takes, so that a scheduler is never held up for long. */
@@ -31,11 +34,10 @@ export type CleanCounts = Record<
 
 /** Deletes old runs with their logs and task files, and counts what went or would go. */
 export async function cleanHistory(
-  project: Project,
-  store: Store,
+  { project, store }: Pick<Runner, "project" | "store">,
   request: CleanRequest,
 ): Promise<CleanCounts> {
-  const { before, isDryRun = false, onlyLogs = false, batchSize = 100 } = request;
+  const { before, actor, isDryRun = false, onlyLogs = false, batchSize = 100 } = request;
   const counts: CleanCounts = { dag_run: 0, task_instance: 0, task_try: 0, log: 0, task_files: 0 };
 
   const takeBatch = async (
@@ -62,7 +64,12 @@ export async function cleanHistory(
     const from: number = afterKey;
     const { runs, rows } = isDryRun
       ? await takeBatch(store.db, from)
-      : await store.write((tx) => takeBatch(tx.db, from));
+      : actor && from === 0
+        ? await audited({ store }, actor, (tx, audit) => {
+            audit({ action: "db clean", target: "", detail: `before ${isoTime(before)}` });
+            return takeBatch(tx.db, from);
+          })
+        : await store.write((tx) => takeBatch(tx.db, from));
     for (const [name, count] of Object.entries(rows)) counts[name as keyof CleanCounts] += count;
     for (const run of onlyLogs ? [] : runs) {
       const folder = runFilesDir(project, { dagId: run.dag_id, runId: run.run_id, key: run.id });

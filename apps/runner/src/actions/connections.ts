@@ -1,15 +1,14 @@
-import { didYouMean } from "@millrace/core";
 import {
   conflict,
   type Connection,
-  type Json,
-  MASK,
-  missingConnection,
-  notFound,
-  redactConnection,
+  connectionFromFields,
+  connectionToFields,
   secretsOfConnection,
+  toErrorRecord,
+  unavailable,
 } from "@millrace/core/engine";
-import type { ConnectionType } from "../child/providers.ts";
+import { findProviders } from "../project/providers.ts";
+import type { Runner } from "../runner.ts";
 import { checkSizes } from "../secrets/sizes.ts";
 import type { Vault } from "../secrets/vault.ts";
 import {
@@ -18,12 +17,19 @@ import {
   listConnections,
   putConnection,
 } from "../store/queries/secrets.ts";
-import type { Db, Row } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
+import {
+  maskConnection,
+  requireConnection,
+  requireStoredConnection,
+} from "../views/connections.ts";
+import { modulesOf, PROVIDER_CALL_MS } from "../views/providers.ts";
+import { type Actor, audited } from "./audited.ts";
+import { keepSecrets } from "./kept-secrets.ts";
 import { checkName } from "./names.ts";
 
-/** False, with nothing changed, when the id is taken and may not be overwritten. */
-export async function saveConnection(
+/** Returns false, and changes nothing, when the id is taken and may not be overwritten. */
+async function saveConnection(
   tx: Tx,
   vault: Vault,
   connId: string,
@@ -41,55 +47,148 @@ export async function saveConnection(
   return true;
 }
 
-export function connectionExists(connId: string): Error {
-  return conflict(
-    "connection/exists",
-    `The connection "${connId}" exists already.`,
-    `Choose another id, or first run: millrace connections delete ${connId}`,
-  );
-}
-
-export async function requireStoredConnection(db: Db, connId: string): Promise<Row<"connection">> {
-  const row = await findConnection(db, connId);
-  if (row) return row;
-  const { code, message, remedy } = missingConnection(connId);
-  throw notFound(
-    code,
-    message +
-      didYouMean(
-        connId,
-        (await listConnections(db)).map((each) => each.conn_id),
-      ),
-    remedy,
-  );
-}
-
-/** Needs no key, which is the way out when the key is lost. */
-export async function removeConnection(tx: Tx, connId: string): Promise<void> {
-  await requireStoredConnection(tx.db, connId);
-  await deleteConnection(tx.db, connId);
-  tx.announce("secrets");
-}
-
-/** Also hides what the type's provider marks as write-only, and the secrets of others in its free text. */
-export async function maskConnection(
-  vault: Vault,
-  connectionTypes: () => Promise<ConnectionType[]>,
+export function addConnection(
+  runner: Runner,
+  actor: Actor,
+  connId: string,
   connection: Connection,
-): Promise<Connection> {
-  const { masker } = await vault.secrets();
-  const { extra, description, ...fields } = redactConnection(connection);
-  const writeOnly = (extra ? await connectionTypes() : [])
-    .filter(({ name, aliases }) => [name, ...aliases].includes(connection.connType))
-    .flatMap(({ schema }) => Object.entries(schema?.properties ?? {}))
-    .flatMap(([name, field]) => ((field as { writeOnly?: boolean }).writeOnly ? name : []));
-  const extras = Object.entries(extra ?? {}).map(([name, value]) => [
+  { overwrite = false } = {},
+): Promise<void> {
+  return audited(runner, actor, async (tx, audit) => {
+    if (!(await saveConnection(tx, runner.vault, connId, connection, { overwrite })))
+      throw conflict(
+        "connection/exists",
+        `The connection "${connId}" exists already.`,
+        `Choose another id, or first run: millrace connections delete ${connId}`,
+      );
+    audit({ action: "connections add", target: connId });
+  });
+}
+
+/** Fields under Airflow's names. One that is left out or sent back masked keeps its value, as does an empty password. Null clears one. */
+type ConnectionEdits = Record<string, unknown>;
+
+function editedConnection(
+  stored: Connection,
+  shown: Connection,
+  edits: ConnectionEdits,
+): Connection {
+  const given = Object.entries(edits).filter(
+    ([name, value]) => name !== "password" || value !== "",
+  );
+  const sent = connectionFromFields({ ...connectionToFields(shown), ...Object.fromEntries(given) });
+  const kept = (Object.keys(sent) as (keyof Connection)[]).map((name) => [
     name,
-    value != null && writeOnly.includes(name) ? MASK : masker.maskJson(value as Json),
+    keepSecrets(name, sent[name], shown[name], stored[name]),
   ]);
-  return {
-    ...fields,
-    description: description && masker.mask(description),
-    extra: extra && Object.fromEntries(extras),
-  };
+  return Object.fromEntries(kept) as Connection;
+}
+
+export async function editConnection(
+  runner: Runner,
+  actor: Actor,
+  connId: string,
+  edits: ConnectionEdits,
+): Promise<void> {
+  const { store, vault } = runner;
+  // Masking may ask a child process, which no transaction should wait for.
+  const shown = await maskConnection(
+    runner,
+    vault.openConnection(await requireStoredConnection(store.db, connId)),
+  );
+  await audited(runner, actor, async (tx, audit) => {
+    const stored = vault.openConnection(await requireStoredConnection(tx.db, connId));
+    await saveConnection(tx, vault, connId, editedConnection(stored, shown, edits), {
+      overwrite: true,
+    });
+    audit({ action: "connections edit", target: connId });
+  });
+}
+
+/** Deleting needs no key, which is the way out when the key is lost. */
+export function removeConnection(runner: Runner, actor: Actor, connId: string): Promise<void> {
+  return audited(runner, actor, async (tx, audit) => {
+    await requireStoredConnection(tx.db, connId);
+    await deleteConnection(tx.db, connId);
+    tx.announce("secrets");
+    audit({ action: "connections delete", target: connId });
+  });
+}
+
+/** Adds the connections of a file, all or none. Gives the ids that were skipped as taken. */
+export function importConnections(
+  runner: Runner,
+  actor: Actor,
+  file: string,
+  connections: ReadonlyMap<string, Connection>,
+  options: { overwrite: boolean },
+): Promise<string[]> {
+  return audited(runner, actor, async (tx, audit) => {
+    const skipped: string[] = [];
+    for (const [connId, connection] of connections)
+      if (!(await saveConnection(tx, runner.vault, connId, connection, options)))
+        skipped.push(connId);
+    audit({ action: "connections import", target: file });
+    return skipped;
+  });
+}
+
+/** Hands out every stored connection in clear, which is why it is audited. */
+export function exportConnections(
+  runner: Runner,
+  actor: Actor,
+  file: string,
+): Promise<[string, Connection][]> {
+  return audited(runner, actor, async (tx, audit) => {
+    audit({ action: "connections export", target: file });
+    return (await listConnections(tx.db)).map((row) => [
+      row.conn_id,
+      runner.vault.openConnection(row),
+    ]);
+  });
+}
+
+/** Throws, with its secrets masked, unless the service behind the connection answers. */
+export async function testConnection(runner: Runner, connId: string): Promise<void> {
+  await dial(runner, await requireConnection(runner, connId));
+}
+
+/** Tests a connection that is not saved. The stored one of this id, if any, fills in what the edits keep. */
+export async function testConnectionEdits(
+  runner: Runner,
+  actor: Actor,
+  connId: string,
+  edits: ConnectionEdits,
+): Promise<{ status: boolean; message: string }> {
+  const row = await findConnection(runner.store.db, connId);
+  const stored = row && runner.vault.openConnection(row);
+  const connection = stored
+    ? editedConnection(stored, await maskConnection(runner, stored), edits)
+    : connectionFromFields(edits);
+  // Nothing changes, but a stored password goes to whatever host was typed.
+  if (stored)
+    await audited(runner, actor, async (_tx, audit) =>
+      audit({ action: "connections test", target: connId }),
+    );
+  return dial(runner, connection).then(
+    () => ({ status: true, message: "The connection works." }),
+    (error: unknown) => {
+      const { code, message, remedy } = toErrorRecord(error);
+      return { status: false, message: code === "task/threw" ? message : `${message} ${remedy}` };
+    },
+  );
+}
+
+async function dial({ project, callChild }: Runner, connection: Connection): Promise<void> {
+  const error = unavailable(
+    "connection/timed-out",
+    "The service did not answer within 30s.",
+    "Check the host, the port and any firewall between.",
+  );
+  const input = { modules: modulesOf(project, findProviders(project)), connection };
+  await callChild("testConnection", input, {
+    afterMs: PROVIDER_CALL_MS,
+    error,
+    secrets: secretsOfConnection(connection),
+  });
 }

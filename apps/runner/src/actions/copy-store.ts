@@ -1,10 +1,47 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { refusal } from "@millrace/core";
+import type { Project } from "../project/project.ts";
 import { liveProcesses } from "../runs/live-processes.ts";
+import { keySource } from "../secrets/key.ts";
 import { copyTables, firstUsedTable } from "../store/copy.ts";
+import { isPostgresUrl, openDatabase, sqlitePath } from "../store/open.ts";
 import type { Store } from "../store/store.ts";
 
-/** Copies all history to an unused database, all or nothing. The source stays as it is. */
-export async function copyStore(source: Store, target: Store): Promise<Record<string, number>> {
+/**
+ * Copies a SQLite file's whole history to an unused Postgres database, all or nothing. It counts
+ * each table's rows, and says where the key to the sealed values lies. The source stays as it is.
+ */
+export async function copyDatabase(
+  project: Project,
+  { from, to }: { from?: string; to?: string },
+): Promise<{ counts: Record<string, number>; key: string }> {
+  const url = to ?? project.env.MILLRACE_DATABASE_URL ?? "";
+  const file = from ?? sqlitePath(project);
+  if (!isPostgresUrl(url))
+    throw refusal(
+      "copy/no-target",
+      "There is no Postgres URL to copy to.",
+      "Give one: millrace db copy postgres://USER:PASSWORD@HOST/DATABASE",
+    );
+  if (!existsSync(file))
+    throw refusal(
+      "copy/no-source",
+      `There is no SQLite database at ${file}.`,
+      "Run this in the project whose history is to move, or name a file with --from.",
+    );
+
+  const source = await openDatabase(resolve(file));
+  try {
+    const target = await openDatabase(url);
+    const counts = await copyStore(source, target).finally(() => target.close());
+    return { counts, key: keySource(project) };
+  } finally {
+    await source.close();
+  }
+}
+
+async function copyStore(source: Store, target: Store): Promise<Record<string, number>> {
   const [working] = await liveProcesses(source.db, await source.now());
   if (working) {
     throw refusal(

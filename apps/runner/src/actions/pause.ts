@@ -1,20 +1,26 @@
+import type { Runner } from "../runner.ts";
 import { requireDag } from "../runs/lookup.ts";
 import { updateDag } from "../store/queries/dags.ts";
-import type { DagRow } from "../store/schema/tables.ts";
-import type { Store } from "../store/store.ts";
+import { type Actor, audited } from "./audited.ts";
 
-export function setPaused(store: Store, dagId: string, isPaused: boolean): Promise<DagRow> {
-  return store.write(async (tx) => {
-    const dag = await requireDag(tx.db, dagId);
-    const isSwitchedOn = dag.is_paused === 1 && !isPaused;
-    const fields = {
-      is_paused: isPaused ? 1 : 0,
-      active_since: isSwitchedOn ? tx.now : dag.active_since,
-      check_at: 0,
-    } as const;
-    await updateDag(tx.db, dagId, fields);
+/** Switches the DAGs' schedules off or on, all or none. */
+export function setPaused(
+  runner: Runner,
+  actor: Actor,
+  dagIds: readonly string[],
+  isPaused: boolean,
+): Promise<void> {
+  return audited(runner, actor, async (tx, audit) => {
+    for (const dagId of dagIds) {
+      const dag = await requireDag(tx.db, dagId);
+      const isSwitchedOn = dag.is_paused === 1 && !isPaused;
+      await updateDag(tx.db, dagId, {
+        is_paused: isPaused ? 1 : 0,
+        active_since: isSwitchedOn ? tx.now : dag.active_since,
+        check_at: 0,
+      });
+      audit({ action: isPaused ? "dags pause" : "dags unpause", target: dagId });
+    }
     tx.announce("work");
-    tx.announce("progress");
-    return { ...dag, ...fields };
   });
 }

@@ -1,16 +1,18 @@
-import { didYouMean, refusal } from "@millrace/core";
-import { DEFAULT_POOL, notFound } from "@millrace/core/engine";
-import { leaseHolders } from "../store/queries/leases.ts";
-import { countReadyByPool } from "../store/queries/overview.ts";
+import { refusal } from "@millrace/core";
+import { conflict, DEFAULT_POOL, isRecord } from "@millrace/core/engine";
+import type { Runner } from "../runner.ts";
 import { deletePool, listPools, type PoolRow, putPool } from "../store/queries/pools.ts";
-import type { Db } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
+import { type PoolView, requirePool, viewPool } from "../views/pools.ts";
+import { maskerOf } from "../views/view.ts";
+import { type Actor, audited } from "./audited.ts";
+import { keepSecrets } from "./kept-secrets.ts";
 import { checkName } from "./names.ts";
 
 const MAX_SLOTS = 1_000_000;
 
 /** Zero slots hold back every task of the pool. */
-export async function savePool(tx: Tx, pool: PoolRow): Promise<void> {
+async function savePool(tx: Tx, pool: PoolRow): Promise<void> {
   checkName("A pool's name", pool.name);
   if (!Number.isInteger(pool.slots) || pool.slots < 0 || pool.slots > MAX_SLOTS) {
     throw refusal(
@@ -21,52 +23,103 @@ export async function savePool(tx: Tx, pool: PoolRow): Promise<void> {
   }
   await putPool(tx.db, pool);
   tx.announce("work");
-  tx.announce("progress");
 }
 
-export async function requirePool(db: Db, name: string): Promise<PoolRow> {
-  const pools = await listPools(db);
-  const pool = pools.find((each) => each.name === name);
-  if (pool) return pool;
-  throw notFound(
-    "pool/unknown",
-    `There is no pool "${name}".${didYouMean(
+interface PoolSettings {
+  readonly slots?: number;
+  readonly description?: string | null;
+}
+
+/**
+ * Adds a pool or changes one, as `mode` allows. What is left out, or sent back masked as it was
+ * shown, keeps its value.
+ */
+export async function setPool(
+  runner: Runner,
+  actor: Actor,
+  name: string,
+  { slots, description }: PoolSettings,
+  mode: "add" | "edit" | "either",
+): Promise<PoolView> {
+  const { mask } = await maskerOf(runner);
+  await audited(runner, actor, async (tx, audit) => {
+    const stored =
+      mode === "edit"
+        ? await requirePool(tx.db, name)
+        : (await listPools(tx.db)).find((pool) => pool.name === name);
+    if (stored && mode === "add")
+      throw conflict(
+        "pool/exists",
+        `The pool "${name}" exists already.`,
+        "Edit it, or choose another name.",
+      );
+    const before = stored?.description ?? "";
+    await savePool(tx, {
       name,
-      pools.map((each) => each.name),
-    )}`,
-    `Add it with: millrace pools set ${name} SLOTS`,
-  );
+      slots: (slots ?? stored?.slots) as number,
+      description:
+        description === undefined
+          ? before
+          : keepSecrets("description", description ?? "", mask(before), before),
+    });
+    audit({ action: "pools set", target: name, detail: slots?.toString() });
+  });
+  return viewPool(runner, name);
 }
 
-export async function removePool(tx: Tx, name: string): Promise<PoolRow> {
-  const pool = await requirePool(tx.db, name);
+/** Gives the pool as it was. Tasks that name it then wait. */
+export async function removePool(runner: Runner, actor: Actor, name: string): Promise<PoolView> {
+  const pool = await viewPool(runner, name);
   if (name === DEFAULT_POOL)
     throw refusal(
       "pool/in-use",
       `${DEFAULT_POOL} cannot be deleted, since tasks that name no pool use it.`,
       "Change its slots instead.",
     );
-  await deletePool(tx.db, name);
-  tx.announce("progress");
+  await audited(runner, actor, async (tx, audit) => {
+    await requirePool(tx.db, name);
+    await deletePool(tx.db, name);
+    audit({ action: "pools delete", target: name });
+  });
   return pool;
 }
 
-export interface PoolUsage extends PoolRow {
-  readonly occupied: number;
-  /** Of those, the slots whose task waits for a worker. */
-  readonly queued: number;
-  readonly ready: number;
+/** Sets the pools of an export file's contents, all or none, and counts them. */
+export async function importPools(
+  runner: Runner,
+  actor: Actor,
+  file: string,
+  contents: unknown,
+): Promise<number> {
+  const pools = poolsFromExport(contents);
+  await audited(runner, actor, async (tx, audit) => {
+    for (const pool of pools) await savePool(tx, pool);
+    audit({ action: "pools import", target: file });
+  });
+  return pools.length;
 }
 
-export async function readPoolUsage(db: Db): Promise<PoolUsage[]> {
-  const [holders, ready] = [await leaseHolders(db), await countReadyByPool(db)];
-  return (await listPools(db)).map((pool) => {
-    const held = holders.filter((holder) => holder.pool === pool.name);
-    return {
-      ...pool,
-      occupied: held.length,
-      queued: held.filter(({ state }) => state === "queued").length,
-      ready: ready.get(pool.name) ?? 0,
-    };
-  });
+function poolsFromExport(file: unknown): PoolRow[] {
+  if (!isRecord(file)) {
+    throw refusal(
+      "pool/invalid-file",
+      "The file does not map pool names to pools.",
+      'Give one written by "pools export", such as {"api": {"slots": 2}}.',
+    );
+  }
+  return Object.entries(file as Record<string, Partial<PoolRow> | null>).map(([name, pool]) => ({
+    name,
+    slots: pool?.slots as number,
+    description: String(pool?.description ?? ""),
+  }));
+}
+
+/** Gives an export file's contents. They are not masked, so that an import restores them. */
+export async function exportPools({ store }: Runner): Promise<Record<string, object>> {
+  return Object.fromEntries(
+    (await listPools(store.db)).map(({ name, ...rest }) => [
+      name,
+      { ...rest, include_deferred: false },
+    ]),
+  );
 }

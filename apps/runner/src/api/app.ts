@@ -4,7 +4,6 @@ import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
 import { z } from "zod";
-import { withAudit } from "../store/queries/audit.ts";
 import { requireCaller } from "./callers.ts";
 import { type Call, type Caller, type Endpoint, partsOf } from "./endpoint.ts";
 import { endpoints } from "./endpoints.ts";
@@ -77,13 +76,10 @@ function mount(app: Hono, site: Site, { route, contract, handle }: Endpoint): vo
       http,
       site,
       runner,
-      store: runner.store,
       params,
       query: querySchema && parsePart(["query"], querySchema, queryOf(http)),
       body: contract.body && parsePart(["body"], contract.body, await jsonOf(http)),
       caller: caller as Caller,
-      audited: (change) =>
-        withAudit(runner.store, { actor: call.caller.username, via: call.caller.via }, change),
     };
     const reply = await handle(call as never);
     if (reply instanceof Response) return reply;

@@ -2,10 +2,10 @@
 import type { Context } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { csrf } from "hono/csrf";
+import { authenticate, SESSION_MS } from "../actions/sign-in.ts";
+import { looksLikeToken } from "../actions/tokens.ts";
 import { forbidden, unauthenticated } from "../auth/errors.ts";
 import { hasRole, type Role } from "../auth/roles.ts";
-import { SESSION_MS } from "../auth/sign-in.ts";
-import { holderOf, looksLikeToken } from "../auth/tokens.ts";
 import type { Runner } from "../runner.ts";
 import type { Caller } from "./endpoint.ts";
 
@@ -55,14 +55,14 @@ export async function requireCaller(http: Context, runner: Runner, role: Role): 
   else if (!looksLikeToken(bearer))
     throw forbidden("auth/malformed", "The token is malformed.", remedy);
 
-  const holder = await holderOf(runner.store.db, token, Date.now());
-  if (!holder || holder.kind === "link")
+  const session = await authenticate(runner, token);
+  if (!session)
     throw unauthenticated("auth/expired", "The token has expired or was revoked.", remedy);
-  if (!hasRole(holder.role, role))
+  if (!hasRole(session.role, role))
     throw forbidden(
       "auth/forbidden",
-      `This needs the ${role} role, and ${holder.username} has the ${holder.role} role.`,
+      `This needs the ${role} role, and ${session.username} has the ${session.role} role.`,
       "Ask an admin.",
     );
-  return { ...holder, via: bearer === undefined ? "ui" : "rest_api" };
+  return { ...session, via: bearer === undefined ? "ui" : "rest_api" };
 }

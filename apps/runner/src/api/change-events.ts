@@ -1,11 +1,9 @@
-import type { Store } from "../store/store.ts";
-
 /** Keeps proxies from closing the stream, and ends it soon after its session. */
 const PING_EVERY_MS = 10_000;
 
 /** Server-sent events. Changes that come while a slow client reads make one, so nothing piles up. */
 export async function* changeEvents(
-  store: Store,
+  subscribe: (listener: () => void) => () => void,
   isSignedIn: () => Promise<boolean>,
 ): AsyncGenerator<Buffer> {
   const due = new Set(["change"]);
@@ -14,9 +12,7 @@ export async function* changeEvents(
     due.add(event);
     wake();
   };
-  const undo = (["progress", "secrets"] as const).map((channel) =>
-    store.subscribe(channel, want("change")),
-  );
+  const unsubscribe = subscribe(want("change"));
   const pings = setInterval(want("ping"), PING_EVERY_MS).unref();
   try {
     for (;;) {
@@ -28,6 +24,6 @@ export async function* changeEvents(
     }
   } finally {
     clearInterval(pings);
-    for (const unsubscribe of undo) unsubscribe();
+    unsubscribe();
   }
 }

@@ -2,11 +2,9 @@
 import { ReadableStream as NodeStream } from "node:stream/web";
 import type { Context } from "hono";
 import type { z } from "zod";
+import type { Session } from "../actions/sign-in.ts";
 import type { Role } from "../auth/roles.ts";
-import type { Holder } from "../auth/tokens.ts";
 import type { Runner } from "../runner.ts";
-import type { Change } from "../store/queries/audit.ts";
-import type { Store } from "../store/store.ts";
 import type { Site } from "./site.ts";
 
 export type Route = `${"GET" | "POST" | "PUT" | "PATCH" | "DELETE"} /${string}`;
@@ -15,7 +13,7 @@ export type ParamName<R extends string> = R extends `${string}{${infer Name}}${i
   ? Name | ParamName<Rest>
   : never;
 
-export interface Caller extends Holder {
+export interface Caller extends Session {
   readonly via: "ui" | "rest_api";
 }
 
@@ -25,7 +23,6 @@ export interface PublicCall<R extends string = string, Query = unknown, Body = u
   readonly http: Context;
   readonly site: Site;
   readonly runner: Runner;
-  readonly store: Store;
   readonly params: Readonly<Record<ParamName<R>, string>>;
   readonly query: Query;
   readonly body: Body;
@@ -34,8 +31,6 @@ export interface PublicCall<R extends string = string, Query = unknown, Body = u
 export interface Call<R extends string = string, Query = unknown, Body = unknown>
   extends PublicCall<R, Query, Body> {
   readonly caller: Caller;
-  /** The store to write through, which enters the change in the audit log. */
-  audited(this: void, change: Change): Store;
 }
 
 export interface Contract {

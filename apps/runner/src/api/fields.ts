@@ -1,7 +1,7 @@
 // The schemas that many endpoints share.
 import { finalTaskStates, openTaskStates, runStates, runTypes } from "@millrace/core/engine";
 import { z } from "zod";
-import type { Order, Page } from "../store/queries/paging.ts";
+import type { Order, Page } from "../paging.ts";
 
 const MAX_PAGE = 1000;
 export const MAX_INT = 2 ** 31 - 1;
@@ -25,7 +25,12 @@ export const maybeNumber = z.number().nullable();
 export const runState = z.enum(runStates);
 export const runType = z.enum(runTypes);
 export const taskState = z.enum([...openTaskStates, ...finalTaskStates]);
-export const reason = z.object({ kind: z.string(), sentence: z.string() });
+export const reason = z.object({
+  kind: z.string(),
+  sentence: z.string(),
+  text: z.string(),
+  remedy: z.object({ words: z.string(), command: z.string() }).nullable(),
+});
 
 /** A whole number in a query or a path. */
 export function whole(least: number, most = MAX_INT) {
@@ -40,14 +45,13 @@ export function several<Item extends z.ZodType>(item: Item) {
 }
 
 /** `order_by`: one of these names, with a minus for the reverse. The first is the default. */
-export function orderBy<const Column extends string>(columns: Record<string, Column>) {
-  const names = Object.keys(columns);
+export function orderBy<const Column extends string>(names: readonly Column[]) {
   return z
     .enum(names.flatMap((name) => [name, `-${name}`]))
     .default(names[0] as string)
     .transform(
       (name): Order<Column> => ({
-        column: columns[name.replace("-", "")] as Column,
+        column: name.replace("-", "") as Column,
         direction: name.startsWith("-") ? "desc" : "asc",
       }),
     );
@@ -69,14 +73,12 @@ export function listOf<const Name extends string, Item extends z.ZodType>(name: 
   return z.object({ ...items, total_entries: z.number() });
 }
 
-/** A page in the shape of `listOf`. */
-export async function showList<const Name extends string, Item, Shown>(
+/** Gives a page the shape of `listOf`. */
+export function asList<const Name extends string, Item>(
   name: Name,
   { items, total }: Page<Item>,
-  show: (item: Item) => Shown | Promise<Shown>,
-): Promise<Record<Name, Shown[]> & { total_entries: number }> {
-  const shown = await Promise.all(items.map(async (item) => show(item)));
-  return { ...({ [name]: shown } as Record<Name, Shown[]>), total_entries: total };
+): Record<Name, Item[]> & { total_entries: number } {
+  return { ...({ [name]: items } as Record<Name, Item[]>), total_entries: total };
 }
 
 export const updateMaskQuery = z.object({
@@ -91,8 +93,4 @@ export function applyUpdateMask<Body extends object>(
   return Object.fromEntries(
     Object.entries(body).filter(([name]) => !names || names.includes(name)),
   ) as Partial<Body>;
-}
-
-export function secondsBetween(start: number | null, end: number | null): number | null {
-  return start === null || end === null ? null : Math.max(0, end - start) / 1000;
 }

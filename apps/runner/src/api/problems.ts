@@ -4,7 +4,8 @@ import { toErrorRecord } from "@millrace/core/engine";
 import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { z } from "zod";
-import { TooManyAttempts } from "../auth/password-checker.ts";
+import { TooManyAttempts } from "../actions/password-checker.ts";
+import { viewText } from "../views/view.ts";
 import type { Site } from "./site.ts";
 
 interface Issue {
@@ -85,8 +86,5 @@ export async function answerError(site: Site, error: unknown, http: Context): Pr
 }
 
 function masked({ runner }: Site, words: string): Promise<string> {
-  return runner.vault.secrets().then(
-    ({ masker }) => masker.mask(words),
-    () => "The database cannot be read.",
-  );
+  return viewText(runner, words).catch(() => "The database cannot be read.");
 }

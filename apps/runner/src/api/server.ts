@@ -4,10 +4,11 @@ import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { refusal } from "@millrace/core";
 import { toErrorRecord } from "@millrace/core/engine";
-import { ensureFirstAdmin } from "../auth/first-admin.ts";
+import { ensureFirstAdmin } from "../actions/first-admin.ts";
 import type { Notify } from "../notify.ts";
 import type { Runner } from "../runner.ts";
-import { HEALTH_PATH, readHealth } from "./health.ts";
+import { viewHealth } from "../views/health.ts";
+import { HEALTH_PATH } from "./targets.ts";
 
 interface ServerOptions {
   readonly host: string;
@@ -46,11 +47,8 @@ export async function startServer(
   const report = (error: unknown): void => notify("error", toErrorRecord(error).message);
   const firstAdminReady = ensureFirstAdmin(runner, notify).catch(report);
   const ready = Promise.all([started, firstAdminReady]).then(() => true);
-  const health = async (): ReturnType<typeof readHealth> =>
-    readHealth(
-      runner.store,
-      await Promise.race([ready, sleep(HEALTH_WAIT_MS, false, { ref: false })]),
-    );
+  const health = async (): ReturnType<typeof viewHealth> =>
+    viewHealth(runner, await Promise.race([ready, sleep(HEALTH_WAIT_MS, false, { ref: false })]));
   const answerHealth = async (response: ServerResponse): Promise<void> => {
     const body = JSON.stringify(await health());
     response.writeHead(200, { "content-type": "application/json" }).end(body);

@@ -2,9 +2,8 @@
 import { formatDuration } from "@millrace/core";
 import type { Notify } from "../notify.ts";
 import type { Runner } from "../runner.ts";
-import type { StoreEvent } from "../store/events.ts";
-import { listLoadErrors } from "../store/queries/dag-files.ts";
-import { WHOLE_TASK } from "../store/queries/instances.ts";
+import type { EngineEvent } from "../views/changes.ts";
+import { viewLoadErrors } from "../views/dag-files.ts";
 import { errorText, indent, loadErrorText, tableShape, taskLine } from "./task-text.ts";
 import { paint, print, printable } from "./terminal.ts";
 
@@ -19,7 +18,7 @@ export const notify: Notify = (level, message) =>
       : paint(level === "warn" ? "yellow" : "red", printable(message)),
   );
 
-export function showEvent(event: StoreEvent): void {
+export function showEvent(event: EngineEvent): void {
   if (event.kind === "notice") return notify("warn", `${event.dagId}: ${event.message}`);
   if (event.kind === "run") {
     const { dagId, runId, state, durationMs = 0 } = event;
@@ -33,7 +32,7 @@ export function showEvent(event: StoreEvent): void {
       : printTimed(`${paint("bold", dagId)} ${runId} ${verdict[state]}`);
   }
   const isWorthALine =
-    event.error !== undefined || (event.mapIndex === WHOLE_TASK && event.state !== "running");
+    event.error !== undefined || (event.mapIndex < 0 && event.state !== "running");
   const line = isWorthALine && taskLine(event, `${event.dagId}.`);
   if (!line) return;
   const shapes = event.tables?.length ? ` (${event.tables.map(tableShape).join("; ")})` : "";
@@ -43,10 +42,10 @@ export function showEvent(event: StoreEvent): void {
 }
 
 /** Gives a function that prints the load errors which it has not printed yet. */
-export function loadErrorAnnouncer({ store }: Runner): () => Promise<void> {
+export function loadErrorAnnouncer(runner: Runner): () => Promise<void> {
   let told = new Set<string>();
   return async () => {
-    const texts = new Set((await listLoadErrors(store.db)).map(loadErrorText));
+    const texts = new Set((await viewLoadErrors(runner)).map(loadErrorText));
     for (const text of texts)
       if (!told.has(text)) printTimed(`${paint("red", "Cannot load")} ${text}`);
     told = texts;

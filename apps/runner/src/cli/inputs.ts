@@ -1,7 +1,5 @@
 import { refusal } from "@millrace/core";
-import { parseInstant, unknownTask } from "@millrace/core/engine";
 import { InvalidArgumentError, Option } from "commander";
-import type { Version } from "../store/queries/versions.ts";
 
 export function wholeNumber(
   least: number,
@@ -36,40 +34,11 @@ export function parseConf(text: string | undefined): unknown {
   return text === undefined ? undefined : parseJsonInput(text, "The conf");
 }
 
-/** In the DAG's time zone, unless it has an offset. */
-export function parseDate(text: string, version: Version, subject: string): number;
-export function parseDate(
+export function typedDate(
   text: string | undefined,
-  version: Version,
-  subject: string,
-): number | undefined;
-export function parseDate(
-  text: string | undefined,
-  { manifest }: Version,
-  subject: string,
-): number | undefined {
-  return text === undefined ? undefined : parseInstant(text, manifest.timetable.timezone, subject);
-}
-
-export function parsePattern(text: string): RegExp {
-  try {
-    return new RegExp(text);
-  } catch (error) {
-    throw refusal(
-      "cli/invalid-pattern",
-      `${(error as Error).message}.`,
-      'Give an id, or a regular expression such as "^load_.*".',
-    );
-  }
-}
-
-/** The task with exactly this id, or else all that the pattern finds. */
-export function matchTasks({ manifest, graph }: Version, pattern: string): string[] {
-  if (graph.tasks.has(pattern)) return [pattern];
-  const expression = parsePattern(pattern);
-  const matching = [...graph.tasks.keys()].filter((taskId) => expression.test(taskId));
-  if (matching.length === 0) throw unknownTask(manifest.id, pattern, graph.tasks.keys());
-  return matching;
+  field: string,
+): { text: string; field: string } | undefined {
+  return text === undefined ? undefined : { text, field };
 }
 
 export function mapIndexOption(): Option {

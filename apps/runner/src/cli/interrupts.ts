@@ -6,7 +6,7 @@ export const INTERRUPTED = 130;
 /** npm and the terminal each pass one Ctrl-C on, so it arrives several times over. */
 const SAME_PRESS_MS = 150;
 
-/** Calls the next handler at each Ctrl-C or SIGTERM, and exits after the last. Returns its undoing. */
+/** Calls the next handler at each Ctrl-C or SIGTERM, and exits after the last. Returns a function that stops listening. */
 export function onInterrupts(...handlers: (() => void)[]): () => void {
   let lastAt = -Infinity;
   const listener = (): void => {

@@ -1,6 +1,5 @@
 import { refusal } from "@millrace/core";
 import { CommanderError } from "commander";
-import { auditCommand } from "./audit.ts";
 import { createProgram } from "./program.ts";
 import { reportError } from "./report-error.ts";
 
@@ -21,9 +20,7 @@ process.stdout.once("error", ({ code }: NodeJS.ErrnoException) => {
 });
 
 try {
-  await createProgram()
-    .hook("postAction", (_program, command) => auditCommand(command))
-    .parseAsync();
+  await createProgram().parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : BAD_USAGE;
   else {

@@ -1,8 +1,8 @@
-import type { DagManifest, TaskManifest } from "@millrace/core/engine";
+import type { GraphView } from "../views/versions.ts";
 
 /** The graph as Mermaid text. Nodes are numbered, since a task's id may be one of Mermaid's own words. */
-export function mermaid({ tasks }: DagManifest): string {
-  const nodes = new Map(tasks.map((task, index) => [task.id, `t${index}`]));
+export function mermaid(tasks: GraphView): string {
+  const nodes = new Map(tasks.map((task, index) => [task.task_id, `t${index}`]));
   const groups = [
     ...new Set(
       tasks.flatMap(
@@ -15,7 +15,7 @@ export function mermaid({ tasks }: DagManifest): string {
   const contents = (group: string | null): string[] => [
     ...tasks
       .filter((task) => task.group === group)
-      .map((task) => `${nodes.get(task.id)}${shape(task)}`),
+      .map((task) => `${nodes.get(task.task_id)}${shape(task)}`),
     ...groups
       .filter(
         (inner) => (inner.includes(".") ? inner.slice(0, inner.lastIndexOf(".")) : null) === group,
@@ -26,18 +26,18 @@ export function mermaid({ tasks }: DagManifest): string {
         "end",
       ]),
   ];
-  const edges = tasks.flatMap(({ id, upstream, gates }) =>
-    upstream.map((parent) => {
-      const labels = gates.filter(({ branch }) => branch === parent).map(({ label }) => label);
-      return `${nodes.get(parent)} -->${labels.length > 0 ? `|${quoted(labels.join(", "))}|` : ""} ${nodes.get(id)}`;
-    }),
+  const edges = tasks.flatMap(({ task_id, upstream }) =>
+    upstream.map(
+      ({ task_id: parent, labels }) =>
+        `${nodes.get(parent)} -->${labels.length > 0 ? `|${quoted(labels.join(", "))}|` : ""} ${nodes.get(task_id)}`,
+    ),
   );
   return ["flowchart LR", ...[...contents(null), ...edges].map((line) => `  ${line}`)].join("\n");
 }
 
-function shape({ id, kind, mapped }: TaskManifest): string {
+function shape({ task_id: id, kind, is_mapped }: GraphView[number]): string {
   if (kind === "branch") return `{${quoted(id)}}`;
-  if (mapped) return `[[${quoted(id)}]]`;
+  if (is_mapped) return `[[${quoted(id)}]]`;
   return kind === "sensor" ? `([${quoted(id)}])` : `[${quoted(id)}]`;
 }
 

@@ -2,16 +2,16 @@
 import { relative } from "node:path";
 import { counted, formatDuration } from "@millrace/core";
 import type { ErrorRecord, TableSummary } from "@millrace/core/engine";
-import { instanceName } from "../scheduling/instance-name.ts";
-import type { StoreEvent } from "../store/events.ts";
-import type { LoadError } from "../store/queries/dag-files.ts";
-import type { LogLine } from "../store/queries/logs.ts";
+import { instanceName } from "../instance-name.ts";
+import type { EngineEvent } from "../views/changes.ts";
+import type { LoadErrorView } from "../views/dag-files.ts";
+import type { LogLineView } from "../views/logs.ts";
 import { formatTable } from "./table.ts";
 import { paint, printable } from "./terminal.ts";
 
 const LEVEL_STYLES = { debug: "dim", warn: "yellow", error: "red" } as const;
 
-export function logText([, level, text]: LogLine): string {
+export function logText([, level, text]: LogLineView): string {
   return level === "info" ? printable(text) : paint(LEVEL_STYLES[level], printable(text));
 }
 
@@ -29,7 +29,7 @@ export function errorText({ message, stack, remedy }: ErrorRecord): string {
     .join("\n");
 }
 
-export function tableShape({ rowCount, columns }: TableSummary): string {
+export function tableShape({ rowCount, columns }: { rowCount: number; columns: object }): string {
   return `${counted(rowCount, "row")} × ${counted(Object.keys(columns).length, "column")}`;
 }
 
@@ -60,7 +60,7 @@ export function tableText(table: TableSummary, home: string): string {
 
 /** One line for a change of a task's state, or none for one that is not worth it. */
 export function taskLine(
-  event: Extract<StoreEvent, { kind: "task" }>,
+  event: Extract<EngineEvent, { kind: "task" }>,
   prefix = "",
 ): string | undefined {
   const { state, tryNumber = 1, durationMs, detail } = event;
@@ -88,7 +88,7 @@ export function taskLine(
   }
 }
 
-export function loadErrorText({ path, location, message, remedy }: LoadError): string {
+export function loadErrorText({ path, location, message, remedy }: LoadErrorView): string {
   const place = location.startsWith(path) ? location : `${location} (imported by ${path})`;
   return `${paint("bold", printable(place))}\n${indent(printable(`${message}\n${remedy}`))}`;
 }

@@ -17,12 +17,15 @@ export function warning(check: string, message: string, remedy: string): Finding
   return { check, status: "warning", message, remedy };
 }
 
+export function problem(check: string, message: string, remedy: string): Finding {
+  return { check, status: "error", message, remedy };
+}
+
 export function failure(check: string, error: unknown): Finding {
   const { message, remedy } = toErrorRecord(error);
-  return {
+  return problem(
     check,
-    status: "error",
     message,
-    remedy: MillraceError.is(error) ? remedy : "Mend that, then run this again.",
-  };
+    MillraceError.is(error) ? remedy : "Mend that, then run this again.",
+  );
 }

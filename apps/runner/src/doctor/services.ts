@@ -1,30 +1,25 @@
 import { toErrorRecord } from "@millrace/core/engine";
 import { openConfiguredQueue } from "../engine/queue/open-queue.ts";
 import type { Runner } from "../runner.ts";
-import { hasLiveScheduler } from "../runs/live-processes.ts";
-import { failure, type Finding, ok, warning } from "./finding.ts";
+import { checkSecretKey, probeDatabase } from "../views/installation.ts";
+import { isSchedulerRunning } from "../views/processes.ts";
+import { viewText } from "../views/view.ts";
+import { failure, type Finding, ok, problem, warning } from "./finding.ts";
 
 export async function examineServices(runner: Runner): Promise<Finding[]> {
-  const { store, vault } = runner;
-  const findings = [
-    await store
-      .write(
-        async () =>
-          ok("database", `${store.dialect === "sqlite" ? "SQLite" : "Postgres"} can be written`),
-        { lockWaitMs: 3000 },
-      )
-      .catch((error: unknown) => failure("database", error)),
-    await vault.checkKey().then(
+  return [
+    await probeDatabase(runner).then(
+      (kind) => ok("database", `${kind} can be written`),
+      (error: unknown) => failure("database", error),
+    ),
+    await checkSecretKey(runner).then(
       () => ok("key", "The secret key fits what is stored"),
       (error: unknown) => failure("key", error),
     ),
     await examineQueue(runner),
-  ];
-  if (await hasLiveScheduler(store.db, await store.now()))
-    return [...findings, ok("scheduler", "A scheduler is running")];
-  return [
-    ...findings,
-    warning("scheduler", "No scheduler is running.", "Start one with: millrace standalone"),
+    (await isSchedulerRunning(runner))
+      ? ok("scheduler", "A scheduler is running")
+      : warning("scheduler", "No scheduler is running.", "Start one with: millrace standalone"),
   ];
 }
 
@@ -36,13 +31,12 @@ async function examineQueue(runner: Runner): Promise<Finding> {
     await queue.ping();
     return ok("queue", `The queue at ${host} answers`);
   } catch (error) {
-    const cause = (await runner.vault.secrets()).masker.mask(toErrorRecord(error).message);
-    return {
-      check: "queue",
-      status: "error",
-      message: `The queue at ${host} cannot be reached: ${cause}`,
-      remedy: "Check that its server runs, and MILLRACE_QUEUE_URL.",
-    };
+    const cause = await viewText(runner, toErrorRecord(error).message);
+    return problem(
+      "queue",
+      `The queue at ${host} cannot be reached: ${cause}`,
+      "Check that its server runs, and MILLRACE_QUEUE_URL.",
+    );
   } finally {
     await queue.close();
   }

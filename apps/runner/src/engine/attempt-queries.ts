@@ -4,7 +4,7 @@ import type { Attempt } from "../execution/attempt.ts";
 import { sqlFolders } from "../project/project.ts";
 import type { Runner } from "../runner.ts";
 import { requireDag } from "../runs/lookup.ts";
-import { triggerRun } from "../runs/manual-run.ts";
+import { createManualRun } from "../runs/manual-run.ts";
 import { startOverIfInvalidated } from "../runs/reopen-run.ts";
 import { findInstance } from "../store/queries/instances.ts";
 import { readStoredResult } from "../store/queries/results.ts";
@@ -64,7 +64,7 @@ export function queriesFor(runner: Runner, attempt: Attempt, version: Version): 
         triggeredVia: "operator" as const,
         testOwner,
       };
-      await triggerRun(store, runner.validateParams, request, { waitsOutStalls: true }).catch(
+      await createManualRun(store, runner.validateParams, request, { waitsOutStalls: true }).catch(
         (error: unknown) => {
           if (!MillraceError.is(error) || error.code !== "run/exists") throw error;
         },

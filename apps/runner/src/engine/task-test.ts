@@ -1,34 +1,49 @@
+import { join } from "node:path";
 import { refusal } from "@millrace/core";
 import {
   type AttemptQueries,
   type AttemptWork,
+  decodeValue,
   intervalForTrigger,
+  type Json,
   parseInstant,
   type TaskManifest,
+  toDisplay,
   unknownTask,
 } from "@millrace/core/engine";
-import type { Attempt } from "../execution/attempt.ts";
-import { attemptRunOf } from "../execution/make-attempt.ts";
 import { serialiseConf } from "../conf.ts";
-import { requireRun } from "../runs/lookup.ts";
+import type { Attempt, Report } from "../execution/attempt.ts";
+import { attemptRunOf } from "../execution/make-attempt.ts";
+import { superviseAttempt, type SuperviseOptions } from "../execution/supervise-attempt.ts";
+import type { Runner } from "../runner.ts";
+import { requireLoadedDag, requireRun } from "../runs/lookup.ts";
 import { runIdFor } from "../scheduling/run-ids.ts";
 import { cursorOf } from "../store/queries/dags.ts";
 import { listRuns } from "../store/queries/history.ts";
 import { readStoredResult } from "../store/queries/results.ts";
 import { findRun } from "../store/queries/runs.ts";
-import type { DagRow, RunRow } from "../store/schema/tables.ts";
-import type { Reader } from "../store/store.ts";
+import { maskerOf } from "../views/view.ts";
+import { queriesFor } from "./attempt-queries.ts";
 
 /** One task, set up to be tried on the latest code with nothing recorded. */
 export interface TaskTest {
   readonly task: TaskManifest;
   /** The stored run that lends it the values of upstream tasks. */
-  readonly source: RunRow | undefined;
-  readonly queries: Partial<AttemptQueries>;
-  attempt(work: AttemptWork, mapIndex: number): Attempt;
+  readonly sourceRunId: string | undefined;
+  perform(
+    work: AttemptWork,
+    mapIndex: number,
+    options: Pick<SuperviseOptions, "signal" | "onLog">,
+  ): Promise<TaskTestResult>;
+}
+
+export interface TaskTestResult extends Pick<Report, "outcome" | "rendered"> {
+  /** What the task returned, masked. */
+  readonly value: Json;
 }
 
 export interface TaskTestRequest {
+  readonly dagId: string;
   readonly taskId: string;
   /** A run's id, or a date that picks an interval. */
   readonly runOrDate?: string;
@@ -36,21 +51,21 @@ export interface TaskTestRequest {
 }
 
 export async function prepareTaskTest(
-  reader: Reader,
-  dag: DagRow,
-  { taskId, runOrDate, conf }: TaskTestRequest,
-  now: number,
+  runner: Runner,
+  { dagId, taskId, runOrDate, conf }: TaskTestRequest,
 ): Promise<TaskTest> {
-  const { db } = reader;
-  const dagId = dag.dag_id;
-  const { manifest, graph } = await reader.version(dag.version);
+  const { store, project } = runner;
+  const { db } = store;
+  const dag = await requireLoadedDag(db, dagId);
+  const now = await store.now();
+  const { manifest, graph } = await store.version(dag.version);
   const task = graph.tasks.get(taskId);
   if (!task) throw unknownTask(dagId, taskId, graph.tasks.keys());
 
   const isDate =
     runOrDate !== undefined && /^\d/.test(runOrDate) && !(await findRun(db, dagId, runOrDate));
   const named =
-    runOrDate === undefined || isDate ? undefined : await requireRun(reader, dag, runOrDate);
+    runOrDate === undefined || isDate ? undefined : await requireRun(store, { dagId, runOrDate });
   const date = isDate
     ? parseInstant(runOrDate, manifest.timetable.timezone, "The date")
     : undefined;
@@ -77,38 +92,58 @@ export async function prepareTaskTest(
       : { conf: JSON.parse(serialiseConf(conf)) as unknown, params: null }),
   };
 
+  const queries: Partial<AttemptQueries> = {
+    fixParams: async (encoded) => encoded,
+    async result(parent) {
+      const result = source && (await readStoredResult(db, source.id, parent));
+      if (result && result.state !== "pending") return result;
+      throw refusal(
+        "task/no-upstream-value",
+        `Task "${taskId}" needs the value of "${parent}", which has not run${isDate ? " for this date" : ""}.`,
+        `Run the DAG once, with: millrace dags test ${dagId}${isDate ? ` ${runOrDate}` : ""}`,
+      );
+    },
+  };
+  const attemptFor = (work: AttemptWork, mapIndex: number): Attempt => ({
+    lease: { id: 0, token: "" },
+    key: { run: 0, task_id: taskId, map_index: mapIndex, try_number: 1 },
+    version: dag.version,
+    request: {
+      run,
+      taskId,
+      mapIndex,
+      tryNumber: 1,
+      clearCount: 0,
+      timeoutMs: task.timeoutMs,
+      work,
+    },
+    triesUsed: 1,
+    resumesTry: false,
+    isTest: true,
+    startedAt: now,
+  });
+
   return {
     task,
-    source,
-    queries: {
-      fixParams: async (encoded) => encoded,
-      async result(parent) {
-        const result = source && (await readStoredResult(db, source.id, parent));
-        if (result && result.state !== "pending") return result;
-        throw refusal(
-          "task/no-upstream-value",
-          `Task "${taskId}" needs the value of "${parent}", which has not run${isDate ? " for this date" : ""}.`,
-          `Run the DAG once, with: millrace dags test ${dagId}${isDate ? ` ${runOrDate}` : ""}`,
-        );
-      },
+    sourceRunId: source?.run_id,
+    async perform(work, mapIndex, options) {
+      const attempt = attemptFor(work, mapIndex);
+      const { outcome, rendered, maskedResult } = await superviseAttempt(
+        runner,
+        runner.pool("tasks"),
+        attempt,
+        {
+          ...options,
+          // The next test writes over this folder, and no real run's files are touched.
+          filesDir: join(project.filesDir, dagId, "trial"),
+          queriesFor: (version) => ({ ...queriesFor(runner, attempt, version), ...queries }),
+        },
+      );
+      const value =
+        outcome.kind === "success"
+          ? (maskedResult ?? toDisplay(decodeValue(outcome.result)))
+          : null;
+      return { outcome, rendered, value: (await maskerOf(runner)).maskJson(value) };
     },
-    attempt: (work, mapIndex) => ({
-      lease: { id: 0, token: "" },
-      key: { run: 0, task_id: taskId, map_index: mapIndex, try_number: 1 },
-      version: dag.version,
-      request: {
-        run,
-        taskId,
-        mapIndex,
-        tryNumber: 1,
-        clearCount: 0,
-        timeoutMs: task.timeoutMs,
-        work,
-      },
-      triesUsed: 1,
-      resumesTry: false,
-      isTest: true,
-      startedAt: now,
-    }),
   };
 }

@@ -2,11 +2,13 @@ import { didYouMean, refusal } from "@millrace/core";
 import { conflict, notFound, parseInstant, unknownTask } from "@millrace/core/engine";
 import { isoTime } from "../iso-time.ts";
 import { listed } from "../listed.ts";
+import { parsePattern } from "../patterns.ts";
 import { listLoadErrors } from "../store/queries/dag-files.ts";
 import { findDag, listDags } from "../store/queries/dags.ts";
 import { listRuns } from "../store/queries/history.ts";
 import { findInstance, type InstanceRow, WHOLE_TASK } from "../store/queries/instances.ts";
 import { findRun, listRunsAt } from "../store/queries/runs.ts";
+import type { Version } from "../store/queries/versions.ts";
 import type { DagRow, Db, RunRow } from "../store/schema/tables.ts";
 import type { Reader } from "../store/store.ts";
 
@@ -47,48 +49,89 @@ export async function requireLoadedDag(db: Db, dagId: string): Promise<DagRow> {
   );
 }
 
-/** The run with this id, or else those whose interval starts at or contains this date, newest first. */
-async function requireRuns(
-  reader: Reader,
-  dag: DagRow,
-  runIdOrDate: string,
-): Promise<[RunRow, ...RunRow[]]> {
-  const named = await findRun(reader.db, dag.dag_id, runIdOrDate);
-  if (named) return [named];
-  if (!/^\d{4}-/.test(runIdOrDate)) throw unknownRun(dag.dag_id, runIdOrDate);
-  const { timezone } = (await reader.version(dag.version)).manifest.timetable;
-  const instant = parseInstant(runIdOrDate, timezone, "The date");
-  const [newest, ...others] = await listRunsAt(reader.db, dag.dag_id, instant);
-  if (newest) return [newest, ...others];
-  const reading = ` In the DAG's time zone, ${timezone}, that date is ${isoTime(instant)}.`;
-  throw unknownRun(dag.dag_id, runIdOrDate, reading);
+/** Names a run by its id, or as commands do: by an id or a date in its interval, or else the latest. */
+export type RunName = { readonly dagId: string } & (
+  | { readonly runId: string }
+  | { readonly runOrDate: string | undefined }
+);
+
+export type InstanceName = RunName & { readonly taskId: string; readonly mapIndex?: number };
+
+/** A date as the user wrote it. `field` names it in errors. */
+export interface TypedDate {
+  readonly text: string;
+  readonly field: string;
 }
 
-export async function requireRun(
+/** Reads the date in the DAG's time zone, unless it has an offset. */
+export async function instantIn(reader: Reader, dag: DagRow, date: TypedDate): Promise<number> {
+  const { timezone } = (await reader.version(dag.version)).manifest.timetable;
+  return parseInstant(date.text, timezone, date.field);
+}
+
+/** Bounds on the start of a run's interval, both included. */
+export interface TypedSpan {
+  readonly from?: TypedDate;
+  readonly to?: TypedDate;
+}
+
+export async function spanIn(
   reader: Reader,
   dag: DagRow,
-  runIdOrDate: string,
-): Promise<RunRow> {
-  return (await requireRuns(reader, dag, runIdOrDate))[0];
+  { from, to }: TypedSpan,
+): Promise<Record<"from" | "to", number | undefined>> {
+  return {
+    from: from && (await instantIn(reader, dag, from)),
+    to: to && (await instantIn(reader, dag, to)),
+  };
+}
+
+/** Gives the runs that the name may stand for, newest first. */
+async function requireRuns(reader: Reader, name: RunName): Promise<[RunRow, ...RunRow[]]> {
+  const { dagId } = name;
+  const text = "runId" in name ? name.runId : name.runOrDate;
+  const [named] =
+    text === undefined
+      ? await listRuns(reader.db, { dagId, limit: 1 })
+      : [await findRun(reader.db, dagId, text)];
+  if (named) return [named];
+  const dag = await requireDag(reader.db, dagId);
+  if (text === undefined)
+    throw notFound(
+      "run/unknown",
+      `DAG "${dagId}" has no run yet.`,
+      `See why with: millrace why ${dagId}`,
+    );
+  if ("runId" in name || !/^\d{4}-/.test(text)) throw unknownRun(dagId, text);
+
+  const instant = await instantIn(reader, dag, { text, field: "The date" });
+  const [newest, ...others] = await listRunsAt(reader.db, dagId, instant);
+  if (newest) return [newest, ...others];
+  const { timezone } = (await reader.version(dag.version)).manifest.timetable;
+  throw unknownRun(
+    dagId,
+    text,
+    ` In the DAG's time zone, ${timezone}, that date is ${isoTime(instant)}.`,
+  );
+}
+
+export async function requireRun(reader: Reader, name: RunName): Promise<RunRow> {
+  return (await requireRuns(reader, name))[0];
 }
 
 /** For a change, a date must stand for one run. Tests count only where there is no real run. */
-export async function requireRunToChange(
-  reader: Reader,
-  dag: DagRow,
-  runIdOrDate: string,
-): Promise<RunRow> {
-  const runs = await requireRuns(reader, dag, runIdOrDate);
+export async function requireRunToChange(reader: Reader, name: RunName): Promise<RunRow> {
+  const runs = await requireRuns(reader, name);
   const real = runs.filter(({ type }) => type !== "test");
-  if (real.length <= 1) return real[0] ?? runs[0];
+  if (real.length <= 1 || "runId" in name) return real[0] ?? runs[0];
   throw refusal(
     "run/ambiguous-date",
-    `DAG "${dag.dag_id}" has several runs for ${runIdOrDate}: ${listed(real.map((run) => run.run_id))}.`,
+    `DAG "${name.dagId}" has several runs for ${name.runOrDate}: ${listed(real.map((run) => run.run_id))}.`,
     "Give the id of the one that you mean.",
   );
 }
 
-export function unknownRun(dagId: string, runId: string, note = ""): Error {
+function unknownRun(dagId: string, runId: string, note = ""): Error {
   return notFound(
     "run/unknown",
     `DAG "${dagId}" has no run "${runId}".${note}`,
@@ -96,21 +139,11 @@ export function unknownRun(dagId: string, runId: string, note = ""): Error {
   );
 }
 
-export async function requireLatestRun(db: Db, { dag_id: dagId }: DagRow): Promise<RunRow> {
-  const [run] = await listRuns(db, { dagId, limit: 1 });
-  if (run) return run;
-  throw notFound(
-    "run/unknown",
-    `DAG "${dagId}" has no run yet.`,
-    `See why with: millrace why ${dagId}`,
-  );
-}
-
 export async function requireInstance(
   reader: Reader,
   run: RunRow,
   taskId: string,
-  mapIndex: number,
+  mapIndex = WHOLE_TASK,
 ): Promise<InstanceRow> {
   const row = await findInstance(reader.db, run.id, taskId, mapIndex);
   if (row && row.state !== "removed") return row;
@@ -123,4 +156,13 @@ export async function requireInstance(
       : `Task "${taskId}" has no item ${mapIndex} in run "${run.run_id}".`,
     `List the run's tasks with: millrace tasks states-for-dag-run ${run.dag_id} ${run.run_id}`,
   );
+}
+
+/** The task with exactly this id, or else all that the pattern finds. */
+export function matchTasks({ manifest, graph }: Version, pattern: string): string[] {
+  if (graph.tasks.has(pattern)) return [pattern];
+  const expression = parsePattern(pattern);
+  const matching = [...graph.tasks.keys()].filter((taskId) => expression.test(taskId));
+  if (matching.length === 0) throw unknownTask(manifest.id, pattern, graph.tasks.keys());
+  return matching;
 }

@@ -1,12 +1,12 @@
 import { conflict, intervalForTrigger } from "@millrace/core/engine";
+import { serialiseConf } from "../conf.ts";
 import { checkOwnRunId } from "../scheduling/run-ids.ts";
 import { cursorOf, markDagDue } from "../store/queries/dags.ts";
 import { updateTasks } from "../store/queries/instances.ts";
 import { getRun } from "../store/queries/runs.ts";
 import type { Version } from "../store/queries/versions.ts";
 import type { RunRow } from "../store/schema/tables.ts";
-import type { Store, WriteOptions } from "../store/store.ts";
-import { serialiseConf } from "../conf.ts";
+import type { Store, Tx, WriteOptions } from "../store/store.ts";
 import { requireLoadedDag } from "./lookup.ts";
 import { adoptVersion, queueRun, startRun } from "./start-run.ts";
 
@@ -28,54 +28,76 @@ export interface TriggerRequest {
   readonly assumeDone?: readonly string[];
 }
 
-/** Creates a run by hand. Its conf is validated first, so a bad one leaves nothing behind. */
-export async function triggerRun(
+/** A request whose conf the DAG's own schema has accepted. */
+interface CheckedRequest extends TriggerRequest {
+  readonly conf: string;
+  readonly version: number;
+  readonly params: string | null;
+}
+
+/** Validates a request before any write, since that may take a child process. */
+export async function checkManualRun(
+  store: Store,
+  validateParams: ValidateParams,
+  request: TriggerRequest,
+): Promise<CheckedRequest> {
+  if (request.runId !== undefined) checkOwnRunId(request.runId);
+  const conf = serialiseConf(request.conf ?? {});
+  const version = await store.version((await requireLoadedDag(store.db, request.dagId)).version);
+  return {
+    ...request,
+    conf,
+    version: version.id,
+    params: await paramsFor(version, conf, validateParams),
+  };
+}
+
+export async function queueManualRun(tx: Tx, request: CheckedRequest): Promise<RunRow> {
+  const { dagId, runId, testOwner, conf, version, params } = request;
+  const dag = await requireLoadedDag(tx.db, dagId);
+  const { timetable } = (await tx.version(dag.version)).manifest;
+  const run = await queueRun(tx, dag, {
+    type: testOwner ? "test" : "manual",
+    interval: intervalForTrigger(timetable, tx.now, request.date, cursorOf(dag)),
+    runId,
+    conf,
+    params: dag.version === version ? params : null,
+    test_owner: testOwner ?? null,
+    triggered_by: request.triggeredBy,
+    triggered_via: request.triggeredVia ?? null,
+    note: request.note ?? null,
+  });
+  if (!run)
+    throw conflict(
+      "run/exists",
+      `DAG "${dagId}" has a run "${runId}" already.`,
+      "Choose another id, or clear that run to repeat it.",
+    );
+  tx.announce("work");
+  if (testOwner) {
+    // All at once and before the start, since a run that ends between two marks would leave its test.
+    await adoptVersion(tx, run, dag.version);
+    await updateTasks(tx.db, run.id, request.assumeDone ?? [], {
+      state: "success",
+      is_marked: 1,
+      ended_at: tx.now,
+    });
+    await startRun(tx, dag, run);
+    return getRun(tx.db, run.id);
+  }
+  await markDagDue(tx.db, dagId);
+  return run;
+}
+
+/** Creates a run that is not audited: one that a task asks for, or a test's. */
+export async function createManualRun(
   store: Store,
   validateParams: ValidateParams,
   request: TriggerRequest,
   options?: WriteOptions,
 ): Promise<RunRow> {
-  const { dagId, runId, testOwner } = request;
-  if (runId !== undefined) checkOwnRunId(runId);
-  const conf = serialiseConf(request.conf ?? {});
-  const version = await store.version((await requireLoadedDag(store.db, dagId)).version);
-  const params = await paramsFor(version, conf, validateParams);
-
-  return store.write(async (tx) => {
-    const dag = await requireLoadedDag(tx.db, dagId);
-    const { timetable } = (await tx.version(dag.version)).manifest;
-    const run = await queueRun(tx, dag, {
-      type: testOwner ? "test" : "manual",
-      interval: intervalForTrigger(timetable, tx.now, request.date, cursorOf(dag)),
-      runId,
-      conf,
-      params: dag.version === version.id ? params : null,
-      test_owner: testOwner ?? null,
-      triggered_by: request.triggeredBy,
-      triggered_via: request.triggeredVia ?? null,
-      note: request.note ?? null,
-    });
-    if (!run)
-      throw conflict(
-        "run/exists",
-        `DAG "${dagId}" has a run "${runId}" already.`,
-        "Choose another id, or clear that run to repeat it.",
-      );
-    tx.announce("work");
-    if (testOwner) {
-      // All at once and before the start, since a run that ends between two marks would leave its test.
-      await adoptVersion(tx, run, dag.version);
-      await updateTasks(tx.db, run.id, request.assumeDone ?? [], {
-        state: "success",
-        is_marked: 1,
-        ended_at: tx.now,
-      });
-      await startRun(tx, dag, run);
-      return getRun(tx.db, run.id);
-    }
-    await markDagDue(tx.db, dagId);
-    return run;
-  }, options);
+  const checked = await checkManualRun(store, validateParams, request);
+  return store.write((tx) => queueManualRun(tx, checked), options);
 }
 
 /** Throws on a conf that the DAG rejects. Null leaves the params to the run's first task. */

@@ -1,5 +1,5 @@
 import { refusal } from "@millrace/core";
-import { conflict, isFinal, type TaskState } from "@millrace/core/engine";
+import { isFinal, type TaskState } from "@millrace/core/engine";
 import { isWithdrawn } from "../store/queries/claims.ts";
 import {
   type InstanceRow,
@@ -65,15 +65,6 @@ export async function endRunByHand(
   await setStates(tx, open, state);
   await endRun(tx, { ...run, deadline_at: null }, state);
   tx.announce("work");
-}
-
-export async function cancelRun(tx: Tx, run: RunRow): Promise<void> {
-  if (run.state === "queued" || run.state === "running") return endRunByHand(tx, run, "failed");
-  throw conflict(
-    "run/ended",
-    `Run "${run.run_id}" has ended already, as ${run.state}.`,
-    "There is nothing to cancel. Mark it to change its state.",
-  );
 }
 
 async function setStates(tx: Tx, rows: readonly InstanceRow[], state: MarkedState): Promise<void> {

@@ -9,16 +9,16 @@ import type { Db } from "../store/schema/tables.ts";
 /** A due run that has not even been created after this long is late. */
 const OVERDUE_MS = 60_000;
 
-/** The run that calls for a look, where there is one, and since when. */
-interface Sign {
+/** Names the run that calls for a look, where there is one, and since when it has. */
+interface Concern {
   readonly runId: string | null;
   readonly since: number;
 }
 
 export interface DagOverview extends DagStatusRow {
-  readonly failing: Sign | undefined;
-  readonly late: Sign | undefined;
-  readonly running: Sign | undefined;
+  readonly failing: Concern | undefined;
+  readonly late: Concern | undefined;
+  readonly running: Concern | undefined;
   readonly runningCount: number;
   readonly queuedCount: number;
 }

@@ -1,13 +1,14 @@
-import { type Connection, secretsOfConnection, unavailable } from "@millrace/core/engine";
+import { unavailable } from "@millrace/core/engine";
 import type { ConnectionType, ProviderContents } from "../child/providers.ts";
 import { linkBundle, PACKAGE_PREFIX } from "../loader/link.ts";
 import type { Project } from "../project/project.ts";
 import { findProviders, type InstalledProvider } from "../project/providers.ts";
 import type { Runner } from "../runner.ts";
+import { defineView } from "./view.ts";
 
-const CALL_MS = 30_000;
+export const PROVIDER_CALL_MS = 30_000;
 
-function modulesOf(
+export function modulesOf(
   project: Project,
   providers: readonly InstalledProvider[],
 ): Record<string, string> {
@@ -21,7 +22,7 @@ function modulesOf(
   );
 }
 
-export async function describeProviders({
+async function describeProviders({
   project,
   callChild,
 }: Runner): Promise<(InstalledProvider & ProviderContents)[]> {
@@ -34,7 +35,7 @@ export async function describeProviders({
   const contents = await callChild(
     "describeProviders",
     { modules: modulesOf(project, providers) },
-    { afterMs: CALL_MS, error },
+    { afterMs: PROVIDER_CALL_MS, error },
   );
   return providers.map((provider) => ({
     operators: [],
@@ -44,36 +45,25 @@ export async function describeProviders({
   }));
 }
 
-/** Throws, with its secrets masked, unless the service behind the connection answers. */
-export async function testConnection(
-  { project, callChild }: Runner,
-  connection: Connection,
-): Promise<void> {
-  const error = unavailable(
-    "connection/timed-out",
-    "The service did not answer within 30s.",
-    "Check the host, the port and any firewall between.",
-  );
-  const input = { modules: modulesOf(project, findProviders(project)), connection };
-  await callChild("testConnection", input, {
-    afterMs: CALL_MS,
-    error,
-    secrets: secretsOfConnection(connection),
-  });
-}
+export const viewProviders = defineView(describeProviders, [
+  "name",
+  "source",
+  "operators",
+  "operatorFactories",
+  "connectionTypes",
+]);
 
-/** Asking the providers takes a child process, so the function keeps their answer until they change. */
-export function connectionTypesOf(runner: Runner): () => Promise<ConnectionType[]> {
-  let known: { providers: string; types: Promise<ConnectionType[]> } | undefined;
-  return () => {
-    const providers = JSON.stringify(findProviders(runner.project));
-    if (known?.providers !== providers) {
-      const types = describeProviders(runner).then((all) =>
-        all.flatMap((provider) => provider.connectionTypes),
-      );
-      types.catch(() => (known = undefined));
-      known = { providers, types };
-    }
-    return known.types;
-  };
+/** Asking the providers takes a child process, so their answer is kept until they change. */
+const knownTypes = new WeakMap<Runner, { providers: string; types: Promise<ConnectionType[]> }>();
+
+export function viewConnectionTypes(runner: Runner): Promise<ConnectionType[]> {
+  const providers = JSON.stringify(findProviders(runner.project));
+  const known = knownTypes.get(runner);
+  if (known?.providers === providers) return known.types;
+  const types = viewProviders(runner).then((all) =>
+    all.flatMap((provider) => provider.connectionTypes),
+  );
+  types.catch(() => knownTypes.delete(runner));
+  knownTypes.set(runner, { providers, types });
+  return types;
 }

@@ -1,16 +1,29 @@
 // The scheduler's decisions in words: what holds something back, and what would let it go.
 import { counted, formatDuration } from "@millrace/core";
 import type { TaskManifest } from "@millrace/core/engine";
+import { instanceName } from "../instance-name.ts";
 import { listed } from "../listed.ts";
-import { instanceName } from "../scheduling/instance-name.ts";
 import type { RunBlocker } from "../scheduling/run-start.ts";
-import type { SlotBlocker, SlotHolder, SlotUser } from "../scheduling/slots.ts";
+import type { SlotBlocker, SlotUser } from "../scheduling/slots.ts";
 
 export interface Reason {
   /** Stable, for scripts and pages. */
   readonly kind: string;
-  readonly sentence: string;
+  /** The state of the run, where the rest speaks of one of its tasks. */
+  readonly lead?: string;
+  /** Whole sentences. Where `remedy` follows, the last one has no full stop. */
+  readonly text: string;
+  /** A command that helps, and the words that lead up to it. */
+  readonly remedy?: { readonly words: string; readonly command: string };
 }
+
+/** Gives a reason in parts, for a page, and as one `sentence`. */
+export function reasonFields({ kind, lead, text, remedy }: Reason) {
+  const sentence = [lead, remedy ? `${text}; ${remedy.words}: ${remedy.command}` : text];
+  return { kind, sentence: sentence.filter(Boolean).join(" "), text, remedy: remedy ?? null };
+}
+
+export const START_SCHEDULER = { words: "start one with", command: "millrace standalone" };
 
 export function atTime(time: number, now: number): string {
   const text = new Date(time).toISOString().replace(/\.\d+/, "");
@@ -20,14 +33,16 @@ export function atTime(time: number, now: number): string {
 export function noScheduler(subject: string): Reason {
   return {
     kind: "no-scheduler",
-    sentence: `${subject} waits because no scheduler is running; start one with: millrace standalone`,
+    text: `${subject} waits because no scheduler is running`,
+    remedy: START_SCHEDULER,
   };
 }
 
 export function pausedReason(subject: string, dagId: string): Reason {
   return {
     kind: "paused",
-    sentence: `${subject} is paused; switch it on with: millrace dags unpause ${dagId}`,
+    text: `${subject} is paused`,
+    remedy: { words: "switch it on with", command: `millrace dags unpause ${dagId}` },
   };
 }
 
@@ -43,7 +58,7 @@ export function runBlockerReason(
       : `its backfill's limit of ${counted(blocker.limit, "active run")}`;
   return {
     kind: blocker.kind,
-    sentence: `${subject} is queued, since ${limit} is taken up by ${listed(blocker.runIds)}; it starts when one of those ends.`,
+    text: `${subject} is queued, since ${limit} is taken up by ${listed(blocker.runIds)}; it starts when one of those ends.`,
   };
 }
 
@@ -56,22 +71,32 @@ export function slotBlockerReason(
   if (blocker.kind === "pool-missing")
     return {
       kind,
-      sentence: `${subject} names the pool "${pool}", which does not exist; add it with: millrace pools set ${pool} SLOTS`,
+      text: `${subject} names the pool "${pool}", which does not exist`,
+      remedy: { words: "add it with", command: `millrace pools set ${pool} SLOTS` },
     };
   const holders = listed(
-    blocker.holders.map((holder: SlotHolder) => `${holder.dagId}.${instanceName(holder)}`),
+    blocker.holders.map((holder) => `${holder.dagId}.${instanceName(holder)}`),
   );
-  const sentence = {
-    stopping: () =>
-      `waits for ${holders} to stop after being cleared, marked or cancelled, which takes a few seconds at most.`,
-    "pool-full": (limit: number) =>
-      `waits because pool "${pool}" is full: ${limit === 0 ? "it has no slots" : `its ${counted(limit, "slot")} ${limit === 1 ? "is" : "are"} held by ${holders}`}; it starts when one is free, or after: millrace pools set ${pool} ${Math.max(limit, blocker.holders.length) + 1}`,
-    "dag-full": (limit: number) =>
-      `waits because the DAG's maxActiveTasks of ${limit} is taken up by ${holders}; it starts when one of those ends.`,
-    "map-full": (limit: number) =>
-      `waits because its concurrency of ${limit} is taken up by ${holders}; it starts when one of those ends.`,
-  }[blocker.kind]("limit" in blocker ? blocker.limit : 0);
-  return { kind, sentence: `${subject} ${sentence}` };
+  if (blocker.kind === "stopping")
+    return {
+      kind,
+      text: `${subject} waits for ${holders} to stop after being cleared, marked or cancelled, which takes a few seconds at most.`,
+    };
+  const { limit } = blocker;
+  if (blocker.kind === "pool-full")
+    return {
+      kind,
+      text: `${subject} waits because pool "${pool}" is full: ${limit === 0 ? "it has no slots" : `its ${counted(limit, "slot")} ${limit === 1 ? "is" : "are"} held by ${holders}`}`,
+      remedy: {
+        words: "it starts when one is free, or after",
+        command: `millrace pools set ${pool} ${Math.max(limit, blocker.holders.length) + 1}`,
+      },
+    };
+  const setting = blocker.kind === "dag-full" ? "the DAG's maxActiveTasks" : "its concurrency";
+  return {
+    kind,
+    text: `${subject} waits because ${setting} of ${limit} is taken up by ${holders}; it starts when one of those ends.`,
+  };
 }
 
 /** `parents` are those that the planner names for its verdict, each with its state. */
@@ -84,7 +109,7 @@ export function upstreamReason(
   const named = listed(parents.map(([taskId, parentState]) => `"${taskId}" (${parentState})`));
   const rule = `its trigger rule is ${task.triggerRule}`;
   if (state === "pending")
-    return { kind: "upstream", sentence: `${subject} waits for ${named}; ${rule}.` };
+    return { kind: "upstream", text: `${subject} waits for ${named}; ${rule}.` };
   const branch = parents.find(
     ([taskId, parentState]) =>
       parentState === "success" && task.gates.some((gate) => gate.branch === taskId),
@@ -92,10 +117,10 @@ export function upstreamReason(
   if (branch)
     return {
       kind: "branch",
-      sentence: `${subject} was skipped, since the branch "${branch[0]}" chose another way.`,
+      text: `${subject} was skipped, since the branch "${branch[0]}" chose another way.`,
     };
   return {
     kind: state,
-    sentence: `${subject} ${state === "skipped" ? "was skipped" : "did not run"} because of ${named}, as ${rule}; clear upstream to have it decided again.`,
+    text: `${subject} ${state === "skipped" ? "was skipped" : "did not run"} because of ${named}, as ${rule}; clear upstream to have it decided again.`,
   };
 }

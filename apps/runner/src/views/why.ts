@@ -7,6 +7,7 @@ import {
   type TaskManifest,
   type TaskState,
 } from "@millrace/core/engine";
+import { instanceName } from "../instance-name.ts";
 import { listed } from "../listed.ts";
 import { readViews } from "../runs/advance-run.ts";
 import {
@@ -17,9 +18,8 @@ import {
   readSlotLimits,
 } from "../runs/limits.ts";
 import { hasLiveScheduler, hasWorkerFor } from "../runs/live-processes.ts";
-import { requireInstance, requireLoadedDag } from "../runs/lookup.ts";
+import { requireDag, requireInstance, requireLoadedDag, requireRun } from "../runs/lookup.ts";
 import { dueIntervals } from "../scheduling/due-intervals.ts";
-import { instanceName } from "../scheduling/instance-name.ts";
 import { runBlocker } from "../scheduling/run-start.ts";
 import { slotBlocker } from "../scheduling/slots.ts";
 import { unusedUpdates } from "../store/queries/assets.ts";
@@ -33,7 +33,7 @@ import {
 } from "../store/queries/instances.ts";
 import { firstItemIn } from "../store/queries/items.ts";
 import { listPools } from "../store/queries/pools.ts";
-import { firstOpenRun } from "../store/queries/runs.ts";
+import { findRun, firstOpenRun } from "../store/queries/runs.ts";
 import { listTries } from "../store/queries/tries.ts";
 import type { DagRow, RunRow } from "../store/schema/tables.ts";
 import type { Reader } from "../store/store.ts";
@@ -42,10 +42,13 @@ import {
   noScheduler,
   pausedReason,
   type Reason,
+  reasonFields,
   runBlockerReason,
   slotBlockerReason,
+  START_SCHEDULER,
   upstreamReason,
 } from "./reasons.ts";
+import { defineView } from "./view.ts";
 
 /** Open states, the most telling first. */
 const TELLING_STATES = [
@@ -57,6 +60,33 @@ const TELLING_STATES = [
   "pending",
 ] as const;
 
+interface Subject {
+  readonly dagId: string;
+  /** A run's id or a date. With no `taskId` it may also name a task of the latest run. */
+  readonly runOrDate?: string;
+  readonly taskId?: string;
+  readonly mapIndex?: number;
+}
+
+export const viewWhy = defineView(async ({ store }, subject: Subject) =>
+  reasonFields(await explain(store, subject, await store.now())),
+);
+
+async function explain(reader: Reader, subject: Subject, now: number): Promise<Reason> {
+  const { dagId, runOrDate, mapIndex } = subject;
+  const dag = await requireDag(reader.db, dagId);
+  if (runOrDate === undefined) return whyDag(reader, dag, now);
+  const namesTask =
+    subject.taskId === undefined &&
+    (await reader.version(dag.version)).graph.tasks.has(runOrDate) &&
+    !(await findRun(reader.db, dagId, runOrDate));
+  const taskId = namesTask ? runOrDate : subject.taskId;
+  const run = await requireRun(reader, { dagId, runOrDate: namesTask ? undefined : runOrDate });
+  return taskId === undefined
+    ? whyRun(reader, dag, run, now)
+    : whyTask(reader, dag, run, { taskId, mapIndex }, now);
+}
+
 export async function whyDag(reader: Reader, dag: DagRow, now: number): Promise<Reason> {
   const subject = `DAG "${dag.dag_id}"`;
   if (dag.status !== "active") return whyNotLoaded(reader, dag);
@@ -67,7 +97,8 @@ export async function whyDag(reader: Reader, dag: DagRow, now: number): Promise<
   if (schedule.kind === "none")
     return {
       kind: "no-schedule",
-      sentence: `${subject} has no schedule; start a run with: millrace dags trigger ${dag.dag_id}`,
+      text: `${subject} has no schedule`,
+      remedy: { words: "start a run with", command: `millrace dags trigger ${dag.dag_id}` },
     };
   if (dag.is_paused) return pausedReason(subject, dag.dag_id);
 
@@ -78,29 +109,30 @@ export async function whyDag(reader: Reader, dag: DagRow, now: number): Promise<
     if (awaited.length > 0)
       waiting = {
         kind: "assets",
-        sentence: `${subject} waits for a task to update ${listed(awaited)}.`,
+        text: `${subject} waits for a task to update ${listed(awaited)}.`,
       };
   } else {
     const { create, next } = dueIntervals(manifest, cursorOf(dag), 0, now);
     if (create.length === 0 && !next)
       return {
         kind: "schedule-ended",
-        sentence: `The schedule of ${subject} has ended; change its schedule or endDate, or trigger a run.`,
+        text: `The schedule of ${subject} has ended; change its schedule or endDate, or trigger a run.`,
       };
     if (create.length === 0 && next)
       waiting = {
         kind: "not-due",
-        sentence: `${subject} is not yet due: its next run starts when its interval ends, at ${atTime(next.end, now)}.`,
+        text: `${subject} is not yet due: its next run starts when its interval ends, at ${atTime(next.end, now)}.`,
       };
   }
   if (await hasLiveScheduler(reader.db, now))
     return (
-      waiting ?? { kind: "starting", sentence: `${subject} is due, and its run is about to start.` }
+      waiting ?? { kind: "starting", text: `${subject} is due, and its run is about to start.` }
     );
   return waiting
     ? {
         ...waiting,
-        sentence: `${waiting.sentence} No scheduler is running, though; start one with: millrace standalone`,
+        text: `${waiting.text} No scheduler is running, though`,
+        remedy: START_SCHEDULER,
       }
     : noScheduler(`${subject} is due, and`);
 }
@@ -124,10 +156,10 @@ export async function whyRun(
       return noScheduler(subject);
     return blocker
       ? runBlockerReason(subject, dag.dag_id, blocker)
-      : { kind: "starting", sentence: `${subject} is about to start.` };
+      : { kind: "starting", text: `${subject} is about to start.` };
   }
   if (run.state === "success")
-    return { kind: "success", sentence: `${subject} has succeeded; nothing waits.` };
+    return { kind: "success", text: `${subject} has succeeded; nothing waits.` };
 
   const tasks = await wholeTasks(reader.db, run.id);
   const states = run.state === "failed" ? (["failed"] as const) : TELLING_STATES;
@@ -135,12 +167,12 @@ export async function whyRun(
   if (!telling)
     return {
       kind: run.state,
-      sentence: `${subject} was cancelled or marked as failed; clear it to run it again.`,
+      text: `${subject} was cancelled or marked as failed; clear it to run it again.`,
     };
   const reason = await whyInstance(reader, run, telling, now);
   return {
     ...reason,
-    sentence: `${subject} ${run.state === "failed" ? "has failed" : "is running"}. ${reason.sentence}`,
+    lead: `${subject} ${run.state === "failed" ? "has failed" : "is running"}.`,
   };
 }
 
@@ -163,12 +195,12 @@ export async function whyTask(
 }
 
 async function whyNotLoaded({ db }: Reader, dag: DagRow): Promise<Reason> {
-  const sentence = await requireLoadedDag(db, dag.dag_id).then(
+  const text = await requireLoadedDag(db, dag.dag_id).then(
     () => `DAG "${dag.dag_id}" has just loaded again.`,
     (error: unknown) =>
       MillraceError.is(error) ? `${error.message} ${error.remedy}` : Promise.reject(error),
   );
-  return { kind: "not-loaded", sentence };
+  return { kind: "not-loaded", text };
 }
 
 async function whyInstance(
@@ -180,8 +212,7 @@ async function whyInstance(
   const { db } = reader;
   const { state } = row;
   const subject = `Task "${instanceName({ taskId: row.task_id, mapIndex: row.map_index })}"`;
-  const says = (rest: string): Reason => ({ kind: state, sentence: `${subject} ${rest}` });
-  const clear = `run it again with: millrace tasks clear ${run.dag_id} --run-id ${run.run_id} --only-failed`;
+  const says = (rest: string): Reason => ({ kind: state, text: `${subject} ${rest}` });
 
   if (row.is_marked)
     return says(`was marked as ${state} by hand, or its run was; clear it to run it again.`);
@@ -197,9 +228,9 @@ async function whyInstance(
   if (item) return whyInstance(reader, run, item, now);
   if (state === "failed") {
     const error = (await listTries(db, row)).at(-1)?.error;
-    return says(
-      `failed${error ? ` (${(JSON.parse(error) as ErrorRecord).message.split("\n", 1)[0]})` : ""}; ${clear}`,
-    );
+    const cause = error ? ` (${(JSON.parse(error) as ErrorRecord).message.split("\n", 1)[0]})` : "";
+    const command = `millrace tasks clear ${run.dag_id} --run-id ${run.run_id} --only-failed`;
+    return { ...says(`failed${cause}`), remedy: { words: "run it again with", command } };
   }
   if (state === "skipped" && row.try_number > row.tries_before)
     return says("ran, and skipped itself; its log says why.");
@@ -233,12 +264,13 @@ async function whyInstance(
     if (run.test_owner === null && !(await hasWorkerFor(db, row.queue, now))) {
       return {
         kind: "no-worker",
-        sentence: `${subject} is ready, but no worker takes the queue "${row.queue}"; start one with: millrace worker --queues ${row.queue}`,
+        text: `${subject} is ready, but no worker takes the queue "${row.queue}"`,
+        remedy: { words: "start one with", command: `millrace worker --queues ${row.queue}` },
       };
     }
     return {
       kind: "no-process",
-      sentence: `${subject} is ready and waits for a free task process; MILLRACE_PARALLELISM sets how many there are.`,
+      text: `${subject} is ready and waits for a free task process; MILLRACE_PARALLELISM sets how many there are.`,
     };
   }
 

@@ -3,21 +3,23 @@ import { MillraceError } from "@millrace/core";
 import { cancelBackfill, createBackfill } from "../../src/actions/backfills.ts";
 import { cleanHistory } from "../../src/actions/clean.ts";
 import { setPaused } from "../../src/actions/pause.ts";
-import { savePool } from "../../src/actions/pools.ts";
+import { setPool } from "../../src/actions/pools.ts";
+import { cancelRun } from "../../src/actions/runs.ts";
 import { registerFiles } from "../../src/loader/register-files.ts";
 import { clearTasks } from "../../src/runs/clear-tasks.ts";
-import { triggerRun } from "../../src/runs/manual-run.ts";
-import { cancelRun, endRunByHand, markTask } from "../../src/runs/mark.ts";
+import { createManualRun } from "../../src/runs/manual-run.ts";
+import { endRunByHand, markTask } from "../../src/runs/mark.ts";
 import { listBackfills } from "../../src/store/queries/backfills.ts";
 import { findDag } from "../../src/store/queries/dags.ts";
 import { whyDag, whyTask } from "../../src/views/why.ts";
-import { fail, fileOf, noFiles } from "../world.ts";
+import { fail, fileOf, runNameOf, runnerOn, tester, typedDate } from "../world.ts";
 import { DAG_IDS, POOLS, randomManifest } from "./random-dags.ts";
 
 const HOUR = 3_600_000;
 
 export function createUserActions({ store, chance, clock, referee, settings }) {
   const { db } = store;
+  const runner = runnerOn(store);
 
   /** Calls `act` with some run, mostly one under way, and one of its tasks or items. */
   const onRun = (act) => async () => {
@@ -51,18 +53,19 @@ export function createUserActions({ store, chance, clock, referee, settings }) {
       const state = chance.pick(["success", "failed", "skipped"]);
       return store.write((tx) => markTask(tx, run.id, task, state));
     }),
-    cancel: onRun((run) => store.write((tx) => cancelRun(tx, run))),
+    cancel: onRun((run) => cancelRun(runner, tester, runNameOf(run))),
     markRun: onRun((run) => store.write((tx) => endRunByHand(tx, run, "success"))),
     why: onRun(async (run, task) => {
       const dag = await findDag(db, run.dag_id);
       await whyDag(store, dag, clock.now);
       await whyTask(store, dag, run, task, clock.now);
     }),
-    trigger: () => triggerRun(store, fail, { dagId: chance.pick(DAG_IDS), triggeredBy: "test" }),
+    trigger: () =>
+      createManualRun(store, fail, { dagId: chance.pick(DAG_IDS), triggeredBy: "test" }),
     pause: (dagId = chance.pick(DAG_IDS), isPaused = chance.odds(0.4)) =>
-      setPaused(store, dagId, isPaused),
+      setPaused(runner, tester, [dagId], isPaused),
     async resizePool(name = chance.pick(POOLS), slots = chance.between(0, 3)) {
-      await store.write((tx) => savePool(tx, { name, slots, description: "" }));
+      await setPool(runner, tester, name, { slots }, "either");
       settings.slots.set(name, slots);
     },
     async edit(dagId = chance.pick(DAG_IDS)) {
@@ -73,16 +76,15 @@ export function createUserActions({ store, chance, clock, referee, settings }) {
     async backfill() {
       const dagId = chance.pick(DAG_IDS.slice(0, 2));
       const from = clock.now - chance.between(1, 6) * HOUR;
-      const { steps } = await createBackfill(store, fail, {
+      const { plan } = await createBackfill(runner, tester, {
         dagId,
-        from,
-        to: from + chance.between(0, 4) * HOUR,
+        from: typedDate(from),
+        to: typedDate(from + chance.between(0, 4) * HOUR),
         reprocess: chance.pick(["none", "none", "failed", "completed"]),
         maxActiveRuns: chance.pick([undefined, 1]),
         runBackwards: chance.odds(0.5),
-        triggeredBy: "test",
       });
-      const cleaned = steps.filter(({ action, run }) => action === "rerun" && run === null);
+      const cleaned = plan.filter(({ action, run }) => action === "rerun" && run === null);
       referee.forgive(
         dagId,
         cleaned.map(({ start }) => start),
@@ -91,15 +93,13 @@ export function createUserActions({ store, chance, clock, referee, settings }) {
     async cancelBackfill() {
       const backfill = chance.pick(await listBackfills(db));
       if (!backfill) return;
-      await store
-        .write((tx) => cancelBackfill(tx, backfill.id))
-        .catch((error) => {
-          if (error.code !== "backfill/ended") throw error;
-        });
+      await cancelBackfill(runner, tester, backfill.id).catch((error) => {
+        if (error.code !== "backfill/ended") throw error;
+      });
     },
     async clean() {
       await referee.noteDeliveries();
-      await cleanHistory(noFiles, store, { before: clock.now - chance.pick([0, HOUR]) });
+      await cleanHistory(runner, { before: clock.now - chance.pick([0, HOUR]) });
     },
   };
 }

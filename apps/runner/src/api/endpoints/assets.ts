@@ -1,9 +1,7 @@
 import { z } from "zod";
-import { isoTime } from "../../iso-time.ts";
-import { lastAssetEvent, listAssetLinks } from "../../store/queries/assets.ts";
-import { pageOf } from "../../store/queries/paging.ts";
+import { viewAssets } from "../../views/assets.ts";
 import { endpoint } from "../endpoint.ts";
-import { id, listOf, paging, showList, time } from "../fields.ts";
+import { asList, id, listOf, paging, time } from "../fields.ts";
 
 const assetShape = z.object({
   uri: z.string(),
@@ -23,34 +21,7 @@ export const assetEndpoints = [
       query: z.object({ ...paging, uri_pattern: id.default("") }),
       reply: listOf("assets", assetShape),
     },
-    async ({ runner, store: { db }, query }) => {
-      const { mask } = (await runner.vault.secrets()).masker;
-      const links = new Map<string, { producer: string[]; consumer: string[] }>();
-      for (const { uri, role, dag_id } of await listAssetLinks(db)) {
-        if (!mask(uri).toLowerCase().includes(query.uri_pattern.toLowerCase())) continue;
-        if (!links.has(uri)) links.set(uri, { producer: [], consumer: [] });
-        links.get(uri)?.[role].push(dag_id);
-      }
-      return showList(
-        "assets",
-        pageOf([...links], query),
-        async ([uri, { producer, consumer }]) => {
-          const last = await lastAssetEvent(db, uri);
-          return {
-            uri: mask(uri),
-            producing_dags: producer,
-            scheduled_dags: consumer,
-            last_update: last
-              ? {
-                  dag_id: last.dag_id,
-                  dag_run_id: last.run_id,
-                  task_id: last.task_id,
-                  timestamp: isoTime(last.created_at),
-                }
-              : null,
-          };
-        },
-      );
-    },
+    async ({ runner, query }) =>
+      asList("assets", await viewAssets(runner, query.uri_pattern, query)),
   ),
 ];

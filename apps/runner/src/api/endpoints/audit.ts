@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { isoTime } from "../../iso-time.ts";
-import { listChanges } from "../../store/queries/audit.ts";
+import { viewAuditLog } from "../../views/audit.ts";
 import { endpoint } from "../endpoint.ts";
-import { id, listOf, paging, showList, time } from "../fields.ts";
+import { asList, id, listOf, paging, time } from "../fields.ts";
 
 const change = z.object({
   event_log_id: z.number(),
@@ -23,17 +22,7 @@ export const auditEndpoints = [
       query: z.object({ ...paging, search: id.default("") }),
       reply: listOf("event_logs", change),
     },
-    async ({ store, runner, query }) => {
-      const { mask } = (await runner.vault.secrets()).masker;
-      return showList("event_logs", await listChanges(store.db, query.search, query), (row) => ({
-        event_log_id: row.id,
-        when: isoTime(row.created_at),
-        owner: row.actor,
-        via: row.via,
-        event: row.action,
-        target: row.target,
-        extra: mask(row.detail),
-      }));
-    },
+    async ({ runner, query }) =>
+      asList("event_logs", await viewAuditLog(runner, query.search, query)),
   ),
 ];

@@ -1,34 +1,30 @@
 import {
-  type Connection,
   connectionFromFields,
   connectionIdsInEnvironment,
   connectionToFields,
-  toErrorRecord,
 } from "@millrace/core/engine";
 import { z } from "zod";
 import {
-  connectionExists,
+  addConnection,
+  editConnection,
   removeConnection,
-  requireStoredConnection,
-  saveConnection,
+  testConnectionEdits,
 } from "../../actions/connections.ts";
-import { pageOf } from "../../store/queries/paging.ts";
-import { findConnection, listConnections } from "../../store/queries/secrets.ts";
-import { testConnection } from "../../views/providers.ts";
+import { mapPage } from "../../paging.ts";
+import { type ConnectionView, viewConnection, viewConnections } from "../../views/connections.ts";
+import { viewConnectionTypes } from "../../views/providers.ts";
 import { endpoint } from "../endpoint.ts";
 import {
   applyUpdateMask,
+  asList,
   id,
   listOf,
   maybeNumber,
   maybeText,
   paging,
-  showList,
   updateMaskQuery,
 } from "../fields.ts";
 import { refuseRenaming } from "../problems.ts";
-import { editedConnection, shownConnection } from "../shown-connections.ts";
-import type { Site } from "../site.ts";
 
 const optionalText = z.string().nullish();
 const given = z.strictObject({
@@ -55,8 +51,8 @@ const connectionShape = z.object({
   extra: maybeText,
 });
 
-async function show(site: Site, connection_id: string, connection: Connection) {
-  return { connection_id, ...connectionToFields(await shownConnection(site, connection)) };
+function fieldsOf(connection: ConnectionView) {
+  return { connection_id: connection.connId, ...connectionToFields(connection) };
 }
 
 export const connectionEndpoints = [
@@ -70,15 +66,12 @@ export const connectionEndpoints = [
         from_environment: z.array(z.string()),
       }),
     },
-    async ({ site, runner: { vault, project }, store, query }) => {
-      const part = query.connection_id_pattern.toLowerCase();
-      const found = (await listConnections(store.db)).filter((row) =>
-        row.conn_id.toLowerCase().includes(part),
-      );
-      const list = await showList("connections", pageOf(found, query), (row) =>
-        show(site, row.conn_id, vault.openConnection(row)),
-      );
-      return { ...list, from_environment: connectionIdsInEnvironment(project.env) };
+    async ({ runner, query }) => {
+      const page = await viewConnections(runner, query.connection_id_pattern, query);
+      return {
+        ...asList("connections", await mapPage(page, fieldsOf)),
+        from_environment: connectionIdsInEnvironment(runner.project.env),
+      };
     },
   ),
 
@@ -91,17 +84,9 @@ export const connectionEndpoints = [
       reply: connectionShape,
       status: 201,
     },
-    async ({ site, runner, body: { connection_id, ...fields }, audited }) => {
-      const connection = connectionFromFields(fields);
-      await audited({ action: "connections add", target: connection_id }).write(async (tx) => {
-        if (
-          !(await saveConnection(tx, runner.vault, connection_id, connection, {
-            overwrite: false,
-          }))
-        )
-          throw connectionExists(connection_id);
-      });
-      return show(site, connection_id, connection);
+    async ({ runner, caller, body: { connection_id, ...fields } }) => {
+      await addConnection(runner, caller, connection_id, connectionFromFields(fields));
+      return fieldsOf(await viewConnection(runner, connection_id));
     },
   ),
 
@@ -114,26 +99,8 @@ export const connectionEndpoints = [
       body: given.partial({ connection_id: true }),
       reply: z.object({ status: z.boolean(), message: z.string() }),
     },
-    async ({ site, runner, store, body: { connection_id = "", ...fields }, audited }) => {
-      const row = await findConnection(store.db, connection_id);
-      const stored = row && runner.vault.openConnection(row);
-      const connection = stored
-        ? editedConnection(stored, await shownConnection(site, stored), fields)
-        : connectionFromFields(fields);
-      // Nothing changes, but a stored password goes to whatever host was typed.
-      if (stored)
-        await audited({ action: "connections test", target: connection_id }).write(async () => {});
-      return testConnection(runner, connection).then(
-        () => ({ status: true, message: "The connection works." }),
-        (error: unknown) => {
-          const { code, message, remedy } = toErrorRecord(error);
-          return {
-            status: false,
-            message: code === "task/threw" ? message : `${message} ${remedy}`,
-          };
-        },
-      );
-    },
+    ({ runner, caller, body: { connection_id = "", ...fields } }) =>
+      testConnectionEdits(runner, caller, connection_id, fields),
   ),
 
   endpoint(
@@ -143,12 +110,7 @@ export const connectionEndpoints = [
       role: "operator",
       reply: connectionShape,
     },
-    async ({ site, runner, store, params: { connection_id } }) =>
-      show(
-        site,
-        connection_id,
-        runner.vault.openConnection(await requireStoredConnection(store.db, connection_id)),
-      ),
+    async ({ runner, params }) => fieldsOf(await viewConnection(runner, params.connection_id)),
   ),
 
   endpoint(
@@ -160,30 +122,18 @@ export const connectionEndpoints = [
       body: given.partial(),
       reply: connectionShape,
     },
-    async ({ site, runner: { vault }, store, params: { connection_id }, query, body, audited }) => {
+    async ({ runner, caller, params: { connection_id }, query, body }) => {
       const { connection_id: named, ...fields } = body;
       refuseRenaming("connection_id", named, connection_id);
-      const before = vault.openConnection(await requireStoredConnection(store.db, connection_id));
-      const shown = await shownConnection(site, before);
-      const edited = await audited({ action: "connections edit", target: connection_id }).write(
-        async (tx) => {
-          const stored = vault.openConnection(await requireStoredConnection(tx.db, connection_id));
-          const connection = editedConnection(stored, shown, applyUpdateMask(fields, query));
-          await saveConnection(tx, vault, connection_id, connection, { overwrite: true });
-          return connection;
-        },
-      );
-      return show(site, connection_id, edited);
+      await editConnection(runner, caller, connection_id, applyUpdateMask(fields, query));
+      return fieldsOf(await viewConnection(runner, connection_id));
     },
   ),
 
   endpoint(
     "DELETE /api/v2/connections/{connection_id}",
     { summary: "Delete a connection", role: "admin" },
-    ({ params: { connection_id }, audited }) =>
-      audited({ action: "connections delete", target: connection_id }).write((tx) =>
-        removeConnection(tx, connection_id),
-      ),
+    ({ runner, caller, params }) => removeConnection(runner, caller, params.connection_id),
   ),
 
   endpoint(
@@ -201,6 +151,6 @@ export const connectionEndpoints = [
         }),
       ),
     },
-    ({ site }) => site.connectionTypes(),
+    ({ runner }) => viewConnectionTypes(runner),
   ),
 ];

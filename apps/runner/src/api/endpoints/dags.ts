@@ -1,15 +1,13 @@
 import { z } from "zod";
 import { setPaused } from "../../actions/pause.ts";
 import { isoTime } from "../../iso-time.ts";
+import { pageOf } from "../../paging.ts";
 import { BUNDLE_NAME } from "../../project/project.ts";
-import { requireDag } from "../../runs/lookup.ts";
-import { listLoadErrors } from "../../store/queries/dag-files.ts";
-import { listDags } from "../../store/queries/dags.ts";
-import { pageOf } from "../../store/queries/paging.ts";
-import type { DagRow } from "../../store/schema/tables.ts";
-import { dagShape, showDag } from "../dag-shapes.ts";
+import { viewLoadErrors } from "../../views/dag-files.ts";
+import { viewDag, viewDags } from "../../views/dags.ts";
+import { dagShape } from "../dag-shapes.ts";
 import { endpoint } from "../endpoint.ts";
-import { id, listOf, orderBy, paging, pagingQuery, several, showList, time } from "../fields.ts";
+import { asList, id, listOf, orderBy, paging, pagingQuery, several, time } from "../fields.ts";
 import { DAG } from "../targets.ts";
 
 export const dagEndpoints = [
@@ -24,28 +22,26 @@ export const dagEndpoints = [
         tags: several(id).optional().describe("Any of these"),
         paused: z.stringbool().optional(),
         exclude_stale: z.stringbool().default(true),
-        order_by: orderBy({ dag_id: "dag_id" }),
+        order_by: orderBy(["dag_id"]),
       }),
       reply: listOf("dags", dagShape),
     },
-    async ({ runner, store, query }) => {
-      const part = query.dag_id_pattern.replace(/^%|%$/g, "").toLowerCase();
-      const found: DagRow[] = [];
-      for (const dag of await listDags(store.db)) {
-        if (query.exclude_stale && dag.status === "missing") continue;
-        if (query.paused === !dag.is_paused || !dag.dag_id.toLowerCase().includes(part)) continue;
-        const tags = query.tags && (await store.version(dag.version)).manifest.tags;
-        if (!tags || query.tags?.some((tag) => tags.includes(tag))) found.push(dag);
-      }
-      if (query.order_by.direction === "desc") found.reverse();
-      return showList("dags", pageOf(found, query), (dag) => showDag(runner, dag));
+    async ({ runner, query }) => {
+      const search = {
+        statuses: query.exclude_stale ? (["active", "broken"] as const) : undefined,
+        idPart: query.dag_id_pattern.replace(/^%|%$/g, ""),
+        tags: query.tags,
+        isPaused: query.paused,
+        isDescending: query.order_by.direction === "desc",
+      };
+      return asList("dags", await viewDags(runner, search, query));
     },
   ),
 
   endpoint(
     `GET ${DAG}`,
     { summary: "Get a DAG", role: "viewer", reply: dagShape },
-    async ({ runner, store, params }) => showDag(runner, await requireDag(store.db, params.dag_id)),
+    ({ runner, params }) => viewDag(runner, params.dag_id),
   ),
 
   endpoint(
@@ -57,9 +53,9 @@ export const dagEndpoints = [
       body: z.strictObject({ is_paused: z.boolean() }),
       reply: dagShape,
     },
-    async ({ runner, params: { dag_id }, body: { is_paused }, audited }) => {
-      const store = audited({ action: is_paused ? "dags pause" : "dags unpause", target: dag_id });
-      return showDag(runner, await setPaused(store, dag_id, is_paused));
+    async ({ runner, caller, params, body }) => {
+      await setPaused(runner, caller, [params.dag_id], body.is_paused);
+      return viewDag(runner, params.dag_id);
     },
   ),
 
@@ -83,18 +79,17 @@ export const dagEndpoints = [
         }),
       ),
     },
-    async ({ runner, store, query }) => {
-      const { items, total } = pageOf(await listLoadErrors(store.db), query);
-      const { mask } = (await runner.vault.secrets()).masker;
+    async ({ runner, query }) => {
+      const { items, total } = pageOf(await viewLoadErrors(runner), query);
       const import_errors = items.map(({ path, location, message, remedy, loadedAt }, place) => ({
         import_error_id: query.offset + place + 1,
         filename: path,
         bundle_name: BUNDLE_NAME,
-        stack_trace: `${location}: ${mask(`${message}\n${remedy}`)}`,
+        stack_trace: `${location}: ${message}\n${remedy}`,
         timestamp: isoTime(loadedAt),
         location,
-        message: mask(message),
-        remedy: mask(remedy),
+        message,
+        remedy,
       }));
       return { import_errors, total_entries: total };
     },

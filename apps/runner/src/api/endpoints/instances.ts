@@ -1,16 +1,13 @@
-import { notFound } from "@millrace/core/engine";
 import { z } from "zod";
-import { isoTime } from "../../iso-time.ts";
-import { type ClearRequest, clearTasks, previewClear } from "../../runs/clear-tasks.ts";
-import { requireInstance } from "../../runs/lookup.ts";
-import { markTask } from "../../runs/mark.ts";
-import { instanceName } from "../../scheduling/instance-name.ts";
-import { searchInstances } from "../../store/queries/history.ts";
-import { updateInstances } from "../../store/queries/instances.ts";
-import { readShownResult } from "../../views/task-output.ts";
+import { clear } from "../../actions/clear.ts";
+import { editInstance } from "../../actions/runs.ts";
+import { viewClear } from "../../views/clear.ts";
+import { viewInstance, viewInstanceSearch } from "../../views/instances.ts";
+import { viewResult } from "../../views/task-output.ts";
 import { endpoint } from "../endpoint.ts";
 import {
   applyUpdateMask,
+  asList,
   id,
   listOf,
   mapIndex,
@@ -19,13 +16,12 @@ import {
   orderBy,
   paging,
   several,
-  showList,
   taskState,
   time,
   updateMaskQuery,
 } from "../fields.ts";
-import { instanceShape, showInstance } from "../run-shapes.ts";
-import { RUN, runNamed, TASK } from "../targets.ts";
+import { instanceShape } from "../run-shapes.ts";
+import { instanceIn, RUN, runIn, TASK } from "../targets.ts";
 
 const itemQuery = z.object({ map_index: mapIndex });
 
@@ -39,40 +35,25 @@ export const instanceEndpoints = [
         ...paging,
         task_id: id.optional(),
         state: several(taskState).optional(),
-        order_by: orderBy({
-          id: "id",
-          map_index: "map_index",
-          state: "state",
-          start_date: "started_at",
-          end_date: "ended_at",
-        }),
+        order_by: orderBy(["id", "map_index", "state", "start_date", "end_date"]),
       }),
       reply: listOf("task_instances", instanceShape),
     },
-    async ({ runner, store, params, query }) => {
-      const run = await runNamed(store.db, params);
+    async ({ runner, params, query }) => {
       const search = {
         ...query,
         taskId: query.task_id,
         states: query.state,
         order: query.order_by,
       };
-      const page = await searchInstances(store.db, run.id, search);
-      return showList("task_instances", page, (row) => showInstance(runner, run, row));
+      return asList("task_instances", await viewInstanceSearch(runner, runIn(params), search));
     },
   ),
 
   endpoint(
     `GET ${TASK}`,
     { summary: "Get a task of a run", role: "viewer", query: itemQuery, reply: instanceShape },
-    async ({ runner, store, params, query }) => {
-      const run = await runNamed(store.db, params);
-      return showInstance(
-        runner,
-        run,
-        await requireInstance(store, run, params.task_id, query.map_index),
-      );
-    },
+    ({ runner, params, query }) => viewInstance(runner, instanceIn(params, query)),
   ),
 
   endpoint(
@@ -87,22 +68,11 @@ export const instanceEndpoints = [
       }),
       reply: listOf("task_instances", instanceShape),
     },
-    async ({ runner, store, params, query, body, audited }) => {
+    async ({ runner, caller, params, query, body }) => {
       const { new_state, note } = applyUpdateMask(body, query);
-      const task = { taskId: params.task_id, mapIndex: query.map_index };
-      await audited({
-        action: new_state ? "tasks mark" : "tasks note",
-        target: params.dag_id,
-        detail: `${instanceName(task)} ${params.dag_run_id} ${new_state ?? ""}`.trim(),
-      }).write(async (tx) => {
-        const run = await runNamed(tx.db, params);
-        if (new_state) await markTask(tx, run.id, task, new_state);
-        const row = await requireInstance(tx, run, task.taskId, task.mapIndex);
-        if (note !== undefined) await updateInstances(tx.db, [row.id], { note: note || null });
-      });
-      const run = await runNamed(store.db, params);
-      const row = await requireInstance(store, run, task.taskId, task.mapIndex);
-      return { task_instances: [await showInstance(runner, run, row)], total_entries: 1 };
+      const name = instanceIn(params, query);
+      await editInstance(runner, caller, name, { state: new_state, note });
+      return { task_instances: [await viewInstance(runner, name)], total_entries: 1 };
     },
   ),
 
@@ -125,27 +95,7 @@ export const instanceEndpoints = [
         logical_date: time,
       }),
     },
-    async ({ runner, store, params, query }) => {
-      const run = await runNamed(store.db, params);
-      const row = await requireInstance(store, run, params.task_id, query.map_index);
-      const value = await readShownResult(store.db, runner.vault, row);
-      if (value === undefined)
-        throw notFound(
-          "task/no-value",
-          `Task "${row.task_id}" has no value in run "${run.run_id}", where it is ${row.state}.`,
-          "A task has one once it has run and succeeded.",
-        );
-      return {
-        key: "return_value",
-        value,
-        timestamp: isoTime(row.ended_at ?? run.queued_at),
-        task_id: row.task_id,
-        dag_id: run.dag_id,
-        run_id: run.run_id,
-        map_index: row.map_index,
-        logical_date: isoTime(run.interval_start),
-      };
-    },
+    ({ runner, params, query }) => viewResult(runner, instanceIn(params, query)),
   ),
 
   endpoint(
@@ -171,8 +121,9 @@ export const instanceEndpoints = [
         }),
       ),
     },
-    async ({ store, params, body, audited }) => {
-      const request: ClearRequest = {
+    async ({ runner, caller, params, body }) => {
+      const selection = {
+        runs: runIn(params),
         taskIds: body.task_ids,
         mapIndex: body.map_index,
         upstream: body.include_upstream,
@@ -180,16 +131,13 @@ export const instanceEndpoints = [
         onlyFailed: body.only_failed,
         keepVersion: !body.run_on_latest_version,
       };
-      const detail = [params.dag_run_id, ...(body.task_ids ?? [])].join(" ");
-      const tasks = body.dry_run
-        ? await previewClear(store, await runNamed(store.db, params), request)
-        : await audited({ action: "tasks clear", target: params.dag_id, detail }).write(
-            async (tx) => clearTasks(tx, (await runNamed(tx.db, params)).id, request),
-          );
-      const task_instances = tasks.map((task) => ({
-        task_id: task.taskId,
-        map_index: task.mapIndex,
-        state: task.state === "removed" ? ("pending" as const) : task.state,
+      const tasks = await (body.dry_run
+        ? viewClear(runner, selection)
+        : clear(runner, caller, selection));
+      const task_instances = tasks.map(({ task_id, map_index, state }) => ({
+        task_id,
+        map_index,
+        state,
       }));
       return { task_instances, total_entries: tasks.length };
     },

@@ -1,27 +1,13 @@
 import { notFound } from "@millrace/core/engine";
 import { z } from "zod";
 import type { Runner } from "../../runner.ts";
-import { requireInstance } from "../../runs/lookup.ts";
-import { runLogKey } from "../../store/queries/callbacks.ts";
-import { type LogLine, readLog } from "../../store/queries/logs.ts";
-import type { TryKey } from "../../store/queries/tries.ts";
+import { type LogLineView, type LogName, viewLog, viewLogProgress } from "../../views/logs.ts";
 import { endpoint, streamed } from "../endpoint.ts";
 import { id, mapIndex, maybeText, time, whole } from "../fields.ts";
 import { parsePart } from "../problems.ts";
-import { runNamed, TASK } from "../targets.ts";
+import { instanceIn, runIn, TASK } from "../targets.ts";
 
 const cursor = whole(0, Number.MAX_SAFE_INTEGER).default(0);
-
-/** Lines are masked when stored, and again here for the secrets that were added since. */
-async function readShownLog(
-  { store, vault }: Runner,
-  key: TryKey,
-  from: number,
-): ReturnType<typeof readLog> {
-  const page = await readLog(store.db, key, from);
-  const { mask } = (await vault.secrets()).masker;
-  return { ...page, lines: page.lines.map(([at, level, text]) => [at, level, mask(text)]) };
-}
 
 /** Airflow's logs open with these two, which scripts skip. */
 const GROUP_MARKERS = [
@@ -29,7 +15,7 @@ const GROUP_MARKERS = [
   { event: "::endgroup::" },
 ];
 
-function entryOf([at, level, event]: LogLine): object {
+function entryOf([at, level, event]: LogLineView): object {
   const timestamp = new Date(at).toISOString();
   return { timestamp, level: level === "warn" ? "warning" : level, event, logger: "task" };
 }
@@ -37,7 +23,7 @@ function entryOf([at, level, event]: LogLine): object {
 interface Layout {
   readonly type: string;
   readonly head: string;
-  line(line: LogLine, isFirst: boolean): string;
+  line(line: LogLineView, isFirst: boolean): string;
   tail(token: string | null): string;
 }
 
@@ -69,15 +55,15 @@ function layoutFor(accept: string, markers: readonly object[]): Layout {
 /** A page at a time, since a log may be far larger than a server should hold. */
 async function* logBytes(
   runner: Runner,
-  key: TryKey,
+  name: LogName,
   layout: Layout,
   { from = 0, isOpen }: { from: number | undefined; isOpen: boolean },
 ): AsyncGenerator<Buffer> {
   yield Buffer.from(layout.head);
-  let page = { cursor: from, hasMore: true, lines: [] as LogLine[] };
+  let page = { cursor: from, hasMore: true, lines: [] as LogLineView[] };
   let count = 0;
   while (page.hasMore) {
-    page = await readShownLog(runner, key, page.cursor);
+    page = await viewLog(runner, name, page.cursor);
     yield Buffer.from(page.lines.map((line) => layout.line(line, count++ === 0)).join(""));
     await new Promise(setImmediate);
   }
@@ -108,25 +94,27 @@ export const logEndpoints = [
         continuation_token: maybeText.describe("Null once the try has ended"),
       }),
     },
-    async ({ http, runner, store, params, query }) => {
+    async ({ http, runner, params, query }) => {
       const tryNumber = parsePart(["path", "try_number"], whole(0), params.try_number);
-      const run = await runNamed(store.db, params);
-      const row = await requireInstance(store, run, params.task_id, query.map_index);
-      if (tryNumber > row.try_number)
+      const name = instanceIn(params, query);
+      const { try_number, is_try_open } = await viewLogProgress(runner, name);
+      if (tryNumber > try_number)
         throw notFound(
           "task/no-log",
-          `Task "${row.task_id}" has no try ${tryNumber} in run "${run.run_id}".`,
-          `Its try_number is ${row.try_number}.`,
+          `Task "${name.taskId}" has no try ${tryNumber} in run "${name.runId}".`,
+          `Its try_number is ${try_number}.`,
         );
-      const isOpen =
-        tryNumber === row.try_number && (row.lease_token !== null || row.resumes_try === 1);
+      const isOpen = tryNumber === try_number && is_try_open;
       const from = query.token;
       const layout = layoutFor(
         http.req.header("accept") ?? "",
         from === undefined ? GROUP_MARKERS : [],
       );
-      const bytes = logBytes(runner, { ...row, try_number: tryNumber }, layout, { from, isOpen });
-      return streamed(http, layout.type, bytes);
+      return streamed(
+        http,
+        layout.type,
+        logBytes(runner, { ...name, tryNumber }, layout, { from, isOpen }),
+      );
     },
   ),
 
@@ -149,11 +137,14 @@ export const logEndpoints = [
         has_more: z.boolean(),
       }),
     },
-    async ({ runner, store, params, query }) => {
-      const run = (await runNamed(store.db, params)).id;
-      const { task_id, map_index } = query;
-      const key = task_id ? { run, task_id, map_index, try_number: query.try } : runLogKey(run);
-      const { lines, cursor, hasMore } = await readShownLog(runner, key, query.cursor);
+    async ({ runner, params, query }) => {
+      const name = {
+        ...runIn(params),
+        taskId: query.task_id,
+        mapIndex: query.map_index,
+        tryNumber: query.try,
+      };
+      const { lines, cursor, hasMore } = await viewLog(runner, name, query.cursor);
       return { lines, cursor, has_more: hasMore };
     },
   ),

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { runnerVersion } from "../../project/installation.ts";
-import { describeProcesses } from "../../runs/live-processes.ts";
-import { pageOf } from "../../store/queries/paging.ts";
+import { onChange } from "../../views/changes.ts";
+import { viewProcesses } from "../../views/processes.ts";
 import { requireCaller } from "../callers.ts";
 import { changeEvents } from "../change-events.ts";
 import { endpoint, streamed } from "../endpoint.ts";
-import { listOf, maybeTime, pagingQuery, time } from "../fields.ts";
-import { HEALTH_PATH } from "../health.ts";
+import { asList, listOf, maybeTime, pagingQuery, time } from "../fields.ts";
+import { HEALTH_PATH } from "../targets.ts";
 
 const status = z.enum(["healthy", "unhealthy"]);
 
@@ -57,10 +57,7 @@ export const monitorEndpoints = [
         }),
       ),
     },
-    async ({ store, query }) => {
-      const { items, total } = pageOf(await describeProcesses(store), query);
-      return { processes: items, total_entries: total };
-    },
+    async ({ runner, query }) => asList("processes", await viewProcesses(runner, query)),
   ),
 
   endpoint(
@@ -71,22 +68,23 @@ export const monitorEndpoints = [
       role: "viewer",
       reply: "text/event-stream",
     },
-    async ({ http, runner, store }) => {
+    async ({ http, runner }) => {
       const isSignedIn = (): Promise<boolean> =>
         requireCaller(http, runner, "viewer").then(Boolean, () => false);
       http.header("X-Accel-Buffering", "no");
-      return streamed(http, "text/event-stream", changeEvents(store, isSignedIn));
+      return streamed(
+        http,
+        "text/event-stream",
+        changeEvents((listener) => onChange(runner, listener), isSignedIn),
+      );
     },
   ),
 
   endpoint(
     "GET /metrics",
     { summary: "Metrics for Prometheus", role: "viewer", reply: "text/plain" },
-    async ({ http, store }) => {
-      const registry = await (await import("../metrics.ts")).readMetrics(
-        store.db,
-        await store.now(),
-      );
+    async ({ http, runner }) => {
+      const registry = await (await import("../../views/metrics.ts")).viewMetrics(runner);
       return http.body(await registry.metrics(), 200, { "Content-Type": registry.contentType });
     },
   ),

@@ -1,13 +1,10 @@
-import { parseInstant } from "@millrace/core/engine";
 import { z } from "zod";
-import { requireDag } from "../../runs/lookup.ts";
-import { triggerRun } from "../../runs/manual-run.ts";
-import { cancelRun, endRunByHand } from "../../runs/mark.ts";
-import { searchRuns } from "../../store/queries/history.ts";
-import { getRun, updateRun } from "../../store/queries/runs.ts";
+import { cancelRun, editRun, triggerRun } from "../../actions/runs.ts";
+import { runTimeFields, viewRun, viewRunSearch } from "../../views/runs.ts";
 import { endpoint } from "../endpoint.ts";
 import {
   applyUpdateMask,
+  asList,
   conf,
   date,
   id,
@@ -18,29 +15,22 @@ import {
   runState,
   runType,
   several,
-  showList,
   updateMaskQuery,
 } from "../fields.ts";
-import { runShape, showRun } from "../run-shapes.ts";
-import { DAG, dateIn, RUN, runNamed } from "../targets.ts";
+import { runShape } from "../run-shapes.ts";
+import { DAG, RUN, runIn } from "../targets.ts";
 
-const TIMES = {
-  logical_date: "interval_start",
-  run_after: "run_after",
-  start_date: "started_at",
-  end_date: "ended_at",
-} as const;
 const COMPARISONS = { gt: ">", gte: ">=", lt: "<", lte: "<=" } as const;
 
 /** Such as `start_date_gte`. */
-const TIME_FILTERS = Object.entries(TIMES).flatMap(([field, column]) =>
+const TIME_FILTERS = runTimeFields.flatMap((on) =>
   Object.entries(COMPARISONS).map(([suffix, is]) => ({
-    name: `${field}_${suffix}` as TimeFilter,
-    column,
+    name: `${on}_${suffix}` as TimeFilter,
+    on,
     is,
   })),
 );
-type TimeFilter = `${keyof typeof TIMES}_${keyof typeof COMPARISONS}`;
+type TimeFilter = `${(typeof runTimeFields)[number]}_${keyof typeof COMPARISONS}`;
 
 const timeFilters = Object.fromEntries(
   TIME_FILTERS.map(({ name }) => [name, date.optional()]),
@@ -68,22 +58,17 @@ export const runEndpoints = [
       }),
       reply: runShape,
     },
-    async ({ runner, store, params: { dag_id }, body, caller, audited }) => {
-      const change = { action: "dags trigger", target: dag_id, detail: body.dag_run_id ?? "" };
-      const run = await triggerRun(audited(change), runner.validateParams, {
-        dagId: dag_id,
+    ({ runner, caller, params, body }) =>
+      triggerRun(runner, caller, {
+        dagId: params.dag_id,
         conf: body.conf,
         runId: body.dag_run_id ?? undefined,
         date:
           body.logical_date === null
             ? undefined
-            : await dateIn(store, dag_id, body.logical_date, "logical_date"),
+            : { text: body.logical_date, field: "logical_date" },
         note: body.note ?? undefined,
-        triggeredBy: caller.username,
-        triggeredVia: caller.via,
-      });
-      return showRun(runner, run);
-    },
+      }),
   ),
 
   endpoint(
@@ -96,33 +81,31 @@ export const runEndpoints = [
         state: several(runState).optional(),
         run_type: several(runType).optional(),
         ...timeFilters,
-        order_by: orderBy({ id: "id", run_id: "run_id", state: "state", ...TIMES }),
+        order_by: orderBy(["id", "run_id", "state", ...runTimeFields]),
       }),
       reply: listOf("dag_runs", runShape),
     },
-    async ({ runner, store, params, query }) => {
-      const dag = params.dag_id === "~" ? undefined : await requireDag(store.db, params.dag_id);
-      const zone = dag ? (await store.version(dag.version)).manifest.timetable.timezone : "UTC";
+    async ({ runner, params, query }) => {
       const bounds = TIME_FILTERS.flatMap(({ name, ...bound }) => {
         const text = query[name];
-        return text === undefined ? [] : { ...bound, time: parseInstant(text, zone, name) };
+        return text === undefined ? [] : { ...bound, date: { text, field: name } };
       });
-      const page = await searchRuns(store.db, {
+      const page = await viewRunSearch(runner, {
         ...query,
-        dagId: dag?.dag_id,
+        dagId: params.dag_id === "~" ? undefined : params.dag_id,
         states: query.state,
         types: query.run_type,
         bounds,
         order: query.order_by,
       });
-      return showList("dag_runs", page, (run) => showRun(runner, run));
+      return asList("dag_runs", page);
     },
   ),
 
   endpoint(
     `GET ${RUN}`,
     { summary: "Get a run", role: "viewer", reply: runShape },
-    async ({ runner, store, params }) => showRun(runner, await runNamed(store.db, params)),
+    ({ runner, params }) => viewRun(runner, runIn(params)),
   ),
 
   endpoint(
@@ -137,29 +120,13 @@ export const runEndpoints = [
       }),
       reply: runShape,
     },
-    async ({ runner, params, query, body, audited }) => {
-      const { state, note } = applyUpdateMask(body, query);
-      const changed = await audited({
-        action: state ? "dags mark" : "dags note",
-        target: params.dag_id,
-        detail: `${params.dag_run_id} ${state ?? ""}`.trim(),
-      }).write(async (tx) => {
-        const run = await runNamed(tx.db, params);
-        if (state) await endRunByHand(tx, run, state);
-        if (note !== undefined) await updateRun(tx.db, run.id, { note: note || null });
-        return getRun(tx.db, run.id);
-      });
-      return showRun(runner, changed);
-    },
+    ({ runner, caller, params, query, body }) =>
+      editRun(runner, caller, runIn(params), applyUpdateMask(body, query)),
   ),
 
   endpoint(
     `POST ${RUN}/cancel`,
     { summary: "Stop a run that is queued or running", role: "operator", reply: runShape },
-    async ({ runner, store, params, audited }) => {
-      const change = { action: "dags cancel", target: params.dag_id, detail: params.dag_run_id };
-      await audited(change).write(async (tx) => cancelRun(tx, await runNamed(tx.db, params)));
-      return showRun(runner, await runNamed(store.db, params));
-    },
+    ({ runner, caller, params }) => cancelRun(runner, caller, runIn(params)),
   ),
 ];

@@ -2,12 +2,11 @@ import { getConnInfo } from "@hono/node-server/conninfo";
 import { refusal } from "@millrace/core";
 import { toErrorRecord } from "@millrace/core/engine";
 import { z } from "zod";
-import { setPassword } from "../../auth/accounts.ts";
-import { FIRST_ADMIN } from "../../auth/first-admin.ts";
-import { hashNewPassword, MAX_PASSWORD_LENGTH } from "../../auth/passwords.ts";
+import { FIRST_ADMIN } from "../../actions/first-admin.ts";
+import type { CheckedAccount } from "../../actions/password-checker.ts";
+import { changeOwnPassword, signIn, signInByLink, signOut } from "../../actions/sign-in.ts";
+import { MAX_PASSWORD_LENGTH } from "../../auth/passwords.ts";
 import { roles } from "../../auth/roles.ts";
-import { refuseIfReset, signIn, signInByLink } from "../../auth/sign-in.ts";
-import { type AccountRow, deleteToken } from "../../store/queries/accounts.ts";
 import { dropSessionCookie, refuseOtherSites, setSessionCookie } from "../callers.ts";
 import { type Caller, endpoint, type PublicCall } from "../endpoint.ts";
 import { id } from "../fields.ts";
@@ -19,7 +18,7 @@ async function checkPassword(
   { site, http, runner }: PublicCall,
   given: z.output<typeof credentials>,
   via: Caller["via"],
-): Promise<AccountRow> {
+): Promise<CheckedAccount> {
   await site.firstAdminReady;
   const address = getConnInfo(http).remote.address ?? "";
   return site.passwords.check({ ...given, address, via }).catch((error: unknown) => {
@@ -49,7 +48,7 @@ export const signInEndpoints = [
     },
     async (call) => {
       const account = await checkPassword(call, call.body, "rest_api");
-      return { access_token: await call.store.write((tx) => signIn(tx, account, "rest_api")) };
+      return { access_token: await signIn(call.runner, account, "rest_api") };
     },
   ),
 
@@ -59,7 +58,7 @@ export const signInEndpoints = [
     async (call) => {
       await refuseOtherSites(call.http, call.runner);
       const account = await checkPassword(call, call.body, "ui");
-      setSessionCookie(call.http, await call.store.write((tx) => signIn(tx, account, "ui")));
+      setSessionCookie(call.http, await signIn(call.runner, account, "ui"));
     },
   ),
 
@@ -70,9 +69,9 @@ export const signInEndpoints = [
       role: "anyone",
       body: z.object({ token: id }),
     },
-    async ({ http, runner, store, body }) => {
+    async ({ http, runner, body }) => {
       await refuseOtherSites(http, runner);
-      setSessionCookie(http, await store.write((tx) => signInByLink(tx, body.token)));
+      setSessionCookie(http, await signInByLink(runner, body.token));
     },
   ),
 
@@ -89,10 +88,8 @@ export const signInEndpoints = [
   endpoint(
     "DELETE /auth/session",
     { summary: "End the session or token that makes this call", role: "viewer" },
-    async ({ http, caller, audited }) => {
-      await audited({ action: "sign-out", target: caller.username }).write((tx) =>
-        deleteToken(tx.db, caller.id),
-      );
+    async ({ http, runner, caller }) => {
+      await signOut(runner, caller);
       dropSessionCookie(http);
     },
   ),
@@ -105,7 +102,7 @@ export const signInEndpoints = [
       body: z.strictObject({ password, new_password: password }),
     },
     async (call) => {
-      const { body, caller, audited } = call;
+      const { runner, body, caller } = call;
       const { username } = caller;
       try {
         const account = await checkPassword(
@@ -113,11 +110,7 @@ export const signInEndpoints = [
           { username, password: body.password },
           caller.via,
         );
-        const hash = await hashNewPassword(body.new_password);
-        await audited({ action: "users reset-password", target: username }).write(async (tx) => {
-          await refuseIfReset(tx, account);
-          await setPassword(tx, username, hash, caller.id);
-        });
+        await changeOwnPassword(runner, caller, account, body.new_password);
       } catch (error) {
         // A 401 would tell the client that its session is over.
         throw isWrongPassword(error)

@@ -1,10 +1,8 @@
 import { z } from "zod";
-import { DAY_MS, issueToken, MAX_TOKEN_DAYS, revokeApiToken } from "../../auth/tokens.ts";
-import { isoTime } from "../../iso-time.ts";
-import { listApiTokens, type TokenRow } from "../../store/queries/accounts.ts";
-import { pageOf } from "../../store/queries/paging.ts";
+import { createApiToken, MAX_TOKEN_DAYS, revokeApiToken } from "../../actions/tokens.ts";
+import { viewTokens } from "../../views/accounts.ts";
 import { type Caller, endpoint } from "../endpoint.ts";
-import { listOf, maybeTime, pagingQuery, showList, text, time, whole } from "../fields.ts";
+import { asList, listOf, maybeTime, pagingQuery, text, time, whole } from "../fields.ts";
 import { parsePart } from "../problems.ts";
 
 const token = z.object({
@@ -14,16 +12,6 @@ const token = z.object({
   created_at: time,
   expires_at: maybeTime,
 });
-
-function showToken({
-  id,
-  name,
-  username,
-  created_at,
-  expires_at,
-}: TokenRow): z.output<typeof token> {
-  return { id, name, username, created_at: isoTime(created_at), expires_at: isoTime(expires_at) };
-}
 
 /** An admin sees and revokes everyone's tokens. */
 function tokenOwner(caller: Caller): string | undefined {
@@ -39,12 +27,8 @@ export const tokenEndpoints = [
       query: pagingQuery,
       reply: listOf("tokens", token),
     },
-    async ({ store, query, caller }) =>
-      showList(
-        "tokens",
-        pageOf(await listApiTokens(store.db, tokenOwner(caller)), query),
-        showToken,
-      ),
+    async ({ runner, query, caller }) =>
+      asList("tokens", await viewTokens(runner, tokenOwner(caller), query)),
   ),
 
   endpoint(
@@ -59,21 +43,19 @@ export const tokenEndpoints = [
       reply: token.extend({ token: z.string() }),
       status: 201,
     },
-    async ({ body: { name, days }, caller: { username }, audited }) => {
-      const lifetimeMs = days ? days * DAY_MS : null;
-      const row = await audited({ action: "tokens create", target: username, detail: name }).write(
-        (tx) => issueToken(tx, { kind: "api", username, name, lifetimeMs }),
-      );
-      return { ...showToken(row), token: row.token };
-    },
+    ({ runner, caller, body }) =>
+      createApiToken(runner, caller, { ...body, username: caller.username }),
   ),
 
   endpoint(
     "DELETE /api/v2/tokens/{id}",
     { summary: "Revoke an API token", role: "viewer" },
-    ({ params, caller, audited }) =>
-      audited({ action: "tokens revoke", target: params.id }).write((tx) =>
-        revokeApiToken(tx, parsePart(["path", "id"], whole(1), params.id), tokenOwner(caller)),
+    ({ runner, caller, params }) =>
+      revokeApiToken(
+        runner,
+        caller,
+        parsePart(["path", "id"], whole(1), params.id),
+        tokenOwner(caller),
       ),
   ),
 ];

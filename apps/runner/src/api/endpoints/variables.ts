@@ -1,34 +1,18 @@
-import {
-  conflict,
-  isExactJson,
-  isSecretName,
-  MASK,
-  type VariableEntry,
-  variableKeysInEnvironment,
-} from "@millrace/core/engine";
+import { isExactJson, variableKeysInEnvironment } from "@millrace/core/engine";
 import { z } from "zod";
-import {
-  redactVariable,
-  removeVariable,
-  requireStoredVariable,
-  saveVariable,
-} from "../../actions/variables.ts";
-import type { Vault } from "../../secrets/vault.ts";
-import { pageOf } from "../../store/queries/paging.ts";
-import { listVariables } from "../../store/queries/secrets.ts";
-import type { Row } from "../../store/schema/tables.ts";
+import { addVariable, editVariable, removeVariable } from "../../actions/variables.ts";
+import { viewVariable, viewVariables } from "../../views/variables.ts";
 import { endpoint } from "../endpoint.ts";
 import {
   applyUpdateMask,
+  asList,
   id,
   listOf,
   maybeText,
   note,
   paging,
-  showList,
   updateMaskQuery,
 } from "../fields.ts";
-import { keepSecrets } from "../kept-secrets.ts";
 import { InvalidRequest, refuseRenaming } from "../problems.ts";
 
 const given = z.strictObject({
@@ -54,20 +38,6 @@ function asText(value: unknown): string {
   throw new InvalidRequest([{ type: "inexact", loc: ["body", "value"], msg }]);
 }
 
-function opened(vault: Vault, row: Row<"variable">): VariableEntry {
-  return { key: row.key, value: vault.openVariable(row), description: row.description };
-}
-
-async function show(vault: Vault, { key, value, description }: VariableEntry) {
-  const { mask } = (await vault.secrets()).masker;
-  return {
-    key,
-    value: isSecretName(key) ? MASK : mask(redactVariable(key, value)),
-    description: description && mask(description),
-    is_encrypted: true,
-  };
-}
-
 export const variableEndpoints = [
   endpoint(
     "GET /api/v2/variables",
@@ -77,40 +47,25 @@ export const variableEndpoints = [
       query: z.object({ ...paging, variable_key_pattern: id.default("") }),
       reply: listOf("variables", variableShape).extend({ from_environment: z.array(z.string()) }),
     },
-    async ({ runner: { vault, project }, store, query }) => {
-      const part = query.variable_key_pattern.toLowerCase();
-      const found = (await listVariables(store.db)).filter(({ key }) =>
-        key.toLowerCase().includes(part),
-      );
-      const list = await showList("variables", pageOf(found, query), (row) =>
-        show(vault, opened(vault, row)),
-      );
-      return { ...list, from_environment: variableKeysInEnvironment(project.env) };
-    },
+    async ({ runner, query }) => ({
+      ...asList("variables", await viewVariables(runner, query.variable_key_pattern, query)),
+      from_environment: variableKeysInEnvironment(runner.project.env),
+    }),
   ),
 
   endpoint(
     "POST /api/v2/variables",
     { summary: "Add a variable", role: "operator", body: given, reply: variableShape, status: 201 },
-    async ({ runner: { vault }, body: { key, value, description = null }, audited }) => {
-      const entry = { key, value: asText(value), description };
-      await audited({ action: "variables set", target: key }).write(async (tx) => {
-        if (!(await saveVariable(tx, vault, entry, { overwrite: false })))
-          throw conflict(
-            "variable/exists",
-            `The variable "${key}" is set already.`,
-            "Edit it, or choose another key.",
-          );
-      });
-      return show(vault, entry);
+    async ({ runner, caller, body: { key, value, description = null } }) => {
+      await addVariable(runner, caller, { key, value: asText(value), description });
+      return viewVariable(runner, key);
     },
   ),
 
   endpoint(
     "GET /api/v2/variables/{key}",
     { summary: "Get a variable, with its secrets masked", role: "operator", reply: variableShape },
-    async ({ runner: { vault }, store, params }) =>
-      show(vault, opened(vault, await requireStoredVariable(store.db, params.key))),
+    ({ runner, params }) => viewVariable(runner, params.key),
   ),
 
   endpoint(
@@ -122,33 +77,20 @@ export const variableEndpoints = [
       body: given.partial(),
       reply: variableShape,
     },
-    async ({ runner: { vault }, store, params: { key }, query, body, audited }) => {
+    async ({ runner, caller, params: { key }, query, body }) => {
       refuseRenaming("key", body.key, key);
-      const shown = await show(vault, opened(vault, await requireStoredVariable(store.db, key)));
-      const { value = shown.value, description = shown.description } = applyUpdateMask(body, query);
-      const edited = await audited({ action: "variables set", target: key }).write(async (tx) => {
-        const stored = opened(vault, await requireStoredVariable(tx.db, key));
-        const entry = {
-          key,
-          value: keepSecrets("value", asText(value), shown.value, stored.value),
-          description: keepSecrets(
-            "description",
-            description,
-            shown.description,
-            stored.description,
-          ),
-        };
-        await saveVariable(tx, vault, entry, { overwrite: true });
-        return entry;
+      const { value, description } = applyUpdateMask(body, query);
+      await editVariable(runner, caller, key, {
+        value: value === undefined ? value : asText(value),
+        description,
       });
-      return show(vault, edited);
+      return viewVariable(runner, key);
     },
   ),
 
   endpoint(
     "DELETE /api/v2/variables/{key}",
     { summary: "Delete a variable", role: "operator" },
-    ({ params: { key }, audited }) =>
-      audited({ action: "variables delete", target: key }).write((tx) => removeVariable(tx, key)),
+    ({ runner, caller, params }) => removeVariable(runner, caller, params.key),
   ),
 ];

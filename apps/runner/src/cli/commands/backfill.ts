@@ -1,23 +1,20 @@
 import { counted } from "@millrace/core";
 import { type Command, Option } from "commander";
-import { cancelBackfill, createBackfill, previewBackfill } from "../../actions/backfills.ts";
-import { isoTime } from "../../iso-time.ts";
+import { cancelBackfill, createBackfill } from "../../actions/backfills.ts";
+import { loadDag, loadWorkingDag } from "../../actions/load-dags.ts";
 import type { Runner } from "../../runner.ts";
-import { hasLiveScheduler } from "../../runs/live-processes.ts";
 import type { PlannedInterval, Reprocess } from "../../scheduling/backfill-plan.ts";
 import {
-  type BackfillRow,
-  backfillState,
-  countBackfillRuns,
-  listBackfills,
-  type RunCounts,
-} from "../../store/queries/backfills.ts";
-import type { Db } from "../../store/schema/tables.ts";
-import { audited } from "../audit.ts";
-import { loadDag, loadWorkingDag } from "../find-dag.ts";
-import { parseConf, parseDate, wholeNumber } from "../inputs.ts";
+  type BackfillView,
+  viewBackfill,
+  viewBackfillPlan,
+  viewBackfills,
+} from "../../views/backfills.ts";
+import { watchUntil } from "../../views/changes.ts";
+import { isSchedulerRunning } from "../../views/processes.ts";
+import { parseConf, wholeNumber } from "../inputs.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
-import { userName, watchUntil, withRunner } from "../session.ts";
+import { cliActor, withRunner } from "../session.ts";
 import { paint, tell, warn } from "../terminal.ts";
 
 interface CreateOptions extends OutputOptions {
@@ -61,11 +58,7 @@ export function addBackfillCommands(backfill: Command): void {
     .action((options) =>
       withRunner(async (runner) => {
         if (options.dagId !== undefined) await loadDag(runner, options.dagId);
-        await printBackfills(
-          runner.store.db,
-          await listBackfills(runner.store.db, options.dagId),
-          options,
-        );
+        await printBackfills((await viewBackfills(runner, options.dagId)).items, options);
       }),
     );
 
@@ -75,68 +68,59 @@ export function addBackfillCommands(backfill: Command): void {
     .description("Drop a backfill's queued runs; those under way go on")
     .addOption(outputOption())
     .action((id, options) =>
-      withRunner(async ({ store }) =>
-        printBackfills(store.db, [await store.write((tx) => cancelBackfill(tx, id))], options),
+      withRunner(async (runner) =>
+        printBackfills([await cancelBackfill(runner, cliActor(), id)], options),
       ),
     );
 }
 
 async function create(runner: Runner, options: CreateOptions): Promise<void> {
-  const { store } = runner;
-  const { dagId } = options;
+  const { dagId, maxActiveRuns, runBackwards } = options;
   const conf = parseConf(options.dagRunConf);
-  const { dag, version } = await loadWorkingDag(runner, dagId);
-  const span = {
-    from: parseDate(options.fromDate, version, "--from-date"),
-    to: parseDate(options.toDate, version, "--to-date"),
+  await loadWorkingDag(runner, dagId);
+  const selection = {
+    dagId,
+    from: { text: options.fromDate, field: "--from-date" },
+    to: { text: options.toDate, field: "--to-date" },
     reprocess: options.reprocessBehavior,
   };
-
   if (options.dryRun) {
-    const steps = await previewBackfill(store, dag, span, await store.now());
-    const work = steps.filter(({ action }) => action !== "keep");
-    const rows = work.map(({ start, end, action }) => ({
-      dag_id: dagId,
-      logical_date: isoTime(start),
-      data_interval_start: isoTime(start),
-      data_interval_end: isoTime(end),
-      action,
-    }));
-    await printRows(options.runBackwards ? rows.toReversed() : rows, options, {
+    const plan = await viewBackfillPlan(runner, selection);
+    const rows = plan.filter(({ action }) => action !== "keep");
+    await printRows(runBackwards ? rows.toReversed() : rows, options, {
       brief: ["data_interval_start", "data_interval_end", "action"],
       whenEmpty: "There is nothing to fill.",
     });
-    return tell(`Dry run: ${summary(steps)}`);
+    return tell(`Dry run: ${summary(plan)}`);
   }
 
-  const change = { action: "backfill create", target: dagId };
-  const { backfill, steps } = await createBackfill(audited(store, change), runner.validateParams, {
-    ...options,
-    ...span,
+  const { backfill, plan } = await createBackfill(runner, cliActor(), {
+    ...selection,
+    maxActiveRuns,
+    runBackwards,
     conf,
-    triggeredBy: userName(),
   });
-  tell(`${backfill ? `Backfill ${backfill.id}` : "There is nothing to fill"}: ${summary(steps)}`);
-  const isScheduled = await hasLiveScheduler(store.db, await store.now());
+  tell(`${backfill ? `Backfill ${backfill.id}` : "There is nothing to fill"}: ${summary(plan)}`);
+  const isScheduled = await isSchedulerRunning(runner);
   if (backfill && !isScheduled)
     warn("No scheduler is running, so the runs wait. Start one with: millrace standalone");
   if (backfill && (options.wait ?? (process.stderr.isTTY && isScheduled)))
     await showProgress(runner, backfill.id);
   if (options.output !== "table")
-    await printBackfills(store.db, backfill ? [backfill] : [], options);
+    await printBackfills(backfill ? [await viewBackfill(runner, backfill.id)] : [], options);
 }
 
-function summary(steps: readonly PlannedInterval[]): string {
-  if (steps.length === 0)
+function summary(plan: readonly Pick<PlannedInterval, "action">[]): string {
+  if (plan.length === 0)
     return "no interval starts in that span, lies within the DAG's startDate and endDate, and has ended.";
   const count = (action: PlannedInterval["action"]): number =>
-    steps.filter((step) => step.action === action).length;
+    plan.filter((each) => each.action === action).length;
   return `${counted(count("create"), "run")} to create, ${count("rerun")} to repeat, ${count("keep")} left alone (see --reprocess-behavior).`;
 }
 
 const BAR_WIDTH = 30;
 
-function progressBar({ queued, running, success, failed }: RunCounts): string {
+function progressBar({ queued, running, success, failed }: BackfillView["runs"]): string {
   const total = queued + running + success + failed;
   const filled = Math.floor((BAR_WIDTH * (success + failed)) / Math.max(1, total));
   return `[${"█".repeat(filled)}${"░".repeat(BAR_WIDTH - filled)}] ${success + failed}/${total} ended, ${running} running, ${failed} failed`;
@@ -153,7 +137,7 @@ async function showProgress(runner: Runner, id: number): Promise<void> {
       ),
     );
   const counts = await watchUntil(runner, async () => {
-    const now = await countBackfillRuns(runner.store.db, id);
+    const now = (await viewBackfill(runner, id)).runs;
     if (isTTY) process.stderr.write(`\r${progressBar(now)}\u001b[K`);
     return now.queued + now.running === 0 ? now : undefined;
   });
@@ -162,25 +146,21 @@ async function showProgress(runner: Runner, id: number): Promise<void> {
 }
 
 async function printBackfills(
-  db: Db,
-  backfills: readonly BackfillRow[],
+  backfills: readonly BackfillView[],
   options: OutputOptions,
 ): Promise<void> {
-  const rows = [];
-  for (const backfill of backfills) {
-    const counts = await countBackfillRuns(db, backfill.id);
-    const { id, dag_id, from_date, to_date, reprocess, created_at } = backfill;
-    rows.push({
+  const rows = backfills.map(
+    ({ id, dag_id, from_date, to_date, state, runs, reprocess_behavior, created_at }) => ({
       id,
       dag_id,
-      from_date: isoTime(from_date),
-      to_date: isoTime(to_date),
-      state: backfillState(backfill, counts),
-      ...counts,
-      reprocess_behavior: reprocess,
-      created_at: isoTime(created_at),
-    });
-  }
+      from_date,
+      to_date,
+      state,
+      ...runs,
+      reprocess_behavior,
+      created_at,
+    }),
+  );
   await printRows(rows, options, {
     brief: [
       "id",

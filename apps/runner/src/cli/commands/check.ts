@@ -1,12 +1,11 @@
 import { counted } from "@millrace/core";
 import type { Command } from "commander";
+import { loadAllDags } from "../../actions/load-dags.ts";
+import { openScratchRunner } from "../../open-runner.ts";
 import { type Project, readProject } from "../../project/project.ts";
-import { prepareStateDir } from "../../project/state-dir.ts";
 import { checkTypes } from "../../project/type-check.ts";
-import { createRunner } from "../../runner.ts";
-import { openDatabase } from "../../store/open.ts";
-import { listLoadErrors } from "../../store/queries/dag-files.ts";
-import { listDags } from "../../store/queries/dags.ts";
+import { viewLoadErrors } from "../../views/dag-files.ts";
+import { viewNames } from "../../views/names.ts";
 import { loadErrorText } from "../task-text.ts";
 import { paint, print } from "../terminal.ts";
 
@@ -25,12 +24,11 @@ export function addCheckCommand(program: Command): void {
 }
 
 async function checkLoading(project: Project): Promise<boolean> {
-  prepareStateDir(project);
-  const runner = createRunner(project, await openDatabase(":memory:"));
+  const runner = await openScratchRunner(project);
   try {
-    await runner.loader.refresh();
-    const errors = await listLoadErrors(runner.store.db);
-    const dags = await listDags(runner.store.db);
+    await loadAllDags(runner);
+    const errors = await viewLoadErrors(runner);
+    const dags = await viewNames(runner, "dags");
     for (const error of errors) print(loadErrorText(error));
     if (errors.length > 0)
       return verdict(

@@ -1,11 +1,7 @@
-import { existsSync } from "node:fs";
 import { Argument, type Command } from "commander";
+import { hasDatabase } from "../../open-runner.ts";
 import { readProject } from "../../project/project.ts";
-import type { Runner } from "../../runner.ts";
-import { sqlitePath } from "../../store/open.ts";
-import { findDag, listDags } from "../../store/queries/dags.ts";
-import { listRuns } from "../../store/queries/history.ts";
-import { listConnections, listVariables } from "../../store/queries/secrets.ts";
+import { type NameKind, viewNames } from "../../views/names.ts";
 import { withRunner } from "../session.ts";
 import { print } from "../terminal.ts";
 
@@ -62,24 +58,18 @@ async function candidates(
   const slot = takingValue(before.at(-1)) ?? command.registeredArguments[operands.length];
   if (!slot || slot.argChoices) return slot?.argChoices ?? [];
 
-  const lookUp = LOOKUPS[slot.name().replace("-", "_")];
+  const kind = NAME_KINDS[slot.name().replace("-", "_")];
   const project = readProject(process.env);
   // Pressing Tab must not create a database.
-  if (!lookUp || !(project.env.MILLRACE_DATABASE_URL || existsSync(sqlitePath(project)))) return [];
-  return withRunner((runner) => lookUp(runner, operands[0] ?? ""));
+  if (!kind || !hasDatabase(project)) return [];
+  return withRunner((runner) => viewNames(runner, kind, operands[0]));
 }
 
-const LOOKUPS: Record<string, (runner: Runner, dagId: string) => Promise<string[]>> = {
-  dag_id: async ({ store }) =>
-    (await listDags(store.db))
-      .filter(({ status }) => status !== "missing")
-      .map((dag) => dag.dag_id),
-  async task_id({ store }, dagId) {
-    const dag = await findDag(store.db, dagId);
-    return dag ? [...(await store.version(dag.version)).graph.tasks.keys()] : [];
-  },
-  run: async ({ store }, dagId) =>
-    (await listRuns(store.db, { dagId, limit: 20 })).map((run) => run.run_id),
-  conn_id: async ({ store }) => (await listConnections(store.db)).map((row) => row.conn_id),
-  key: async ({ store }) => (await listVariables(store.db)).map((row) => row.key),
+/** What each argument or option names. */
+const NAME_KINDS: Record<string, NameKind> = {
+  dag_id: "dags",
+  task_id: "tasks",
+  run: "recentRuns",
+  conn_id: "connections",
+  key: "variables",
 };

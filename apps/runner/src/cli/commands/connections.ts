@@ -14,19 +14,18 @@ import {
 } from "@millrace/core/engine";
 import { type Command, Option } from "commander";
 import {
-  connectionExists,
-  maskConnection,
+  addConnection,
+  exportConnections,
+  importConnections,
   removeConnection,
-  requireStoredConnection,
-  saveConnection,
+  testConnection,
 } from "../../actions/connections.ts";
 import { readTextFile } from "../../project/text-file.ts";
 import type { Runner } from "../../runner.ts";
-import { listConnections } from "../../store/queries/secrets.ts";
-import { connectionTypesOf, testConnection } from "../../views/providers.ts";
+import { type ConnectionView, viewConnection, viewConnections } from "../../views/connections.ts";
 import { asJsonFile, asYaml, readDataFile, writeExport } from "../export-files.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
-import { withRunner } from "../session.ts";
+import { cliActor, withRunner } from "../session.ts";
 import { print, tell, warn } from "../terminal.ts";
 
 const FIELDS = ["type", "host", "port", "login", "password", "schema", "extra"] as const;
@@ -57,14 +56,7 @@ export function addConnectionCommands(connections: Command): void {
       add.error("error: give --conn-uri, --conn-json or --conn-type", { exitCode: 2 });
     const connection = connectionFromOptions(options);
     return withRunner(async (runner) => {
-      if (
-        !(await runner.store.write((tx) =>
-          saveConnection(tx, runner.vault, connId, connection, {
-            overwrite: options.overwrite === true,
-          }),
-        ))
-      )
-        throw connectionExists(connId);
+      await addConnection(runner, cliActor(), connId, connection, options);
       tell(`Added the connection ${connId}.`);
       if (connectionIdsInEnvironment(runner.project.env).includes(connId.toLowerCase()))
         warn("The environment sets a connection with this id, which wins over the stored one.");
@@ -77,7 +69,7 @@ export function addConnectionCommands(connections: Command): void {
     .addOption(outputOption())
     .action((connId, options) =>
       withRunner(async (runner) =>
-        printConnections(runner, [[connId, await requireConnection(runner, connId)]], options),
+        printConnections([await viewConnection(runner, connId, { asTasksSeeIt: true })], options),
       ),
     );
 
@@ -87,7 +79,7 @@ export function addConnectionCommands(connections: Command): void {
     .addOption(outputOption())
     .action((options) =>
       withRunner(async (runner) => {
-        await printConnections(runner, await storedConnections(runner), options);
+        await printConnections((await viewConnections(runner)).items, options);
         const given = connectionIdsInEnvironment(runner.project.env);
         if (given.length > 0) tell(`Set by the environment: ${given.join(", ")}`);
       }),
@@ -97,10 +89,10 @@ export function addConnectionCommands(connections: Command): void {
     .command("delete <conn_id>")
     .description("Delete a stored connection")
     .action((connId) =>
-      withRunner(({ store }) =>
-        store
-          .write((tx) => removeConnection(tx, connId))
-          .then(() => tell(`Deleted the connection ${connId}.`)),
+      withRunner((runner) =>
+        removeConnection(runner, cliActor(), connId).then(() =>
+          tell(`Deleted the connection ${connId}.`),
+        ),
       ),
     );
 
@@ -108,10 +100,8 @@ export function addConnectionCommands(connections: Command): void {
     .command("test <conn_id>")
     .description("Check that the service answers")
     .action((connId) =>
-      withRunner(async (runner) =>
-        testConnection(runner, await requireConnection(runner, connId)).then(() =>
-          print(`The connection ${connId} works.`),
-        ),
+      withRunner((runner) =>
+        testConnection(runner, connId).then(() => print(`The connection ${connId} works.`)),
       ),
     );
 
@@ -125,16 +115,14 @@ export function addConnectionCommands(connections: Command): void {
         "env",
       ]),
     )
-    .action((file, { fileFormat }) =>
-      withRunner((runner) => exportConnections(runner, file, fileFormat)),
-    );
+    .action((file, { fileFormat }) => withRunner((runner) => exportTo(runner, file, fileFormat)));
 
   connections
     .command("import <file>")
     .description("Add the connections of a JSON, YAML or .env file, all or none")
     .option("--overwrite", "replace those that exist; otherwise they are skipped")
     .action((file, { overwrite = false }) =>
-      withRunner((runner) => importConnections(runner, file, overwrite)),
+      withRunner((runner) => importFrom(runner, file, overwrite)),
     );
 }
 
@@ -152,45 +140,25 @@ function connectionFromOptions(options: Record<string, string | undefined>): Con
   return { ...connection, description: connDescription ?? connection.description };
 }
 
-async function requireConnection({ store, vault }: Runner, connId: string): Promise<Connection> {
-  return (
-    (await vault.connection(connId)) ??
-    vault.openConnection(await requireStoredConnection(store.db, connId))
-  );
-}
-
-async function storedConnections({ store, vault }: Runner): Promise<[string, Connection][]> {
-  return (await listConnections(store.db)).map((row) => [row.conn_id, vault.openConnection(row)]);
-}
-
-async function printConnections(
-  runner: Runner,
-  entries: readonly (readonly [string, Connection])[],
+function printConnections(
+  connections: readonly ConnectionView[],
   options: OutputOptions,
 ): Promise<void> {
-  const connectionTypes = connectionTypesOf(runner);
-  const rows = entries.map(async ([connId, connection]) => {
-    const shown = await maskConnection(runner.vault, connectionTypes, connection);
-    return {
-      conn_id: connId,
-      ...connectionToFields(shown),
-      extra_dejson: shown.extra ?? {},
-      get_uri: formatConnectionUri(shown).replaceAll("%2A%2A%2A", "***"),
-    };
-  });
-  return printRows(await Promise.all(rows), options, {
+  const rows = connections.map((shown) => ({
+    conn_id: shown.connId,
+    ...connectionToFields(shown),
+    extra_dejson: shown.extra ?? {},
+    get_uri: formatConnectionUri(shown).replaceAll("%2A%2A%2A", "***"),
+  }));
+  return printRows(rows, options, {
     brief: ["conn_id", "conn_type", "host", "port", "schema", "login", "password", "extra"],
     whenEmpty: "No connection is stored. Add one with: millrace connections add",
   });
 }
 
-async function exportConnections(
-  runner: Runner,
-  file: string,
-  asked: string | undefined,
-): Promise<void> {
+async function exportTo(runner: Runner, file: string, asked: string | undefined): Promise<void> {
   const format = asked ?? /\.(ya?ml|env)$/i.exec(file)?.[1]?.toLowerCase() ?? "json";
-  const entries = await storedConnections(runner);
+  const entries = await exportConnections(runner, cliActor(), file);
   const data = connectionsToExport(entries);
   const text =
     format === "env"
@@ -201,20 +169,11 @@ async function exportConnections(
   writeExport(file, text, `${counted(entries.length, "connection")}, with passwords in clear,`);
 }
 
-async function importConnections(
-  { store, vault }: Runner,
-  file: string,
-  overwrite: boolean,
-): Promise<void> {
+async function importFrom(runner: Runner, file: string, overwrite: boolean): Promise<void> {
   const found = /\.env$/i.test(file)
     ? connectionsFromEnvFile(readTextFile(file))
     : connectionsFromExport(await readDataFile(file));
-  const skipped = await store.write(async (tx) => {
-    const taken: string[] = [];
-    for (const [connId, connection] of found)
-      if (!(await saveConnection(tx, vault, connId, connection, { overwrite }))) taken.push(connId);
-    return taken;
-  });
+  const skipped = await importConnections(runner, cliActor(), file, found, { overwrite });
   tell(`Imported ${counted(found.size - skipped.length, "connection")}.`);
   if (skipped.length > 0)
     warn(

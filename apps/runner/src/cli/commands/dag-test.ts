@@ -1,20 +1,17 @@
 import type { Command } from "commander";
-import { Engine } from "../../engine/engine.ts";
+import { resolveDagName } from "../../actions/load-dags.ts";
+import { DagTest } from "../../engine/dag-test.ts";
+import { warmUp } from "../../engine/service.ts";
+import { instanceName } from "../../instance-name.ts";
 import type { Runner } from "../../runner.ts";
-import { requireLoadedDag } from "../../runs/lookup.ts";
-import { triggerRun } from "../../runs/manual-run.ts";
-import { instanceName } from "../../scheduling/instance-name.ts";
-import type { StoreEvent } from "../../store/events.ts";
-import { listFiles } from "../../store/queries/dag-files.ts";
-import { getRun, hasTestWork } from "../../store/queries/runs.ts";
-import type { DagRow, Db, RunRow } from "../../store/schema/tables.ts";
-import { whyRun } from "../../views/why.ts";
-import { resolveDagName } from "../find-dag.ts";
-import { matchTasks, parseConf, parseDate } from "../inputs.ts";
+import { type EngineEvent, onEngineEvent } from "../../views/changes.ts";
+import { viewDeclaringFiles } from "../../views/dag-files.ts";
+import { viewRunOutputs } from "../../views/task-output.ts";
+import { parseConf, typedDate } from "../inputs.ts";
 import { drainingText, INTERRUPTED, onInterrupts } from "../interrupts.ts";
 import { rerunOnChange } from "../rerun.ts";
 import { printSummary } from "../run-summary.ts";
-import { userName, withRunner } from "../session.ts";
+import { cliActor, withRunner } from "../session.ts";
 import { errorText, indent, logText, tableText, taskLine } from "../task-text.ts";
 import { paint, print, printable, tell, warn } from "../terminal.ts";
 
@@ -50,89 +47,57 @@ export function addDagTestCommand(dags: Command): void {
 async function testDag(
   runner: Runner,
   name: string,
-  dateText: string | undefined,
+  date: string | undefined,
   options: TestOptions,
 ): Promise<number> {
-  const { store, project } = runner;
   const conf = parseConf(options.conf);
-  // It starts up while the files are read.
-  runner.pool("tasks").grow(1);
-  const dag = await requireLoadedDag(
-    store.db,
-    await resolveDagName(runner, name, options.dagfilePath),
-  );
-  await warnOfCopies(store.db, dag);
-  const version = await store.version(dag.version);
-  const date = parseDate(dateText, version, "The date");
-  const assumeDone =
-    options.markSuccessPattern === undefined ? [] : matchTasks(version, options.markSuccessPattern);
+  warmUp(runner);
+  const dagId = await resolveDagName(runner, name, options.dagfilePath);
+  await warnOfCopies(runner, dagId);
 
-  const prefixFor = (dagId: string): string => (dagId === dag.dag_id ? "" : `${dagId}.`);
-  let onIdle = (): void => {};
-  const engine = await Engine.start(runner, {
-    role: "test",
+  const prefixFor = (id: string): string => (id === dagId ? "" : `${id}.`);
+  const test = await DagTest.start(runner, {
     notify: (_level, message) => warn(message),
     onLog: ({ request }, line) =>
       print(
         `  ${paint("dim", `${prefixFor(request.run.dagId)}${instanceName(request) || "run"} │`)} ${logText(line)}`,
       ),
-    onIdle: () => onIdle(),
   });
-  store.onEvent((event) => showEvent(event, prefixFor(event.dagId), project.home));
-
-  let isInterrupted = false;
-  let run: RunRow;
+  onEngineEvent(runner, (event) => showEvent(event, prefixFor(event.dagId), runner.project.home));
   const stopListening = onInterrupts(
     () => {
-      tell(drainingText(engine.runningCount));
-      isInterrupted = true;
-      onIdle();
+      tell(drainingText(test.runningCount));
+      test.interrupt();
     },
-    () => engine.stopTasks(),
+    () => test.stopTasks(),
   );
-  try {
-    run = await triggerRun(store, runner.validateParams, {
-      dagId: dag.dag_id,
+  const run = await test
+    .run({
+      dagId,
       conf,
-      date,
-      assumeDone,
-      testOwner: engine.id,
-      triggeredBy: userName(),
-    });
-    const explainWait = waitExplainer(runner, dag, run);
-    while (!isInterrupted) {
-      const idle = new Promise<void>((resolve) => (onIdle = resolve));
-      if (!(await hasTestWork(store.db, run.test_owner as string))) break;
-      await explainWait();
-      await idle;
-    }
-  } finally {
-    await engine.drain();
-    stopListening();
-  }
+      date: typedDate(date, "The date"),
+      markSuccessPattern: options.markSuccessPattern,
+      triggeredBy: cliActor().username,
+    })
+    .finally(stopListening);
 
-  run = await getRun(store.db, run.id);
-  await printSummary(runner, run);
-  if (run.state === "success") return 0;
-  tell(
-    isInterrupted
-      ? `The test of ${dag.dag_id} was interrupted.`
-      : `The test of ${dag.dag_id} failed.`,
-  );
-  return isInterrupted ? INTERRUPTED : 1;
+  const outputs = await viewRunOutputs(runner, run);
+  printSummary(outputs);
+  if (outputs.state === "success") return 0;
+  tell(`The test of ${dagId} ${test.isInterrupted ? "was interrupted" : "failed"}.`);
+  return test.isInterrupted ? INTERRUPTED : 1;
 }
 
 /** Someone who copied a file and edits the copy would otherwise test the original unawares. */
-async function warnOfCopies(db: Db, { dag_id, file }: DagRow): Promise<void> {
-  for (const { path, declared } of await listFiles(db)) {
-    if (path !== file && declared.some(({ id }) => id === dag_id))
-      warn(
-        `${path} declares "${dag_id}" too. This runs the one in ${file}; give the other another id.`,
-      );
-  }
+async function warnOfCopies(runner: Runner, dagId: string): Promise<void> {
+  const { file, copies } = await viewDeclaringFiles(runner, dagId);
+  for (const path of copies)
+    warn(
+      `${path} declares "${dagId}" too. This runs the one in ${file}; give the other another id.`,
+    );
 }
 
-function showEvent(event: StoreEvent, prefix: string, home: string): void {
+function showEvent(event: EngineEvent, prefix: string, home: string): void {
   if (event.kind === "notice") return warn(printable(event.message));
   if (event.kind === "run")
     return event.state === "running"
@@ -145,15 +110,4 @@ function showEvent(event: StoreEvent, prefix: string, home: string): void {
   if (event.error)
     print(indent(isRetried ? printable(event.error.message) : errorText(event.error)));
   for (const table of event.tables ?? []) print(indent(tableText(table, home)));
-}
-
-/** A test shares pools and limits with the scheduler, and would otherwise wait for them in silence. */
-function waitExplainer({ store }: Runner, dag: DagRow, { id }: RunRow): () => Promise<void> {
-  let told = "";
-  return async () => {
-    const run = await getRun(store.db, id);
-    const { kind, sentence } = await whyRun(store, dag, run, await store.now());
-    if (kind !== told && (kind === "pool-full" || kind === "dag-full")) warn(sentence);
-    told = kind;
-  };
 }

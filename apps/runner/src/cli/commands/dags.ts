@@ -1,20 +1,20 @@
 import { join } from "node:path";
 import { counted, refusal } from "@millrace/core";
-import { type Interval, nextInterval } from "@millrace/core/engine";
 import type { Command } from "commander";
+import { loadAllDags, loadDag, loadWorkingDag } from "../../actions/load-dags.ts";
 import { setPaused } from "../../actions/pause.ts";
-import { isoTime } from "../../iso-time.ts";
+import { parsePattern } from "../../patterns.ts";
 import { BUNDLE_NAME } from "../../project/project.ts";
 import type { Runner } from "../../runner.ts";
-import { listLoadErrors } from "../../store/queries/dag-files.ts";
-import { cursorOf, listDags } from "../../store/queries/dags.ts";
+import { viewLoadErrors } from "../../views/dag-files.ts";
+import { type DagView, viewDags, viewNextRuns } from "../../views/dags.ts";
+import { viewNames } from "../../views/names.ts";
+import { viewGraph } from "../../views/versions.ts";
 import { writeExport } from "../export-files.ts";
-import { loadAllDags, loadDag, loadWorkingDag } from "../find-dag.ts";
-import { parsePattern, wholeNumber } from "../inputs.ts";
+import { wholeNumber } from "../inputs.ts";
 import { mermaid } from "../mermaid.ts";
 import { columnsOption, outputOption, type OutputOptions, printRows } from "../output.ts";
-import { dagFields } from "../rows.ts";
-import { withRunner } from "../session.ts";
+import { cliActor, withRunner } from "../session.ts";
 import { loadErrorText } from "../task-text.ts";
 import { confirm, print, tell, warn } from "../terminal.ts";
 
@@ -62,13 +62,10 @@ export function addDagCommands(dags: Command): void {
     .description("Draw a DAG's graph as Mermaid text")
     .option("-s, --save <file>", "write it to a file", "-")
     .action((dagId, { save }) =>
-      withRunner(async (runner) =>
-        writeExport(
-          save,
-          `${mermaid((await loadWorkingDag(runner, dagId)).version.manifest)}\n`,
-          "the graph",
-        ),
-      ),
+      withRunner(async (runner) => {
+        await loadWorkingDag(runner, dagId);
+        writeExport(save, `${mermaid(await viewGraph(runner, dagId))}\n`, "the graph");
+      }),
     );
 }
 
@@ -76,10 +73,9 @@ async function list(
   runner: Runner,
   options: OutputOptions & { local?: boolean; all?: boolean },
 ): Promise<void> {
-  const { db } = runner.store;
   await loadAllDags(runner, { force: options.local });
-  const dags = (await listDags(db)).filter(({ status }) => options.all || status === "active");
-  await printRows(await Promise.all(dags.map((dag) => dagFields(runner, dag))), options, {
+  const dags = await viewDags(runner, { statuses: options.all ? undefined : ["active"] });
+  await printRows(dags.items.map(dagRow), options, {
     brief: [
       "dag_id",
       "schedule",
@@ -90,11 +86,28 @@ async function list(
     ],
     whenEmpty: `There are no DAGs in ${runner.project.dagsDir}. \`millrace init\` writes a first one.`,
   });
-  const broken = new Set((await listLoadErrors(db)).map(({ path }) => path));
+  const broken = new Set((await viewLoadErrors(runner)).map(({ path }) => path));
   if (broken.size > 0)
     warn(
       `${counted(broken.size, "file")} failed to load. See why with: millrace dags list-import-errors`,
     );
+}
+
+/** Gives a DAG's fields under the names that Airflow's command prints. */
+function dagRow(dag: DagView) {
+  return {
+    dag_id: dag.dag_id,
+    fileloc: dag.fileloc,
+    relative_fileloc: dag.relative_fileloc,
+    owners: dag.owners.join(", "),
+    is_paused: dag.is_paused,
+    schedule: dag.timetable_summary,
+    tags: dag.tags.map(({ name }) => name),
+    description: dag.description,
+    status: dag.has_import_errors ? "broken" : dag.is_stale ? "missing" : "active",
+    bundle_name: dag.bundle_name,
+    bundle_version: Number(dag.bundle_version),
+  };
 }
 
 async function listImportErrors(
@@ -102,11 +115,7 @@ async function listImportErrors(
   options: OutputOptions & { local?: boolean },
 ): Promise<void> {
   await loadAllDags(runner, { force: options.local });
-  const { mask } = (await runner.vault.secrets()).masker;
-  const errors = (await listLoadErrors(runner.store.db)).map((error) => ({
-    ...error,
-    message: mask(error.message),
-  }));
+  const errors = await viewLoadErrors(runner);
   if (errors.length > 0) process.exitCode = 1;
   if (options.output === "table" && errors.length > 0) {
     return print(errors.map(loadErrorText).join("\n\n"));
@@ -126,26 +135,22 @@ async function pause(
   verb: "pause" | "unpause",
   options: OutputOptions & { treatDagIdAsRegex?: boolean; yes?: boolean },
 ): Promise<void> {
-  const dagIds = options.treatDagIdAsRegex
-    ? await matchDags(runner, name)
-    : [(await loadDag(runner, name)).dag.dag_id];
+  if (!options.treatDagIdAsRegex) await loadDag(runner, name);
+  const dagIds = options.treatDagIdAsRegex ? await matchDags(runner, name) : [name];
   if (options.treatDagIdAsRegex && !options.yes)
     await confirm(`This will ${verb} ${dagIds.join(", ")}. Go on?`);
-  const rows = [];
-  for (const dagId of dagIds)
-    rows.push({
-      dag_id: dagId,
-      is_paused: (await setPaused(runner.store, dagId, verb === "pause")).is_paused === 1,
-    });
-  await printRows(rows, options);
+  const isPaused = verb === "pause";
+  await setPaused(runner, cliActor(), dagIds, isPaused);
+  await printRows(
+    dagIds.map((dag_id) => ({ dag_id, is_paused: isPaused })),
+    options,
+  );
 }
 
 async function matchDags(runner: Runner, pattern: string): Promise<string[]> {
   const expression = parsePattern(pattern);
   await loadAllDags(runner);
-  const dagIds = (await listDags(runner.store.db))
-    .filter((dag) => dag.status !== "missing" && expression.test(dag.dag_id))
-    .map((dag) => dag.dag_id);
+  const dagIds = (await viewNames(runner, "dags")).filter((dagId) => expression.test(dagId));
   if (dagIds.length === 0)
     throw refusal(
       "dag/unknown",
@@ -156,17 +161,11 @@ async function matchDags(runner: Runner, pattern: string): Promise<string[]> {
 }
 
 async function nextExecution(runner: Runner, dagId: string, count: number): Promise<void> {
-  const { dag, version } = await loadWorkingDag(runner, dagId);
-  const now = await runner.store.now();
-  let last: Interval | null = cursorOf(dag);
-  for (let printed = 0; printed < count; printed++) {
-    last = nextInterval(version.manifest.timetable, last, now);
-    if (!last)
-      return tell(
-        `DAG "${dagId}" has no ${printed > 0 ? "further " : ""}run that time would start.`,
-      );
-    print(isoTime(last.end));
-  }
-  if (dag.is_paused)
+  await loadWorkingDag(runner, dagId);
+  const { runs, is_paused } = await viewNextRuns(runner, dagId, count);
+  for (const { run_after } of runs) print(run_after);
+  if (runs.length < count)
+    tell(`DAG "${dagId}" has no ${runs.length > 0 ? "further " : ""}run that time would start.`);
+  else if (is_paused)
     warn(`DAG "${dagId}" is paused. Switch it on with: millrace dags unpause ${dagId}`);
 }

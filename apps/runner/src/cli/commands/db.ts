@@ -1,21 +1,17 @@
-import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { counted, type Duration, parseDuration, refusal } from "@millrace/core";
+import { counted, type Duration, parseDuration } from "@millrace/core";
 import { parseInstant } from "@millrace/core/engine";
 import { type Command, Option } from "commander";
-import { backUp } from "../../actions/backup.ts";
+import { backUp, keyNeededByBackup } from "../../actions/backup.ts";
 import { cleanHistory } from "../../actions/clean.ts";
-import { copyStore } from "../../actions/copy-store.ts";
+import { copyDatabase } from "../../actions/copy-store.ts";
 import { isoTime } from "../../iso-time.ts";
 import { readProject } from "../../project/project.ts";
 import type { Runner } from "../../runner.ts";
-import { keySource } from "../../secrets/key.ts";
-import { isPostgresUrl, openDatabase, sqlitePath } from "../../store/open.ts";
-import { anySealed } from "../../store/queries/secrets.ts";
-import { SCHEMA_VERSION } from "../../store/schema/migrate.ts";
+import { STORE_FORMAT, viewClock } from "../../views/installation.ts";
 import { wholeNumber } from "../inputs.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
-import { withRunner } from "../session.ts";
+import { cliActor, withRunner } from "../session.ts";
 import { confirm, print, tell } from "../terminal.ts";
 
 interface CleanOptions extends OutputOptions {
@@ -30,7 +26,7 @@ interface CleanOptions extends OutputOptions {
 export function addDbCommands(db: Command): void {
   db.command("migrate")
     .description("Create the database or bring it up to date, as any other command also does")
-    .action(() => withRunner(async () => print(`The database is at format ${SCHEMA_VERSION}.`)));
+    .action(() => withRunner(async () => print(`The database is at format ${STORE_FORMAT}.`)));
 
   const clean = db
     .command("clean")
@@ -69,41 +65,42 @@ export function addDbCommands(db: Command): void {
   db.command("backup [file]")
     .description("Copy the database to a new file; safe while Millrace runs")
     .action((file: string | undefined) =>
-      withRunner(async ({ project, store }) => {
+      withRunner(async (runner) => {
         const path = resolve(
           file ??
             join(
-              project.stateDir,
+              runner.project.stateDir,
               "backups",
               `millrace-${new Date().toISOString().replace(/[:.]/g, "-")}.db`,
             ),
         );
-        await backUp(store, path);
+        await backUp(runner, path);
         print(path);
-        if (await anySealed(store.db))
+        const key = await keyNeededByBackup(runner);
+        if (key)
           tell(
-            `Its connections and variables can be read only with the key in ${keySource(project)}. Keep a copy of that apart.`,
+            `Its connections and variables can be read only with the key in ${key}. Keep a copy of that apart.`,
           );
       }),
     );
 }
 
-async function cleanUp({ project, store }: Runner, options: CleanOptions): Promise<void> {
+async function cleanUp(runner: Runner, options: CleanOptions): Promise<void> {
   const { olderThan, cleanBeforeTimestamp = "" } = options;
   const before = olderThan
-    ? (await store.now()) - parseDuration(olderThan, "--older-than")
+    ? (await viewClock(runner)) - parseDuration(olderThan, "--older-than")
     : parseInstant(cleanBeforeTimestamp, "UTC", "--clean-before-timestamp");
   const request = { before, onlyLogs: options.tables === "log", batchSize: options.batchSize };
 
   if (options.dryRun || !options.yes) {
-    const counts = await cleanHistory(project, store, { ...request, isDryRun: true });
+    const counts = await cleanHistory(runner, { ...request, isDryRun: true });
     if (options.dryRun)
       return printCounts(counts, options).then(() => tell("Dry run: nothing was deleted."));
     await confirm(
       `Delete ${request.onlyLogs ? "the logs of the runs" : counted(counts.dag_run, "run")} that ended before ${isoTime(before)}?`,
     );
   }
-  await printCounts(await cleanHistory(project, store, request), options);
+  await printCounts(await cleanHistory(runner, { ...request, actor: cliActor() }), options);
 }
 
 async function copy(
@@ -111,31 +108,10 @@ async function copy(
   options: OutputOptions & { from?: string },
 ): Promise<void> {
   const project = readProject(process.env);
-  const url = given ?? project.env.MILLRACE_DATABASE_URL ?? "";
-  const file = options.from ?? sqlitePath(project);
-  if (!isPostgresUrl(url))
-    throw refusal(
-      "copy/no-target",
-      "There is no Postgres URL to copy to.",
-      "Give one: millrace db copy postgres://USER:PASSWORD@HOST/DATABASE",
-    );
-  if (!existsSync(file))
-    throw refusal(
-      "copy/no-source",
-      `There is no SQLite database at ${file}.`,
-      "Run this in the project whose history is to move, or name a file with --from.",
-    );
-
-  const source = await openDatabase(resolve(file));
-  try {
-    const target = await openDatabase(url);
-    const counts = await copyStore(source, target).finally(() => target.close());
-    await printCounts(counts, options);
-  } finally {
-    await source.close();
-  }
+  const { counts, key } = await copyDatabase(project, { from: options.from, to: given });
+  await printCounts(counts, options);
   tell(
-    `Copied. Set MILLRACE_DATABASE_URL to use it, and give every process the key in ${keySource(project)} as MILLRACE_SECRET_KEY.`,
+    `Copied. Set MILLRACE_DATABASE_URL to use it, and give every process the key in ${key} as MILLRACE_SECRET_KEY.`,
   );
 }
 

@@ -5,7 +5,7 @@ import { examineFolders, examineNode } from "../../doctor/machine.ts";
 import { examineServices } from "../../doctor/services.ts";
 import { readProject } from "../../project/project.ts";
 import { prepareStateDir } from "../../project/state-dir.ts";
-import { loadAllDags } from "../find-dag.ts";
+import { loadAllDags } from "../../actions/load-dags.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
 import { withRunner } from "../session.ts";
 import { paint, print, printable } from "../terminal.ts";

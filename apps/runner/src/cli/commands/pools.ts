@@ -1,13 +1,11 @@
-import { counted, refusal } from "@millrace/core";
-import { isRecord } from "@millrace/core/engine";
+import { counted } from "@millrace/core";
 import type { Command } from "commander";
-import { readPoolUsage, removePool, requirePool, savePool } from "../../actions/pools.ts";
-import type { Runner } from "../../runner.ts";
-import { listPools, type PoolRow } from "../../store/queries/pools.ts";
+import { exportPools, importPools, removePool, setPool } from "../../actions/pools.ts";
+import { type PoolView, viewPool, viewPools } from "../../views/pools.ts";
 import { asJsonFile, readDataFile, writeExport } from "../export-files.ts";
 import { wholeNumber } from "../inputs.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
-import { withRunner } from "../session.ts";
+import { cliActor, withRunner } from "../session.ts";
 import { tell } from "../terminal.ts";
 
 export function addPoolCommands(pools: Command): void {
@@ -17,15 +15,13 @@ export function addPoolCommands(pools: Command): void {
     .argument("[description]")
     .description("Add a pool, or change one")
     .addOption(outputOption())
-    .action((name, slots, given: string | undefined, options) =>
-      withRunner(async (runner) => {
-        const pool = await runner.store.write(async (tx) => {
-          const before = (await listPools(tx.db)).find((each) => each.name === name);
-          await savePool(tx, { name, slots, description: given ?? before?.description ?? "" });
-          return requirePool(tx.db, name);
-        });
-        await printPools(runner, [pool], options);
-      }),
+    .action((name, slots, description: string | undefined, options) =>
+      withRunner(async (runner) =>
+        printPools(
+          [await setPool(runner, cliActor(), name, { slots, description }, "either")],
+          options,
+        ),
+      ),
     );
 
   pools
@@ -33,9 +29,7 @@ export function addPoolCommands(pools: Command): void {
     .description("Show a pool")
     .addOption(outputOption())
     .action((name, options) =>
-      withRunner(async (runner) =>
-        printPools(runner, [await requirePool(runner.store.db, name)], options),
-      ),
+      withRunner(async (runner) => printPools([await viewPool(runner, name)], options)),
     );
 
   pools
@@ -43,7 +37,7 @@ export function addPoolCommands(pools: Command): void {
     .description("List the pools")
     .addOption(outputOption())
     .action((options) =>
-      withRunner(async (runner) => printPools(runner, await listPools(runner.store.db), options)),
+      withRunner(async (runner) => printPools((await viewPools(runner)).items, options)),
     );
 
   pools
@@ -52,7 +46,7 @@ export function addPoolCommands(pools: Command): void {
     .addOption(outputOption())
     .action((name, options) =>
       withRunner(async (runner) =>
-        printPools(runner, [await runner.store.write((tx) => removePool(tx, name))], options),
+        printPools([await removePool(runner, cliActor(), name)], options),
       ),
     );
 
@@ -60,17 +54,9 @@ export function addPoolCommands(pools: Command): void {
     .command("export <file>")
     .description("Write the pools to a JSON file; - is stdout")
     .action((file) =>
-      withRunner(async ({ store }) => {
-        const all = await listPools(store.db);
-        writeExport(
-          file,
-          asJsonFile(
-            Object.fromEntries(
-              all.map(({ name, ...rest }) => [name, { ...rest, include_deferred: false }]),
-            ),
-          ),
-          counted(all.length, "pool"),
-        );
+      withRunner(async (runner) => {
+        const all = await exportPools(runner);
+        writeExport(file, asJsonFile(all), counted(Object.keys(all).length, "pool"));
       }),
     );
 
@@ -78,45 +64,21 @@ export function addPoolCommands(pools: Command): void {
     .command("import <file>")
     .description("Set the pools of a JSON file, all or none")
     .action((file) =>
-      withRunner(async ({ store }) => {
-        const found = poolsFromExport(await readDataFile(file));
-        await store.write(async (tx) => {
-          for (const pool of found) await savePool(tx, pool);
-        });
-        tell(`Imported ${counted(found.length, "pool")}.`);
+      withRunner(async (runner) => {
+        const count = await importPools(runner, cliActor(), file, await readDataFile(file));
+        tell(`Imported ${counted(count, "pool")}.`);
       }),
     );
 }
 
-function poolsFromExport(file: unknown): PoolRow[] {
-  if (!isRecord(file)) {
-    throw refusal(
-      "pool/invalid-file",
-      "The file does not map pool names to pools.",
-      'Give one written by "pools export", such as {"api": {"slots": 2}}.',
-    );
-  }
-  return Object.entries(file as Record<string, Partial<PoolRow> | null>).map(([name, pool]) => ({
-    name,
-    slots: pool?.slots as number,
-    description: String(pool?.description ?? ""),
-  }));
-}
-
-async function printPools(
-  { store, vault }: Runner,
-  pools: readonly PoolRow[],
-  options: OutputOptions,
-): Promise<void> {
-  const { mask } = (await vault.secrets()).masker;
-  const usage = await readPoolUsage(store.db);
-  const rows = pools.map(({ name, slots, description }) => ({
+function printPools(pools: readonly PoolView[], options: OutputOptions): Promise<void> {
+  const rows = pools.map(({ name, slots, occupied_slots, description, include_deferred }) => ({
     pool: name,
     name,
     slots,
-    occupied_slots: usage.find((pool) => pool.name === name)?.occupied ?? 0,
-    description: mask(description),
-    include_deferred: false,
+    occupied_slots,
+    description,
+    include_deferred,
   }));
-  await printRows(rows, options, { brief: ["pool", "slots", "occupied_slots", "description"] });
+  return printRows(rows, options, { brief: ["pool", "slots", "occupied_slots", "description"] });
 }

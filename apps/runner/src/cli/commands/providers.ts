@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { createProvider } from "../../scaffold/new-provider.ts";
-import { describeProviders } from "../../views/providers.ts";
+import { viewProviders } from "../../views/providers.ts";
 import { outputOption, printRows } from "../output.ts";
 import { withRunner } from "../session.ts";
 import { print, printable, warn } from "../terminal.ts";
@@ -12,7 +12,7 @@ export function addProviderCommands(providers: Command): void {
     .addOption(outputOption())
     .action((options) =>
       withRunner(async (runner) => {
-        const found = await describeProviders(runner);
+        const found = await viewProviders(runner);
         const rows = found.map(
           ({ name, version, source, operators, operatorFactories, connectionTypes, error }) => ({
             package_name: name,

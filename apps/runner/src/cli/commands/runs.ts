@@ -1,21 +1,15 @@
 import { runStates } from "@millrace/core/engine";
 import { Argument, type Command, Option } from "commander";
+import { loadDag } from "../../actions/load-dags.ts";
+import { cancelRun, editRun, triggerRun } from "../../actions/runs.ts";
 import type { Runner } from "../../runner.ts";
-import { hasLiveScheduler } from "../../runs/live-processes.ts";
-import { requireRunToChange } from "../../runs/lookup.ts";
-import { triggerRun } from "../../runs/manual-run.ts";
-import { cancelRun, endRunByHand } from "../../runs/mark.ts";
-import { listRuns } from "../../store/queries/history.ts";
-import { getRun } from "../../store/queries/runs.ts";
-import type { RunRow } from "../../store/schema/tables.ts";
-import type { Tx } from "../../store/store.ts";
-import { whyRun } from "../../views/why.ts";
-import { audited } from "../audit.ts";
-import { loadDag } from "../find-dag.ts";
-import { parseConf, parseDate, wholeNumber } from "../inputs.ts";
+import { watchUntil } from "../../views/changes.ts";
+import { isSchedulerRunning } from "../../views/processes.ts";
+import { type RunView, viewRun, viewRuns } from "../../views/runs.ts";
+import { viewWhy } from "../../views/why.ts";
+import { parseConf, typedDate, wholeNumber } from "../inputs.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
-import { runFields } from "../rows.ts";
-import { userName, watchUntil, withRunner } from "../session.ts";
+import { cliActor, withRunner } from "../session.ts";
 import { printable, tell, warn } from "../terminal.ts";
 
 export function addRunCommands(dags: Command): void {
@@ -40,22 +34,15 @@ export function addRunCommands(dags: Command): void {
     .addOption(outputOption())
     .action((dagId, options) =>
       withRunner(async (runner) => {
-        const { version } = await loadDag(runner, dagId);
-        const span = {
-          from: parseDate(options.startDate, version, "--start-date"),
-          to: parseDate(options.endDate, version, "--end-date"),
-        };
-        await printRuns(
-          runner,
-          await listRuns(runner.store.db, {
-            dagId,
-            ...span,
-            states: options.state && [options.state],
-            limit: options.limit,
-            withoutBackfills: !options.backfill,
-          }),
-          options,
-        );
+        await loadDag(runner, dagId);
+        const runs = await viewRuns(runner, dagId, {
+          from: typedDate(options.startDate, "--start-date"),
+          to: typedDate(options.endDate, "--end-date"),
+          states: options.state && [options.state],
+          limit: options.limit,
+          withoutBackfills: !options.backfill,
+        });
+        await printRuns(runs, options);
       }),
     );
 
@@ -63,8 +50,11 @@ export function addRunCommands(dags: Command): void {
     .command("cancel <dag_id> <run>")
     .description("Stop a run and all of its processes; it ends as failed")
     .addOption(outputOption())
-    .action((dagId, run, options) =>
-      withRunner((runner) => changeRun(runner, dagId, run, options, cancelRun)),
+    .action((dagId, runOrDate, options) =>
+      withRunner(async (runner) => {
+        await loadDag(runner, dagId);
+        await printRuns([await cancelRun(runner, cliActor(), { dagId, runOrDate })], options);
+      }),
     );
 
   dags
@@ -72,21 +62,35 @@ export function addRunCommands(dags: Command): void {
     .addArgument(new Argument("<state>").choices(["success", "failed"]))
     .description("End a run by hand; its open tasks are stopped and take the same state")
     .addOption(outputOption())
-    .action((dagId, run, state, options) =>
-      withRunner((runner) =>
-        changeRun(runner, dagId, run, options, (tx, row) => endRunByHand(tx, row, state)),
-      ),
+    .action((dagId, runOrDate, state, options) =>
+      withRunner(async (runner) => {
+        await loadDag(runner, dagId);
+        await printRuns(
+          [await editRun(runner, cliActor(), { dagId, runOrDate }, { state })],
+          options,
+        );
+      }),
     );
 }
 
-async function printRuns(
-  { vault }: Runner,
-  runs: readonly RunRow[],
-  options: OutputOptions,
-): Promise<void> {
-  const { masker } = await vault.secrets();
-  const rows = runs.map((run) => runFields(run, masker));
-  await printRows(rows, options, {
+/** Prints runs under the names that Airflow's command has. */
+function printRuns(runs: readonly RunView[], options: OutputOptions): Promise<void> {
+  const rows = runs.map((run) => ({
+    dag_id: run.dag_id,
+    run_id: run.dag_run_id,
+    state: run.state,
+    run_type: run.run_type,
+    run_after: run.run_after,
+    logical_date: run.logical_date,
+    data_interval_start: run.data_interval_start,
+    data_interval_end: run.data_interval_end,
+    start_date: run.start_date,
+    end_date: run.end_date,
+    note: run.note,
+    dag_run_id: run.dag_run_id,
+    conf: run.conf,
+  }));
+  return printRows(rows, options, {
     brief: [
       "run_id",
       "state",
@@ -104,47 +108,23 @@ async function trigger(
   dagId: string,
   options: OutputOptions & { conf?: string; runId?: string; logicalDate?: string; wait?: boolean },
 ): Promise<void> {
-  const { store } = runner;
   const conf = parseConf(options.conf);
-  const { dag, version } = await loadDag(runner, dagId);
-  const date = parseDate(options.logicalDate, version, "--logical-date");
-  const change = { action: "dags trigger", target: dagId, detail: options.runId };
-  const queued = await triggerRun(audited(store, change), runner.validateParams, {
-    dagId,
-    conf,
-    date,
-    runId: options.runId,
-    triggeredBy: userName(),
-  });
-  if (!(await hasLiveScheduler(store.db, await store.now()))) {
+  await loadDag(runner, dagId);
+  const date = typedDate(options.logicalDate, "--logical-date");
+  const queued = await triggerRun(runner, cliActor(), { dagId, conf, date, runId: options.runId });
+  if (!(await isSchedulerRunning(runner))) {
     warn(
       `No scheduler is running, so the run waits. Start one with \`millrace standalone\`, or use \`millrace dags test ${dagId}\`, which needs none.`,
     );
   }
-  if (!options.wait) return printRuns(runner, [queued], options);
+  if (!options.wait) return printRuns([queued], options);
 
   const ended = await watchUntil(runner, async () => {
-    const run = await getRun(store.db, queued.id);
+    const run = await viewRun(runner, { dagId, runId: queued.dag_run_id });
     return run.state === "success" || run.state === "failed" ? run : undefined;
   });
-  await printRuns(runner, [ended], options);
+  await printRuns([ended], options);
   if (ended.state === "success") return;
-  tell(printable((await whyRun(store, dag, ended, await store.now())).sentence));
+  tell(printable((await viewWhy(runner, { dagId, runOrDate: ended.dag_run_id })).sentence));
   process.exitCode = 1;
-}
-
-async function changeRun(
-  runner: Runner,
-  dagId: string,
-  runName: string,
-  options: OutputOptions,
-  change: (tx: Tx, run: RunRow) => Promise<void>,
-): Promise<void> {
-  const { dag } = await loadDag(runner, dagId);
-  const changed = await runner.store.write(async (tx) => {
-    const run = await requireRunToChange(tx, dag, runName);
-    await change(tx, run);
-    return getRun(tx.db, run.id);
-  });
-  await printRuns(runner, [changed], options);
 }

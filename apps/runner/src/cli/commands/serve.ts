@@ -1,17 +1,11 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { counted, refusal } from "@millrace/core";
+import { refusal } from "@millrace/core";
 import { DEFAULT_QUEUE } from "@millrace/core/engine";
 import type { Command } from "commander";
 import { checkName } from "../../actions/names.ts";
-import { Engine } from "../../engine/engine.ts";
-import { createErrorReporter } from "../../engine/error-reporter.ts";
-import { Membership } from "../../engine/membership.ts";
-import { openConfiguredQueue } from "../../engine/queue/open-queue.ts";
-import { startRetention } from "../../engine/retention.ts";
-import { mayLoadDifferently } from "../../loader/staleness.ts";
-import { watchDagFiles } from "../../loader/watch.ts";
+import { joinAsWebServer, type Service, startEngine, warmUp } from "../../engine/service.ts";
 import type { Runner } from "../../runner.ts";
-import { listDags } from "../../store/queries/dags.ts";
+import { onEngineEvent } from "../../views/changes.ts";
+import { checkSecretKey } from "../../views/installation.ts";
 import { loadErrorAnnouncer, notify, showEvent } from "../console.ts";
 import { wholeNumber } from "../inputs.ts";
 import { drainingText, onInterrupts } from "../interrupts.ts";
@@ -64,12 +58,6 @@ export function addServeCommands(program: Command): void {
     });
 }
 
-interface Running {
-  readonly engine?: Engine;
-  readonly firstLoad?: Promise<void>;
-  stop(): Promise<void>;
-}
-
 async function serve(runner: Runner, { address, role, queues }: Parts): Promise<void> {
   const isQueued = runner.project.queueUrl !== null;
   if (role === "worker" && !isQueued) {
@@ -79,12 +67,12 @@ async function serve(runner: Runner, { address, role, queues }: Parts): Promise<
       "Set MILLRACE_EXECUTOR=queue and MILLRACE_DATABASE_URL for every process. With the local executor, the scheduler runs the tasks itself.",
     );
   }
-  await runner.vault.checkKey();
-  let running: Running | undefined;
+  await checkSecretKey(runner);
+  let running: Service | undefined;
   const interrupted = new Promise<void>((resolve) =>
     onInterrupts(resolve, () => running?.engine?.stopTasks()),
   );
-  if (role !== "webserver" && (!isQueued || queues)) runner.pool("tasks").grow(1);
+  if (role !== "webserver" && (!isQueued || queues)) warmUp(runner);
   let markStarted = (): void => {};
   const started = new Promise<void>((resolve) => (markStarted = resolve));
   // First, so that nothing has begun to run when the port turns out to be taken.
@@ -94,84 +82,21 @@ async function serve(runner: Runner, { address, role, queues }: Parts): Promise<
       await import("../../api/server.ts")
     ).startServer(runner, { ...address, started, notify }));
   try {
+    if (role !== "webserver") onEngineEvent(runner, showEvent);
     running =
       role === "webserver"
-        ? await joinAsWebServer(runner)
-        : await startEngine(runner, role, isQueued ? queues : undefined);
+        ? await joinAsWebServer(runner, notify)
+        : await startEngine(runner, role, isQueued ? queues : undefined, {
+            notify,
+            onLoaded: loadErrorAnnouncer(runner),
+          });
     void Promise.resolve(running.firstLoad).then(markStarted);
     await interrupted;
+    const busy = running.engine?.runningCount ?? 0;
+    if (busy > 0) notify("info", drainingText(busy));
     await running.stop();
     notify("info", "Stopped.");
   } finally {
     await server?.close();
   }
-}
-
-async function joinAsWebServer(runner: Runner): Promise<Running> {
-  const membership = new Membership(runner, "webserver");
-  const { report, clear } = createErrorReporter(notify);
-  await membership.join((error) => (error ? report(error) : clear()));
-  return { stop: () => membership.leave().catch(report) };
-}
-
-async function startEngine(
-  runner: Runner,
-  role: "scheduler" | "worker",
-  queues: readonly string[] | undefined,
-): Promise<Running> {
-  const { store, project } = runner;
-  store.onEvent(showEvent);
-  const queue = await openConfiguredQueue(runner, notify);
-  const loading = role === "scheduler" ? await startLoading(runner) : undefined;
-  const engine = await Engine.start(runner, { role, notify, queue, queues }).catch(
-    (error: unknown) => {
-      loading?.stop();
-      throw error;
-    },
-  );
-  const stopCleaning =
-    role === "scheduler"
-      ? startRetention(runner, notify, createErrorReporter(notify).report)
-      : undefined;
-
-  if (role === "scheduler") {
-    const dags = (await listDags(store.db)).filter(({ status }) => status === "active");
-    notify(
-      "info",
-      `Scheduling ${counted(dags.length, "DAG")} from ${project.dagsDir}, ${dags.filter((dag) => dag.is_paused).length} of them paused.`,
-    );
-  }
-  if (queues)
-    notify(
-      "info",
-      `Taking up to ${counted(project.parallelism, "task")} at once from ${queues.join(", ")}.`,
-    );
-  return {
-    engine,
-    firstLoad: loading?.firstLoad,
-    async stop() {
-      loading?.stop();
-      if (engine.runningCount > 0) notify("info", drainingText(engine.runningCount));
-      await Promise.all([engine.drain(), stopCleaning?.()]);
-      await queue?.close();
-    },
-  };
-}
-
-/** Files edited while no scheduler ran get this long to load before their old versions are scheduled. */
-const FIRST_LOAD_MS = 2000;
-
-async function startLoading(runner: Runner): Promise<{ firstLoad: Promise<void>; stop(): void }> {
-  const { loader } = runner;
-  const { report } = createErrorReporter(notify);
-  const announceLoadErrors = loadErrorAnnouncer(runner);
-  const firstLoad = loader
-    .refresh((_path, state) => mayLoadDifferently(state))
-    .then(announceLoadErrors)
-    .catch(report);
-  await Promise.race([firstLoad, sleep(FIRST_LOAD_MS, undefined, { ref: false })]);
-  return {
-    firstLoad,
-    stop: watchDagFiles(loader, { onLoaded: announceLoadErrors, onError: report }),
-  };
 }

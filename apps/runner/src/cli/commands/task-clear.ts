@@ -1,19 +1,16 @@
 import { counted } from "@millrace/core";
 import { type Command, Option } from "commander";
+import { clear } from "../../actions/clear.ts";
+import { loadDag } from "../../actions/load-dags.ts";
+import { instanceName } from "../../instance-name.ts";
 import type { Runner } from "../../runner.ts";
-import { type ClearRequest, clearTasks, previewClear } from "../../runs/clear-tasks.ts";
-import { requireRunToChange } from "../../runs/lookup.ts";
-import { runsToClear } from "../../scheduling/clear-selection.ts";
-import { instanceName } from "../../scheduling/instance-name.ts";
-import { listRuns } from "../../store/queries/history.ts";
-import type { Version } from "../../store/queries/versions.ts";
-import { loadDag } from "../find-dag.ts";
-import { mapIndexOption, matchTasks, parseDate } from "../inputs.ts";
-import { withRunner } from "../session.ts";
+import { type ClearSelection, viewClear } from "../../views/clear.ts";
+import { mapIndexOption, typedDate } from "../inputs.ts";
+import { cliActor, withRunner } from "../session.ts";
 import { formatTable } from "../table.ts";
 import { confirm, print, tell } from "../terminal.ts";
 
-interface ClearOptions extends ClearRequest {
+interface ClearOptions extends Omit<ClearSelection, "runs" | "taskPattern"> {
   readonly taskRegex?: string;
   readonly runId?: string;
   readonly startDate?: string;
@@ -46,50 +43,31 @@ export function addTaskClearCommand(tasks: Command): void {
     .option("--keep-version", "use the code that the run had, and not the latest")
     .option("--dry-run", "only show what would run again")
     .option("-y, --yes", "do not ask first")
-    .action((dagId, options) => withRunner((runner) => clear(runner, dagId, options)));
+    .action((dagId, options) => withRunner((runner) => askAndClear(runner, dagId, options)));
 }
 
-async function clear(runner: Runner, dagId: string, options: ClearOptions): Promise<void> {
-  const { store } = runner;
-  const { dag, version } = await loadDag(runner, dagId);
-  const { taskRegex, keepVersion } = options;
-  const requestOn = (code: Version): ClearRequest => ({
-    ...options,
-    taskIds: taskRegex === undefined ? undefined : matchTasks(code, taskRegex),
-  });
-  const onLatest = keepVersion ? undefined : requestOn(version);
-  const span = {
-    from: parseDate(options.startDate, version, "--start-date"),
-    to: parseDate(options.endDate, version, "--end-date"),
-  };
-  const runs =
-    options.runId === undefined
-      ? runsToClear(await listRuns(store.db, { dagId, ...span })).toReversed()
-      : [await requireRunToChange(store, dag, options.runId)];
-  const clears = await Promise.all(
-    runs.map(
-      async (run) => [run, onLatest ?? requestOn(await store.version(run.version))] as const,
-    ),
-  );
+const NOTHING = "No task matches, so there is nothing to clear.";
 
-  if (!options.yes || options.dryRun) {
-    const rows: string[][] = [];
-    for (const [run, request] of clears)
-      for (const task of await previewClear(store, run, request))
-        rows.push([run.run_id, instanceName(task), task.state]);
-    if (rows.length === 0) return tell("No task matches, so there is nothing to clear.");
+async function askAndClear(runner: Runner, dagId: string, options: ClearOptions): Promise<void> {
+  const { runId, startDate, endDate, taskRegex, dryRun, yes, ...scope } = options;
+  await loadDag(runner, dagId);
+  const span = { from: typedDate(startDate, "--start-date"), to: typedDate(endDate, "--end-date") };
+  const selection = {
+    ...scope,
+    taskPattern: taskRegex,
+    runs: { dagId, ...(runId === undefined ? span : { runOrDate: runId }) },
+  };
+  if (!yes || dryRun) {
+    const rows = (await viewClear(runner, selection)).map((task) => [
+      task.dag_run_id,
+      instanceName({ taskId: task.task_id, mapIndex: task.map_index }),
+      task.state,
+    ]);
+    if (rows.length === 0) return tell(NOTHING);
     print(formatTable(["run_id", "task_id", "state"], rows));
-    if (options.dryRun) return;
+    if (dryRun) return;
     await confirm(`Run ${counted(rows.length, "task")} again?`);
   }
-  const count = await store.write(async (tx) => {
-    let cleared = 0;
-    for (const [run, request] of clears) cleared += (await clearTasks(tx, run.id, request)).length;
-    return cleared;
-  });
-  tell(
-    count === 0
-      ? "No task matches, so there is nothing to clear."
-      : `Cleared ${counted(count, "task")}.`,
-  );
+  const { length } = await clear(runner, cliActor(), selection);
+  tell(length === 0 ? NOTHING : `Cleared ${counted(length, "task")}.`);
 }

@@ -1,13 +1,12 @@
 import { refusal } from "@millrace/core";
-import { isFinal, type TaskState } from "@millrace/core/engine";
+import { isFinal } from "@millrace/core/engine";
 import { Command } from "commander";
+import { loadDag } from "../../actions/load-dags.ts";
 import type { Runner } from "../../runner.ts";
-import { requireInstance, requireLatestRun, requireRun } from "../../runs/lookup.ts";
-import { type InstanceRow, WHOLE_TASK } from "../../store/queries/instances.ts";
-import { readLog } from "../../store/queries/logs.ts";
-import { loadDag } from "../find-dag.ts";
+import { watchUntil } from "../../views/changes.ts";
+import { viewLog, viewLogProgress } from "../../views/logs.ts";
 import { mapIndexOption, wholeNumber } from "../inputs.ts";
-import { watchUntil, withRunner } from "../session.ts";
+import { withRunner } from "../session.ts";
 import { logText } from "../task-text.ts";
 import { paint, print, tell } from "../terminal.ts";
 
@@ -27,24 +26,19 @@ async function printLog(
   runner: Runner,
   dagId: string,
   taskId: string,
-  runName: string | undefined,
+  runOrDate: string | undefined,
   options: { tryNumber?: number; mapIndex?: number; follow?: boolean },
 ): Promise<void> {
-  const { store, vault } = runner;
-  const { dag } = await loadDag(runner, dagId);
-  const run =
-    runName === undefined
-      ? await requireLatestRun(store.db, dag)
-      : await requireRun(store, dag, runName);
-  const readRow = (): Promise<InstanceRow> =>
-    requireInstance(store, run, taskId, options.mapIndex ?? WHOLE_TASK);
-  const first = await readRow();
+  await loadDag(runner, dagId);
+  const task = { dagId, taskId, mapIndex: options.mapIndex };
+  const first = await viewLogProgress(runner, { ...task, runOrDate });
+  const name = { ...task, runId: first.run_id };
   const tryNumber = options.tryNumber ?? Math.max(1, first.try_number);
   if (tryNumber > first.try_number && !options.follow) {
     throw refusal(
       "task/no-log",
-      `Task "${taskId}" has had ${first.try_number} tries in run "${run.run_id}", and is ${first.state}.`,
-      `See why with: millrace why ${dagId} ${run.run_id} ${taskId}`,
+      `Task "${taskId}" has had ${first.try_number} tries in run "${first.run_id}", and is ${first.state}.`,
+      `See why with: millrace why ${dagId} ${first.run_id} ${taskId}`,
     );
   }
   if (first.width)
@@ -54,27 +48,20 @@ async function printLog(
 
   let cursor = 0;
   await watchUntil(runner, async () => {
-    const row = await readRow();
-    // For the secrets that were added since the lines were stored.
-    const { mask } = (await vault.secrets()).masker;
+    const now = await viewLogProgress(runner, name);
     for (let hasMore = true; hasMore; ) {
-      const page = await readLog(store.db, { ...row, try_number: tryNumber }, cursor);
+      const page = await viewLog(runner, { ...name, tryNumber }, cursor);
       if (page.lines.length > 0)
         print(
           page.lines
-            .map(
-              ([at, level, text]) =>
-                `${paint("dim", new Date(at).toISOString())} ${logText([at, level, mask(text)])}`,
-            )
+            .map((line) => `${paint("dim", new Date(line[0]).toISOString())} ${logText(line)}`)
             .join("\n"),
         );
       ({ cursor, hasMore } = page);
     }
     const isOver =
-      row.try_number > tryNumber ||
-      (!row.lease_token &&
-        !row.resumes_try &&
-        (row.try_number === tryNumber || isFinal(row.state as TaskState)));
+      now.try_number > tryNumber ||
+      (!now.is_try_open && (now.try_number === tryNumber || isFinal(now.state)));
     return !options.follow || isOver || undefined;
   });
 }

@@ -1,31 +1,18 @@
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { formatDuration, refusal } from "@millrace/core";
-import {
-  type AttemptWork,
-  decodeValue,
-  isRecord,
-  type Json,
-  toDisplay,
-} from "@millrace/core/engine";
+import { type AttemptWork, isRecord, type Json } from "@millrace/core/engine";
 import type { Command } from "commander";
-import { queriesFor } from "../../engine/attempt-queries.ts";
+import { resolveDagName } from "../../actions/load-dags.ts";
 import { toldToStop } from "../../engine/running-attempts.ts";
-import { prepareTaskTest } from "../../engine/task-test.ts";
-import type { Report } from "../../execution/attempt.ts";
-import { superviseAttempt } from "../../execution/supervise-attempt.ts";
+import { warmUp } from "../../engine/service.ts";
+import { prepareTaskTest, type TaskTestResult } from "../../engine/task-test.ts";
+import { instanceName } from "../../instance-name.ts";
 import type { Runner } from "../../runner.ts";
-import { requireLoadedDag } from "../../runs/lookup.ts";
-import { instanceName } from "../../scheduling/instance-name.ts";
-import { WHOLE_TASK } from "../../store/queries/instances.ts";
-import { resolveDagName } from "../find-dag.ts";
 import { mapIndexOption, parseConf, parseJsonInput } from "../inputs.ts";
 import { INTERRUPTED, onInterrupts } from "../interrupts.ts";
 import { withRunner } from "../session.ts";
 import { clip, errorText, indent, logText, tableText } from "../task-text.ts";
 import { paint, print, printable, tell } from "../terminal.ts";
-
-type Ended = Omit<Report, "log">;
 
 interface TaskTestOptions {
   readonly taskParams?: string;
@@ -77,15 +64,13 @@ async function tryTask(
   target: { dagId: string; taskId: string; runOrDate?: string },
   options: TaskTestOptions,
 ): Promise<void> {
-  const { store, project } = runner;
   const { taskId } = target;
   const conf = parseConf(options.taskParams);
-  const pool = runner.pool("tasks");
-  pool.grow(1);
-  const dag = await requireLoadedDag(store.db, await resolveDagName(runner, target.dagId));
-  const trial = await prepareTaskTest(store, dag, { ...target, conf }, await store.now());
-  if (trial.source && trial.task.upstream.length > 0)
-    tell(`Values of upstream tasks come from run ${trial.source.run_id}.`);
+  warmUp(runner);
+  const dagId = await resolveDagName(runner, target.dagId);
+  const test = await prepareTaskTest(runner, { ...target, dagId, conf });
+  if (test.sourceRunId && test.task.upstream.length > 0)
+    tell(`Values of upstream tasks come from run ${test.sourceRunId}.`);
 
   const controller = new AbortController();
   const { signal } = controller;
@@ -97,32 +82,23 @@ async function tryTask(
     },
     () => controller.abort(toldToStop()),
   );
-  // The next trial writes over it, and no real run's files are touched.
-  const filesDir = join(project.filesDir, dag.dag_id, "trial");
-  const perform = (work: AttemptWork, mapIndex: number): Promise<Ended> => {
-    const attempt = trial.attempt(work, mapIndex);
-    return superviseAttempt(runner, pool, attempt, {
-      signal,
-      filesDir,
-      queriesFor: (version) => ({ ...queriesFor(runner, attempt, version), ...trial.queries }),
-      onLog: (line) => print(logText(line)),
-    });
-  };
+  const perform = (work: AttemptWork, mapIndex: number): Promise<TaskTestResult> =>
+    test.perform(work, mapIndex, { signal, onLog: (line) => print(logText(line)) });
 
-  let items: (readonly [number, string | null])[] = [[WHOLE_TASK, null]];
-  if (trial.task.mapped) {
-    const expansion = await perform({ kind: "expand" }, WHOLE_TASK);
-    if (expansion.outcome.kind !== "expanded") return show(runner, expansion);
+  let items: (readonly [number, string | null])[] = [[-1, null]];
+  if (test.task.mapped) {
+    const expansion = await perform({ kind: "expand" }, -1);
+    if (expansion.outcome.kind !== "expanded") return show(runner, taskId, expansion);
     items = [...expansion.outcome.items.entries()];
   }
   const wanted = items.filter(
-    ([index]) => (options.mapIndex ?? WHOLE_TASK) === WHOLE_TASK || index === options.mapIndex,
+    ([index]) => (options.mapIndex ?? -1) === -1 || index === options.mapIndex,
   );
   if (wanted.length === 0 && options.mapIndex !== undefined) {
     throw refusal(
       "task/unknown-instance",
       `Task "${taskId}" has no item ${options.mapIndex}.`,
-      trial.task.mapped
+      test.task.mapped
         ? `Its list has ${items.length} items, counted from 0.`
         : "It is not mapped, so leave out --map-index.",
     );
@@ -141,16 +117,12 @@ async function tryTask(
       ended = await perform(work, mapIndex);
     }
     if (kind === "render" && ended.outcome.kind === "success") printOptions(ended.rendered);
-    else await show(runner, ended);
+    else show(runner, instanceName({ taskId, mapIndex }), ended);
   }
   if (draining.signal.aborted) process.exitCode = INTERRUPTED;
 }
 
-async function show(
-  { project, vault }: Runner,
-  { attempt, outcome, maskedResult }: Ended,
-): Promise<void> {
-  const name = instanceName(attempt.request);
+function show({ project }: Runner, name: string, { outcome, value }: TaskTestResult): void {
   if (outcome.kind === "skipped")
     print(`${paint("magenta", "-")} ${name} skipped: ${printable(outcome.reason)}`);
   if (outcome.kind === "failed") {
@@ -160,9 +132,6 @@ async function show(
     process.exitCode = 1;
   }
   if (outcome.kind !== "success") return;
-  const value = (await vault.secrets()).masker.maskJson(
-    maskedResult ?? toDisplay(decodeValue(outcome.result)),
-  );
   print(
     `${paint("green", "✓")} ${name} succeeded${value === null || outcome.tables?.length ? "" : `: ${printable(clip(JSON.stringify(value), 2000))}`}`,
   );

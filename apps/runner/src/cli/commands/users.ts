@@ -1,27 +1,21 @@
 import { Argument, type Command, Option } from "commander";
-import { createAccount, removeAccount, setPassword, setRole } from "../../auth/accounts.ts";
-import { hashNewPassword, randomPassword } from "../../auth/passwords.ts";
-import { roles } from "../../auth/roles.ts";
+import { createUser, editUser, removeUser } from "../../actions/accounts.ts";
 import {
-  DAY_MS,
-  issueSignInLink,
-  issueToken,
+  createApiToken,
+  createSignInLink,
   LINK_MINUTES,
   MAX_TOKEN_DAYS,
   revokeApiToken,
-} from "../../auth/tokens.ts";
-import { isoTime } from "../../iso-time.ts";
+} from "../../actions/tokens.ts";
+import { randomPassword } from "../../auth/passwords.ts";
+import { roles } from "../../auth/roles.ts";
 import { readTextFile } from "../../project/text-file.ts";
-import { listAccounts, listApiTokens } from "../../store/queries/accounts.ts";
-import type { Tx } from "../../store/store.ts";
+import type { Runner } from "../../runner.ts";
+import { viewTokens, viewUsers } from "../../views/accounts.ts";
 import { wholeNumber } from "../inputs.ts";
 import { outputOption, printRows } from "../output.ts";
-import { withRunner } from "../session.ts";
+import { cliActor, withRunner } from "../session.ts";
 import { print, tell } from "../terminal.ts";
-
-function write<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
-  return withRunner(({ store }) => store.write(work));
-}
 
 function passwordOption(): Option {
   return new Option("-p, --password <password>", "- reads it from stdin; default: a random one");
@@ -30,12 +24,11 @@ function passwordOption(): Option {
 /** Prints the password if it was made up here, once it is stored. */
 async function storePassword(
   given: string | undefined,
-  save: (tx: Tx, hash: string) => Promise<unknown>,
+  save: (runner: Runner, password: string) => Promise<void>,
 ): Promise<void> {
   const password =
     given === "-" ? readTextFile("-").replace(/\r?\n$/, "") : (given ?? randomPassword());
-  const hash = await hashNewPassword(password);
-  await write((tx) => save(tx, hash));
+  await withRunner((runner) => save(runner, password));
   if (given === undefined) print(password);
 }
 
@@ -45,11 +38,11 @@ export function addUserCommands(users: Command): void {
     .description("List the users")
     .addOption(outputOption())
     .action((options) =>
-      withRunner(async ({ store }) => {
-        const rows = (await listAccounts(store.db)).map(({ username, role, signed_in_at }) => ({
+      withRunner(async (runner) => {
+        const rows = (await viewUsers(runner)).items.map(({ username, role, last_sign_in }) => ({
           username,
           role,
-          last_sign_in: isoTime(signed_in_at),
+          last_sign_in,
         }));
         await printRows(rows, options, { whenEmpty: "The web server's first start adds admin." });
       }),
@@ -60,9 +53,9 @@ export function addUserCommands(users: Command): void {
     .description("Add a user; a random password is printed once")
     .addOption(new Option("-r, --role <role>", "what they may do").choices(roles).default("viewer"))
     .addOption(passwordOption())
-    .action(async (username, { role, password }) => {
-      await storePassword(password, (tx, passwordHash) =>
-        createAccount(tx, { username, role, passwordHash }),
+    .action(async (username, { role, password: given }) => {
+      await storePassword(given, (runner, password) =>
+        createUser(runner, cliActor(), username, role, password),
       );
       tell(`Added the user ${username}, as ${role}.`);
     });
@@ -71,8 +64,10 @@ export function addUserCommands(users: Command): void {
     .command("reset-password <username>")
     .description("Set a new password, and sign the user out everywhere")
     .addOption(passwordOption())
-    .action(async (username, { password }) => {
-      await storePassword(password, (tx, hash) => setPassword(tx, username, hash));
+    .action(async (username, { password: given }) => {
+      await storePassword(given, (runner, password) =>
+        editUser(runner, cliActor(), username, { password }),
+      );
       tell(`Set a new password for ${username}.`);
     });
 
@@ -81,7 +76,7 @@ export function addUserCommands(users: Command): void {
     .addArgument(new Argument("<role>").choices(roles))
     .description("Change what a user may do")
     .action(async (username, role) => {
-      await write((tx) => setRole(tx, username, role));
+      await withRunner((runner) => editUser(runner, cliActor(), username, { role }));
       tell(`The role of ${username} is now ${role}.`);
     });
 
@@ -89,16 +84,14 @@ export function addUserCommands(users: Command): void {
     .command("link <username>")
     .description(`Print a sign-in link that works once, within ${LINK_MINUTES} minutes`)
     .action((username) =>
-      withRunner(async ({ store, project }) =>
-        print(await store.write((tx) => issueSignInLink(tx, project.baseUrl, username))),
-      ),
+      withRunner(async (runner) => print(await createSignInLink(runner, cliActor(), username))),
     );
 
   users
     .command("delete <username>")
     .description("Delete a user, with their sessions and tokens")
     .action(async (username) => {
-      await write((tx) => removeAccount(tx, username));
+      await withRunner((runner) => removeUser(runner, cliActor(), username));
       tell(`Deleted the user ${username}.`);
     });
 }
@@ -113,10 +106,10 @@ export function addTokenCommands(tokens: Command): void {
       wholeNumber(1, MAX_TOKEN_DAYS),
     )
     .action(async (username, name, { days }) => {
-      const lifetimeMs = days === undefined ? null : days * DAY_MS;
-      print(
-        (await write((tx) => issueToken(tx, { kind: "api", username, name, lifetimeMs }))).token,
+      const { token } = await withRunner((runner) =>
+        createApiToken(runner, cliActor(), { username, name, days }),
       );
+      print(token);
     });
 
   tokens
@@ -124,14 +117,8 @@ export function addTokenCommands(tokens: Command): void {
     .description("List the tokens")
     .addOption(outputOption())
     .action((options) =>
-      withRunner(async ({ store }) => {
-        const rows = (await listApiTokens(store.db)).map((row) => ({
-          id: row.id,
-          name: row.name,
-          username: row.username,
-          created_at: isoTime(row.created_at),
-          expires_at: isoTime(row.expires_at),
-        }));
+      withRunner(async (runner) => {
+        const rows = (await viewTokens(runner)).items;
         await printRows(rows, options, { whenEmpty: "There is no token." });
       }),
     );
@@ -141,7 +128,7 @@ export function addTokenCommands(tokens: Command): void {
     .argument("<id>", "as the list shows it", wholeNumber(1))
     .description("End a token at once")
     .action(async (id) => {
-      await write((tx) => revokeApiToken(tx, id));
+      await withRunner((runner) => revokeApiToken(runner, cliActor(), id));
       tell(`Revoked token ${id}.`);
     });
 }

@@ -6,14 +6,20 @@ import {
   variablesToExport,
 } from "@millrace/core/engine";
 import { type Command, Option } from "commander";
-import { removeVariable, requireStoredVariable, saveVariable } from "../../actions/variables.ts";
+import {
+  exportVariables,
+  importVariables,
+  removeVariable,
+  revealVariable,
+  setVariable,
+} from "../../actions/variables.ts";
 import { readTextFile } from "../../project/text-file.ts";
 import type { Runner } from "../../runner.ts";
-import { findVariable, listVariables } from "../../store/queries/secrets.ts";
+import { viewNames } from "../../views/names.ts";
 import { asJsonFile, readDataFile, writeExport } from "../export-files.ts";
 import { parseJsonInput } from "../inputs.ts";
 import { outputOption, printRows } from "../output.ts";
-import { withRunner } from "../session.ts";
+import { cliActor, withRunner } from "../session.ts";
 import { print, tell, warn } from "../terminal.ts";
 
 export function addVariableCommands(variables: Command): void {
@@ -23,7 +29,7 @@ export function addVariableCommands(variables: Command): void {
     .option("-j, --json", "refuse a value that is not JSON")
     .option("--description <text>", "what it is for")
     .action((key, given: string | undefined, options) =>
-      withRunner(async ({ store, vault, project }) => {
+      withRunner(async (runner) => {
         if (given === undefined && process.stdin.isTTY)
           tell("Type the value, then press Enter and Ctrl-D.");
         const value = given ?? readTextFile("-").replace(/\r?\n$/, "");
@@ -34,13 +40,9 @@ export function addVariableCommands(variables: Command): void {
             'Put it after the key, or pipe it in. For an empty one, write "".',
           );
         if (options.json) parseJsonInput(value, "The value");
-        await store.write(async (tx) => {
-          const description =
-            options.description ?? (await findVariable(tx.db, key))?.description ?? null;
-          await saveVariable(tx, vault, { key, value, description }, { overwrite: true });
-        });
+        await setVariable(runner, cliActor(), key, value, options.description);
         tell(`Set the variable ${key}.`);
-        if (variableFromEnvironment(project.env, key) !== undefined)
+        if (variableFromEnvironment(runner.project.env, key) !== undefined)
           warn("The environment sets a variable with this key, which wins over the stored one.");
       }),
     );
@@ -51,11 +53,8 @@ export function addVariableCommands(variables: Command): void {
     .option("-d, --default <value>", "print this if it is not set")
     .option("-j, --json", "refuse a value that is not JSON")
     .action((key, options) =>
-      withRunner(async ({ store, vault }) => {
-        const value: string =
-          (await vault.variable(key)) ??
-          options.default ??
-          vault.openVariable(await requireStoredVariable(store.db, key));
+      withRunner(async (runner) => {
+        const value = await revealVariable(runner, key, options.default);
         if (options.json) parseJsonInput(value, `Variable "${key}"`);
         print(value);
       }),
@@ -66,13 +65,13 @@ export function addVariableCommands(variables: Command): void {
     .description("List the keys of the stored variables")
     .addOption(outputOption())
     .action((options) =>
-      withRunner(async ({ store, project }) => {
+      withRunner(async (runner) => {
         await printRows(
-          (await listVariables(store.db)).map(({ key }) => ({ key })),
+          (await viewNames(runner, "variables")).map((key) => ({ key })),
           options,
           { whenEmpty: "No variable is stored. Add one with: millrace variables set KEY VALUE" },
         );
-        const given = variableKeysInEnvironment(project.env);
+        const given = variableKeysInEnvironment(runner.project.env);
         if (given.length > 0) tell(`Set by the environment: ${given.join(", ")}`);
       }),
     );
@@ -81,10 +80,8 @@ export function addVariableCommands(variables: Command): void {
     .command("delete <key>")
     .description("Delete a stored variable")
     .action((key) =>
-      withRunner(({ store }) =>
-        store
-          .write((tx) => removeVariable(tx, key))
-          .then(() => tell(`Deleted the variable ${key}.`)),
+      withRunner((runner) =>
+        removeVariable(runner, cliActor(), key).then(() => tell(`Deleted the variable ${key}.`)),
       ),
     );
 
@@ -92,11 +89,8 @@ export function addVariableCommands(variables: Command): void {
     .command("export <file>")
     .description("Write the stored variables to a JSON file, in clear; - is stdout")
     .action((file) =>
-      withRunner(async ({ store, vault }) => {
-        const entries = (await listVariables(store.db)).map((row) => ({
-          ...row,
-          value: vault.openVariable(row),
-        }));
+      withRunner(async (runner) => {
+        const entries = await exportVariables(runner, cliActor(), file);
         writeExport(
           file,
           asJsonFile(variablesToExport(entries)),
@@ -114,28 +108,17 @@ export function addVariableCommands(variables: Command): void {
         .default("overwrite"),
     )
     .action((file, { actionOnExistingKey }) =>
-      withRunner((runner) => importVariables(runner, file, actionOnExistingKey)),
+      withRunner((runner) => importFrom(runner, file, actionOnExistingKey)),
     );
 }
 
-async function importVariables(
-  { store, vault }: Runner,
+async function importFrom(
+  runner: Runner,
   file: string,
   onExisting: "overwrite" | "fail" | "skip",
 ): Promise<void> {
   const entries = variablesFromExport(await readDataFile(file));
-  const skipped = await store.write(async (tx) => {
-    const taken: string[] = [];
-    for (const entry of entries)
-      if (!(await saveVariable(tx, vault, entry, { overwrite: onExisting === "overwrite" })))
-        taken.push(entry.key);
-    if (taken.length === 0 || onExisting === "skip") return taken;
-    throw refusal(
-      "variable/exists",
-      `These variables are set already: ${taken.join(", ")}. Nothing was imported.`,
-      "Use -a overwrite or -a skip.",
-    );
-  });
+  const skipped = await importVariables(runner, cliActor(), file, entries, onExisting);
   tell(`Imported ${counted(entries.length - skipped.length, "variable")}.`);
   if (skipped.length > 0) warn(`Skipped those that are set already: ${skipped.join(", ")}.`);
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { describeProcesses } from "../../runs/live-processes.ts";
+import { viewProcesses } from "../../views/processes.ts";
 import { outputOption, printRows } from "../output.ts";
 import { withRunner } from "../session.ts";
 
@@ -9,8 +9,8 @@ export function addWorkerCommands(workers: Command): void {
     .description("List the workers, schedulers and web servers that are alive")
     .addOption(outputOption())
     .action((options) =>
-      withRunner(async ({ store }) => {
-        await printRows(await describeProcesses(store), options, {
+      withRunner(async (runner) => {
+        await printRows((await viewProcesses(runner)).items, options, {
           brief: ["role", "hostname", "pid", "queues", "slots", "running", "latest_heartbeat"],
           whenEmpty: "No process is running.",
         });

@@ -1,10 +1,11 @@
 import { sql } from "kysely";
+import type { Page, Paging } from "../../paging.ts";
 import type { Db, Row } from "../schema/tables.ts";
-import type { Store, Tx } from "../store.ts";
-import { type Page, type Paging, readPage } from "./paging.ts";
+import type { Tx } from "../store.ts";
+import { readPage } from "./paging.ts";
 
 export type AuditRow = Row<"audit">;
-export type Actor = Pick<AuditRow, "actor" | "via">;
+export type Author = Pick<AuditRow, "actor" | "via">;
 
 export interface Change {
   /** Named as the command that does the same, such as "dags pause". */
@@ -15,7 +16,7 @@ export interface Change {
 
 const MAX_LENGTH = 1000;
 
-export async function recordChange(tx: Tx, { actor, via }: Actor, change: Change): Promise<void> {
+export async function recordChange(tx: Tx, { actor, via }: Author, change: Change): Promise<void> {
   const { action, target, detail = "" } = change;
   await tx.db
     .insertInto("audit")
@@ -28,20 +29,6 @@ export async function recordChange(tx: Tx, { actor, via }: Actor, change: Change
       detail: detail.slice(0, MAX_LENGTH),
     })
     .execute();
-}
-
-/** A store whose writes also record the change, so that neither is stored without the other. */
-export function withAudit(store: Store, actor: Actor, change: Change): Store {
-  return {
-    ...store,
-    write: (work, options) =>
-      store.write(async (tx) => {
-        const result = await work(tx);
-        await recordChange(tx, actor, change);
-        tx.announce("progress");
-        return result;
-      }, options),
-  };
 }
 
 /** Newest first. */

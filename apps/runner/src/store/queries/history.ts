@@ -1,9 +1,10 @@
 // Reads of past runs, for people.
 import type { RunState, RunType } from "@millrace/core/engine";
 import { sql } from "kysely";
+import type { Order, Page, Paging } from "../../paging.ts";
 import type { Db, InstanceState, Row, RunRow } from "../schema/tables.ts";
 import { INSTANCE_COLUMNS, type InstanceRow, WHOLE_TASK } from "./instances.ts";
-import { type Order, type Page, type Paging, readPage } from "./paging.ts";
+import { readPage } from "./paging.ts";
 
 export interface RunFilter {
   readonly dagId?: string;

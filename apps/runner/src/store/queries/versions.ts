@@ -1,7 +1,8 @@
 import { createGraph, type DagManifest, type Graph } from "@millrace/core/engine";
+import type { Page, Paging } from "../../paging.ts";
 import type { Db, Row } from "../schema/tables.ts";
 import { upgradeManifest } from "../schema/upgrade-manifest.ts";
-import { type Page, type Paging, readPage } from "./paging.ts";
+import { readPage } from "./paging.ts";
 import QuickLRU from "quick-lru";
 
 /** One version of a DAG. It never changes, so it is safe to keep. */

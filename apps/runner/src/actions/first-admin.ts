@@ -3,7 +3,7 @@ import type { Runner } from "../runner.ts";
 import { findAccount, listAccounts } from "../store/queries/accounts.ts";
 import type { Db } from "../store/schema/tables.ts";
 import { createAccount } from "./accounts.ts";
-import { hashPassword, MIN_PASSWORD_LENGTH, randomPassword } from "./passwords.ts";
+import { hashPassword, MIN_PASSWORD_LENGTH, randomPassword } from "../auth/passwords.ts";
 import { issueSignInLink } from "./tokens.ts";
 
 export const FIRST_ADMIN = "admin";

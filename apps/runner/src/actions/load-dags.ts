@@ -2,9 +2,10 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, relative, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { refusal } from "@millrace/core";
-import { CODE_FILE } from "../loader/discover.ts";
+import { CODE_FILE, discoverDagFiles } from "../loader/discover.ts";
 import { mayLoadDifferently } from "../loader/staleness.ts";
 import type { Project } from "../project/project.ts";
+import { stampOf } from "../project/stamps.ts";
 import type { Runner } from "../runner.ts";
 import { hasLiveScheduler } from "../runs/live-processes.ts";
 import { requireDag, requireLoadedDag } from "../runs/lookup.ts";
@@ -12,11 +13,10 @@ import {
   type FileState,
   type FileSummary,
   listFiles,
+  listFileStates,
   listLoadErrors,
 } from "../store/queries/dag-files.ts";
 import { findDag } from "../store/queries/dags.ts";
-import type { Version } from "../store/queries/versions.ts";
-import type { DagRow } from "../store/schema/tables.ts";
 
 // From the name on a command line to a DAG, reading as few files as that takes.
 /** A running scheduler loaded the files in its own environment, which is the one that counts. */
@@ -55,22 +55,16 @@ async function loadFor(runner: Runner, name: string): Promise<void> {
   }
 }
 
-export interface LoadedDag {
-  readonly dag: DagRow;
-  readonly version: Version;
-}
-
-export async function loadDag(runner: Runner, dagId: string): Promise<LoadedDag> {
+/** Reads the DAG's file if it has changed, and refuses an id that is unknown. */
+export async function loadDag(runner: Runner, dagId: string): Promise<void> {
   await loadFor(runner, dagId);
-  const dag = await requireDag(runner.store.db, dagId);
-  return { dag, version: await runner.store.version(dag.version) };
+  await requireDag(runner.store.db, dagId);
 }
 
-/** Refuses a DAG whose file is broken or gone, where `loadDag` gives its last version. */
-export async function loadWorkingDag(runner: Runner, dagId: string): Promise<LoadedDag> {
-  const loaded = await loadDag(runner, dagId);
+/** Also refuses a DAG whose file is broken or gone. */
+export async function loadWorkingDag(runner: Runner, dagId: string): Promise<void> {
+  await loadFor(runner, dagId);
   await requireLoadedDag(runner.store.db, dagId);
-  return loaded;
 }
 
 /** The id that a name stands for: itself, or that of the only DAG in the file of that name. */
@@ -136,4 +130,18 @@ function filesNamed(
   return byPath.length > 0
     ? byPath
     : files.filter(({ path }) => spellings(basename(path)).includes(name));
+}
+
+/** Gives a function that stamps the DAG files, and all that they imported or read when last loaded. */
+export async function inputStamper({ project, store }: Runner): Promise<() => Map<string, string>> {
+  const inputs = [...(await listFileStates(store.db)).values()].flatMap(({ stamps }) =>
+    Object.keys(stamps),
+  );
+  return () =>
+    new Map(
+      [...new Set([...discoverDagFiles(project), ...inputs])].map((path) => [
+        path,
+        stampOf(resolve(project.home, path)),
+      ]),
+    );
 }

@@ -1,15 +1,17 @@
 // All are read from the store, so every web server gives the same figures.
 import { Gauge, Registry } from "prom-client";
-import { readPoolUsage } from "../actions/pools.ts";
+import { secondsBetween } from "../iso-time.ts";
+import type { Runner } from "../runner.ts";
 import { liveProcesses } from "../runs/live-processes.ts";
 import { listLoadErrors } from "../store/queries/dag-files.ts";
-import type { Db } from "../store/schema/tables.ts";
-import { readOverview } from "../views/overview.ts";
-import { secondsBetween } from "./fields.ts";
+import { readOverview } from "./overview.ts";
+import { readPoolUsage } from "./pools.ts";
 
 type Sample = readonly [labels: Record<string, string>, value: number | boolean | null];
 
-export async function readMetrics(db: Db, now: number): Promise<Registry> {
+export async function viewMetrics({ store }: Runner): Promise<Registry> {
+  const { db } = store;
+  const now = await store.now();
   const registry = new Registry();
   const gauge = (name: string, help: string, samples: readonly Sample[]): void => {
     const labelNames = Object.keys(samples[0]?.[0] ?? {});

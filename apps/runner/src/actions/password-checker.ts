@@ -1,11 +1,13 @@
 import { MillraceError } from "@millrace/core";
+import { unauthenticated } from "../auth/errors.ts";
+import { matchesHash } from "../auth/passwords.ts";
+import { Throttle } from "../auth/throttle.ts";
+import type { Runner } from "../runner.ts";
 import { type AccountRow, findAccount } from "../store/queries/accounts.ts";
-import { type Actor, recordChange } from "../store/queries/audit.ts";
+import { recordChange } from "../store/queries/audit.ts";
 import type { Store } from "../store/store.ts";
-import { canonicalName } from "./accounts.ts";
-import { unauthenticated } from "./errors.ts";
-import { matchesHash } from "./passwords.ts";
-import { Throttle } from "./throttle.ts";
+import { canonicalName } from "../views/accounts.ts";
+import type { Actor } from "./audited.ts";
 
 const MAX_WAITING = 50;
 
@@ -25,7 +27,10 @@ export class TooManyAttempts extends MillraceError {
   }
 }
 
-interface Attempt {
+/** An account as it was when its password matched. */
+export type CheckedAccount = Pick<AccountRow, "username" | "password_hash">;
+
+interface Guess {
   readonly username: string;
   readonly password: string;
   readonly address: string;
@@ -44,19 +49,19 @@ export class PasswordChecker {
   #last: Promise<unknown> = Promise.resolve();
   #waiting = 0;
 
-  constructor(store: Store) {
+  constructor({ store }: Runner) {
     this.#store = store;
   }
 
-  async check(attempt: Attempt): Promise<AccountRow> {
+  async check(guess: Guess): Promise<CheckedAccount> {
     if (this.#waiting >= MAX_WAITING) throw new TooManyAttempts(5000);
     this.#waiting++;
-    const checked = this.#last.then(() => this.#checkNow(attempt));
+    const checked = this.#last.then(() => this.#checkNow(guess));
     this.#last = checked.catch(() => {}).then(() => this.#waiting--);
     return checked;
   }
 
-  async #checkNow({ username: typed, password, address, via }: Attempt): Promise<AccountRow> {
+  async #checkNow({ username: typed, password, address, via }: Guess): Promise<CheckedAccount> {
     const username = canonicalName(typed);
     const key = `${address} ${username}`;
     const now = performance.now();

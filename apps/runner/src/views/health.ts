@@ -1,12 +1,10 @@
+import type { Runner } from "../runner.ts";
 import { liveProcesses } from "../runs/live-processes.ts";
-import type { Store } from "../store/store.ts";
-
-export const HEALTH_PATH = "/api/v2/monitor/health";
 
 type Status = "healthy" | "unhealthy";
 
 /** Airflow's triggerer and DAG processor are both part of the scheduler here. */
-export async function readHealth(store: Store, hasStarted: boolean) {
+export async function viewHealth({ store }: Runner, hasStarted: boolean) {
   const processes = await store
     .now()
     .then((now) => liveProcesses(store.db, now))

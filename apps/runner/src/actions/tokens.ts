@@ -1,6 +1,7 @@
 // Tokens are random, so one quick hash protects them, and a check is one indexed read.
 import { createHash, randomBytes } from "node:crypto";
 import { notFound } from "@millrace/core/engine";
+import type { Runner } from "../runner.ts";
 import {
   deleteExpiredTokens,
   deleteToken,
@@ -11,13 +12,14 @@ import {
 } from "../store/queries/accounts.ts";
 import type { Db } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
-import { requireAccount } from "./accounts.ts";
+import { requireAccount, tokenFields } from "../views/accounts.ts";
+import { type Actor, audited } from "./audited.ts";
 
 export const DAY_MS = 24 * 60 * 60_000;
 export const MAX_TOKEN_DAYS = 3650;
 export const LINK_MINUTES = 30;
 
-export type Holder = NonNullable<Awaited<ReturnType<typeof findToken>>>;
+type Holder = NonNullable<Awaited<ReturnType<typeof findToken>>>;
 
 export function looksLikeToken(text: string): boolean {
   return /^mr_[\da-f]{64}$/.test(text);
@@ -35,7 +37,7 @@ interface TokenRequest {
   readonly lifetimeMs: number | null;
 }
 
-/** The only time that the token itself is known. */
+/** Only its result ever holds the token itself. */
 export async function issueToken(
   tx: Tx,
   { kind, username, name = "", lifetimeMs }: TokenRequest,
@@ -59,19 +61,52 @@ export async function issueSignInLink(tx: Tx, baseUrl: string, username: string)
   return `${baseUrl}/sign-in#${(await issueToken(tx, { kind: "link", username, lifetimeMs })).token}`;
 }
 
-/** Undefined for a token that is unknown, revoked or expired. */
+/** Gives undefined for a token that is unknown, revoked or expired. */
 export async function holderOf(db: Db, token: string, now: number): Promise<Holder | undefined> {
   const found = await findToken(db, hashOf(token));
   return found && (found.expires_at ?? Infinity) > now ? found : undefined;
 }
 
-/** With `owner`, only one of that user's own. */
-export async function revokeApiToken(tx: Tx, id: number, owner?: string): Promise<void> {
-  if (!(await listApiTokens(tx.db, owner)).some((token) => token.id === id))
-    throw notFound(
-      "token/unknown",
-      `There is no token ${id}.`,
-      "List them with: millrace tokens list",
-    );
-  await deleteToken(tx.db, id);
+export function createSignInLink(runner: Runner, actor: Actor, username: string): Promise<string> {
+  return audited(runner, actor, (tx, audit) => {
+    audit({ action: "users link", target: username });
+    return issueSignInLink(tx, runner.project.baseUrl, username);
+  });
+}
+
+/** Without `days`, the token lasts until it is revoked. */
+export function createApiToken(
+  runner: Runner,
+  actor: Actor,
+  { username, name, days }: { username: string; name: string; days?: number | null },
+): Promise<ReturnType<typeof tokenFields> & { token: string }> {
+  return audited(runner, actor, async (tx, audit) => {
+    const row = await issueToken(tx, {
+      kind: "api",
+      username,
+      name,
+      lifetimeMs: days ? days * DAY_MS : null,
+    });
+    audit({ action: "tokens create", target: username, detail: name });
+    return { ...tokenFields(row), token: row.token };
+  });
+}
+
+/** With `owner`, only one of that user's own tokens can be revoked. */
+export function revokeApiToken(
+  runner: Runner,
+  actor: Actor,
+  id: number,
+  owner?: string,
+): Promise<void> {
+  return audited(runner, actor, async (tx, audit) => {
+    if (!(await listApiTokens(tx.db, owner)).some((token) => token.id === id))
+      throw notFound(
+        "token/unknown",
+        `There is no token ${id}.`,
+        "List them with: millrace tokens list",
+      );
+    await deleteToken(tx.db, id);
+    audit({ action: "tokens revoke", target: String(id) });
+  });
 }

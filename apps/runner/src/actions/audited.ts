@@ -1,0 +1,30 @@
+import type { Runner } from "../runner.ts";
+import { type Change, recordChange } from "../store/queries/audit.ts";
+import type { Tx } from "../store/store.ts";
+
+/** Who asks for an action, and through which door. */
+export interface Actor {
+  readonly username: string;
+  readonly via: "ui" | "rest_api" | "cli";
+}
+
+/** Enters a change in the audit log. It takes names, and never values. */
+export type Audit = (change: Change) => void;
+
+/**
+ * Runs an action's checks and writes in one transaction with the audit entries that it makes, so
+ * neither is stored without the other.
+ */
+export function audited<T>(
+  { store }: Pick<Runner, "store">,
+  { username, via }: Actor,
+  work: (tx: Tx, audit: Audit) => Promise<T>,
+): Promise<T> {
+  return store.write(async (tx) => {
+    const changes: Change[] = [];
+    const result = await work(tx, (change) => changes.push(change));
+    for (const change of changes) await recordChange(tx, { actor: username, via }, change);
+    tx.announce("progress");
+    return result;
+  });
+}

@@ -1,0 +1,96 @@
+import { conflict } from "@millrace/core/engine";
+import { instanceName } from "../instance-name.ts";
+import type { Runner } from "../runner.ts";
+import {
+  type InstanceName,
+  instantIn,
+  requireDag,
+  requireInstance,
+  requireRunToChange,
+  type RunName,
+  type TypedDate,
+} from "../runs/lookup.ts";
+import { checkManualRun, queueManualRun, type TriggerRequest } from "../runs/manual-run.ts";
+import { endRunByHand, type MarkedState, markTask } from "../runs/mark.ts";
+import { updateInstances } from "../store/queries/instances.ts";
+import { getRun, updateRun } from "../store/queries/runs.ts";
+import { type RunView, viewRunRow } from "../views/runs.ts";
+import { type Actor, audited } from "./audited.ts";
+
+interface Trigger extends Pick<TriggerRequest, "dagId" | "conf" | "runId" | "note"> {
+  /** Picks the interval that starts at or contains it. */
+  readonly date?: TypedDate;
+}
+
+export async function triggerRun(runner: Runner, actor: Actor, trigger: Trigger): Promise<RunView> {
+  const { store } = runner;
+  const { dagId, runId, date } = trigger;
+  const checked = await checkManualRun(store, runner.validateParams, {
+    ...trigger,
+    date: date && (await instantIn(store, await requireDag(store.db, dagId), date)),
+    triggeredBy: actor.username,
+    triggeredVia: actor.via === "cli" ? null : actor.via,
+  });
+  const run = await audited(runner, actor, (tx, audit) => {
+    audit({ action: "dags trigger", target: dagId, detail: runId });
+    return queueManualRun(tx, checked);
+  });
+  return viewRunRow(runner, run);
+}
+
+export async function cancelRun(runner: Runner, actor: Actor, name: RunName): Promise<RunView> {
+  const cancelled = await audited(runner, actor, async (tx, audit) => {
+    const run = await requireRunToChange(tx, name);
+    if (run.state !== "queued" && run.state !== "running")
+      throw conflict(
+        "run/ended",
+        `Run "${run.run_id}" has ended already, as ${run.state}.`,
+        "There is nothing to cancel. Mark it to change its state.",
+      );
+    await endRunByHand(tx, run, "failed");
+    audit({ action: "dags cancel", target: run.dag_id, detail: run.run_id });
+    return getRun(tx.db, run.id);
+  });
+  return viewRunRow(runner, cancelled);
+}
+
+/** What is left out stays as it is. An empty or null note deletes the note. */
+interface Edit<State> {
+  readonly state?: State | null;
+  readonly note?: string | null;
+}
+
+/** Marks a run, which stops its open tasks, or sets its note. */
+export async function editRun(
+  runner: Runner,
+  actor: Actor,
+  name: RunName,
+  { state, note }: Edit<"success" | "failed">,
+): Promise<RunView> {
+  const edited = await audited(runner, actor, async (tx, audit) => {
+    const run = await requireRunToChange(tx, name);
+    if (state) await endRunByHand(tx, run, state);
+    if (note !== undefined) await updateRun(tx.db, run.id, { note: note || null });
+    const detail = `${run.run_id} ${state ?? ""}`.trim();
+    audit({ action: state ? "dags mark" : "dags note", target: run.dag_id, detail });
+    return getRun(tx.db, run.id);
+  });
+  return viewRunRow(runner, edited);
+}
+
+/** Marks a task, which stops it if it runs, or sets its note. */
+export function editInstance(
+  runner: Runner,
+  actor: Actor,
+  name: InstanceName,
+  { state, note }: Edit<MarkedState>,
+): Promise<void> {
+  return audited(runner, actor, async (tx, audit) => {
+    const run = await requireRunToChange(tx, name);
+    if (state) await markTask(tx, run.id, name, state);
+    const row = await requireInstance(tx, run, name.taskId, name.mapIndex);
+    if (note !== undefined) await updateInstances(tx.db, [row.id], { note: note || null });
+    const detail = `${instanceName(name)} ${run.run_id} ${state ?? ""}`.trim();
+    audit({ action: state ? "tasks mark" : "tasks note", target: run.dag_id, detail });
+  });
+}

@@ -1,0 +1,101 @@
+import type { Notify } from "../notify.ts";
+import type { Runner } from "../runner.ts";
+import {
+  instantIn,
+  matchTasks,
+  requireLoadedDag,
+  type RunName,
+  type TypedDate,
+} from "../runs/lookup.ts";
+import { createManualRun } from "../runs/manual-run.ts";
+import { hasTestWork } from "../store/queries/runs.ts";
+import { viewWhy } from "../views/why.ts";
+import { Engine, type EngineOptions } from "./engine.ts";
+
+interface DagTestRequest {
+  readonly dagId: string;
+  readonly conf?: unknown;
+  readonly date?: TypedDate;
+  /** The tasks that it finds count as succeeded, and do not run. */
+  readonly markSuccessPattern?: string;
+  readonly triggeredBy: string;
+}
+
+/** One run of a DAG in this process, with no scheduler. */
+export class DagTest {
+  readonly #runner: Runner;
+  readonly #notify: Notify;
+  #engine!: Engine;
+  #onIdle = (): void => {};
+  #isInterrupted = false;
+
+  private constructor(runner: Runner, notify: Notify) {
+    this.#runner = runner;
+    this.#notify = notify;
+  }
+
+  static async start(
+    runner: Runner,
+    options: Pick<EngineOptions, "notify" | "onLog">,
+  ): Promise<DagTest> {
+    const test = new DagTest(runner, options.notify);
+    test.#engine = await Engine.start(runner, {
+      ...options,
+      role: "test",
+      onIdle: () => test.#onIdle(),
+    });
+    return test;
+  }
+
+  get runningCount(): number {
+    return this.#engine.runningCount;
+  }
+
+  get isInterrupted(): boolean {
+    return this.#isInterrupted;
+  }
+
+  /** Lets the running tasks finish, and starts no more. */
+  interrupt(): void {
+    this.#isInterrupted = true;
+    this.#onIdle();
+  }
+
+  stopTasks(): void {
+    this.#engine.stopTasks();
+  }
+
+  /** Runs the DAG, with all that it triggers and its callbacks, and gives the run's name. */
+  async run({ date, markSuccessPattern, ...request }: DagTestRequest): Promise<RunName> {
+    const { store, validateParams } = this.#runner;
+    const testOwner = this.#engine.id;
+    try {
+      const dag = await requireLoadedDag(store.db, request.dagId);
+      const run = await createManualRun(store, validateParams, {
+        ...request,
+        date: date && (await instantIn(store, dag, date)),
+        assumeDone:
+          markSuccessPattern === undefined
+            ? []
+            : matchTasks(await store.version(dag.version), markSuccessPattern),
+        testOwner,
+      });
+      for (let told = ""; !this.#isInterrupted; ) {
+        const idle = new Promise<void>((resolve) => (this.#onIdle = resolve));
+        if (!(await hasTestWork(store.db, testOwner))) break;
+        // A test shares pools and limits with the scheduler, and would otherwise wait for them in silence.
+        const { kind, sentence } = await viewWhy(this.#runner, {
+          dagId: run.dag_id,
+          runOrDate: run.run_id,
+        });
+        if (kind !== told && (kind === "pool-full" || kind === "dag-full"))
+          this.#notify("warn", sentence);
+        told = kind;
+        await idle;
+      }
+      return { dagId: run.dag_id, runId: run.run_id };
+    } finally {
+      await this.#engine.drain();
+    }
+  }
+}

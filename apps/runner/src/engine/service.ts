@@ -1,0 +1,101 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { counted } from "@millrace/core";
+import { mayLoadDifferently } from "../loader/staleness.ts";
+import { watchDagFiles } from "../loader/watch.ts";
+import type { Notify } from "../notify.ts";
+import type { Runner } from "../runner.ts";
+import { listDags } from "../store/queries/dags.ts";
+import { Engine } from "./engine.ts";
+import { createErrorReporter } from "./error-reporter.ts";
+import { Membership } from "./membership.ts";
+import { openConfiguredQueue } from "./queue/open-queue.ts";
+import { startRetention } from "./retention.ts";
+
+/** What a long-running process does beside serving pages. */
+export interface Service {
+  readonly engine?: Engine;
+  readonly firstLoad?: Promise<void>;
+  stop(): Promise<void>;
+}
+
+interface ServiceListeners {
+  readonly notify: Notify;
+  /** Is called whenever DAG files have been loaded. */
+  onLoaded(this: void): Promise<void>;
+}
+
+/** Starts a task process, so that it is ready by the time that the first task is. */
+export function warmUp(runner: Runner): void {
+  runner.pool("tasks").grow(1);
+}
+
+export async function joinAsWebServer(runner: Runner, notify: Notify): Promise<Service> {
+  const membership = new Membership(runner, "webserver");
+  const { report, clear } = createErrorReporter(notify);
+  await membership.join((error) => (error ? report(error) : clear()));
+  return { stop: () => membership.leave().catch(report) };
+}
+
+export async function startEngine(
+  runner: Runner,
+  role: "scheduler" | "worker",
+  queues: readonly string[] | undefined,
+  listeners: ServiceListeners,
+): Promise<Service> {
+  const { store, project } = runner;
+  const { notify } = listeners;
+  const queue = await openConfiguredQueue(runner, notify);
+  const loading = role === "scheduler" ? await startLoading(runner, listeners) : undefined;
+  const engine = await Engine.start(runner, { role, notify, queue, queues }).catch(
+    (error: unknown) => {
+      loading?.stop();
+      throw error;
+    },
+  );
+  const stopCleaning =
+    role === "scheduler"
+      ? startRetention(runner, notify, createErrorReporter(notify).report)
+      : undefined;
+
+  if (role === "scheduler") {
+    const dags = (await listDags(store.db)).filter(({ status }) => status === "active");
+    notify(
+      "info",
+      `Scheduling ${counted(dags.length, "DAG")} from ${project.dagsDir}, ${dags.filter((dag) => dag.is_paused).length} of them paused.`,
+    );
+  }
+  if (queues)
+    notify(
+      "info",
+      `Taking up to ${counted(project.parallelism, "task")} at once from ${queues.join(", ")}.`,
+    );
+  return {
+    engine,
+    firstLoad: loading?.firstLoad,
+    async stop() {
+      loading?.stop();
+      await Promise.all([engine.drain(), stopCleaning?.()]);
+      await queue?.close();
+    },
+  };
+}
+
+/** Files edited while no scheduler ran get this long to load before their old versions are scheduled. */
+const FIRST_LOAD_MS = 2000;
+
+async function startLoading(
+  runner: Runner,
+  { notify, onLoaded }: ServiceListeners,
+): Promise<{ firstLoad: Promise<void>; stop(): void }> {
+  const { loader } = runner;
+  const { report } = createErrorReporter(notify);
+  const firstLoad = loader
+    .refresh((_path, state) => mayLoadDifferently(state))
+    .then(onLoaded)
+    .catch(report);
+  await Promise.race([firstLoad, sleep(FIRST_LOAD_MS, undefined, { ref: false })]);
+  return {
+    firstLoad,
+    stop: watchDagFiles(loader, { onLoaded, onError: report }),
+  };
+}

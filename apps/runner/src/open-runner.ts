@@ -1,0 +1,20 @@
+import { existsSync } from "node:fs";
+import type { Project } from "./project/project.ts";
+import { prepareStateDir } from "./project/state-dir.ts";
+import { createRunner, type Runner } from "./runner.ts";
+import { openDatabase, openStore, sqlitePath } from "./store/open.ts";
+
+/** Opens the project's database, which its first use creates and a newer release migrates. */
+export async function openRunner(project: Project): Promise<Runner> {
+  return createRunner(project, await openStore(project));
+}
+
+/** Opens a runner on an empty store in memory, which leaves the project's database alone. */
+export async function openScratchRunner(project: Project): Promise<Runner> {
+  prepareStateDir(project);
+  return createRunner(project, await openDatabase(":memory:"));
+}
+
+export function hasDatabase(project: Project): boolean {
+  return Boolean(project.env.MILLRACE_DATABASE_URL) || existsSync(sqlitePath(project));
+}

@@ -1,0 +1,59 @@
+import { refusal } from "@millrace/core";
+import { type Interval, intervalsBetween } from "@millrace/core/engine";
+import { planBackfill, type PlannedInterval, type Reprocess } from "../scheduling/backfill-plan.ts";
+import { listClaims } from "../store/queries/claims.ts";
+import { cursorOf } from "../store/queries/dags.ts";
+import type { DagRow } from "../store/schema/tables.ts";
+import type { Reader } from "../store/store.ts";
+
+const MAX_BACKFILL_RUNS = 20_000;
+
+export interface BackfillSpan {
+  /** The intervals that start from one to the other, both included, and have ended. */
+  readonly from: number;
+  readonly to: number;
+  readonly reprocess: Reprocess;
+}
+
+/** Says what a backfill would do. With `reprocess: "none"`, the intervals to create are the DAG's gaps. */
+export async function previewBackfill(
+  reader: Reader,
+  dag: DagRow,
+  { from, to, reprocess }: BackfillSpan,
+  now: number,
+): Promise<PlannedInterval[]> {
+  const { timetable } = (await reader.version(dag.version)).manifest;
+  if (timetable.schedule.kind === "none" || timetable.schedule.kind === "assets") {
+    throw refusal(
+      "backfill/no-schedule",
+      `DAG "${dag.dag_id}" has no time schedule, so it has no intervals to fill.`,
+      `Start a run with: millrace dags trigger ${dag.dag_id} -l DATE`,
+    );
+  }
+  if (from > to)
+    throw refusal(
+      "backfill/invalid-span",
+      "The backfill's first date lies after its last.",
+      "Swap them. To go from new to old, run it backwards.",
+    );
+
+  const wanted: Interval[] = [];
+  for (const interval of intervalsBetween(timetable, from, to, cursorOf(dag))) {
+    if (interval.end > now) break;
+    if (wanted.push(interval) > MAX_BACKFILL_RUNS) {
+      throw refusal(
+        "backfill/too-long",
+        `The span holds more intervals than the limit of ${MAX_BACKFILL_RUNS} for one backfill.`,
+        "Split it into several backfills.",
+      );
+    }
+  }
+  const [first, last] = [wanted[0], wanted.at(-1)];
+  return first && last
+    ? planBackfill(
+        wanted,
+        await listClaims(reader.db, dag.dag_id, first.start, last.end),
+        reprocess,
+      )
+    : [];
+}

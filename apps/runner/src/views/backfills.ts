@@ -1,0 +1,90 @@
+import { notFound } from "@millrace/core/engine";
+import { isoTime } from "../iso-time.ts";
+import { mapPage, pageOf, type Paging, UNPAGED } from "../paging.ts";
+import { instantIn, requireDag, type TypedDate } from "../runs/lookup.ts";
+import { type BackfillSpan, previewBackfill } from "../runs/preview-backfill.ts";
+import type { Reprocess } from "../scheduling/backfill-plan.ts";
+import {
+  type BackfillRow,
+  backfillState,
+  countBackfillRuns,
+  findBackfill,
+  listBackfills,
+} from "../store/queries/backfills.ts";
+import type { DagRow, Db } from "../store/schema/tables.ts";
+import type { Reader } from "../store/store.ts";
+import { defineView } from "./view.ts";
+
+export async function requireBackfill(db: Db, id: number): Promise<BackfillRow> {
+  const backfill = await findBackfill(db, id);
+  if (backfill) return backfill;
+  throw notFound(
+    "backfill/unknown",
+    `There is no backfill ${id}.`,
+    "List them with: millrace backfill list",
+  );
+}
+
+export async function backfillFields(db: Db, row: BackfillRow) {
+  const runs = await countBackfillRuns(db, row.id);
+  return {
+    id: row.id,
+    dag_id: row.dag_id,
+    from_date: isoTime(row.from_date),
+    to_date: isoTime(row.to_date),
+    reprocess_behavior: row.reprocess,
+    max_active_runs: row.max_active_runs,
+    created_at: isoTime(row.created_at),
+    state: backfillState(row, runs),
+    runs,
+  };
+}
+
+export type BackfillView = Awaited<ReturnType<typeof backfillFields>>;
+
+export const viewBackfill = defineView(
+  async ({ store: { db } }, id: number) => backfillFields(db, await requireBackfill(db, id)),
+  ["reprocess_behavior"],
+);
+
+/** Lists the backfills of one DAG or of all, newest first. */
+export const viewBackfills = defineView(
+  async ({ store: { db } }, dagId?: string, paging: Paging = UNPAGED) =>
+    mapPage(pageOf(await listBackfills(db, dagId), paging), (row) => backfillFields(db, row)),
+  ["reprocess_behavior"],
+);
+
+/** The intervals that start from one date to the other, both included, and have ended. */
+export interface BackfillSelection {
+  readonly dagId: string;
+  readonly from: TypedDate;
+  readonly to: TypedDate;
+  readonly reprocess: Reprocess;
+}
+
+export async function backfillSpanOf(
+  reader: Reader,
+  dag: DagRow,
+  { from, to, reprocess }: BackfillSelection,
+): Promise<BackfillSpan> {
+  return {
+    from: await instantIn(reader, dag, from),
+    to: await instantIn(reader, dag, to),
+    reprocess,
+  };
+}
+
+/** Lists what a backfill would do with each interval. */
+export const viewBackfillPlan = defineView(async ({ store }, selection: BackfillSelection) => {
+  const dag = await requireDag(store.db, selection.dagId);
+  const span = await backfillSpanOf(store, dag, selection);
+  return (await previewBackfill(store, dag, span, await store.now())).map(
+    ({ start, end, action }) => ({
+      dag_id: dag.dag_id,
+      logical_date: isoTime(start),
+      data_interval_start: isoTime(start),
+      data_interval_end: isoTime(end),
+      action,
+    }),
+  );
+});

@@ -1,0 +1,129 @@
+// A DAG over time: the grid, the trends and the calendar.
+import type { TaskState } from "@millrace/core";
+import {
+  finalTaskStates,
+  openTaskStates,
+  parseInstant,
+  type TableSummary,
+  type TaskManifest,
+} from "@millrace/core/engine";
+import { secondsBetween } from "../iso-time.ts";
+import { pageOf, type Paging } from "../paging.ts";
+import { requireDag } from "../runs/lookup.ts";
+import { previewBackfill } from "../runs/preview-backfill.ts";
+import { statesOfRuns, type TaskOutcome, taskOutcomes } from "../store/queries/history.ts";
+import { countRuns, recentRuns } from "../store/queries/overview.ts";
+import { findRun } from "../store/queries/runs.ts";
+import { briefRunFields } from "./runs.ts";
+import { taskFields } from "./versions.ts";
+import { defineView } from "./view.ts";
+
+const DAY_MS = 24 * 60 * 60_000;
+const LEGEND = [...openTaskStates, ...finalTaskStates];
+const LETTERS = new Map<string | undefined, string>(
+  LEGEND.map((state, place) => [state, place.toString(36)]),
+);
+
+interface GridPage {
+  readonly limit: number;
+  /** How many newer runs to leave out. Without it, the page holds the run `around`. */
+  readonly offset?: number;
+  readonly around?: string;
+}
+
+export const viewGrid = defineView(
+  async ({ store }, dagId: string, { limit, ...page }: GridPage) => {
+    const { db } = store;
+    const dag = await requireDag(db, dagId);
+    const wanted = page.around === undefined ? undefined : await findRun(db, dagId, page.around);
+    const offset =
+      page.offset ??
+      (wanted ? Math.floor((await countRuns(db, dagId, wanted)) / limit) * limit : 0);
+    const runs = await recentRuns(db, dagId, limit, offset);
+
+    // Tasks that only older versions had come last.
+    const tasks = new Map<string, TaskManifest>();
+    for (const version of new Set([dag.version, ...runs.map((run) => run.version)]))
+      for (const task of (await store.version(version)).manifest.tasks)
+        if (!tasks.has(task.id)) tasks.set(task.id, task);
+
+    const taskIds = [...tasks.keys()];
+    const states = await statesOfRuns(
+      db,
+      runs.map((run) => run.id),
+    );
+    return {
+      runs: runs.reverse().map((run) => {
+        const ofRun = states.get(run.id);
+        const cells = taskIds.map((taskId) => LETTERS.get(ofRun?.get(taskId)) ?? "-").join("");
+        return { ...briefRunFields(run), cells };
+      }),
+      total_entries: await countRuns(db, dagId),
+      offset,
+      tasks: [...tasks.values()].map(taskFields),
+      legend: LEGEND,
+    };
+  },
+  ["runs", "tasks", "legend"],
+);
+
+function pointOf({ state, started_at, ended_at, tables }: TaskOutcome) {
+  const summaries = state === "success" && tables ? (JSON.parse(tables) as TableSummary[]) : [];
+  return {
+    state: state as TaskState,
+    duration: secondsBetween(started_at, ended_at),
+    rows: summaries.length > 0 ? summaries.reduce((sum, table) => sum + table.rowCount, 0) : null,
+  };
+}
+
+/** Gives a page of tasks, each with its duration and row count in the last `runs` runs. */
+export const viewTrends = defineView(
+  async ({ store }, dagId: string, query: Paging & { readonly runs: number }) => {
+    const { graph } = await store.version((await requireDag(store.db, dagId)).version);
+    const runs = (await recentRuns(store.db, dagId, query.runs)).reverse();
+    const { items, total } = pageOf([...graph.tasks.keys()], query);
+    const outcomes = await taskOutcomes(
+      store.db,
+      runs.map((run) => run.id),
+      items,
+    );
+    const points = new Map(outcomes.map((row) => [`${row.run} ${row.task_id}`, pointOf(row)]));
+    return {
+      runs: runs.map(briefRunFields),
+      tasks: items.map((task_id) => ({
+        task_id,
+        points: runs.map((run) => points.get(`${run.id} ${task_id}`) ?? null),
+      })),
+      total_entries: total,
+    };
+  },
+);
+
+function dayOf(time: number): string {
+  return new Date(time).toISOString().slice(0, 10);
+}
+
+/** Counts, for each day of a month such as "2024-03", the states of the intervals that start on it. */
+export const viewCalendar = defineView(async ({ store }, dagId: string, month: string) => {
+  const dag = await requireDag(store.db, dagId);
+  const { timezone } = (await store.version(dag.version)).manifest.timetable;
+  const now = await store.now();
+  const days: Record<string, Record<string, number>> = {};
+  for (let at = Date.parse(month); dayOf(at).startsWith(month); at += DAY_MS) {
+    const from = parseInstant(dayOf(at), timezone, "The day");
+    const to = parseInstant(dayOf(at + DAY_MS), timezone, "The day") - 1;
+    for (const { start, state } of await previewBackfill(
+      store,
+      dag,
+      { from, to, reprocess: "none" },
+      now,
+    )) {
+      if (start < from || start > to) continue;
+      const counts = (days[dayOf(at)] ??= {});
+      counts[state ?? "gap"] = (counts[state ?? "gap"] ?? 0) + 1;
+    }
+    // A dense schedule takes a while, and the scheduler may share this process.
+    await new Promise(setImmediate);
+  }
+  return days;
+});

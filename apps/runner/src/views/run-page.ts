@@ -1,0 +1,101 @@
+import { formatDuration, type TaskState } from "@millrace/core";
+import type { ErrorRecord, Json, TableSummary, TaskManifest } from "@millrace/core/engine";
+import { type InstanceName, requireDag, requireRun, type RunName } from "../runs/lookup.ts";
+import { type TrySpan, trySpans } from "../store/queries/history.ts";
+import { findInstance, wholeTasks } from "../store/queries/instances.ts";
+import { listTries } from "../store/queries/tries.ts";
+import type { Db, Row, RunRow } from "../store/schema/tables.ts";
+import { readColumnChanges } from "./column-changes.ts";
+import { reasonFields } from "./reasons.ts";
+import { briefRunFields, runFields, spanFields } from "./runs.ts";
+import { defineView } from "./view.ts";
+import { whyRun, whyTask } from "./why.ts";
+
+function briefTryFields(row: TrySpan) {
+  return { try_number: row.try_number, state: row.state, ...spanFields(row) };
+}
+
+async function tryFields(db: Db, run: RunRow, row: Row<"task_try">) {
+  const error = JSON.parse(row.error ?? "null") as ErrorRecord | null;
+  const tables = JSON.parse(row.tables ?? "[]") as TableSummary[];
+  const task = { taskId: row.task_id, mapIndex: row.map_index };
+  const changes = await readColumnChanges(db, run, task, tables);
+  return {
+    ...briefTryFields(row),
+    hostname: row.host,
+    error: error && { code: error.code, message: error.message, remedy: error.remedy },
+    options: JSON.parse(row.rendered ?? "null") as Json,
+    tables: tables.map(({ path, rowCount, columns, preview }, place) => ({
+      path,
+      row_count: rowCount,
+      columns: Object.entries(columns).map(([name, type]) => ({ name, type })),
+      preview,
+      column_changes: changes[place] ?? [],
+    })),
+  };
+}
+
+function settingsOf(task: TaskManifest): Record<string, string | number> {
+  return {
+    operator: task.operator,
+    owner: task.owner,
+    trigger_rule: task.triggerRule,
+    retries: task.retries === 0 ? 0 : `${task.retries}, after ${formatDuration(task.retryDelayMs)}`,
+    timeout: task.timeoutMs === null ? "none" : formatDuration(task.timeoutMs),
+    pool: task.pool,
+    queue: task.queue,
+    priority: task.priority,
+  };
+}
+
+export const viewRunPage = defineView(async ({ store }, name: RunName) => {
+  const run = await requireRun(store, name);
+  const dag = await requireDag(store.db, run.dag_id);
+  const tasks = (await wholeTasks(store.db, run.id)).filter(({ state }) => state !== "removed");
+  const tries = new Map(tasks.map(({ task_id }) => [task_id, [] as TrySpan[]]));
+  for (const span of await trySpans(store.db, run.id)) tries.get(span.task_id)?.push(span);
+  return {
+    ...(await runFields(store, run)),
+    why: reasonFields(await whyRun(store, dag, run, await store.now())),
+    tasks: tasks.map((row) => ({
+      task_id: row.task_id,
+      state: row.state as TaskState,
+      width: row.width,
+      ...spanFields(row),
+      tries: (tries.get(row.task_id) ?? []).map(briefTryFields),
+    })),
+  };
+});
+
+/** Shows a task with one of its tries in full, by default the last. */
+export const viewTaskPage = defineView(
+  async ({ store }, name: InstanceName, tryNumber?: number) => {
+    const { db } = store;
+    const run = await requireRun(store, name);
+    const why = await whyTask(
+      store,
+      await requireDag(db, run.dag_id),
+      run,
+      name,
+      await store.now(),
+    );
+    // A run that has not started has no rows yet.
+    const row = await findInstance(db, run.id, name.taskId, name.mapIndex);
+    const tries = row ? await listTries(db, row) : [];
+    const shown = tries.find((each) => each.try_number === tryNumber) ?? tries.at(-1);
+    const task = (await store.version(run.version)).graph.tasks.get(name.taskId);
+    return {
+      run: briefRunFields(run),
+      state: (row?.state ?? "pending") as TaskState,
+      ...spanFields(row ?? { started_at: null, ended_at: null }),
+      width: row?.width ?? null,
+      note: row?.note || null,
+      is_marked: row?.is_marked === 1,
+      why: reasonFields(why),
+      settings: task ? settingsOf(task) : {},
+      tries: tries.map(briefTryFields),
+      shown_try: shown ? await tryFields(db, run, shown) : null,
+    };
+  },
+  ["settings"],
+);

@@ -1,0 +1,128 @@
+// Runs as users read them, under Airflow's field names.
+import { createMasker, type Json, parseInstant, secretsOfVariable } from "@millrace/core/engine";
+import { isoTime, secondsBetween } from "../iso-time.ts";
+import { mapPage, type Order } from "../paging.ts";
+import { BUNDLE_NAME } from "../project/project.ts";
+import {
+  requireDag,
+  requireRun,
+  type RunName,
+  spanIn,
+  type TypedDate,
+  type TypedSpan,
+} from "../runs/lookup.ts";
+import { listRuns, type RunFilter, type RunSearch, searchRuns } from "../store/queries/history.ts";
+import type { BriefRun } from "../store/queries/overview.ts";
+import type { Version } from "../store/queries/versions.ts";
+import type { RunRow } from "../store/schema/tables.ts";
+import type { Reader } from "../store/store.ts";
+import { defineView } from "./view.ts";
+
+export function versionFields({ id, number, manifest }: Version) {
+  return { id: String(id), version_number: number, dag_id: manifest.id, bundle_name: BUNDLE_NAME };
+}
+
+export function spanFields({ started_at, ended_at }: Pick<RunRow, "started_at" | "ended_at">) {
+  return {
+    start_date: isoTime(started_at),
+    end_date: isoTime(ended_at),
+    duration: secondsBetween(started_at, ended_at),
+  };
+}
+
+export function briefRunFields(run: BriefRun) {
+  return {
+    dag_run_id: run.run_id,
+    state: run.state,
+    run_type: run.type,
+    logical_date: isoTime(run.interval_start),
+    run_after: isoTime(run.run_after),
+    ...spanFields(run),
+    missed_deadline: run.missed_deadline === 1,
+  };
+}
+
+const TRIGGERED_BY = {
+  scheduled: "timetable",
+  backfill: "backfill",
+  manual: "cli",
+  asset_triggered: "asset",
+  test: "test",
+} as const;
+
+export async function runFields(reader: Reader, run: RunRow) {
+  const version = await reader.version(run.version);
+  return {
+    ...briefRunFields(run),
+    dag_id: run.dag_id,
+    dag_display_name: run.dag_id,
+    queued_at: isoTime(run.queued_at),
+    data_interval_start: isoTime(run.interval_start),
+    data_interval_end: isoTime(run.interval_end),
+    triggered_by: run.triggered_via ?? TRIGGERED_BY[run.type],
+    triggering_user_name: run.triggered_by,
+    // A conf often carries a token, under a name that says so.
+    conf: createMasker(secretsOfVariable("conf", run.conf)).maskJson(JSON.parse(run.conf) as Json),
+    note: run.note,
+    last_scheduling_decision: isoTime(run.ended_at ?? run.started_at),
+    dag_versions: [versionFields(version)],
+    bundle_version: String(version.number),
+  };
+}
+
+export type RunView = Awaited<ReturnType<typeof runFields>>;
+
+export const viewRun = defineView(async ({ store }, name: RunName) =>
+  runFields(store, await requireRun(store, name)),
+);
+
+/** Shows a run as an action left it, whatever the scheduler has done since. */
+export const viewRunRow = defineView(({ store }, run: RunRow) => runFields(store, run));
+
+interface RunListing extends TypedSpan, Pick<RunFilter, "states" | "withoutBackfills"> {
+  readonly limit?: number;
+}
+
+/** Lists a DAG's runs, newest first. */
+export const viewRuns = defineView(async ({ store }, dagId: string, listing: RunListing) => {
+  const span = await spanIn(store, await requireDag(store.db, dagId), listing);
+  const runs = await listRuns(store.db, { ...listing, ...span, dagId });
+  return Promise.all(runs.map((run) => runFields(store, run)));
+});
+
+const COLUMNS = {
+  id: "id",
+  run_id: "run_id",
+  state: "state",
+  logical_date: "interval_start",
+  run_after: "run_after",
+  start_date: "started_at",
+  end_date: "ended_at",
+} as const;
+
+export const runTimeFields = ["logical_date", "run_after", "start_date", "end_date"] as const;
+
+interface RunQuery extends Pick<RunSearch, "dagId" | "states" | "types" | "limit" | "offset"> {
+  readonly bounds: readonly {
+    readonly on: (typeof runTimeFields)[number];
+    readonly is: RunSearch["bounds"][number]["is"];
+    readonly date: TypedDate;
+  }[];
+  readonly order: Order<keyof typeof COLUMNS>;
+}
+
+/** Searches the runs of one DAG, or with no id those of all, whose dates are then read in UTC. */
+export const viewRunSearch = defineView(async ({ store }, query: RunQuery) => {
+  const dag = query.dagId === undefined ? undefined : await requireDag(store.db, query.dagId);
+  const zone = dag ? (await store.version(dag.version)).manifest.timetable.timezone : "UTC";
+  const page = await searchRuns(store.db, {
+    ...query,
+    bounds: query.bounds.map(({ on, is, date }) => ({
+      column: COLUMNS[on],
+      is,
+      time: parseInstant(date.text, zone, date.field),
+    })),
+    order: { ...query.order, column: COLUMNS[query.order.column] },
+  });
+  return mapPage(page, (run) => runFields(store, run));
+});

@@ -1,0 +1,58 @@
+import { didYouMean } from "@millrace/core";
+import {
+  createMasker,
+  isSecretName,
+  MASK,
+  missingVariable,
+  notFound,
+  secretsOfVariable,
+} from "@millrace/core/engine";
+import { mapPage, pageOf, type Paging } from "../paging.ts";
+import type { Vault } from "../secrets/vault.ts";
+import { findVariable, listVariables } from "../store/queries/secrets.ts";
+import type { Db, Row } from "../store/schema/tables.ts";
+import { defineView } from "./view.ts";
+
+export async function requireStoredVariable(db: Db, key: string): Promise<Row<"variable">> {
+  const row = await findVariable(db, key);
+  if (row) return row;
+  const { code, message, remedy } = missingVariable(key);
+  throw notFound(
+    code,
+    message +
+      didYouMean(
+        key,
+        (await listVariables(db)).map((each) => each.key),
+      ),
+    remedy,
+  );
+}
+
+function variableFields(vault: Vault, row: Row<"variable">) {
+  const { key, description } = row;
+  const value = vault.openVariable(row);
+  return {
+    key,
+    value: isSecretName(key) ? MASK : createMasker(secretsOfVariable(key, value)).mask(value),
+    description,
+    is_encrypted: true,
+  };
+}
+
+export type VariableView = ReturnType<typeof variableFields>;
+
+export const viewVariable = defineView(
+  async ({ store, vault }, key: string) =>
+    variableFields(vault, await requireStoredVariable(store.db, key)),
+  ["key"],
+);
+
+export const viewVariables = defineView(
+  async ({ store, vault }, keyPart: string, paging: Paging) => {
+    const found = (await listVariables(store.db)).filter(({ key }) =>
+      key.toLowerCase().includes(keyPart.toLowerCase()),
+    );
+    return mapPage(pageOf(found, paging), (row) => variableFields(vault, row));
+  },
+  ["key"],
+);

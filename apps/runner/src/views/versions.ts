@@ -1,0 +1,67 @@
+import { notFound, type TaskManifest } from "@millrace/core/engine";
+import { isoTime } from "../iso-time.ts";
+import { mapPage, type Paging } from "../paging.ts";
+import { requireDag } from "../runs/lookup.ts";
+import { findVersion, listVersions, readSources, type Version } from "../store/queries/versions.ts";
+import type { Reader } from "../store/store.ts";
+import { defineView } from "./view.ts";
+
+async function versionNamed(
+  reader: Reader,
+  dagId: string,
+  number: number | undefined,
+): Promise<Version> {
+  const dag = await requireDag(reader.db, dagId);
+  const key =
+    number === undefined ? dag.version : (await findVersion(reader.db, dagId, number))?.id;
+  if (key !== undefined) return reader.version(key);
+  throw notFound(
+    "version/unknown",
+    `DAG "${dagId}" has no version ${number}.`,
+    "It may have been cleaned away.",
+  );
+}
+
+/** A task as its DAG declares it. */
+export function taskFields({ id, operator, group, mapped }: TaskManifest) {
+  return { task_id: id, operator, group, is_mapped: mapped };
+}
+
+/** Lists the tasks of a version, parents first. Without a number it is the latest. */
+export const viewGraph = defineView(
+  async ({ store }, dagId: string, number?: number) =>
+    (await versionNamed(store, dagId, number)).manifest.tasks.map((task) => ({
+      ...taskFields(task),
+      kind: task.kind,
+      upstream: task.upstream.map((task_id) => ({
+        task_id,
+        labels: task.gates.filter(({ branch }) => branch === task_id).map(({ label }) => label),
+      })),
+    })),
+  ["upstream"],
+);
+
+export type GraphView = Awaited<ReturnType<typeof viewGraph>>;
+
+export const viewVersions = defineView(async ({ store: { db } }, dagId: string, paging: Paging) => {
+  await requireDag(db, dagId);
+  return mapPage(await listVersions(db, dagId, paging), ({ number, created_at }) => ({
+    number,
+    created_at: isoTime(created_at),
+  }));
+});
+
+/** The DAG's own file comes first. */
+export const viewCode = defineView(
+  async ({ store }, dagId: string, number?: number) => {
+    const version = await versionNamed(store, dagId, number);
+    const texts = {
+      [version.file]: "",
+      ...(await readSources(store.db, version.bundleHash)),
+      ...version.manifest.sqlFiles,
+    };
+    const files = Object.entries(texts).map(([path, text]) => ({ path, text }));
+    return { version: version.number, files };
+  },
+  ["path"],
+);
