@@ -11,7 +11,8 @@ function allowedImports(workspace) {
     return ["@millrace/core", "@millrace/provider-postgres"];
   }
   if (workspace.startsWith("packages/")) return ["@millrace/core"];
-  if (workspace === "apps/runner") return ["@millrace/core", "@millrace/core/engine"];
+  if (workspace === "apps/runner")
+    return ["@millrace/core", "@millrace/core/engine", "@millrace/core/process-tree"];
   return undefined;
 }
 

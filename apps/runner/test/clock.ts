@@ -1,4 +1,8 @@
-import { renameSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isAlive, stampPid } from "../src/pid-stamps.ts";
+import { BEAT_EVERY_MS } from "../src/scheduling/liveness.ts";
 
 /**
  * The clock of a project's processes and their guardians. It runs at the usual pace, so a busy
@@ -8,12 +12,29 @@ export function createTestClock(file) {
   const preload = new URL("./preload-clock.mjs", import.meta.url);
   preload.searchParams.set("file", file);
   let skippedMs = 0;
+
+  function skip(ms) {
+    skippedMs += ms;
+    writeFileSync(`${file}.new`, String(skippedMs));
+    renameSync(`${file}.new`, file);
+  }
+  const isAnyBehind = () =>
+    readdirSync(dirname(file))
+      .filter((name) => name.startsWith(`${basename(file)}-`))
+      .map((name) => Number(name.split("-").at(-1)))
+      .filter((pid) => isAlive(stampPid(pid)))
+      .some((pid) => Number(readFileSync(`${file}-${pid}`, "utf8")) !== skippedMs);
+
   return {
     nodeArgs: ["--import", preload.href],
-    skip(ms) {
-      skippedMs += ms;
-      writeFileSync(`${file}.new`, String(skippedMs));
-      renameSync(`${file}.new`, file);
+    /** To a process, a long skip looks like a freeze of its own. */
+    skip,
+    /** Skips a heartbeat at a time, and waits for each process to act on it. None may be frozen. */
+    async advance(ms) {
+      for (let left = ms; left > 0; left -= BEAT_EVERY_MS) {
+        skip(Math.min(left, BEAT_EVERY_MS));
+        while (isAnyBehind()) await sleep(2);
+      }
     },
   };
 }

@@ -1,8 +1,9 @@
 // Loaded with `--import` into a process under test. Its clock runs as usual, but is ahead by the
 // milliseconds in the file that this module's URL names. See clock.ts.
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 
 const file = new URL(import.meta.url).searchParams.get("file");
+const timers = new Set();
 let skippedMs = 0;
 
 function now() {
@@ -14,17 +15,38 @@ function now() {
   return Number(process.hrtime.bigint() / 1_000_000n) + skippedMs;
 }
 
+// After a skip, this fires the timers that are due and then tells the test.
+let toldMs;
+setInterval(() => {
+  now();
+  if (toldMs === skippedMs) return;
+  toldMs = skippedMs;
+  for (const look of Array.from(timers)) if (timers.has(look)) look();
+  try {
+    writeFileSync(`${file}-${process.pid}`, String(toldMs));
+  } catch {
+    // The test has ended, or has filled the disk.
+  }
+}, 10).unref();
+
 globalThis[Symbol.for("millrace.clock")] = {
   now,
   after(ms, fire) {
     const due = now() + ms;
-    const look = () => {
-      const leftMs = due - now();
-      if (leftMs <= 0) fire();
-      else timer = setTimeout(look, Math.min(leftMs, 25));
+    const cancel = () => {
+      clearTimeout(timer);
+      timers.delete(look);
     };
-    let timer = setTimeout(look, 0);
-    return () => clearTimeout(timer);
+    const look = () => {
+      clearTimeout(timer);
+      const leftMs = due - now();
+      if (leftMs > 0) return void (timer = setTimeout(look, leftMs));
+      cancel();
+      fire();
+    };
+    let timer = setTimeout(look, ms);
+    timers.add(look);
+    return cancel;
   },
   nodeArgs: ["--import", import.meta.url],
 };

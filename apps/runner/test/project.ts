@@ -5,6 +5,7 @@ import {
   existsSync,
   mkdirSync,
   mkdtempSync,
+  readdirSync,
   readFileSync,
   realpathSync,
   rmSync,
@@ -35,6 +36,20 @@ export function isAlive(pid) {
   } catch {
     return false;
   }
+}
+
+export function guardianOf({ child: { pid } }) {
+  const read = (one, file) => {
+    try {
+      return readFileSync(`/proc/${one}/${file}`, "utf8");
+    } catch {
+      return "";
+    }
+  };
+  return readdirSync("/proc")
+    .map(Number)
+    .filter((one) => one && new RegExp(`\\) . ${pid} `).test(read(one, "stat")))
+    .find((one) => read(one, "cmdline").includes("guardian"));
 }
 
 /** `dags` maps a file's name to its code. The prelude takes up no line, so line numbers hold. */

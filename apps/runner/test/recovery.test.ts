@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, test } from "vitest";
 import { BEAT_EVERY_MS, FENCE_AFTER_MS } from "../src/scheduling/liveness.ts";
-import { createProject, isAlive } from "./project.ts";
+import { createProject, guardianOf, isAlive } from "./project.ts";
 
 /** One task that notes its pid at each try, waits for the file "go", and has every callback noted. */
 const waiting = (options = "") => `
@@ -29,13 +29,6 @@ async function midTask(code) {
 async function tryNumbers(project) {
   const rows = await project.json("tasks", "states-for-dag-run", "d", "r");
   return rows.map((row) => row.try_number);
-}
-
-function guardianOf({ child: { pid } }) {
-  return readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8")
-    .split(" ")
-    .map(Number)
-    .find((one) => one && readFileSync(`/proc/${one}/cmdline`, "utf8").includes("guardian"));
 }
 
 describe("a killed task process", () => {

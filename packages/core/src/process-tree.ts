@@ -86,7 +86,8 @@ export function resumeTree(tree: ProcessTree): void {
 /** Sends SIGKILL to every member before it returns, and resolves once they are gone. */
 export async function killTree(tree: ProcessTree): Promise<void> {
   const members = pauseTree(tree);
-  for (const pid of members) signal(pid, "SIGKILL");
+  // Children go first, since the kernel wakes a stopped group that loses its last parent.
+  for (const pid of members.toReversed()) signal(pid, "SIGKILL");
   await waitForExits(members, DYING_MS);
 }
 

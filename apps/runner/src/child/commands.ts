@@ -27,13 +27,19 @@ async function dagIn(bundle: string, dagId: string): Promise<DagDefinition> {
 
 async function attempt(
   input: { bundle: string; request: AttemptRequest },
-  { parent, signal, recycle }: CallContext,
+  { parent, signal }: CallContext,
 ): Promise<AttemptOutcome> {
   const { bundle, request } = input;
   const dag = await dagIn(bundle, request.run.dagId);
   if (request.timeoutMs !== null) parent.send({ kind: "began" });
   let outcome = await asOneTry(async (hasEnded) => {
-    const ended = await runAttempt(dag, request, parent.hostFor(hasEnded), signal);
+    // The runner times the try, and stops it.
+    const ended = await runAttempt(
+      dag,
+      { ...request, timeoutMs: null },
+      parent.hostFor(hasEnded),
+      signal,
+    );
     // A promise that the task dropped is reported as rejected only after this turn.
     await new Promise(setImmediate);
     return ended;
@@ -41,8 +47,6 @@ async function attempt(
   if (outcome.kind !== "failed" && signal.aborted)
     outcome = { kind: "failed", error: toErrorRecord(signal.reason) };
   if (outcome.kind !== "failed") return outcome;
-  // After a timeout the task's code may still be running.
-  if (outcome.error.code === "task/timed-out") recycle();
   return { ...outcome, error: withUserFrames(outcome.error, dag.tasks.get(request.taskId)?.site) };
 }
 

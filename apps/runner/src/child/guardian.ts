@@ -1,37 +1,41 @@
-// A process that outlives the runner for a moment, to kill the process groups that it leaves. It
-// also kills those of tries whose lease was not renewed in time, even while the runner is frozen.
-// Orders come on stdin, a line each. It imports only the clock, so that it stays small.
+// A process that outlives the runner for a moment, to kill the process trees that it leaves. It also
+// kills those of tries when the runner stops moving the fence, as a frozen runner does. Orders come
+// on stdin, a line each. It imports little, so that it stays small.
 import { createInterface } from "node:readline";
+import { killTree } from "@millrace/core/process-tree";
 import { processClock } from "../clock.ts";
 
 const clock = processClock();
-const groups = new Map<number, { isLeased: boolean }>();
+/** The runner's children, by their marks. */
+const children = new Map<number, { pid: number; isLeased: boolean }>();
+let fenceAt = Infinity;
 let cancelFence = (): void => {};
 
-function killGroups(onlyLeased: boolean): void {
-  for (const [pid, { isLeased }] of groups) {
-    try {
-      if (isLeased || !onlyLeased) process.kill(-pid, "SIGKILL");
-    } catch {
-      // It has ended already.
-    }
-  }
+async function killChildren(onlyLeased: boolean): Promise<void> {
+  const doomed = new Map([...children].filter(([, { isLeased }]) => isLeased || !onlyLeased));
+  if (doomed.size === 0) return;
+  await killTree({
+    roots: [...doomed.values()].map(({ pid }) => pid),
+    hasMark: (mark) => doomed.has(mark),
+  });
+}
+
+function moveFence(time: number): void {
+  cancelFence();
+  fenceAt = time;
+  // If this process was the slow one, an order that moves the fence is waiting to be read.
+  cancelFence = clock.after(Math.max(0, time - clock.now()), () =>
+    setImmediate(() => fenceAt === time && void killChildren(true)),
+  );
 }
 
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => {});
 
 createInterface({ input: process.stdin })
   .on("line", (line) => {
-    const [order, argument] = line.split(" ");
-    if (order === "forget") groups.delete(Number(argument));
-    else if (order !== "fence") groups.set(Number(argument), { isLeased: order === "leased" });
-    else {
-      cancelFence();
-      const leftMs = Number(argument) - clock.now();
-      cancelFence = clock.after(Math.max(0, leftMs), () => killGroups(true));
-    }
+    const [order, argument, pid] = line.split(" ");
+    if (order === "fence") moveFence(Number(argument));
+    else if (order === "forget") children.delete(Number(argument));
+    else children.set(Number(argument), { pid: Number(pid), isLeased: order === "leased" });
   })
-  .on("close", () => {
-    killGroups(false);
-    process.exit();
-  });
+  .on("close", () => void killChildren(false).finally(() => process.exit()));

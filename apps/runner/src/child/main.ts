@@ -3,6 +3,7 @@ import { MillraceError } from "@millrace/core";
 import { toErrorRecord } from "@millrace/core/engine";
 import { commands } from "./commands.ts";
 import { isLeftover, watchForLeaks } from "./leaks.ts";
+import { watchOwnProcesses } from "./own-processes.ts";
 import { type CallContext, connectToParent } from "./parent.ts";
 import { withUserFrames } from "./user-frames.ts";
 
@@ -12,6 +13,7 @@ Error.stackTraceLimit = 30;
 let current: AbortController | undefined;
 let mustRecycle = false;
 
+const processes = watchOwnProcesses();
 const parent = connectToParent({
   call: (command, input) => void call(command, input),
   stop(reason) {
@@ -19,7 +21,7 @@ const parent = connectToParent({
     parent.send({ kind: "stopping" });
     current.abort(reason);
   },
-  gone: () => process.kill(-process.pid, "SIGKILL"),
+  gone: processes.killAll,
 });
 const leaks = watchForLeaks();
 
@@ -34,7 +36,8 @@ async function call(command: string, input: unknown): Promise<void> {
     (value) => ({ value }),
     (error: unknown) => ({ error: withUserFrames(toErrorRecord(error)) }),
   );
-  if (controller.signal.aborted || (await leaks.hasLeaks())) mustRecycle = true;
+  if (controller.signal.aborted || (await leaks.hasLeaks()) || (await processes.isAnyLeft()))
+    mustRecycle = true;
   current = undefined;
   parent.write(["end"]);
   parent.send({ kind: "done", mustRecycle, grownBytes: leaks.grownBytes(), ...settled });

@@ -62,8 +62,8 @@ export class Engine {
     this.#errorReporter = createErrorReporter(options.notify, runner.clock);
     this.#turns = new Turns(runner.clock, (wanted) => this.#turn(wanted));
     this.#inbox = new Inbox(runner.clock, () => this.#turns.want("step"));
-    this.#membership = new Membership(runner, options.role);
-    this.#reaper = new Reaper(runner.store.dialect, runner.clock);
+    this.#membership = new Membership(runner, options.role, options.notify);
+    this.#reaper = new Reaper(runner.store.dialect, runner.clock, this.#membership.fence);
     this.#attempts = new RunningAttempts(runner, this.#membership, {
       onLog: (attempt, line) => {
         options.onLog?.(attempt, line);
@@ -152,7 +152,7 @@ export class Engine {
         );
       }
       if (wanted.size === 1 && wanted.has("leases")) return;
-      if (!this.#membership.isFresh) await this.#membership.beat();
+      if (!this.#membership.fence.isOpen) await this.#membership.beat();
       await this.#step({ sweeps, withLogs: sweeps || wanted.has("logs") });
       this.#errorReporter.clear();
     } catch (error) {

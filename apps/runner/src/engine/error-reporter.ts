@@ -17,15 +17,17 @@ export function createErrorReporter(
   clear(this: void): void;
 } {
   let since: number | undefined;
-  let told: { message: string; at: number } | undefined;
+  let told: { topic: string; at: number } | undefined;
   return {
     report(error) {
       const { code, message, remedy, stack } = toErrorRecord(error);
       const now = clock.now();
       since ??= now;
       if (code === "store/locked" && now - since < QUIET_LOCK_MS) return;
-      if (told?.message === message && now - told.at < REMIND_MS) return;
-      told = { message, at: now };
+      // One outage fails in many ways.
+      const topic = isStall(error) ? code : message;
+      if (told?.topic === topic && now - told.at < REMIND_MS) return;
+      told = { topic, at: now };
       if (isStall(error))
         notify("warn", `Work is stalled, and nothing is lost. ${message} ${remedy}`);
       else

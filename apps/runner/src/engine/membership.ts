@@ -1,15 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { unavailable } from "@millrace/core/engine";
-import { machineId, stampPid } from "../execution/pid-stamps.ts";
+import { machineId, stampPid } from "../pid-stamps.ts";
+import type { Notify } from "../notify.ts";
 import type { Runner } from "../runner.ts";
 import { liveProcesses } from "../runs/live-processes.ts";
-import { BEAT_EVERY_MS, FENCE_AFTER_MS } from "../scheduling/liveness.ts";
+import { BEAT_EVERY_MS } from "../scheduling/liveness.ts";
 import type { WorkerOffer } from "../scheduling/queue-room.ts";
 import { keySource } from "../secrets/key.ts";
 import { isStall } from "../store/drivers/stalls.ts";
 import { beatIfAlive, insertProcess } from "../store/queries/processes.ts";
 import type { Tx, WriteOptions } from "../store/store.ts";
+import { Fence } from "./fence.ts";
 import { reapProcess } from "./reap.ts";
 
 export type Role = "scheduler" | "worker" | "webserver" | "test";
@@ -21,16 +23,16 @@ export class Membership {
   readonly host = hostname();
   /** The queues that it takes tasks from. The store hears of a change with the next beat. */
   offer: WorkerOffer = { queues: [], slots: 0 };
+  readonly fence: Fence;
   readonly #runner: Runner;
   readonly #role: Role;
   #id = "";
-  #fenceAt = Infinity;
-  #lapsedAt = -Infinity;
   #beating: Promise<void> | undefined;
   #cancelBeat = (): void => {};
   #hasLeft = false;
 
-  constructor(runner: Runner, role: Role) {
+  constructor(runner: Runner, role: Role, notify: Notify = () => {}) {
+    this.fence = new Fence(runner.guardian, runner.clock, notify);
     this.#runner = runner;
     this.#role = role;
   }
@@ -40,31 +42,23 @@ export class Membership {
     return this.#id;
   }
 
-  /** False once the guardian may have killed this process's tries. */
-  get isFresh(): boolean {
-    return this.#runner.clock.now() < this.#fenceAt;
-  }
-
-  /** Whether a child that has just died was probably killed by the guardian. */
-  get wasFencedLately(): boolean {
-    return !this.isFresh || this.#runner.clock.now() - this.#lapsedAt < BEAT_EVERY_MS;
-  }
-
-  /** Beats from now on, apart from all other work, and calls `onBeat` after each later try with its error if any. */
+  /** Registers the process and starts its heartbeat. Calls `onBeat` after each beat, with its error if it failed. */
   async join(onBeat: (error?: unknown) => void): Promise<void> {
-    const began = this.#runner.clock.now();
-    this.#id = await this.#runner.store.write(async (tx) => {
+    const { clock, store } = this.#runner;
+    const began = clock.now();
+    this.#id = await store.write(async (tx) => {
       // A test that reads no secret has no need of the key.
       if (this.#role !== "test") await this.#checkKey(tx);
       return this.#register(tx);
     });
-    this.#moveFence(began);
+    this.#renewed(began, true);
 
     const beatIn = (ms: number): void => {
       if (this.#hasLeft) return;
-      this.#cancelBeat = this.#runner.clock.after(ms, () => {
+      this.#cancelBeat = clock.after(ms, () => {
+        const nextAt = clock.now() + BEAT_EVERY_MS;
         this.beat().then(
-          () => (beatIn(BEAT_EVERY_MS), onBeat()),
+          () => (beatIn(Math.max(0, nextAt - clock.now())), onBeat()),
           (error: unknown) => (beatIn(RETRY_MS), onBeat(error)),
         );
       });
@@ -81,6 +75,7 @@ export class Membership {
     this.#hasLeft = true;
     this.#cancelBeat();
     await this.#beating?.catch(() => {});
+    this.fence.close();
     const self = { id: this.#id, role: this.#role, host: this.host };
     await this.#runner.store.write((tx) => reapProcess(tx, self, Math.random), options);
   }
@@ -88,14 +83,16 @@ export class Membership {
   async #renew(): Promise<void> {
     const { store } = this.#runner;
     const began = this.#runner.clock.now();
+    const id = this.#id;
     try {
       const renew = async (tx: Tx): Promise<string> =>
         (await beatIfAlive(tx.db, this.#id, this.#facts(), tx.now)) ? this.#id : this.#register(tx);
       this.#id = await store.write(renew, { lockWaitMs: 0, skipsWriteLock: true });
-      this.#moveFence(began);
+      this.#renewed(began, this.#id === id);
     } catch (error) {
       // No one else can write to a SQLite file that is locked or full either, so the leases are safe.
-      if (store.dialect === "sqlite" && isStall(error) && this.isFresh) this.#moveFence(began);
+      if (store.dialect === "sqlite" && isStall(error) && this.fence.isOpen)
+        this.#renewed(began, true);
       throw error;
     }
   }
@@ -140,10 +137,7 @@ export class Membership {
     );
   }
 
-  #moveFence(renewedAt: number): void {
-    if (this.#role === "webserver") return;
-    if (!this.isFresh) this.#lapsedAt = this.#runner.clock.now();
-    this.#fenceAt = renewedAt + FENCE_AFTER_MS;
-    this.#runner.guardian.fenceAt(this.#fenceAt);
+  #renewed(began: number, isHeld: boolean): void {
+    if (this.#role !== "webserver") this.fence.renew(began, isHeld);
   }
 }

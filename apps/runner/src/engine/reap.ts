@@ -5,7 +5,7 @@ import { callbackAttempt, taskAttempt } from "../execution/make-attempt.ts";
 import { endRunByHand } from "../runs/mark.ts";
 import { type CallbackRow, callbacksOf, dropTestCallbacks } from "../store/queries/callbacks.ts";
 import type { InstanceRow } from "../store/queries/instances.ts";
-import { leasesOf } from "../store/queries/leases.ts";
+import { leasesOf, settleIfHeld } from "../store/queries/leases.ts";
 import { deleteProcess, type ProcessRow } from "../store/queries/processes.ts";
 import { getRun, runsUnderTest } from "../store/queries/runs.ts";
 import type { Db } from "../store/schema/tables.ts";
@@ -46,7 +46,10 @@ export async function validTokens(db: Db, owner: string): Promise<Set<string | n
   return new Set([...tries, ...(await callbacksOf(db, owner))].map((row) => row.lease_token));
 }
 
-/** A lease that its process knows nothing of was granted by a commit whose answer got lost. */
+/**
+ * A lease that its process knows nothing of was granted by a commit whose answer got lost. None of
+ * the task's code has run, so it starts again in the same try.
+ */
 export async function abandonStrayLeases(
   tx: Tx,
   owner: string,
@@ -54,7 +57,13 @@ export async function abandonStrayLeases(
   random: () => number,
 ): Promise<void> {
   const isStray = ({ lease_token }: { lease_token: string | null }): boolean => !holds(lease_token);
-  const tries = (await leasesOf(tx.db, owner)).filter(isStray);
+  const again = { state: "up_for_reschedule", wake_at: tx.now, resumes_try: 1 } as const;
+  // These were cleared, marked or cancelled meanwhile.
+  const tries: InstanceRow[] = [];
+  for (const row of (await leasesOf(tx.db, owner)).filter(isStray)) {
+    const lease = { id: row.id, token: row.lease_token as string };
+    if (!(await settleIfHeld(tx.db, lease, again))) tries.push(row);
+  }
   const callbacks = (await callbacksOf(tx.db, owner)).filter(isStray);
   if (tries.length + callbacks.length > 0)
     await abandonLeases(

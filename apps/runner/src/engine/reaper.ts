@@ -1,6 +1,6 @@
 import type { Clock } from "../clock.ts";
-import { killOrphans } from "../execution/orphans.ts";
-import { isAlive, isEarlierBoot, machineId, type PidStamp } from "../execution/pid-stamps.ts";
+import { killOrphans } from "../execution/marks.ts";
+import { isAlive, isEarlierBoot, isFrozen, machineId, type PidStamp } from "../pid-stamps.ts";
 import { isDead, type Observation } from "../scheduling/liveness.ts";
 import {
   deleteIfSilent,
@@ -9,46 +9,58 @@ import {
   unknownLeaseOwners,
 } from "../store/queries/processes.ts";
 import type { Dialect, Tx } from "../store/store.ts";
+import type { Fence } from "./fence.ts";
 import { reapProcess } from "./reap.ts";
+
+/** One heartbeat of another process, and since when this process has seen no newer one. */
+interface Silence {
+  readonly beats: number;
+  since: number;
+  hasSeenOutage: boolean;
+}
 
 /** Watches the other processes' heartbeats, and settles what the dead ones held. */
 export class Reaper {
   readonly #machine = machineId();
   readonly #dialect: Dialect;
   readonly #clock: Clock;
-  #watched = new Map<string, { beats: number; since: number }>();
+  readonly #fence: Pick<Fence, "cutOffAt">;
+  #silences = new Map<string, Silence>();
+  #ranAt = -Infinity;
+  #hasFailed = false;
 
-  constructor(dialect: Dialect, clock: Clock) {
+  constructor(dialect: Dialect, clock: Clock, fence: Pick<Fence, "cutOffAt">) {
     this.#clock = clock;
     this.#dialect = dialect;
+    this.#fence = fence;
   }
 
   /** While this process could not write, the silence of others proved nothing. */
   forgetSilences(): void {
-    this.#watched.clear();
+    this.#hasFailed = true;
   }
 
-  /** True when a process has died and its guardian is still killing its tasks. */
+  /** Returns true when a process has died and its tasks are still being killed. */
   async runOnce(tx: Tx, ownId: string): Promise<boolean> {
-    const now = this.#clock.now();
     const others = (await listProcesses(tx.db)).filter(({ id }) => id !== ownId);
-    const before = this.#watched;
-    this.#watched = new Map();
+    const now = this.#watch(others);
 
     let isPeerDying = false;
     for (const other of others) {
-      const seen = before.get(other.id);
-      const watch = seen?.beats === other.beats ? seen : { beats: other.beats, since: now };
-      this.#watched.set(other.id, watch);
-      const alive = this.#pidsAlive(other);
-      const pids: Observation["pids"] = alive
-        ? alive.includes(true)
-          ? "alive"
-          : "gone"
-        : "unknown";
-      if (!isDead({ sinceBeatMs: tx.now - other.beat_at, watchedMs: now - watch.since, pids }))
-        isPeerDying ||= alive?.[0] === false;
-      else if (await deleteIfSilent(tx.db, other)) await reapProcess(tx, other, Math.random);
+      const { since, hasSeenOutage } = this.#silences.get(other.id) as Silence;
+      const stamps = other.machine === this.#machine ? (JSON.parse(other.pids) as PidStamp[]) : [];
+      const [runner] = stamps;
+      const observation: Observation = {
+        sinceBeatMs: tx.now - other.beat_at,
+        watchedMs: now - since,
+        pids: runner ? stateOf(runner, stamps) : this.#stateFromAfar(other),
+        outage: this.#dialect === "sqlite" ? "impossible" : hasSeenOutage ? "seen" : "unseen",
+      };
+      if (!isDead(observation)) isPeerDying ||= runner !== undefined && !isAlive(runner);
+      else if (await deleteIfSilent(tx.db, other)) {
+        if (runner && observation.pids !== "gone") killOrphans(runner);
+        await reapProcess(tx, other, Math.random);
+      }
     }
     // A process that froze in the middle of a step can wake and take leases after it was reaped.
     for (const id of await unknownLeaseOwners(tx.db))
@@ -56,16 +68,31 @@ export class Reaper {
     return isPeerDying;
   }
 
-  /** The process, and then whatever could still be running its tasks. */
-  #pidsAlive({ machine, pids }: ProcessRow): boolean[] | undefined {
-    if (machine === this.#machine) {
-      const stamps = JSON.parse(pids) as PidStamp[];
-      const alive = stamps.map(isAlive);
-      return stamps[0] && !alive.includes(true) ? [false, killOrphans(stamps[0])] : alive;
+  /** Brings the silences up to date, and returns the time. */
+  #watch(others: readonly ProcessRow[]): number {
+    const now = this.#clock.now();
+    const wasCutOff = this.#fence.cutOffAt > this.#ranAt;
+    const before = this.#silences;
+    this.#silences = new Map();
+    for (const { id, beats } of others) {
+      const seen = before.get(id);
+      const silence = seen?.beats === beats ? seen : { beats, since: now, hasSeenOutage: false };
+      if (wasCutOff || this.#hasFailed) silence.since = now;
+      silence.hasSeenOutage ||= wasCutOff;
+      this.#silences.set(id, silence);
     }
-    // All who share a SQLite file share a machine.
-    return this.#dialect === "sqlite" && isEarlierBoot(machine, this.#machine)
-      ? [false]
-      : undefined;
+    this.#hasFailed = false;
+    return (this.#ranAt = now);
   }
+
+  #stateFromAfar({ machine }: ProcessRow): Observation["pids"] {
+    // All who share a SQLite file share a machine.
+    return this.#dialect === "sqlite" && isEarlierBoot(machine, this.#machine) ? "gone" : "unknown";
+  }
+}
+
+/** A runner is gone once it, its guardian and all of its tasks are. This kills those tasks. */
+function stateOf(runner: PidStamp, stamps: readonly PidStamp[]): Observation["pids"] {
+  if (!stamps.some(isAlive)) return killOrphans(runner) ? "alive" : "gone";
+  return isFrozen(runner) ? "frozen" : "alive";
 }

@@ -58,8 +58,8 @@ export class RunningAttempts {
     this.#entries.set(attempt.lease.token, entry);
     const unrenewed = (): MillraceError =>
       lostTry("its lease could not be renewed in time, so it was stopped");
-    if (!this.#membership.isFresh || owner !== this.#membership.id)
-      entry.controller.abort(unrenewed());
+    const wasKilled = this.#membership.fence.admit();
+    if (owner !== this.#membership.id) entry.controller.abort(unrenewed());
     const onLog = (line: LogLine): void => {
       entry.lines.push(line);
       this.#listeners.onLog(attempt, line);
@@ -76,7 +76,7 @@ export class RunningAttempts {
       const isFenced =
         report.outcome.kind === "failed" &&
         report.outcome.error.code === "task/process-died" &&
-        this.#membership.wasFencedLately;
+        wasKilled();
       entry.ended = isFenced
         ? {
             ...report,

@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess, SpawnOptions } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import type { Socket } from "node:net";
 import { formatDuration, type MillraceError } from "@millrace/core";
@@ -9,56 +9,51 @@ import type { Project } from "../project/project.ts";
 import type { Runtime } from "../project/runtimes.ts";
 import { describeExit, type Exit, notStarted, ProcessDied } from "./child-errors.ts";
 import { type CallOptions, Conversation } from "./conversation.ts";
-import type { Guardian } from "./guardian.ts";
+import type { GuardedProcess, Guardian } from "./guardian.ts";
 import type { LearntSecrets } from "./learnt-secrets.ts";
-import { markOf } from "./orphans.ts";
-import { stampPid } from "./pid-stamps.ts";
 
-/** A process that left the group can hold the pipes open for ever. */
+/** A process that cannot be killed, such as another user's, can hold the pipes open for ever. */
 const DRAIN_MS = 500;
 const START_MS = 60_000;
 const MAX_START_OUTPUT = 2000;
 /** What a blank Node child does not share with the others. */
 const BLANK_BYTES = 16 * 1024 * 1024;
 
-/** One child process, at the head of a process group of its own. It takes one call at a time. */
+/** One child process, with all that it starts. It takes one call at a time. */
 export class Child {
   readonly ready: Promise<void>;
   readonly gone: Promise<void>;
   readonly #process: ChildProcess;
+  readonly #guarded: GuardedProcess;
   readonly #conversation: Conversation;
   #death: MillraceError | undefined;
-  #isKilled = false;
 
   constructor(project: Project, runtime: Runtime, guardian: Guardian, isLeased: boolean) {
-    const [program, ...args] = runtime.command;
-    const child = spawn(program, args, {
+    const options: SpawnOptions = {
       cwd: project.home,
       env: {
         ...withoutSecrets(project.env),
-        ...markOf(stampPid(process.pid)),
         MILLRACE_HOME: project.home,
         MILLRACE_PARALLELISM: String(project.parallelism),
         PWD: project.home,
       },
-      detached: true,
       stdio: ["ignore", "pipe", "pipe", "pipe"],
-    });
-    this.#process = child;
-    if (child.pid) guardian.watch(child.pid, isLeased);
+    };
+    this.#guarded = guardian.spawn(runtime.command, options, isLeased);
+    const child = (this.#process = this.#guarded.process);
 
     /** Undefined once the child is ready. */
     let startOutput: string | undefined = "";
     let startProblem: string | undefined;
-    const startTimer = setTimeout(() => {
+    const cancelStartTimer = guardian.timers.after(START_MS, () => {
       startProblem = `was not ready within ${formatDuration(START_MS)}`;
-      this.#killGroup();
-    }, START_MS);
+      void this.#guarded.kill();
+    });
     let onReady = (): void => {};
     this.ready = new Promise((resolve, reject) => {
       onReady = () => {
         startOutput = undefined;
-        clearTimeout(startTimer);
+        cancelStartTimer();
         resolve();
       };
       queueMicrotask(() => void this.gone.then(() => reject(this.#death)));
@@ -69,7 +64,7 @@ export class Child {
     const conversation = new Conversation(
       {
         write: (line) => new Promise((resolve) => channel?.write(line, () => resolve())),
-        kill: () => this.#killGroup(),
+        kill: () => void this.#guarded.kill(),
         onReady,
       },
       `\u001e${randomBytes(8).toString("hex")}`,
@@ -80,7 +75,7 @@ export class Child {
       // A broken channel means that the child is dying, which its exit reports.
       .on("error", () => {})
       // One that lives on without its channel could never end its call.
-      .on("close", () => setTimeout(() => this.#killGroup(), DRAIN_MS).unref());
+      .on("close", () => setTimeout(() => void this.#guarded.kill(), DRAIN_MS).unref());
     for (const stream of ["stdout", "stderr"] as const) {
       child[stream]?.setEncoding("utf8").on("data", (chunk: string) => {
         startOutput &&= startOutput.slice(-MAX_START_OUTPUT);
@@ -98,8 +93,7 @@ export class Child {
     this.gone = new Promise((resolve) => {
       const bury = (death: MillraceError): void => {
         this.#death ??= death;
-        clearTimeout(startTimer);
-        if (child.pid) guardian.forget(child.pid);
+        cancelStartTimer();
         for (const pipe of child.stdio ?? []) pipe?.destroy();
         conversation.close(this.#death);
         resolve();
@@ -109,12 +103,13 @@ export class Child {
           bury(notStarted(runtime.name, `could not be started (${error.message})`, ""));
       });
       child.on("exit", (code, signal) => {
-        this.#killGroup();
-        const timer = setTimeout(() => bury(deathBy({ code, signal })), DRAIN_MS);
-        child.on("close", () => {
-          clearTimeout(timer);
-          bury(deathBy({ code, signal }));
+        const drained = new Promise((done) => {
+          const timer = setTimeout(done, DRAIN_MS);
+          child.on("close", () => done(clearTimeout(timer)));
         });
+        void Promise.all([this.#guarded.kill(), drained]).then(() =>
+          bury(deathBy({ code, signal })),
+        );
       });
     });
   }
@@ -124,7 +119,7 @@ export class Child {
   }
 
   get isUsable(): boolean {
-    return !this.#isKilled && !this.#death;
+    return !this.#guarded.isKilled && !this.#death;
   }
 
   get memoryBytes(): number {
@@ -154,17 +149,7 @@ export class Child {
   }
 
   kill(): Promise<void> {
-    this.#killGroup();
+    void this.#guarded.kill();
     return this.gone;
-  }
-
-  #killGroup(): void {
-    if (this.#isKilled || !this.pid) return;
-    this.#isKilled = true;
-    try {
-      process.kill(-this.pid, "SIGKILL");
-    } catch {
-      // The group is empty.
-    }
   }
 }

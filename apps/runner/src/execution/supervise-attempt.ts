@@ -6,7 +6,6 @@ import {
   type Json,
   secretsOfConnection,
   secretsOfVariable,
-  setLongTimeout,
   timedOut,
 } from "@millrace/core/engine";
 import { briefError } from "../brief-error.ts";
@@ -22,7 +21,9 @@ import type { Attempt, Report } from "./attempt.ts";
 import { ChildError } from "./child-errors.ts";
 import type { Binding, ChildPool } from "./child-pool.ts";
 import type { Child } from "./child-process.ts";
+import type { Guardian } from "./guardian.ts";
 import { maskOutcome, maskRendered, maskResult } from "./mask-report.ts";
+import { PausableTimers } from "./pausable-timers.ts";
 import { TryLog } from "./try-log.ts";
 import { blameUnseenFile, namesRunFile } from "./unseen-files.ts";
 
@@ -30,6 +31,7 @@ export interface ExecutionTools {
   readonly project: Project;
   readonly store: Store;
   readonly vault: Vault;
+  readonly guardian: Guardian;
   linkedBundle(bundleHash: string): Promise<string>;
 }
 
@@ -92,6 +94,7 @@ async function runInChild(
     if (encoded !== null && namesRunFile(encoded, filesDir)) inputs.add(encoded);
   };
   if (work.kind === "try") noteInput(work.item);
+  const timers = new PausableTimers(tools.guardian.timers);
   const queries = observed(options.queriesFor(version), log, noteInput);
   const isPoke = work.kind === "try" && version.graph.tasks.get(taskId)?.kind === "sensor";
 
@@ -100,14 +103,13 @@ async function runInChild(
   options.signal.addEventListener("abort", stop);
   if (options.signal.aborted) stop();
 
-  // The child times itself. This is for a task that never lets its timers run.
+  // The runner alone times a try, since the child cannot know for how long it was paused.
   let cancelTimeout = (): void => {};
   const timeOutAfter = (extraMs: number): void => {
     cancelTimeout();
     if (timeoutMs !== null)
-      cancelTimeout = setLongTimeout(
-        () => controller.abort(timedOut(timeoutMs)),
-        timeoutMs + extraMs,
+      cancelTimeout = timers.after(timeoutMs + extraMs, () =>
+        controller.abort(timedOut(timeoutMs)),
       );
   };
   timeOutAfter(project.loadTimeoutMs);
@@ -121,7 +123,7 @@ async function runInChild(
         result: outcomes[isPoke ? "poke" : work.kind],
         maxMessageBytes: work.kind === "expand" ? protocolLimits.expansionBytes : undefined,
         log,
-        queries,
+        queries: timeoutMs === null ? queries : untimedWhenStalled(queries, timers),
         began: () => timeOutAfter(0),
         rendered: (shown) => (rendered = shown),
         signal: controller.signal,
@@ -172,6 +174,22 @@ function observed(
       return value;
     },
   };
+}
+
+/** A query that takes longer than this is taken to wait for the database. */
+const STALLED_MS = 1000;
+
+/** Keeps a try from timing out because the database holds up its queries. */
+function untimedWhenStalled(queries: AttemptQueries, timers: PausableTimers): AttemptQueries {
+  const untimed =
+    (query: (...args: unknown[]) => Promise<unknown>) =>
+    (...args: unknown[]): Promise<unknown> => {
+      let end = timers.after(STALLED_MS, () => (end = timers.pause()));
+      return query(...args).finally(() => end());
+    };
+  return Object.fromEntries(
+    Object.entries(queries).map(([name, query]) => [name, untimed(query)]),
+  ) as unknown as AttemptQueries;
 }
 
 const DISK_RETRY_MS = 500;

@@ -1,4 +1,4 @@
-import { isAlive, machineId, type PidStamp } from "../execution/pid-stamps.ts";
+import { isAlive, machineId, type PidStamp } from "../pid-stamps.ts";
 import { LEASE_MS } from "../scheduling/liveness.ts";
 import { EVERY_QUEUE } from "../scheduling/queue-room.ts";
 import { listProcesses, type ProcessRow } from "../store/queries/processes.ts";

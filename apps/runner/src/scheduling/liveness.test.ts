@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { isDead } from "./liveness.ts";
 
 const HOUR = 3_600_000;
+const afterOutage = { sinceBeatMs: 320_000, watchedMs: 20_000, outage: "seen" };
 
 test.each([
   ["its pids are gone", { sinceBeatMs: 0, watchedMs: 0, pids: "gone" }, true],
@@ -14,6 +15,14 @@ test.each([
     { sinceBeatMs: 8 * HOUR, watchedMs: 0, pids: "alive" },
     false,
   ],
+  ["it is still silent after an outage", { ...afterOutage, watchedMs: 200_000 }, false],
+  ["an outage has outlasted its pause", { ...afterOutage, sinceBeatMs: 612_000 }, true],
+  ["it is frozen after an outage", { ...afterOutage, pids: "frozen" }, true],
+  ["it died during an outage", { ...afterOutage, watchedMs: 0, pids: "gone" }, true],
+  ["a new observer finds it long silent", { sinceBeatMs: 300_000, watchedMs: 59_000 }, false],
+  ["that observer has waited a minute", { sinceBeatMs: 300_000, watchedMs: 60_000 }, true],
+  ["it was replaced within seconds", { sinceBeatMs: 27_000, watchedMs: 17_000 }, true],
+  ["it is long silent on SQLite", { ...afterOutage, outage: "impossible" }, true],
 ])("whether a process is dead when %s", (_, sighting, expected) => {
-  expect(isDead({ pids: "unknown", ...sighting })).toBe(expected);
+  expect(isDead({ pids: "unknown", outage: "unseen", ...sighting })).toBe(expected);
 });

@@ -1,11 +1,20 @@
 /** A process renews all of its leases this often. */
 export const BEAT_EVERY_MS = 4000;
-/** Its tasks are killed this long after it began its last renewal that succeeded. */
+/** It pauses its tasks this long after it began its last renewal that succeeded. */
+export const PAUSE_AFTER_MS = 12_000;
+/** If it is frozen and cannot, its guardian kills them this long after that renewal. */
 export const FENCE_AFTER_MS = 16_000;
 /** Others take it for dead this long after that renewal. */
 export const LEASE_MS = 20_000;
-/** They must also have seen it silent themselves, for longer than its fence takes. */
+/** A paused task may hold locks in other systems, so it is killed after this long. */
+export const PAUSE_LIMIT_MS = 600_000;
+
+/** Others must also have seen the process silent themselves, for longer than its fence takes. */
 const WATCH_MS = FENCE_AFTER_MS + 1000;
+/** After this much silence a process has no paused task left to save. */
+const LONGEST_OUTAGE_MS = PAUSE_AFTER_MS + PAUSE_LIMIT_MS;
+/** The time to reconnect that a process gets after a silence which may have been an outage. */
+const RECONNECT_MS = 60_000;
 
 export interface Observation {
   /** By the store's clock, which can jump either way. */
@@ -13,14 +22,31 @@ export interface Observation {
   /** How long the observer has seen the same heartbeat, while its own writes succeeded. */
   readonly watchedMs: number;
   /** Known only for a process on the observer's machine. */
-  readonly pids: "alive" | "gone" | "unknown";
+  readonly pids: "alive" | "frozen" | "gone" | "unknown";
+  /**
+   * "seen": the observer was itself cut off from the database during this silence. "impossible":
+   * the database is a file, which no process reaches later than another.
+   */
+  readonly outage: "seen" | "unseen" | "impossible";
 }
 
 /**
  * Whether a process's tries may be counted as lost. Asking for silence that the observer saw itself
  * keeps a jump of the clock, a night of sleep or a locked database from making the living look dead.
  */
-export function isDead({ sinceBeatMs, watchedMs, pids }: Observation): boolean {
+export function isDead(observation: Observation): boolean {
+  const { sinceBeatMs, watchedMs, pids } = observation;
   if (pids === "gone") return true;
+  if (mayStillReconnect(observation)) return false;
   return watchedMs >= LEASE_MS || (sinceBeatMs >= LEASE_MS && watchedMs >= WATCH_MS);
+}
+
+/** Processes come back from an outage at different moments, and the first must wait for the rest. */
+function mayStillReconnect({ sinceBeatMs, watchedMs, pids, outage }: Observation): boolean {
+  if (pids === "frozen" || outage === "impossible") return false;
+  if (Math.max(sinceBeatMs, watchedMs) >= LONGEST_OUTAGE_MS) return false;
+  if (outage === "seen") return true;
+  // An observer that has just started cannot tell why nobody has reaped the process so far.
+  const unwatchedMs = sinceBeatMs - watchedMs;
+  return unwatchedMs >= LEASE_MS && watchedMs < Math.min(unwatchedMs, RECONNECT_MS);
 }

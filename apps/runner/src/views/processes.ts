@@ -1,4 +1,4 @@
-import type { PidStamp } from "../execution/pid-stamps.ts";
+import type { PidStamp } from "../pid-stamps.ts";
 import { isoTime } from "../iso-time.ts";
 import { mapPage, pageOf, type Paging, UNPAGED } from "../paging.ts";
 import type { Runner } from "../runner.ts";

@@ -43,6 +43,11 @@ export function openTaskQueue(
           migrate: true,
           Client: PooledClient,
           max: 3,
+          // Without these, a connection to a server that failed over would be waited on for ever.
+          connectionTimeoutMillis: 5000,
+          query_timeout: 60_000,
+          keepAlive: true,
+          keepAliveInitialDelayMillis: 5000,
           application_name: "millrace queue",
           options: "-c synchronous_commit=off",
         } as object)

@@ -7,7 +7,7 @@ export interface PidStamp {
   readonly startedAt: string | null;
 }
 
-/** Equal for two processes only if each can see the other's pid. */
+/** Two processes get the same id only if each can see the other's pid. */
 export function machineId(): string {
   try {
     return `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${readlinkSync("/proc/self/ns/pid")}`;
@@ -16,15 +16,15 @@ export function machineId(): string {
   }
 }
 
-function readStatus(pid: number): { isZombie: boolean; startedAt: string | null } {
+function readStatus(pid: number): { state?: string; startedAt: string | null } {
   try {
     // The second field is the program's name in brackets, and may hold anything.
     const fields = readFileSync(`/proc/${pid}/stat`, "utf8")
       .replace(/^.*\) /s, "")
       .split(" ");
-    return { isZombie: fields[0] === "Z", startedAt: fields[19] ?? null };
+    return { state: fields[0], startedAt: fields[19] ?? null };
   } catch {
-    return { isZombie: false, startedAt: null };
+    return { startedAt: null };
   }
 }
 
@@ -39,10 +39,15 @@ export function isAlive({ pid, startedAt }: PidStamp): boolean {
     if ((error as NodeJS.ErrnoException).code === "ESRCH") return false;
   }
   const status = readStatus(pid);
-  return !status.isZombie && (status.startedAt === null || status.startedAt === startedAt);
+  return status.state !== "Z" && (status.startedAt === null || status.startedAt === startedAt);
 }
 
-/** For two ids that are known to be of one machine. */
+/** Whether the process was stopped by a signal. It is known on Linux only. */
+export function isFrozen({ pid }: PidStamp): boolean {
+  return readStatus(pid).state === "T";
+}
+
+/** Both ids must be known to come from one machine. */
 export function isEarlierBoot(other: string, own: string): boolean {
   return other.includes(" ") && own.includes(" ") && other.split(" ")[0] !== own.split(" ")[0];
 }
