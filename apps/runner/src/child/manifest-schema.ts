@@ -60,7 +60,7 @@ const task: v.GenericSchema<unknown, TaskManifest> = v.strictObject({
   operator: columnText,
   group: v.nullable(columnText),
   mapped: v.boolean(),
-  upstream: v.array(v.string()),
+  upstream: v.array(v.union([v.string(), integer(0, MAX_COUNT)])),
   gates: v.array(v.strictObject({ branch: v.string(), label: v.string() })),
   triggerRule: v.picklist(triggerRules),
   owner: columnText,
@@ -81,10 +81,14 @@ const task: v.GenericSchema<unknown, TaskManifest> = v.strictObject({
   callbacks: v.array(v.picklist(taskCallbackNames)),
 });
 
-function flawInGraph(tasks: TaskManifest[]): string | undefined {
-  const earlier = new Set<string>();
+function flawInGraph({ tasks, joins }: DagManifest): string | undefined {
+  const earlier = new Set<string | number>();
   for (const { id, upstream, gates } of tasks) {
     if (earlier.has(id)) return `The task "${id}" is listed twice`;
+    for (const join of upstream) {
+      if (typeof join === "string" || earlier.has(join)) continue;
+      if (joins[join]?.every((other) => earlier.has(other))) earlier.add(join);
+    }
     if (![...upstream, ...gates.map(({ branch }) => branch)].every((other) => earlier.has(other)))
       return `The task "${id}" waits for a task that is not listed before it`;
     earlier.add(id);
@@ -92,7 +96,7 @@ function flawInGraph(tasks: TaskManifest[]): string | undefined {
   return undefined;
 }
 
-export const dagManifest: v.GenericSchema<unknown, DagManifest> = v.strictObject({
+const fields: v.GenericSchema<unknown, DagManifest> = v.strictObject({
   format: v.literal(MANIFEST_FORMAT),
   runtime: id,
   id,
@@ -107,8 +111,11 @@ export const dagManifest: v.GenericSchema<unknown, DagManifest> = v.strictObject
   deadlineMs: v.nullable(durationMs),
   callbacks: v.array(v.picklist(runCallbackNames)),
   params: v.nullable(v.strictObject({ jsonSchema: v.nullable(recordOf(json)), defaults: json })),
-  tasks: v.pipe(v.array(task), v.maxLength(limits.tasksPerDag), checkedBy(flawInGraph)),
+  tasks: v.pipe(v.array(task), v.maxLength(limits.tasksPerDag)),
+  joins: v.array(v.pipe(v.array(v.string()), v.minLength(1))),
   sqlFiles: recordOf(v.string()),
   variables: v.array(v.string()),
   connections: v.array(v.string()),
 });
+
+export const dagManifest = v.pipe(fields, checkedBy(flawInGraph));

@@ -32,7 +32,14 @@ export function mermaid(tasks: GraphView): string {
         `${nodes.get(parent)} -->${labels.length > 0 ? `|${quoted(labels.join(", "))}|` : ""} ${nodes.get(task_id)}`,
     ),
   );
-  return ["flowchart LR", ...[...contents(null), ...edges].map((line) => `  ${line}`)].join("\n");
+  const junctions = tasks.flatMap(({ task_id, junctions_above = [], junctions_below = [] }) => [
+    ...junctions_above.map((junction) => `j${junction} --> ${nodes.get(task_id)}`),
+    ...junctions_below.map((junction) => `${nodes.get(task_id)} --- j${junction}((" "))`),
+  ]);
+  return [
+    "flowchart LR",
+    ...[...contents(null), ...edges, ...junctions].map((line) => `  ${line}`),
+  ].join("\n");
 }
 
 function shape({ task_id: id, kind, is_mapped }: GraphView[number]): string {

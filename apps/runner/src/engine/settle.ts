@@ -1,14 +1,8 @@
-import type { AttemptOutcome } from "@millrace/core/engine";
+import { errorLines, type Transition, transitionFor, wasInterrupted } from "@millrace/core/engine";
 import { NoResultError } from "kysely";
 import type { Report } from "../execution/attempt.ts";
 import { advanceRun, updateOutlets } from "../runs/advance-run.ts";
 import { startOverIfInvalidated } from "../runs/reopen-run.ts";
-import {
-  errorLines,
-  type Transition,
-  transitionFor,
-  wasInterrupted,
-} from "../scheduling/transition.ts";
 import {
   deleteCallbackIfHeld,
   enqueueCallback,
@@ -94,7 +88,7 @@ async function settleTry(
   runOf: RunReader,
   random: number,
 ): Promise<Closing | undefined> {
-  const { attempt } = report;
+  const { attempt, outcome } = report;
   const { key, request } = attempt;
   // A report can be so late that its run and its version were cleaned away.
   const version = await tx
@@ -104,46 +98,32 @@ async function settleTry(
     );
   if (!version) return undefined;
   const task = version.graph.tasks.get(key.task_id);
-  // A poke is made to be repeated, so a restart in the middle of one costs the sensor no try.
-  const outcome: AttemptOutcome =
-    task?.kind === "sensor" && wasInterrupted(report.outcome) && request.work.kind === "try"
-      ? { kind: "reschedule", delayMs: 0 }
-      : report.outcome;
   const durationMs = Math.max(0, tx.now - attempt.startedAt);
   const transition = transitionFor(
     outcome,
     {
-      task: task ?? { retries: 0, retryDelayMs: 0, backoff: null },
+      task,
       triesUsed: attempt.triesUsed,
-      isFirstPoke: !attempt.resumesTry,
-      isTest: attempt.isTest,
+      isPoke: task?.kind === "sensor" && request.work.kind === "try",
+      resumesTry: attempt.resumesTry,
+      skipsRetryDelay: attempt.isTest,
       durationMs,
     },
     random,
   );
+  const { error, items, callback } = transition;
 
-  const isHeld = await settleIfHeld(tx.db, attempt.lease, fieldsAfter(outcome, transition, tx.now));
-  if (!isHeld) return settleStoppedTry(tx, report);
+  const isHeld = await settleIfHeld(tx.db, attempt.lease, fieldsAfter(transition, tx.now));
+  if (!isHeld) return settleStoppedTry(tx, report, transition);
 
   const run = await runOf(key.run);
-  const error = outcome.kind === "failed" ? outcome.error : undefined;
-  await recordTry(tx, { ...report, outcome }, outcome.kind === "reschedule");
-  if (outcome.kind === "expanded")
-    await putItems(
-      tx.db,
-      (await findInstance(tx.db, key.run, key.task_id)) as InstanceRow,
-      outcome.items,
-    );
-  if (outcome.kind === "success" && key.map_index === WHOLE_TASK)
+  await recordTry(tx, report, transition);
+  if (items)
+    await putItems(tx.db, (await findInstance(tx.db, key.run, key.task_id)) as InstanceRow, items);
+  if (transition.to === "success" && key.map_index === WHOLE_TASK)
     await updateOutlets(tx, run, version, key.task_id);
-  if (transition.callback && task?.callbacks.includes(transition.callback)) {
-    await enqueueCallback(
-      tx.db,
-      { ...run, version: attempt.version },
-      key,
-      transition.callback,
-      error,
-    );
+  if (callback) {
+    await enqueueCallback(tx.db, { ...run, version: attempt.version }, key, callback, error);
   }
   tx.emit({
     kind: "task",
@@ -155,54 +135,48 @@ async function settleTry(
     tryNumber: key.try_number,
     durationMs,
     error,
-    detail: outcome.kind === "failed" ? undefined : transition.log[0]?.[1],
+    detail: error ? undefined : transition.log[0]?.[1],
     tables: outcome.kind === "success" ? outcome.tables : undefined,
   });
   return transition.log;
 }
 
 /** The task was cleared, marked or cancelled while it ran, and keeps the state it was given. */
-async function settleStoppedTry(tx: Tx, report: Report): Promise<Closing | undefined> {
+async function settleStoppedTry(
+  tx: Tx,
+  report: Report,
+  { tryState }: Transition,
+): Promise<Closing | undefined> {
   if (!(await releaseIfHeld(tx.db, report.attempt.lease))) return undefined;
-  await recordTry(tx, report, false);
+  const error = report.outcome.kind === "failed" ? report.outcome.error : undefined;
+  await recordTry(tx, report, { tryState: tryState === "running" ? "failed" : tryState, error });
   tx.announce("work");
   return [["warn", "This try was stopped, since its task was cleared, marked or cancelled."]];
 }
 
-function fieldsAfter(
-  outcome: AttemptOutcome,
-  { to, delayMs }: Transition,
-  now: number,
-): InstanceUpdate {
+function fieldsAfter(transition: Transition, now: number): InstanceUpdate {
+  const { to, tryState, delayMs, items, result, chosen } = transition;
   return {
     state: to,
     wake_at: delayMs === undefined ? null : now + delayMs,
-    resumes_try: outcome.kind === "reschedule" ? 1 : 0,
-    ended_at: outcome.kind === "reschedule" || outcome.kind === "expanded" ? null : now,
-    width: outcome.kind === "expanded" ? outcome.items.length : null,
-    result: outcome.kind === "success" ? outcome.result : null,
-    chosen: outcome.kind === "success" && outcome.chosen ? JSON.stringify(outcome.chosen) : null,
+    resumes_try: tryState === "running" ? 1 : 0,
+    ended_at: tryState === "running" || items ? null : now,
+    width: items?.length ?? null,
+    result: result ?? null,
+    chosen: chosen ? JSON.stringify(chosen) : null,
   };
 }
-
-const TRY_STATES = {
-  success: "success",
-  expanded: "success",
-  skipped: "skipped",
-  failed: "failed",
-  reschedule: "failed",
-} as const;
 
 async function recordTry(
   tx: Tx,
   { attempt, outcome, rendered, maskedResult, pid }: Report,
-  goesOn: boolean,
+  { tryState, error }: Pick<Transition, "tryState" | "error">,
 ): Promise<void> {
   await updateTry(tx.db, attempt.key, {
-    state: goesOn ? "running" : TRY_STATES[outcome.kind],
-    ended_at: goesOn ? null : tx.now,
+    state: tryState,
+    ended_at: tryState === "running" ? null : tx.now,
     pid: pid ?? null,
-    error: outcome.kind === "failed" ? JSON.stringify(outcome.error) : null,
+    error: error ? JSON.stringify(error) : null,
     rendered: rendered === undefined ? null : JSON.stringify(rendered),
     masked_result: maskedResult === undefined ? null : JSON.stringify(maskedResult),
     tables:

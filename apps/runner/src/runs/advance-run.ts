@@ -1,16 +1,13 @@
 import {
-  decideTask,
+  endOfRun,
   type Graph,
-  mappedState,
-  planTasks,
-  runFailure,
-  runOutcome,
-  type TaskManifest,
+  type LinkSamples,
+  planRun,
   type TaskState,
   type TaskView,
+  viewOf,
 } from "@millrace/core/engine";
-import { briefError } from "../brief-error.ts";
-import { isWideJoin, sampleParents } from "../scheduling/wide-joins.ts";
+import QuickLRU from "quick-lru";
 import { recordAssetEvent } from "../store/queries/assets.ts";
 import { enqueueCallback, runLogKey } from "../store/queries/callbacks.ts";
 import { markDagDue } from "../store/queries/dags.ts";
@@ -36,11 +33,12 @@ export async function readViews(
   const views = new Map<string, TaskView>();
   for (const { task_id, state, width, chosen } of await taskStates(db, run, taskIds)) {
     if (state === "removed") continue;
-    views.set(task_id, {
+    const task = {
       state,
+      width,
       chosen: chosen === null ? null : (JSON.parse(chosen) as string[]),
-      instanceStates: width ? await itemStates(db, run, task_id) : undefined,
-    });
+    };
+    views.set(task_id, await viewOf(task, () => itemStates(db, run, task_id)));
   }
   return views;
 }
@@ -56,14 +54,14 @@ export async function advanceRun(
 ): Promise<void> {
   if (run.state !== "running") return;
   const version = await tx.version(run.version);
-  const { graph } = version;
-  const taskIds = [...(changed === "all" ? graph.tasks.keys() : changed)];
+  const { changes, openMaps } = await planRun(
+    version.graph,
+    changed,
+    (taskIds) => readViews(tx.db, run.id, taskIds),
+    samplesOf(version.graph, run.id),
+  );
 
-  const mapped = taskIds.filter((taskId) => changed === "all" || graph.tasks.get(taskId)?.mapped);
-  const isMapOpen = await advanceMaps(tx, run, version, mapped);
-
-  const candidates = changed === "all" ? taskIds : await childrenToDecide(tx, run, graph, taskIds);
-  const changes = await planTasks(graph, candidates, (ids) => readViews(tx.db, run.id, ids));
+  for (const taskId of openMaps) await refillReadyItems(tx.db, run.id, taskId);
   for (const to of new Set(changes.map((change) => change.to))) {
     const ids = changes.filter((change) => change.to === to).map((change) => change.taskId);
     await updateTasks(
@@ -72,63 +70,27 @@ export async function advanceRun(
       ids,
       to === "scheduled" ? { state: to } : { state: to, ended_at: tx.now },
     );
-    if (to !== "scheduled") for (const taskId of ids) emitTaskState(tx, run, taskId, to);
+  }
+  for (const { taskId, to } of changes) {
+    if (to === "success") await updateOutlets(tx, run, version, taskId);
+    if (to !== "scheduled") emitTaskState(tx, run, taskId, to);
   }
 
   const isBusy =
-    isMapOpen ||
+    openMaps.length > 0 ||
     changes.some(({ to }) => to === "scheduled") ||
     (await hasOpenTasks(tx.db, run.id));
   if (!isBusy) await concludeRun(tx, run, version);
 }
 
-/** Leaves out wide joins that a glance at a few parents shows to be still waiting. */
-async function childrenToDecide(
-  tx: Tx,
-  run: RunRow,
-  graph: Graph,
-  changed: readonly string[],
-): Promise<string[]> {
-  const children: string[] = [];
-  for (const taskId of new Set(changed.flatMap(graph.children))) {
-    const task = graph.tasks.get(taskId) as TaskManifest;
-    if (isWideJoin(task)) {
-      const glance = sampleParents(
-        task,
-        changed.filter((parent) => graph.children(parent).includes(taskId)),
-      );
-      if (
-        decideTask(graph, glance, await readViews(tx.db, run.id, glance.upstream)).verdict ===
-        "wait"
-      )
-        continue;
-    }
-    children.push(taskId);
-  }
-  return children;
-}
+const linkSamples = new WeakMap<Graph, QuickLRU<number, LinkSamples>>();
 
-/** Brings each expanded task in line with its items. True when one of them is still open. */
-async function advanceMaps(
-  tx: Tx,
-  run: RunRow,
-  version: Version,
-  taskIds: readonly string[],
-): Promise<boolean> {
-  let isAnyOpen = false;
-  for (const { task_id, state, width } of await taskStates(tx.db, run.id, taskIds)) {
-    if (width === null || state !== "running") continue;
-    const next = mappedState(await itemStates(tx.db, run.id, task_id));
-    if (next === "running") {
-      await refillReadyItems(tx.db, run.id, task_id);
-      isAnyOpen = true;
-      continue;
-    }
-    await updateTasks(tx.db, run.id, [task_id], { state: next, ended_at: tx.now });
-    if (next === "success") await updateOutlets(tx, run, version, task_id);
-    emitTaskState(tx, run, task_id, next);
-  }
-  return isAnyOpen;
+/** The planner's samples are only hints, so they need no place in the store. */
+function samplesOf(graph: Graph, run: number): LinkSamples {
+  const byRun = linkSamples.get(graph) ?? new QuickLRU({ maxSize: 64 });
+  const samples = byRun.get(run) ?? new Map();
+  linkSamples.set(graph, byRun.set(run, samples));
+  return samples;
 }
 
 /** A test run updates no asset, so trying a DAG out starts no other. */
@@ -145,17 +107,10 @@ export async function updateOutlets(
 
 async function concludeRun(tx: Tx, run: RunRow, { graph, manifest }: Version): Promise<void> {
   const tasks = await wholeTasks(tx.db, run.id);
-  const leaves = new Set(graph.leaves);
-  const state = runOutcome(
-    tasks.filter((task) => leaves.has(task.task_id)).map((task) => task.state as TaskState),
-  );
+  const states = new Map(tasks.map(({ task_id, state }) => [task_id, state as TaskState]));
+  const { state, callback, error } = endOfRun(manifest, graph, states);
   await endRun(tx, run, state);
-
-  const name = state === "success" ? "onSuccess" : "onFailure";
-  if (!manifest.callbacks.includes(name)) return;
-  const failed = tasks.filter((task) => task.state === "failed").map((task) => task.task_id);
-  const error = state === "failed" ? briefError(runFailure(run.dag_id, failed)) : undefined;
-  await enqueueCallback(tx.db, run, runLogKey(run.id), name, error);
+  if (callback) await enqueueCallback(tx.db, run, runLogKey(run.id), callback, error);
 }
 
 export async function endRun(tx: Tx, run: RunRow, state: "success" | "failed"): Promise<void> {

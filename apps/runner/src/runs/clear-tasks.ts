@@ -1,4 +1,4 @@
-import { type Graph, notFound, reachable, unknownTask } from "@millrace/core/engine";
+import { type Graph, notFound, unknownTask } from "@millrace/core/engine";
 import {
   type ClearScope,
   matchesStateFilter,
@@ -151,5 +151,5 @@ async function planClear(reader: Reader, run: RunRow, request: ClearRequest): Pr
 }
 
 function belowAny(graph: Graph, taskIds: readonly string[]): Set<string> {
-  return reachable(taskIds.flatMap(graph.children), graph.children);
+  return graph.descendants(taskIds);
 }

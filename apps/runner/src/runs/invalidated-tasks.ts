@@ -1,6 +1,6 @@
 // A task is invalidated when a change by hand has taken back what let it run. If it went on, it would
 // read values that are missing or being made anew.
-import { decideTask, type Graph, type TaskManifest } from "@millrace/core/engine";
+import { createDecider, type Graph, type TaskManifest } from "@millrace/core/engine";
 import type { InstanceRow } from "../store/queries/instances.ts";
 import { itemStates } from "../store/queries/items.ts";
 import type { Db } from "../store/schema/tables.ts";
@@ -28,12 +28,11 @@ export async function invalidatedTasks(
     if (task && (await hasMoreToBegin(db, row, task))) open.push({ row, task });
   }
   if (!open[0]) return [];
-  const parents = new Set(open.flatMap(({ task }) => task.upstream));
-  const views = await readViews(db, open[0].row.run, [...parents]);
+  const parents = graph.parents(open.map(({ task }) => task.id));
+  const views = await readViews(db, open[0].row.run, parents);
   for (const taskId of toBeCleared) views.set(taskId, { state: "pending" });
-  return open
-    .filter(({ task }) => decideTask(graph, task, views).verdict !== "run")
-    .map(({ row }) => row);
+  const { verdict } = createDecider(graph, views);
+  return open.filter(({ task }) => verdict(task) !== "run").map(({ row }) => row);
 }
 
 export async function isInvalidated(
@@ -44,5 +43,6 @@ export async function isInvalidated(
 ): Promise<boolean> {
   const task = graph.tasks.get(taskId);
   if (!task) return false;
-  return decideTask(graph, task, await readViews(db, run, task.upstream)).verdict !== "run";
+  const views = await readViews(db, run, graph.parents([taskId]));
+  return createDecider(graph, views).verdict(task) !== "run";
 }

@@ -1,4 +1,4 @@
-import { type Graph, reachable, type RunType } from "@millrace/core/engine";
+import type { Graph, RunType } from "@millrace/core/engine";
 
 export interface ClearScope {
   /** Omitted: every task. */
@@ -24,8 +24,8 @@ export function tasksToClear(
   const named = scope.taskIds ?? [...graph.tasks.keys()];
   const reached = new Set([
     ...named,
-    ...(scope.upstream ? reachable(named, graph.parents) : []),
-    ...(scope.downstream ? reachable(named, graph.children) : []),
+    ...(scope.upstream ? graph.ancestors(named) : []),
+    ...(scope.downstream ? graph.descendants(named) : []),
   ]);
   return [...graph.tasks.keys()].filter(
     (id) => reached.has(id) && matchesStateFilter(scope, states.get(id) ?? "pending"),
@@ -41,7 +41,7 @@ export function verdictsToReopen(
   isUnrun: (taskId: string) => boolean,
   changed: readonly string[],
 ): string[] {
-  const below = reachable(changed, (taskId) => graph.children(taskId).filter(isUnrun));
+  const below = graph.descendants(changed, isUnrun);
   for (const taskId of changed) below.delete(taskId);
   return [...below];
 }

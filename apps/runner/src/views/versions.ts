@@ -1,4 +1,4 @@
-import { notFound, type TaskManifest } from "@millrace/core/engine";
+import { notFound, type Link, type TaskManifest } from "@millrace/core/engine";
 import { isoTime } from "../iso-time.ts";
 import { mapPage, type Paging } from "../paging.ts";
 import { requireDag } from "../runs/lookup.ts";
@@ -27,17 +27,39 @@ export function taskFields({ id, operator, group, mapped }: TaskManifest) {
   return { task_id: id, operator, group, is_mapped: mapped };
 }
 
+/** Many parents of many children meet in one junction, in place of an edge for each pair. */
+function isJunction({ parents, children }: Link): boolean {
+  return parents.length >= 16 && children.length >= 4;
+}
+
 /** Lists the tasks of a version, parents first. Without a number it is the latest. */
 export const viewGraph = defineView(
-  async ({ store }, dagId: string, number?: number) =>
-    (await versionNamed(store, dagId, number)).manifest.tasks.map((task) => ({
-      ...taskFields(task),
-      kind: task.kind,
-      upstream: task.upstream.map((task_id) => ({
-        task_id,
-        labels: task.gates.filter(({ branch }) => branch === task_id).map(({ label }) => label),
-      })),
-    })),
+  async ({ store }, dagId: string, number?: number) => {
+    const { graph } = await versionNamed(store, dagId, number);
+    const junctions = new Map<Link, number>();
+    const numbered = (links: readonly Link[]): number[] | undefined => {
+      const found = links.filter(isJunction);
+      for (const link of found) junctions.set(link, junctions.get(link) ?? junctions.size);
+      return found.length > 0 ? found.map((link) => junctions.get(link) as number) : undefined;
+    };
+    return [...graph.tasks.values()].map((task) => {
+      const above = graph.linksAbove(task.id);
+      const parents = new Set([
+        ...above.flatMap((link) => (isJunction(link) ? [] : link.parents)),
+        ...task.gates.map(({ branch }) => branch),
+      ]);
+      return {
+        ...taskFields(task),
+        kind: task.kind,
+        upstream: [...parents].map((task_id) => ({
+          task_id,
+          labels: task.gates.filter(({ branch }) => branch === task_id).map(({ label }) => label),
+        })),
+        junctions_above: numbered(above),
+        junctions_below: numbered(graph.linksBelow(task.id)),
+      };
+    });
+  },
   ["upstream"],
 );
 

@@ -276,7 +276,7 @@ async function whyInstance(
 
   const { graph } = await reader.version(run.version);
   const task = graph.tasks.get(row.task_id) as TaskManifest;
-  const views = await readViews(db, run.id, task.upstream);
+  const views = await readViews(db, run.id, graph.parents([task.id]));
   const parents = decideTask(graph, task, views).because.map(
     (taskId) => [taskId, views.get(taskId)?.state ?? "pending"] as const,
   );

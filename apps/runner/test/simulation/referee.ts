@@ -50,7 +50,7 @@ export function createReferee(store, { slots, manifests }) {
     const { verdict } = decideTask(
       graph,
       task,
-      await readViews(db, attempt.key.run, task.upstream),
+      await readViews(db, attempt.key.run, graph.parents([task.id])),
     );
     assert.equal(verdict, "run", "A task began against its trigger rule.");
   }

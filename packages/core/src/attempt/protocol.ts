@@ -4,8 +4,9 @@ import type { LogLevel, OtherDags } from "../context/context.ts";
 import type { ErrorRecord } from "../errors.ts";
 import type { Json } from "../json.ts";
 import type { CallbackName } from "../plan/manifest.ts";
-import type { RunType, TaskState } from "../plan/states.ts";
-import type { TableSummary } from "../tables/table-file.ts";
+import type { RunType } from "../plan/states.ts";
+import type { StoredResult } from "../plan/task-view.ts";
+import type { AttemptOutcome } from "../plan/transition.ts";
 
 export interface AttemptRun {
   readonly dagId: string;
@@ -46,24 +47,7 @@ export interface AttemptRequest {
   readonly work: AttemptWork;
 }
 
-export type AttemptOutcome =
-  | {
-      readonly kind: "success";
-      /** Encoded. */
-      readonly result: string;
-      readonly chosen?: readonly string[];
-      readonly tables?: readonly TableSummary[];
-    }
-  | { readonly kind: "skipped"; readonly reason: string }
-  | { readonly kind: "failed"; readonly error: ErrorRecord }
-  | { readonly kind: "reschedule"; readonly delayMs: number }
-  | { readonly kind: "expanded"; readonly items: readonly string[] };
-
-export interface StoredResult {
-  readonly state: TaskState;
-  /** Encoded; for a mapped task, one for each instance that was not skipped. */
-  readonly value: string | readonly (string | null)[] | null;
-}
+export type { AttemptOutcome, StoredResult };
 
 /** The questions that a try can ask. In the runner they travel to the process that has the store. */
 export interface AttemptQueries {

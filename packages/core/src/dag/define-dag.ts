@@ -50,6 +50,7 @@ export function defineDag<
     defaultArgs: config.defaultArgs ?? {},
     tasks: new Map(),
     groups: new Set(),
+    joins: new Map(),
     isOpen: true,
   };
   const outputs: unknown = build(createBuilder(draft) as DagBuilder<Output<S>>);

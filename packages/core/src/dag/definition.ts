@@ -23,6 +23,9 @@ export type TaskWork =
 /** Where in the user's file something was declared. Its stack is formatted only when read. */
 type Site = { readonly stack?: string };
 
+/** The ids of many parents. Their children share it, so that edges do not multiply. */
+export type Join = ReadonlySet<string>;
+
 /** A task with its code. The manifest is the same task as plain data. */
 export interface TaskDefinition {
   readonly id: string;
@@ -35,8 +38,8 @@ export interface TaskDefinition {
   /** With the DAG's default args filled in. */
   readonly options: TaskOptions;
   readonly needs: readonly Need[];
-  /** Each parent, with the place that made the edge. */
-  readonly upstream: Map<string, Site>;
+  /** Each parent or join of parents, with the place that made the edge. */
+  readonly upstream: Map<string | Join, Site>;
   readonly gates: { branch: string; label: string }[];
   readonly site: Site;
 }
@@ -47,6 +50,8 @@ export interface Draft {
   readonly defaultArgs: DefaultArgs;
   readonly tasks: Map<string, TaskDefinition>;
   readonly groups: Set<string>;
+  /** By the ids in them. */
+  readonly joins: Map<string, Join>;
   isOpen: boolean;
 }
 

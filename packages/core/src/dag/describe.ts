@@ -15,6 +15,7 @@ import { jsonSchemaOf, validate } from "../schema.ts";
 import { type Duration, parseDuration } from "../time/duration.ts";
 import { callbacksOfRun } from "./callbacks.ts";
 import { blame, type DagDefinition, type TaskDefinition } from "./definition.ts";
+import { describeEdges } from "./edges.ts";
 import { requireUpstream } from "./upstream.ts";
 
 /** Makes the manifest, with the checks that need the whole graph or the DAG's .sql files. */
@@ -38,7 +39,8 @@ export async function describeDag(
       throw error instanceof Error ? blame(error, task.site) : error;
     }
   });
-  const tasks = [...dag.tasks.values()].map(describeTask);
+  const { upstream, joins } = describeEdges(dag.tasks);
+  const tasks = [...dag.tasks.values()].map((task) => describeTask(task, upstream.get(task.id)));
   const called = callbacksOfRun(config);
 
   return {
@@ -57,6 +59,7 @@ export async function describeDag(
     callbacks: runCallbackNames.filter((name) => called[name]),
     params: await describeParams(dag),
     tasks,
+    joins,
     sqlFiles,
     variables: unique(
       needs.flatMap((need) => (need.kind === "variable" && !need.optional ? need.name : [])),
@@ -77,15 +80,10 @@ function connectionsInCode({ work }: TaskDefinition): string[] {
   );
 }
 
-function describeTask({
-  id,
-  group,
-  work,
-  lists,
-  options,
-  upstream,
-  gates,
-}: TaskDefinition): TaskManifest {
+function describeTask(
+  { id, group, work, lists, options, gates }: TaskDefinition,
+  upstream: TaskManifest["upstream"] = [],
+): TaskManifest {
   const backoff = options.backoff === true ? {} : options.backoff || null;
   return {
     id,
@@ -93,7 +91,7 @@ function describeTask({
     operator: work.kind === "operator" ? work.spec.name : work.kind,
     group,
     mapped: Object.keys(lists).length > 0,
-    upstream: [...upstream.keys()],
+    upstream,
     gates,
     triggerRule: options.triggerRule ?? "all_success",
     owner: options.owner ?? DEFAULT_OWNER,

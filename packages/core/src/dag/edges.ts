@@ -1,6 +1,12 @@
 import { refusal } from "../errors.ts";
-import { captureSite, type Draft, type TaskDefinition } from "./definition.ts";
+import type { DagManifest, TaskManifest } from "../plan/manifest.ts";
+import { captureSite, type Draft, type Join, type TaskDefinition } from "./definition.ts";
 import { type StepEnds, stepField } from "./step.ts";
+
+/** From so many parents on, their children share one list of them. */
+const JOIN_PARENTS = 16;
+/** A list of parents that fewer tasks share is written out for each of them in the manifest. */
+const JOIN_CHILDREN = 4;
 
 export function endsOf(draft: Draft, step: unknown): StepEnds {
   const ends = stepField.read(step);
@@ -28,25 +34,82 @@ export function connect(
 ): void {
   if (before.length === 0) return;
   const site = captureSite();
-  for (const ends of before) {
-    const { last, label } = requireOwn(draft, ends);
-    for (const task of taskIds.map((id) => draft.tasks.get(id))) {
-      for (const parent of last) {
-        task?.upstream.set(parent, site);
-        if (label !== undefined) task?.gates.push({ branch: parent, label });
-      }
-    }
+  const lists = before.map((ends) => requireOwn(draft, ends).last);
+  // A large group keeps a join of its own, which every task that comes after it then shares.
+  const few = lists.filter((list) => list.length < JOIN_PARENTS).flat();
+  const parents = [few, ...lists.filter((list) => list.length >= JOIN_PARENTS)].flatMap(
+    (list): readonly (string | Join)[] =>
+      list.length < JOIN_PARENTS ? list : [joinOf(draft, list)],
+  );
+  const gates = before.flatMap(({ last, label }) =>
+    label === undefined ? [] : last.map((branch) => ({ branch, label })),
+  );
+  for (const task of taskIds.map((id) => draft.tasks.get(id))) {
+    for (const parent of parents) task?.upstream.set(parent, site);
+    for (const gate of gates) task?.gates.push(gate);
   }
+}
+
+const joinsOfLists = new WeakMap<readonly string[], Join>();
+
+function joinOf(draft: Draft, taskIds: readonly string[]): Join {
+  let join = joinsOfLists.get(taskIds);
+  if (!join) {
+    const key = taskIds.join(" ");
+    join = draft.joins.get(key) ?? new Set(taskIds);
+    draft.joins.set(key, join);
+    joinsOfLists.set(taskIds, join);
+  }
+  return join;
 }
 
 /** Edges meet a group at its roots and leaves, so the trigger rules inside see no extra parents. */
 export function groupEnds(draft: Draft, members: readonly TaskDefinition[]): StepEnds {
   const ids = new Set(members.map((task) => task.id));
-  const parents = new Set(members.flatMap((task) => [...task.upstream.keys()]));
-  const roots = members.filter((task) => ![...task.upstream.keys()].some((id) => ids.has(id)));
+  const leaves = new Set(ids);
+  const inside = new Set<string | Join>();
+  for (const parent of new Set(members.flatMap((task) => [...task.upstream.keys()]))) {
+    for (const id of idsIn(parent)) {
+      leaves.delete(id);
+      if (ids.has(id)) inside.add(parent);
+    }
+  }
+  const roots = members.filter((task) => ![...task.upstream.keys()].some((one) => inside.has(one)));
+  return { dag: draft, first: roots.map((task) => task.id), last: [...leaves] };
+}
+
+function idsIn(parent: string | Join): string[] {
+  return typeof parent === "string" ? [parent] : [...parent];
+}
+
+/** The edges as a manifest holds them: each task's `upstream` by its id, and the joins. */
+export function describeEdges(tasks: ReadonlyMap<string, TaskDefinition>): {
+  upstream: ReadonlyMap<string, TaskManifest["upstream"]>;
+  joins: DagManifest["joins"];
+} {
+  const joinsByKey = new Map<string, Join>();
+  const uses = new Map<Join, number>();
+  const edges = [...tasks.values()].map(({ id, upstream }) => {
+    let parents = [...upstream.keys()];
+    // Edges that were made one by one may add up to the same list for many tasks.
+    const single = parents.filter((parent) => typeof parent === "string");
+    if (single.length >= JOIN_PARENTS) {
+      const key = single.join(" ");
+      if (!joinsByKey.has(key)) joinsByKey.set(key, new Set(single));
+      parents = [joinsByKey.get(key) as Join, ...parents.filter((one) => typeof one !== "string")];
+    }
+    for (const parent of parents)
+      if (typeof parent !== "string") uses.set(parent, (uses.get(parent) ?? 0) + 1);
+    return { id, parents };
+  });
+
+  const shared = [...uses].flatMap(([join, count]) => (count < JOIN_CHILDREN ? [] : [join]));
+  const numbers = new Map<string | Join, number>(shared.map((join, index) => [join, index]));
+  const listed = (parents: readonly (string | Join)[]): (string | number)[] => [
+    ...new Set(parents.flatMap<string | number>((parent) => numbers.get(parent) ?? idsIn(parent))),
+  ];
   return {
-    dag: draft,
-    first: roots.map((task) => task.id),
-    last: [...ids].filter((id) => !parents.has(id)),
+    upstream: new Map(edges.map(({ id, parents }) => [id, listed(parents)])),
+    joins: shared.map(idsIn),
   };
 }

@@ -1,50 +1,117 @@
-import type { TaskManifest } from "./manifest.ts";
+import type { DagManifest, TaskManifest } from "./manifest.ts";
+import type { TriggerRule } from "./trigger-rules.ts";
+
+/**
+ * Parents, and the children that each come after all of them. Two chained groups are one link, so
+ * nothing has to visit each pair of their tasks.
+ */
+export interface Link {
+  readonly parents: readonly string[];
+  readonly children: readonly string[];
+  /** The trigger rules that occur among the children. */
+  readonly rules: readonly TriggerRule[];
+}
 
 /** A DAG's tasks, indexed for the planner. */
 export interface Graph {
   /** Parents come before their children. */
   readonly tasks: ReadonlyMap<string, TaskManifest>;
   readonly leaves: readonly string[];
-  parents(this: void, taskId: string): readonly string[];
-  children(this: void, taskId: string): readonly string[];
+  linksAbove(this: void, taskId: string): readonly Link[];
+  linksBelow(this: void, taskId: string): readonly Link[];
+  /** The parents of any of these tasks, each once. */
+  parents(this: void, taskIds: Iterable<string>): string[];
+  /** All that lies above any of these tasks, the nearest first. */
+  ancestors(this: void, taskIds: Iterable<string>): Set<string>;
+  /** All that lies below any of these tasks. With `passes`, paths lead only through such tasks. */
+  descendants(
+    this: void,
+    taskIds: Iterable<string>,
+    passes?: (taskId: string) => boolean,
+  ): Set<string>;
+  /** The tasks that one of the branch's labels leads to. */
+  gatedBy(this: void, branchId: string): readonly string[];
   /** The tasks that the branch's label leads to, and all below them. */
   behindLabel(branchId: string, label: string): ReadonlySet<string>;
 }
 
-export function createGraph(manifests: readonly TaskManifest[]): Graph {
-  const tasks = new Map(manifests.map((task) => [task.id, task]));
-  const childrenOf = new Map(manifests.map((task) => [task.id, [] as string[]]));
-  for (const task of manifests) {
-    for (const parent of task.upstream) childrenOf.get(parent)?.push(task.id);
+export function createGraph(manifest: Pick<DagManifest, "tasks" | "joins">): Graph {
+  const tasks = new Map(manifest.tasks.map((task) => [task.id, task]));
+  const links = new Map<string | number, Link & { children: string[]; rules: TriggerRule[] }>();
+  const above = new Map<string, Link[]>();
+  const below = new Map<string, Link[]>();
+  const gated = new Map<string, string[]>();
+
+  const addLink = (task: TaskManifest, key: string | number, parents: readonly string[]): void => {
+    let link = links.get(key);
+    if (!link) {
+      links.set(key, (link = { parents, children: [], rules: [] }));
+      for (const parent of parents) append(below, parent, link);
+    }
+    link.children.push(task.id);
+    if (!link.rules.includes(task.triggerRule)) link.rules.push(task.triggerRule);
+    append(above, task.id, link);
+  };
+  for (const task of manifest.tasks) {
+    const named = task.upstream.filter((parent) => typeof parent === "string");
+    if (named.length > 0) addLink(task, named.join(" "), named);
+    for (const join of task.upstream)
+      if (typeof join === "number") addLink(task, join, manifest.joins[join] ?? []);
+    for (const { branch } of task.gates) append(gated, branch, task.id);
   }
-  const children = (taskId: string): readonly string[] => childrenOf.get(taskId) ?? [];
+
+  const linksAbove = (taskId: string): readonly Link[] => above.get(taskId) ?? [];
+  const linksBelow = (taskId: string): readonly Link[] => below.get(taskId) ?? [];
+  const gatedBy = (branchId: string): readonly string[] => gated.get(branchId) ?? [];
+  const descendants: Graph["descendants"] = (taskIds, passes) =>
+    walk(taskIds, linksBelow, ({ children }) => (passes ? children.filter(passes) : children));
   const behindLabels = new Map<string, ReadonlySet<string>>();
 
   return {
     tasks,
-    leaves: [...tasks.keys()].filter((taskId) => children(taskId).length === 0),
-    parents: (taskId) => tasks.get(taskId)?.upstream ?? [],
-    children,
+    leaves: [...tasks.keys()].filter((taskId) => !below.has(taskId)),
+    linksAbove,
+    linksBelow,
+    parents(taskIds) {
+      const found = new Set([...taskIds].flatMap(linksAbove));
+      return [...new Set([...found].flatMap((link) => link.parents))];
+    },
+    ancestors: (taskIds) => walk(taskIds, linksAbove, (link) => link.parents),
+    descendants,
+    gatedBy,
     behindLabel(branchId, label) {
       const key = `${branchId} ${label}`;
       let found = behindLabels.get(key);
       if (!found) {
-        const gated = children(branchId).filter((child) =>
+        const first = gatedBy(branchId).filter((child) =>
           tasks.get(child)?.gates.some((gate) => gate.branch === branchId && gate.label === label),
         );
-        behindLabels.set(key, (found = reachable(gated, children)));
+        behindLabels.set(key, (found = new Set([...first, ...descendants(first)])));
       }
       return found;
     },
   };
 }
 
-/** The starting tasks and all that `next` leads to from them. */
-export function reachable(
+/** The tasks that lie one link or more from `start`. Each link is crossed once. */
+function walk(
   start: Iterable<string>,
-  next: (taskId: string) => Iterable<string>,
+  linksOf: (taskId: string) => readonly Link[],
+  across: (link: Link) => readonly string[],
 ): Set<string> {
-  const found = new Set(start);
-  for (const taskId of found) for (const other of next(taskId)) found.add(other);
+  const links = new Set([...start].flatMap(linksOf));
+  const found = new Set<string>();
+  for (const link of links) {
+    for (const taskId of across(link)) {
+      found.add(taskId);
+      for (const next of linksOf(taskId)) links.add(next);
+    }
+  }
   return found;
+}
+
+function append<Item>(lists: Map<string, Item[]>, key: string, item: Item): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
 }

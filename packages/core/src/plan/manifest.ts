@@ -38,6 +38,8 @@ export interface DagManifest {
   readonly params: { jsonSchema: Record<string, unknown> | null; defaults: Json } | null;
   /** Parents come before their children. */
   readonly tasks: readonly TaskManifest[];
+  /** Long lists of parents that many tasks share, as between two chained groups. */
+  readonly joins: readonly (readonly string[])[];
   /** The text of each .sql file, by the path that the DAG gave. */
   readonly sqlFiles: Readonly<Record<string, string>>;
   /** Those that can be seen without running a task and have no fallback. */
@@ -52,7 +54,8 @@ export interface TaskManifest {
   readonly operator: string;
   readonly group: string | null;
   readonly mapped: boolean;
-  readonly upstream: readonly string[];
+  /** The ids of its parents. A number stands for all the tasks of that join. */
+  readonly upstream: readonly (string | number)[];
   /** The branch labels that lead straight to this task. */
   readonly gates: readonly { readonly branch: string; readonly label: string }[];
   readonly triggerRule: TriggerRule;

@@ -2,16 +2,16 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fail, load, run, skip, succeed } from "../../test/run.ts";
 import {
-  afterFailure,
   createGraph,
   decideTask,
   decideTrigger,
   finalTaskStates,
   isFinal,
-  planTasks,
-  runOutcome,
+  endOfRun,
+  planRun,
   triggerRules,
 } from "../engine.ts";
+import { afterFailure } from "./retry.ts";
 
 const BODIES = { success: succeed, failed: fail, skipped: skip };
 
@@ -49,23 +49,24 @@ const buildOf = (tasks) => (dag) => {
 
 /** Plans as the scheduler does, from the children of whichever running task `pick` ends next. */
 async function simulate(tasks, pick, afterEachPlan = () => {}) {
-  const graph = createGraph((await load(buildOf(tasks))).tasks);
+  const graph = createGraph(await load(buildOf(tasks)));
   const views = new Map(tasks.map(({ id }) => [id, { state: "pending" }]));
   const running = [];
-  const plan = async (candidates) => {
+  const samples = new Map();
+  const plan = async (changed) => {
     const read = (ids) => new Map(ids.map((id) => [id, views.get(id)]));
-    for (const { taskId, to } of await planTasks(graph, candidates, read)) {
+    for (const { taskId, to } of (await planRun(graph, changed, read, samples)).changes) {
       expect(views.get(taskId).state).toBe("pending");
       views.set(taskId, { state: to });
       if (to === "scheduled") running.push(tasks.find(({ id }) => id === taskId));
     }
     afterEachPlan(graph, views);
   };
-  await plan(graph.tasks.keys());
+  await plan("all");
   while (running.length > 0) {
     const [{ id, ends, chosen }] = running.splice(pick(running.length), 1);
     views.set(id, { state: ends, chosen: ends === "success" ? chosen : null });
-    await plan(graph.children(id));
+    await plan([id]);
   }
   return { graph, stateOf: (id) => views.get(id).state };
 }
@@ -96,7 +97,8 @@ test("runDag ends as any order of events does, under the rules that no race deci
     expect(tasks.map(({ id }) => result.task(id).state)).toEqual(
       tasks.map(({ id }) => stateOf(id)),
     );
-    expect(result.state).toBe(runOutcome(graph.leaves.map(stateOf)));
+    const states = new Map(tasks.map(({ id }) => [id, stateOf(id)]));
+    expect(result.state).toBe(endOfRun({ id: "d", callbacks: [] }, graph, states).state);
   });
   await fc.assert(property, { seed: 2, numRuns: 300 });
 });

@@ -1,98 +1,130 @@
-import type { Graph } from "./graph.ts";
-import type { TaskManifest } from "./manifest.ts";
-import { type FinalTaskState, isFinal, type TaskState } from "./states.ts";
-import { decideTrigger, type Verdict } from "./trigger-rules.ts";
+import { createDecider } from "./decide.ts";
+import type { Graph, Link } from "./graph.ts";
+import { type FinalTaskState, isFailure, isFinal, type TaskState } from "./states.ts";
+import type { TaskView, TaskViews } from "./task-view.ts";
+import {
+  changedLinks,
+  decidesNothing,
+  hasOpenTask,
+  isWide,
+  type LinkSamples,
+  sampleOf,
+} from "./wide-links.ts";
 
-/** What the planner needs to know of one task in one run. */
-export interface TaskView {
-  readonly state: TaskState;
-  /** For an expanded task, the states that occur among its instances. Each counts as a parent. */
-  readonly instanceStates?: readonly TaskState[];
-  /** The labels that a branch chose. */
-  readonly chosen?: readonly string[] | null;
-}
-type TaskViews = ReadonlyMap<string, TaskView>;
-
-interface Decision {
-  readonly verdict: Verdict;
-  /** The parents that it waits for, or whose states decided against running it. */
-  readonly because: readonly string[];
-}
-
-/** Decides a pending task. `views` must hold its parents. */
-export function decideTask(graph: Graph, task: TaskManifest, views: TaskViews): Decision {
-  const statesOf = (taskId: string): readonly TaskState[] => {
-    const { state = "pending", instanceStates = [] } = views.get(taskId) ?? {};
-    return instanceStates.length > 0 ? instanceStates : [state];
-  };
-
-  // A branch outranks the trigger rule, so even `always` waits for its choice.
-  for (const { branch } of task.gates) {
-    const { state = "pending", chosen } = views.get(branch) ?? {};
-    if (!isFinal(state)) return { verdict: "wait", because: [branch] };
-    const followed = chosen?.some((label) => graph.behindLabel(branch, label).has(task.id));
-    if (state === "success" && !followed) return { verdict: "skipped", because: [branch] };
-  }
-
-  const verdict = decideTrigger(task.triggerRule, task.upstream.flatMap(statesOf));
-  const culprits = task.upstream.filter((parent) => statesOf(parent).some(EXPLAINS[verdict]));
-  return { verdict, because: culprits.length > 0 || verdict === "run" ? culprits : task.upstream };
+export interface Plan {
+  /** Maps that have ended, tasks that are ready, and tasks that will not run. */
+  readonly changes: readonly { taskId: string; to: "scheduled" | FinalTaskState }[];
+  /** Those of the changed maps that have items left. */
+  readonly openMaps: readonly string[];
 }
 
-const EXPLAINS: Record<Verdict, (state: TaskState) => boolean> = {
-  run: () => false,
-  wait: (state) => !isFinal(state),
-  skipped: (state) => state === "skipped",
-  upstream_failed: (state) => state === "failed" || state === "upstream_failed",
-};
-
-interface PlannedChange {
-  readonly taskId: string;
-  readonly to: "scheduled" | "skipped" | "upstream_failed";
+interface Planning {
+  readonly graph: Graph;
+  readonly samples: LinkSamples;
+  readonly views: Map<string, TaskView>;
+  /** Puts these tasks into `views`, unless they are there. */
+  load(this: void, taskIds: readonly string[]): Promise<void>;
 }
 
 /**
- * What follows for the `candidates`, and for the tasks below those that will not run. It asks
- * `read` only for the tasks that it must look at, so a step costs little in a large DAG.
+ * What follows in a run once the states or items of the `changed` tasks have changed. Pass all that
+ * changed since the last plan, or "all" to look at every task. It asks `read` only for the tasks
+ * that it must look at, so a plan costs little in a large DAG.
  */
-export async function planTasks(
+export async function planRun(
   graph: Graph,
-  candidates: Iterable<string>,
+  changed: Iterable<string> | "all",
   read: (taskIds: readonly string[]) => TaskViews | Promise<TaskViews>,
-): Promise<PlannedChange[]> {
+  samples: LinkSamples,
+): Promise<Plan> {
   const views = new Map<string, TaskView>();
-  const changes: PlannedChange[] = [];
-  let frontier = new Set(candidates);
+  const load = async (taskIds: readonly string[]): Promise<void> => {
+    const unread = [...new Set(taskIds)].filter((taskId) => !views.has(taskId));
+    if (unread.length > 0) for (const [taskId, view] of await read(unread)) views.set(taskId, view);
+  };
+  const planning = { graph, samples, views, load };
+  const taskIds = [...(changed === "all" ? graph.tasks.keys() : changed)];
 
-  while (frontier.size > 0) {
-    const needed = new Set([...frontier].flatMap((taskId) => [taskId, ...graph.parents(taskId)]));
-    const unread = [...needed].filter((taskId) => !views.has(taskId));
-    if (unread.length > 0) for (const [id, view] of await read(unread)) views.set(id, view);
+  const changes: Plan["changes"][number][] = [];
+  const openMaps: string[] = [];
+  // A run that moved to another version may hold the items of a task that is mapped no more.
+  await load(taskIds.filter((taskId) => changed === "all" || graph.tasks.get(taskId)?.mapped));
+  for (const [taskId, view] of views) {
+    if (view.state !== "running" || !view.itemStates) continue;
+    const to = mapState(view.itemStates);
+    views.set(taskId, { ...view, state: to });
+    if (to === "running") openMaps.push(taskId);
+    else changes.push({ taskId, to });
+  }
 
-    const next = new Set<string>();
-    for (const taskId of frontier) {
+  const { verdict, refresh } = createDecider(graph, views);
+  let candidates = changed === "all" ? taskIds : await affectedBy(planning, taskIds);
+  while (candidates.length > 0) {
+    const stopped: string[] = [];
+    for (const taskId of await loadPending(planning, candidates)) {
       const task = graph.tasks.get(taskId);
-      if (!task || views.get(taskId)?.state !== "pending") continue;
-      const { verdict } = decideTask(graph, task, views);
-      if (verdict === "wait") continue;
-      const to = verdict === "run" ? "scheduled" : verdict;
+      const decided = task ? verdict(task) : "wait";
+      if (decided === "wait") continue;
+      const to = decided === "run" ? "scheduled" : decided;
       views.set(taskId, { state: to });
       changes.push({ taskId, to });
-      if (verdict !== "run") for (const child of graph.children(taskId)) next.add(child);
+      if (to === "scheduled") continue;
+      refresh(taskId);
+      stopped.push(taskId);
     }
-    frontier = next;
+    const below = [...changedLinks(graph, stopped).keys()];
+    candidates = [...new Set(below.flatMap((link) => link.children))];
   }
-  return changes;
+  return { changes, openMaps };
 }
 
-/** The state of a mapped task as a whole. With no instances it has succeeded. */
-export function mappedState(instanceStates: readonly TaskState[]): "running" | FinalTaskState {
-  if (!instanceStates.every(isFinal)) return "running";
-  if (instanceStates.some(EXPLAINS.upstream_failed)) return "failed";
-  return instanceStates.length > 0 && !instanceStates.includes("success") ? "skipped" : "success";
+/** The state of a mapped task as a whole. With no items it has succeeded. */
+function mapState(itemStates: readonly TaskState[]): "running" | FinalTaskState {
+  if (!itemStates.every(isFinal)) return "running";
+  if (itemStates.some(isFailure)) return "failed";
+  return itemStates.length > 0 && !itemStates.includes("success") ? "skipped" : "success";
 }
 
-/** Once every task has ended, the leaves alone decide the run. */
-export function runOutcome(leafStates: readonly TaskState[]): "success" | "failed" {
-  return leafStates.some(EXPLAINS.upstream_failed) ? "failed" : "success";
+/** The children of the changed tasks, without those that are sure to be still waiting. */
+async function affectedBy(planning: Planning, changed: readonly string[]): Promise<string[]> {
+  const { graph, samples, views, load } = planning;
+  const sample = (link: Link): readonly string[] => samples.get(link) ?? [];
+  const affected = new Set(changed.flatMap(graph.gatedBy));
+  const links = changedLinks(graph, changed);
+  const hasSamples = samples.size > 0;
+  if (hasSamples) await load([...changed, ...[...links.keys()].flatMap(sample)]);
+
+  for (const [link, parents] of links) {
+    const isQuiet =
+      parents.every((taskId) => views.has(taskId)) &&
+      decidesNothing(link, parents, sample(link), views);
+    if (isQuiet && hasOpenTask([...parents, ...sample(link)], views)) continue;
+    if (isWide(link)) await resample(planning, [link]);
+    // A child may also be held back by another link, such as that from the group before its own.
+    const others = isQuiet && hasSamples ? new Set(link.children.flatMap(graph.linksAbove)) : [];
+    await load([...others].flatMap(sample));
+    const open = new Set([...others].filter((other) => hasOpenTask(sample(other), views)));
+    for (const child of link.children)
+      if (!graph.linksAbove(child).some((other) => open.has(other))) affected.add(child);
+  }
+  return [...affected];
+}
+
+/** Gives those of the tasks that are pending, with their parents loaded. */
+async function loadPending(planning: Planning, taskIds: readonly string[]): Promise<string[]> {
+  const { graph, views, load } = planning;
+  const linksAbove = (ids: readonly string[]): Link[] => [
+    ...new Set(ids.flatMap(graph.linksAbove)),
+  ];
+  // Narrow links are read along with the tasks, which saves most plans a second query.
+  const narrow = linksAbove(taskIds).filter((link) => !isWide(link));
+  await load([...taskIds, ...narrow.flatMap((link) => link.parents)]);
+  const pending = taskIds.filter((taskId) => views.get(taskId)?.state === "pending");
+  await resample(planning, linksAbove(pending).filter(isWide));
+  return pending;
+}
+
+async function resample({ samples, views, load }: Planning, links: readonly Link[]): Promise<void> {
+  await load(links.flatMap((link) => link.parents));
+  for (const link of links) samples.set(link, sampleOf(link, views));
 }

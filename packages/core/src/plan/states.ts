@@ -24,3 +24,8 @@ export type RunType = (typeof runTypes)[number];
 export function isFinal(state: TaskState): state is FinalTaskState {
   return (finalTaskStates as readonly TaskState[]).includes(state);
 }
+
+/** The task failed, or could not run because one above it did. */
+export function isFailure(state: TaskState): boolean {
+  return state === "failed" || state === "upstream_failed";
+}

@@ -49,3 +49,8 @@ export function decideTrigger(rule: TriggerRule, upstream: Iterable<TaskState>):
     open: [...states].some((state) => !isFinal(state)),
   });
 }
+
+/** Whether the rule can start a task while one of its parents is still open. */
+export function startsEarly(rule: TriggerRule): boolean {
+  return decideTrigger(rule, ["success", "failed", "running"]) === "run";
+}

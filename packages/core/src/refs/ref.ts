@@ -16,12 +16,17 @@ export interface Ref<out T> {
 
 export type Input<T> = T | Ref<T>;
 
-/** What a handle depends on, as far as that is known when the file loads. */
+/** What a handle depends on, as far as that is known when the file loads. `.or` makes it optional. */
 export type Need =
   /** Makes an edge. `dag` is the identity of the DAG that the task belongs to. */
-  | { readonly kind: "task"; readonly taskId: string; readonly dag: object }
+  | {
+      readonly kind: "task";
+      readonly taskId: string;
+      readonly dag: object;
+      readonly optional?: boolean;
+    }
   /** Read by name in a template, so it must lie upstream already. */
-  | { readonly kind: "pull"; readonly taskId: string }
+  | { readonly kind: "pull"; readonly taskId: string; readonly optional?: boolean }
   | { readonly kind: "variable"; readonly name: string; readonly optional?: boolean }
   | { readonly kind: "connection"; readonly connId: string }
   /** `check` throws on bad syntax, and gives what the file's own templates need. */
@@ -87,7 +92,7 @@ class Handle {
     const source = this.#source;
     const other = refSourceOf(fallback) ?? { needs: [], resolve: () => copyContainers(fallback) };
     const covered = source.needs.map((need) =>
-      need.kind === "variable" ? { ...need, optional: true } : need,
+      need.kind === "connection" || need.kind === "sqlFile" ? need : { ...need, optional: true },
     );
     return createRef({
       needs: [...covered, ...other.needs],

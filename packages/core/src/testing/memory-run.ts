@@ -1,13 +1,16 @@
 import type { AttemptOutcome, AttemptWork, StoredResult } from "../attempt/protocol.ts";
-import { type ErrorRecord, toErrorRecord } from "../errors.ts";
+import type { ErrorRecord } from "../errors.ts";
 import { createGraph, type Graph } from "../plan/graph.ts";
 import type { CallbackName, DagManifest, TaskManifest } from "../plan/manifest.ts";
-import { mappedState, planTasks, runOutcome, type TaskView } from "../plan/plan.ts";
-import { afterFailure } from "../plan/retry.ts";
-import { runFailure } from "../plan/run-failure.ts";
+import { planRun } from "../plan/plan.ts";
+import { endOfRun } from "../plan/run-end.ts";
 import { isFinal, type TaskState } from "../plan/states.ts";
+import { resultOf, type TaskView, viewOf } from "../plan/task-view.ts";
+import { transitionFor } from "../plan/transition.ts";
+import { startsEarly } from "../plan/trigger-rules.ts";
+import type { LinkSamples } from "../plan/wide-links.ts";
 
-/** A task, or one instance of a mapped task. */
+/** A task, or one item of a mapped task. */
 interface Instance {
   readonly task: TaskManifest;
   readonly mapIndex: number;
@@ -21,31 +24,46 @@ interface Instance {
   result: string | null;
   chosen?: readonly string[];
   error?: ErrorRecord;
+  width: number | null;
   instances?: Instance[];
-  /** How many of the instances have ended. */
-  ended: number;
+  /** How many of its items are in each state. */
+  itemCounts?: Map<TaskState, number>;
 }
 
 // A week of pokes every few seconds would hold a test up, so the later ones are spread out.
 const EXACT_POKES = 1000;
 const POKE_STRETCH = 1.02;
 
+type Ended = [Instance, AttemptOutcome];
+
 /** Does one piece of work for an instance, or for the run itself. */
 export type Execute = (instance: Instance | null, work: AttemptWork) => Promise<AttemptOutcome>;
 
-/** One run in memory: the scheduler's planner, one task at a time, on a clock that skips waits. */
+/**
+ * One run in memory: the scheduler's state machine, one task at a time, on a clock that skips
+ * waits. A wave is what the scheduler would run side by side. Where the order within a wave decides
+ * the run, this takes the order that fails, so that a test does not pass by the luck of a race.
+ */
 export class MemoryRun {
+  readonly graph: Graph;
   readonly tasks: ReadonlyMap<string, Instance>;
   readonly #manifest: DagManifest;
-  readonly #graph: Graph;
+  readonly #readEarly: ReadonlySet<string>;
+  readonly #samples: LinkSamples = new Map();
+  /** Ready while a parent is still open. Each runs before any other task ends. */
+  readonly #early: Instance[] = [];
   readonly #ready: Instance[] = [];
+  /** Ready, and kept for when nothing else is. */
+  readonly #slow: Instance[] = [];
   /** Soonest first. */
   readonly #waiting: Instance[] = [];
   #skippedMs = 0;
 
-  constructor(manifest: DagManifest) {
+  /** `readEarly` are the tasks whose value is needed by one that may start without it. */
+  constructor(manifest: DagManifest, readEarly: ReadonlySet<string>) {
     this.#manifest = manifest;
-    this.#graph = createGraph(manifest.tasks);
+    this.#readEarly = readEarly;
+    this.graph = createGraph(manifest);
     this.tasks = new Map(manifest.tasks.map((task) => [task.id, newInstance(task, -1, null)]));
   }
 
@@ -53,124 +71,138 @@ export class MemoryRun {
     return Date.now() + this.#skippedMs;
   }
 
-  result(taskId: string): StoredResult {
-    const { state = "pending", result = null, instances } = this.tasks.get(taskId) ?? {};
-    const kept = instances?.filter((instance) => instance.state !== "skipped");
-    return { state, value: kept?.map((instance) => instance.result) ?? result };
+  result(taskId: string): Promise<StoredResult> {
+    const whole = this.#whole(taskId);
+    return resultOf(whole, (state) =>
+      (whole.instances ?? []).filter((item) => item.state === state).map((item) => item.result),
+    );
   }
 
   async runToEnd(execute: Execute): Promise<"success" | "failed"> {
-    await this.#plan(this.tasks.keys());
+    await this.#plan("all");
+    await this.#settle([], execute);
     for (let wave = this.#nextWave(); wave.length > 0; wave = this.#nextWave()) {
-      for (const instance of wave) await this.#attempt(instance, execute);
-      // Planning once for a wave keeps a task with thousands of parents cheap.
-      const taskIds = new Set(wave.map(({ task }) => task.id));
-      await this.#plan([...taskIds].flatMap((taskId) => this.#graph.children(taskId)));
+      // A skip that came before a failure would hide it from a child of both, so skips end last.
+      const skips: Ended[] = [];
+      for (const instance of wave) {
+        const outcome = await this.#attempt(instance, execute);
+        if (outcome.kind === "skipped" || (outcome.kind === "success" && outcome.chosen))
+          skips.push([instance, outcome]);
+        else await this.#settle([[instance, outcome]], execute);
+      }
+      await this.#settle(skips, execute);
     }
 
-    const state = runOutcome(this.#graph.leaves.map((taskId) => this.#view(taskId).state));
-    const failed = [...this.tasks.values()].filter((task) => task.state === "failed");
-    const name = state === "success" ? "onSuccess" : "onFailure";
-    if (this.#manifest.callbacks.includes(name)) {
-      const failure = runFailure(
-        this.#manifest.id,
-        failed.map(({ task }) => task.id),
-      );
-      await execute(null, callback(name, state === "failed" ? toErrorRecord(failure) : null));
-    }
-    return state;
+    const states = new Map([...this.tasks].map(([taskId, { state }]) => [taskId, state]));
+    const end = endOfRun(this.#manifest, this.graph, states);
+    if (end.callback) await execute(null, callback(end.callback, end.error));
+    return end.state;
   }
 
   /** All that is ready, or else what waits for the shortest time. */
   #nextWave(): Instance[] {
     if (this.#ready.length > 0) return this.#ready.splice(0);
+    if (this.#slow.length > 0) return this.#slow.splice(0);
     const next = this.#waiting.shift();
     if (!next) return [];
     this.#skippedMs += Math.max(0, next.dueAt - this.now());
     return [next];
   }
 
-  async #attempt(instance: Instance, execute: Execute): Promise<void> {
-    const { task, item } = instance;
+  #attempt(instance: Instance, execute: Execute): Promise<AttemptOutcome> {
+    const { task, item, mapIndex } = instance;
     if (instance.state !== "up_for_reschedule") instance.tries++;
     const waitingSince = (instance.waitingSince ??= this.now());
-    const isParent = task.mapped && instance.mapIndex < 0;
-    const outcome = await execute(
+    return execute(
       instance,
-      isParent ? { kind: "expand" } : { kind: "try", item, waitingSince },
+      task.mapped && mapIndex < 0 ? { kind: "expand" } : { kind: "try", item, waitingSince },
     );
-
-    const name = this.#record(instance, outcome);
-    if (name && task.callbacks.includes(name))
-      await execute(instance, callback(name, instance.error ?? null));
-
-    const whole = this.tasks.get(task.id) as Instance;
-    if (!whole.instances) return;
-    if (instance !== whole && isFinal(instance.state)) whole.ended++;
-    // Looking at the instances only once they are all through keeps this linear.
-    if (whole.ended === whole.instances.length)
-      whole.state = mappedState(statesOf(whole.instances));
   }
 
-  /** Returns the callback that the outcome calls for. */
-  #record(instance: Instance, outcome: AttemptOutcome): CallbackName | undefined {
-    instance.error = undefined;
-    switch (outcome.kind) {
-      case "success":
-        Object.assign(instance, {
-          state: "success",
-          result: outcome.result,
-          chosen: outcome.chosen,
-        });
-        return "onSuccess";
-      case "skipped":
-        instance.state = "skipped";
-        return undefined;
-      case "reschedule": {
-        const stretch = POKE_STRETCH ** Math.max(0, ++instance.pokes - EXACT_POKES);
-        this.#postpone(instance, "up_for_reschedule", Math.round(outcome.delayMs * stretch));
-        return undefined;
-      }
-      case "expanded":
-        instance.state = "running";
-        instance.instances = outcome.items.map((item, index) =>
-          newInstance(instance.task, index, item),
-        );
-        for (const one of instance.instances) this.#ready.push(one);
-        return undefined;
-      case "failed": {
-        instance.error = outcome.error;
-        const next = afterFailure(instance.task, instance.tries, outcome.error, 0);
-        if (next.to === "failed") instance.state = "failed";
-        else this.#postpone(instance, next.to, next.delayMs);
-        return next.to === "failed" ? "onFailure" : "onRetry";
-      }
+  /** Ends these attempts, and runs the tasks that may start early because of it. */
+  async #settle(ended: Ended[], execute: Execute): Promise<void> {
+    for (let index = 0; ; index++) {
+      for (const instance of this.#early.splice(0))
+        ended.push([instance, await this.#attempt(instance, execute)]);
+      const next = ended[index];
+      if (!next) return;
+      await this.#record(...next, execute);
+      await this.#plan([next[0].task.id]);
     }
   }
 
-  #postpone(instance: Instance, state: TaskState, delayMs: number): void {
+  async #record(instance: Instance, outcome: AttemptOutcome, execute: Execute): Promise<void> {
+    const { task, tries, state, mapIndex } = instance;
+    const attempt = {
+      task,
+      triesUsed: tries,
+      isPoke: task.kind === "sensor" && (mapIndex >= 0 || !task.mapped),
+      resumesTry: state === "up_for_reschedule",
+      skipsRetryDelay: false,
+      durationMs: 0,
+    };
+    const next = transitionFor(outcome, attempt, 0);
+    const { result = null, chosen, error, items, delayMs } = next;
+    Object.assign(instance, { result, chosen, error });
+    this.#setState(instance, next.to);
+    if (items) {
+      instance.width = items.length;
+      instance.instances = items.map((item, index) => newInstance(task, index, item));
+      instance.itemCounts = new Map([["pending", items.length]]);
+      this.#enqueue(instance.instances);
+    }
+    if (delayMs !== undefined) this.#postpone(instance, delayMs);
+    if (next.callback) await execute(instance, callback(next.callback, error));
+  }
+
+  #setState(instance: Instance, state: TaskState): void {
+    const counts = instance.mapIndex < 0 ? undefined : this.#whole(instance.task.id).itemCounts;
+    counts?.set(instance.state, (counts.get(instance.state) ?? 0) - 1);
+    counts?.set(state, (counts.get(state) ?? 0) + 1);
     instance.state = state;
-    instance.dueAt = this.now() + delayMs;
+  }
+
+  #enqueue(instances: readonly Instance[]): void {
+    const isEarly = ({ task }: Instance): boolean =>
+      startsEarly(task.triggerRule) &&
+      this.graph
+        .linksAbove(task.id)
+        .some(({ parents }) => parents.findLast((id) => !isFinal(this.#whole(id).state)));
+    for (const instance of instances) {
+      if (isEarly(instance)) this.#early.push(instance);
+      else (this.#readEarly.has(instance.task.id) ? this.#slow : this.#ready).push(instance);
+    }
+  }
+
+  #postpone(instance: Instance, delayMs: number): void {
+    if (delayMs === 0) return this.#enqueue([instance]);
+    const pokes = instance.state === "up_for_reschedule" ? ++instance.pokes : 0;
+    instance.dueAt =
+      this.now() + Math.round(delayMs * POKE_STRETCH ** Math.max(0, pokes - EXACT_POKES));
     const before = this.#waiting.findLastIndex((other) => other.dueAt <= instance.dueAt);
     this.#waiting.splice(before + 1, 0, instance);
   }
 
-  async #plan(candidates: Iterable<string>): Promise<void> {
-    const read = (taskIds: readonly string[]) => new Map(taskIds.map((id) => [id, this.#view(id)]));
-    for (const { taskId, to } of await planTasks(this.#graph, candidates, read)) {
-      const instance = this.tasks.get(taskId) as Instance;
-      instance.state = to;
-      if (to === "scheduled") this.#ready.push(instance);
-    }
+  async #plan(changed: Iterable<string> | "all"): Promise<void> {
+    const read = async (taskIds: readonly string[]): Promise<Map<string, TaskView>> => {
+      const views = new Map<string, TaskView>();
+      for (const taskId of taskIds) {
+        const whole = this.#whole(taskId);
+        const occurring = (): TaskState[] =>
+          [...(whole.itemCounts ?? [])].flatMap(([state, count]) => (count > 0 ? state : []));
+        views.set(taskId, await viewOf(whole, occurring));
+      }
+      return views;
+    };
+    const { changes } = await planRun(this.graph, changed, read, this.#samples);
+    for (const { taskId, to } of changes) this.#whole(taskId).state = to;
+    this.#enqueue(
+      changes.flatMap(({ taskId, to }) => (to === "scheduled" ? this.#whole(taskId) : [])),
+    );
   }
 
-  #view(taskId: string): TaskView {
-    const { state, chosen, instances } = this.tasks.get(taskId) as Instance;
-    return {
-      state,
-      chosen,
-      instanceStates: isFinal(state) ? instances && statesOf(instances) : [],
-    };
+  #whole(taskId: string): Instance {
+    return this.tasks.get(taskId) as Instance;
   }
 }
 
@@ -187,16 +219,12 @@ function newInstance(task: TaskManifest, mapIndex: number, item: string | null):
     state: "pending",
     tries: 0,
     dueAt: 0,
-    ended: 0,
     pokes: 0,
     result: null,
+    width: null,
   };
 }
 
-function statesOf(instances: readonly Instance[]): TaskState[] {
-  return [...new Set(instances.map((instance) => instance.state))];
-}
-
-function callback(name: CallbackName, error: ErrorRecord | null): AttemptWork {
-  return { kind: "callback", name, error, logUrl: "http://localhost/test-run" };
+function callback(name: CallbackName, error: ErrorRecord | undefined): AttemptWork {
+  return { kind: "callback", name, error: error ?? null, logUrl: "http://localhost/test-run" };
 }

@@ -5,7 +5,6 @@ import { readResult } from "../attempt/results.ts";
 import { decodeValue } from "../attempt/values.ts";
 import type { DagDefinition } from "../dag/definition.ts";
 import { fromErrorRecord, type MillraceError } from "../errors.ts";
-import { reachable } from "../plan/graph.ts";
 import { DEFAULT_OWNER } from "../plan/manifest.ts";
 import { missingValue } from "../refs/missing.ts";
 import { isPlainObject } from "../refs/plain-data.ts";
@@ -29,7 +28,7 @@ export async function readOutputs(
     owner: DEFAULT_OWNER,
     async result(taskId) {
       try {
-        return readResult(taskId, memory.result(taskId));
+        return readResult(taskId, await memory.result(taskId));
       } catch (error) {
         const cause = firstFailure(memory, taskId);
         throw cause ? missingValue(`${(error as Error).message} ${cause.message}`, cause) : error;
@@ -54,7 +53,7 @@ export async function readOutputs(
 
 /** The error of the task itself, or of the nearest one above it that failed. */
 function firstFailure(memory: MemoryRun, taskId: string): MillraceError | undefined {
-  for (const id of reachable([taskId], (one) => memory.tasks.get(one)?.task.upstream ?? [])) {
+  for (const id of [taskId, ...memory.graph.ancestors([taskId])]) {
     const task = memory.tasks.get(id);
     const error = task && errorOf(task);
     if (error) return fromErrorRecord(error);

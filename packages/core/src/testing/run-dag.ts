@@ -12,6 +12,7 @@ import { validateParams } from "../dag/params.ts";
 import { readSqlFile } from "../dag/sql-files.ts";
 import { fromErrorRecord, type MillraceError, refusal } from "../errors.ts";
 import type { FinalTaskState } from "../plan/states.ts";
+import { startsEarly } from "../plan/trigger-rules.ts";
 import type { Resolved } from "../refs/types.ts";
 import { intervalForTrigger } from "../schedule/intervals.ts";
 import type { LocalTime } from "../schedule/types.ts";
@@ -75,11 +76,11 @@ export async function runDag<S extends Schema, Out>(
   }
 
   const manifest = await describeDag(dag, (path) => readSqlFile(path, sqlFolders(dag)));
-  const memory = new MemoryRun(manifest);
+  const memory = new MemoryRun(manifest, readEarly(dag));
   const run = await describeRun(dag, options);
   const queries: AttemptQueries = {
     ...testQueries(options),
-    result: async (taskId) => memory.result(taskId),
+    result: (taskId) => memory.result(taskId),
     sqlFile: async (path) => manifest.sqlFiles[path] ?? readSqlFile(path, sqlFolders(dag)),
   };
   const hostFor = (logs: string[]): AttemptHost => ({
@@ -139,6 +140,14 @@ export async function runDag<S extends Schema, Out>(
       };
     },
   };
+}
+
+/** The tasks that another reads without `.or`, though its trigger rule may not wait for them. */
+function readEarly({ tasks }: DagDefinition): Set<string> {
+  const needs = [...tasks.values()].flatMap(({ options, needs }) =>
+    options.triggerRule && startsEarly(options.triggerRule) ? needs : [],
+  );
+  return new Set(needs.flatMap((need) => ("taskId" in need && !need.optional ? need.taskId : [])));
 }
 
 async function describeRun(

@@ -98,10 +98,11 @@ export function itemResults(
   db: Db,
   run: number,
   taskId: string,
+  state: TaskState,
 ): Promise<{ map_index: number; result: string | null }[]> {
   return itemsOf(db, run, taskId)
     .select(["map_index", "result"])
-    .where("state", "=", literal("success"))
+    .where("state", "=", literal(state))
     .orderBy("map_index")
     .execute();
 }

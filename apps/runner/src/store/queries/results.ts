@@ -1,4 +1,4 @@
-import type { StoredResult } from "@millrace/core/engine";
+import { resultOf, type StoredResult } from "@millrace/core/engine";
 import type { Db } from "../schema/tables.ts";
 import { cachedQuery } from "./cached-query.ts";
 import { WHOLE_TASK } from "./instances.ts";
@@ -20,12 +20,11 @@ export async function readStoredResult(
       .where((eb) => eb.and(key)),
   );
   if (!row || row.state === "removed") return { state: "pending", value: null };
-  if (row.state !== "success") return { state: row.state, value: null };
-  if (row.width === null) return { state: row.state, value: row.result };
-  const items = await itemResults(db, run, taskId);
-  return {
-    state: row.state,
-    value: items.map((item) => item.result),
-    mapIndexes: items.map((item) => item.map_index),
-  };
+  let mapIndexes: number[] | undefined;
+  const stored = await resultOf({ ...row, state: row.state }, async (state) => {
+    const items = await itemResults(db, run, taskId, state);
+    mapIndexes = items.map((item) => item.map_index);
+    return items.map((item) => item.result);
+  });
+  return mapIndexes ? { ...stored, mapIndexes } : stored;
 }

@@ -30,7 +30,7 @@ export function createVersionCache(): {
         .where("id", "=", id)
         .executeTakeFirstOrThrow();
       const manifest = upgradeManifest(JSON.parse(row.manifest));
-      const graph = createGraph(manifest.tasks);
+      const graph = createGraph(manifest);
       const version = {
         id,
         number: row.number,

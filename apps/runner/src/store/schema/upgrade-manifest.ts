@@ -13,7 +13,7 @@ export interface StoredManifest {
 
 /** Each step takes a manifest from the format that is its key to the next. */
 const STEPS: Record<number, (manifest: StoredManifest) => StoredManifest> = {
-  1: (manifest) => ({ runtime: NODE_RUNTIME, ...manifest }),
+  1: (manifest) => ({ runtime: NODE_RUNTIME, joins: [], ...manifest }),
 };
 
 /** Stored manifests are never rewritten, so each one goes through this when it is read. */

@@ -1,0 +1,253 @@
+// `runDag` and the scheduler run the same random DAGs, and must end alike.
+// MILLRACE_TEST_SEEDS=5000 runs more seeds.
+import { isDeepStrictEqual } from "node:util";
+import { defineDag, defineSensor, each, refusal } from "@millrace/core";
+import { decodeValue, triggerRules } from "@millrace/core/engine";
+import { runDag } from "@millrace/core/testing";
+import { describe, expect, test } from "vitest";
+import { readStoredResult } from "../src/store/queries/results.ts";
+import { createChance } from "./simulation/chance.ts";
+import { databases } from "./stores.ts";
+import { createWorld, dagOf, fail, nameOf } from "./world.ts";
+
+const SEEDS = Number(process.env.MILLRACE_TEST_SEEDS ?? 60);
+/** Where tasks race, the scheduler may need several orders of events to end as `runDag` did. */
+const MAX_ORDERS = 400;
+
+const byText = (a, b) => a.localeCompare(b);
+
+/** What each try of a task or item does. The last entry also stands for all later tries. */
+function randomScript(chance) {
+  const weights = { succeed: 9, fail: 3, refuse: 1, skip: 1 };
+  return Array.from({ length: chance.between(1, 3) }, () => chance.weighted(weights));
+}
+
+function randomTasks(chance) {
+  const tasks = [];
+  for (let index = 0, count = chance.between(2, 6); index < count; index++) {
+    const parents = tasks.filter(() => chance.odds(0.5));
+    tasks.push({
+      id: `t${index}`,
+      kind: chance.weighted({ task: 4, map: 3, branch: 1, sensor: 1 }),
+      edges: parents.map(({ id, kind }) => ({
+        id,
+        by: chance.pick(kind === "branch" ? ["left", "right", "or"] : ["after", "value", "or"]),
+      })),
+      triggerRule: chance.odds(0.35) ? "all_success" : chance.pick(triggerRules),
+      retries: chance.between(0, 2),
+      retryDelay: chance.pick(["0s", "1m"]),
+      script: randomScript(chance),
+      items: Array.from({ length: chance.between(0, 3) }, () => randomScript(chance)),
+      choice: chance.pick(["left", "right", [], ["left", "right"]]),
+      pokes: chance.between(1, 3),
+    });
+  }
+  return tasks;
+}
+
+/** `seen` gets each task's value and each callback, and `order` the name of each try that begins. */
+function dagFrom(tasks, seen, order = []) {
+  const nameIn = ({ taskId, mapIndex = -1 }) =>
+    nameOf({ key: { task_id: taskId, map_index: mapIndex ?? -1 } });
+  const noting = (...names) =>
+    Object.fromEntries(
+      names.map((name) => [
+        name,
+        ({ error }, ctx) =>
+          void seen.push(
+            `${nameIn(ctx)} ${name} try ${ctx.tryNumber} ${error?.code === "run/failed" ? error.message : error?.code}`,
+          ),
+      ]),
+    );
+  function play(script, value, ctx) {
+    order.push(nameIn(ctx));
+    const act = script[ctx.tryNumber - 1] ?? script.at(-1);
+    if (act === "fail") fail();
+    if (act === "refuse") throw refusal("test/hopeless", "No try can succeed.", "None.");
+    return act === "skip" ? ctx.skip("There is nothing to do.") : value;
+  }
+  const pokes = new Map();
+  const sensor = defineSensor({
+    name: "counting",
+    pokeEvery: "1m",
+    async poke({ task, read }, ctx) {
+      pokes.set(task.id, (pokes.get(task.id) ?? 0) + 1);
+      if (pokes.get(task.id) < task.pokes) return { done: false };
+      return { done: true, value: play(task.script, read, ctx) };
+    },
+  });
+
+  const defaultArgs = noting("onSuccess", "onRetry", "onFailure");
+  const config = { id: "d", pausedOnCreation: false, ...noting("onSuccess", "onFailure") };
+  return defineDag(config, (dag) => {
+    const handles = {};
+    for (const task of tasks) {
+      const { id, kind, edges, triggerRule, retries, retryDelay, script } = task;
+      const read = edges.flatMap(({ id, by }) =>
+        by === "value" ? [handles[id]] : by === "or" ? [handles[id].or("none")] : [],
+      );
+      const after = edges.map(({ id, by }) =>
+        by === "left" || by === "right" ? handles[id].when(by) : handles[id],
+      );
+      const options = { ...defaultArgs, after, triggerRule, retries, retryDelay };
+      const add = {
+        task: () =>
+          dag.task(id, { read }, ({ read }, ctx) => play(script, [id, read], ctx), options),
+        map: () =>
+          dag.task(
+            id,
+            { read, item: each(task.items) },
+            ({ read, item }, ctx) => play(item, [item, read], ctx),
+            options,
+          ),
+        branch: () => dag.branch(id, { read }, (_, ctx) => play(script, task.choice, ctx), options),
+        sensor: () => dag.add(id, sensor, { task, read }, options),
+      };
+      handles[id] = add[kind]();
+    }
+    return handles;
+  });
+}
+
+async function endInRunDag(tasks, order) {
+  const callbacks = [];
+  const run = await runDag(dagFrom(tasks, callbacks, order));
+  const instances = {};
+  for (const { id } of tasks) {
+    const { state, tries, width = 0 } = run.task(id);
+    instances[id] = { state, tries, value: state === "success" ? run.outputs[id] : undefined };
+    for (let index = 0; index < width; index++) {
+      const { state, tries } = run.task(id, index);
+      instances[`${id}[${index}]`] = { state, tries };
+    }
+  }
+  return { state: run.state, instances, callbacks: callbacks.sort(byText) };
+}
+
+/**
+ * As in production, an attempt reads its inputs as soon as it has a slot. `pick` chooses which of
+ * the running ones ends next, or with none lets time pass.
+ */
+async function finishRun(world, pick) {
+  const run = await world.trigger();
+  const reports = new Map();
+  for (let idleMs = await world.step(); world.running.length > 0 || idleMs < Infinity; ) {
+    for (const attempt of world.running)
+      if (!reports.has(attempt)) reports.set(attempt, await world.perform(attempt));
+    const next =
+      world.running.find(({ request }) => request.work.kind === "callback") ??
+      pick(world.running, idleMs < Infinity);
+    world.pass(next ? "1ms" : `${idleMs}ms`);
+    idleMs = await world.step(next ? [reports.get(next)] : []);
+  }
+  return run;
+}
+
+async function endInScheduler(world, tasks, pick) {
+  const callbacks = [];
+  await world.load(dagFrom(tasks, callbacks));
+  const run = await finishRun(world, pick);
+  const rows = await world.store.db
+    .selectFrom("task_instance")
+    .selectAll()
+    .where("run", "=", run.id)
+    .execute();
+  const instances = {};
+  for (const row of rows) {
+    const instance = (instances[nameOf({ key: row })] = {
+      state: row.state,
+      tries: row.try_number,
+    });
+    if (row.map_index >= 0) continue;
+    const { value } = await readStoredResult(world.store.db, run.id, row.task_id);
+    instance.value = Array.isArray(value)
+      ? value.map(decodeValue)
+      : value
+        ? decodeValue(value)
+        : undefined;
+  }
+  return { state: await world.stateOf(run), instances, callbacks: callbacks.sort(byText) };
+}
+
+describe.each(databases)("on $name", (database) => {
+  const count = database.name === "Postgres" ? Math.ceil(SEEDS / 20) : SEEDS;
+
+  test("runDag ends each random DAG as the scheduler can, in states, tries, values and callbacks", async () => {
+    const world = await createWorld(database);
+    for (let seed = 1; seed <= count; seed++) {
+      const chance = createChance(seed);
+      const tasks = randomTasks(chance);
+      const order = [];
+      const expected = await endInRunDag(tasks, order);
+
+      let ended;
+      for (let tries = 0; tries < MAX_ORDERS && !isDeepStrictEqual(ended, expected); tries++) {
+        // The orders begin near the one in which runDag ran the tasks, and stray further from it.
+        const noise = tries % 2 === 0 ? tries / 4 : 1000;
+        const jitters = new Map();
+        const rank = (attempt) => {
+          const name = nameOf(attempt);
+          if (!jitters.has(name)) jitters.set(name, chance.next() * noise);
+          return order.indexOf(name) + jitters.get(name);
+        };
+        ended = await endInScheduler(world, tasks, (running, hasTimer) =>
+          hasTimer && tries > 0 && chance.odds(0.1)
+            ? undefined
+            : running.toSorted((a, b) => rank(a) - rank(b))[0],
+        );
+      }
+      expect(ended, `Seed ${seed}: ${JSON.stringify(tasks)}`).toEqual(expected);
+    }
+  });
+});
+
+describe("a DAG that fails in some order of events fails in runDag", () => {
+  const nothing = () => {};
+  const skip = (_, ctx) => ctx.skip("There is nothing to do.");
+  const early = (dag, inputs, triggerRule, after = []) =>
+    dag.task("early", inputs, nothing, { triggerRule, after });
+
+  test.each([
+    [
+      "one_success reads a map with a slow item",
+      "m[1]",
+      (dag) => early(dag, { m: dag.task("m", { n: each([1, 2]) }, ({ n }) => n) }, "one_success"),
+    ],
+    [
+      "one_success reads the first of two parents",
+      "a",
+      (dag) =>
+        early(dag, { a: dag.task("a", {}, nothing) }, "one_success", [dag.task("b", {}, nothing)]),
+    ],
+    [
+      "one_failed reads a task beside a longer chain",
+      "a",
+      (dag) => {
+        const a = dag.task("a", {}, nothing);
+        early(dag, { a }, "one_failed", [dag.task("c", { b: dag.task("b", {}, nothing) }, fail)]);
+      },
+    ],
+    [
+      "always reads its parent",
+      "a",
+      (dag) => early(dag, { a: dag.task("a", {}, nothing) }, "always"),
+    ],
+    [
+      "one parent skips and another fails",
+      "a",
+      (dag) =>
+        dag.chain([dag.task("a", {}, skip), dag.task("b", {}, fail)], dag.task("c", {}, nothing)),
+    ],
+  ])("%s", async (_, slow, build) => {
+    const world = await createWorld(databases[0]);
+    await world.load(dagOf({}, build));
+    const run = await finishRun(
+      world,
+      (running) => running.find((one) => nameOf(one) !== slow) ?? running[0],
+    );
+    const tested = await runDag(dagOf({}, build));
+    expect([await world.stateOf(run), tested.state]).toEqual(["failed", "failed"]);
+    for (const [name, state] of Object.entries(await world.states(run)))
+      if (!name.includes("[")) expect(tested.task(name).state, name).toBe(state);
+  });
+});

@@ -1,0 +1,66 @@
+import type { Graph, Link } from "./graph.ts";
+import type { TaskManifest } from "./manifest.ts";
+import { isFailure, isFinal, type TaskState } from "./states.ts";
+import { statesAsParent, type TaskViews } from "./task-view.ts";
+import { decideTrigger, type Verdict } from "./trigger-rules.ts";
+
+export interface Decider {
+  /** What becomes of the task if it is pending. */
+  verdict(this: void, task: TaskManifest): Verdict;
+  /** Call it after a task's view was replaced. */
+  refresh(this: void, taskId: string): void;
+}
+
+/** Decides tasks whose parents are in `views`. Parents that many tasks share are looked at once. */
+export function createDecider(graph: Graph, views: TaskViews): Decider {
+  const known = new Map<Link, readonly TaskState[]>();
+  const statesIn = (link: Link): readonly TaskState[] => {
+    const states = known.get(link) ?? [
+      ...new Set(link.parents.flatMap((taskId) => statesAsParent(views.get(taskId)))),
+    ];
+    known.set(link, states);
+    return states;
+  };
+  return {
+    verdict: (task) =>
+      closedGate(graph, task, views)?.verdict ??
+      decideTrigger(task.triggerRule, graph.linksAbove(task.id).flatMap(statesIn)),
+    refresh(taskId) {
+      for (const link of graph.linksBelow(taskId)) known.delete(link);
+    },
+  };
+}
+
+interface Decision {
+  readonly verdict: Verdict;
+  /** The parents that it waits for, or whose states decided against running it. */
+  readonly because: readonly string[];
+}
+
+/** Decides one pending task, with the reason. `views` must hold its parents. */
+export function decideTask(graph: Graph, task: TaskManifest, views: TaskViews): Decision {
+  const gate = closedGate(graph, task, views);
+  if (gate) return gate;
+  const verdict = createDecider(graph, views).verdict(task);
+  const parents = graph.parents([task.id]);
+  const culprits = parents.filter((id) => statesAsParent(views.get(id)).some(EXPLAINS[verdict]));
+  return { verdict, because: culprits.length > 0 || verdict === "run" ? culprits : parents };
+}
+
+const EXPLAINS: Record<Verdict, (state: TaskState) => boolean> = {
+  run: () => false,
+  wait: (state) => !isFinal(state),
+  skipped: (state) => state === "skipped",
+  upstream_failed: isFailure,
+};
+
+/** A branch outranks the trigger rule, so even `always` waits for its choice. */
+function closedGate(graph: Graph, task: TaskManifest, views: TaskViews): Decision | undefined {
+  for (const { branch } of task.gates) {
+    const { state = "pending", chosen } = views.get(branch) ?? {};
+    if (!isFinal(state)) return { verdict: "wait", because: [branch] };
+    const followed = chosen?.some((label) => graph.behindLabel(branch, label).has(task.id));
+    if (state === "success" && !followed) return { verdict: "skipped", because: [branch] };
+  }
+  return undefined;
+}

@@ -1,0 +1,51 @@
+// What others see of a task: the planner its states, and the tasks after it its value.
+import type { TaskState } from "./states.ts";
+
+/** A task as a whole, as the store or `runDag` keeps it. */
+interface TaskRecord {
+  readonly state: TaskState;
+  /** How many items it was expanded into. Null unless it is mapped and has been expanded. */
+  readonly width: number | null;
+}
+
+/** What the planner needs to know of one task in one run. */
+export interface TaskView {
+  readonly state: TaskState;
+  /** For an expanded task, the states that occur among its items. Each counts as a parent. */
+  readonly itemStates?: readonly TaskState[];
+  /** The labels that a branch chose. */
+  readonly chosen?: readonly string[] | null;
+}
+export type TaskViews = ReadonlyMap<string, TaskView>;
+
+/** An item counts from the moment it ends, while the rest of its map may still be running. */
+export async function viewOf(
+  { state, width, chosen }: TaskRecord & Pick<TaskView, "chosen">,
+  readItemStates: () => readonly TaskState[] | Promise<readonly TaskState[]>,
+): Promise<TaskView> {
+  if (width === null) return { state, chosen };
+  return { state, itemStates: width > 0 ? await readItemStates() : [] };
+}
+
+/** The states with which a task counts among the parents of another. */
+export function statesAsParent(view: TaskView | undefined): readonly TaskState[] {
+  return view?.itemStates?.length ? view.itemStates : [view?.state ?? "pending"];
+}
+
+export interface StoredResult {
+  readonly state: TaskState;
+  /** Encoded; for a mapped task, one for each item that was not skipped. */
+  readonly value: string | readonly (string | null)[] | null;
+}
+
+/**
+ * Only a task that has succeeded has a value, so a map has none until its last item has ended.
+ * `readItems` gives the results of the items in a state, in their order.
+ */
+export async function resultOf(
+  { state, width, result }: TaskRecord & { readonly result: string | null },
+  readItems: (state: TaskState) => (string | null)[] | Promise<(string | null)[]>,
+): Promise<StoredResult> {
+  if (state !== "success") return { state, value: null };
+  return { state, value: width === null ? result : await readItems("success") };
+}

@@ -1,0 +1,125 @@
+// What the end of an attempt makes of its task. The scheduler and `runDag` both follow this.
+import { counted } from "../counted.ts";
+import type { ErrorRecord } from "../errors.ts";
+import type { TableSummary } from "../tables/table-file.ts";
+import { formatDuration } from "../time/duration.ts";
+import type { CallbackName, TaskManifest } from "./manifest.ts";
+import { afterFailure } from "./retry.ts";
+import type { TaskState } from "./states.ts";
+
+export type AttemptOutcome =
+  | {
+      readonly kind: "success";
+      /** Encoded. */
+      readonly result: string;
+      readonly chosen?: readonly string[];
+      readonly tables?: readonly TableSummary[];
+    }
+  | { readonly kind: "skipped"; readonly reason: string }
+  | { readonly kind: "failed"; readonly error: ErrorRecord }
+  | { readonly kind: "reschedule"; readonly delayMs: number }
+  | { readonly kind: "expanded"; readonly items: readonly string[] };
+
+export interface EndedAttempt {
+  /** Undefined when the task's manifest cannot be had. It then gets no retry and no callback. */
+  readonly task: TaskManifest | undefined;
+  /** Since the task was last cleared, this one included. */
+  readonly triesUsed: number;
+  /** It was a sensor's poke, and not the expansion of a mapped sensor. */
+  readonly isPoke: boolean;
+  /** It went on with a try that an earlier poke began. */
+  readonly resumesTry: boolean;
+  /** `dags test` does not wait out retry delays. */
+  readonly skipsRetryDelay: boolean;
+  readonly durationMs: number;
+}
+
+type LogLines = readonly (readonly ["info" | "warn" | "error", string])[];
+
+export interface Transition {
+  readonly to: TaskState;
+  /** The state of the try itself. A sensor's stays "running" between its pokes. */
+  readonly tryState: "running" | "success" | "failed" | "skipped";
+  /** Until the retry or the next poke. */
+  readonly delayMs?: number;
+  /** Encoded. */
+  readonly result?: string;
+  readonly chosen?: readonly string[];
+  /** The encoded inputs of a mapped task's instances. */
+  readonly items?: readonly string[];
+  readonly error?: ErrorRecord;
+  /** Set only when the task has this callback. */
+  readonly callback?: CallbackName;
+  /** The closing lines of the try's log. */
+  readonly log: LogLines;
+}
+
+/** `random` lies in [0, 1). */
+export function transitionFor(
+  outcome: AttemptOutcome,
+  ended: EndedAttempt,
+  random: number,
+): Transition {
+  const callback = (name: CallbackName): CallbackName | undefined =>
+    ended.task?.callbacks.includes(name) ? name : undefined;
+
+  switch (outcome.kind) {
+    case "success":
+      return {
+        to: "success",
+        tryState: "success",
+        result: outcome.result,
+        chosen: outcome.chosen,
+        callback: callback("onSuccess"),
+        log: [["info", `Succeeded in ${formatDuration(ended.durationMs)}.`]],
+      };
+    case "skipped":
+      return { to: "skipped", tryState: "skipped", log: [["info", `Skipped: ${outcome.reason}`]] };
+    case "expanded":
+      return {
+        to: "running",
+        tryState: "success",
+        items: outcome.items,
+        log: [["info", `Mapped over ${counted(outcome.items.length, "item")}.`]],
+      };
+    case "reschedule": {
+      const waiting = `Not yet. Looking again in ${formatDuration(outcome.delayMs)}, and holding no slot meanwhile.`;
+      return {
+        to: "up_for_reschedule",
+        tryState: "running",
+        delayMs: outcome.delayMs,
+        log: ended.resumesTry ? [] : [["info", waiting]],
+      };
+    }
+    case "failed": {
+      // A poke is made to be repeated, so a restart in the middle of one costs the sensor no try.
+      if (ended.isPoke && wasInterrupted(outcome))
+        return transitionFor({ kind: "reschedule", delayMs: 0 }, ended, random);
+      const { task, triesUsed } = ended;
+      const { error } = outcome;
+      const failed = { tryState: "failed", error, log: errorLines(error) } as const;
+      const next = task && afterFailure(task, triesUsed, error, random);
+      if (!task || next?.to !== "up_for_retry")
+        return { ...failed, to: "failed", callback: callback("onFailure") };
+      const delayMs = ended.skipsRetryDelay ? 0 : next.delayMs;
+      const retry = `Retry ${triesUsed} of ${task.retries} follows ${delayMs > 0 ? `in ${formatDuration(delayMs)}` : "now"}.`;
+      return {
+        ...failed,
+        to: "up_for_retry",
+        delayMs,
+        callback: callback("onRetry"),
+        log: [...failed.log, ["warn", retry]],
+      };
+    }
+  }
+}
+
+/** Whether the attempt was cut short by the end of its runner, through no fault of its own. */
+export function wasInterrupted(outcome: AttemptOutcome): boolean {
+  return outcome.kind === "failed" && ["task/lost", "task/stopped"].includes(outcome.error.code);
+}
+
+export function errorLines({ code, message, stack, remedy }: ErrorRecord): LogLines {
+  const text = [`${message} [${code}]`, stack, remedy].filter(Boolean).join("\n");
+  return text.split("\n").map((line) => ["error", line]);
+}
