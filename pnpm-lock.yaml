@@ -230,15 +230,9 @@ importers:
       cronstrue:
         specifier: 3.66.0
         version: 3.66.0
-      devalue:
-        specifier: 6.0.4
-        version: 6.0.4
       esbuild:
         specifier: 0.28.2
         version: 0.28.2
-      fastest-levenshtein:
-        specifier: 1.0.16
-        version: 1.0.16
       fflate:
         specifier: 0.8.4
         version: 0.8.4
@@ -534,13 +528,13 @@ importers:
       cronstrue:
         specifier: 3.66.0
         version: 3.66.0
+    devDependencies:
       devalue:
         specifier: 6.0.4
         version: 6.0.4
       fastest-levenshtein:
         specifier: 1.0.16
         version: 1.0.16
-    devDependencies:
       pg:
         specifier: 8.23.1
         version: 8.23.1

@@ -1,24 +1,32 @@
 // Joins a package's many small modules into a few files, since Node takes about a millisecond to
 // load each and every command and task process would pay that. Run it in the package's folder:
 //
-//   node ../../scripts/bundle.mjs ENTRY...
+//   node ../../scripts/bundle.mjs [--scripts] [--outdir FOLDER] ENTRY...
 //
 // Entries keep their paths under dist/, and what they share goes to dist/chunks/. A package that is
 // only a devDependency is copied in, and its licence goes to dist/THIRD-PARTY-LICENSES.txt.
+// With --scripts, each entry is one CommonJS file, which Node starts faster than any module.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { parseArgs } from "node:util";
 import { build } from "esbuild";
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 
+const { values: flags, positionals: entryPoints } = parseArgs({
+  options: { scripts: { type: "boolean" }, outdir: { type: "string", default: "dist" } },
+  allowPositionals: true,
+});
+
 const { metafile } = await build({
-  entryPoints: process.argv.slice(2),
+  entryPoints,
   outbase: "src",
-  outdir: "dist",
+  outdir: flags.outdir,
   chunkNames: "chunks/[name]-[hash]",
   bundle: true,
-  splitting: true,
-  format: "esm",
+  ...(flags.scripts
+    ? { format: "cjs", outExtension: { ".js": ".cjs" }, banner: { js: '"use strict";' } }
+    : { format: "esm", splitting: true }),
   platform: "node",
   target: "node20",
   external: Object.keys({ ...dependencies, ...peerDependencies }),

@@ -2,6 +2,7 @@ import { chaos } from "./chaos/chaos.ts";
 import { cluster } from "./chaos/cluster.ts";
 import { oneMachine } from "./chaos/one-machine.ts";
 import type { Measurement } from "./measurement.ts";
+import { coldFile, sideBySide } from "./measurements/files.ts";
 import { dagsTest } from "./measurements/dags-test.ts";
 import { dueTogether } from "./measurements/due-together.ts";
 import { embedded } from "./measurements/embedded.ts";
@@ -27,6 +28,7 @@ export const MEASUREMENTS: readonly Measurement[] = [
   restTrigger,
   dagsTest,
   firstStart,
+  coldFile,
   idle,
   map,
   airflow,
@@ -35,6 +37,7 @@ export const MEASUREMENTS: readonly Measurement[] = [
   pageCalls,
   pages,
   dueTogether,
+  sideBySide,
   memory,
   postgresLoad,
   s3Transfer,

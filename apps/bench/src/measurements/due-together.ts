@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { openStore } from "../harness/database.ts";
 import { createProject, startScheduler } from "../harness/project.ts";
 import { percentile, until } from "../harness/timing.ts";
-import type { Figure, Measurement } from "../measurement.ts";
+import type { Figure, Measurement, Target } from "../measurement.ts";
 
 const MINUTE_MS = 60_000;
 
@@ -12,16 +12,17 @@ export default defineDag({ id: "${id}", schedule: "* * * * *", pausedOnCreation:
   dag.task("stamp", {}, (_, ctx) => ctx.log.info("Entered at " + Date.now()));
 });`;
 
-const spread = (label: string, values: number[]): Figure[] =>
+const spread = (label: string, values: number[], worst?: Target): Figure[] =>
   Object.entries({ median: 0.5, "99th percentile": 0.99, worst: 1 }).map(([name, share]) => ({
     label: `${label}, ${name}`,
     value: percentile(values, share),
     unit: "ms",
+    target: share === 1 ? worst : undefined,
   }));
 
 export const dueTogether: Measurement = {
   name: "due-together",
-  summary: "How late runs start when 1,000 DAGs fall due in the same minute",
+  summary: "How late runs start when 1,000 DAGs in 1,000 files fall due in the same minute",
   kind: "long",
   async run(context) {
     const count = context.sized(1000);
@@ -59,6 +60,7 @@ export const dueTogether: Measurement = {
       ...spread(
         "first line of their tasks",
         runs.map((run) => Number(/Entered at (\d+)/.exec(run.lines)![1]) - due),
+        { atMost: 30_000 },
       ),
     ];
   },

@@ -1,9 +1,9 @@
 import { totalmem } from "node:os";
 import type { Project } from "../project/project.ts";
-import { runtimeNamed } from "../project/runtimes.ts";
 import { ChildPool } from "./child-pool.ts";
 import { Child } from "./child-process.ts";
 import type { Guardian } from "./guardian.ts";
+import { launchOf } from "./launch.ts";
 
 /** Callbacks have children of their own, so that an alert goes out however busy the tasks are. */
 export type Pools = Record<"tasks" | "callbacks" | "childCalls", ChildPool<Child>>;
@@ -11,7 +11,7 @@ export type Pools = Record<"tasks" | "callbacks" | "childCalls", ChildPool<Child
 export function createPools(project: Project, guardian: Guardian): Pools {
   const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
   const spawner = (isLeased: boolean) => (runtime: string) =>
-    new Child(project, runtimeNamed(project, runtime), guardian, isLeased);
+    new Child(...launchOf(project, runtime), guardian, isLeased);
   const few = { count: 16, bytes: memory / 32 };
   return {
     tasks: new ChildPool({

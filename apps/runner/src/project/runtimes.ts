@@ -19,12 +19,8 @@ export interface Runtime {
 export const NODE_RUNTIME: Runtime = {
   name: NODE,
   extensions: [".ts", ".mts", ".js", ".mjs"],
-  // The flag is explained in bin/millrace.js.
-  command: [
-    process.execPath,
-    "--no-memory-reducer-for-small-heaps",
-    join(runnerDir, "dist/child/main.js"),
-  ],
+  // Any V8 flag here would make Node compile its own modules anew, which doubles its start.
+  command: [process.execPath, join(runnerDir, "dist/child/main.cjs")],
 };
 
 export interface InstalledRuntimes {

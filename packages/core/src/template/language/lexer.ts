@@ -21,7 +21,8 @@ const COMMENT_END = /-?#\}/g;
 const OUTPUT_END = /-?\}\}/y;
 const BLOCK_END = /[-+]?%\}/y;
 const SPACE = /\s+/y;
-const WORD = /[\p{L}_][\p{L}\p{N}_]*/uy;
+/** Built on first use, since that is slow. */
+let wordPattern: RegExp | undefined;
 const INTEGER = /\d+/y;
 const NUMBER = /\d+(?:_\d+)*(?:\.\d+)?(?:e[-+]?\d+)?/iy;
 const STRING = /'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*"/sy;
@@ -129,7 +130,7 @@ class Lexer {
       this.#position++;
       return this.#given();
     }
-    const word = this.#take(WORD);
+    const word = this.#take((wordPattern ??= /[\p{L}_][\p{L}\p{N}_]*/uy));
     if (word) return { kind: "word", text: word };
     const number = this.#take(afterDot ? INTEGER : NUMBER).replaceAll("_", "");
     if (number) {
