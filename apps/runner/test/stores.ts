@@ -35,6 +35,7 @@ export async function openTestStore(database, now) {
     now: async () => now(),
     beginWrite: (db) => driver.beginWrite(db).then(now),
     send() {},
+    async sync() {},
   });
   return { ...store, close: () => store.close().then(drop) };
 }

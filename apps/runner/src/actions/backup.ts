@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 import { refusal } from "@millrace/core";
 import { sql } from "kysely";
 import { unwritable } from "../project/state-dir.ts";
+import { syncToDisk } from "../project/sync-to-disk.ts";
 import type { Runner } from "../runner.ts";
 import { keySource } from "../secrets/key.ts";
 import { copyTables } from "../store/copy.ts";
@@ -26,8 +27,9 @@ export async function backUp({ store }: Pick<Runner, "store">, path: string): Pr
     if (store.dialect === "sqlite") await sql`vacuum into ${partial}`.execute(store.db);
     else await copyToFile(store, partial);
     // SQLite does not sync the copy.
-    writeFileSync(partial, "", { flag: "a", flush: true });
+    syncToDisk(partial);
     renameSync(partial, path);
+    syncToDisk(dirname(path));
   } catch (cause) {
     throw refusal(
       "backup/failed",
@@ -43,7 +45,7 @@ export async function backUp({ store }: Pick<Runner, "store">, path: string): Pr
 async function copyToFile(store: Store, path: string): Promise<void> {
   const file = await openDatabase(path);
   try {
-    await file.write((tx) => copyTables(store, tx.db, file.dialect));
+    await file.write((tx) => copyTables(store, tx.db, file.dialect), { isLong: true });
     await sql`pragma journal_mode = delete`.execute(file.db);
   } finally {
     await file.close();

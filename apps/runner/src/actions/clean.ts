@@ -3,18 +3,29 @@ import { join } from "node:path";
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { isoTime } from "../iso-time.ts";
 import { bundlesDir } from "../loader/link.ts";
+import type { Project } from "../project/project.ts";
 import { runFilesDir } from "../project/run-files.ts";
 import type { Runner } from "../runner.ts";
+import { isDiskFull, withRoomToClean } from "../store/full-disk.ts";
+import { recordChange } from "../store/queries/audit.ts";
 import {
-  countRowsOf,
+  BULKY_TABLES,
+  type BulkyTable,
   deleteLogs,
+  deletePart,
   deleteRuns,
   deleteUnused,
+  findUnused,
+  MAX_WEIGHT,
+  measureRuns,
+  nextOldRuns,
   type OldRun,
-  oldRuns,
+  stillOld,
+  UNUSED_TABLES,
 } from "../store/queries/cleaning.ts";
-import type { Db } from "../store/schema/tables.ts";
-import { type Actor, audited } from "./audited.ts";
+import { reclaimSpace, writeInTurn } from "../store/reclaim.ts";
+import type { Store, Tx } from "../store/store.ts";
+import type { Actor } from "./audited.ts";
 
 export interface CleanRequest {
   /** Runs that ended before this go. */
@@ -23,8 +34,10 @@ export interface CleanRequest {
   readonly actor?: Actor;
   readonly isDryRun?: boolean;
   readonly onlyLogs?: boolean;
-  /** How many runs one transaction takes, so that a scheduler is never held up for long. */
+  /** The most runs that one transaction takes. It takes fewer, or a part of one, where they are large. */
   readonly batchSize?: number;
+  /** Deletes a run's files before its rows, which makes room for that write on a full disk. */
+  readonly filesFirst?: boolean;
 }
 
 export type CleanCounts = Record<
@@ -32,65 +45,172 @@ export type CleanCounts = Record<
   number
 >;
 
-/** Deletes old runs with their logs and task files, and counts what went or would go. */
+type Place = Pick<Runner, "project" | "store">;
+
+interface MeasuredRun extends OldRun {
+  readonly rows: Partial<Record<BulkyTable, number>>;
+  weight: number;
+}
+
+const noCounts = (): CleanCounts => ({
+  dag_run: 0,
+  task_instance: 0,
+  task_try: 0,
+  log: 0,
+  task_files: 0,
+});
+
+/**
+ * Cleans as `cleanHistory` does, also on a full disk, and gives the space back. `keptBytes` is what
+ * could not be given back. Without `before`, the time is `olderThanMs` ago by the database's clock.
+ */
+export async function cleanDatabase(
+  project: Project,
+  { olderThanMs = 0, ...given }: Partial<CleanRequest> & { olderThanMs?: number },
+): Promise<{ counts: CleanCounts; before: number; keptBytes: number }> {
+  let { before } = given;
+  let counts = noCounts();
+  const keptBytes = await withRoomToClean(
+    project,
+    { deletes: !given.isDryRun },
+    async (store, isTight) => {
+      before ??= (await store.now()) - olderThanMs;
+      const request = { ...given, before, filesFirst: isTight };
+      if (given.isDryRun) counts = noCounts();
+      try {
+        await cleanHistory({ project, store }, request, counts);
+      } catch (error) {
+        if (store.dialect !== "postgres" || !isDiskFull(error)) throw error;
+        // Deleting logs is the one step that adds no row, and it makes room for the others.
+        await cleanHistory({ project, store }, { before, onlyLogs: true }, counts);
+        await reclaimSpace(store);
+        await cleanHistory({ project, store }, request, counts);
+      }
+    },
+  );
+  return { counts, before: before as number, keptBytes };
+}
+
+/** Deletes old runs with their logs and task files, and adds what went or would go to `counts`. */
 export async function cleanHistory(
-  { project, store }: Pick<Runner, "project" | "store">,
+  place: Place,
   request: CleanRequest,
+  counts = noCounts(),
 ): Promise<CleanCounts> {
-  const { before, actor, isDryRun = false, onlyLogs = false, batchSize = 100 } = request;
-  const counts: CleanCounts = { dag_run: 0, task_instance: 0, task_try: 0, log: 0, task_files: 0 };
+  const { project, store } = place;
+  const { before, isDryRun, onlyLogs, batchSize = 100, filesFirst } = request;
+  const tables = onlyLogs ? (["log_chunk"] as const) : BULKY_TABLES;
+  const write = auditedWrites(store, request);
 
-  const takeBatch = async (
-    db: Db,
-    afterKey: number,
-  ): Promise<{ runs: OldRun[]; rows: Partial<CleanCounts> }> => {
-    const runs = await oldRuns(db, before, afterKey, batchSize);
-    if (runs.length === 0) return { runs, rows: {} };
-    const keys = runs.map(({ id }) => id);
-    const log = await countRowsOf(db, "log_chunk", keys);
-    const rows = onlyLogs
-      ? { log }
-      : {
-          log,
-          dag_run: runs.length,
-          task_instance: await countRowsOf(db, "task_instance", keys),
-          task_try: await countRowsOf(db, "task_try", keys),
-        };
-    if (!isDryRun) await (onlyLogs ? deleteLogs : deleteRuns)(db, keys);
-    return { runs, rows };
-  };
-
-  for (let afterKey: number | undefined = 0; afterKey !== undefined; await yieldToOthers()) {
-    const from: number = afterKey;
-    const { runs, rows } = isDryRun
-      ? await takeBatch(store.db, from)
-      : actor && from === 0
-        ? await audited({ store }, actor, (tx, audit) => {
-            audit({ action: "db clean", target: "", detail: `before ${isoTime(before)}` });
-            return takeBatch(tx.db, from);
-          })
-        : await store.write((tx) => takeBatch(tx.db, from));
-    for (const [name, count] of Object.entries(rows)) counts[name as keyof CleanCounts] += count;
+  async function removeFiles(runs: readonly OldRun[]): Promise<void> {
     for (const run of onlyLogs ? [] : runs) {
       const folder = runFilesDir(project, { dagId: run.dag_id, runId: run.run_id, key: run.id });
       counts.task_files += (await filesIn(folder)).length;
       if (!isDryRun) await rm(folder, { recursive: true, force: true });
     }
-    afterKey = runs.at(-1)?.id;
   }
-  if (isDryRun || onlyLogs) return counts;
 
-  await store.write(async (tx) => {
-    await deleteUnused(tx.db, before);
-    tx.announce("progress");
-  });
-  // Copies of stored bundles, which are written again on demand. A new one may be about to be imported.
+  async function removeRows(group: readonly MeasuredRun[]): Promise<MeasuredRun[]> {
+    const keys = group.map(({ id }) => id);
+    for (const { id } of group.filter(({ weight }) => weight > MAX_WEIGHT)) {
+      for (const table of tables) {
+        const takePart = async ({ db }: Tx): Promise<number> =>
+          (await stillOld(db, before, [id])).length > 0 ? deletePart(db, table, id) : 0;
+        while ((await write(takePart)) > 0);
+      }
+    }
+    return write(async ({ db }) => {
+      const old = await stillOld(db, before, keys);
+      if (old.length > 0) await (onlyLogs ? deleteLogs : deleteRuns)(db, old);
+      return group.filter(({ id }) => old.includes(id));
+    });
+  }
+
+  for (let afterKey = 0; ; await yieldToOthers()) {
+    const runs = await nextOldRuns(store.db, before, afterKey, batchSize);
+    if (runs.length === 0) break;
+    afterKey = (runs.at(-1) as OldRun).id;
+    if (filesFirst) await removeFiles(runs);
+    for (const group of byWeight(await measure(store, tables, runs))) {
+      const gone = isDryRun ? group : await removeRows(group);
+      for (const { rows } of gone) {
+        counts.dag_run += onlyLogs ? 0 : 1;
+        counts.log += rows.log_chunk ?? 0;
+        counts.task_try += rows.task_try ?? 0;
+        counts.task_instance += rows.task_instance ?? 0;
+      }
+      if (!filesFirst) await removeFiles(gone);
+    }
+  }
+  if (isDryRun) return counts;
+
+  for (const table of onlyLogs ? [] : UNUSED_TABLES)
+    for (const keys of await findUnused(store.db, table, before))
+      await write(({ db }) => deleteUnused(db, table, before, keys));
+  // The audit entry is also made where nothing was old enough.
+  await write(async (tx) => tx.announce("progress"));
+  await store.sync();
+  if (!onlyLogs) await removeOldBundles(project, before);
+  return counts;
+}
+
+/** The first write that succeeds holds the audit entry. */
+function auditedWrites(store: Store, { actor, before }: CleanRequest) {
+  let unrecorded = actor;
+  return async <T>(work: (tx: Tx) => Promise<T>): Promise<T> => {
+    const result = await writeInTurn(store, async (tx) => {
+      const change = { action: "db clean", target: "", detail: `before ${isoTime(before)}` };
+      if (unrecorded)
+        await recordChange(tx, { actor: unrecorded.username, via: unrecorded.via }, change);
+      return work(tx);
+    });
+    unrecorded = undefined;
+    return result;
+  };
+}
+
+async function measure(
+  { db }: Store,
+  tables: readonly BulkyTable[],
+  runs: readonly OldRun[],
+): Promise<MeasuredRun[]> {
+  const measured = runs.map((run): MeasuredRun => ({ ...run, rows: {}, weight: 0 }));
+  for (const table of tables) {
+    const sizes = await measureRuns(
+      db,
+      table,
+      runs.map(({ id }) => id),
+    );
+    for (const run of measured) {
+      run.rows[table] = sizes.get(run.id)?.rows;
+      run.weight += sizes.get(run.id)?.weight ?? 0;
+    }
+  }
+  return measured;
+}
+
+/** Groups of runs that one write may delete. A run that is too heavy for that is alone in its group. */
+function byWeight(runs: readonly MeasuredRun[]): MeasuredRun[][] {
+  const groups: MeasuredRun[][] = [];
+  let room = -1;
+  for (const run of runs) {
+    if (run.weight > room) {
+      groups.push([]);
+      room = MAX_WEIGHT;
+    }
+    groups.at(-1)?.push(run);
+    room -= run.weight;
+  }
+  return groups;
+}
+
+/** These are copies of stored bundles, and are written again on demand. A new one may be about to be imported. */
+async function removeOldBundles(project: Project, before: number): Promise<void> {
   for (const path of await filesIn(bundlesDir(project))) {
     const stats = await stat(path).catch(() => undefined);
     if (stats && stats.mtimeMs < Math.min(before, Date.now() - 86_400_000))
       await rm(path, { force: true });
   }
-  return counts;
 }
 
 async function filesIn(folder: string): Promise<string[]> {

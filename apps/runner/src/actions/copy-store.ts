@@ -4,8 +4,9 @@ import { refusal } from "@millrace/core";
 import type { Project } from "../project/project.ts";
 import { liveProcesses } from "../runs/live-processes.ts";
 import { keySource } from "../secrets/key.ts";
-import { copyTables, firstUsedTable } from "../store/copy.ts";
+import { copyTables, firstUsedTable, type Source } from "../store/copy.ts";
 import { isPostgresUrl, openDatabase, sqlitePath } from "../store/open.ts";
+import { withSnapshot } from "../store/snapshot.ts";
 import type { Store } from "../store/store.ts";
 
 /**
@@ -31,17 +32,14 @@ export async function copyDatabase(
       "Run this in the project whose history is to move, or name a file with --from.",
     );
 
-  const source = await openDatabase(resolve(file));
-  try {
+  const counts = await withSnapshot(resolve(file), async (source) => {
     const target = await openDatabase(url);
-    const counts = await copyStore(source, target).finally(() => target.close());
-    return { counts, key: keySource(project) };
-  } finally {
-    await source.close();
-  }
+    return copyStore(source, target).finally(() => target.close());
+  });
+  return { counts, key: keySource(project) };
 }
 
-async function copyStore(source: Store, target: Store): Promise<Record<string, number>> {
+async function copyStore(source: Source, target: Store): Promise<Record<string, number>> {
   const [working] = await liveProcesses(source.db, await source.now());
   if (working) {
     throw refusal(
@@ -50,13 +48,16 @@ async function copyStore(source: Store, target: Store): Promise<Record<string, n
       "Stop it, then copy again.",
     );
   }
-  return target.write(async (tx) => {
-    const used = await firstUsedTable(tx.db);
-    if (used === undefined) return copyTables(source, tx.db, target.dialect);
-    throw refusal(
-      "copy/target-in-use",
-      `The target database is in use: its table "${used}" has rows. Nothing was copied.`,
-      "Copy to a new database, or first drop its schema: drop schema millrace cascade",
-    );
-  });
+  return target.write(
+    async (tx) => {
+      const used = await firstUsedTable(tx.db);
+      if (used === undefined) return copyTables(source, tx.db, target.dialect);
+      throw refusal(
+        "copy/target-in-use",
+        `The target database is in use: its table "${used}" has rows. Nothing was copied.`,
+        "Copy to a new database, or first drop its schema: drop schema millrace cascade",
+      );
+    },
+    { isLong: true },
+  );
 }

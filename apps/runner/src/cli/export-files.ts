@@ -1,6 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { refusal } from "@millrace/core";
+import { syncToDisk } from "../project/sync-to-disk.ts";
 import { readTextFile } from "../project/text-file.ts";
 import { writeWhole } from "../project/write-whole.ts";
 import { parseJsonInput } from "./inputs.ts";
@@ -41,6 +42,7 @@ export function writeExport(path: string, text: string, what: string): void {
     );
   }
   writeWhole(target, text);
+  syncToDisk(dirname(target));
   tell(`Wrote ${what} to ${path}.`);
 }
 

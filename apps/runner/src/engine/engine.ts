@@ -196,7 +196,7 @@ export class Engine {
         swept: sweeps ? await this.#sweep(tx, leaseOwner.id) : undefined,
         result: await takeStep(tx, input),
       }),
-      { lockWaitMs: 0 },
+      { lockWaitMs: 0, durable: false },
     );
     commit();
     queue?.send([...(swept?.undelivered ?? []), ...result.queued]);

@@ -87,7 +87,7 @@ export class Membership {
     try {
       const renew = async (tx: Tx): Promise<string> =>
         (await beatIfAlive(tx.db, this.#id, this.#facts(), tx.now)) ? this.#id : this.#register(tx);
-      this.#id = await store.write(renew, { lockWaitMs: 0, skipsWriteLock: true });
+      this.#id = await store.write(renew, { lockWaitMs: 0, skipsWriteLock: true, durable: false });
       this.#renewed(began, this.#id === id);
     } catch (error) {
       // No one else can write to a SQLite file that is locked or full either, so the leases are safe.

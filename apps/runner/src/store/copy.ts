@@ -3,6 +3,8 @@ import { sql } from "kysely";
 import { type Db, TABLE_NAMES } from "./schema/tables.ts";
 import type { Dialect, Store } from "./store.ts";
 
+export type Source = Pick<Store, "db" | "dialect" | "now">;
+
 type AnyRow = Record<string, unknown>;
 
 const BATCH_ROWS = 200;
@@ -20,13 +22,12 @@ export async function firstUsedTable(db: Db): Promise<string | undefined> {
   return undefined;
 }
 
-/** Copies the source as it is at one instant over the target's tables, and counts the rows of each. Call it inside a write. */
+/** Copies the source as it is at one instant over the target's tables, and counts the rows of each. Call it inside a long write. */
 export async function copyTables(
-  source: Store,
+  source: Source,
   target: Db,
   dialect: Dialect,
 ): Promise<Record<string, number>> {
-  await allowPauses(target, dialect);
   for (const table of SEEDED) await sql`delete from ${sql.table(table)}`.execute(target);
 
   const counts: Record<string, number> = {};
@@ -35,7 +36,9 @@ export async function copyTables(
       .raw(source.dialect === "sqlite" ? "begin deferred" : "begin isolation level repeatable read")
       .execute(snapshot);
     try {
-      await allowPauses(snapshot, source.dialect);
+      // The source waits while the target works.
+      if (source.dialect === "postgres")
+        await sql`set local idle_in_transaction_session_timeout = 0`.execute(snapshot);
       for (const table of TABLE_NAMES)
         counts[table] = await insertAll(target, table, readAll(snapshot, source.dialect, table));
     } finally {
@@ -44,12 +47,6 @@ export async function copyTables(
   });
   if (dialect === "postgres") await advanceIdentities(target);
   return counts;
-}
-
-/** Each side waits while the other works. */
-async function allowPauses(db: Db, dialect: Dialect): Promise<void> {
-  if (dialect === "postgres")
-    await sql`set local idle_in_transaction_session_timeout = 0`.execute(db);
 }
 
 async function* readAll(db: Db, dialect: Dialect, table: string): AsyncGenerator<AnyRow> {

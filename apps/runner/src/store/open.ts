@@ -1,8 +1,9 @@
+import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { refusal } from "@millrace/core";
 import type { Project } from "../project/project.ts";
 import { prepareStateDir } from "../project/state-dir.ts";
-import { createStore, type Store } from "./store.ts";
+import { createStore, type OpenOptions, type Store } from "./store.ts";
 
 export function sqlitePath({ stateDir }: Project): string {
   return join(stateDir, "millrace.db");
@@ -13,12 +14,12 @@ export function isPostgresUrl(text: string): boolean {
 }
 
 /** Opens a Postgres URL, or else the SQLite file at this path. The first use creates the tables. */
-export async function openDatabase(location: string): Promise<Store> {
-  return createStore(
-    isPostgresUrl(location)
-      ? (await import("./drivers/postgres.ts")).postgresDriver(location)
-      : (await import("./drivers/sqlite.ts")).sqliteDriver(location),
-  );
+export async function openDatabase(location: string, options?: OpenOptions): Promise<Store> {
+  if (isPostgresUrl(location))
+    return createStore((await import("./drivers/postgres.ts")).postgresDriver(location), options);
+  if (lstatSync(location, { throwIfNoEntry: false })?.isSymbolicLink())
+    (await import("./drivers/sqlite-elsewhere.ts")).moveHome(location);
+  return createStore((await import("./drivers/sqlite.ts")).sqliteDriver(location), options);
 }
 
 export async function openStore(project: Project): Promise<Store> {

@@ -1,9 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { MillraceError } from "@millrace/core";
+import { unavailable } from "@millrace/core/engine";
 import type { StoreEvent } from "./events.ts";
-import { createVersionCache, type Version } from "./queries/versions.ts";
+import { readVersion, type Version } from "./queries/versions.ts";
+import { makeShrinkable } from "./reclaim.ts";
+import { refuseIfInUse } from "./schema/earlier-release.ts";
 import { migrate, readSchemaVersion, SCHEMA_VERSION } from "./schema/migrate.ts";
 import type { Db } from "./schema/tables.ts";
+import QuickLRU from "quick-lru";
 
 export type Dialect = "sqlite" | "postgres";
 
@@ -34,6 +38,13 @@ export interface WriteOptions {
   readonly waitsOutStalls?: boolean;
   /** On Postgres, runs beside other writes. Only for one that reads nothing and changes one row. */
   readonly skipsWriteLock?: boolean;
+  /**
+   * False saves the wait for the disk, and a power cut may then undo the write. It is for the
+   * engine's frequent writes, which nobody is told of and which are simply done again.
+   */
+  readonly durable?: boolean;
+  /** For a migration or a copy, which may hold the lock for as long as its process is not frozen. */
+  readonly isLong?: boolean;
 }
 
 export interface Store extends Reader {
@@ -42,9 +53,11 @@ export interface Store extends Reader {
   write<T>(work: (tx: Tx) => Promise<T>, options?: WriteOptions): Promise<T>;
   /** A read on behalf of a task, which an outage of the database must hold up and not fail. */
   readThroughStalls<T>(work: () => Promise<T>): Promise<T>;
+  /** Makes all that any process has committed survive a power cut. Call it before reporting how a run ended. */
+  sync(): Promise<void>;
   /** By the database's clock. */
   now(): Promise<number>;
-  /** Each returns its undoing. */
+  /** Both return a function that unsubscribes. */
   subscribe(channel: Channel, listener: () => void): () => void;
   onEvent(listener: (event: StoreEvent) => void): () => void;
   close(): Promise<void>;
@@ -59,6 +72,12 @@ export interface Driver {
   now(db: Db): Promise<number>;
   /** Runs first in each write: shuts out other writers, and gives the time. */
   beginWrite(db: Db): Promise<number>;
+  /** Lifts the time limits of this transaction. */
+  allowLongWrite(db: Db): Promise<void>;
+  /** Resolves once all commits so far are on the disk. */
+  sync(): Promise<void>;
+  /** Takes the write lock from a frozen Millrace process, if one holds it. It never touches another program. */
+  freeLock(): Promise<void>;
   /** Names a failure of the database itself, as opposed to one of our statements. */
   explain(error: unknown): MillraceError | undefined;
   send(channel: Channel): void;
@@ -67,10 +86,17 @@ export interface Driver {
 
 const LOCK_WAIT_MS = 15_000;
 const PROGRESS_EVERY_MS = 100;
+/** A larger file of the first format is left to its first `db clean`. */
+const MAX_QUICK_REWRITE_BYTES = 256 * 2 ** 20;
 
-export async function createStore(driver: Driver): Promise<Store> {
+export interface OpenOptions {
+  /** No process uses this database, whatever its table of processes says. */
+  readonly isCopy?: boolean;
+}
+
+export async function createStore(driver: Driver, { isCopy }: OpenOptions = {}): Promise<Store> {
   const { db, dialect } = driver;
-  const versions = createVersionCache();
+  const versions = new QuickLRU<number, Version>({ maxSize: 5000 });
   const listeners = new Set<(event: StoreEvent) => void>();
   let isClosed = false;
   let progressTimer: NodeJS.Timeout | undefined;
@@ -83,18 +109,34 @@ export async function createStore(driver: Driver): Promise<Store> {
     }, PROGRESS_EVERY_MS).unref();
   }
 
-  async function commit<T>(work: (tx: Tx) => Promise<T>, skipsWriteLock = false): Promise<T> {
+  async function versionIn(reader: Db, id: number, kept: Map<number, Version>): Promise<Version> {
+    const known = versions.get(id) ?? kept.get(id);
+    if (known) return known;
+    const version = await readVersion(reader, id);
+    kept.set(id, version);
+    return version;
+  }
+
+  async function commit<T>(
+    work: (tx: Tx) => Promise<T>,
+    { skipsWriteLock, isLong }: WriteOptions,
+  ): Promise<T> {
     const announced = new Set<Channel>();
     const events: StoreEvent[] = [];
-    const result = await db.transaction().execute(async (transaction) =>
-      work({
+    // These are cached only after the commit, since the transaction itself may have made them.
+    const versionsRead = new Map<number, Version>();
+    const result = await db.transaction().execute(async (transaction) => {
+      const now = await (skipsWriteLock ? driver.now(transaction) : driver.beginWrite(transaction));
+      if (isLong) await driver.allowLongWrite(transaction);
+      return work({
         db: transaction,
-        now: await (skipsWriteLock ? driver.now(transaction) : driver.beginWrite(transaction)),
-        version: (id) => versions.read(transaction, id),
+        now,
+        version: (id) => versionIn(transaction, id, versionsRead),
         announce: (channel) => announced.add(channel),
         emit: (event) => events.push(event),
-      }),
-    );
+      });
+    });
+    for (const [id, version] of versionsRead) versions.set(id, version);
     if (events.length > 0) announced.add("progress");
     for (const channel of announced) send(channel);
     for (const event of events) for (const listener of listeners) listener(event);
@@ -110,9 +152,9 @@ export async function createStore(driver: Driver): Promise<Store> {
       try {
         return await work();
       } catch (error) {
-        // A version that was read inside the failed transaction may have been rolled back.
-        versions.clear();
         const known = driver.explain(error);
+        // If this fails, the lock is still what the user must hear of.
+        if (known?.code === "store/locked" && !isClosed) await driver.freeLock().catch(() => {});
         const goesOn = waitsOutStalls
           ? known?.retryable
           : known?.code === "store/locked" && performance.now() - began < lockWaitMs;
@@ -122,11 +164,32 @@ export async function createStore(driver: Driver): Promise<Store> {
     }
   }
 
+  async function sync(): Promise<void> {
+    await driver.sync().catch((cause: NodeJS.ErrnoException) => {
+      throw unavailable(
+        "store/not-synced",
+        `The change was made, but the disk did not confirm that it has it (${cause.code}).`,
+        "Check the disk of the database, since a restart of the machine may undo the change.",
+        cause,
+      );
+    });
+  }
+
+  async function write<T>(work: (tx: Tx) => Promise<T>, options: WriteOptions = {}): Promise<T> {
+    const result = await withRetries(() => commit(work, options), options);
+    if (options.durable !== false) await sync();
+    return result;
+  }
+
   try {
     await withRetries(async () => {
-      const isCurrent = (await readSchemaVersion(db, dialect)) === SCHEMA_VERSION;
+      const version = await readSchemaVersion(db, dialect);
+      const isOld = version > 0 && version < SCHEMA_VERSION;
+      if (isOld && !isCopy) await refuseIfInUse(driver);
       await driver.prepare();
-      if (!isCurrent) await commit((tx) => migrate(tx.db, dialect));
+      if (version === SCHEMA_VERSION) return;
+      await commit((tx) => migrate(tx.db, dialect), { isLong: true });
+      if (dialect === "sqlite") await makeShrinkable(db, MAX_QUICK_REWRITE_BYTES);
     });
   } catch (error) {
     await db.destroy();
@@ -136,8 +199,9 @@ export async function createStore(driver: Driver): Promise<Store> {
   return {
     db,
     dialect,
-    version: (id) => versions.read(db, id),
-    write: (work, options) => withRetries(() => commit(work, options?.skipsWriteLock), options),
+    version: (id) => versionIn(db, id, versions),
+    write,
+    sync,
     readThroughStalls: (work) => withRetries(work, { waitsOutStalls: true }),
     now: () => driver.now(db),
     subscribe: (channel, listener) => driver.listen(channel, listener),

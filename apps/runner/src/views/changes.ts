@@ -17,7 +17,10 @@ export function onChange({ store }: Runner, listener: () => void): () => void {
   return () => stops.forEach((stop) => stop());
 }
 
-/** Resolves when `read` gives a value. It is asked again whenever a run or a log has changed. */
+/**
+ * Resolves when `read` gives a value, and what it read would survive a power cut. It is asked again
+ * whenever a run or a log has changed.
+ */
 export async function watchUntil<T>(
   { store }: Runner,
   read: () => Promise<T | undefined>,
@@ -29,7 +32,7 @@ export async function watchUntil<T>(
     for (;;) {
       const changed = new Promise<void>((resolve) => (wake = resolve));
       const value = await read();
-      if (value !== undefined) return value;
+      if (value !== undefined) return await store.sync().then(() => value);
       await changed;
     }
   } finally {

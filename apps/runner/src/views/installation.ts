@@ -4,11 +4,6 @@ import { SCHEMA_VERSION } from "../store/schema/migrate.ts";
 
 export const STORE_FORMAT = SCHEMA_VERSION;
 
-/** Gives the time by the database's clock, which all processes share. */
-export function viewClock({ store }: Runner): Promise<number> {
-  return store.now();
-}
-
 /** Throws unless the database takes a write soon. Gives the name of its kind. */
 export function probeDatabase({ store }: Runner): Promise<string> {
   return store.write(async () => (store.dialect === "sqlite" ? "SQLite" : "Postgres"), {

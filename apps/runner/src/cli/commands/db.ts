@@ -3,12 +3,11 @@ import { counted, type Duration, parseDuration } from "@millrace/core";
 import { parseInstant } from "@millrace/core/engine";
 import { type Command, Option } from "commander";
 import { backUp, keyNeededByBackup } from "../../actions/backup.ts";
-import { cleanHistory } from "../../actions/clean.ts";
+import { cleanDatabase } from "../../actions/clean.ts";
 import { copyDatabase } from "../../actions/copy-store.ts";
 import { isoTime } from "../../iso-time.ts";
 import { readProject } from "../../project/project.ts";
-import type { Runner } from "../../runner.ts";
-import { STORE_FORMAT, viewClock } from "../../views/installation.ts";
+import { STORE_FORMAT } from "../../views/installation.ts";
 import { wholeNumber } from "../inputs.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
 import { cliActor, withRunner } from "../session.ts";
@@ -52,7 +51,7 @@ export function addDbCommands(db: Command): void {
     .action((options: CleanOptions) => {
       if (!options.cleanBeforeTimestamp && !options.olderThan)
         clean.error("error: give --clean-before-timestamp or --older-than", { exitCode: 2 });
-      return withRunner((runner) => cleanUp(runner, options));
+      return cleanUp(options);
     });
 
   db.command("copy [url]")
@@ -85,22 +84,33 @@ export function addDbCommands(db: Command): void {
     );
 }
 
-async function cleanUp(runner: Runner, options: CleanOptions): Promise<void> {
+async function cleanUp(options: CleanOptions): Promise<void> {
+  const project = readProject(process.env);
   const { olderThan, cleanBeforeTimestamp = "" } = options;
-  const before = olderThan
-    ? (await viewClock(runner)) - parseDuration(olderThan, "--older-than")
-    : parseInstant(cleanBeforeTimestamp, "UTC", "--clean-before-timestamp");
-  const request = { before, onlyLogs: options.tables === "log", batchSize: options.batchSize };
+  let age: { before: number } | { olderThanMs: number } = olderThan
+    ? { olderThanMs: parseDuration(olderThan, "--older-than") }
+    : { before: parseInstant(cleanBeforeTimestamp, "UTC", "--clean-before-timestamp") };
+  const request = { onlyLogs: options.tables === "log", batchSize: options.batchSize };
 
   if (options.dryRun || !options.yes) {
-    const counts = await cleanHistory(runner, { ...request, isDryRun: true });
+    const { counts, before } = await cleanDatabase(project, { ...request, ...age, isDryRun: true });
     if (options.dryRun)
       return printCounts(counts, options).then(() => tell("Dry run: nothing was deleted."));
     await confirm(
       `Delete ${request.onlyLogs ? "the logs of the runs" : counted(counts.dag_run, "run")} that ended before ${isoTime(before)}?`,
     );
+    age = { before };
   }
-  await printCounts(await cleanHistory(runner, { ...request, actor: cliActor() }), options);
+  const { counts, keptBytes } = await cleanDatabase(project, {
+    ...request,
+    ...age,
+    actor: cliActor(),
+  });
+  await printCounts(counts, options);
+  if (keptBytes > 0)
+    tell(
+      `The database keeps ${Math.ceil(keptBytes / 2 ** 20)} MiB for new runs, as there was no room to shrink it. To give that back to the disk, stop Millrace and clean again, with TMPDIR on a disk that has room for a copy.`,
+    );
 }
 
 async function copy(

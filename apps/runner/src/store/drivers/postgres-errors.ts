@@ -18,7 +18,7 @@ export function explainPostgres(place: string, cause: unknown): MillraceError | 
     return stall(
       "store/disk-full",
       `The database ${place} cannot be written: its disk is full.`,
-      "Free some space on that disk.",
+      "Free some space on that disk, or delete old runs: millrace db clean --older-than 30d",
       cause,
     );
   }

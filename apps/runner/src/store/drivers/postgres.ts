@@ -5,16 +5,14 @@ import type { Driver } from "../store.ts";
 import { PooledClient } from "./postgres-client.ts";
 import { explainPostgres } from "./postgres-errors.ts";
 import { createPostgresHints } from "./postgres-hints.ts";
+import { endSilentSessions, SESSION_MARK, SILENCE_MS, WRITE_LOCK } from "./postgres-lock.ts";
 import pg from "pg";
 
-/** Any number that no other program in the database uses for an advisory lock. */
-const WRITE_LOCK = 0x6d696c6c;
 const MAX_PREPARED = 400;
 
 const SESSION_SETTINGS = {
   search_path: "millrace",
   default_transaction_isolation: "read committed",
-  lock_timeout: "2s",
   // A process that freezes inside a write would otherwise hold up all others.
   idle_in_transaction_session_timeout: "5s",
   // A plan is kept from when its table was small, and a wide map fills a table within a second.
@@ -25,9 +23,14 @@ const SESSION_SETTINGS = {
 
 const CLOCK = sql`(extract(epoch from clock_timestamp()) * 1000)::bigint`;
 
-export function postgresDriver(url: string): Driver {
+/** The statement that marks a transaction as long. */
+const ALLOW_PAUSES = "set local idle_in_transaction_session_timeout = 0";
+const LONG_QUERY_MS = 24 * 3_600_000;
+
+export function postgresDriver(url: string, silenceMs = SILENCE_MS): Driver {
   const { host, pathname } = new URL(url);
   const explain = (error: unknown): unknown => explainPostgres(host + pathname, error) ?? error;
+  const lookEveryMs = silenceMs / 4;
   const config: pg.ClientConfig = {
     connectionString: url,
     application_name: "millrace",
@@ -51,12 +54,13 @@ export function postgresDriver(url: string): Driver {
     const client = await pool.connect().catch((error: unknown) => Promise.reject(explain(error)));
     const known = clients.get(client);
     if (known) return known;
-    const adapted = adapt(client, explain);
+    const adapted = adapt(client, explain, lookEveryMs);
     try {
+      const settings = Object.entries({ ...SESSION_SETTINGS, lock_timeout: lookEveryMs }).map(
+        ([name, value]) => `set ${name} = '${value}'; `,
+      );
       await adapted.query(
-        Object.entries(SESSION_SETTINGS)
-          .map(([name, value]) => `set ${name} = '${value}'`)
-          .join("; "),
+        `${settings.join("")}select pg_try_advisory_lock_shared(${SESSION_MARK})`,
         [],
       );
     } catch (error) {
@@ -85,6 +89,12 @@ export function postgresDriver(url: string): Driver {
           now: number;
         }>`select ${CLOCK} as now from pg_advisory_xact_lock(${sql.lit(WRITE_LOCK)})`.execute(tx),
       ),
+    async allowLongWrite(tx) {
+      await sql.raw(ALLOW_PAUSES).execute(tx);
+    },
+    // The server has synced each commit, unless its owner has told it not to.
+    sync: async () => {},
+    freeLock: () => endSilentSessions(db, silenceMs),
     // The driver's errors were explained as they were thrown.
     explain: (error) =>
       MillraceError.is(error) && error.code.startsWith("store/") ? error : undefined,
@@ -93,10 +103,20 @@ export function postgresDriver(url: string): Driver {
   };
 }
 
-/** Prepares the statements that recur, and drops a connection once it has failed. */
-function adapt(client: pg.PoolClient, explain: (error: unknown) => unknown): PostgresPoolClient {
+/**
+ * Prepares the statements that recur, and drops a connection once it has failed. In a long
+ * transaction it lets statements take their time, and shows between them that this process lives.
+ */
+function adapt(
+  client: pg.PoolClient,
+  explain: (error: unknown) => unknown,
+  pingEveryMs: number,
+): PostgresPoolClient {
   const names = new Map<string, string>();
   let isBroken = false;
+  let isBusy = false;
+  let pings: NodeJS.Timeout | undefined;
+  let ping: Promise<unknown> | undefined;
   client.on("error", () => (isBroken = true));
 
   const nameOf = (text: string): string | undefined => {
@@ -113,13 +133,34 @@ function adapt(client: pg.PoolClient, explain: (error: unknown) => unknown): Pos
   async function query(text: string, values: readonly unknown[]): Promise<unknown> {
     // The server rolls back by itself, and a second error would hide the first.
     if (isBroken && text === "rollback") return { command: "ROLLBACK", rows: [] };
+    if (text === ALLOW_PAUSES) pings ??= setInterval(pingIfIdle, pingEveryMs);
+    isBusy = true;
     try {
-      return await client.query({ text, values: [...values], name: nameOf(text) });
+      if (ping) await ping;
+      const timeout = (pings || text.startsWith("vacuum")) && { query_timeout: LONG_QUERY_MS };
+      return await client.query({ text, values: [...values], name: nameOf(text), ...timeout });
     } catch (error) {
       const explained = explain(error);
       isBroken ||= (explained as { code?: string }).code === "store/unreachable";
       throw explained;
+    } finally {
+      isBusy = false;
     }
   }
-  return { query, release: () => client.release(isBroken) } as PostgresPoolClient;
+
+  function pingIfIdle(): void {
+    if (isBusy) return;
+    // A broken link is reported by the next real statement.
+    ping ??= client
+      .query("select")
+      .catch(() => {})
+      .finally(() => (ping = undefined));
+  }
+
+  function release(): void {
+    clearInterval(pings);
+    pings = undefined;
+    client.release(isBroken);
+  }
+  return { query, release } as PostgresPoolClient;
 }

@@ -1,10 +1,11 @@
 import { MillraceError } from "@millrace/core";
 import { unavailable } from "@millrace/core/engine";
-import { stall } from "./stalls.ts";
+import { isStall, stall } from "./stalls.ts";
 
 // The driver gives SQLite's message but not its result code.
 export function explainSqlite(path: string, cause: unknown): MillraceError | undefined {
-  const text = MillraceError.is(cause) ? "" : String(cause);
+  if (MillraceError.is(cause)) return isStall(cause) ? cause : undefined;
+  const text = String(cause);
 
   if (/database (table )?is locked/.test(text)) {
     return stall(
@@ -18,7 +19,7 @@ export function explainSqlite(path: string, cause: unknown): MillraceError | und
     return stall(
       "store/disk-full",
       `The database ${path} cannot be written: its disk is full or failing.`,
-      "Free some space on that disk.",
+      "Free some space on that disk, or delete old runs: millrace db clean --older-than 30d",
       cause,
     );
   }

@@ -1,47 +1,88 @@
-// The one file that knows the SQLite driver.
+import { closeSync, realpathSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from "kysely";
 import type { Tables } from "../schema/tables.ts";
 import type { Driver } from "../store.ts";
 import { createFileHints } from "./file-hints.ts";
 import { explainSqlite } from "./sqlite-errors.ts";
+import { letStoppedHoldersFinish, markAsOurs } from "./sqlite-lock.ts";
+import { isPausedByOther, keepReserve } from "./sqlite-reserve.ts";
+import { stall } from "./stalls.ts";
 import QuickLRU from "quick-lru";
 
 type Database = InstanceType<typeof DatabaseSync>;
 
 /** SQLite waits by blocking the thread, so the long waits happen in `Store.write` instead. */
 const BUSY_TIMEOUT_MS = 200;
+/** A short command is over before it would make the reserve. */
+const RESERVE_EVERY_MS = 1000;
 
 export function sqliteDriver(path: string, now: () => number = Date.now): Driver {
+  const hintsFolder = path === ":memory:" ? null : `${path}-signals`;
   let database: Database | undefined;
+  /** With links resolved, as SQLite names its side files. Null in memory. */
+  let file: string | null = null;
+  let mark: number | undefined;
+  let reserveTimer: NodeJS.Timeout | undefined;
   const connect = (): Database => {
     database ??= new DatabaseSync(path);
+    file = database.location();
     database.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}`);
     return database;
+  };
+  const close = (): void => {
+    clearInterval(reserveTimer);
+    database?.close();
+    if (mark !== undefined) closeSync(mark);
   };
   return {
     dialect: "sqlite",
     db: new Kysely<Tables>({
-      dialect: new SqliteDialect({ database: async () => adapt(connect()) }),
+      dialect: new SqliteDialect({
+        database: async () => ({ prepare: preparer(connect()), close }),
+      }),
     }),
-    prepare: async () =>
-      connect().exec(
-        "pragma journal_mode = wal; pragma synchronous = normal; pragma foreign_keys = on",
-      ),
+    async prepare() {
+      if (hintsFolder) mark ??= markAsOurs(hintsFolder);
+      const isNew = connect().prepare("pragma page_count").get().page_count === 0;
+      connect().exec(`${isNew ? "pragma auto_vacuum = incremental;" : ""}
+        pragma journal_mode = wal; pragma synchronous = normal; pragma foreign_keys = on`);
+      if (file) reserveTimer ??= setInterval(keepReserve, RESERVE_EVERY_MS, file).unref();
+    },
     now: async () => now(),
-    beginWrite: async () => now(),
+    async beginWrite() {
+      if (!file || !isPausedByOther(file)) return now();
+      throw stall(
+        "store/locked",
+        `The database ${path} is being cleaned, as its disk is nearly full.`,
+        "Wait for `millrace db clean` to end.",
+        undefined,
+      );
+    },
+    allowLongWrite: async () => {},
+    // SQLite could sync at each commit, but would block the thread and hold the lock meanwhile.
+    async sync() {
+      if (!file) return;
+      const log = await open(`${file}-wal`, "r");
+      await log.datasync().finally(() => log.close());
+    },
+    async freeLock() {
+      if (file && hintsFolder) await letStoppedHoldersFinish(file, realpathSync(hintsFolder));
+    },
     explain: (error) => explainSqlite(path, error),
-    ...createFileHints(path === ":memory:" ? null : `${path}-signals`),
+    ...createFileHints(hintsFolder),
   };
 }
 
-function adapt(database: Database): SqliteDatabase {
+function preparer(database: Database): SqliteDatabase["prepare"] {
   const statements = new QuickLRU<string, SqliteStatement>({ maxSize: 500 });
   const prepare = (text: string): SqliteStatement => {
     // A deferred transaction that reads first cannot wait for the write lock, and fails instead.
     const statement = database.prepare(text === "begin" ? "begin immediate" : text);
     return {
-      reader: statement.columns().length > 0,
+      // This pragma frees one page for each row that is read, though its rows have no columns.
+      reader: statement.columns().length > 0 || text.startsWith("pragma incremental_vacuum"),
       all: (parameters) => statement.all(...parameters),
       iterate: (parameters) => statement.iterate(...parameters),
       run(parameters) {
@@ -52,12 +93,9 @@ function adapt(database: Database): SqliteDatabase {
       },
     };
   };
-  return {
-    close: () => database.close(),
-    prepare(text) {
-      const statement = statements.get(text) ?? prepare(text);
-      statements.set(text, statement);
-      return statement;
-    },
+  return (text) => {
+    const statement = statements.get(text) ?? prepare(text);
+    statements.set(text, statement);
+    return statement;
   };
 }

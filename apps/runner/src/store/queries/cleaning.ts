@@ -1,19 +1,41 @@
-import { sql } from "kysely";
+import { type RawBuilder, sql } from "kysely";
 import type { Db, RunRow } from "../schema/tables.ts";
+import { WHOLE_TASK } from "./instances.ts";
 
 export type OldRun = Pick<RunRow, "id" | "dag_id" | "run_id">;
 
+/** The tables in which one run can have any number of rows: their keys in it, and their large columns. */
+const BULKY = {
+  log_chunk: { keys: ["task_id", "map_index", "try_number", "id"], large: ["lines"] },
+  task_try: {
+    keys: ["task_id", "map_index", "try_number"],
+    large: ["rendered", "tables", "masked_result"],
+  },
+  task_instance: { keys: ["map_index", "task_id"], large: ["item", "result"] },
+};
+export type BulkyTable = keyof typeof BULKY;
+export const BULKY_TABLES = Object.keys(BULKY) as BulkyTable[];
+
+/** What one write may delete. A row weighs 1, and 1 more for each page of its large columns. */
+export const MAX_WEIGHT = 2000;
+const PAGE_BYTES = 4096;
+
+export function bytesOfRow(table: BulkyTable): RawBuilder<number> {
+  const sizes = BULKY[table].large.map(
+    (column) => sql`coalesce(octet_length(${sql.ref(column)}), 0)`,
+  );
+  return sql`(${sql.join(sizes, sql` + `)})`;
+}
+
+function weightOfRow(table: BulkyTable): RawBuilder<number> {
+  return sql`1 + ${bytesOfRow(table)} / ${sql.lit(PAGE_BYTES)}`;
+}
+
 /** Runs that ended before the time and that nothing is at work on, in the order of their keys. */
-export function oldRuns(
-  db: Db,
-  before: number,
-  afterKey: number,
-  limit: number,
-): Promise<OldRun[]> {
+function oldRuns(db: Db, before: number) {
   return db
     .selectFrom("run")
     .select(["id", "dag_id", "run_id"])
-    .where("id", ">", afterKey)
     .where("state", "in", ["success", "failed"])
     .where("ended_at", "<", before)
     .where("deadline_at", "is", null)
@@ -23,21 +45,56 @@ export function oldRuns(
       "not in",
       db.selectFrom("task_instance").select("run").where("lease_owner", "is not", null),
     )
-    .orderBy("id")
-    .limit(limit)
-    .execute();
+    .orderBy("id");
 }
 
-export async function countRowsOf(
+export function nextOldRuns(
   db: Db,
-  table: "task_instance" | "task_try" | "log_chunk",
+  before: number,
+  afterKey: number,
+  limit: number,
+): Promise<OldRun[]> {
+  return oldRuns(db, before).where("id", ">", afterKey).limit(limit).execute();
+}
+
+/** Those of the runs that nobody has cleared since they were chosen. */
+export async function stillOld(db: Db, before: number, runs: readonly number[]): Promise<number[]> {
+  return (await oldRuns(db, before).where("id", "in", runs).execute()).map(({ id }) => id);
+}
+
+export async function measureRuns(
+  db: Db,
+  table: BulkyTable,
   runs: readonly number[],
-): Promise<number> {
-  const { count } = await db
-    .selectFrom(table)
-    .select((eb) => eb.fn.countAll<number>().as("count"))
-    .where("run", "in", runs)
-    .executeTakeFirstOrThrow();
+): Promise<Map<number, { rows: number; weight: number }>> {
+  const { rows } = await sql<{ run: number; rows: number; weight: number }>`
+    select run, count(*) as "rows", sum(${weightOfRow(table)}) as weight from ${sql.table(table)}
+    where run in (${sql.join(runs)}) group by run`.execute(db);
+  return new Map(rows.map((row) => [row.run, row]));
+}
+
+/** Deletes as many of a run's rows as one write may, and counts them. It leaves the rows of whole tasks. */
+export async function deletePart(db: Db, table: BulkyTable, run: number): Promise<number> {
+  const isInstances = table === "task_instance";
+  const keys = sql.join(BULKY[table].keys.map((key) => sql.ref(key)));
+  const part = sql`from ${sql.table(table)}
+    where run = ${run} ${isInstances ? sql`and map_index >= 0` : sql``} order by ${keys}`;
+  const { rows } = await sql<{ weight: number }>`
+    select ${weightOfRow(table)} as weight ${part} limit ${MAX_WEIGHT}`.execute(db);
+  if (rows.length === 0) return 0;
+  // If the cleaning is cut short, no task may take the items that are left for the whole result.
+  if (isInstances) {
+    await db
+      .updateTable("task_instance")
+      .set({ state: "removed" })
+      .where((eb) => eb.and({ run, map_index: WHOLE_TASK }))
+      .where("width", "is not", null)
+      .execute();
+  }
+  let total = 0;
+  const count = Math.max(1, rows.filter(({ weight }) => (total += weight) <= MAX_WEIGHT).length);
+  await sql`delete from ${sql.table(table)}
+    where run = ${run} and (${keys}) in (select ${keys} ${part} limit ${count})`.execute(db);
   return count;
 }
 
@@ -55,36 +112,46 @@ export async function deleteRuns(db: Db, runs: readonly number[]): Promise<void>
   await db.deleteFrom("run").where("id", "in", runs).execute();
 }
 
-/** Deletes what only deleted runs had a use for. An asset event that a DAG has yet to use stays. */
-export async function deleteUnused(db: Db, before: number): Promise<void> {
-  await db
-    .deleteFrom("asset_event")
-    .where("created_at", "<", before)
-    .where((eb) =>
-      eb.not(
-        eb.exists(
-          eb.selectFrom("asset_delivery").select("event").whereRef("event", "=", "asset_event.id"),
-        ),
-      ),
-    )
-    .execute();
-  await db
-    .deleteFrom("backfill")
-    .where("created_at", "<", before)
-    .where((eb) =>
-      eb.not(
-        eb.exists(
-          eb.selectFrom("run").select("run.id").whereRef("run.backfill", "=", "backfill.id"),
-        ),
-      ),
-    )
-    .execute();
-  await sql`delete from dag_version where created_at < ${before} and id not in (
-    select version from dag union select version from run union select version from task_try union select version from callback)`.execute(
+/** Rows that only deleted runs had a use for, in the order in which they can go. */
+export const UNUSED_TABLES = ["asset_event", "backfill", "dag_version", "bundle"] as const;
+type UnusedTable = (typeof UNUSED_TABLES)[number];
+
+function unusedRows(table: UnusedTable, before: number): RawBuilder<unknown> {
+  const isOld = sql`created_at < ${before}`;
+  const conditions = {
+    // An event that a DAG has yet to use stays.
+    asset_event: sql`${isOld} and not exists (select 1 from asset_delivery where event = asset_event.id)`,
+    backfill: sql`${isOld} and not exists (select 1 from run where run.backfill = backfill.id)`,
+    dag_version: sql`${isOld} and id not in (select version from dag union select version from run)`,
+    bundle: sql`hash not in (
+      select bundle_hash from dag_version union select bundle_hash from dag_file where bundle_hash is not null)`,
+  };
+  return sql`from ${sql.table(table)} where ${conditions[table]}`;
+}
+
+const keyOf = (table: UnusedTable) => sql.ref(table === "bundle" ? "hash" : "id");
+
+/** Gives their keys, in lists that one write may delete. It reads all of history, so call it outside a write. */
+export async function findUnused(db: Db, table: UnusedTable, before: number): Promise<unknown[][]> {
+  // A try or a callback takes its version from its run, so `deleteUnused` need not look at them again.
+  const ofTries = sql`and id not in (select version from task_try union select version from callback)`;
+  const { rows } = await sql<{ key: unknown }>`
+    select ${keyOf(table)} as key ${unusedRows(table, before)} ${table === "dag_version" ? ofTries : sql``}`.execute(
     db,
   );
-  await sql`delete from bundle where hash not in (
-    select bundle_hash from dag_version union select bundle_hash from dag_file where bundle_hash is not null)`.execute(
+  const size = table === "dag_version" || table === "bundle" ? 10 : 1000;
+  return Array.from({ length: Math.ceil(rows.length / size) }, (_, index) =>
+    rows.slice(index * size, (index + 1) * size).map(({ key }) => key),
+  );
+}
+
+export async function deleteUnused(
+  db: Db,
+  table: UnusedTable,
+  before: number,
+  keys: readonly unknown[],
+): Promise<void> {
+  await sql`delete ${unusedRows(table, before)} and ${keyOf(table)} in (${sql.join(keys)})`.execute(
     db,
   );
 }

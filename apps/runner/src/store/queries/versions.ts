@@ -3,7 +3,6 @@ import type { Page, Paging } from "../../paging.ts";
 import type { Db, Row } from "../schema/tables.ts";
 import { upgradeManifest } from "../schema/upgrade-manifest.ts";
 import { readPage } from "./paging.ts";
-import QuickLRU from "quick-lru";
 
 /** One version of a DAG. It never changes, so it is safe to keep. */
 export interface Version {
@@ -15,35 +14,15 @@ export interface Version {
   readonly graph: Graph;
 }
 
-export function createVersionCache(): {
-  read(db: Db, id: number): Promise<Version>;
-  clear(): void;
-} {
-  const cached = new QuickLRU<number, Version>({ maxSize: 5000 });
-  return {
-    async read(db, id) {
-      const known = cached.get(id);
-      if (known) return known;
-      const row = await db
-        .selectFrom("dag_version")
-        .selectAll()
-        .where("id", "=", id)
-        .executeTakeFirstOrThrow();
-      const manifest = upgradeManifest(JSON.parse(row.manifest));
-      const graph = createGraph(manifest);
-      const version = {
-        id,
-        number: row.number,
-        bundleHash: row.bundle_hash,
-        file: row.file,
-        manifest,
-        graph,
-      };
-      cached.set(id, version);
-      return version;
-    },
-    clear: () => cached.clear(),
-  };
+export async function readVersion(db: Db, id: number): Promise<Version> {
+  const row = await db
+    .selectFrom("dag_version")
+    .selectAll()
+    .where("id", "=", id)
+    .executeTakeFirstOrThrow();
+  const manifest = upgradeManifest(JSON.parse(row.manifest));
+  const graph = createGraph(manifest);
+  return { id, number: row.number, bundleHash: row.bundle_hash, file: row.file, manifest, graph };
 }
 
 export async function insertVersion(

@@ -1,0 +1,34 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { sql } from "kysely";
+import type { Db } from "../schema/tables.ts";
+
+/** Any numbers that no other program in the database uses for an advisory lock. */
+export const WRITE_LOCK = 0x6d696c6c;
+/** Each session of a store shares this one, which tells it from a task's or another program's. */
+export const SESSION_MARK = WRITE_LOCK + 1;
+
+/** A writer that is left waiting gives up later than this, and a lease ends later still. */
+export const SILENCE_MS = 8000;
+const SECOND_LOOK_MS = 250;
+
+/**
+ * Ends the sessions of Millrace processes that went silent in a write. The server's own timeout
+ * covers a client that froze between statements, but not one that froze while sending or receiving.
+ */
+export async function endSilentSessions(db: Db, silenceMs: number): Promise<void> {
+  const silent = sql`
+    from pg_stat_activity session, lateral (
+      select bool_or(objid = ${sql.lit(WRITE_LOCK)}) as has_lock, bool_or(objid = ${sql.lit(SESSION_MARK)}) as has_mark
+      from pg_locks where pid = session.pid and locktype = 'advisory' and classid = 0 and granted
+    ) held
+    where datname = current_database() and wait_event_type = 'Client'
+      and state_change < clock_timestamp() - ${silenceMs}::integer * interval '1 millisecond'
+      and (has_lock and application_name = 'millrace' or has_mark and (has_lock or backend_xid is not null))`;
+  const moment = sql`pid || ' ' || state_change`;
+  const { rows } = await sql<{ moment: string }>`select ${moment} as moment ${silent}`.execute(db);
+  if (rows.length === 0) return;
+  // A healthy client is also waited for, though only for an instant, at the end of a long statement.
+  await sleep(SECOND_LOOK_MS);
+  await sql`select pg_terminate_backend(pid) ${silent}
+    and ${moment} = any(${rows.map((row) => row.moment)})`.execute(db);
+}

@@ -1,0 +1,64 @@
+// SQLite's locks belong to a process, so a frozen holder cannot be cut off. It can be let finish.
+import { mkdirSync, openSync, readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+
+const TURN_MS = 10;
+const MAX_TURNS = 200;
+
+/**
+ * A Millrace process keeps the folder of its database's hints open, which tells it from any other
+ * program that uses the database. Returns the descriptor.
+ */
+export function markAsOurs(hintsFolder: string): number | undefined {
+  return orElse(undefined, () => {
+    mkdirSync(hintsFolder, { recursive: true });
+    return openSync(hintsFolder, "r");
+  });
+}
+
+/**
+ * Lets each stopped Millrace process that holds a lock of the database run in short turns until it
+ * has let go, and leaves it stopped. Only Linux says who holds a lock.
+ */
+export async function letStoppedHoldersFinish(file: string, hintsFolder: string): Promise<void> {
+  for (const pid of lockHolders(file)) {
+    if (!isStopped(pid) || !hasOpen(pid, hintsFolder)) continue;
+    for (let turn = 0; turn < MAX_TURNS && lockHolders(file).includes(pid); turn++) {
+      process.kill(pid, "SIGCONT");
+      await sleep(TURN_MS);
+      process.kill(pid, "SIGSTOP");
+      // The signal takes a moment, in which the process could take the lock again.
+      await sleep(2);
+    }
+  }
+}
+
+function lockHolders(file: string): number[] {
+  const inodes = [file, `${file}-shm`].map(
+    (path) => statSync(path, { throwIfNoEntry: false })?.ino,
+  );
+  const locks = orElse("", () => readFileSync("/proc/locks", "utf8"));
+  const pids = Array.from(locks.matchAll(/^\d+: POSIX +ADVISORY +WRITE (\d+) \w+:\w+:(\d+) /gm))
+    .filter(([, , inode]) => inodes.includes(Number(inode)))
+    .map(([, pid]) => Number(pid));
+  return [...new Set(pids)];
+}
+
+function isStopped(pid: number): boolean {
+  return orElse(false, () => /^State:\tT/m.test(readFileSync(`/proc/${pid}/status`, "utf8")));
+}
+
+function hasOpen(pid: number, path: string): boolean {
+  const descriptors = orElse([], () => readdirSync(`/proc/${pid}/fd`));
+  return descriptors.some(
+    (name) => orElse("", () => readlinkSync(`/proc/${pid}/fd/${name}`)) === path,
+  );
+}
+
+function orElse<T>(fallback: T, read: () => T): T {
+  try {
+    return read();
+  } catch {
+    return fallback;
+  }
+}

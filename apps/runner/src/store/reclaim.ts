@@ -1,0 +1,100 @@
+// Gives the room of deleted rows back to the disk.
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { sql } from "kysely";
+import { freeBytes } from "./drivers/sqlite-reserve.ts";
+import { isStall } from "./drivers/stalls.ts";
+import { BULKY_TABLES, type BulkyTable, bytesOfRow } from "./queries/cleaning.ts";
+import type { Db } from "./schema/tables.ts";
+import type { Store, Tx } from "./store.ts";
+
+const INCREMENTAL = 2;
+const PAGES_PER_WRITE = 128;
+/** A rewrite keeps all others out of a Postgres table, so it is only for one that is done in a moment. */
+const MAX_REWRITE_BYTES = 64 * 2 ** 20;
+
+/** Resolves to the number of bytes that a SQLite file keeps for want of room to shrink it. */
+export async function reclaimSpace(store: Store): Promise<number> {
+  if (store.dialect === "postgres") {
+    for (const table of BULKY_TABLES) await vacuumTable(store.db, table);
+    return 0;
+  }
+  const { db } = store;
+  if ((await readPages(db)).mode === INCREMENTAL) {
+    const shrink = async (tx: Tx): Promise<number> => {
+      await sql`pragma incremental_vacuum(${sql.lit(PAGES_PER_WRITE)})`.execute(tx.db);
+      return (await readPages(tx.db)).freeBytes;
+    };
+    while ((await writeInTurn(store, shrink)) > 0);
+    await emptyLog(db);
+    return 0;
+  }
+  const { freeBytes, usedBytes } = await readPages(db);
+  // The whole file is written anew while all others wait, which a small gain is not worth.
+  if (freeBytes < usedBytes / 10) return 0;
+  return (await makeShrinkable(db)) ? 0 : freeBytes;
+}
+
+/** One of many writes in a row. It leaves the lock free for a while, since SQLite has no queue for it. */
+export async function writeInTurn<T>(store: Store, work: (tx: Tx) => Promise<T>): Promise<T> {
+  const began = performance.now();
+  const result = await store.write(work, { durable: false });
+  await sleep(Math.min(100, performance.now() - began));
+  return result;
+}
+
+/** Rewrites a SQLite file of the first format as one that can shrink in steps, if there is room for that. */
+export async function makeShrinkable(db: Db, maxBytes = Infinity): Promise<boolean> {
+  const { mode, usedBytes, file } = await readPages(db);
+  if (mode === INCREMENTAL || file === "") return true;
+  if (usedBytes > maxBytes || freeBytes(dirname(file)) < 1.1 * usedBytes) return false;
+  try {
+    await sql`pragma auto_vacuum = incremental`.execute(db);
+    await sql`vacuum`.execute(db);
+    return true;
+  } catch {
+    // The file is as it was, and its free pages are used for new rows.
+    return false;
+  } finally {
+    await emptyLog(db);
+  }
+}
+
+/** Moves SQLite's log into the file, which shrinks only then. A later checkpoint does it if this cannot. */
+export async function emptyLog(db: Db): Promise<void> {
+  for (let tries = 0; tries < 10; tries++) {
+    const result = await sql<{ busy: number }>`pragma wal_checkpoint(truncate)`
+      .execute(db)
+      .catch(() => undefined);
+    if (!result?.rows[0]?.busy) return;
+    await sleep(50);
+  }
+}
+
+async function readPages(db: Db) {
+  type Pages = { mode: number; freeBytes: number; usedBytes: number; file: string };
+  const { rows } = await sql<Pages>`
+    select auto_vacuum as mode, freelist_count * page_size as "freeBytes",
+      (page_count - freelist_count) * page_size as "usedBytes", file
+    from pragma_auto_vacuum, pragma_freelist_count, pragma_page_count, pragma_page_size, pragma_database_list
+    where name = 'main'`.execute(db);
+  return rows[0] as Pages;
+}
+
+/** A plain vacuum gives back only the end of a table, and keeps the rest for new rows. */
+export async function vacuumTable(db: Db, table: BulkyTable): Promise<void> {
+  const name = sql.table(table);
+  try {
+    await sql`vacuum ${name}`.execute(db);
+    const { rows } = await sql`
+      select 1 where case when pg_relation_size(${table}) <= ${MAX_REWRITE_BYTES} then (
+        select coalesce(sum(${bytesOfRow(table)} + 500), 0) from ${name}
+      ) < least(${MAX_REWRITE_BYTES}, (pg_total_relation_size(${table}) - 1000000) / 2) end`.execute(
+      db,
+    );
+    if (rows.length > 0) await sql`vacuum full ${name}`.execute(db);
+  } catch (error) {
+    // The rows are gone, and the server's own vacuum comes by later.
+    if (!isStall(error)) throw error;
+  }
+}
