@@ -5,8 +5,13 @@ import { createRunner, type Runner } from "./runner.ts";
 import { openDatabase, openStore, sqlitePath } from "./store/open.ts";
 
 /** Opens the project's database, which its first use creates and a newer release migrates. */
-export async function openRunner(project: Project): Promise<Runner> {
-  return createRunner(project, await openStore(project));
+export async function openRunner(
+  project: Project,
+  onNotDeployed: (reason: string) => void = () => {},
+): Promise<Runner> {
+  const runner = createRunner(project, await openStore(project));
+  runner.loader.onNotDeployed = onNotDeployed;
+  return runner;
 }
 
 /** Opens a runner on an empty store in memory, which leaves the project's database alone. */

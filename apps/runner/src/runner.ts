@@ -1,4 +1,5 @@
 import { unavailable } from "@millrace/core/engine";
+import type { BundleInput } from "./child/import-dags.ts";
 import { type Clock, processClock } from "./clock.ts";
 import { type CallChild, createChildCaller } from "./execution/child-calls.ts";
 import { Guardian } from "./execution/guardian.ts";
@@ -21,7 +22,7 @@ export interface Runner {
   readonly callChild: CallChild;
   readonly validateParams: ValidateParams;
   pool(name: keyof Pools): Pools[typeof name];
-  linkedBundle(bundleHash: string): Promise<string>;
+  linkedBundle(bundleHash: string): Promise<BundleInput>;
   close(): Promise<void>;
 }
 
@@ -49,7 +50,7 @@ export function createRunner(project: Project, store: Store, clock = processCloc
         `The params of DAG "${manifest.id}" could not be checked in time.`,
         "Keep slow work out of its schema and its file's top level.",
       );
-      const input = { bundle: await linkedBundle(bundleHash), dagId: manifest.id, conf };
+      const input = { ...(await linkedBundle(bundleHash)), dagId: manifest.id, conf };
       return callChild("params", input, {
         runtime: manifest.runtime,
         bundleHash,

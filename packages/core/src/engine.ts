@@ -41,6 +41,8 @@ export {
   type TaskManifest,
 } from "./plan/manifest.ts";
 export { validateParams } from "./dag/params.ts";
+export { checkProjectConfig } from "./dag/check-settings.ts";
+export { withProjectConfig } from "./dag/project-config.ts";
 export { readSqlFile } from "./dag/sql-files.ts";
 export { createDecider, decideTask } from "./plan/decide.ts";
 export { createGraph, type Graph, type Link } from "./plan/graph.ts";

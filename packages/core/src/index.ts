@@ -41,6 +41,7 @@ export type { DagBuilder } from "./dag/builder-types.ts";
 export type { DagConfig, DefaultArgs, TaskOptions } from "./dag/config.ts";
 export { defineDag, type Outputs } from "./dag/define-dag.ts";
 export type { Dag } from "./dag/definition.ts";
+export { defineConfig, type ProjectConfig } from "./dag/project-config.ts";
 export type { Branch, Step, Task } from "./dag/step.ts";
 export {
   triggerDag,

@@ -1,9 +1,11 @@
+// Leads from the name on a command line to a DAG, reading as few files as that takes.
 import { existsSync, realpathSync } from "node:fs";
 import { basename, relative, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { refusal } from "@millrace/core";
-import { CODE_FILE, discoverDagFiles } from "../loader/discover.ts";
+import { discoverDagFiles, RuntimeFinder } from "../loader/discover.ts";
 import { mayLoadDifferently } from "../loader/staleness.ts";
+import { CONFIG_FILES } from "../project/config-files.ts";
 import type { Project } from "../project/project.ts";
 import { stampOf } from "../project/stamps.ts";
 import type { Runner } from "../runner.ts";
@@ -13,16 +15,25 @@ import {
   type FileState,
   type FileSummary,
   listFiles,
-  listFileStates,
   listLoadErrors,
 } from "../store/queries/dag-files.ts";
 import { findDag } from "../store/queries/dags.ts";
 
-// From the name on a command line to a DAG, reading as few files as that takes.
+const EXTENSION = /\.\w+$/;
+
 /** A running scheduler loaded the files in its own environment, which is the one that counts. */
 async function reloadRule({ store }: Runner): Promise<(state: FileState) => boolean> {
   const isScheduled = await hasLiveScheduler(store.db, await store.now());
   return (state) => mayLoadDifferently(state) && (!isScheduled || state.errorCode !== null);
+}
+
+/**
+ * Gives the runner whose store describes the files in this folder. Where another folder is deployed,
+ * that store is the checkout's own index, and is good only for reading DAGs and load errors.
+ */
+export async function localRunner(runner: Runner): Promise<Runner> {
+  const loader = await runner.loader.local();
+  return { ...runner, loader, store: loader.store };
 }
 
 export async function loadAllDags(runner: Runner, { force = false } = {}): Promise<void> {
@@ -46,7 +57,7 @@ async function loadFor(runner: Runner, name: string): Promise<void> {
   refreshed.catch(() => {});
   while (!(await Promise.race([refreshed, sleep(OTHER_FILES_MS, false, { ref: false })]))) {
     const dag = await findDag(store.db, name);
-    const isSpelledOut = CODE_FILE.test(name) || name.includes("/");
+    const isSpelledOut = EXTENSION.test(name) || name.includes("/");
     const path =
       dag?.status === "active"
         ? dag.file
@@ -67,12 +78,13 @@ export async function loadWorkingDag(runner: Runner, dagId: string): Promise<voi
   await requireLoadedDag(runner.store.db, dagId);
 }
 
-/** The id that a name stands for: itself, or that of the only DAG in the file of that name. */
+/** The id that a name stands for in this folder: itself, or that of the only DAG in the file of that name. */
 export async function resolveDagName(
-  runner: Runner,
+  shared: Runner,
   name: string,
   inFile?: string,
 ): Promise<string> {
+  const runner = await localRunner(shared);
   const { project, store } = runner;
   await loadFor(runner, inFile ?? name);
   const dag = await findDag(store.db, name);
@@ -80,7 +92,7 @@ export async function resolveDagName(
 
   const fileName = inFile ?? name;
   const [file, ...others] = filesNamed(project, await listFiles(store.db), fileName);
-  if (!file && (inFile !== undefined || (CODE_FILE.test(name) && existsSync(name)))) {
+  if (!file && (inFile !== undefined || (EXTENSION.test(name) && existsSync(name)))) {
     throw refusal(
       "dag/unknown-file",
       `${fileName} is not a DAG file in ${project.dagsDir}.`,
@@ -96,7 +108,8 @@ export async function resolveDagName(
     );
 
   const ids = file.declared.map(({ id }) => id);
-  const error = (await listLoadErrors(store.db)).find(({ path }) => path === file.path);
+  const error =
+    file.error ?? (await listLoadErrors(store.db)).find(({ path }) => path === file.path);
   if (error && (ids.length <= 1 || inFile !== undefined))
     throw refusal(error.code, `${error.location}: ${error.message}`, error.remedy);
   if (inFile === undefined ? ids.length === 1 : ids.includes(name))
@@ -120,7 +133,7 @@ function filesNamed(
   files: readonly FileSummary[],
   name: string,
 ): FileSummary[] {
-  const spellings = (path: string): string[] => [path, path.replace(CODE_FILE, "")];
+  const spellings = (path: string): string[] => [path, path.replace(EXTENSION, "")];
   const paths = [realpathSync("."), home, dagsDir].map((folder) =>
     relative(home, resolve(folder, name)),
   );
@@ -133,15 +146,17 @@ function filesNamed(
 }
 
 /** Gives a function that stamps the DAG files, and all that they imported or read when last loaded. */
-export async function inputStamper({ project, store }: Runner): Promise<() => Map<string, string>> {
-  const inputs = [...(await listFileStates(store.db)).values()].flatMap(({ stamps }) =>
-    Object.keys(stamps),
-  );
+export async function inputStamper({
+  project,
+  loader,
+}: Runner): Promise<() => Map<string, string>> {
+  const inputs = [...CONFIG_FILES, ...(await (await loader.local()).inputs())];
+  const runtimes = new RuntimeFinder(project);
   return () =>
     new Map(
-      [...new Set([...discoverDagFiles(project), ...inputs])].map((path) => [
-        path,
-        stampOf(resolve(project.home, path)),
-      ]),
+      [...discoverDagFiles(project, runtimes), ...inputs].map((path) => {
+        const absolute = resolve(project.home, path);
+        return [absolute, stampOf(absolute)];
+      }),
     );
 }

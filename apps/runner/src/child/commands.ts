@@ -3,20 +3,23 @@ import {
   type AttemptOutcome,
   type AttemptRequest,
   type DagDefinition,
+  type DagManifest,
   encodeValue,
+  type ErrorRecord,
   runAttempt,
   toErrorRecord,
   validateParams,
 } from "@millrace/core/engine";
-import { importDags } from "./import-dags.ts";
-import type { InspectInput } from "./inspect.ts";
+import { type BundleInput, importDags } from "./import-dags.ts";
+import type { InspectConfigInput, InspectInput } from "./inspect.ts";
 import { asOneTry } from "./leaks.ts";
+import { packageChangeDuringTry, requireSamePackages } from "./package-guard.ts";
 import type { CallContext } from "./parent.ts";
 import type { ProviderModules, TestInput } from "./providers.ts";
 import { withUserFrames } from "./user-frames.ts";
 
-async function dagIn(bundle: string, dagId: string): Promise<DagDefinition> {
-  const dag = (await importDags(bundle)).find(({ config }) => config.id === dagId);
+async function dagIn(input: BundleInput, dagId: string): Promise<DagDefinition> {
+  const dag = (await importDags(input)).find(({ config }) => config.id === dagId);
   if (dag) return dag;
   throw refusal(
     "dag/not-repeatable",
@@ -26,11 +29,14 @@ async function dagIn(bundle: string, dagId: string): Promise<DagDefinition> {
 }
 
 async function attempt(
-  input: { bundle: string; request: AttemptRequest },
+  input: BundleInput & { request: AttemptRequest },
   { parent, signal }: CallContext,
 ): Promise<AttemptOutcome> {
   const { bundle, request } = input;
-  const dag = await dagIn(bundle, request.run.dagId);
+  // A callback runs on whatever is installed, since it may be the alert that the packages changed.
+  const isPinned = request.work.kind !== "callback";
+  if (isPinned) requireSamePackages(bundle);
+  const dag = await dagIn(input, request.run.dagId);
   if (request.timeoutMs !== null) parent.send({ kind: "began" });
   let outcome = await asOneTry(async (hasEnded) => {
     // The runner times the try, and stops it.
@@ -46,13 +52,15 @@ async function attempt(
   });
   if (outcome.kind !== "failed" && signal.aborted)
     outcome = { kind: "failed", error: toErrorRecord(signal.reason) };
+  const change = isPinned && outcome.kind !== "failed" && packageChangeDuringTry(bundle);
+  if (change) outcome = { kind: "failed", error: toErrorRecord(change) };
   if (outcome.kind !== "failed") return outcome;
   return { ...outcome, error: withUserFrames(outcome.error, dag.tasks.get(request.taskId)?.site) };
 }
 
-async function params(input: { bundle: string; dagId: string; conf: unknown }): Promise<string> {
+async function params(input: BundleInput & { dagId: string; conf: unknown }): Promise<string> {
   return encodeValue(
-    await validateParams(await dagIn(input.bundle, input.dagId), input.conf),
+    await validateParams(await dagIn(input, input.dagId), input.conf),
     "The run's params",
   );
 }
@@ -64,6 +72,9 @@ export const commands = {
   async inspect(input: InspectInput, context: CallContext) {
     return (await import("./inspect.ts")).inspectBundle(input, context.signal);
   },
+  async inspectConfig(input: InspectConfigInput, context: CallContext) {
+    return (await import("./inspect.ts")).inspectConfig(input, context.signal);
+  },
   async describeProviders(input: ProviderModules) {
     return (await import("./providers.ts")).describeProviders(input);
   },
@@ -72,4 +83,14 @@ export const commands = {
   },
 };
 
-export type Commands = typeof commands;
+/** Another runtime than Node gets `describe` in place of `inspect`, since it reads its own sources. */
+export type Commands = typeof commands & {
+  describe(input: { file: string; home: string }): Promise<Description>;
+};
+
+type Place = { file?: string; line?: number };
+
+type Description = { sources: string[] } & (
+  | { dags: (Place & { manifest: DagManifest })[] }
+  | (Place & { error: ErrorRecord })
+);

@@ -1,15 +1,58 @@
 import { pathToFileURL } from "node:url";
-import { type DagDefinition, dagField } from "@millrace/core/engine";
+import type { ProjectConfig } from "@millrace/core";
+import { type DagDefinition, dagField, withProjectConfig } from "@millrace/core/engine";
+import { readTrailer, type Trailer } from "./linked-bundle.ts";
 
+/** Names a version's code on this machine. */
+export interface BundleInput {
+  readonly bundle: string;
+  /** Opens the files that the version read at load. */
+  readonly bundleKey?: string;
+}
+
+const trailers = new Map<string, Trailer>();
 const imported = new Map<string, Promise<DagDefinition[]>>();
 
-/** The DAGs that a bundle exports, alone or in lists and objects. */
-export function importDags(bundle: string): Promise<DagDefinition[]> {
-  const url = pathToFileURL(bundle).href;
-  const dags =
-    imported.get(url) ?? import(url).then((exported: object) => [...new Set(dagsIn(exported, 3))]);
-  imported.set(url, dags);
+export function trailerOf(bundle: string): Trailer {
+  const trailer = trailers.get(bundle) ?? readTrailer(bundle);
+  trailers.set(bundle, trailer);
+  // The process may have been started in the release before.
+  if (process.env.MILLRACE_HOME !== trailer.home) {
+    process.chdir(trailer.home);
+    process.env.PWD = process.env.MILLRACE_HOME = trailer.home;
+  }
+  return trailer;
+}
+
+/** The DAGs that a bundle exports, alone or in lists and objects, with the project's config applied. */
+export function importDags(input: BundleInput): Promise<DagDefinition[]> {
+  const dags = imported.get(input.bundle) ?? importWith(input, () => importAsLoaded(input));
+  imported.set(input.bundle, dags);
   return dags;
+}
+
+/** Imports the bundle's config, then has `importModule` import the bundle itself. */
+export async function importWith(
+  { bundle, bundleKey }: BundleInput,
+  importModule: () => Promise<object>,
+): Promise<DagDefinition[]> {
+  const { config } = trailerOf(bundle);
+  const settings =
+    config && ((await importAsLoaded({ bundle: config, bundleKey })) as { default: ProjectConfig });
+  const dags = [...new Set(dagsIn(await importModule(), 3))];
+  return settings ? dags.map((dag) => withProjectConfig(dag, settings.default)) : dags;
+}
+
+export function importBundle(bundle: string): Promise<object> {
+  return import(pathToFileURL(bundle).href);
+}
+
+/** Its top level sees the files as they were when the version was made. */
+async function importAsLoaded({ bundle, bundleKey = "" }: BundleInput): Promise<object> {
+  const { home, reads } = trailerOf(bundle);
+  if (reads === undefined) return importBundle(bundle);
+  const { openSnapshot, replay } = await import("./snapshot.ts");
+  return replay(home, openSnapshot(reads, bundleKey), () => importBundle(bundle));
 }
 
 function dagsIn(value: unknown, depth: number): DagDefinition[] {

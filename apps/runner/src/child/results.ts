@@ -1,25 +1,53 @@
 // The schema of each command's result. That of an attempt depends on its work: see `outcomes`.
 import * as v from "valibot";
 import type { Commands } from "./commands.ts";
-import { encodedValue, errorRecord, json, recordOf } from "./fields.ts";
+import { encodedValue, errorRecord, integer, json, name, recordOf } from "./fields.ts";
 import { dagManifest } from "./manifest-schema.ts";
 
 export type ResultOf<Name extends keyof Commands> = Awaited<ReturnType<Commands[Name]>>;
 
 const stamps = recordOf(v.string());
 
-const inspected = v.object({
-  stamps,
-  dags: v.array(v.object({ manifest: dagManifest, stack: v.string() })),
-});
-const notLoaded = v.object({ stamps, error: errorRecord });
+const reads = recordOf(
+  v.variant("kind", [
+    v.object({ kind: v.literal("missing") }),
+    v.object({ kind: v.literal("folder"), isListed: v.optional(v.boolean()) }),
+    v.object({
+      kind: v.literal("file"),
+      data: v.optional(v.string()),
+      size: v.optional(v.number()),
+    }),
+  ]),
+);
+
+const place = { file: v.optional(name), line: v.optional(integer(1, 2 ** 31)) };
+const sources = v.array(name);
+
+/** A union would say only that neither fits, and not which field is wrong. */
+function foundOrFailed<Found extends v.ObjectEntries, Failed extends v.ObjectEntries>(
+  found: Found,
+  failed: Failed,
+) {
+  const schemas = { found: v.object(found), failed: v.object({ ...failed, error: errorRecord }) };
+  return v.lazy((result) => ("error" in Object(result) ? schemas.failed : schemas.found));
+}
 
 export const results: {
   readonly [Name in Exclude<keyof Commands, "attempt">]: v.GenericSchema<unknown, ResultOf<Name>>;
 } = {
   params: encodedValue,
-  // A union would say only that neither fits, and not which field is wrong.
-  inspect: v.lazy((result) => ("error" in Object(result) ? notLoaded : inspected)),
+  inspect: foundOrFailed(
+    { stamps, reads, dags: v.array(v.object({ manifest: dagManifest, stack: v.string() })) },
+    { stamps },
+  ),
+  inspectConfig: foundOrFailed(
+    { stamps, reads, settings: v.string() },
+    { stamps, setting: v.optional(v.array(v.string())) },
+  ),
+  describe: foundOrFailed(
+    { sources, dags: v.array(v.object({ ...place, manifest: dagManifest })) },
+    { ...place, sources: v.optional(sources, []) },
+  ),
   describeProviders: recordOf(
     v.object({
       operators: v.array(v.string()),

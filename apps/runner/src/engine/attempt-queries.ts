@@ -63,6 +63,7 @@ export function queriesFor(runner: Runner, attempt: Attempt, version: Version): 
         triggeredBy: `${run.dagId}.${attempt.key.task_id}`,
         triggeredVia: "operator" as const,
         testOwner,
+        tested: testOwner ? await runner.loader.dagToTest(dagId) : undefined,
       };
       await createManualRun(store, runner.validateParams, request, { waitsOutStalls: true }).catch(
         (error: unknown) => {

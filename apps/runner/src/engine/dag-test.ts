@@ -1,12 +1,6 @@
 import type { Notify } from "../notify.ts";
 import type { Runner } from "../runner.ts";
-import {
-  instantIn,
-  matchTasks,
-  requireLoadedDag,
-  type RunName,
-  type TypedDate,
-} from "../runs/lookup.ts";
+import { instantIn, matchTasks, type RunName, type TypedDate } from "../runs/lookup.ts";
 import { createManualRun } from "../runs/manual-run.ts";
 import { hasTestWork } from "../store/queries/runs.ts";
 import { viewWhy } from "../views/why.ts";
@@ -67,10 +61,10 @@ export class DagTest {
 
   /** Runs the DAG, with all that it triggers and its callbacks, and gives the run's name. */
   async run({ date, markSuccessPattern, ...request }: DagTestRequest): Promise<RunName> {
-    const { store, validateParams } = this.#runner;
+    const { store, loader, validateParams } = this.#runner;
     const testOwner = this.#engine.id;
     try {
-      const dag = await requireLoadedDag(store.db, request.dagId);
+      const dag = await loader.dagToTest(request.dagId);
       const run = await createManualRun(store, validateParams, {
         ...request,
         date: date && (await instantIn(store, dag, date)),
@@ -79,6 +73,7 @@ export class DagTest {
             ? []
             : matchTasks(await store.version(dag.version), markSuccessPattern),
         testOwner,
+        tested: dag,
       });
       for (let told = ""; !this.#isInterrupted; ) {
         const idle = new Promise<void>((resolve) => (this.#onIdle = resolve));

@@ -16,7 +16,7 @@ import type { Attempt, Report } from "../execution/attempt.ts";
 import { attemptRunOf } from "../execution/make-attempt.ts";
 import { superviseAttempt, type SuperviseOptions } from "../execution/supervise-attempt.ts";
 import type { Runner } from "../runner.ts";
-import { requireLoadedDag, requireRun } from "../runs/lookup.ts";
+import { requireRun } from "../runs/lookup.ts";
 import { runIdFor } from "../scheduling/run-ids.ts";
 import { cursorOf } from "../store/queries/dags.ts";
 import { listRuns } from "../store/queries/history.ts";
@@ -56,7 +56,7 @@ export async function prepareTaskTest(
 ): Promise<TaskTest> {
   const { store, project } = runner;
   const { db } = store;
-  const dag = await requireLoadedDag(db, dagId);
+  const dag = await runner.loader.dagToTest(dagId);
   const now = await store.now();
   const { manifest, graph } = await store.version(dag.version);
   const task = graph.tasks.get(taskId);

@@ -7,6 +7,7 @@ import type { Commands } from "../child/commands.ts";
 import { CHANNEL_FD } from "../child/protocol.ts";
 import type { Project } from "../project/project.ts";
 import type { Runtime } from "../project/runtimes.ts";
+import { taskDatabaseMark } from "../project/task-database.ts";
 import { describeExit, type Exit, notStarted, ProcessDied } from "./child-errors.ts";
 import { type CallOptions, Conversation } from "./conversation.ts";
 import type { GuardedProcess, Guardian } from "./guardian.ts";
@@ -33,6 +34,7 @@ export class Child {
       cwd: project.home,
       env: {
         ...withoutSecrets(project.env),
+        ...taskDatabaseMark(project),
         MILLRACE_HOME: project.home,
         MILLRACE_PARALLELISM: String(project.parallelism),
         PWD: project.home,

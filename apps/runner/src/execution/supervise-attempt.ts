@@ -9,6 +9,7 @@ import {
   timedOut,
 } from "@millrace/core/engine";
 import { briefError } from "../brief-error.ts";
+import type { BundleInput } from "../child/import-dags.ts";
 import { outcomes } from "../child/messages.ts";
 import { protocolLimits } from "../child/protocol.ts";
 import type { Project } from "../project/project.ts";
@@ -32,7 +33,7 @@ export interface ExecutionTools {
   readonly store: Store;
   readonly vault: Vault;
   readonly guardian: Guardian;
-  linkedBundle(bundleHash: string): Promise<string>;
+  linkedBundle(bundleHash: string): Promise<BundleInput>;
 }
 
 export interface SuperviseOptions {
@@ -118,7 +119,7 @@ async function runInChild(
   let outcome = await child
     .call(
       "attempt",
-      { bundle, request: { ...attempt.request, run: { ...run, filesDir } } },
+      { ...bundle, request: { ...attempt.request, run: { ...run, filesDir } } },
       {
         result: outcomes[isPoke ? "poke" : work.kind],
         maxMessageBytes: work.kind === "expand" ? protocolLimits.expansionBytes : undefined,
@@ -200,7 +201,7 @@ async function bundleFor(
   attempt: Attempt,
   bundleHash: string,
   { signal, onLog }: SuperviseOptions,
-): Promise<string> {
+): Promise<BundleInput> {
   for (let isFirst = true; ; isFirst = false) {
     try {
       return await tools.linkedBundle(bundleHash);

@@ -1,5 +1,6 @@
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { isBuiltin } from "node:module";
+import { createRequire, isBuiltin } from "node:module";
 import { dirname, join, relative, resolve } from "node:path";
 import { MillraceError } from "@millrace/core";
 import type { BuildFailure, Loader, Message, Plugin } from "esbuild";
@@ -9,19 +10,35 @@ import { comesWithRunner, findPackage, packageNameOf } from "../project/package-
 import type { Project } from "../project/project.ts";
 import { stampOf } from "../project/stamps.ts";
 import type { LoadError } from "../store/queries/dag-files.ts";
-import { bundlesDir, PACKAGE_PREFIX } from "./link.ts";
+import { bundleOrigin, PACKAGE_PREFIX } from "./link.ts";
 
 export type Bundled = {
   /** Both by path from the project's folder. */
   readonly stamps: Record<string, string>;
   readonly sources: Record<string, string>;
-} & ({ readonly code: string } | { readonly error: LoadError });
+} & (
+  | { readonly code: string; readonly packages: readonly string[] }
+  | { readonly error: LoadError }
+);
 
-let esbuild: Promise<typeof import("esbuild")> | undefined;
+type Esbuild = typeof import("esbuild");
+
+let esbuild: Esbuild | undefined;
+
+/** esbuild starts its helper in the folder where it was first loaded, and a release's folder may be deleted. */
+function loadEsbuild(): Esbuild {
+  const folder = process.cwd();
+  process.chdir("/");
+  try {
+    return createRequire(import.meta.url)("esbuild") as Esbuild;
+  } finally {
+    if (existsSync(folder)) process.chdir(folder);
+  }
+}
 
 /** Ends esbuild's helper process. The next bundle starts it again. */
 export async function stopBundler(): Promise<void> {
-  await (await esbuild)?.stop();
+  await esbuild?.stop();
 }
 
 /** Joins a DAG file and its local imports into one module. Packages stay imports, and no user code runs. */
@@ -32,12 +49,13 @@ export async function bundleFile(
 ): Promise<Bundled> {
   const stamps = { [path]: stampOf(join(project.home, path)) };
   const sources: Record<string, string> = {};
+  const packages = new Set<string>();
   try {
-    const { build } = await (esbuild ??= import("esbuild"));
+    const { build } = (esbuild ??= loadEsbuild());
     const { outputFiles } = await build({
       absWorkingDir: project.home,
       entryPoints: [`./${path}`],
-      outfile: join(bundlesDir(project), "bundle.mjs"),
+      outfile: join(bundleOrigin(project), "bundle.mjs"),
       bundle: true,
       write: false,
       format: "esm",
@@ -51,9 +69,12 @@ export async function bundleFile(
       banner: {
         js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);',
       },
-      plugins: [keepPackagesOut(project, stamps), readSources(project, stamps, sources)],
+      plugins: [keepPackagesOut(project, stamps, packages), readSources(project, stamps, sources)],
     });
-    return { stamps, sources, code: outputFiles[0]?.text ?? "" };
+    const code = outputFiles[0]?.text ?? "";
+    for (const [, specifier = ""] of code.matchAll(OWN_REQUIRE))
+      if (!isBuiltin(specifier)) packages.add(packageNameOf(specifier));
+    return { stamps, sources, code, packages: [...packages] };
   } catch (failure) {
     const [first] = (failure as Partial<BuildFailure>).errors ?? [];
     if (!first) throw failure;
@@ -61,7 +82,14 @@ export async function bundleFile(
   }
 }
 
-function keepPackagesOut({ home }: Project, stamps: Record<string, string>): Plugin {
+/** A call of a `require` that the file made for itself, which esbuild renames and does not follow. */
+const OWN_REQUIRE = /(?:\brequire\d+|\bcreateRequire\d*\(\w+\))\("([^"./][^"]*)"\)/g;
+
+function keepPackagesOut(
+  { home }: Project,
+  stamps: Record<string, string>,
+  packages: Set<string>,
+): Plugin {
   return {
     name: "keep-packages-out",
     setup(build) {
@@ -81,6 +109,7 @@ function keepPackagesOut({ home }: Project, stamps: Record<string, string>): Plu
             join(folder, "package.json"),
           );
         }
+        if (found) packages.add(name);
         const unmet = found && unmetCore(found);
         if (unmet) return { errors: [{ text: unmet.message, detail: unmet }] };
         if (shared) return { path: PACKAGE_PREFIX + path, external: true };
@@ -109,7 +138,7 @@ function readSources(
         if (!OWN_LOCATION.test(contents)) return { contents, loader: extension as Loader };
 
         // Bundling moves the code, which must still find the files beside its source.
-        const fromBundle = relative(bundlesDir(project), path);
+        const fromBundle = relative(bundleOrigin(project), path);
         const at = (target: string): string =>
           `process.getBuiltinModule("node:path").resolve(import.meta.dirname, ${JSON.stringify(target)})`;
         const { code } = await build.esbuild.transform(contents, {

@@ -1,34 +1,63 @@
-export interface DeclaringFile {
-  readonly path: string;
-  readonly dagIds: readonly string[];
-  readonly isBroken: boolean;
+/** Notes that a DAG's file stopped declaring it, while copies of that file went on doing so. */
+export interface Vacancy {
+  readonly file: string;
+  readonly at: number;
+  readonly copies: readonly string[];
 }
 
 export interface Ownership {
   readonly file: string;
   readonly status: "active" | "broken" | "missing";
+  readonly vacancy: Vacancy | null;
 }
 
+export interface Claims {
+  /** The files that declare the DAG. */
+  readonly declarers: readonly string[];
+  /** Those among them that declared it before this change too. */
+  readonly earlier: readonly string[];
+  /** Whether the file that owns it fails to load. */
+  readonly isOwnerBroken: boolean;
+  /** The owner was only quicker to load than the rest, so its hold does not count. */
+  readonly isProvisional: boolean;
+  /** Whether a scheduler would run whichever file got the DAG. */
+  readonly isScheduled: boolean;
+}
+
+/** A deploy or a checkout may take a file away for this long before a copy may run in its place. */
+export const COPY_WAITS_MS = 60_000;
+/** A file that comes back within this time gets its DAG back from a copy. */
+export const RECLAIM_MS = 3_600_000;
+
 /**
- * Which file each DAG belongs to. An id stays with the file that has it, so a copy of that file
- * cannot take over a running pipeline; otherwise the first file in order gets it.
- * The hold on an `provisional` id does not count, as its file was only quicker to load than the rest.
+ * Decides which file a DAG belongs to. It stays with the file that has it, so that a copy cannot take
+ * over a running pipeline. Otherwise the first file in order gets it, and a moved file comes before a copy.
  */
-export function assignOwners(
-  files: readonly DeclaringFile[],
-  current: ReadonlyMap<string, string>,
-  provisional: ReadonlySet<string>,
-): Map<string, Ownership> {
-  const broken = new Set(files.filter(({ isBroken }) => isBroken).map(({ path }) => path));
-  const owners = new Map<string, Ownership>();
-  for (const [dagId, file] of current)
-    owners.set(dagId, { file, status: broken.has(file) ? "broken" : "missing" });
-  for (const { path, dagIds } of files) {
-    for (const dagId of dagIds) {
-      const status = owners.get(dagId)?.status ?? "missing";
-      if (status === "missing" || (current.get(dagId) === path && !provisional.has(dagId)))
-        owners.set(dagId, { file: path, status: "active" });
-    }
-  }
-  return owners;
+export function decideOwner(
+  current: Ownership | undefined,
+  { declarers, earlier, isOwnerBroken, isProvisional, isScheduled }: Claims,
+  now: number,
+): Ownership | undefined {
+  const sorted = declarers.toSorted();
+  const active = (file: string, vacancy: Vacancy | null = null): Ownership => ({
+    file,
+    status: "active",
+    vacancy,
+  });
+  if (!current || (isProvisional && sorted[0])) return sorted[0] ? active(sorted[0]) : undefined;
+
+  const open = current.vacancy;
+  if (open && now - open.at < RECLAIM_MS && sorted.includes(open.file)) return active(open.file);
+  if (sorted.includes(current.file))
+    return active(current.file, open?.file === current.file ? null : open);
+  if (isOwnerBroken) return { ...current, status: "broken" };
+
+  const copies = sorted.filter((file) => earlier.includes(file));
+  const begun = copies.length > 0 ? { file: current.file, at: now, copies } : null;
+  const vacancy = current.status === "missing" ? open : begun;
+  const moved = sorted.find((file) => !vacancy?.copies.includes(file));
+  if (moved) return active(moved);
+  const mustWait = isScheduled && vacancy && Math.abs(now - vacancy.at) < COPY_WAITS_MS;
+  if (sorted[0] && !mustWait) return active(sorted[0], vacancy);
+  return { file: current.file, status: "missing", vacancy };
 }

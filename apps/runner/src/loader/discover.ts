@@ -1,14 +1,76 @@
-import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
-import { refusal } from "@millrace/core";
+import { type MillraceError, refusal } from "@millrace/core";
+import { realPathOf } from "../project/paths.ts";
 import type { Project } from "../project/project.ts";
+import {
+  findRuntimes,
+  type InstalledRuntimes,
+  NODE_RUNTIME,
+  type Runtime,
+} from "../project/runtimes.ts";
+import type { FileState } from "../store/queries/dag-files.ts";
 
-export const CODE_FILE = /\.(ts|mts|js|mjs)$/;
 const NOT_A_DAG_FILE = /\.(d|test|spec)\.m?[jt]s$/;
 const IGNORED_NAME = /^(\.|#|node_modules$|__tests__$)/;
 
-/** The paths, from the project's folder, of all files that may declare DAGs. */
-export function discoverDagFiles({ home, dagsDir }: Project): string[] {
+/** Tells which runtime a file belongs to. It reads the installed packages only for a file that is not Node's. */
+export class RuntimeFinder {
+  readonly #project: Project;
+  #installed: InstalledRuntimes | undefined;
+  #isFresh = false;
+
+  constructor(project: Project) {
+    this.#project = project;
+  }
+
+  runtimeOf(path: string): Runtime | undefined {
+    const takes = ({ extensions }: Runtime): boolean =>
+      extensions.some((end) => path.endsWith(end));
+    return takes(NODE_RUNTIME) ? NODE_RUNTIME : this.#read()?.runtimes.find(takes);
+  }
+
+  /** The declarations that cannot be used, by the path of their package.json from the project's folder. */
+  get refused(): Map<string, MillraceError> {
+    return new Map(
+      this.#installed?.refused.map(({ folder, error }) => [
+        relative(this.#project.home, join(folder, "package.json")),
+        error,
+      ]),
+    );
+  }
+
+  /** Has the packages read again at the next need. */
+  forget(): void {
+    this.#isFresh = false;
+  }
+
+  #read(): InstalledRuntimes | undefined {
+    try {
+      if (!this.#isFresh) this.#installed = findRuntimes(this.#project);
+    } catch {
+      // A package.json is half written, so what was read last stands.
+    }
+    this.#isFresh = true;
+    return this.#installed;
+  }
+}
+
+/**
+ * The paths, from the project's folder, of all files that may declare DAGs. A `known` file stays
+ * among them when its runtime is gone, and so does a package whose runtime is refused, so that each
+ * gets an error.
+ */
+export function discoverDagFiles(
+  { home, dagsDir }: Project,
+  runtimes: RuntimeFinder,
+  known: ReadonlyMap<string, FileState> = new Map(),
+): string[] {
+  const isDagFile = (path: string): boolean => {
+    const state = known.get(path);
+    if (state?.bundleHash || state?.errorCode) return true;
+    return !NOT_A_DAG_FILE.test(path) && runtimes.runtimeOf(path) !== undefined;
+  };
   const found: string[] = [];
   const linked = new Set<string>();
   const visit = (folder: string): void => {
@@ -17,17 +79,16 @@ export function discoverDagFiles({ home, dagsDir }: Project): string[] {
       const path = join(folder, entry.name);
       // A link that leads nowhere, or in a circle, is neither a file nor a folder.
       const target = entry.isSymbolicLink() && existsSync(path) ? statSync(path) : entry;
-      if (target.isFile() && CODE_FILE.test(path) && !NOT_A_DAG_FILE.test(path))
-        found.push(relative(home, path));
+      if (target.isFile() && isDagFile(relative(home, path))) found.push(relative(home, path));
       if (!target.isDirectory()) continue;
       // A link may lead back to where it lies.
-      const real = realpathSync(path);
+      const real = realPathOf(path);
       if (!linked.has(real) && linked.add(real)) visit(path);
     }
   };
-  linked.add(realpathSync(dagsDir));
+  linked.add(realPathOf(dagsDir));
   visit(dagsDir);
-  return found.sort();
+  return [...found.sort(), ...runtimes.refused.keys()];
 }
 
 function listFolder(folder: string): Dirent[] {

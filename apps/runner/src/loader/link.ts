@@ -1,12 +1,27 @@
+// Turns a stored bundle into files that a child on this machine can load.
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { BundleInput } from "../child/import-dags.ts";
+import { type StoredSnapshot, withTrailer } from "../child/linked-bundle.ts";
 import { findPackage, packageNameOf } from "../project/package-json.ts";
-import type { Project } from "../project/project.ts";
+import type { PackagePins } from "../project/packages.ts";
+import { followHomeLink, type Project } from "../project/project.ts";
 import { writeWhole } from "../project/write-whole.ts";
-import { readBundleCode } from "../store/queries/versions.ts";
+import { keyToOpenSnapshot } from "../secrets/snapshot-key.ts";
+import { readBundle } from "../store/queries/bundles.ts";
 import type { Db } from "../store/schema/tables.ts";
 import QuickLRU from "quick-lru";
+
+/** What a version consists of besides its code. */
+export interface BundleInputs {
+  readonly reads?: StoredSnapshot;
+  readonly pins?: PackagePins;
+  readonly config?: { readonly code: string; readonly reads?: StoredSnapshot };
+  /** For another runtime than Node: each source in base64, by its path from the project's folder. */
+  readonly tree?: { readonly entry: string; readonly files: Readonly<Record<string, string>> };
+}
 
 /** Marks the imports in a stored bundle that each machine must find for itself. */
 export const PACKAGE_PREFIX = "millrace-package:";
@@ -16,33 +31,113 @@ export function bundlesDir({ stateDir }: Project): string {
   return join(stateDir, "bundles");
 }
 
+/** The folder from which the paths in a bundle count, on any machine. */
+export function bundleOrigin({ home }: Project): string {
+  return join(home, ".millrace", "bundles");
+}
+
 export function hashOf(...parts: string[]): string {
   return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 32);
 }
 
-/** Writes a bundle where Node can import it, and gives the path. A project's own packages win over the runner's. */
-export function linkBundle(project: Project, code: string, identity = ""): string {
-  const linked = code.replace(MARKED_IMPORT, (_match, specifier: string) =>
-    JSON.stringify(
-      findPackage(project.home, packageNameOf(specifier))
-        ? specifier
-        : import.meta.resolve(specifier),
-    ),
-  );
-  const path = join(bundlesDir(project), `${hashOf(linked, identity)}.mjs`);
-  if (!existsSync(path)) writeWhole(path, linked);
-  return path;
+/** Writes a module where Node can import it, and gives the path. A project's own packages win over the runner's. */
+export function linkBundle(project: Project, code: string, inputs: BundleInputs = {}): string {
+  return writeModules(project, code, inputs)[0];
 }
 
-/** Gives the importable file of a stored bundle. */
-export function createLinker(project: Project, db: Db): (bundleHash: string) => Promise<string> {
-  const paths = new QuickLRU<string, string>({ maxSize: 5000 });
-  return async (bundleHash) => {
-    const known = paths.get(bundleHash);
-    if (known && existsSync(known)) return known;
-    // The same code makes other DAGs once a file that it reads has changed, so a warm child must import it anew.
-    const path = linkBundle(project, await readBundleCode(db, bundleHash), bundleHash);
-    paths.set(bundleHash, path);
-    return path;
+export function keyOfBundle(project: Project, { reads, config }: BundleInputs): string | undefined {
+  const sealed = [reads, config?.reads].find((snapshot) => typeof snapshot === "string");
+  return sealed && keyToOpenSnapshot(project, sealed).text;
+}
+
+export function createLinker(project: Project, db: Db): (hash: string) => Promise<BundleInput> {
+  const cache = new QuickLRU<string, { linked: BundleInput; paths: string[] }>({ maxSize: 5000 });
+  return async (hash) => {
+    followHomeLink(project);
+    const known = cache.get(project.home + hash);
+    if (known?.paths.every((path) => existsSync(path))) return known.linked;
+
+    const stored = await readBundle(db, hash);
+    const inputs = JSON.parse(stored.inputs) as BundleInputs;
+    const bundleKey = keyOfBundle(project, inputs);
+    const paths = inputs.tree
+      ? writeTree(join(bundlesDir(project), hash), inputs.tree)
+      : writeModules(project, stored.code, inputs);
+    const linked = { bundle: paths[0], bundleKey };
+    cache.set(project.home + hash, { linked, paths });
+    return linked;
   };
+}
+
+/** The entry comes first. */
+type Written = [string, ...string[]];
+
+function writeTree(folder: string, { entry, files }: NonNullable<BundleInputs["tree"]>): Written {
+  for (const [path, data] of Object.entries(files))
+    if (!existsSync(join(folder, path)))
+      writeWhole(join(folder, path), Buffer.from(data, "base64"));
+  return [join(folder, entry), ...Object.keys(files).map((path) => join(folder, path))];
+}
+
+function writeModules(project: Project, code: string, inputs: BundleInputs): Written {
+  const { home } = project;
+  const { reads, pins } = inputs;
+  const config =
+    inputs.config && linkBundle(project, inputs.config.code, { reads: inputs.config.reads });
+  const resolved = code.replace(MARKED_IMPORT, (_match, specifier: string) =>
+    JSON.stringify(
+      findPackage(home, packageNameOf(specifier)) ? specifier : import.meta.resolve(specifier),
+    ),
+  );
+  const isAtOrigin = bundlesDir(project) === bundleOrigin(project);
+  const text = withTrailer(isAtOrigin ? resolved : relocate(resolved, bundleOrigin(project)), {
+    home,
+    reads,
+    pins,
+    config,
+  });
+  const path = join(isAtOrigin ? bundlesDir(project) : releaseDir(project), `${hashOf(text)}.mjs`);
+  if (!existsSync(path)) writeWhole(path, text);
+  return config ? [path, config] : [path];
+}
+
+/** Where `.millrace` is a link, Node sees the bundle outside the project, so its paths are spelled out. */
+function relocate(code: string, origin: string): string {
+  const url = JSON.stringify(pathToFileURL(join(origin, "bundle.mjs")).href);
+  return code
+    .replace("createRequire(import.meta.url)", () => `createRequire(${url})`)
+    .replaceAll(".resolve(import.meta.dirname,", () => `.resolve(${JSON.stringify(origin)},`)
+    .replace(/(?<=\/\/# sourceMappingURL=data:application\/json;base64,)\S+(?=\s*$)/, (encoded) => {
+      const map = JSON.parse(Buffer.from(encoded, "base64").toString()) as { sources: string[] };
+      const sources = map.sources.map((source) => resolve(origin, source));
+      return Buffer.from(JSON.stringify({ ...map, sources })).toString("base64");
+    });
+}
+
+/** A folder from which Node finds this release's packages. It goes once the release has been deleted. */
+function releaseDir({ home, stateDir }: Project): string {
+  const releases = join(stateDir, "releases");
+  const modules = nearestModules(home) ?? join(home, "node_modules");
+  const folder = join(releases, hashOf(home, modules));
+  if (existsSync(join(folder, "home"))) return folder;
+  mkdirSync(releases, { recursive: true });
+  for (const name of readdirSync(releases)) {
+    const other = join(releases, name);
+    if (readdirSync(other).includes("home") && !existsSync(join(other, "home")))
+      rmSync(other, { recursive: true, force: true });
+  }
+  mkdirSync(folder, { recursive: true });
+  for (const [name, target] of Object.entries({ node_modules: modules, home })) {
+    try {
+      symlinkSync(target, join(folder, name));
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+    }
+  }
+  return folder;
+}
+
+function nearestModules(folder: string): string | undefined {
+  if (existsSync(join(folder, "node_modules"))) return join(folder, "node_modules");
+  return dirname(folder) === folder ? undefined : nearestModules(dirname(folder));
 }

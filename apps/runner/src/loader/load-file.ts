@@ -1,115 +1,151 @@
-import { relative } from "node:path";
-import { formatDuration, refusal } from "@millrace/core";
-import { type ErrorRecord, toErrorRecord } from "@millrace/core/engine";
-import type { Inspection } from "../child/inspect.ts";
+import { join } from "node:path";
+import { refusal } from "@millrace/core";
+import type { DagManifest, ErrorRecord } from "@millrace/core/engine";
 import { userLocation } from "../child/user-frames.ts";
-import type { CallChild } from "../execution/child-calls.ts";
-import { describeExit, ProcessDied } from "../execution/child-errors.ts";
-import { type Project, sqlFolders } from "../project/project.ts";
-import type { Vault } from "../secrets/vault.ts";
-import type { LoadedFile, LoadError } from "../store/queries/dag-files.ts";
+import { sqlFolders } from "../project/project.ts";
+import { NODE_RUNTIME } from "../project/runtimes.ts";
+import { stampOf } from "../project/stamps.ts";
+import type { LoadContext, LoadedFile, LoadError } from "../store/queries/dag-files.ts";
 import { bundleFile } from "./bundle.ts";
-import { hashOf, linkBundle } from "./link.ts";
-import { LOAD_TIMED_OUT } from "./staleness.ts";
+import type { RuntimeFinder } from "./discover.ts";
+import { type BundleInputs, hashOf, keyOfBundle, linkBundle } from "./link.ts";
+import type { ConfigInForce } from "./load-config.ts";
+import { loadWithRuntime } from "./load-with-runtime.ts";
+import {
+  attemptLoad,
+  codeFolders,
+  type LoadTools,
+  loadTimeout,
+  READS_ENV,
+  requireWholePackages,
+  sortedJson,
+  stampsFromHome,
+  storeSnapshot,
+  toLoadError,
+} from "./load-tools.ts";
 
-export interface LoadTools {
-  readonly project: Project;
-  readonly vault: Vault;
-  readonly callChild: CallChild;
-}
-
-/** Bundles one file and runs its top level in a child. Whatever the file does wrong is part of the result. */
+/** Loads one file in a child of its runtime. Whatever the file does wrong is part of the result. */
 export async function loadFile(
-  { project, vault, callChild }: LoadTools,
+  tools: LoadTools,
+  runtimes: RuntimeFinder,
+  config: ConfigInForce,
   path: string,
 ): Promise<LoadedFile> {
-  const { home, loadTimeoutMs } = project;
-  const { mask } = (await vault.secrets()).masker;
+  const { mask } = (await tools.vault.secrets()).masker;
+  const refused = runtimes.refused.get(path);
+  const runtime = refused ? undefined : runtimes.runtimeOf(path);
+  let loaded: LoadedFile;
+  if (runtime === NODE_RUNTIME) loaded = await loadModule(tools, mask, config, path);
+  else if (runtime) loaded = await loadWithRuntime(tools, mask, runtime, path);
+  else {
+    const stamps = { [path]: stampOf(join(tools.project.home, path)) };
+    loaded = {
+      path,
+      stamps,
+      error: toLoadError(tools.project, mask, path, refused ?? noRuntime(), path),
+    };
+  }
+
+  const known = { path, stamps: loaded.stamps, context: { ...loaded.context, config: config.id } };
+  if ("error" in loaded) return { ...loaded, ...known };
+  if (loaded.declared.length === 0)
+    return { ...loaded, ...known, bundle: undefined, readsEnv: false };
+  const error = duplicateIn(loaded) ?? config.blocker;
+  return error ? { ...known, error } : { ...loaded, ...known };
+}
+
+function noRuntime(): ErrorRecord {
+  return refusal(
+    "runtime/missing",
+    "No installed package adds a runtime for this kind of file any more.",
+    "Install that package again, or remove the file.",
+  );
+}
+
+function duplicateIn({
+  path,
+  declared,
+}: Exclude<LoadedFile, { error: LoadError }>): LoadError | undefined {
+  const firsts = new Map(declared.toReversed().map((dag) => [dag.id, dag]));
+  const twin = declared.find((dag) => firsts.get(dag.id) !== dag);
+  return (
+    twin && {
+      path,
+      location: twin.location,
+      code: "dag/duplicate-id",
+      message: `The DAG id "${twin.id}" is also declared at ${firsts.get(twin.id)?.location}.`,
+      remedy: "Give one of them another id.",
+    }
+  );
+}
+
+/** Bundles a TypeScript or JavaScript file, and runs its top level. */
+async function loadModule(
+  { project, callChild, packages }: LoadTools,
+  mask: (text: string) => string,
+  { id: configId, module: config }: ConfigInForce,
+  path: string,
+): Promise<LoadedFile> {
+  const { home } = project;
   const bundled = await bundleFile(project, path, mask);
   if ("error" in bundled) return { path, stamps: bundled.stamps, error: bundled.error };
   const { code, sources } = bundled;
-  const timeout = refusal(
-    LOAD_TIMED_OUT,
-    `The file did not finish loading within ${formatDuration(loadTimeoutMs)}.`,
-    "Move loops, waits and requests from its top level into a task. MILLRACE_LOAD_TIMEOUT sets the limit.",
-  );
-  const input = { bundle: linkBundle(project, code), sqlFolders: sqlFolders(project, path) };
-  const found = await callChild("inspect", input, { afterMs: loadTimeoutMs, error: timeout }).catch(
-    (error: unknown): Inspection => {
-      if (toErrorRecord(error).code === "runner/stopping") throw error;
-      return {
-        stamps: {},
-        error: toErrorRecord(error instanceof ProcessDied ? loadExited(error) : error),
-      };
-    },
-  );
+  const names = [...new Set([...bundled.packages, ...(config?.packages ?? [])])].sort();
+  const tree = packages.treeOf(home, names);
+  const context: LoadContext = names.length > 0 ? { packages: { names, stamp: tree.stamp } } : {};
+  const pins = tree.packages.length > 0 ? tree.pins() : undefined;
+  const withConfig = { config: config && { code: config.code, reads: config.reads } };
 
-  const stamps = {
-    ...Object.fromEntries(
-      Object.entries(found.stamps).map(([file, stamp]) => [relative(home, file), stamp]),
-    ),
-    ...bundled.stamps,
-  };
-  const fail = (
-    error: ErrorRecord,
-    location = userLocation(home, error.stack) ?? path,
-  ): LoadedFile => ({
+  const found = await attemptLoad(async () => {
+    requireWholePackages(tree);
+    const input = {
+      bundle: linkBundle(project, code, withConfig),
+      bundleKey: keyOfBundle(project, withConfig),
+      sqlFolders: sqlFolders(project, path),
+      codeFolders: codeFolders(project, tree),
+    };
+    const inspected = await callChild("inspect", input, loadTimeout(project));
+    // The pins would not describe what was just loaded if an install had begun meanwhile.
+    if (packages.treeOf(home, names).stamp !== tree.stamp)
+      requireWholePackages({ ...tree, unfinished: names.join(" or ") });
+    return inspected;
+  });
+  const stamps = { ...stampsFromHome(home, found.stamps), ...bundled.stamps };
+  const fail = (error: ErrorRecord, location?: string): LoadedFile => ({
     path,
     stamps,
-    error: {
-      path,
-      location,
-      ...inLoadersWords({ ...error, message: mask(error.message), remedy: mask(error.remedy) }),
-    },
+    context,
+    error: toLoadError(project, mask, path, error, location),
   });
   if ("error" in found) return fail(found.error);
-
-  const declared = found.dags.map(({ manifest, stack }) => ({
-    id: manifest.id,
-    location: userLocation(home, stack) ?? path,
-  }));
-  const firsts = new Map(declared.toReversed().map((dag) => [dag.id, dag]));
-  const twin = declared.find((dag) => firsts.get(dag.id) !== dag);
-  if (twin) {
-    const message = `The DAG id "${twin.id}" is also declared at ${firsts.get(twin.id)?.location}.`;
-    return fail(
-      refusal("dag/duplicate-id", message, "Give one of them another id."),
-      twin.location,
-    );
-  }
-  const unexported = declared.length === 0 ? lineOfUnexportedDag(sources[path] ?? "") : undefined;
+  const unexported = found.dags.length === 0 ? lineOfUnexportedDag(sources[path] ?? "") : undefined;
   if (unexported) {
-    return fail(
-      refusal(
-        "dag/not-exported",
-        "The file calls defineDag but exports no DAG.",
-        "Write `export default defineDag(…)`.",
-      ),
-      `${path}:${unexported}`,
-    );
+    const message = "The file calls defineDag but exports no DAG.";
+    const error = refusal("dag/not-exported", message, "Write `export default defineDag(…)`.");
+    return fail(error, `${path}:${unexported}`);
   }
 
-  const manifests = found.dags.map(({ manifest }) => manifest);
-  const sqlSources = Object.assign({}, ...manifests.map(({ sqlFiles }) => sqlFiles)) as Record<
-    string,
-    string
-  >;
-  const allSources = JSON.stringify(
-    Object.fromEntries(
-      Object.entries({ ...sqlSources, ...sources }).sort(([a], [b]) => (a < b ? -1 : 1)),
-    ),
+  const manifests: DagManifest[] = found.dags.map(({ manifest }) => manifest);
+  const sqlSources = Object.fromEntries(
+    manifests.flatMap(({ sqlFiles }) => Object.entries(sqlFiles)),
   );
-  const readsEnv = declared.length > 0 && /process\.env\b|from "(node:)?process"/.test(code);
+  const allSources = sortedJson({ ...sqlSources, ...config?.sources, ...sources });
+  const { reads, digest, key } = storeSnapshot(project, manifests.length > 0 ? found.reads : {});
   return {
     path,
     stamps,
-    declared,
+    context: { ...context, key },
+    declared: found.dags.map(({ manifest, stack }) => ({
+      id: manifest.id,
+      location: userLocation(home, stack) ?? path,
+    })),
     manifests,
-    readsEnv,
+    readsEnv: READS_ENV.test(code),
     bundle: {
-      hash: hashOf(code, allSources, JSON.stringify(manifests)),
+      hash: hashOf(code, allSources, JSON.stringify([manifests, pins]), digest, configId),
       code,
       sources: allSources,
+      inputs: JSON.stringify({ reads, pins, ...withConfig } satisfies BundleInputs),
     },
   };
 }
@@ -122,28 +158,4 @@ function lineOfUnexportedDag(source: string): number | undefined {
       .findIndex((line) => /^((const|let|var)\s+\w+\s*=\s*)?defineDag\(/.test(line)) + 1 ||
     undefined
   );
-}
-
-function loadExited({ exit }: ProcessDied): Error {
-  return refusal(
-    "dag/load-exited",
-    `The process that loaded the file ${describeExit(exit)}.`,
-    "Remove process.exit and heavy work from the file's top level: it should only declare DAGs.",
-  );
-}
-
-function inLoadersWords({
-  code,
-  message,
-  remedy,
-}: ErrorRecord): Pick<LoadError, "code" | "message" | "remedy"> {
-  if (code === "task/threw" || code === "task/uncaught") {
-    return {
-      code: "dag/load-threw",
-      message,
-      remedy:
-        "Correct the code there. Work that can fail belongs in a task, not at the file's top level.",
-    };
-  }
-  return { code, message, remedy };
 }

@@ -1,19 +1,37 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { stampOf } from "../project/stamps.ts";
+import { findConfigFiles } from "../project/config-files.ts";
+import { followHomeLink, type Project } from "../project/project.ts";
+import { hasLiveScheduler } from "../runs/live-processes.ts";
+import { requireLoadedDag } from "../runs/lookup.ts";
+import { openDatabase } from "../store/open.ts";
 import {
+  CONFIG_ROW,
+  dagIdsOutOfStep,
   type FileState,
-  listBrokenPaths,
+  listFileOutcomes,
   listFileStates,
   type LoadedFile,
 } from "../store/queries/dag-files.ts";
+import type { DagRow, Db } from "../store/schema/tables.ts";
 import type { Store } from "../store/store.ts";
 import { stopBundler } from "./bundle.ts";
-import { discoverDagFiles } from "./discover.ts";
-import { loadFile, type LoadTools } from "./load-file.ts";
+import {
+  claimDeployment,
+  holdsForeignCode,
+  isDeployer,
+  whyNotDeployed,
+  whyOnStandby,
+} from "./deployment.ts";
+import { discoverDagFiles, RuntimeFinder } from "./discover.ts";
+import { stageDraft } from "./drafts.ts";
+import { type ConfigInForce, configInForce, loadConfig } from "./load-config.ts";
+import { loadFile } from "./load-file.ts";
+import type { LoadTools } from "./load-tools.ts";
+import { PackageIndex } from "./package-index.ts";
 import { registerFiles } from "./register-files.ts";
-import { isRetryDue } from "./staleness.ts";
+import { changeDetector, isRetryDue } from "./staleness.ts";
 import pLimit from "p-limit";
 
 /** Files load two at a time, but one that takes longer than this holds up no other. */
@@ -22,129 +40,300 @@ const LANE_MS = 400;
 const MAX_LOADS = 12;
 const COMPARE_EVERY_MS = 4000;
 
-/** Keeps the store in line with the project's DAG files. */
+/** Picks the files to load again although they have not changed. */
+type Force = (path: string, state: FileState) => boolean;
+
+/**
+ * Keeps the store in line with the project's DAG files. It writes nothing unless its folder is the
+ * deployed one, so any caller may refresh it.
+ */
 export class Loader {
   /** Called after the store has taken files that were loaded. */
   onLoaded: () => void = () => {};
-  readonly #store: Store;
+  /** Called with the reason when it begins to leave the store alone. */
+  onNotDeployed: (reason: string) => void = () => {};
+  readonly store: Store;
   readonly #tools: LoadTools;
+  readonly #runtimes: RuntimeFinder;
   readonly #loading = new Set<string>();
   readonly #unsaved: LoadedFile[] = [];
   /** The DAGs that the loads under way have added. */
   readonly #provisional = new Set<string>();
+  /** "drafts" fills a checkout's own index, which no scheduler reads. */
+  #role: "command" | "scheduler" | "drafts" = "command";
+  #reason: string | undefined;
+  #drafts: Promise<Loader> | undefined;
   #states: Map<string, FileState> | undefined;
+  #config: Promise<ConfigInForce> | undefined;
   #saving: Promise<void> = Promise.resolve();
-  #comparedAt = performance.now();
+  #comparing: Promise<void> | undefined;
+  #comparedAt = -Infinity;
+  #preparing = 0;
   #isClosed = false;
 
-  constructor(store: Store, tools: LoadTools) {
-    this.#store = store;
-    this.#tools = tools;
+  constructor(store: Store, tools: Omit<LoadTools, "packages">) {
+    this.store = store;
+    this.#tools = { ...tools, packages: new PackageIndex() };
+    this.#runtimes = new RuntimeFinder(tools.project);
+  }
+
+  /**
+   * Makes this folder the deployed one, now or once no other scheduler is at work. Resolves to false
+   * if what the store holds must not be scheduled before the first refresh has ended.
+   */
+  async deployAsScheduler(): Promise<boolean> {
+    this.#role = "scheduler";
+    return !(await holdsForeignCode(this.store.db, this.#project));
   }
 
   /**
    * Loads the files that are new or changed and those that `force` picks, and forgets those that are
    * gone. Files that an earlier call is still loading are left to it.
    */
-  async refresh(force: (path: string, state: FileState) => boolean = () => false): Promise<void> {
+  async refresh(force: Force = () => false): Promise<void> {
+    followHomeLink(this.#project);
     // A worker or web server may have no DAG files at all, which does not mean that they were deleted.
-    if (!existsSync(this.#tools.project.dagsDir)) return;
-    const states = (this.#states ??= await listFileStates(this.#store.db));
-    if (performance.now() - this.#comparedAt > COMPARE_EVERY_MS)
-      await this.#reloadBrokenElsewhere(states);
-    const paths = new Set(discoverDagFiles(this.#tools.project));
-    const gone = [...states.keys()].filter((path) => !paths.has(path));
+    if (!existsSync(this.#project.dagsDir)) return;
+    this.#preparing++;
+    const ready = await this.#prepare(force).finally(() => this.#preparing--);
+    if (!ready) return;
+
+    const { states, config } = ready;
+    const paths = new Set(discoverDagFiles(this.#project, this.#runtimes, states));
+    const gone = [...states.keys()].filter((path) => !paths.has(path) && path !== CONFIG_ROW);
     const hasNews =
       gone.length > 0 || [...paths].some((path) => !states.has(path) && !this.#loading.has(path));
-    const stamps = new Map<string, string>();
+    const hasChanged = changeDetector(this.#tools);
     const stale = [...paths].filter((path) => {
       const state = states.get(path);
       if (this.#loading.has(path)) return false;
       return (
         !state ||
+        state.context.config !== config.id ||
         force(path, state) ||
         isRetryDue(state, hasNews, Date.now()) ||
-        this.#hasChanged(state, stamps)
+        hasChanged(state)
       );
     });
 
-    if (gone.length > 0) {
-      await this.#store.write((tx) => registerFiles(tx, [], gone));
-      for (const path of gone) states.delete(path);
-    }
-    if (stale.length > 0) await this.#loadAll(stale);
+    await Promise.all([
+      gone.length > 0 && this.#forget(gone),
+      stale.length > 0 && this.#loadAll(stale, config),
+    ]);
   }
 
   isLoading(path: string): boolean {
-    return this.#loading.has(path);
+    return this.#preparing > 0 || this.#loading.has(path);
+  }
+
+  /** The loader whose store describes the files in this folder: this one, unless another folder is deployed. */
+  async local(): Promise<Loader> {
+    if (!existsSync(this.#project.dagsDir)) return this;
+    await this.#compareIfDue();
+    if (this.#reason === undefined) return this;
+    return (this.#drafts ??= openDatabase(join(this.#project.stateDir, "drafts.db")).then(
+      (store) => {
+        const drafts = new Loader(store, this.#tools);
+        drafts.#role = "drafts";
+        return drafts;
+      },
+    ));
+  }
+
+  /** The DAG as a test in this folder runs it. Refresh `local()` first. */
+  async dagToTest(dagId: string): Promise<DagRow> {
+    const local = await this.local();
+    return local === this
+      ? requireLoadedDag(this.store.db, dagId)
+      : stageDraft(local.store, this.store, dagId);
+  }
+
+  /** The absolute path of every file that the stored results depend on. */
+  async inputs(): Promise<string[]> {
+    const { home } = this.#project;
+    return [...(await listFileStates(this.store.db)).values()].flatMap(({ stamps, context }) => [
+      ...Object.keys(stamps).map((path) => resolve(home, path)),
+      ...this.#tools.packages.treeOf(home, context.packages?.names ?? []).stamps.keys(),
+    ]);
   }
 
   async close(): Promise<void> {
     this.#isClosed = true;
+    const drafts = await this.#drafts?.catch(() => undefined);
+    await drafts?.close();
+    await drafts?.store.close();
     await this.#saving.catch(() => {});
     await stopBundler();
   }
 
-  /** A command may have failed, in its own environment, to load a file that loads here. */
-  async #reloadBrokenElsewhere(states: Map<string, FileState>): Promise<void> {
-    this.#comparedAt = performance.now();
-    for (const path of await listBrokenPaths(this.#store.db)) {
-      const state = states.get(path);
-      if (state?.errorCode === null) states.set(path, { ...state, stamps: { [path]: "" } });
+  get #project(): Project {
+    return this.#tools.project;
+  }
+
+  async #prepare(force: Force) {
+    await this.#compareIfDue();
+    const states = this.#states;
+    if (!states) return undefined;
+    if (!this.#loading.has(CONFIG_ROW)) await this.#refreshConfig(states, force);
+    // While a changed config loads, the earlier one stays in force. The first one must be waited for.
+    else if (states.size === 0) return undefined;
+    const config = await (this.#config ??= configInForce(this.store.db)).catch((error: unknown) => {
+      this.#config = undefined;
+      throw error;
+    });
+    return { states, config };
+  }
+
+  async #refreshConfig(states: Map<string, FileState>, force: Force): Promise<void> {
+    const state = states.get(CONFIG_ROW);
+    if (findConfigFiles(this.#project.home).length === 0)
+      return state && this.#forget([CONFIG_ROW]);
+    const isStale =
+      !state ||
+      // Every file depends on the config, so it is due whenever a file in its state would be.
+      [...states.keys()].some((path) => force(path, state)) ||
+      isRetryDue(state, false, Date.now()) ||
+      changeDetector(this.#tools)(state);
+    if (!isStale) return;
+    this.#loading.add(CONFIG_ROW);
+    try {
+      await this.#save(this.#project.home, await loadConfig(this.#tools, this.store.db));
+    } finally {
+      this.#loading.delete(CONFIG_ROW);
     }
   }
 
-  #hasChanged({ stamps }: FileState, seen: Map<string, string>): boolean {
-    return Object.entries(stamps).some(([file, stamp]) => {
-      if (!seen.has(file)) seen.set(file, stampOf(resolve(this.#tools.project.home, file)));
-      return seen.get(file) !== stamp;
-    });
+  #compareIfDue(): Promise<void> | undefined {
+    if (performance.now() - this.#comparedAt < COMPARE_EVERY_MS) return this.#comparing;
+    return (this.#comparing ??= this.#inTurn(() => this.#compare()).finally(
+      () => (this.#comparing = undefined),
+    ));
   }
 
-  async #loadAll(paths: readonly string[]): Promise<void> {
+  /** Settles whether it may write, and marks as stale each file of which the store says something else. */
+  async #compare(): Promise<void> {
+    const { store } = this;
+    const reason = await this.#whyNotToWrite(store.db, await store.now());
+    if (reason !== undefined) return this.#standBy(reason);
+    if (this.#role === "scheduler" && !(await isDeployer(store.db)))
+      await store.write((tx) => claimDeployment(tx, this.#project));
+    this.#reason = undefined;
+    this.#runtimes.forget();
+
+    const known = this.#states;
+    if (!known) this.#states = await listFileStates(store.db);
+    else if (this.#role === "scheduler") {
+      const stored = await listFileOutcomes(store.db);
+      for (const path of new Set([...known.keys(), ...stored.keys()])) {
+        const [own, other] = [known.get(path), stored.get(path)];
+        if (own?.bundleHash === other?.bundleHash && own?.errorCode === other?.errorCode) continue;
+        known.set(path, { ...UNKNOWN_STATE, ...other });
+        if (path === CONFIG_ROW) this.#config = undefined;
+      }
+    }
+    const dagIds = await dagIdsOutOfStep(store.db);
+    if (dagIds.length > 0) await this.#register([], [], dagIds);
+    this.#comparedAt = performance.now();
+  }
+
+  async #whyNotToWrite(db: Db, now: number): Promise<string | undefined> {
+    if (this.#role === "drafts") return undefined;
+    return this.#role === "scheduler"
+      ? whyOnStandby(db, now)
+      : whyNotDeployed(this.store, db, this.#project, now);
+  }
+
+  #standBy(reason: string): void {
+    if (reason !== this.#reason) this.onNotDeployed(reason);
+    this.#reason = reason;
+    this.#states = this.#config = undefined;
+    this.#comparedAt = performance.now();
+  }
+
+  async #loadAll(paths: readonly string[], config: ConfigInForce): Promise<void> {
     const [inLane, underWay] = [pLimit(LANES), pLimit(MAX_LOADS)];
     const load = async (path: string): Promise<void> => {
+      const { home } = this.#project;
       let loaded: Promise<LoadedFile> | undefined;
       await inLane(() => {
-        if (!this.#isClosed) loaded = loadFile(this.#tools, path);
+        if (!this.#isClosed) loaded = loadFile(this.#tools, this.#runtimes, config, path);
         return Promise.race([loaded, sleep(LANE_MS, undefined, { ref: false })]);
       });
-      if (loaded) await this.#save(await loaded);
+      if (loaded) await this.#save(home, await loaded);
     };
+    for (const path of paths) this.#loading.add(path);
     const loads = paths.map((path) =>
       underWay(load, path).finally(() => this.#loading.delete(path)),
     );
-    for (const path of paths) this.#loading.add(path);
-    const failure = (await Promise.allSettled(loads)).find(
-      (result) => result.status === "rejected",
-    );
+    const failure = (await Promise.allSettled(loads)).find(({ status }) => status === "rejected");
     if (this.#loading.size === 0) {
       this.#provisional.clear();
       await stopBundler();
     }
-    if (failure && !this.#isClosed) throw failure.reason;
+    if (failure && !this.#isClosed) throw (failure as PromiseRejectedResult).reason;
   }
 
   /** Files that finish while a write is under way share the next one. */
-  #save(file: LoadedFile): Promise<void> {
+  async #save(home: string, file: LoadedFile): Promise<void> {
+    followHomeLink(this.#project);
+    // The link was swapped meanwhile, so the result may hold parts of both releases.
+    if (home !== this.#project.home) return;
     this.#unsaved.push(file);
-    const write = async (): Promise<void> => {
-      const files = this.#unsaved.splice(0);
-      if (files.length === 0 || this.#isClosed) return;
-      const added = await this.#store.write((tx) =>
-        registerFiles(tx, files, [], this.#provisional),
-      );
-      for (const dagId of added) this.#provisional.add(dagId);
-      for (const saved of files) {
-        this.#states?.set(saved.path, {
-          stamps: saved.stamps,
-          errorCode: "error" in saved ? saved.error.code : null,
-          readsEnv: "readsEnv" in saved && saved.readsEnv,
-          loadedAt: Date.now(),
-        });
-      }
-      this.onLoaded();
-    };
-    return (this.#saving = this.#saving.then(write, write));
+    await this.#inTurn(() => this.#register(this.#unsaved.splice(0), []));
   }
+
+  #forget(gone: readonly string[]): Promise<void> {
+    return this.#inTurn(() => this.#register([], gone));
+  }
+
+  #inTurn(work: () => Promise<void>): Promise<void> {
+    return (this.#saving = this.#saving.then(work, work));
+  }
+
+  /** Every write goes through here, and checks in its own transaction that this folder is the deployed one. */
+  async #register(
+    files: readonly LoadedFile[],
+    gone: readonly string[],
+    dagIds: readonly string[] = [],
+  ): Promise<void> {
+    if (files.length + gone.length + dagIds.length === 0 || this.#isClosed) return;
+    const added = await this.store.write(async (tx) => {
+      const reason = await this.#whyNotToWrite(tx.db, tx.now);
+      if (reason !== undefined) return reason;
+      const isScheduled = this.#role === "scheduler" || (await hasLiveScheduler(tx.db, tx.now));
+      return registerFiles(tx, files, gone, {
+        provisional: this.#provisional,
+        isScheduled,
+        dagIds,
+      });
+    });
+    if (typeof added === "string") return this.#standBy(added);
+
+    if (files.length > 0) for (const dagId of added) this.#provisional.add(dagId);
+    for (const path of gone) this.#states?.delete(path);
+    for (const file of files) this.#states?.set(file.path, stateOf(file));
+    if ([...gone, ...files.map(({ path }) => path)].includes(CONFIG_ROW)) this.#config = undefined;
+    this.onLoaded();
+  }
+}
+
+/** No file has this stamp, so the file is loaded again, or forgotten if it does not exist. */
+const UNKNOWN_STATE: FileState = {
+  stamps: { ".": "" },
+  context: {},
+  bundleHash: null,
+  errorCode: null,
+  readsEnv: false,
+  loadedAt: 0,
+};
+
+function stateOf(file: LoadedFile): FileState {
+  return {
+    stamps: file.stamps,
+    context: file.context ?? {},
+    bundleHash: file.bundle?.hash ?? null,
+    errorCode: "error" in file ? file.error.code : null,
+    readsEnv: "readsEnv" in file && file.readsEnv,
+    loadedAt: Date.now(),
+  };
 }

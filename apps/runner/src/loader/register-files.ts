@@ -1,76 +1,129 @@
 import type { DagManifest } from "@millrace/core/engine";
 import { replaceDagAssets } from "../store/queries/assets.ts";
+import { inBatches } from "../store/queries/batches.ts";
 import {
+  dagIdsOfFiles,
   deleteFiles,
-  listFiles,
+  findFile,
+  listDeclarations,
   type LoadedFile,
   readManifests,
   saveFile,
 } from "../store/queries/dag-files.ts";
-import { insertDag, listDagSources, updateDag } from "../store/queries/dags.ts";
+import { type DagSource, insertDag, listDagSources, updateDag } from "../store/queries/dags.ts";
+import { isDraft } from "../store/queries/drafts.ts";
 import { insertVersion } from "../store/queries/versions.ts";
 import type { Tx } from "../store/store.ts";
-import { assignOwners } from "./dag-owners.ts";
+import { decideOwner, type Ownership, type Vacancy } from "./dag-owners.ts";
+
+export interface RegisterOptions {
+  /** The DAGs that the loads under way have added. */
+  readonly provisional?: ReadonlySet<string>;
+  readonly isScheduled?: boolean;
+  /** DAGs to look at besides those of the files. */
+  readonly dagIds?: readonly string[];
+}
 
 /**
- * Stores what the loader found, and gives each DAG whose file changed a new version. No DAG is
- * deleted. Returns the ids that are new.
+ * Stores what the loader found, and gives each DAG whose file changed a new version. It reads only
+ * the rows of those files and their DAGs, and deletes no DAG. Returns the ids that are new.
  */
 export async function registerFiles(
   tx: Tx,
   loaded: readonly LoadedFile[],
   gone: readonly string[],
-  provisional: ReadonlySet<string> = new Set(),
+  { provisional = new Set(), isScheduled = false, dagIds = [] }: RegisterOptions = {},
 ): Promise<string[]> {
+  const declared = loaded.flatMap((file) => ("error" in file ? [] : file.declared));
+  const touched = new Set([
+    ...dagIds,
+    ...declared.map(({ id }) => id),
+    ...(await dagIdsOfFiles(tx.db, [...gone, ...loaded.map(({ path }) => path)])),
+  ]);
+  const earlier = await declarationsOf(tx, [...touched]);
   await deleteFiles(tx.db, gone);
   for (const file of loaded) await saveFile(tx.db, file, tx.now);
+  const declarations = await declarationsOf(tx, [...touched]);
 
-  const files = new Map((await listFiles(tx.db)).map((file) => [file.path, file]));
-  const dags = new Map((await listDagSources(tx.db)).map((dag) => [dag.dag_id, dag]));
-  const owners = assignOwners(
-    [...files.values()].map(({ path, declared, error }) => ({
-      path,
-      dagIds: declared.map(({ id }) => id),
-      isBroken: error !== null,
-    })),
-    new Map([...dags.values()].map((dag) => [dag.dag_id, dag.file])),
-    provisional,
-  );
-
+  const added: string[] = [];
   const manifests = new Map<string, Map<string, DagManifest>>();
-  for (const [dagId, { file, status }] of owners) {
-    const dag = dags.get(dagId);
-    const bundleHash = status === "active" ? files.get(file)?.bundleHash : null;
-    if (!bundleHash || bundleHash === dag?.bundle_hash) {
-      if (status !== dag?.status) await updateDag(tx.db, dagId, { status, check_at: 0 });
-      continue;
-    }
-    if (!manifests.has(file)) manifests.set(file, await readManifests(tx.db, file));
-    const manifest = manifests.get(file)?.get(dagId) as DagManifest;
-    const version = await insertVersion(tx.db, {
-      manifest,
-      file,
-      bundleHash,
-      number: (dag?.number ?? 0) + 1,
-      now: tx.now,
-    });
-    const fields = { file, version, status, check_at: 0 };
-    if (dag) await updateDag(tx.db, dagId, fields);
-    else
-      await insertDag(tx.db, {
-        ...fields,
-        dag_id: dagId,
-        is_paused: manifest.pausedOnCreation ? 1 : 0,
-        active_since: tx.now,
-      });
+  for (const batch of inBatches([...touched])) {
+    const dags = new Map((await listDagSources(tx.db, batch)).map((dag) => [dag.dag_id, dag]));
+    for (const dagId of batch) {
+      const dag = dags.get(dagId);
+      const current = dag && !isDraft(dag) ? ownershipOf(dag) : undefined;
+      const bundles = declarations.get(dagId) ?? new Map<string, string | null>();
+      const claims = {
+        declarers: [...bundles.keys()],
+        earlier: [...(earlier.get(dagId)?.keys() ?? [])],
+        isOwnerBroken:
+          !!dag && !bundles.has(dag.file) && !!(await findFile(tx.db, dag.file))?.error,
+        isProvisional: provisional.has(dagId),
+        isScheduled,
+      };
+      const owner = decideOwner(current, claims, tx.now);
+      if (!owner) continue;
+      if (!current) added.push(dagId);
 
-    const { schedule } = manifest.timetable;
-    await replaceDagAssets(tx.db, dagId, {
-      consumer: schedule.kind === "assets" ? schedule.uris : [],
-      producer: manifest.tasks.flatMap((task) => task.outlets),
-    });
+      const bundleHash = bundles.get(owner.file);
+      if (bundleHash && (!current || bundleHash !== dag?.bundle_hash || owner.file !== dag.file)) {
+        if (!manifests.has(owner.file))
+          manifests.set(owner.file, await readManifests(tx.db, owner.file));
+        const manifest = manifests.get(owner.file)?.get(dagId) as DagManifest;
+        await addVersion(tx, current && dag, !!dag, { owner, manifest, bundleHash });
+      } else if (JSON.stringify(owner) !== JSON.stringify(current)) {
+        await updateDag(tx.db, dagId, columnsOf(owner));
+      }
+    }
   }
   tx.announce("work");
   tx.announce("progress");
-  return [...owners.keys()].filter((dagId) => !dags.has(dagId));
+  return added;
+}
+
+/** For each DAG, the bundle of each file that declares it. */
+async function declarationsOf(
+  tx: Tx,
+  dagIds: readonly string[],
+): Promise<Map<string, Map<string, string | null>>> {
+  const byDag = new Map<string, Map<string, string | null>>();
+  for (const batch of inBatches(dagIds)) {
+    for (const { dag_id, path, bundle_hash } of await listDeclarations(tx.db, batch))
+      byDag.set(dag_id, (byDag.get(dag_id) ?? new Map()).set(path, bundle_hash));
+  }
+  return byDag;
+}
+
+function ownershipOf({ file, status, vacancy }: DagSource): Ownership {
+  return { file, status, vacancy: vacancy === null ? null : (JSON.parse(vacancy) as Vacancy) };
+}
+
+function columnsOf({ file, status, vacancy }: Ownership) {
+  return { file, status, vacancy: vacancy && JSON.stringify(vacancy), check_at: 0 };
+}
+
+/** A DAG has a row but was never `deployed` if it has only been tested from another checkout. */
+async function addVersion(
+  tx: Tx,
+  deployed: DagSource | undefined,
+  hasRow: boolean,
+  { owner, manifest, bundleHash }: { owner: Ownership; manifest: DagManifest; bundleHash: string },
+): Promise<void> {
+  const version = await insertVersion(tx.db, {
+    manifest,
+    file: owner.file,
+    bundleHash,
+    number: (deployed?.number ?? 0) + 1,
+    now: tx.now,
+  });
+  const fields = { ...columnsOf(owner), version };
+  const first = { is_paused: manifest.pausedOnCreation ? 1 : 0, active_since: tx.now } as const;
+  if (hasRow) await updateDag(tx.db, manifest.id, deployed ? fields : { ...fields, ...first });
+  else await insertDag(tx.db, { ...fields, ...first, dag_id: manifest.id });
+
+  const { schedule } = manifest.timetable;
+  await replaceDagAssets(tx.db, manifest.id, {
+    consumer: schedule.kind === "assets" ? schedule.uris : [],
+    producer: manifest.tasks.flatMap((task) => task.outlets),
+  });
 }

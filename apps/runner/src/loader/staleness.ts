@@ -1,6 +1,10 @@
+// Decides when a file is loaded again.
+import { resolve } from "node:path";
+import { stampOf } from "../project/stamps.ts";
+import { snapshotKeys } from "../secrets/snapshot-key.ts";
 import type { FileState } from "../store/queries/dag-files.ts";
+import type { LoadTools } from "./load-tools.ts";
 
-// When a file that has not changed is loaded again.
 export const LOAD_TIMED_OUT = "dag/load-timed-out";
 
 /** A file may have failed for want of a package or a service, which no stamp shows. */
@@ -20,4 +24,22 @@ export function isRetryDue(
   if (errorCode === null || errorCode === "dag/syntax") return false;
   if (hasNews && errorCode === "dag/import-missing") return true;
   return Math.abs(now - loadedAt) >= (errorCode === LOAD_TIMED_OUT ? RETRY_SLOW_MS : RETRY_MS);
+}
+
+/** Returns a test of whether anything that a file was loaded from has changed. It looks at each thing once. */
+export function changeDetector({ project, packages }: LoadTools): (state: FileState) => boolean {
+  const stampNow = remembering((path) => stampOf(resolve(project.home, path)));
+  const treeStamp = remembering(
+    (names) => packages.treeOf(project.home, names.split("\n"), stampNow).stamp,
+  );
+  const keyPrint = remembering(() => snapshotKeys(project)[0]?.fingerprint ?? "");
+  return ({ stamps, context: { key, packages: used } }) =>
+    Object.entries(stamps).some(([path, stamp]) => stampNow(path) !== stamp) ||
+    (used !== undefined && treeStamp(used.names.join("\n")) !== used.stamp) ||
+    (key !== undefined && keyPrint("") !== key);
+}
+
+function remembering(compute: (key: string) => string): (key: string) => string {
+  const known = new Map<string, string>();
+  return (key) => known.get(key) ?? (known.set(key, compute(key)).get(key) as string);
 }

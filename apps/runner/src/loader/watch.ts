@@ -13,11 +13,19 @@ export function watchDagFiles(
   loader: Loader,
   { onLoaded, onError }: { onLoaded: () => Promise<void>; onError: (error: unknown) => void },
 ): () => void {
-  loader.onLoaded = () => void onLoaded().catch(onError);
+  // Told at most once a look, as each telling reads every file's errors.
+  let hasNews = false;
+  loader.onLoaded = () => void (hasNews = true);
+  const tell = (): Promise<void> | undefined => {
+    if (!hasNews) return undefined;
+    hasNews = false;
+    return onLoaded().catch(onError);
+  };
+  loader.deployAsScheduler().catch(onError);
   let timer: NodeJS.Timeout;
   const look = (): void => {
     const began = performance.now();
-    loader.refresh().catch(onError);
+    void loader.refresh().catch(onError).then(tell);
     const pauseMs = (performance.now() - began) / DUTY;
     timer = setTimeout(look, Math.min(Math.max(pauseMs, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS));
   };

@@ -3,6 +3,8 @@ import { dirname, join, relative } from "node:path";
 import { runnerDir } from "./installation.ts";
 import { comesWithRunner, findPackage, readPackageJson } from "./package-json.ts";
 
+export const TYPE_CHECKED = ["dags", "millrace.config.*"];
+
 /** Points the editor at the project's own packages first, and then at those that came with the runner. */
 export function editorSettings(home: string): string {
   const fromHome = (path: string): string =>
@@ -34,5 +36,5 @@ export function editorSettings(home: string): string {
     typeRoots: ["./node_modules/@types", ...(nodeTypes ? [fromHome(dirname(nodeTypes))] : [])],
     paths,
   };
-  return `${JSON.stringify({ compilerOptions, include: ["dags"] }, null, 2)}\n`;
+  return `${JSON.stringify({ compilerOptions, include: TYPE_CHECKED }, null, 2)}\n`;
 }

@@ -4,6 +4,10 @@ import { dirname, join } from "node:path";
 export interface PackageJson {
   readonly name: string;
   readonly version: string;
+  readonly main?: unknown;
+  readonly exports?: unknown;
+  readonly os?: unknown;
+  readonly cpu?: unknown;
   readonly engines?: { readonly node?: string };
   readonly millrace?: {
     /** Exported functions that return an operator, which cannot be told without calling them. */
@@ -12,6 +16,7 @@ export interface PackageJson {
   };
   readonly dependencies?: Readonly<Record<string, string>>;
   readonly devDependencies?: Readonly<Record<string, string>>;
+  readonly optionalDependencies?: Readonly<Record<string, string>>;
   readonly peerDependencies?: Readonly<Record<string, string>>;
 }
 

@@ -1,23 +1,53 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import { refusal } from "@millrace/core";
+import { realPathOf } from "./paths.ts";
 import { readSettings, type Settings } from "./settings.ts";
+import { prepareStateDir } from "./state-dir.ts";
 import { readTextFile } from "./text-file.ts";
 
 /** A project's folders and settings, read once from the environment and, for what that leaves unset, from `.env`. */
-export interface Project extends Settings {
+export interface Project extends Settings, Folders {
+  /** The project's folder as it was given, which may be a link that a deploy swaps. */
+  readonly homeLink: string;
+  readonly env: NodeJS.ProcessEnv;
+}
+
+/** `followHomeLink` moves these to another release. */
+interface Folders {
   readonly home: string;
   readonly dagsDir: string;
   readonly stateDir: string;
   readonly filesDir: string;
-  readonly env: NodeJS.ProcessEnv;
+}
+
+function foldersIn(home: string, env: NodeJS.ProcessEnv): Folders {
+  // Releases may share it through a link, and what lies in it must outlast each of them.
+  const stateDir = realPathOf(join(home, ".millrace"));
+  const filesDir = resolve(home, env.MILLRACE_FILES_DIR || join(stateDir, "files"));
+  return { home, dagsDir: join(home, "dags"), stateDir, filesDir };
+}
+
+/** Moves the project to the folder that its link now leads to. */
+export function followHomeLink(project: Project): void {
+  if (project.homeLink === project.home) return;
+  const home = realPathOf(project.homeLink);
+  if (home === project.home || !existsSync(home)) return;
+  Object.assign(project, foldersIn(home, project.env));
+  prepareStateDir(project);
+}
+
+function homeLinkOf({ MILLRACE_HOME, PWD }: NodeJS.ProcessEnv): string {
+  // Only the shell remembers the link by which the current folder was entered.
+  const here = (): string => (PWD && isAbsolute(PWD) && realPathOf(PWD) === resolve() ? PWD : ".");
+  const given = MILLRACE_HOME || ".";
+  return isAbsolute(given) || given.includes("..") ? resolve(given) : resolve(here(), given);
 }
 
 export function projectHome(env: NodeJS.ProcessEnv): string {
-  const home = resolve(env.MILLRACE_HOME || ".");
   // Stack traces hold real paths, and are matched against this one.
-  return existsSync(home) ? realpathSync(home) : home;
+  return realPathOf(homeLinkOf(env));
 }
 
 function projectAbove(folder: string): string | undefined {
@@ -32,11 +62,10 @@ export function readProject(given: NodeJS.ProcessEnv): Project {
   // A folder of this name is a Python virtual environment.
   const hasEnvFile = statSync(envFile, { throwIfNoEntry: false })?.isDirectory() === false;
   const env = { ...(hasEnvFile ? parseEnv(readTextFile(envFile)) : {}), ...given };
-  const stateDir = join(home, ".millrace");
-  const dagsDir = join(home, "dags");
+  const folders = foldersIn(home, env);
   if (
-    !existsSync(dagsDir) &&
-    !existsSync(stateDir) &&
+    !existsSync(folders.dagsDir) &&
+    !existsSync(folders.stateDir) &&
     !env.MILLRACE_HOME &&
     !env.MILLRACE_DATABASE_URL
   ) {
@@ -56,14 +85,7 @@ export function readProject(given: NodeJS.ProcessEnv): Project {
       "Correct it, or run `millrace init` to start a project there.",
     );
   }
-  return {
-    home,
-    dagsDir,
-    stateDir,
-    filesDir: resolve(home, env.MILLRACE_FILES_DIR || join(stateDir, "files")),
-    ...readSettings(env),
-    env,
-  };
+  return { ...folders, homeLink: homeLinkOf(given), ...readSettings(env), env };
 }
 
 /** Where the .sql files of a DAG file are looked for, in order. */

@@ -9,3 +9,8 @@ export function stampOf(path: string): string {
     return (error as NodeJS.ErrnoException).code ?? "unreadable";
   }
 }
+
+export function isUnchanged(stamps: ReadonlyMap<string, string>): boolean {
+  for (const [path, stamp] of stamps) if (stampOf(path) !== stamp) return false;
+  return true;
+}

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { editorSettings } from "./editor-settings.ts";
+import { editorSettings, TYPE_CHECKED } from "./editor-settings.ts";
 import { runnerDir } from "./installation.ts";
 import { findPackage } from "./package-json.ts";
 import type { Project } from "./project.ts";
@@ -10,7 +10,7 @@ interface TypeSettings {
   readonly compilerOptions?: { readonly paths?: object; readonly typeRoots?: readonly string[] };
 }
 
-/** Runs the compiler on dags/, with the project's own settings where it has any. */
+/** Runs the compiler on dags/ and the config, with the project's own settings where it has any. */
 export function checkTypes(
   { home }: Project,
   isPretty: boolean,
@@ -36,7 +36,7 @@ export function checkTypes(
     typeRoots: [...(own?.typeRoots ?? []), ...(ours.compilerOptions?.typeRoots ?? [])],
   };
   const settings = shown
-    ? { extends: "./tsconfig.json", compilerOptions: places, include: ["dags"] }
+    ? { extends: "./tsconfig.json", compilerOptions: places, include: TYPE_CHECKED }
     : ours;
 
   // It must lie in the project's folder, from which its paths count.

@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { unwritable } from "./state-dir.ts";
 
 /** The file appears complete or not at all, for its owner alone. With `keep`, one that exists stays. */
-export function writeWhole(path: string, text: string, { keep = false } = {}): void {
+export function writeWhole(path: string, text: string | Buffer, { keep = false } = {}): void {
   const partial = `${path}.${randomUUID()}.partial`;
   try {
     mkdirSync(dirname(path), { recursive: true });

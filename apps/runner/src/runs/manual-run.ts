@@ -5,7 +5,7 @@ import { cursorOf, markDagDue } from "../store/queries/dags.ts";
 import { updateTasks } from "../store/queries/instances.ts";
 import { getRun } from "../store/queries/runs.ts";
 import type { Version } from "../store/queries/versions.ts";
-import type { RunRow } from "../store/schema/tables.ts";
+import type { DagRow, RunRow } from "../store/schema/tables.ts";
 import type { Store, Tx, WriteOptions } from "../store/store.ts";
 import { requireLoadedDag } from "./lookup.ts";
 import { adoptVersion, queueRun, startRun } from "./start-run.ts";
@@ -24,6 +24,8 @@ export interface TriggerRequest {
   readonly triggeredVia?: RunRow["triggered_via"];
   /** Makes it a test run of this process, which starts at once. */
   readonly testOwner?: string;
+  /** The DAG as the test's folder has it, which may not be what is deployed. */
+  readonly tested?: DagRow;
   /** In a test run, these tasks count as succeeded and do not run. */
   readonly assumeDone?: readonly string[];
 }
@@ -43,7 +45,8 @@ export async function checkManualRun(
 ): Promise<CheckedRequest> {
   if (request.runId !== undefined) checkOwnRunId(request.runId);
   const conf = serialiseConf(request.conf ?? {});
-  const version = await store.version((await requireLoadedDag(store.db, request.dagId)).version);
+  const dag = request.tested ?? (await requireLoadedDag(store.db, request.dagId));
+  const version = await store.version(dag.version);
   return {
     ...request,
     conf,
@@ -54,7 +57,7 @@ export async function checkManualRun(
 
 export async function queueManualRun(tx: Tx, request: CheckedRequest): Promise<RunRow> {
   const { dagId, runId, testOwner, conf, version, params } = request;
-  const dag = await requireLoadedDag(tx.db, dagId);
+  const dag = request.tested ?? (await requireLoadedDag(tx.db, dagId));
   const { timetable } = (await tx.version(dag.version)).manifest;
   const run = await queueRun(tx, dag, {
     type: testOwner ? "test" : "manual",

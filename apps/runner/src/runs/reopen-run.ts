@@ -1,5 +1,7 @@
+import { conflict } from "@millrace/core/engine";
 import { verdictsToReopen } from "../scheduling/clear-selection.ts";
 import { markDagDue } from "../store/queries/dags.ts";
+import { isDraft } from "../store/queries/drafts.ts";
 import {
   findInstance,
   type InstanceRow,
@@ -34,6 +36,13 @@ export async function reopenRun(tx: Tx, run: RunRow, changed: readonly string[])
   tx.announce("progress");
 
   if (run.state === "running") return advanceRun(tx, run, "all");
+  if (isDraft(await tx.version(run.version))) {
+    throw conflict(
+      "run/not-deployed",
+      `Run "${run.run_id}" tested code that is not deployed, so the scheduler will not run it.`,
+      "Test it again from its own folder, or clear it onto a deployed version.",
+    );
+  }
   if (run.test_owner !== null) await updateRunInstances(tx.db, run.id, { test_owner: null });
   // With a start time, it stays on its version and is not held back by a pause.
   await updateRun(tx.db, run.id, {

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { refusal } from "@millrace/core";
 import type { Project } from "../project/project.ts";
+import { lacksRunnersKey } from "../project/task-database.ts";
 import { writeWhole } from "../project/write-whole.ts";
 
 const MIN_KEY_LENGTH = 32;
@@ -23,6 +24,7 @@ export function keySource(project: Project): string {
 }
 
 export function readKey(project: Project): Key | undefined {
+  if (lacksRunnersKey(project)) return undefined;
   const file = keyFile(project);
   const text =
     project.env.MILLRACE_SECRET_KEY ||
@@ -35,6 +37,10 @@ export function readKey(project: Project): Key | undefined {
       "Make one with: openssl rand -base64 32",
     );
   }
+  return deriveKey(text);
+}
+
+export function deriveKey(text: string): Key {
   const derive = (purpose: string, size: number): Buffer =>
     Buffer.from(hkdfSync("sha256", text, "millrace", purpose, size));
   return { text, fingerprint: derive("fingerprint", 8).toString("hex"), bytes: derive("seal", 32) };
@@ -42,6 +48,13 @@ export function readKey(project: Project): Key | undefined {
 
 /** If two processes make one at the same moment, both get the first. */
 export function createKey(project: Project): Key {
+  if (lacksRunnersKey(project)) {
+    throw refusal(
+      "secret/lost-key",
+      "This command runs inside a task, and lacks the key that the scheduler encrypts with.",
+      "Tasks do not inherit MILLRACE_SECRET_KEY. Put it into the project's .env, or pass it to the command.",
+    );
+  }
   writeWhole(keyFile(project), `${randomBytes(32).toString("base64url")}\n`, { keep: true });
   return readKey(project) as Key;
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { refusal } from "@millrace/core";
 import type { Project } from "../project/project.ts";
 import { prepareStateDir } from "../project/state-dir.ts";
+import { requireTaskDatabase } from "../project/task-database.ts";
 import { createStore, type OpenOptions, type Store } from "./store.ts";
 
 export function sqlitePath({ stateDir }: Project): string {
@@ -31,6 +32,7 @@ export async function openStore(project: Project): Promise<Store> {
       "Write it as postgres://USER:PASSWORD@HOST:5432/DATABASE, with signs in the password percent-encoded, or unset it to use SQLite.",
     );
   }
+  requireTaskDatabase(project);
   prepareStateDir(project);
   return openDatabase(url || sqlitePath(project));
 }

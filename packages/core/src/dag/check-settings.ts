@@ -9,6 +9,7 @@ import { type Duration, parseDuration } from "../time/duration.ts";
 import type { DagConfig, DefaultArgs, TaskOptions } from "./config.ts";
 import { ID_RULE, isId } from "./id.ts";
 import type { SensorOptions } from "./operator.ts";
+import type { ProjectConfig } from "./project-config.ts";
 
 /** Throws unless the value suits the setting. */
 type Check = (value: unknown, setting: string) => void;
@@ -138,7 +139,14 @@ export const checkDagConfig = fields({
   onSuccess: checkFunction,
 } satisfies Record<keyof DagConfig<unknown>, Check>);
 
-/** Given what the build function of a DAG or a group returned. */
+export const checkProjectConfig = fields({
+  defaultArgs: fields(DEFAULT_ARGS),
+  onDeadline: checkFunction,
+  onFailure: checkFunction,
+  onSuccess: checkFunction,
+} satisfies Record<keyof ProjectConfig, Check>);
+
+/** Takes what the build function of a DAG or a group returned. */
 export function refuseAsyncBuild(result: unknown, owner: string): void {
   if (!(result instanceof Promise)) return;
   // What the function does after its first `await` fails too, and would hide this error.

@@ -2,11 +2,15 @@ import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { refusal } from "../errors.ts";
 
-/** Reads a .sql file from the first folder that has it. `tried` gets each path looked at. */
-export function readSqlFile(path: string, folders: readonly string[], tried?: Set<string>): string {
+/** Reads a .sql file from the first folder that has it. `onTry` is called before each look. */
+export function readSqlFile(
+  path: string,
+  folders: readonly string[],
+  onTry?: (file: string) => void,
+): string {
   const candidates = [...new Set(folders.map((folder) => resolve(folder, path)))];
   for (const candidate of candidates) {
-    tried?.add(candidate);
+    onTry?.(candidate);
     if (existsSync(candidate)) return readText(candidate);
   }
   throw refusal(

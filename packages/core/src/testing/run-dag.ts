@@ -9,6 +9,7 @@ import { encodeValue } from "../attempt/values.ts";
 import { type Dag, type DagDefinition, dagField, unknownTask } from "../dag/definition.ts";
 import { describeDag } from "../dag/describe.ts";
 import { validateParams } from "../dag/params.ts";
+import { type ProjectConfig, withProjectConfig } from "../dag/project-config.ts";
 import { readSqlFile } from "../dag/sql-files.ts";
 import { fromErrorRecord, type MillraceError, refusal } from "../errors.ts";
 import type { FinalTaskState } from "../plan/states.ts";
@@ -32,6 +33,8 @@ export interface RunDagOptions<S extends Schema> extends TestSettings {
   hooks?: readonly FakeHook[];
   /** Values by task id, for tasks that should not run. */
   stubs?: Record<string, unknown>;
+  /** The default export of the project's `millrace.config.ts`. */
+  config?: ProjectConfig;
   /** Where `ctx.file` points. Default: a new temporary folder. */
   filesDir?: string;
 }
@@ -67,9 +70,10 @@ export async function runDag<S extends Schema, Out>(
   target: Dag<S, Out>,
   options: RunDagOptions<S> = {},
 ): Promise<TestRun<Out>> {
-  const dag = dagField.read(target);
-  if (!dag)
+  const declared = dagField.read(target);
+  if (!declared)
     throw refusal("test/not-a-dag", "runDag was not given a DAG.", "Pass what defineDag returned.");
+  const dag = withProjectConfig(declared, options.config ?? {});
   const stubs = new Map(Object.entries(options.stubs ?? {}));
   for (const taskId of stubs.keys()) {
     if (!dag.tasks.has(taskId)) throw unknownTask(target.id, taskId, dag.tasks.keys());

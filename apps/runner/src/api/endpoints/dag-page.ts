@@ -5,7 +5,9 @@ import { dagShape, taskShape } from "../dag-shapes.ts";
 import { endpoint } from "../endpoint.ts";
 import { asList, listOf, pagingQuery, reason, time, whole } from "../fields.ts";
 
-const versionQuery = z.object({ version: whole(1).optional().describe("Default: the latest") });
+const versionQuery = z.object({
+  version: whole(-1_000_000).optional().describe("Default: the latest. A draft's is negative"),
+});
 
 export const dagPageEndpoints = [
   endpoint(

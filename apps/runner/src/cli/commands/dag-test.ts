@@ -1,18 +1,19 @@
 import type { Command } from "commander";
-import { resolveDagName } from "../../actions/load-dags.ts";
+import { localRunner, resolveDagName } from "../../actions/load-dags.ts";
 import { DagTest } from "../../engine/dag-test.ts";
 import { warmUp } from "../../engine/service.ts";
 import { instanceName } from "../../instance-name.ts";
+import { CONFIG_FILES } from "../../project/config-files.ts";
 import type { Runner } from "../../runner.ts";
 import { type EngineEvent, onEngineEvent } from "../../views/changes.ts";
-import { viewDeclaringFiles } from "../../views/dag-files.ts";
+import { viewDeclaringFiles, viewLoadErrors } from "../../views/dag-files.ts";
 import { viewRunOutputs } from "../../views/task-output.ts";
 import { parseConf, typedDate } from "../inputs.ts";
 import { drainingText, INTERRUPTED, onInterrupts } from "../interrupts.ts";
 import { rerunOnChange } from "../rerun.ts";
 import { printSummary } from "../run-summary.ts";
 import { cliActor, withRunner } from "../session.ts";
-import { errorText, indent, logText, tableText, taskLine } from "../task-text.ts";
+import { errorText, indent, loadErrorText, logText, tableText, taskLine } from "../task-text.ts";
 import { paint, print, printable, tell, warn } from "../terminal.ts";
 
 interface TestOptions {
@@ -53,7 +54,11 @@ async function testDag(
   const conf = parseConf(options.conf);
   warmUp(runner);
   const dagId = await resolveDagName(runner, name, options.dagfilePath);
-  await warnOfCopies(runner, dagId);
+  const local = await localRunner(runner);
+  await warnOfCopies(local, dagId);
+  for (const error of await viewLoadErrors(local))
+    if (CONFIG_FILES.includes(error.path))
+      warn(`This test runs with the config as it last loaded. ${loadErrorText(error)}`);
 
   const prefixFor = (id: string): string => (id === dagId ? "" : `${id}.`);
   const test = await DagTest.start(runner, {

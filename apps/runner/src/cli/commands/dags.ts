@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { counted, refusal } from "@millrace/core";
 import type { Command } from "commander";
-import { loadAllDags, loadDag, loadWorkingDag } from "../../actions/load-dags.ts";
+import { loadAllDags, localRunner, loadDag, loadWorkingDag } from "../../actions/load-dags.ts";
 import { setPaused } from "../../actions/pause.ts";
 import { parsePattern } from "../../patterns.ts";
 import { BUNDLE_NAME } from "../../project/project.ts";
@@ -70,9 +70,10 @@ export function addDagCommands(dags: Command): void {
 }
 
 async function list(
-  runner: Runner,
+  shared: Runner,
   options: OutputOptions & { local?: boolean; all?: boolean },
 ): Promise<void> {
+  const runner = options.local ? await localRunner(shared) : shared;
   await loadAllDags(runner, { force: options.local });
   const dags = await viewDags(runner, { statuses: options.all ? undefined : ["active"] });
   await printRows(dags.items.map(dagRow), options, {
@@ -111,9 +112,10 @@ function dagRow(dag: DagView) {
 }
 
 async function listImportErrors(
-  runner: Runner,
+  shared: Runner,
   options: OutputOptions & { local?: boolean },
 ): Promise<void> {
+  const runner = options.local ? await localRunner(shared) : shared;
   await loadAllDags(runner, { force: options.local });
   const errors = await viewLoadErrors(runner);
   if (errors.length > 0) process.exitCode = 1;

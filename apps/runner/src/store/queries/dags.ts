@@ -11,23 +11,25 @@ export function listDags(db: Db): Promise<DagRow[]> {
   return db.selectFrom("dag").selectAll().orderBy("dag_id").execute();
 }
 
-/** Each DAG with the bundle of its latest version. */
-export function listDagSources(
-  db: Db,
-): Promise<
-  (Pick<DagRow, "dag_id" | "file" | "status"> & { bundle_hash: string; number: number })[]
-> {
+/** A DAG with the bundle and the number of its latest version. */
+export type DagSource = Pick<DagRow, "dag_id" | "file" | "status" | "vacancy"> & {
+  bundle_hash: string;
+  number: number;
+};
+
+function dagSources(db: Db) {
   return db
     .selectFrom("dag")
     .innerJoin("dag_version", "dag_version.id", "dag.version")
-    .select([
-      "dag.dag_id",
-      "dag.file",
-      "dag.status",
-      "dag_version.bundle_hash",
-      "dag_version.number",
-    ])
-    .execute();
+    .select(["dag.dag_id", "dag.file", "status", "vacancy", "bundle_hash", "number"]);
+}
+
+export function listDagSources(db: Db, dagIds: readonly string[]): Promise<DagSource[]> {
+  return dagSources(db).where("dag.dag_id", "in", dagIds).execute();
+}
+
+export async function hasDeployedDags(db: Db): Promise<boolean> {
+  return (await dagSources(db).where("number", ">", 0).limit(1).execute()).length > 0;
 }
 
 export async function insertDag(db: Db, dag: Insertable<Tables["dag"]>): Promise<void> {

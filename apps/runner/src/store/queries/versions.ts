@@ -45,15 +45,6 @@ export async function insertVersion(
   return id;
 }
 
-export async function readBundleCode(db: Db, hash: string): Promise<string> {
-  const row = await db
-    .selectFrom("bundle")
-    .select("code")
-    .where("hash", "=", hash)
-    .executeTakeFirstOrThrow();
-  return row.code;
-}
-
 export type VersionRow = Pick<Row<"dag_version">, "id" | "number" | "created_at">;
 
 function versionsOf(db: Db, dagId: string) {
@@ -63,9 +54,9 @@ function versionsOf(db: Db, dagId: string) {
     .where("dag_id", "=", dagId);
 }
 
-/** Newest first. */
+/** Newest first, without drafts. */
 export function listVersions(db: Db, dagId: string, paging: Paging): Promise<Page<VersionRow>> {
-  return readPage(versionsOf(db, dagId).orderBy("number", "desc"), paging);
+  return readPage(versionsOf(db, dagId).where("number", ">", 0).orderBy("number", "desc"), paging);
 }
 
 export function findVersion(

@@ -2,11 +2,12 @@ import { unavailable } from "@millrace/core/engine";
 import { sql } from "kysely";
 import type { Dialect } from "../store.ts";
 import { type Migration, migrationContext } from "./migration.ts";
+import { deployments } from "./migrations/deployments.ts";
 import { firstRelease } from "./migrations/first-release.ts";
 import type { Db } from "./tables.ts";
 
 /** A database's format is the number of these that it has had. Add a new one at the end. */
-const MIGRATIONS: readonly Migration[] = [firstRelease];
+const MIGRATIONS: readonly Migration[] = [firstRelease, deployments];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
 

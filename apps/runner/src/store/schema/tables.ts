@@ -50,17 +50,17 @@ export interface Tables {
     key_print: string | null;
   };
 
-  /** A DAG file with its local imports. `sources` is JSON, text by path. */
-  bundle: { hash: string; code: string; sources: string };
+  /** A DAG file with its local imports. `sources` is JSON, text by path, and `inputs` is `BundleInputs`. */
+  bundle: { hash: string; code: string; sources: string; inputs: Generated<string> };
 
   /** What the loader last made of a file. */
   dag_file: {
     path: string;
     /** JSON: a stamp for each file that the result depends on. */
     stamps: string;
+    /** JSON: `LoadContext`. */
+    context: string;
     bundle_hash: string | null;
-    /** JSON: `DeclaredDag[]`. */
-    declared: string;
     /** JSON: `DagManifest[]`. */
     manifests: string;
     /** JSON: `LoadError`. */
@@ -70,9 +70,13 @@ export interface Tables {
     loaded_at: number;
   };
 
+  /** Each DAG that a file declares. Several files may declare one id. */
+  dag_declaration: { dag_id: string; path: string; location: string };
+
   dag_version: {
     id: Generated<number>;
     dag_id: string;
+    /** It is negative for a draft, which was tested from a folder that is not deployed. */
     number: number;
     bundle_hash: string;
     file: string;
@@ -85,6 +89,8 @@ export interface Tables {
     file: string;
     version: number;
     status: DagStatus;
+    /** JSON: `Vacancy`. */
+    vacancy: string | null;
     is_paused: Flag;
     /** When its schedule was last switched on. */
     active_since: number;
@@ -273,6 +279,7 @@ export const TABLE_NAMES = Object.keys({
   process: true,
   bundle: true,
   dag_file: true,
+  dag_declaration: true,
   dag_version: true,
   dag: true,
   backfill: true,

@@ -1,0 +1,128 @@
+import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { createProject } from "./project.ts";
+
+const READS = {
+  sync: 'fs.readFileSync("in/sync", "utf8")',
+  promise: 'await fs.promises.readFile(new URL("../in/promise", import.meta.url), "utf8")',
+  callback:
+    'await new Promise((done) => fs.readFile("in/callback", "utf8", (_, text) => done(text)))',
+  stream: '(await fs.createReadStream("in/stream", "utf8").toArray()).join("")',
+  handle:
+    'await fs.promises.open("in/handle").then((file) => file.readFile("utf8").finally(() => file.close()))',
+  descriptor: 'fs.readFileSync(fs.openSync("in/descriptor"), "utf8")',
+  "required.json": 'createRequire(import.meta.url)("../in/required.json")',
+  listing:
+    'fs.readdirSync("list", { withFileTypes: true, recursive: true }).map((entry) => entry.parentPath + "/" + entry.name)',
+  exists: 'fs.existsSync("flag")',
+  size: 'fs.statSync("sized").size',
+  env: "(process.loadEnvFile('shop.env'), process.env.SHOP_PIN.length)",
+};
+
+test("a run sees what its version read at load, however it was read, and no secret lies in clear", async () => {
+  const project = createProject({
+    "d.ts": `import { createRequire } from "node:module";
+    if (!fs.existsSync("out")) fs.mkdirSync("out");
+    const seen = [${Object.values(READS).join(", ")}].join(" ");
+    export default defineDag({ id: "d" }, (dag) => { dag.task("t", {}, () => note("seen", seen + " " + fs.readFileSync("live", "utf8"))); });`,
+  });
+  const writeAll = (digit) => {
+    for (const name of Object.keys(READS).slice(0, 7)) project.write(`in/${name}`, digit);
+    rmSync(project.path("list"), { recursive: true, force: true });
+    project.write(`list/deep/${digit}`);
+    project.write("sized", "x".repeat(Number(digit)));
+    project.write("shop.env", `SHOP_PIN=hunter-hunter${"!".repeat(Number(digit))}`);
+    project.write("live", digit);
+  };
+  const first = "1 1 1 1 1 1 1 list/deep,list/deep/1 false 1 14";
+  writeAll("1");
+  await project.scheduler();
+  await project.ok("dags", "trigger", "d", "-r", "old", "--wait");
+  writeAll("2");
+  project.write("flag");
+  await project.ok("dags", "trigger", "d", "--wait");
+  expect(project.notes("seen")).toEqual([
+    `${first} 1`,
+    "2 2 2 2 2 2 2 list/deep,list/deep/2 true 2 15 2",
+  ]);
+
+  // A worker has none of the files.
+  for (const name of ["in", "list", "sized"]) rmSync(project.path(name), { recursive: true });
+  project.writeDag("d.ts", 'export default defineDag({ id: "d" }, () => {});');
+  await project.ok("tasks", "clear", "d", "--run-id", "old", "--keep-version", "-y");
+  await expect.poll(() => project.notes("seen")[2]).toBe(`${first} 2`);
+
+  const secret = "SHOP_PIN=hunter-hunter!";
+  for (const entry of readdirSync(project.path(".millrace"), {
+    recursive: true,
+    withFileTypes: true,
+  })) {
+    const text = entry.isFile() ? readFileSync(join(entry.parentPath, entry.name), "latin1") : "";
+    expect([text.includes("hunter-hunter"), text.includes(btoa(secret).slice(0, 24))]).toEqual([
+      false,
+      false,
+    ]);
+  }
+});
+
+test("reading more than the limit at load is refused by the file's name", async () => {
+  const project = createProject({
+    "d.ts": 'fs.readFileSync("big.csv"); export default defineDag({ id: "d" }, () => {});',
+  });
+  project.write("big.csv", "x".repeat(17 * 1024 * 1024));
+  expect((await project.run("dags", "list-import-errors")).stdout).toMatch(
+    /limit of 16 MiB.*big\.csv/,
+  );
+});
+
+function install(project, name, version, code, dependencies = {}) {
+  project.write(`node_modules/${name}/index.js`, code);
+  project.write(
+    `node_modules/${name}/package.json`,
+    JSON.stringify({ name, version, dependencies }),
+  );
+}
+
+test("an upgrade of an indirect dependency reaches new runs, and fails a run that would mix the two", async () => {
+  const project = createProject({
+    "d.ts": `import rates from "rates";
+    export default defineDag({ id: "d", defaultArgs: { onFailure: ({ error }) => note("alerts", error.message) } }, (dag) => {
+      const first = dag.task("first", {}, async (_, ctx) => { note("began"); await until("go"); note(ctx.runId, rates.lazy()); });
+      dag.task("second", { first }, (_, ctx) => note(ctx.runId, rates.lazy()));
+    });`,
+  });
+  install(project, "rates", "1.0.0", 'exports.lazy = () => require("table");', { table: "*" });
+  install(project, "table", "1.0.0", "module.exports = 1;");
+  await project.scheduler();
+  const old = project.run("dags", "trigger", "d", "-r", "old", "--wait");
+  await expect.poll(() => project.has("began")).toBe(true);
+  install(project, "table", "2.0.0", "module.exports = 2;");
+  project.write("go");
+  expect((await old).code).toBe(1);
+  await expect
+    .poll(() => project.read("alerts"))
+    .toContain("table 1.0.0, but 2.0.0 is installed now");
+
+  await project.ok("dags", "trigger", "d", "-r", "new", "--wait");
+  install(project, "table", "2.0.0", "module.exports = 'patched';");
+  await project.ok("dags", "trigger", "d", "-r", "patched", "--wait");
+  expect([project.notes("new"), project.notes("patched")]).toEqual([
+    ["2", "2"],
+    ["patched", "patched"],
+  ]);
+});
+
+test("no version is made of an install that is halfway", async () => {
+  const project = createProject({
+    "d.ts": 'import "rates"; export default defineDag({ id: "d" }, () => {});',
+  });
+  const errors = async () => (await project.run("dags", "list-import-errors")).stdout;
+  install(project, "rates", "1.0.0", "", { table: "*" });
+  expect(await errors()).toContain("rates is not completely installed");
+  install(project, "table", "1.0.0", "");
+  mkdirSync(project.path("node_modules/.table-a1B2c3D4"));
+  expect(await errors()).toContain("table is not completely installed");
+  rmSync(project.path("node_modules/.table-a1B2c3D4"), { recursive: true });
+  await project.ok("dags", "list-import-errors");
+});

@@ -1,0 +1,41 @@
+import type { Notifier, SuccessCallback } from "./callbacks.ts";
+import { checkProjectConfig } from "./check-settings.ts";
+import type { DefaultArgs } from "./config.ts";
+import type { DagDefinition } from "./definition.ts";
+
+/** What applies to every DAG of a project. A DAG's own settings win over it. */
+export interface ProjectConfig {
+  /** For every task, including the notifiers of tasks. */
+  defaultArgs?: DefaultArgs;
+  /** Called when a run fails. */
+  onFailure?: Notifier;
+  /** Called when a run succeeds. */
+  onSuccess?: SuccessCallback;
+  /** Called when a run misses its DAG's `deadline`. Default: the `onFailure` in force for the DAG. */
+  onDeadline?: Notifier;
+}
+
+/**
+ * Types the default export of `millrace.config.ts`.
+ *
+ * @example
+ * export default defineConfig({ defaultArgs: { retries: 2, timeout: "1h" } });
+ */
+export function defineConfig(config: ProjectConfig): ProjectConfig {
+  return config;
+}
+
+/** Returns the DAG with the project's settings wherever it has none of its own. */
+export function withProjectConfig(dag: DagDefinition, config: ProjectConfig): DagDefinition {
+  checkProjectConfig(config, "The config");
+  const { defaultArgs = {}, ...notifiers } = config;
+  const tasks = [...dag.tasks].map(
+    ([id, task]) => [id, { ...task, options: overlay(defaultArgs, task.options) }] as const,
+  );
+  return { ...dag, config: overlay(notifiers, dag.config), tasks: new Map(tasks) };
+}
+
+function overlay<Own extends object>(defaults: Partial<Own>, own: Own): Own {
+  const set = Object.entries(own).filter(([, value]) => value !== undefined);
+  return { ...defaults, ...Object.fromEntries(set) } as Own;
+}
