@@ -4,8 +4,7 @@
 //
 //   node ../../scripts/bundle-script.mjs ENTRY...
 //
-// All entries go into one script, and each entry under dist/ becomes a module that exports its part,
-// with a twin for `require`.
+// All entries go into one script, and each entry under dist/ becomes a module that exports its part.
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
@@ -22,7 +21,8 @@ const options = {
   logLevel: "warning",
 };
 
-const parts = entries.map((entry, index) => `export * as entry${index} from "./${entry}";`);
+const nameOf = (entry) => relative("src", entry).replace(/\.ts$/, "");
+const parts = entries.map((entry) => `export * as "${nameOf(entry)}" from "./${entry}";`);
 const {
   outputFiles: [{ text }],
 } = await build({
@@ -37,18 +37,17 @@ writeFileSync(join("dist", name), text);
 const loader = readFileSync(new URL("load-script.cjs", import.meta.url), "utf8");
 writeFileSync("dist/load-script.cjs", loader.replace("SCRIPT_NAME", name));
 
-for (const [index, entry] of entries.entries()) {
+for (const entry of entries) {
   const { metafile } = await build({
     ...options,
     entryPoints: [entry],
     format: "esm",
     metafile: true,
   });
-  const file = join("dist", relative("src", entry).replace(/\.ts$/, ".js"));
+  const file = `dist/${nameOf(entry)}.js`;
   const loaderPath = `./${relative(dirname(file), "dist/load-script.cjs")}`;
   mkdirSync(dirname(file), { recursive: true });
-  const part = `require("${loaderPath}").entry${index}`;
-  writeFileSync(file.replace(/js$/, "cjs"), `module.exports = ${part};\n`);
+  const part = `require("${loaderPath}")["${nameOf(entry)}"]`;
   writeFileSync(
     file,
     `const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);

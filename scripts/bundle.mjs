@@ -5,7 +5,8 @@
 //
 // Entries keep their paths under dist/, and what they share goes to dist/chunks/. A package that is
 // only a devDependency is copied in, and its licence goes to dist/THIRD-PARTY-LICENSES.txt.
-// With --scripts, each entry is one CommonJS file, which Node starts faster than any module.
+// With --scripts, each entry is one CommonJS file, which Node starts faster than any module. It is given
+// the folder of core's script (see bundle-script.mjs) as its argument, since resolving a package is slow too.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -18,6 +19,19 @@ const { values: flags, positionals: entryPoints } = parseArgs({
   allowPositionals: true,
 });
 
+const coreByArgument = {
+  name: "core-by-argument",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^@millrace\/core(\/|$)/ }, ({ path }) => ({
+      path: path.split("/")[2] ?? "index",
+      namespace: "core",
+    }));
+    plugin.onLoad({ filter: /./, namespace: "core" }, ({ path }) => ({
+      contents: `const file = process.argv[2] + "/load-script.cjs"; module.exports = require(file)["${path}"];`,
+    }));
+  },
+};
+
 const { metafile } = await build({
   entryPoints,
   outbase: "src",
@@ -25,7 +39,12 @@ const { metafile } = await build({
   chunkNames: "chunks/[name]-[hash]",
   bundle: true,
   ...(flags.scripts
-    ? { format: "cjs", outExtension: { ".js": ".cjs" }, banner: { js: '"use strict";' } }
+    ? {
+        format: "cjs",
+        plugins: [coreByArgument],
+        outExtension: { ".js": ".cjs" },
+        banner: { js: '"use strict";' },
+      }
     : { format: "esm", splitting: true }),
   platform: "node",
   target: "node20",

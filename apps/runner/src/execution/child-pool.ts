@@ -46,6 +46,8 @@ interface Waiter<Child> extends Binding {
 const RESPAWN_PAUSE_MS = 1000;
 /** A short command has ended by then, and a first task does not share the processor with the start. */
 const SPARE_DELAY_MS = 500;
+/** Ending children takes a search of all processes, so several are evicted at a time. */
+const KEPT_SHARE = 7 / 8;
 
 /**
  * Warm child processes. A child is bound for life to the DAG file whose code it runs first, so
@@ -201,8 +203,11 @@ export class ChildPool<Child extends Pooled> {
   #evict(): void {
     const { count, bytes } = this.#options.maxIdle;
     let held = this.#idle.reduce((sum, { child }) => sum + child.memoryBytes, 0);
+    const fits = (share: number): boolean =>
+      this.#idle.length <= Math.ceil(count * share) && held <= bytes * share;
+    if (fits(1)) return;
     for (const idle of this.#idle.slice(0, -1)) {
-      if (this.#idle.length <= count && held <= bytes) return;
+      if (fits(KEPT_SHARE)) return;
       if (idle.bundleHash === undefined) continue;
       held -= idle.child.memoryBytes;
       this.#retire(idle);

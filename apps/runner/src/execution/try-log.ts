@@ -12,6 +12,8 @@ import type { Source } from "./conversation.ts";
 import type { LearntSecrets } from "./learnt-secrets.ts";
 
 const MAX_LINE_LENGTH = 64 * 1024;
+/** A log is full once one more line might not fit. A later poke can then tell so from its size alone. */
+const FULL_BYTES = limits.logBytes - 7 * MAX_LINE_LENGTH;
 const AT_LIMIT = `This log has reached the log size limit of ${formatBytes(limits.logBytes)}. The task goes on, and its further output is dropped.`;
 const BURST_BYTES = 2 * 1024 * 1024;
 
@@ -19,7 +21,7 @@ export interface LogSink {
   line(line: LogLine): void;
   /** Called after each few megabytes, so that the writer can be slowed to the pace of the store. */
   burst(): void;
-  /** What the try's log holds from its earlier pokes. */
+  /** What the try's log holds already, as from earlier pokes. */
   readonly storedBytes: number;
 }
 
@@ -65,7 +67,7 @@ export class TryLog {
 
   /** Takes the next piece of a source's text. A secret may straddle any two pieces. */
   write(source: Source, level: LogLevel, text: string): void {
-    if (this.#bytes > limits.logBytes) return;
+    if (this.#bytes > FULL_BYTES) return;
     const maskers = this.#currentMaskers();
     const open = this.#open.get(source) ?? { level, filters: streamsOf(maskers), partial: "" };
     this.#open.set(source, open);
@@ -116,11 +118,12 @@ export class TryLog {
 
   #add(level: LogLevel, text: string): void {
     const before = this.#bytes;
-    if (before > limits.logBytes) return;
+    if (before > FULL_BYTES) return;
     const line: LogLine = [Date.now(), level, text.endsWith("\r") ? text.slice(0, -1) : text];
     // The store keeps a line as JSON in a list, where a NUL takes six bytes and an empty line some twenty.
     this.#bytes += Buffer.byteLength(JSON.stringify(line)) + 1;
-    this.#sink?.line(this.#bytes <= limits.logBytes ? line : [Date.now(), "warn", AT_LIMIT]);
+    this.#sink?.line(line);
+    if (this.#bytes > FULL_BYTES) this.#sink?.line([Date.now(), "warn", AT_LIMIT]);
     if (Math.floor(this.#bytes / BURST_BYTES) > Math.floor(before / BURST_BYTES))
       this.#sink?.burst();
   }

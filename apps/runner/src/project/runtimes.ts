@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { type MillraceError, refusal } from "@millrace/core";
 import { NODE_RUNTIME as NODE } from "@millrace/core/engine";
 import { findUsablePackage, runnerDir } from "./installation.ts";
@@ -20,7 +21,11 @@ export const NODE_RUNTIME: Runtime = {
   name: NODE,
   extensions: [".ts", ".mts", ".js", ".mjs"],
   // Any V8 flag here would make Node compile its own modules anew, which doubles its start.
-  command: [process.execPath, join(runnerDir, "dist/child/main.cjs")],
+  command: [
+    process.execPath,
+    join(runnerDir, "dist/child/main.cjs"),
+    dirname(fileURLToPath(import.meta.resolve("@millrace/core"))),
+  ],
 };
 
 export interface InstalledRuntimes {

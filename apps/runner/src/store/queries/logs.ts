@@ -1,4 +1,6 @@
 import type { LogLevel } from "@millrace/core";
+import { sql } from "kysely";
+import QuickLRU from "quick-lru";
 import type { Db } from "../schema/tables.ts";
 import { inBatches } from "./batches.ts";
 import { cachedQuery } from "./cached-query.ts";
@@ -19,6 +21,31 @@ export async function appendLogs(db: Db, chunks: readonly LogChunk[]): Promise<v
     await cachedQuery(db, "appendLogs", batch, (values) =>
       db.insertInto("log_chunk").values(values),
     );
+}
+
+/** Returns a function that gives the stored size of a try's log in bytes. It adds up each chunk only once. */
+export function createLogMeter(db: Db): (key: TryKey) => Promise<number> {
+  const counted = new QuickLRU<string, { lastId: number; bytes: number }>({ maxSize: 10_000 });
+  return async (anyKey) => {
+    const key = tryKeyOf(anyKey);
+    const name = JSON.stringify(key);
+    const { lastId, bytes } = counted.get(name) ?? { lastId: 0, bytes: 0 };
+    const {
+      rows: [more],
+    } = await cachedQuery(db, "measureLog", { key, lastId }, (values) =>
+      db
+        .selectFrom("log_chunk")
+        .select([
+          sql<number | null>`max(id)`.as("id"),
+          sql<number | null>`sum(octet_length(lines))`.as("bytes"),
+        ])
+        .where((eb) => eb.and(values.key))
+        .where("id", ">", values.lastId),
+    );
+    const total = bytes + Number(more?.bytes ?? 0);
+    counted.set(name, { lastId: more?.id ?? lastId, bytes: total });
+    return total;
+  };
 }
 
 const CHUNKS_PER_PAGE = 32;
