@@ -4,6 +4,8 @@ const FLAGS = {
   all: { type: "boolean" },
   json: { type: "boolean" },
   scale: { type: "string", default: "1" },
+  only: { type: "string" },
+  command: { type: "string" },
   airflow: { type: "string" },
   temporal: { type: "string" },
   python: { type: "string" },
@@ -13,6 +15,8 @@ const FLAGS = {
 export const FLAGS_HELP = `  --all             also run the long measurements
   --json            print JSON instead of a table
   --scale FRACTION  shrink the work, to try the benchmark itself
+  --only PATTERN    in a chaos run, only the faults and neighbours whose names match
+  --command FILE    measure another build, given by its bin/millrace.js
   --airflow DIR     measure this installation too, and judge targets as ratios to it
   --temporal DIR    the same for Temporal
   --python FILE     a Python that has pandas and polars`;

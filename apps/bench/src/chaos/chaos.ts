@@ -1,35 +1,32 @@
-import { randomInt } from "node:crypto";
-import { rmSync, writeFileSync } from "node:fs";
+import { renameSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { openStore } from "../harness/database.ts";
+import { openStore, type Query } from "../harness/database.ts";
 import { needProcessFigures } from "../harness/process-tree.ts";
-import type { Project } from "../harness/project.ts";
 import { median, until } from "../harness/timing.ts";
 import type { Context, Figure, Measurement } from "../measurement.ts";
+import { type FailedTry, longestHoldUp, needlessFailures } from "./blame.ts";
+import { CARELESS_DAGS } from "./careless-dags.ts";
+import { CARELESS_PEOPLE, HISTORY } from "./careless-people.ts";
 import { type Entry, followJournal } from "./journal.ts";
-import type { Fault, Topology } from "./topology.ts";
-import { pick } from "./victims.ts";
+import { HUNG_MS, Storm } from "./storm.ts";
+import type { Fault, Installation, Topology } from "./topology.ts";
 import { findViolations, longestWaitForRetry } from "./violations.ts";
 import {
   DAG_COUNT,
-  DOOMED_EVERY,
-  JOURNAL,
   LIMITS,
-  LINGER,
+  JOURNAL,
   POOL,
+  WORKLOAD,
+  workloadCode,
   workloadFiles,
 } from "./workload.ts";
 
-const RUNS = 1000;
-const FAULTS = 200;
-/** The faults are spread over this share of the runs, so that the last one still finds work. */
-const STORMY_SHARE = 0.8;
-/** With no new line in the journal for this long, the work has hung. */
-const HUNG_MS = 90_000;
+/** A workload that stands still for this long, with no fault to excuse it, was starved. */
+const STARVED_MS = 10_000;
+/** The schedules end this many hours past the furthest one, since the edit takes a moment to load. */
+const LAST_HOURS = 10;
 
-type Journal = () => readonly Entry[];
-
-/** Runs the workload on a topology under random faults, and fails if a promise was broken. */
+/** Runs the workload on a topology among faults and neighbours, and fails if a promise was broken. */
 export function chaos(topology: Topology): Measurement {
   const { name, summary } = topology;
   return { name, summary, kind: "named", run: (context) => run(context, topology) };
@@ -37,50 +34,65 @@ export function chaos(topology: Topology): Measurement {
 
 async function run(context: Context, topology: Topology): Promise<Figure[]> {
   needProcessFigures();
-  const hours = context.sized(RUNS / DAG_COUNT, 2);
-  const runs = hours * DAG_COUNT;
-  const { project, faults } = await topology.start(context, workloadFiles(hours));
+  const { sized, options } = context;
+  const isChosen = ({ name }: { name: string }): boolean =>
+    new RegExp(options.only ?? "").test(name);
+  const neighbours = [...CARELESS_DAGS, ...CARELESS_PEOPLE].filter(isChosen);
+  const files = Object.assign(workloadFiles(), ...neighbours.map((one) => one.files?.(sized)));
+  const installation = await topology.start(context, files);
+  const { project } = installation;
+  const faults = installation.faults.filter(isChosen);
+  if (faults.length + neighbours.length === 0) throw new Error("--only matches nothing.");
   await project.run("pools", "set", POOL, String(LIMITS.poolSlots));
+
   const journal = followJournal(context, project.path(JOURNAL));
-  const { struck, resumeMs } = await storm(context, project, faults, journal, runs);
-
   const query = openStore(context, project);
-  const count = async (rows: string): Promise<number> =>
-    (await query(`select count(*) as n from ${rows}`))[0]?.n ?? 0;
-  await whileMoving("every run to end", journal, async () => {
-    // In this order, since each kind of work gives rise only to those after it.
-    return (
-      (await count("run where type = 'scheduled' and state in ('success', 'failed')")) >= runs &&
-      (await count("asset_delivery where run is null")) === 0 &&
-      (await count("run where state in ('queued', 'running')")) === 0 &&
-      (await count("callback")) === 0
-    );
-  });
+  const failures = new Map<string, FailedTry>();
+  const saveFailures = async (): Promise<void> => {
+    for (const failed of await failedTries(query)) failures.set(failed.name, failed);
+  };
+  // A short run leaves out the rare faults, which are also the slow ones, unless they were asked for.
+  const least = (card: Fault | object): number => ("act" in card || options.only ? 1 : 0);
+  const storm = new Storm(context, installation, journal, saveFailures);
+  const cards = [...faults, ...neighbours];
+  await storm
+    .run(cards.flatMap((card) => Array<typeof card>(sized(card.times, least(card))).fill(card)))
+    .catch((error: Error) => {
+      const last = storm.incidents.filter(({ victim }) => !victim).slice(-3);
+      throw new Error(
+        `${error.message}\nThe last neighbours: ${last.map(({ name }) => name).join("; ") || "none"}.`,
+      );
+    });
+  const hours = await finishWork(installation, journal, query);
+  await saveFailures();
 
-  const broken = Object.entries(findViolations(journal(), hours)).flatMap(([promise, places]) =>
+  const holdUp = longestHoldUp(journal(), storm.incidents);
+  const broken = Object.entries({
+    ...findViolations(journal(), hours),
+    "a try failed that no fault killed": needlessFailures([...failures.values()], storm.incidents),
+    "the workload starved": holdUp.ms > STARVED_MS ? [`${holdUp.ms} ms after ${holdUp.after}`] : [],
+  }).flatMap(([promise, places]) =>
     places.length > 0 ? `${places.length} × ${promise}, such as ${places[0]}` : [],
   );
-  const failed = await count("run where state = 'failed'");
-  const doomed = DAG_COUNT * Math.ceil(hours / DOOMED_EVERY);
-  if (failed !== doomed) broken.push(`${failed} runs failed, where ${doomed} were meant to`);
   if (broken.length > 0) throw new Error(broken.join("; "));
 
-  const noted = (event: string): number => journal().filter((one) => one.event === event).length;
+  const { incidents, resumeMs } = storm;
   return [
-    { label: "scheduled runs, with no promise broken", value: runs, unit: "runs" },
-    { label: "tries begun", value: noted("begin"), unit: "tries" },
-    { label: "tries cut short", value: noted("begin") - noted("end"), unit: "tries" },
+    { label: "scheduled runs, with no promise broken", value: hours * DAG_COUNT, unit: "runs" },
+    {
+      label: "tries begun",
+      value: journal().filter(({ event }) => event === "begin").length,
+      unit: "tries",
+    },
+    { label: "faults", value: incidents.filter(({ victim }) => victim).length, unit: "strikes" },
+    { label: "tries that they killed", value: failures.size, unit: "tries" },
     {
       label: "lost try to its retry, worst",
       value: longestWaitForRetry(journal()),
       unit: "ms",
       target: { atMost: 30_000 },
     },
-    ...faults.map(({ name }) => ({
-      label: name,
-      value: struck.filter((one) => one === name).length,
-      unit: "times",
-    })),
+    { label: "workload held up, worst", value: holdUp.ms, unit: "ms" },
     ...(resumeMs.length === 0
       ? []
       : [
@@ -92,74 +104,70 @@ async function run(context: Context, topology: Topology): Promise<Figure[]> {
             target: { atMost: 5000 },
           },
         ]),
+    ...cards.map(({ name }) => ({
+      label: name,
+      value: incidents.filter((one) => one.name === name).length,
+      unit: "times",
+    })),
   ];
 }
 
-async function storm(
-  { sized, say }: Context,
-  project: Project,
-  faults: readonly Fault[],
-  journal: Journal,
-  runs: number,
-): Promise<{ struck: string[]; resumeMs: number[] }> {
-  const total = sized(FAULTS);
-  const lots = faults.flatMap((fault) => Array<Fault>(fault.weight).fill(fault));
-  const loads = new Set<string>();
-  let seen = 0;
-  const progress = (): number => {
-    const fresh = journal().slice(seen);
-    seen += fresh.length;
-    for (const { event, taskId, dagId, hour } of fresh)
-      if (event === "end" && taskId === "load") loads.add(`${dagId} ${hour}`);
-    return loads.size;
-  };
+/** Gives the schedules an end, and waits for all work. Returns the number of hours in each schedule. */
+async function finishWork(
+  { project, expectAlive }: Installation,
+  journal: () => readonly Entry[],
+  query: Query,
+): Promise<number> {
+  const isLoad = ({ dagId }: Entry): boolean => dagId.startsWith("load_");
+  const hours =
+    LAST_HOURS +
+    journal()
+      .filter(isLoad)
+      .reduce((last, { hour }) => Math.max(last, hour), 0);
+  project.write("next.ts", workloadCode(hours));
+  renameSync(project.path("next.ts"), project.path(WORKLOAD));
 
-  const struck: string[] = [];
-  const resumeMs: number[] = [];
-  while (struck.length < total) {
-    const due = Math.ceil(((struck.length + 1) / total) * runs * STORMY_SHARE);
-    await whileMoving(`${due} runs`, journal, () => progress() >= due);
-    await sleep(randomInt(40));
-    if (progress() === runs) throw new Error(`The work ran out after ${struck.length} faults.`);
-    const fault = pick(lots) as Fault;
-    if (!(await fault.strike(await nextBusyProcess(project, journal)))) continue;
-    if (struck.push(fault.name) % 20 === 0) say(`${struck.length} faults, ${progress()} runs`);
-    if (fault.haltsWork) resumeMs.push(await timeToResume(journal));
-  }
-  return { struck, resumeMs };
-}
+  const count = async (rows: string): Promise<number> =>
+    (await query(`select count(*) as n from ${rows}`))[0]?.n ?? 0;
+  const hasReachedEnd = (): boolean =>
+    new Set(
+      journal().flatMap((entry) => (isLoad(entry) && entry.hour === hours - 1 ? entry.dagId : [])),
+    ).size === DAG_COUNT;
+  const openRuns = `run where state in ('queued', 'running') and dag_id <> '${HISTORY}'`;
+  // In this order, since each kind of work gives rise only to those after it.
+  const isDone = async (): Promise<boolean> =>
+    hasReachedEnd() &&
+    (await count(openRuns)) === 0 &&
+    (await count("asset_delivery where run is null")) === 0 &&
+    (await count(openRuns)) === 0 &&
+    (await count("callback")) === 0;
+  const progress = async (): Promise<string> =>
+    `${journal().length} ${await count(`task_instance where ended_at is null and dag_id <> '${HISTORY}'`)}`;
 
-/** Most task processes are idle at any one moment, and killing one of those would prove little. */
-async function nextBusyProcess(project: Project, journal: Journal): Promise<number> {
-  writeFileSync(project.path(LINGER), "");
-  const from = journal().length;
-  const lingers = ({ event, taskId }: Entry): boolean => event === "begin" && taskId !== "shell";
-  const find = (): Entry | undefined => journal().slice(from).findLast(lingers);
-  const { pid } = await until("a try to begin", find, { limitMs: HUNG_MS, everyMs: 5 });
-  rmSync(project.path(LINGER));
-  return pid;
-}
-
-/** A task that the dead runner had just handed out can still begin, for a moment. */
-const AFTERGLOW_MS = 150;
-
-async function timeToResume(journal: Journal): Promise<number> {
-  const [since, from] = [Date.now(), journal().length];
-  const isResumed = ({ event, time }: Entry): boolean =>
-    event === "begin" && time > since + AFTERGLOW_MS;
-  const find = (): Entry | undefined => journal().slice(from).find(isResumed);
-  return (await until("work to resume", find, { limitMs: HUNG_MS })).time - since;
-}
-
-/** Waits for as long as the tasks keep writing. */
-async function whileMoving(
-  what: string,
-  journal: Journal,
-  isDone: () => boolean | Promise<boolean>,
-): Promise<void> {
   while (!(await isDone())) {
-    const { length } = journal();
-    await until(what, () => journal().length > length || isDone(), { limitMs: HUNG_MS });
-    await sleep(20);
+    await sleep(500);
+    const before = await progress();
+    const open = await query<{ dag_id: string }>(`select distinct dag_id from ${openRuns}`);
+    await until(
+      `the last runs to end (open: ${open.map((row) => row.dag_id).join(", ") || "none"})`,
+      async () => (expectAlive(), (await progress()) !== before || isDone()),
+      { limitMs: HUNG_MS, everyMs: 500 },
+    );
   }
+  return hours;
+}
+
+/** Those of the workload, apart from the ones that fail on purpose. */
+async function failedTries(query: Query): Promise<FailedTry[]> {
+  const rows = await query<Omit<FailedTry, "code"> & { error: string | null }>(`
+    select run.dag_id || ' ' || run.run_id || ' ' || task_id || '[' || map_index || '] try ' || try_number as name,
+      try.error, try.pid, try.started_at as "startedAt", try.ended_at as "endedAt"
+    from task_try try join run on run.id = try.run
+    where try.state = 'failed' and substr(run.dag_id, 1, 5) in ('load_', 'read_')`);
+  return rows
+    .map((row) => ({
+      ...row,
+      code: (JSON.parse(row.error ?? "{}") as { code?: string }).code ?? "",
+    }))
+    .filter(({ code }) => code !== "chaos/doomed");
 }

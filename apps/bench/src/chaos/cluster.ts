@@ -2,18 +2,19 @@ import { randomInt, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { openPostgres } from "../harness/database.ts";
 import { processTree } from "../harness/process-tree.ts";
 import type { Running } from "../harness/programs.ts";
-import { createProject, type Project, type Settings } from "../harness/project.ts";
+import { createProject, type Project } from "../harness/project.ts";
 import { startService } from "../harness/services.ts";
-import { cuttableLink } from "./cuttable-link.ts";
+import { cuttableLink, type Link } from "./cuttable-link.ts";
+import { expectLockFreed, freeze, lasting, PAST_THE_LEASE_MS } from "./lasting-faults.ts";
 import type { Fault, Topology } from "./topology.ts";
 import { killBelow, killTask, pick } from "./victims.ts";
 
-/** Longer than a lease and the sweep that follows it. */
-const PAST_THE_LEASE_MS = 27_000;
-
+/** A scheduler or a worker, with a link of its own to the database. */
 interface Supervised {
+  readonly link: Link;
   current(): Running;
   killAndRestart(): Promise<boolean>;
 }
@@ -21,10 +22,10 @@ interface Supervised {
 async function supervise(
   project: Project,
   command: "scheduler" | "worker",
-  settings?: Settings,
+  link: Link,
 ): Promise<Supervised> {
   const start = async (): Promise<Running> => {
-    const started = project.start([command], settings);
+    const started = project.start([command], { MILLRACE_DATABASE_URL: link.url });
     await started.printed(/Scheduling|Taking up to/);
     return started;
   };
@@ -34,6 +35,7 @@ async function supervise(
     return running;
   };
   return {
+    link,
     current,
     async killAndRestart() {
       await current().stop("SIGKILL");
@@ -42,6 +44,15 @@ async function supervise(
     },
   };
 }
+
+/** Returns a function that mends the links. */
+function cutOff(...processes: readonly Supervised[]): () => void {
+  for (const { link } of processes) link.setCut(true);
+  return () => processes.forEach(({ link }) => link.setCut(false));
+}
+
+const LOCK_HOLDER = `select 1 from pg_locks join pg_stat_activity using (pid)
+  where locktype = 'advisory' and granted and state = 'active' and wait_event = 'ClientRead'`;
 
 export const cluster = (queue: "Postgres" | "Valkey"): Topology => ({
   name: `chaos-${queue.toLowerCase()}`,
@@ -56,96 +67,99 @@ export const cluster = (queue: "Postgres" | "Valkey"): Topology => ({
       MILLRACE_SECRET_KEY: randomUUID(),
       MILLRACE_PARALLELISM: "3",
     });
-    const schedulers = await Promise.all([0, 1].map(() => supervise(project, "scheduler")));
-    const workers = await Promise.all(
-      [0, 1, 2].map(async () => {
-        const link = await cuttableLink(context, postgres.url);
-        return {
-          link,
-          ...(await supervise(project, "worker", { MILLRACE_DATABASE_URL: link.url })),
-        };
-      }),
-    );
-    const workerOf = (busy: number): (typeof workers)[number] =>
-      workers.find((worker) => processTree(worker.current().pid).includes(busy)) ?? pick(workers)!;
-
-    /** Begins a fault, lets it last, and ends it. */
-    const lasting = (
-      name: string,
-      weight: number,
-      ms: () => number,
-      begin: (busy: number) => Promise<() => unknown> | (() => unknown),
-    ): Fault => ({
-      name,
-      weight,
-      async strike(busy) {
-        const end = await begin(busy);
-        await sleep(ms());
-        await end();
-        return true;
-      },
-    });
-    /** No new run starts meanwhile, or the other processes would use up the work while it lasts. */
-    const pastTheLease = (
-      name: string,
-      weight: number,
-      begin: (busy: number) => () => void,
-    ): Fault =>
-      lasting(
-        name,
-        weight,
-        () => PAST_THE_LEASE_MS,
-        async (busy) => {
-          const switchAll = (verb: string): Promise<string> =>
-            project.run("dags", verb, "^load_", "--treat-dag-id-as-regex", "--yes");
-          const end = begin(busy);
-          await switchAll("pause");
-          return () => (end(), switchAll("unpause"));
-        },
+    const some = (count: number, command: "scheduler" | "worker"): Promise<Supervised[]> =>
+      Promise.all(
+        Array.from({ length: count }, async () =>
+          supervise(project, command, await cuttableLink(context, postgres.url)),
+        ),
       );
-    const freeze = ({ child }: Running): (() => void) => {
-      child.kill("SIGSTOP");
-      return () => void child.kill("SIGCONT");
+    const schedulers = await some(2, "scheduler");
+    const workers = await some(3, "worker");
+    const workerOf = (victim: number): Supervised =>
+      workers.find((worker) => processTree(worker.current().pid).includes(victim)) ??
+      pick(workers)!;
+    const query = openPostgres(context, postgres.url);
+
+    const stop = (service: typeof postgres, signal: NodeJS.Signals) => async () => {
+      await service.stop(signal);
+      return () => service.restart();
     };
-    const outage = (name: string, service: typeof postgres, signal: NodeJS.Signals): Fault =>
-      lasting(
-        name,
-        3,
-        () => randomInt(2000),
-        () => service.stop(signal).then(() => () => service.restart()),
-      );
+    const brief = (name: string, begin: ReturnType<typeof stop>): Fault =>
+      lasting({ name, times: 5, kills: "nothing", lastsMs: randomInt(200, 1500) }, begin);
+    const long = (
+      name: string,
+      kills: Fault["kills"],
+      begin: Parameters<typeof lasting>[1],
+    ): Fault => lasting({ name, times: 1, kills, lastsMs: PAST_THE_LEASE_MS }, begin);
 
+    // Valkey keeps nothing on disk, so it comes back empty.
+    const queueFaults: Fault[] = valkey
+      ? [
+          brief("Valkey killed and emptied", stop(valkey, "SIGKILL")),
+          { name: "Valkey flushed", times: 5, kills: "nothing", strike: () => flush(valkey.port) },
+        ]
+      : [];
     const faults: Fault[] = [
       {
         name: "task process killed",
-        weight: 40,
-        strike: async (busy) => killTask(workerOf(busy).current().pid, busy),
+        times: valkey ? 693 : 703,
+        kills: "victim",
+        strike: async (victim) => killTask(workerOf(victim).current().pid, victim),
       },
       {
-        name: "guardian process killed",
-        weight: 10,
-        strike: async (busy) => killBelow(workerOf(busy).current().pid, "guardian"),
+        name: "guardian killed",
+        times: 200,
+        kills: "nothing",
+        strike: async (victim) => killBelow(workerOf(victim).current().pid, "guardian"),
       },
-      { name: "worker killed", weight: 20, strike: (busy) => workerOf(busy).killAndRestart() },
-      { name: "scheduler killed", weight: 15, strike: () => pick(schedulers)!.killAndRestart() },
-      pastTheLease("worker frozen past its lease", 2, (busy) => freeze(workerOf(busy).current())),
-      pastTheLease("scheduler frozen", 1, () => freeze(pick(schedulers)!.current())),
-      pastTheLease("worker cut off from the database", 2, (busy) => {
-        const { link } = workerOf(busy);
-        link.setCut(true);
-        return () => link.setCut(false);
+      {
+        name: "worker killed",
+        times: 50,
+        kills: "any",
+        strike: (victim) => workerOf(victim).killAndRestart(),
+      },
+      {
+        name: "scheduler killed",
+        times: 30,
+        kills: "nothing",
+        strike: () => pick(schedulers)!.killAndRestart(),
+      },
+      long("worker frozen past its lease", "any", (victim) => freeze(workerOf(victim).current())),
+      long("scheduler frozen past its lease", "nothing", () => freeze(pick(schedulers)!.current())),
+      long("worker cut off past its lease", "any", (victim) => cutOff(workerOf(victim))),
+      long("Postgres down past the lease", "nothing", stop(postgres, "SIGINT")),
+      long("all cut off, and the workers for a lease longer", "nothing", async () => {
+        const [mendSchedulers, mendWorkers] = [cutOff(...schedulers), cutOff(...workers)];
+        await sleep(18_000);
+        mendSchedulers();
+        return mendWorkers;
       }),
-      outage("Postgres restarted", postgres, "SIGINT"),
-      outage("Postgres crashed", postgres, "SIGQUIT"),
-      // It keeps nothing on disk, so it comes back empty.
-      ...(valkey
-        ? [
-            outage("Valkey killed and emptied", valkey, "SIGKILL"),
-            { name: "Valkey flushed", weight: 3, strike: () => flush(valkey.port) },
-          ]
-        : []),
+      {
+        name: "worker frozen with the write lock",
+        times: 2,
+        kills: "any",
+        lastsMs: 1000,
+        async strike(victim) {
+          const worker = workerOf(victim);
+          await worker.link.cutMidStatement();
+          const wake = freeze(worker.current());
+          try {
+            await sleep(100);
+            if ((await query(LOCK_HOLDER)).length === 0) return false;
+            await expectLockFreed(project);
+            return true;
+          } finally {
+            worker.link.setCut(false);
+            wake();
+          }
+        },
+      },
+      brief("Postgres restarted", stop(postgres, "SIGINT")),
+      brief("Postgres crashed", stop(postgres, "SIGQUIT")),
+      ...queueFaults,
     ];
-    return { project, faults };
+    const expectAlive = (): void => [...schedulers, ...workers].forEach((one) => one.current());
+    return { project, faults, expectAlive };
   },
 });
 

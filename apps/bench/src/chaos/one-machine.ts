@@ -1,15 +1,21 @@
 import { randomInt } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { openStore } from "../harness/database.ts";
 import { createProject, startScheduler } from "../harness/project.ts";
+import { expectLockFreed, freeze, lasting } from "./lasting-faults.ts";
 import type { Fault, Topology } from "./topology.ts";
 import { killBelow, killTask } from "./victims.ts";
 
+/** No other scheduler waits for the lease here, so it is enough to outlast the guardian's 16 s. */
+const PAST_THE_FENCE_MS = 18_000;
+
 export const oneMachine: Topology = {
   name: "chaos",
-  summary: "200 random kills across 1,000 runs of one scheduler on SQLite",
+  summary: "1,000 faults and badly behaved neighbours, with one scheduler on SQLite",
   async start(context, files) {
     const project = createProject(context, files);
     let runner = await startScheduler(project);
+    const query = openStore(context, project);
 
     async function restart(): Promise<boolean> {
       runner.expectAlive();
@@ -17,25 +23,39 @@ export const oneMachine: Topology = {
       runner = project.start(["scheduler"]);
       return true;
     }
-    const below = (kind: Parameters<typeof killBelow>[1], weight: number): Fault => ({
-      name: `${kind} process killed`,
-      weight,
-      strike: async () => killBelow(runner.pid, kind),
-    });
+    async function isLocked(): Promise<boolean> {
+      await query("pragma busy_timeout = 20");
+      return query("begin immediate").then(
+        () => query("rollback").then(() => false),
+        () => true,
+      );
+    }
 
     const faults: Fault[] = [
       {
         name: "task process killed",
-        weight: 8,
-        strike: async (busy) => killTask(runner.pid, busy),
+        times: 640,
+        kills: "victim",
+        strike: async (victim) => killTask(runner.pid, victim),
       },
-      below("shell", 2),
-      below("guardian", 3),
-      { name: "runner killed", weight: 4, haltsWork: true, strike: restart },
+      {
+        name: "shell killed",
+        times: 60,
+        kills: "shells",
+        strike: async () => killBelow(runner.pid, "shell"),
+      },
+      {
+        name: "guardian killed",
+        times: 160,
+        kills: "nothing",
+        strike: async () => killBelow(runner.pid, "guardian"),
+      },
+      { name: "runner killed", times: 80, kills: "any", restarts: true, strike: restart },
       {
         name: "runner killed, and again as it starts",
-        weight: 1,
-        haltsWork: true,
+        times: 15,
+        kills: "any",
+        restarts: true,
         async strike() {
           await restart();
           await sleep(randomInt(800));
@@ -44,16 +64,55 @@ export const oneMachine: Topology = {
       },
       {
         name: "runner and guardian killed together",
-        weight: 2,
-        haltsWork: true,
+        times: 37,
+        kills: "any",
+        restarts: true,
         async strike() {
           // A runner that is not stopped first starts another guardian.
-          runner.child.kill("SIGSTOP");
+          freeze(runner);
           killBelow(runner.pid, "guardian");
           return restart();
         },
       },
+      lasting(
+        {
+          name: "runner frozen past its lease",
+          times: 2,
+          kills: "any",
+          lastsMs: PAST_THE_FENCE_MS,
+        },
+        () => freeze(runner),
+      ),
+      {
+        name: "runner frozen with the write lock",
+        times: 5,
+        kills: "any",
+        async strike() {
+          let wake = freeze(runner);
+          while (!(await isLocked())) {
+            wake();
+            await sleep(randomInt(5));
+            runner.expectAlive();
+            wake = freeze(runner);
+          }
+          await expectLockFreed(project).finally(wake);
+          return true;
+        },
+      },
+      lasting(
+        {
+          name: "database locked past the lease",
+          times: 1,
+          kills: "nothing",
+          lastsMs: PAST_THE_FENCE_MS,
+        },
+        async () => {
+          await query("pragma busy_timeout = 30000");
+          await query("begin immediate");
+          return () => query("rollback");
+        },
+      ),
     ];
-    return { project, faults };
+    return { project, faults, expectAlive: () => runner.expectAlive() };
   },
 };

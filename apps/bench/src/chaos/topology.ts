@@ -4,15 +4,26 @@ import type { Context } from "../measurement.ts";
 export interface Fault {
   /** Such as "runner killed". */
   readonly name: string;
-  /** How often it is drawn, against the other faults. */
-  readonly weight: number;
-  /** Whether it stops all work, so that the time until a task next begins is worth reporting. */
-  readonly haltsWork?: boolean;
+  /** How often it strikes in a run of full size. */
+  readonly times: number;
+  /** Which tries it may cost. A try that fails for any other reason breaks a promise. */
+  readonly kills: "nothing" | "victim" | "shells" | "any";
+  /** For a fault that lasts: how long its victim's try must be. No work need be done meanwhile. */
+  readonly lastsMs?: number;
+  /** Whether it restarts the only runner, so that the time until a task next begins is reported. */
+  readonly restarts?: boolean;
   /**
    * Strikes, and starts again what a supervisor would. False when there was nothing to strike.
-   * `busy` is a task process that has just begun a try.
+   * `victim` is a task process that has just begun a try.
    */
-  strike(busy: number): Promise<boolean>;
+  strike(victim: number): Promise<boolean>;
+}
+
+export interface Installation {
+  readonly project: Project;
+  readonly faults: readonly Fault[];
+  /** Throws if a scheduler or a worker has ended by itself. */
+  expectAlive(this: void): void;
 }
 
 /** One way of running Millrace, with what can go wrong in it. */
@@ -21,8 +32,5 @@ export interface Topology {
   readonly name: string;
   readonly summary: string;
   /** Starts its services and processes on a project with these files. */
-  start(
-    context: Context,
-    files: Readonly<Record<string, string>>,
-  ): Promise<{ project: Project; faults: readonly Fault[] }>;
+  start(context: Context, files: Readonly<Record<string, string>>): Promise<Installation>;
 }

@@ -83,7 +83,8 @@ function missing(entries: readonly Entry[], hours: number): string[] {
 /** For each promise, where it was broken. */
 export function findViolations(entries: readonly Entry[], hours: number): Record<string, string[]> {
   const work = entries.filter(isWork);
-  const begins = work.filter(({ event }) => event === "begin");
+  const noted = (name: string): Entry[] => entries.filter(({ event }) => event === name);
+  const begins = noted("begin");
   const [tries, tasks] = [spansBy(work, tryOf), spansBy(work, taskOf)];
   const isMapped = ({ taskId }: Entry): boolean => taskId === "transform";
 
@@ -100,7 +101,17 @@ export function findViolations(entries: readonly Entry[], hours: number): Record
       const parents = (PARENTS[entry.taskId] ?? []).map((id) => tasks.get(`${runOf(entry)} ${id}`));
       return parents.every((parent) => parent && parent.last < first) ? [] : name;
     }),
-    "a wrong input": entries.filter(({ event }) => event === "wrong-input").map(tryOf),
+    "a wrong input": noted("wrong-input").map(tryOf),
+    "a try polluted by another file": noted("polluted").map(tryOf),
+    "a try on code that was not deployed": noted("draft").map(tryOf),
+    "a run on two versions": conflicts(
+      entries.filter(({ event }) => event.startsWith("edition-")),
+      runOf,
+      ({ event }) => event,
+    ),
+    "a run failed that was not meant to": noted("alert")
+      .filter(({ hour }) => hour % DOOMED_EVERY !== 0)
+      .map(runOf),
     "a pool over its slots": overLimit(tries, LIMITS.poolSlots, (one) => isMapped(one) && "pool"),
     "a map over its concurrency": overLimit(
       tries,

@@ -1,7 +1,14 @@
-// DAGs whose tasks write all that they do to one journal, a line at a time.
+// The well-behaved DAGs, whose tasks write all that they do to one journal, a line at a time.
 export const JOURNAL = "journal.txt";
-/** A try that begins while this file exists lasts long enough to be struck. */
+/** A try that begins while this file exists lasts for the milliseconds in it, so it can be struck. */
 export const LINGER = "linger";
+/** While this file exists, such a try also starts a process that leaves its group. */
+export const ESCAPES = "escapes";
+export const WORKLOAD = "dags/chaos.ts";
+/** The workload reads it at load. */
+export const CONFIG = "config.json";
+/** More hours than any storm gets through. */
+export const ENDLESS = 10_000;
 const HOUR_MS = 3_600_000;
 const FIRST_HOUR = Date.parse("2024-01-01T00:00Z") / HOUR_MS;
 export const DAG_COUNT = 10;
@@ -12,26 +19,62 @@ export const LIMITS = { poolSlots: 3, concurrency: 2, maxActiveTasks: 2, maxActi
 export const POOL = "narrow";
 
 /**
- * A line is: event, DAG, hour, task, map index, try, run id, time, task process. A try notes "begin", a "tick"
- * every so often and "end", so even one that is killed shows until when it lived. None ever
- * yields, some are slow, and one that outlives its parent process goes on for longer than a restart.
+ * The project's files. A line of the journal is: event, DAG, hour, task, map index, try, run id, time,
+ * task process. A process that `escape` starts writes ticks in its try's name until it is killed.
  */
-export function workloadFiles(hours: number): Record<string, string> {
-  const date = (hour: number): string => new Date((FIRST_HOUR + hour) * HOUR_MS).toISOString();
-  return {
-    [JOURNAL]: "",
-    "dags/chaos.ts": `import { appendFileSync, existsSync } from "node:fs";
-import { asset, bash, defineDag, each, refusal, sh } from "@millrace/core";
+export const workloadFiles = (): Record<string, string> => ({
+  [JOURNAL]: "",
+  [CONFIG]: JSON.stringify({ edition: 0 }),
+  [WORKLOAD]: workloadCode(ENDLESS),
+  "node_modules/client/package.json": JSON.stringify({ name: "client", version: "1.0.0" }),
+  "node_modules/client/index.js": "exports.defaults = {};",
+  "ticker.sh": `for (( end = SECONDS + $2; SECONDS < end; )); do
+  echo "tick $1 $(( \${EPOCHREALTIME/./} / 1000 )) $$" >> ${JOURNAL}
+  /bin/sleep 0.02
+done`,
+  "journal.ts": `import { spawn } from "node:child_process";
+import { appendFileSync } from "node:fs";
 
-const hourOf = (date) => date.getTime() / ${HOUR_MS} - ${FIRST_HOUR};
-const nameOf = (ctx, hour = hourOf(ctx.dataIntervalStart)) => [ctx.dagId, hour, ctx.taskId || "run", ctx.mapIndex, ctx.tryNumber, ctx.runId].join(" ");
-const note = (event, name) => appendFileSync("${JOURNAL}", [event, name, Date.now(), process.pid].join(" ") + "\\n");
+export const hourOf = (date) => date.getTime() / ${HOUR_MS} - ${FIRST_HOUR};
+export const nameOf = (ctx, hour = hourOf(ctx.dataIntervalStart)) => [ctx.dagId, hour, ctx.taskId || "run", ctx.mapIndex, ctx.tryNumber, ctx.runId].join(" ");
+export const note = (event, name) => appendFileSync("${JOURNAL}", [event, name, Date.now(), process.pid].join(" ") + "\\n");
+export const escape = (name, ms) => spawn("/bin/bash", ["ticker.sh", name, String(Math.ceil(ms / 1000) + 3)], { detached: true, stdio: "ignore", env: {} }).unref();
+`,
+});
+
+/**
+ * A try notes "begin", a "tick" every so often and "end", so even one that is killed shows until when
+ * it lived. None ever yields, some are slow, and one that outlives its parent process goes on for
+ * longer than a restart. A draft lacks a DAG, and owns up in the journal if it is ever run.
+ */
+export function workloadCode(hours: number, isDraft = false): string {
+  const date = (hour: number): string => new Date((FIRST_HOUR + hour) * HOUR_MS).toISOString();
+  return `import { existsSync, readFileSync } from "node:fs";
+import { asset, bash, defineDag, each, refusal, sh } from "@millrace/core";
+import { defaults } from "client";
+import { escape, hourOf, nameOf, note } from "../journal.ts";
+
+const { edition } = JSON.parse(readFileSync("${CONFIG}", "utf8"));
 const ticksOf = (hour, slowHour, tryNumber) => (hour % 20 === slowHour && tryNumber === 1 ? 40 : 1);
 const runner = process.ppid;
 
+function lingerMs() {
+  try {
+    return Number(readFileSync("${LINGER}", "utf8"));
+  } catch {
+    return 0;
+  }
+}
+
 function work(ctx, ticks = 1) {
-  if (existsSync("${LINGER}")) ticks = Math.max(ticks, 12);
+  const ms = lingerMs();
+  ticks = Math.max(ticks, ms / 25);
+  if (ms > 0 && existsSync("${ESCAPES}")) escape(nameOf(ctx), ms);
   note("begin", nameOf(ctx));
+  if (ms > 0) note("lingers", nameOf(ctx));
+  note("edition-" + edition, nameOf(ctx));
+  if (${isDraft}) note("draft", nameOf(ctx));
+  if (globalThis.token || process.env.TOKEN || defaults.token || (1.005).toFixed(1) !== "1.0") note("polluted", nameOf(ctx));
   for (let tick = 0; tick < (process.ppid === runner ? ticks : 400); tick++) {
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 25);
     note("tick", nameOf(ctx));
@@ -42,7 +85,7 @@ function work(ctx, ticks = 1) {
 const defaultArgs = { retries: 100, retryDelay: "0s" };
 const alert = (_, ctx) => note("alert", nameOf(ctx));
 
-export default Array.from({ length: ${DAG_COUNT} }, (_, index) => {
+export default Array.from({ length: ${DAG_COUNT - Number(isDraft)} }, (_, index) => {
   const table = asset("chaos://" + index);
   const producer = defineDag(
     {
@@ -61,7 +104,7 @@ export default Array.from({ length: ${DAG_COUNT} }, (_, index) => {
       }, { pool: "${POOL}", concurrency: ${LIMITS.concurrency} });
       const hour = list.pipe(([first]) => first);
       const shell = dag.add("shell", bash, {
-        command: sh\`note() { echo "$1 $MILLRACE_CTX_DAG_ID $HOUR shell -1 $MILLRACE_CTX_TRY_NUMBER $MILLRACE_CTX_DAG_RUN_ID $(date +%s%3N) $PPID" >> ${JOURNAL}; }
+        command: sh\`note() { echo "$1 $MILLRACE_CTX_DAG_ID $HOUR shell -1 $MILLRACE_CTX_TRY_NUMBER $MILLRACE_CTX_DAG_RUN_ID $(( \\\${EPOCHREALTIME/./} / 1000 )) $PPID" >> ${JOURNAL}; }
           note begin
           ticks=$(( HOUR % 20 == SLOW && MILLRACE_CTX_TRY_NUMBER == 1 ? 10 : 0 ))
           for (( tick = 0; tick < ticks; tick++ )); do sleep 0.1; note tick; kill -0 $PPID || ticks=100; done
@@ -87,6 +130,5 @@ export default Array.from({ length: ${DAG_COUNT} }, (_, index) => {
   });
   return [producer, consumer];
 });
-`,
-  };
+`;
 }

@@ -1,18 +1,20 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Context } from "../measurement.ts";
 import { type Running, startProgram } from "./programs.ts";
 import { until } from "./timing.ts";
 
-const COMMAND = fileURLToPath(import.meta.resolve("@millrace/runner/bin/millrace.js"));
+const OWN_COMMAND = fileURLToPath(import.meta.resolve("@millrace/runner/bin/millrace.js"));
 
 export type Settings = Readonly<Record<string, string>>;
 
 /** A throwaway project, driven through the built command. */
 export interface Project {
   readonly home: string;
+  /** The path of bin/millrace.js. */
+  readonly command: string;
   readonly env: NodeJS.ProcessEnv;
   path(name: string): string;
   write(name: string, text: string): void;
@@ -43,8 +45,10 @@ export function createProject(
     MILLRACE_HOME: home,
     ...settings,
   };
+  const command = resolve(process.env.INIT_CWD ?? "", context.options.command ?? OWN_COMMAND);
   const project: Project = {
     home,
+    command,
     env,
     path: (name) => join(home, name),
     write(name, text) {
@@ -52,7 +56,7 @@ export function createProject(
       writeFileSync(join(home, name), text);
     },
     start: (args, more) =>
-      startProgram(context, [process.execPath, COMMAND, ...args], {
+      startProgram(context, [process.execPath, command, ...args], {
         cwd: home,
         env: { ...env, ...more },
       }),

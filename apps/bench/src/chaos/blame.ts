@@ -1,0 +1,62 @@
+// Sets what the well-behaved DAGs suffered against the faults that struck. The rest is a broken promise.
+import type { Entry } from "./journal.ts";
+import type { Fault } from "./topology.ts";
+
+/** One strike of a fault, or one act of a neighbour. */
+export interface Incident {
+  readonly name: string;
+  readonly from: number;
+  readonly to: number;
+  readonly kills: Fault["kills"];
+  readonly victim?: number;
+  /** Whether the workload may stand still meanwhile. */
+  readonly haltsWork: boolean;
+}
+
+export interface FailedTry {
+  readonly name: string;
+  readonly code: string;
+  readonly pid: number | null;
+  readonly startedAt: number;
+  readonly endedAt: number;
+}
+
+/** A peer's next sweep comes within this time of a fault. */
+const RECOVERY_MS = 5000;
+
+function explains({ kills, from, to, victim }: Incident, failed: FailedTry): boolean {
+  if (failed.endedAt < from) return false;
+  // A process that has just been killed can still be handed a try.
+  if (kills === "victim") return failed.code === "task/process-died" && failed.pid === victim;
+  if (failed.startedAt > to) return false;
+  if (kills === "shells") return failed.code.startsWith("bash/");
+  return kills === "any" && ["task/lost", "task/process-died"].includes(failed.code);
+}
+
+/** Retries would hide these, so every failed try must be one that a fault killed. */
+export function needlessFailures(
+  failures: readonly FailedTry[],
+  incidents: readonly Incident[],
+): string[] {
+  return failures
+    .filter((failed) => !incidents.some((incident) => explains(incident, failed)))
+    .map(({ name, code }) => `${name} with ${code}`);
+}
+
+/** The longest time in which no try of the workload ended, less the time of faults that halt work. */
+export function longestHoldUp(
+  entries: readonly Entry[],
+  incidents: readonly Incident[],
+): { ms: number; after?: string } {
+  const halts = incidents.filter(({ haltsWork }) => haltsWork);
+  const times = entries.filter(({ event }) => event === "end").map(({ time }) => time);
+  let longest = { ms: 0, end: 0 };
+  for (const [index, end] of times.entries()) {
+    let start = times[index - 1] ?? end;
+    if (end - start <= longest.ms) continue;
+    for (const { from, to } of halts) if (from < end) start = Math.max(start, to + RECOVERY_MS);
+    if (end - start > longest.ms) longest = { ms: end - start, end };
+  }
+  const after = incidents.findLast(({ from, victim }) => from < longest.end && !victim)?.name;
+  return { ms: longest.ms, after };
+}

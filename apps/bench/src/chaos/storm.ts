@@ -1,0 +1,111 @@
+import { randomInt } from "node:crypto";
+import { renameSync, rmSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { until } from "../harness/timing.ts";
+import type { Context } from "../measurement.ts";
+import type { Incident } from "./blame.ts";
+import type { Entry } from "./journal.ts";
+import type { Neighbour, Scene } from "./neighbour.ts";
+import type { Fault, Installation } from "./topology.ts";
+import { LINGER } from "./workload.ts";
+
+/** With no awaited line in the journal for this long, the work has hung. */
+export const HUNG_MS = 60_000;
+/** About one run's worth of tries ends between two incidents. */
+const ENDS_BETWEEN = 8;
+const LINGER_MS = 300;
+/** A task that the dead runner had just handed out can still begin, for a moment. */
+const LATE_BEGIN_MS = 150;
+
+/** Deals out faults and neighbours one after another, while the workload runs. */
+export class Storm {
+  readonly incidents: Incident[] = [];
+  /** From each restart of the only runner until a task began. */
+  readonly resumeMs: number[] = [];
+  readonly #installation: Installation;
+  readonly #journal: () => readonly Entry[];
+  readonly #scene: Scene;
+
+  constructor(
+    context: Context,
+    installation: Installation,
+    journal: () => readonly Entry[],
+    saveFailures: () => Promise<void>,
+  ) {
+    this.#installation = installation;
+    this.#journal = journal;
+    const { project } = installation;
+    this.#scene = { context, project, expectEntry: this.#expectEntry, saveFailures };
+  }
+
+  async run(cards: readonly (Fault | Neighbour)[]): Promise<void> {
+    const deck = [...cards];
+    while (deck.length > 0) {
+      let ends = 0;
+      await this.#expectEntry(
+        "the workload to get on",
+        ({ event }) => event === "end" && ++ends >= ENDS_BETWEEN,
+      );
+      const [card] = deck.splice(randomInt(deck.length), 1) as [Fault | Neighbour];
+      if ("act" in card) await this.#act(card);
+      else while (!(await this.#strike(card)));
+      if (deck.length % 50 === 0) this.#scene.context.say(`${deck.length} to go`);
+    }
+  }
+
+  async #act(neighbour: Neighbour): Promise<void> {
+    const { name, removesWorkload = false } = neighbour;
+    const from = Date.now();
+    const turn = this.incidents.filter((incident) => incident.name === name).length + 1;
+    await neighbour.act(this.#scene, turn).catch((error: Error) => {
+      throw new Error(`${name}: ${error.message}`);
+    });
+    this.incidents.push({
+      name,
+      from,
+      to: Date.now(),
+      kills: "nothing",
+      haltsWork: removesWorkload,
+    });
+  }
+
+  async #strike(fault: Fault): Promise<boolean> {
+    const { name, kills, lastsMs } = fault;
+    const victim = await this.#nextVictim(LINGER_MS + (lastsMs ?? 0));
+    await sleep(randomInt(40));
+    const from = Date.now();
+    const hasStruck = await fault.strike(victim);
+    const to = Date.now();
+    if (!hasStruck) return false;
+    const haltsWork = kills === "any" || lastsMs !== undefined;
+    this.incidents.push({ name, from, to, kills, victim, haltsWork });
+    if (fault.restarts) {
+      const isResumed = ({ event, time }: Entry): boolean =>
+        event === "begin" && time > to + LATE_BEGIN_MS;
+      this.resumeMs.push((await this.#expectEntry("work to resume", isResumed)).time - to);
+    }
+    return true;
+  }
+
+  /** Most task processes are idle at any one moment, and killing one of those would prove little. */
+  async #nextVictim(lingerMs: number): Promise<number> {
+    const { project } = this.#installation;
+    const found = this.#expectEntry("a try to begin", ({ event }) => event === "lingers");
+    project.write(`${LINGER}.new`, String(lingerMs));
+    renameSync(project.path(`${LINGER}.new`), project.path(LINGER));
+    const { pid } = await found;
+    rmSync(project.path(LINGER));
+    return pid;
+  }
+
+  readonly #expectEntry = (what: string, isIt: (entry: Entry) => boolean): Promise<Entry> => {
+    let seen = this.#journal().length;
+    const find = (): Entry | undefined => {
+      this.#installation.expectAlive();
+      const fresh = this.#journal().slice(seen);
+      seen += fresh.length;
+      return fresh.find(isIt);
+    };
+    return until(what, find, { limitMs: HUNG_MS, everyMs: 10 });
+  };
+}
