@@ -31,7 +31,7 @@ async function call(command: string, input: unknown): Promise<void> {
     input: unknown,
     context: CallContext,
   ) => Promise<unknown>;
-  const context = { parent, signal: controller.signal, recycle: () => void (mustRecycle = true) };
+  const context = { parent, signal: controller.signal };
   const settled = await run(input, context).then(
     (value) => ({ value }),
     (error: unknown) => ({ error: withUserFrames(toErrorRecord(error)) }),

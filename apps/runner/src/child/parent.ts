@@ -24,8 +24,6 @@ interface Parent {
 export interface CallContext {
   readonly parent: Parent;
   readonly signal: AbortSignal;
-  /** Has the runner replace this process after the call. */
-  recycle(this: void): void;
 }
 
 interface ParentListeners {

@@ -50,27 +50,27 @@ export function queriesFor(runner: Runner, attempt: Attempt, version: Version): 
         { waitsOutStalls: true },
       ),
 
-    async triggerDag({ dagId, runId, params, date }) {
-      const { run } = attempt.request;
-      // Under `dags test` the same command runs it, since there may be no scheduler.
-      const testOwner =
-        (attempt.isTest && runKey > 0 && (await getRun(db, runKey)).test_owner) || undefined;
-      const request = {
-        dagId,
-        runId,
-        conf: params,
-        date: date?.getTime(),
-        triggeredBy: `${run.dagId}.${attempt.key.task_id}`,
-        triggeredVia: "operator" as const,
-        testOwner,
-        tested: testOwner ? await runner.loader.dagToTest(dagId) : undefined,
-      };
-      await createManualRun(store, runner.validateParams, request, { waitsOutStalls: true }).catch(
-        (error: unknown) => {
+    triggerDag: ({ dagId, runId, params, date }) =>
+      store.readThroughStalls(async () => {
+        const { run } = attempt.request;
+        // Under `dags test` the same command runs it, since there may be no scheduler.
+        const testOwner =
+          (attempt.isTest && runKey > 0 && (await getRun(db, runKey)).test_owner) || undefined;
+        const request = {
+          dagId,
+          runId,
+          conf: params,
+          date: date?.getTime(),
+          triggeredBy: `${run.dagId}.${attempt.key.task_id}`,
+          triggeredVia: "operator" as const,
+          testOwner,
+          tested: testOwner ? await runner.loader.dagToTest(dagId) : undefined,
+        };
+        // The run id makes this safe to repeat.
+        await createManualRun(store, runner.validateParams, request).catch((error: unknown) => {
           if (!MillraceError.is(error) || error.code !== "run/exists") throw error;
-        },
-      );
-    },
+        });
+      }),
 
     dagState: (request) =>
       store.readThroughStalls(async () => {

@@ -6,7 +6,7 @@ import { updateTasks } from "../store/queries/instances.ts";
 import { getRun } from "../store/queries/runs.ts";
 import type { Version } from "../store/queries/versions.ts";
 import type { DagRow, RunRow } from "../store/schema/tables.ts";
-import type { Store, Tx, WriteOptions } from "../store/store.ts";
+import type { Store, Tx } from "../store/store.ts";
 import { requireLoadedDag } from "./lookup.ts";
 import { adoptVersion, queueRun, startRun } from "./start-run.ts";
 
@@ -97,10 +97,9 @@ export async function createManualRun(
   store: Store,
   validateParams: ValidateParams,
   request: TriggerRequest,
-  options?: WriteOptions,
 ): Promise<RunRow> {
   const checked = await checkManualRun(store, validateParams, request);
-  return store.write((tx) => queueManualRun(tx, checked), options);
+  return store.write((tx) => queueManualRun(tx, checked));
 }
 
 /** Throws on a conf that the DAG rejects. Null leaves the params to the run's first task. */
