@@ -112,7 +112,7 @@ const fields: v.GenericSchema<unknown, DagManifest> = v.strictObject({
   callbacks: v.array(v.picklist(runCallbackNames)),
   params: v.nullable(v.strictObject({ jsonSchema: v.nullable(recordOf(json)), defaults: json })),
   tasks: v.pipe(v.array(task), v.maxLength(limits.tasksPerDag)),
-  joins: v.array(v.pipe(v.array(v.string()), v.minLength(1))),
+  joins: v.optional(v.array(v.pipe(v.array(v.string()), v.minLength(1))), []),
   sqlFiles: recordOf(v.string()),
   variables: v.array(v.string()),
   connections: v.array(v.string()),
