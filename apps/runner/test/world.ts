@@ -83,8 +83,10 @@ export const tester = { username: "test", via: "cli" };
 export function runnerOn(store) {
   return {
     store,
-    project: noFiles,
+    project: { ...noFiles, home: tmpdir() },
     validateParams: fail,
+    // It stands still, so a backfill or a clear is never cut into batches by time.
+    clock: { now: () => 0, after: (_ms, fire) => fire() },
     vault: { secrets: async () => knownSecrets([]) },
   };
 }

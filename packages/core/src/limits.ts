@@ -6,6 +6,8 @@ export const limits = {
   resultBytes: 8 * 1024 * 1024,
   /** All items of one mapped task together. */
   mapItemsBytes: 64 * 1024 * 1024,
+  /** All results of one mapped task together, for a task that reads them. */
+  mapResultsBytes: 64 * 1024 * 1024,
   confBytes: 1024 * 1024,
   confDepth: 64,
   /** For each try. Output past it is dropped, and the log says so. */

@@ -1,45 +1,71 @@
 import {
   decodeValue,
+  formatBytes,
   type Json,
+  limits,
   notFound,
   type TableSummary,
   toDisplay,
+  tooLarge,
 } from "@millrace/core/engine";
 import { isoTime } from "../iso-time.ts";
+import type { Paging } from "../paging.ts";
 import { type InstanceName, requireInstance, requireRun, type RunName } from "../runs/lookup.ts";
 import { type InstanceRow, wholeTasks } from "../store/queries/instances.ts";
-import { readStoredResult } from "../store/queries/results.ts";
-import { listTries, maskedResults } from "../store/queries/tries.ts";
+import { itemRangeOf, measureItemResults, resultsToShow } from "../store/queries/item-results.ts";
+import { listTries } from "../store/queries/tries.ts";
 import type { Db } from "../store/schema/tables.ts";
 import { readColumnChanges } from "./column-changes.ts";
 import { runFields, spanFields } from "./runs.ts";
 import { defineView } from "./view.ts";
 
-/** Gives a task's value in the form in which it is shown, or undefined when it has none. */
-async function readDisplayValue(db: Db, row: InstanceRow): Promise<Json | undefined> {
-  const { value, mapIndexes = [row.map_index] } = await readStoredResult(
-    db,
-    row.run,
-    row.task_id,
-    row.map_index,
-  );
-  if (value === null) return undefined;
-  const masked = await maskedResults(db, row.run, row.task_id);
-  const shown = [value].flat().map((encoded, place) => {
-    const stored = masked.get(mapIndexes[place] as number);
-    return stored === undefined
-      ? toDisplay(encoded && decodeValue(encoded))
-      : (JSON.parse(stored) as Json);
-  });
-  return typeof value === "string" ? (shown[0] as Json) : shown;
+type ShownRow = Awaited<ReturnType<typeof resultsToShow>>[number];
+
+function displayValue({ result, masked_result }: ShownRow): Json {
+  if (result === null) return null;
+  return masked_result === null
+    ? toDisplay(decodeValue(result))
+    : (JSON.parse(masked_result) as Json);
+}
+
+/** Gives the value of a task that is not mapped, or of one item, or undefined when it has none. */
+async function readOwnValue(
+  db: Db,
+  { run, task_id, map_index }: InstanceRow,
+): Promise<Json | undefined> {
+  const [row] = await resultsToShow(db, run, task_id, { first: map_index, last: map_index });
+  return row?.result ? displayValue(row) : undefined;
+}
+
+/** Gives a page of a map's values. A caller that does not page gets all of them, or a refusal. */
+async function readItemValues(
+  db: Db,
+  { run, task_id }: InstanceRow,
+  { limit, offset }: Partial<Paging>,
+) {
+  const { count, bytes } = await measureItemResults(db, run, task_id);
+  if (limit === undefined && offset === undefined && bytes > limits.resultBytes)
+    throw tooLarge(
+      "map/needs-paging",
+      `The ${count} results of task "${task_id}" take ${formatBytes(bytes)}, and one reply holds at most ${formatBytes(limits.resultBytes)}.`,
+      "Add ?offset=0, and ask again with each reply's next_offset until that is null. ?map_index= gives one item.",
+    );
+  const paging = { limit: limit ?? count, offset: offset ?? 0 };
+  const range = await itemRangeOf(db, run, task_id, paging, limits.resultBytes);
+  const value = range ? (await resultsToShow(db, run, task_id, range)).map(displayValue) : [];
+  const end = paging.offset + value.length;
+  return { value, total_entries: count, next_offset: end < count ? end : null };
 }
 
 export const viewResult = defineView(
-  async ({ store }, name: InstanceName) => {
+  async ({ store }, name: InstanceName, paging: Partial<Paging> = {}) => {
     const run = await requireRun(store, name);
     const row = await requireInstance(store, run, name.taskId, name.mapIndex);
-    const value = await readDisplayValue(store.db, row);
-    if (value === undefined)
+    const isMap = row.width !== null && row.state === "success";
+    const found = isMap
+      ? await readItemValues(store.db, row, paging)
+      : { value: await readOwnValue(store.db, row) };
+    if (found.value === undefined)
       throw notFound(
         "task/no-value",
         `Task "${row.task_id}" has no value in run "${run.run_id}", where it is ${row.state}.`,
@@ -47,7 +73,7 @@ export const viewResult = defineView(
       );
     return {
       key: "return_value",
-      value,
+      ...found,
       timestamp: isoTime(row.ended_at ?? run.queued_at),
       task_id: row.task_id,
       dag_id: run.dag_id,
@@ -77,7 +103,7 @@ export const viewRunOutputs = defineView(async ({ store }, name: RunName) => {
       ...spanFields(row),
       tables: tables.map(({ rowCount, columns }) => ({ rowCount, columns: Object.keys(columns) })),
       column_changes: (await readColumnChanges(store.db, run, task, tables)).flat(),
-      value: hasPlainValue ? await readDisplayValue(store.db, row) : undefined,
+      value: hasPlainValue ? await readOwnValue(store.db, row) : undefined,
     });
   }
   return { ...(await runFields(store, run)), tasks };

@@ -60,18 +60,27 @@ function Result({
         "GET /api/v2/dags/{dag_id}/dagRuns/{dag_run_id}/taskInstances/{task_id}/xcomEntries/return_value",
         {
           params: target,
-          query: { map_index: target.map_index },
+          query: { map_index: target.map_index, offset: 0 },
         },
-      ).then(
-        ({ value }) => value,
-        (error: unknown) =>
-          error instanceof ApiError && error.status === 404 ? null : Promise.reject(error),
+      ).catch((error: unknown) =>
+        error instanceof ApiError && error.status === 404 ? null : Promise.reject(error),
       ),
   });
   return (
     <Loaded query={query}>
-      {(value) => {
+      {(reply) => {
+        const value = reply?.value ?? null;
         if (value === null) return <NoValue />;
+        if (reply?.next_offset)
+          return (
+            <>
+              <Notice tone="warn">
+                These are the first {reply.next_offset} of{" "}
+                {counted(reply.total_entries ?? 0, "result")}. Open an item to see its own.
+              </Notice>
+              <Value value={value} />
+            </>
+          );
         const records = Array.isArray(value) && value.length > 0 && value.every(isRecord) && value;
         if (!records && !isBesideTables) return <Value value={value} />;
         return (

@@ -1,4 +1,6 @@
 // What others see of a task: the planner its states, and the tasks after it its value.
+import { refusal } from "../errors.ts";
+import { formatBytes, limits } from "../limits.ts";
 import type { TaskState } from "./states.ts";
 
 /** A task as a whole, as the store or `runDag` keeps it. */
@@ -38,14 +40,26 @@ export interface StoredResult {
   readonly value: string | readonly (string | null)[] | null;
 }
 
-/**
- * Only a task that has succeeded has a value, so a map has none until its last item has ended.
- * `readItems` gives the results of the items in a state, in their order.
- */
+/** The results of a map's items that succeeded. They are measured before they are read. */
+interface ItemResults {
+  readonly bytes: number;
+  /** Gives them in the items' order. */
+  read(): (string | null)[] | Promise<(string | null)[]>;
+}
+
+/** Only a task that has succeeded has a value, so a map has none until its last item has ended. */
 export async function resultOf(
+  taskId: string,
   { state, width, result }: TaskRecord & { readonly result: string | null },
-  readItems: (state: TaskState) => (string | null)[] | Promise<(string | null)[]>,
+  itemResults: () => ItemResults | Promise<ItemResults>,
 ): Promise<StoredResult> {
   if (state !== "success") return { state, value: null };
-  return { state, value: width === null ? result : await readItems("success") };
+  if (width === null) return { state, value: result };
+  const items = await itemResults();
+  if (items.bytes <= limits.mapResultsBytes) return { state, value: await items.read() };
+  throw refusal(
+    "map/results-too-large",
+    `The results of task "${taskId}" take ${formatBytes(items.bytes)} together, over the map results limit of ${formatBytes(limits.mapResultsBytes)}.`,
+    "Have each item write its data to `ctx.file(name)` and return that path. To wait for the map without reading it, use `after`.",
+  );
 }

@@ -73,9 +73,15 @@ export class MemoryRun {
 
   result(taskId: string): Promise<StoredResult> {
     const whole = this.#whole(taskId);
-    return resultOf(whole, (state) =>
-      (whole.instances ?? []).filter((item) => item.state === state).map((item) => item.result),
-    );
+    return resultOf(taskId, whole, () => {
+      const results = (whole.instances ?? [])
+        .filter(({ state }) => state === "success")
+        .map(({ result }) => result);
+      return {
+        bytes: results.reduce((sum, result) => sum + Buffer.byteLength(result ?? ""), 0),
+        read: () => results,
+      };
+    });
   }
 
   async runToEnd(execute: Execute): Promise<"success" | "failed"> {

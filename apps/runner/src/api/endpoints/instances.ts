@@ -12,6 +12,7 @@ import {
   listOf,
   mapIndex,
   MAX_INT,
+  maybeNumber,
   note,
   orderBy,
   paging,
@@ -19,6 +20,7 @@ import {
   taskState,
   time,
   updateMaskQuery,
+  whole,
 } from "../fields.ts";
 import { instanceShape } from "../run-shapes.ts";
 import { instanceIn, RUN, runIn, TASK } from "../targets.ts";
@@ -79,14 +81,18 @@ export const instanceEndpoints = [
   endpoint(
     `GET ${TASK}/xcomEntries/return_value`,
     {
-      summary: "Get a task's value, with its secrets masked",
+      summary: "Get a task's value, with its secrets masked; that of a mapped task can be paged",
       role: "viewer",
       query: itemQuery.extend({
         deserialize: z.stringbool().optional().describe("A value always comes as JSON"),
+        offset: whole(0).optional().describe("Of a mapped task: how many results to leave out"),
+        limit: whole(1).optional().describe("Of a mapped task. A page also ends at 8 MiB"),
       }),
       reply: z.object({
         key: z.string(),
         value: z.unknown(),
+        total_entries: z.number().optional().describe("Of a mapped task: how many results it has"),
+        next_offset: maybeNumber.optional().describe("Of a mapped task: null on the last page"),
         timestamp: time,
         task_id: z.string(),
         dag_id: z.string(),
@@ -95,7 +101,7 @@ export const instanceEndpoints = [
         logical_date: time,
       }),
     },
-    ({ runner, params, query }) => viewResult(runner, instanceIn(params, query)),
+    ({ runner, params, query }) => viewResult(runner, instanceIn(params, query), query),
   ),
 
   endpoint(

@@ -45,29 +45,6 @@ export function listTries(
     .execute();
 }
 
-/** By map index, for the instances whose latest try gave a result with a secret in it. */
-export async function maskedResults(
-  db: Db,
-  run: number,
-  taskId: string,
-): Promise<Map<number, string>> {
-  const rows = await db
-    .selectFrom("task_try as try")
-    .innerJoin("task_instance as instance", (join) =>
-      join
-        .onRef("instance.run", "=", "try.run")
-        .onRef("instance.map_index", "=", "try.map_index")
-        .onRef("instance.task_id", "=", "try.task_id")
-        .onRef("instance.try_number", "=", "try.try_number"),
-    )
-    .select(["try.map_index", "try.masked_result"])
-    .where("try.run", "=", run)
-    .where("try.task_id", "=", taskId)
-    .where("try.masked_result", "is not", null)
-    .execute();
-  return new Map(rows.map((row) => [row.map_index, row.masked_result as string]));
-}
-
 /** The tables of the task's last success in an earlier run, as JSON. */
 export async function earlierTables(
   db: Db,
