@@ -12,6 +12,7 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   "dags pause": ["sales", "'^sales_' --treat-dag-id-as-regex --yes"],
   "dags unpause": ["sales"],
   "dags next-execution": ["sales -n 5"],
+  "dags reset-schedule": ["", "sales"],
   "dags show": ["sales", "sales --save sales.mmd"],
   "dags test": ["sales", `sales.ts 2024-03-05 -c '{"city": "Seoul"}'`, "sales --watch"],
   "dags trigger": ["sales --wait", `sales -l 2024-03-05 -c '{"city": "Seoul"}'`],

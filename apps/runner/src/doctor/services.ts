@@ -1,7 +1,8 @@
 import { toErrorRecord } from "@millrace/core/engine";
 import { openConfiguredQueue } from "../engine/queue/open-queue.ts";
+import { listed } from "../listed.ts";
 import type { Runner } from "../runner.ts";
-import { checkSecretKey, probeDatabase } from "../views/installation.ts";
+import { checkSecretKey, probeDatabase, viewDagsAheadOfClock } from "../views/installation.ts";
 import { isSchedulerRunning } from "../views/processes.ts";
 import { viewText } from "../views/view.ts";
 import { failure, type Finding, ok, problem, warning } from "./finding.ts";
@@ -17,9 +18,23 @@ export async function examineServices(runner: Runner): Promise<Finding[]> {
       (error: unknown) => failure("key", error),
     ),
     await examineQueue(runner),
+    ...(await examineClock(runner)),
     (await isSchedulerRunning(runner))
       ? ok("scheduler", "A scheduler is running")
       : warning("scheduler", "No scheduler is running.", "Start one with: millrace standalone"),
+  ];
+}
+
+async function examineClock(runner: Runner): Promise<Finding[]> {
+  const ahead = await viewDagsAheadOfClock(runner);
+  if (!ahead[0]) return [];
+  const message = `The clock has jumped ahead, to about ${ahead[0].reached_at}, and come back. These DAGs wait for that time: ${listed(ahead.map(({ dag_id }) => dag_id))}.`;
+  return [
+    problem(
+      "clock",
+      message,
+      "If the clock is right now, mend them with: millrace dags reset-schedule",
+    ),
   ];
 }
 

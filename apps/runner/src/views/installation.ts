@@ -1,6 +1,9 @@
 // The state of the database and of what the DAGs need, for `doctor` and `db`.
+import { isoTime } from "../iso-time.ts";
 import type { Runner } from "../runner.ts";
+import { dagsAheadOfClock } from "../store/queries/clock-jump.ts";
 import { SCHEMA_VERSION } from "../store/schema/migrate.ts";
+import { defineView } from "./view.ts";
 
 export const STORE_FORMAT = SCHEMA_VERSION;
 
@@ -15,3 +18,11 @@ export function probeDatabase({ store }: Runner): Promise<string> {
 export function checkSecretKey({ vault }: Runner): Promise<void> {
   return vault.checkKey();
 }
+
+/** Lists the DAGs that a clock which jumped ahead has left waiting, each with the time that it reached. */
+export const viewDagsAheadOfClock = defineView(async ({ store }) =>
+  Array.from(await dagsAheadOfClock(store.db, await store.now()), ([dag_id, time]) => ({
+    dag_id,
+    reached_at: isoTime(time),
+  })),
+);

@@ -124,3 +124,19 @@ export function upstreamReason(
     text: `${subject} ${state === "skipped" ? "was skipped" : "did not run"} because of ${named}, as ${rule}; clear upstream to have it decided again.`,
   };
 }
+
+export function clockReason(
+  subject: string,
+  dagId: string,
+  reachedAt: number,
+  now: number,
+): Reason {
+  return {
+    kind: "clock-jumped",
+    text: `${subject} waits for the future: its DAG was scheduled up to ${atTime(reachedAt, Infinity)}, and it is ${atTime(now, now)} now, so the clock has jumped ahead and come back`,
+    remedy: {
+      words: "if it is right now, mend that with",
+      command: `millrace dags reset-schedule ${dagId}`,
+    },
+  };
+}

@@ -24,6 +24,7 @@ import { runBlocker } from "../scheduling/run-start.ts";
 import { slotBlocker } from "../scheduling/slots.ts";
 import { unusedUpdates } from "../store/queries/assets.ts";
 import { findBackfill } from "../store/queries/backfills.ts";
+import { dagsAheadOfClock } from "../store/queries/clock-jump.ts";
 import { cursorOf } from "../store/queries/dags.ts";
 import {
   findInstance,
@@ -39,6 +40,7 @@ import type { DagRow, RunRow } from "../store/schema/tables.ts";
 import type { Reader } from "../store/store.ts";
 import {
   atTime,
+  clockReason,
   noScheduler,
   pausedReason,
   type Reason,
@@ -92,6 +94,8 @@ export async function whyDag(reader: Reader, dag: DagRow, now: number): Promise<
   if (dag.status !== "active") return whyNotLoaded(reader, dag);
   const { manifest } = await reader.version(dag.version);
   const { schedule } = manifest.timetable;
+  const ahead = await whyAhead(reader, subject, dag.dag_id, now);
+  if (ahead) return ahead;
   const open = await firstOpenRun(reader.db, dag.dag_id);
   if (open) return whyRun(reader, dag, open, now);
   if (schedule.kind === "none")
@@ -194,6 +198,16 @@ export async function whyTask(
   return whyInstance(reader, run, await requireInstance(reader, run, taskId, mapIndex), now);
 }
 
+async function whyAhead(
+  { db }: Reader,
+  subject: string,
+  dagId: string,
+  now: number,
+): Promise<Reason | undefined> {
+  const reachedAt = (await dagsAheadOfClock(db, now, dagId)).get(dagId);
+  return reachedAt === undefined ? undefined : clockReason(subject, dagId, reachedAt, now);
+}
+
 async function whyNotLoaded({ db }: Reader, dag: DagRow): Promise<Reason> {
   const text = await requireLoadedDag(db, dag.dag_id).then(
     () => `DAG "${dag.dag_id}" has just loaded again.`,
@@ -244,6 +258,8 @@ async function whyInstance(
     );
   if (state === "queued")
     return says(`has a slot, and waits in the queue "${row.queue}" for a worker to have room.`);
+  const ahead = row.wake_at !== null && (await whyAhead(reader, subject, run.dag_id, now));
+  if (ahead) return ahead;
   if (state === "up_for_retry")
     return says(
       `failed try ${row.try_number}, and is retried at ${atTime(row.wake_at ?? now, now)}; clear it to retry now.`,

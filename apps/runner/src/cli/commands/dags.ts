@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { counted, refusal } from "@millrace/core";
 import type { Command } from "commander";
-import { loadAllDags, localRunner, loadDag, loadWorkingDag } from "../../actions/load-dags.ts";
+import { loadAllDags, loadDag, loadWorkingDag, localRunner } from "../../actions/load-dags.ts";
 import { setPaused } from "../../actions/pause.ts";
+import { resetSchedules } from "../../actions/reset-schedule.ts";
 import { parsePattern } from "../../patterns.ts";
 import { BUNDLE_NAME } from "../../project/project.ts";
 import type { Runner } from "../../runner.ts";
@@ -55,6 +56,20 @@ export function addDagCommands(dags: Command): void {
     .option("-n, --num-executions <count>", "how many", wholeNumber(1, 10_000), 1)
     .action((dagId, { numExecutions }) =>
       withRunner((runner) => nextExecution(runner, dagId, numExecutions)),
+    );
+
+  dags
+    .command("reset-schedule [dag_id]")
+    .description(
+      "Mend the schedules that wait for the future, after the clock jumped ahead and back",
+    )
+    .addOption(outputOption())
+    .action((dagId: string | undefined, options) =>
+      withRunner(async (runner) =>
+        printRows(await resetSchedules(runner, cliActor(), dagId), options, {
+          whenEmpty: "No schedule is ahead of the clock, so nothing was changed.",
+        }),
+      ),
     );
 
   dags
