@@ -1,31 +1,27 @@
 import { conflict } from "@millrace/core/engine";
-import type { Runner } from "../runner.ts";
-import { clearTasks } from "../runs/clear-tasks.ts";
 import { serialiseConf } from "../conf.ts";
+import type { Runner } from "../runner.ts";
+import { BulkChange } from "../runs/bulk-change.ts";
 import { requireLoadedDag } from "../runs/lookup.ts";
 import { paramsFor } from "../runs/manual-run.ts";
-import { endRunByHand } from "../runs/mark.ts";
 import { previewBackfill } from "../runs/preview-backfill.ts";
-import { queueRun } from "../runs/start-run.ts";
 import type { PlannedInterval } from "../scheduling/backfill-plan.ts";
 import {
   backfillState,
-  cancelUnstartedRuns,
   countBackfillRuns,
   insertBackfill,
+  markCancelled,
+  newestBackfillId,
 } from "../store/queries/backfills.ts";
-import { dropClaim } from "../store/queries/claims.ts";
-import { markDagDue } from "../store/queries/dags.ts";
-import { updateRunInstances } from "../store/queries/instances.ts";
-import { updateRun } from "../store/queries/runs.ts";
-import { Lane } from "../store/schema/tables.ts";
 import {
   backfillFields,
   type BackfillSelection,
   backfillSpanOf,
   type BackfillView,
   requireBackfill,
+  viewBackfill,
 } from "../views/backfills.ts";
+import { isSchedulerRunning } from "../views/processes.ts";
 import { type Actor, audited } from "./audited.ts";
 
 export interface BackfillRequest extends BackfillSelection {
@@ -36,29 +32,34 @@ export interface BackfillRequest extends BackfillSelection {
   readonly conf?: unknown;
 }
 
-/** Queues the runs, all or none. There is no backfill when nothing is to be done. */
+/** A scheduler feeds in the rest of a backfill that takes longer than this. */
+const HAND_OVER_MS = 1000;
+
+/** Queues a run for each interval. There is no backfill when nothing is to be done. */
 export async function createBackfill(
   runner: Runner,
   actor: Actor,
   request: BackfillRequest,
 ): Promise<{ backfill: BackfillView | null; plan: PlannedInterval[] }> {
-  const { store, validateParams } = runner;
+  const { store } = runner;
   const { dagId, reprocess, runBackwards = false } = request;
-  const conf = serialiseConf(request.conf ?? {});
-  // Only to refuse a bad conf now. Each run fixes its own params.
-  await paramsFor(
-    await store.version((await requireLoadedDag(store.db, dagId)).version),
-    conf,
-    validateParams,
-  );
+  const conf = request.conf === undefined ? undefined : serialiseConf(request.conf);
+  const dag = await requireLoadedDag(store.db, dagId);
+  // This only refuses a bad conf now. Each run fixes its own params.
+  await paramsFor(await store.version(dag.version), conf ?? "{}", runner.validateParams);
 
-  return audited(runner, actor, async (tx, audit) => {
-    const dag = await requireLoadedDag(tx.db, dagId);
-    const span = await backfillSpanOf(tx, dag, request);
-    const plan = await previewBackfill(tx, dag, span, tx.now);
-    const work = plan.filter(({ action }) => action !== "keep");
-    if (work.length === 0) return { backfill: null, plan };
+  const newest = await newestBackfillId(store.db, dagId);
+  const span = await backfillSpanOf(store, dag, request);
+  const plan = await previewBackfill(store, dag, span, await store.now());
+  const items = plan
+    .filter(({ action }) => action !== "keep")
+    .map(({ start, end, action }) => [start, end, action === "rerun"] as const);
+  if (items.length === 0) return { backfill: null, plan };
+  if (runBackwards) items.reverse();
 
+  const begun = await audited(runner, actor, async (tx, audit) => {
+    await requireLoadedDag(tx.db, dagId);
+    if ((await newestBackfillId(tx.db, dagId)) !== newest) return undefined;
     const backfill = await insertBackfill(tx.db, {
       dag_id: dagId,
       from_date: span.from,
@@ -68,39 +69,36 @@ export async function createBackfill(
       run_backwards: runBackwards ? 1 : 0,
       created_at: tx.now,
     });
-    for (const step of work) {
-      if (step.action === "rerun" && step.run !== null) {
-        await clearTasks(tx, step.run, {});
-        await updateRun(tx.db, step.run, {
-          backfill: backfill.id,
-          ...(request.conf === undefined ? {} : { conf, params: null }),
-        });
-        await updateRunInstances(tx.db, step.run, { lane: Lane.backfill });
-        continue;
-      }
-      if (step.action === "rerun") await dropClaim(tx.db, dagId, step.start);
-      await queueRun(tx, dag, {
-        type: "backfill",
-        interval: step,
-        conf,
-        backfill: backfill.id,
-        triggered_by: actor.username,
-      });
-    }
-    await markDagDue(tx.db, dagId);
-    tx.announce("work");
+    const work = { kind: "backfill", items, reprocess, conf, triggeredBy: actor.username } as const;
+    const change = await BulkChange.begin(
+      runner,
+      tx,
+      { dag_id: dagId, backfill: backfill.id },
+      work,
+    );
     audit({
       action: "backfill create",
       target: dagId,
       detail: `${request.from.text} to ${request.to.text}`,
     });
-    return { backfill: await backfillFields(tx.db, backfill), plan };
+    return { change, backfill: await backfillFields(tx.db, backfill) };
   });
+  // Another backfill began during the planning, as after a second click, so the plan is made again.
+  if (!begun) return createBackfill(runner, actor, request);
+  if (!begun.change.isComplete)
+    await begun.change.feed({
+      handOverAfterMs: (await isSchedulerRunning(runner)) ? HAND_OVER_MS : Infinity,
+    });
+  return { backfill: begun.backfill, plan };
 }
 
 /** Its queued runs fail, and the intervals that never ran are gaps again. Runs under way go on to their end. */
-export function cancelBackfill(runner: Runner, actor: Actor, id: number): Promise<BackfillView> {
-  return audited(runner, actor, async (tx, audit) => {
+export async function cancelBackfill(
+  runner: Runner,
+  actor: Actor,
+  id: number,
+): Promise<BackfillView> {
+  const change = await audited(runner, actor, async (tx, audit) => {
     const backfill = await requireBackfill(tx.db, id);
     const state = backfillState(backfill, await countBackfillRuns(tx.db, id));
     if (state === "success" || state === "failed")
@@ -109,9 +107,15 @@ export function cancelBackfill(runner: Runner, actor: Actor, id: number): Promis
         `Backfill ${id} has ended already, as ${state}.`,
         "There is nothing to cancel.",
       );
-    for (const run of await cancelUnstartedRuns(tx.db, id, backfill.cancelled_at ?? tx.now))
-      await endRunByHand(tx, run, "failed");
+    const items = await markCancelled(tx.db, id, backfill.cancelled_at ?? tx.now);
     audit({ action: "backfill cancel", target: String(id) });
-    return backfillFields(tx.db, await requireBackfill(tx.db, id));
+    return BulkChange.begin(
+      runner,
+      tx,
+      { dag_id: backfill.dag_id, backfill: id },
+      { kind: "cancel", items },
+    );
   });
+  await change.feed();
+  return viewBackfill(runner, id);
 }

@@ -1,25 +1,37 @@
 import { counted } from "@millrace/core";
 import type { Runner } from "../runner.ts";
-import { clearTasks } from "../runs/clear-tasks.ts";
+import { BulkChange } from "../runs/bulk-change.ts";
+import { previewClear } from "../runs/clear-tasks.ts";
 import { type ClearSelection, resolveClear } from "../runs/resolve-clear.ts";
 import { clearedFields, type ClearedView } from "../views/clear.ts";
 import { type Actor, audited } from "./audited.ts";
 
-/** Has tasks run again, and lists them in the states that they had. */
-export function clear(
+/** Has tasks run again, and lists them in the states that they had. It returns once all are cleared. */
+export async function clear(
   runner: Runner,
   actor: Actor,
   selection: ClearSelection,
 ): Promise<ClearedView[]> {
-  return audited(runner, actor, async (tx, audit) => {
-    const clears = await resolveClear(tx, selection);
-    const tasks: ClearedView[] = [];
-    for (const [run, request] of clears)
-      for (const task of await clearTasks(tx, run.id, request))
-        tasks.push(clearedFields(run, task));
-    const runs = clears.length === 1 ? clears[0]?.[0].run_id : counted(clears.length, "run");
-    const detail = [runs, selection.taskPattern ?? selection.taskIds ?? []].flat().join(" ");
-    audit({ action: "tasks clear", target: selection.runs.dagId, detail });
-    return tasks;
+  const { store } = runner;
+  const { dagId } = selection.runs;
+  const clears = await resolveClear(store, selection);
+  // An item that one of the runs lacks must refuse the whole, before any batch is applied.
+  if (selection.mapIndex !== undefined)
+    for (const [run, request] of clears) await previewClear(store, run, request);
+
+  const requests = [...new Set(clears.map(([, request]) => request))];
+  const items = clears.map(([run, request]) => [run.id, requests.indexOf(request)] as const);
+  const runs = clears.length === 1 ? clears[0]?.[0].run_id : counted(clears.length, "run");
+  const detail = [runs, selection.taskPattern ?? selection.taskIds ?? []].flat().join(" ");
+  const change = await audited(runner, actor, (tx, audit) => {
+    audit({ action: "tasks clear", target: dagId, detail });
+    return BulkChange.begin(
+      runner,
+      tx,
+      { dag_id: dagId, backfill: null },
+      { kind: "clear", items, requests },
+    );
   });
+  await change.feed();
+  return change.cleared.flatMap(([run, tasks]) => tasks.map((task) => clearedFields(run, task)));
 }

@@ -5,6 +5,7 @@ import { watchDagFiles } from "../loader/watch.ts";
 import type { Notify } from "../notify.ts";
 import type { Runner } from "../runner.ts";
 import { listDags } from "../store/queries/dags.ts";
+import { startBulkFeeder } from "./bulk-feeder.ts";
 import { Engine } from "./engine.ts";
 import { createErrorReporter } from "./error-reporter.ts";
 import { Membership } from "./membership.ts";
@@ -57,6 +58,8 @@ export async function startEngine(
       ? startRetention(runner, notify, createErrorReporter(notify).report)
       : undefined;
 
+  const stopFeeding =
+    role === "scheduler" ? startBulkFeeder(runner, createErrorReporter(notify).report) : undefined;
   if (role === "scheduler") {
     const dags = (await listDags(store.db)).filter(({ status }) => status === "active");
     notify(
@@ -74,7 +77,7 @@ export async function startEngine(
     firstLoad: loading?.firstLoad,
     async stop() {
       loading?.stop();
-      await Promise.all([engine.drain(), stopCleaning?.()]);
+      await Promise.all([engine.drain(), stopCleaning?.(), stopFeeding?.()]);
       await queue?.close();
     },
   };

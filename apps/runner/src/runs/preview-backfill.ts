@@ -5,6 +5,7 @@ import { listClaims } from "../store/queries/claims.ts";
 import { cursorOf } from "../store/queries/dags.ts";
 import type { DagRow } from "../store/schema/tables.ts";
 import type { Reader } from "../store/store.ts";
+import { unfedIntervals } from "./bulk-change.ts";
 
 const MAX_BACKFILL_RUNS = 20_000;
 
@@ -40,6 +41,8 @@ export async function previewBackfill(
   const wanted: Interval[] = [];
   for (const interval of intervalsBetween(timetable, from, to, cursorOf(dag))) {
     if (interval.end > now) break;
+    // A cron in a time zone takes a while, and the scheduler may share this process.
+    if (wanted.length % 200 === 199) await new Promise(setImmediate);
     if (wanted.push(interval) > MAX_BACKFILL_RUNS) {
       throw refusal(
         "backfill/too-long",
@@ -49,11 +52,11 @@ export async function previewBackfill(
     }
   }
   const [first, last] = [wanted[0], wanted.at(-1)];
-  return first && last
-    ? planBackfill(
-        wanted,
-        await listClaims(reader.db, dag.dag_id, first.start, last.end),
-        reprocess,
-      )
-    : [];
+  if (!first || !last) return [];
+  // These are read first, so that an interval which is fed in meanwhile shows in one of the two.
+  const unfed = await unfedIntervals(reader.db, dag.dag_id);
+  const claims = await listClaims(reader.db, dag.dag_id, first.start, last.end);
+  return planBackfill(wanted, claims, reprocess).map((planned) =>
+    unfed.has(planned.start) ? { ...planned, action: "keep", state: "queued", run: null } : planned,
+  );
 }

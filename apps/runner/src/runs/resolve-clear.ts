@@ -36,7 +36,8 @@ export async function resolveClear(
       : runsToClear(
           await listRuns(reader.db, { dagId: dag.dag_id, ...(await spanIn(reader, dag, name)) }),
         ).toReversed();
-  return Promise.all(
-    runs.map(async (run) => [run, onLatest ?? (await requestOn(run.version))] as const),
-  );
+  const byVersion = new Map<number, ClearRequest>();
+  for (const version of new Set(runs.map((run) => run.version)))
+    byVersion.set(version, onLatest ?? (await requestOn(version)));
+  return runs.map((run) => [run, byVersion.get(run.version) as ClearRequest]);
 }

@@ -14,8 +14,9 @@ export type Dialect = "sqlite" | "postgres";
 /**
  * Hints between processes; the store stays the truth. "work": a scheduler has something to look
  * at. "progress": a run or a log changed. "secrets": a connection or a variable changed.
+ * "bulk": a bulk change was handed over.
  */
-export const channels = ["work", "progress", "secrets"] as const;
+export const channels = ["work", "progress", "secrets", "bulk"] as const;
 type Channel = (typeof channels)[number];
 
 export interface Reader {

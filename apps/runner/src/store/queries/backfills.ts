@@ -1,5 +1,5 @@
 import type { RunState } from "@millrace/core/engine";
-import type { Insertable } from "kysely";
+import { type Insertable, sql } from "kysely";
 import type { Db, Row, RunRow, Tables } from "../schema/tables.ts";
 
 export type BackfillRow = Row<"backfill">;
@@ -19,26 +19,48 @@ export function listBackfills(db: Db, dagId?: string): Promise<BackfillRow[]> {
   return (dagId === undefined ? all : all.where("dag_id", "=", dagId)).execute();
 }
 
+/** Intervals that are yet to be fed in count as queued. */
 export async function countBackfillRuns(db: Db, id: number): Promise<RunCounts> {
-  const rows = await db
-    .selectFrom("run")
-    .select((eb) => ["state", eb.fn.countAll<number>().as("count")])
-    .where("backfill", "=", id)
-    .groupBy("state")
-    .execute();
-  return {
-    queued: 0,
-    running: 0,
-    success: 0,
-    failed: 0,
-    ...Object.fromEntries(rows.map(({ state, count }) => [state, count])),
-  };
+  // One statement, so that a batch which commits meanwhile is counted once.
+  const { rows } = await sql<{ state: RunState; count: number }>`
+    select state, count(*) as count from run where backfill = ${id} group by state
+    union all select 'queued', total - done from bulk_change where backfill = ${id} and kind = 'backfill'`.execute(
+    db,
+  );
+  const counts = { queued: 0, running: 0, success: 0, failed: 0 };
+  for (const { state, count } of rows) counts[state] += count;
+  return counts;
 }
 
-/** Fails the runs that never started, and frees their intervals. Gives the queued ones that had run before. */
-export async function cancelUnstartedRuns(db: Db, id: number, now: number): Promise<RunRow[]> {
+export async function newestBackfillId(db: Db, dagId: string): Promise<number | null> {
+  const { id } = await db
+    .selectFrom("backfill")
+    .select((eb) => eb.fn.max("id").as("id"))
+    .where("dag_id", "=", dagId)
+    .executeTakeFirstOrThrow();
+  return id;
+}
+
+/** Drops what is yet to be fed in, and gives the keys of the runs that are queued. */
+export async function markCancelled(db: Db, id: number, now: number): Promise<number[]> {
   await db.updateTable("backfill").set({ cancelled_at: now }).where("id", "=", id).execute();
-  const queued = db.selectFrom("run").where("backfill", "=", id).where("state", "=", "queued");
+  await db.deleteFrom("bulk_change").where("backfill", "=", id).execute();
+  const queued = await db
+    .selectFrom("run")
+    .select("id")
+    .where("backfill", "=", id)
+    .where("state", "=", "queued")
+    .execute();
+  return queued.map((run) => run.id);
+}
+
+/** Fails those of the runs that never started, and frees their intervals. Gives the queued ones that had run before. */
+export async function cancelUnstartedRuns(
+  db: Db,
+  runKeys: readonly number[],
+  now: number,
+): Promise<RunRow[]> {
+  const queued = db.selectFrom("run").where("id", "in", runKeys).where("state", "=", "queued");
   const unstarted = queued.select("id").where("started_at", "is", null);
   await db.deleteFrom("interval_claim").where("run", "in", unstarted).execute();
   await db

@@ -123,11 +123,21 @@ export function queuedRuns(
     .execute();
 }
 
+/** Leaves out a backfill whose cancel is still being fed in. */
 export function backfillsWithQueuedRuns(db: Db, dagId: string): Promise<Row<"backfill">[]> {
   return db
     .selectFrom("backfill")
     .selectAll()
     .where("dag_id", "=", dagId)
+    .where(
+      "id",
+      "not in",
+      db
+        .selectFrom("bulk_change")
+        .select("backfill")
+        .where("kind", "=", "cancel")
+        .$narrowType<{ backfill: number }>(),
+    )
     .where((eb) =>
       eb.exists(
         eb

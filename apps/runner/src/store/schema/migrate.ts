@@ -2,12 +2,13 @@ import { unavailable } from "@millrace/core/engine";
 import { sql } from "kysely";
 import type { Dialect } from "../store.ts";
 import { type Migration, migrationContext } from "./migration.ts";
+import { bulkChanges } from "./migrations/bulk-changes.ts";
 import { deployments } from "./migrations/deployments.ts";
 import { firstRelease } from "./migrations/first-release.ts";
 import type { Db } from "./tables.ts";
 
 /** A database's format is the number of these that it has had. Add a new one at the end. */
-const MIGRATIONS: readonly Migration[] = [firstRelease, deployments];
+const MIGRATIONS: readonly Migration[] = [firstRelease, deployments, bulkChanges];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
 

@@ -242,6 +242,21 @@ export interface Tables {
     cancelled_at: number | null;
   };
 
+  /** A backfill, clear or cancel that is being fed in by batches. The last batch deletes the row. */
+  bulk_change: {
+    id: Generated<number>;
+    dag_id: string;
+    kind: "backfill" | "clear" | "cancel";
+    backfill: number | null;
+    /** How many items it has, and how many of them were applied. */
+    total: number;
+    done: number;
+    /** Null once it was handed over to the schedulers. */
+    fed_at: number | null;
+    /** JSON: `BulkWork`. */
+    work: string;
+  };
+
   account: {
     username: string;
     role: "viewer" | "operator" | "admin";
@@ -283,6 +298,7 @@ export const TABLE_NAMES = Object.keys({
   dag_version: true,
   dag: true,
   backfill: true,
+  bulk_change: true,
   run: true,
   interval_claim: true,
   task_instance: true,
