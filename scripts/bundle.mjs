@@ -43,7 +43,10 @@ const { metafile } = await build({
         format: "cjs",
         plugins: [coreByArgument],
         outExtension: { ".js": ".cjs" },
-        banner: { js: '"use strict";' },
+        define: { "import.meta.url": "ownUrl" },
+        banner: {
+          js: '"use strict"; const ownUrl = require("node:url").pathToFileURL(__filename).href;',
+        },
       }
     : { format: "esm", splitting: true }),
   platform: "node",
