@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createProject } from "./project.ts";
@@ -64,6 +64,23 @@ test("a run sees what its version read at load, however it was read, and no secr
       false,
     ]);
   }
+});
+
+test("a project in another folder sees the recorded files, by their full path and from outside it", async () => {
+  const [project, moved] = [createProject(), createProject()];
+  const paths = JSON.stringify([project.path("app/inside"), "../outside"]);
+  project.writeDag(
+    "../app/dags/d.ts",
+    `const seen = ${paths}.map((path) => fs.readFileSync(path, "utf8")).join();
+    export default defineDag({ id: "d" }, (dag) => { dag.task("t", {}, () => console.log("saw", seen)); });`,
+  );
+  for (const name of ["app/inside", "outside"]) project.write(name, "old");
+  await project.start(["dags", "list"], { env: { MILLRACE_HOME: "app" } }).done;
+  project.write("app/inside", "new");
+  moved.write("app/empty");
+  renameSync(project.path("app/.millrace"), moved.path("app/.millrace"));
+  const test = moved.start(["dags", "test", "d"], { env: { MILLRACE_HOME: "app" } });
+  expect((await test.done).output).toContain("saw old,old");
 });
 
 test("reading more than the limit at load is refused by the file's name", async () => {

@@ -14,7 +14,9 @@ const trailers = new Map<string, Trailer>();
 const imported = new Map<string, Promise<DagDefinition[]>>();
 
 export function trailerOf(bundle: string): Trailer {
-  const trailer = trailers.get(bundle) ?? readTrailer(bundle);
+  const known = trailers.get(bundle);
+  if (known) return known;
+  const trailer = readTrailer(bundle);
   trailers.set(bundle, trailer);
   // The process may have been started in the release before.
   if (process.env.MILLRACE_HOME !== trailer.home) {
@@ -51,8 +53,8 @@ export function importBundle(bundle: string): Promise<object> {
 async function importAsLoaded({ bundle, bundleKey = "" }: BundleInput): Promise<object> {
   const { home, reads } = trailerOf(bundle);
   if (reads === undefined) return importBundle(bundle);
-  const { openSnapshot, replay } = await import("./snapshot.ts");
-  return replay(home, openSnapshot(reads, bundleKey), () => importBundle(bundle));
+  const { replay } = await import("./snapshot.ts");
+  return replay(home, reads, bundleKey, () => importBundle(bundle));
 }
 
 function dagsIn(value: unknown, depth: number): DagDefinition[] {

@@ -3,8 +3,12 @@ import { readFileSync } from "node:fs";
 import type { PackagePins } from "../project/packages.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-/** A string is a sealed snapshot. */
-export type StoredSnapshot = Snapshot | string;
+export interface StoredSnapshot {
+  /** The project's folder when the snapshot was taken. */
+  readonly origin: string;
+  /** A string is a sealed snapshot. */
+  readonly files: Snapshot | string;
+}
 
 export interface Trailer {
   readonly home: string;

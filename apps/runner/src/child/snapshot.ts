@@ -129,40 +129,41 @@ export class Recorder {
   }
 }
 
-export function openSnapshot(stored: StoredSnapshot, key: string): Snapshot {
-  return typeof stored === "string"
-    ? (unseal(deriveKey(key), SNAPSHOT_LABEL, stored) as Snapshot)
-    : stored;
-}
-
 /**
  * Runs `work` on a copy of the recorded files, so that every way of reading them behaves as usual.
  * The copy is private to this user, and is gone when the work ends.
  */
 export async function replay<T>(
   home: string,
-  snapshot: Snapshot,
+  { origin, files }: StoredSnapshot,
+  key: string,
   work: () => Promise<T>,
 ): Promise<T> {
-  const entries = new Map(
-    Object.entries(snapshot).map(([key, entry]) => [resolve(home, key), entry]),
-  );
-  if (entries.size === 0) return work();
+  const snapshot =
+    typeof files === "string" ? (unseal(deriveKey(key), SNAPSHOT_LABEL, files) as Snapshot) : files;
   const root = fs.mkdtempSync(join(tmpdir(), "millrace-reads-"));
+  const entries = new Map<string, Entry & { copy: string }>();
   const redirect = (path: string, access: Access): string | undefined => {
-    const entry = entries.get(path);
     if (access === "write") entries.delete(path);
-    if (!entry || access === "write") return undefined;
-    if (entry.kind === "missing") return join(root, "missing", path);
+    const entry = entries.get(path);
     const isUnknown =
-      entry.kind === "file"
-        ? access === "read" && entry.data === undefined
-        : access === "list" && !entry.isListed;
-    return isUnknown ? undefined : join(root, "found", path);
+      (entry?.kind === "file" && access === "read" && entry.data === undefined) ||
+      (entry?.kind === "folder" && access === "list" && !entry.isListed);
+    return isUnknown ? undefined : entry?.copy;
   };
   const stopResolving = resolveRecordedModules(entries);
   try {
-    for (const [path, entry] of entries) writeEntry(join(root, "found", path), entry);
+    for (const [name, entry] of Object.entries(snapshot)) {
+      const path = resolve(origin, name);
+      const copied = {
+        ...entry,
+        copy: join(root, entry.kind === "missing" ? "missing" : "found", path),
+      };
+      writeEntry(copied.copy, entry);
+      // The project may lie elsewhere here, and the code may name a file from it or by its full path.
+      entries.set(resolve(home, relative(origin, path)), copied);
+      if (!entries.has(path)) entries.set(path, copied);
+    }
     return await watchReads(redirect, work);
   } finally {
     stopResolving();

@@ -5,7 +5,7 @@ import { formatDuration, type MillraceError } from "@millrace/core";
 import { withoutSecrets } from "@millrace/core/engine";
 import type { Commands } from "../child/commands.ts";
 import { CHANNEL_FD } from "../child/protocol.ts";
-import type { Project } from "../project/project.ts";
+import { followHomeLink, type Project } from "../project/project.ts";
 import type { Runtime } from "../project/runtimes.ts";
 import { taskDatabaseMark } from "../project/task-database.ts";
 import { describeExit, type Exit, notStarted, ProcessDied } from "./child-errors.ts";
@@ -30,6 +30,7 @@ export class Child {
   #death: MillraceError | undefined;
 
   constructor(project: Project, runtime: Runtime, guardian: Guardian, isLeased: boolean) {
+    followHomeLink(project);
     const options: SpawnOptions = {
       cwd: project.home,
       env: {

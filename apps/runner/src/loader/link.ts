@@ -46,7 +46,7 @@ export function linkBundle(project: Project, code: string, inputs: BundleInputs 
 }
 
 export function keyOfBundle(project: Project, { reads, config }: BundleInputs): string | undefined {
-  const sealed = [reads, config?.reads].find((snapshot) => typeof snapshot === "string");
+  const sealed = [reads?.files, config?.reads?.files].find((files) => typeof files === "string");
   return sealed && keyToOpenSnapshot(project, sealed).text;
 }
 

@@ -115,13 +115,14 @@ export function storeSnapshot(
   project: Project,
   snapshot: Snapshot,
 ): { reads: StoredSnapshot | undefined; digest: string; key?: string } {
+  const origin = project.home;
   const entries = Object.values(snapshot);
   const json = JSON.stringify(snapshot);
   if (!entries.some((entry) => "data" in entry))
-    return { reads: entries.length > 0 ? snapshot : undefined, digest: json };
+    return { reads: entries.length > 0 ? { origin, files: snapshot } : undefined, digest: json };
   const key = keyToSealSnapshot(project);
   return {
-    reads: seal(key, SNAPSHOT_LABEL, snapshot),
+    reads: { origin, files: seal(key, SNAPSHOT_LABEL, snapshot) },
     digest: createHmac("sha256", key.text).update(json).digest("hex"),
     key: key.fingerprint,
   };

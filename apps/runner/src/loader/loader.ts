@@ -176,7 +176,7 @@ export class Loader {
     if (!states) return undefined;
     if (!this.#loading.has(CONFIG_ROW)) await this.#refreshConfig(states, force);
     // While a changed config loads, the earlier one stays in force. The first one must be waited for.
-    else if (states.size === 0) return undefined;
+    else if (![...states.values()].some(({ bundleHash }) => bundleHash)) return undefined;
     const config = await (this.#config ??= configInForce(this.store.db)).catch((error: unknown) => {
       this.#config = undefined;
       throw error;

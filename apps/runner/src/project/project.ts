@@ -34,8 +34,13 @@ export function followHomeLink(project: Project): void {
   if (project.homeLink === project.home) return;
   const home = realPathOf(project.homeLink);
   if (home === project.home || !existsSync(home)) return;
-  Object.assign(project, foldersIn(home, project.env));
+  const { stateDir, filesDir } = project;
+  // An open SQLite file stays where it is, and the rest of the state stays with it.
+  const kept = project.env.MILLRACE_DATABASE_URL ? {} : { stateDir, filesDir };
+  Object.assign(project, foldersIn(home, project.env), kept);
   prepareStateDir(project);
+  // The old release may be deleted, and much of Node fails in a working folder that is gone.
+  process.chdir(home);
 }
 
 function homeLinkOf({ MILLRACE_HOME, PWD }: NodeJS.ProcessEnv): string {
