@@ -2,7 +2,6 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, normalize, sep } from "node:path";
-import { corePackage } from "./installation.ts";
 import { type PackageJson, readPackageJson } from "./package-json.ts";
 import { stampOf } from "./stamps.ts";
 
@@ -44,11 +43,14 @@ const MAX_FILES = 500;
 const INSTALL_MS = 60_000;
 
 /** Follows the dependencies of these packages as Node would. It reads no code. */
-export function readPackageTree(home: string, names: readonly string[]): PackageTree {
+export function readPackageTree(
+  home: string,
+  names: readonly string[],
+  runnersCore: string,
+): PackageTree {
   const stamps = new Map<string, string>();
   const places = new Map<string, number>();
   const packages: Installed[] = [];
-  const runnersCore = corePackage().folder;
   let unfinished: string | undefined;
 
   /** Returns the package's place, null for one that is left out, and undefined for a missing one. */
