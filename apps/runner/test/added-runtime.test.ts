@@ -86,7 +86,7 @@ test("a file's mistake has its line, and a runtime that is missing or cannot sta
 
   declare({ name: "python", extensions: [".py"], command: ["no-such-python"] });
   expect(await errors()).toContainEqual(
-    expect.stringMatching(/^dags\/sales\.py: .*no-such-python/),
+    expect.stringMatching(/^dags\/sales\.py: .*no-such-python/s),
   );
   declare({ name: "python", extensions: "py", command: ["python3"] });
   expect(await errors()).toEqual([

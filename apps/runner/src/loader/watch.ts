@@ -21,7 +21,6 @@ export function watchDagFiles(
     hasNews = false;
     return onLoaded().catch(onError);
   };
-  loader.deployAsScheduler().catch(onError);
   let timer: NodeJS.Timeout;
   const look = (): void => {
     const began = performance.now();
