@@ -9,6 +9,8 @@ import { Loader } from "./loader/loader.ts";
 import type { Project } from "./project/project.ts";
 import type { ValidateParams } from "./runs/manual-run.ts";
 import { Vault } from "./secrets/vault.ts";
+import { createLogMeter } from "./store/queries/logs.ts";
+import type { TryKey } from "./store/queries/tries.ts";
 import type { Store } from "./store/store.ts";
 
 /** The long-lived parts of one process, wired together. None starts a child before it is used. */
@@ -23,6 +25,7 @@ export interface Runner {
   readonly validateParams: ValidateParams;
   pool(name: keyof Pools): Pools[typeof name];
   linkedBundle(bundleHash: string): Promise<BundleInput>;
+  logBytes(key: TryKey): Promise<number>;
   close(): Promise<void>;
 }
 
@@ -43,6 +46,7 @@ export function createRunner(project: Project, store: Store, clock = processCloc
     guardian,
     callChild,
     linkedBundle,
+    logBytes: createLogMeter(store.db),
     pool: (name) => pools[name],
     async validateParams({ bundleHash, manifest }, conf) {
       const error = unavailable(

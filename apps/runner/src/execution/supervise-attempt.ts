@@ -16,6 +16,7 @@ import type { Project } from "../project/project.ts";
 import { runFilesDir } from "../project/run-files.ts";
 import type { Vault } from "../secrets/vault.ts";
 import type { LogLine } from "../store/queries/logs.ts";
+import type { TryKey } from "../store/queries/tries.ts";
 import type { Version } from "../store/queries/versions.ts";
 import type { Store } from "../store/store.ts";
 import type { Attempt, Report } from "./attempt.ts";
@@ -34,6 +35,7 @@ export interface ExecutionTools {
   readonly vault: Vault;
   readonly guardian: Guardian;
   linkedBundle(bundleHash: string): Promise<BundleInput>;
+  logBytes(key: TryKey): Promise<number>;
 }
 
 export interface SuperviseOptions {
@@ -78,14 +80,16 @@ async function runInChild(
 ): Promise<Omit<Report, "log">> {
   const { project, store, vault } = tools;
   const { timeoutMs, run, work, taskId } = attempt.request;
-  const { bundle, secrets } = await store.readThroughStalls(async () => ({
+  const continuesLog = attempt.resumesTry || work.kind === "callback";
+  const { bundle, secrets, storedBytes } = await store.readThroughStalls(async () => ({
     bundle: await bundleFor(tools, attempt, version.bundleHash, options),
     secrets: await vault.secrets(),
+    storedBytes: continuesLog ? await tools.logBytes(attempt.key) : 0,
   }));
   const log = new TryLog(secrets, child.secrets, {
     line: options.onLog,
     burst: () => child.holdOutput(HOLD_OUTPUT_MS),
-    storedBytes: 0,
+    storedBytes,
   });
   log.learn(secretsOfVariable("conf", JSON.stringify(run.conf)));
 
