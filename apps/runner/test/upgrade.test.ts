@@ -1,28 +1,17 @@
 // Each folder in upgrade/fixtures holds stores that a release wrote, and what it answered about
 // them. They are never edited: upgrade/record.mjs adds a folder for each release.
-import { readdirSync, readFileSync, rmdirSync } from "node:fs";
-import { join } from "node:path";
-import { expect, test } from "vitest";
-import { newDatabase, postgresUrl } from "./postgres.ts";
+import { readdirSync, readFileSync } from "node:fs";
+import { DatabaseSync } from "@photostructure/sqlite";
+import { expect, onTestFinished, test } from "vitest";
+import { stampPid } from "../src/pid-stamps.ts";
+import { newDatabase, postgresUrl, query } from "./postgres.ts";
 import { createProject } from "./project.ts";
 import { listen } from "./server.ts";
-import { ask, DAGS, FIXTURES, PASSWORD, restore, SECRET_KEY } from "./upgrade/recorded.mjs";
+import { restoredProject } from "./upgrade/project.ts";
+import { ask, DAGS, FIXTURES, PASSWORD } from "./upgrade/recorded.mjs";
 
 const releases = readdirSync(FIXTURES).filter((name) => /^\d/.test(name));
 const dialects = ["sqlite", ...(postgresUrl ? ["postgres"] : [])];
-
-async function restoredProject(release, dialect) {
-  const read = (type) => readFileSync(join(FIXTURES, release, `${dialect}.${type}`), "utf8");
-  const url = dialect === "postgres" ? await newDatabase() : "";
-  const project = createProject(
-    {},
-    { MILLRACE_DATABASE_URL: url, MILLRACE_SECRET_KEY: SECRET_KEY },
-  );
-  // Without DAG files nothing is loaded, so that every answer comes from the old store.
-  rmdirSync(project.path("dags"));
-  await restore(read("sql"), project.home, url);
-  return { project, ...JSON.parse(read("json")) };
-}
 
 /** New fields may appear. */
 async function expectAnswers(project, answers, { url, token }) {
@@ -88,6 +77,70 @@ test.each(releases.flatMap((release) => dialects.map((dialect) => [release, dial
     }
     expect(await project.log("sales", "list", runId, "--try", "2")).toContain(
       "with ***; it's old code",
+    );
+  },
+);
+
+const REFUSED = {
+  code: 1,
+  stderr: expect.stringContaining("A scheduler of an earlier release on etl-1"),
+};
+const FORMAT = "select value from millrace.setting where key = 'schema_version'";
+
+test("a SQLite store is not migrated under a process that has it open, however silent", async () => {
+  const { project } = await restoredProject("0.1.0", "sqlite");
+  const database = new DatabaseSync(project.path(".millrace/millrace.db"));
+  onTestFinished(() => database.close());
+  database.prepare("update process set pids = ?").run(JSON.stringify([stampPid(process.pid)]));
+  expect(await project.run("db", "migrate")).toMatchObject(REFUSED);
+  expect(database.prepare(FORMAT.replace("millrace.", "")).get().value).toBe("1");
+
+  // A backup names the same live process, which does not use it.
+  const rehearsal = createProject();
+  rehearsal.write(".millrace/millrace.db");
+  database.exec(`vacuum into '${rehearsal.path(".millrace/millrace.db")}'`);
+  await rehearsal.ok("db", "migrate");
+});
+
+test.skipIf(!postgresUrl)(
+  "a Postgres store is not migrated while a process on another machine beats",
+  async () => {
+    const { project } = await restoredProject("0.1.0", "postgres");
+    const url = project.env.MILLRACE_DATABASE_URL;
+    const beat = () =>
+      query(
+        url,
+        "update millrace.process set machine = 'far', beats = beats + 1, beat_at = extract(epoch from now()) * 1000",
+      );
+    await beat();
+    const command = project.start(["db", "migrate"]);
+    while (command.child.exitCode === null) await beat();
+    expect(await command.done).toMatchObject(REFUSED);
+    expect(await query(url, FORMAT)).toEqual([{ value: "1" }]);
+
+    await query(url, "update millrace.process set beat_at = beat_at - 19000");
+    await project.ok("db", "migrate");
+  },
+);
+
+test.skipIf(!postgresUrl)(
+  "a backup of an earlier release is copied to Postgres, and stays as it is",
+  async () => {
+    const { project, answers, token } = await restoredProject("0.1.0", "sqlite");
+    const database = new DatabaseSync(project.path(".millrace/millrace.db"));
+    database.exec(`vacuum into '${project.path("old.db")}'`);
+    database.close();
+    const before = readFileSync(project.path("old.db"));
+
+    project.env.MILLRACE_DATABASE_URL = await newDatabase();
+    await project.ok("db", "copy", "--from", "old.db");
+    expect(readFileSync(project.path("old.db")).equals(before)).toBe(true);
+    expect(readdirSync(project.home).filter((name) => name.startsWith("old"))).toEqual(["old.db"]);
+    const { url } = await listen(project, "webserver");
+    await expectAnswers(
+      project,
+      answers.filter(([question]) => question.startsWith("GET")),
+      { url, token },
     );
   },
 );

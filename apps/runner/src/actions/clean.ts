@@ -69,14 +69,13 @@ export async function cleanDatabase(
   { olderThanMs = 0, ...given }: Partial<CleanRequest> & { olderThanMs?: number },
 ): Promise<{ counts: CleanCounts; before: number; keptBytes: number }> {
   let { before } = given;
-  let counts = noCounts();
+  const counts = noCounts();
   const keptBytes = await withRoomToClean(
     project,
     { deletes: !given.isDryRun },
     async (store, isTight) => {
       before ??= (await store.now()) - olderThanMs;
       const request = { ...given, before, filesFirst: isTight };
-      if (given.isDryRun) counts = noCounts();
       try {
         await cleanHistory({ project, store }, request, counts);
       } catch (error) {

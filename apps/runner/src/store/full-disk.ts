@@ -3,10 +3,19 @@ import { dirname } from "node:path";
 import { MillraceError } from "@millrace/core";
 import { sql } from "kysely";
 import type { Project } from "../project/project.ts";
-import { freeBytes, reserveBytes, withReserve } from "./drivers/sqlite-reserve.ts";
+import {
+  freeBytes,
+  reserveBytes,
+  roomBytes,
+  sizeOf,
+  withReserve,
+} from "./drivers/sqlite-reserve.ts";
 import { openDatabase, openStore, sqlitePath } from "./open.ts";
 import { emptyLog, reclaimSpace } from "./reclaim.ts";
 import type { Store } from "./store.ts";
+
+/** What the writes of a cleaning need, once the log has been moved into the file. */
+const WORKING_BYTES = 2 * 2 ** 20;
 
 export function isDiskFull(error: unknown): boolean {
   return MillraceError.is(error) && error.code === "store/disk-full";
@@ -14,16 +23,16 @@ export function isDiskFull(error: unknown): boolean {
 
 /**
  * Opens the store for `work`, however full SQLite's disk is: with the reserve, or else on another
- * disk. `work` starts over at each of these. If it `deletes`, the room that it made is given back to
- * the disk; the result is the number of bytes that could not be.
+ * disk. If it `deletes`, the room that it made is given back to the disk, and the result is the
+ * number of bytes that could not be.
  */
 export async function withRoomToClean(
   project: Project,
   { deletes }: { deletes: boolean },
   work: (store: Store, isTight: boolean) => Promise<void>,
 ): Promise<number> {
-  async function attempt(opening: Promise<Store>, isTight: boolean): Promise<number> {
-    const store = await opening;
+  async function inPlace(isTight: boolean): Promise<number> {
+    const store = await openStore(project);
     try {
       if (isTight) {
         // The log is emptied first, and then kept short.
@@ -38,34 +47,33 @@ export async function withRoomToClean(
   }
 
   const path = sqlitePath(project);
-  if (project.env.MILLRACE_DATABASE_URL || !existsSync(path))
-    return attempt(openStore(project), false);
+  if (project.env.MILLRACE_DATABASE_URL || !existsSync(path)) return inPlace(false);
+  const { isShrinkable, moveHome, onAnotherDisk } = await import("./drivers/sqlite-elsewhere.ts");
+  moveHome(path);
   const file = realpathSync(path);
-  const isRoomy = freeBytes(dirname(file)) > reserveBytes(file);
-  const inPlace = [
-    ...(isRoomy ? [() => attempt(openStore(project), false)] : []),
-    () => withReserve(file, () => attempt(openStore(project), true)),
-  ];
-  let kept: number | undefined;
-  for (const next of inPlace) {
+  const spare = roomBytes(file) - sizeOf(`${file}-wal`) - WORKING_BYTES;
+  const fitsRewrite = spare > 1.1 * sizeOf(file);
+
+  let obstacle: unknown;
+  if (spare < 0 || (!fitsRewrite && !isShrinkable(file))) {
     try {
-      kept = await next();
-      break;
+      await onAnotherDisk(file, { replaces: deletes }, async (copy) => {
+        const store = await openDatabase(copy, { isCopy: true });
+        await work(store, false).finally(() => store.close());
+      });
+      return 0;
     } catch (error) {
-      if (!isDiskFull(error)) throw error;
+      if (!MillraceError.is(error) || !["store/in-use", "store/no-room"].includes(error.code))
+        throw error;
+      obstacle = error;
     }
   }
-  if (kept === 0) return 0;
-
-  const { onAnotherDisk } = await import("./drivers/sqlite-elsewhere.ts");
+  // It is worth trying in any case, since the log may need less room than its size.
   try {
-    return await onAnotherDisk(realpathSync(path), { replaces: deletes }, (copy) =>
-      attempt(openDatabase(copy, { isCopy: true }), false),
-    );
+    const free = freeBytes(dirname(file));
+    const isRoomy = free > reserveBytes(file) + sizeOf(`${file}-wal`);
+    return await (isRoomy ? inPlace(false) : withReserve(file, () => inPlace(true)));
   } catch (error) {
-    const isRefused =
-      MillraceError.is(error) && ["store/in-use", "store/no-room"].includes(error.code);
-    if (kept === undefined || !isRefused) throw error;
-    return kept;
+    throw isDiskFull(error) && obstacle ? obstacle : error;
   }
 }

@@ -79,6 +79,8 @@ export interface Driver {
   sync(): Promise<void>;
   /** Takes the write lock from a frozen Millrace process, if one holds it. It never touches another program. */
   freeLock(): Promise<void>;
+  /** Whether a process on this machine is seen to use the database. Only a file can tell. */
+  isOpenIn?(pid: number): boolean;
   /** Names a failure of the database itself, as opposed to one of our statements. */
   explain(error: unknown): MillraceError | undefined;
   send(channel: Channel): void;

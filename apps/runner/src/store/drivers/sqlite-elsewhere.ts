@@ -1,5 +1,8 @@
 // The last resort on a full disk: the database is cleaned in a copy on another disk, and then takes
 // the place of the original. At every instant its path leads to a whole database.
+//
+// The driver keeps a closed connection's locks until its prepared statements are collected. So this
+// file prepares none, and must run before the store is opened.
 import {
   accessSync,
   chmodSync,
@@ -30,6 +33,20 @@ type Database = InstanceType<typeof DatabaseSync>;
 const FOLDER_PREFIX = "millrace-rescue-";
 const TMPFS = 0x01021994;
 
+/** Whether the file can give pages back in steps. One that another process uses is taken to. */
+export function isShrinkable(file: string): boolean {
+  let mode: unknown;
+  try {
+    const database = openAlone(file);
+    database.function("report", (value: number) => (mode = value));
+    database.exec("select report(auto_vacuum) from pragma_auto_vacuum");
+    database.close();
+  } catch {
+    return true;
+  }
+  return mode !== 0;
+}
+
 /**
  * Calls `work` with the path of a copy, while all others are kept out of the original. With
  * `replaces`, the copy then becomes the database.
@@ -43,16 +60,18 @@ export async function onAnotherDisk<T>(
   let folder: string | undefined;
   try {
     folder = mkdtempSync(join(roomyFolder(file), FOLDER_PREFIX));
-    const copy = join(folder, basename(file));
-    original.exec("pragma auto_vacuum = incremental");
-    original.prepare("vacuum into ?").run(copy);
-    takeOwner(copy, file);
+    const [copy, cleaned] = [join(folder, "copy.db"), join(folder, basename(file))];
+    compactInto(original, copy);
     const result = await work(copy);
     if (!replaces) return result;
 
-    for (const path of [copy, folder, dirname(folder)]) syncToDisk(path);
+    const worked = new DatabaseSync(copy);
+    compactInto(worked, cleaned);
+    worked.close();
+    takeOwner(cleaned, file);
+    for (const path of [cleaned, folder, dirname(folder)]) syncToDisk(path);
     const descriptor = openSync(file, "r+");
-    replaceBy(file, (path) => symlinkSync(copy, path));
+    replaceBy(file, (path) => symlinkSync(cleaned, path));
     folder = undefined;
     syncToDisk(dirname(file));
     // A process that has the old file open must not take it for the database, nor keep its room.
@@ -78,7 +97,7 @@ export function moveHome(file: string): void {
     if (realpathSync(file) !== away) return;
     for (const suffix of ["-wal", "-shm"]) rmSync(file + suffix, { force: true });
     replaceBy(file, (path) => {
-      database.prepare("vacuum into ?").run(path);
+      compactInto(database, path);
       takeOwner(path, away);
       syncToDisk(path);
     });
@@ -94,6 +113,10 @@ export function moveHome(file: string): void {
   } finally {
     database.close();
   }
+}
+
+function compactInto(database: Database, path: string): void {
+  database.exec(`pragma auto_vacuum = incremental; vacuum into '${path.replaceAll("'", "''")}'`);
 }
 
 /** Root may be cleaning the database of a service's user. */
@@ -119,7 +142,7 @@ function openAlone(file: string): Database {
   const database = new DatabaseSync(file);
   try {
     database.exec(
-      "pragma busy_timeout = 1000; pragma locking_mode = exclusive; begin exclusive; rollback",
+      "pragma busy_timeout = 200; pragma locking_mode = exclusive; begin exclusive; rollback",
     );
     return database;
   } catch (cause) {

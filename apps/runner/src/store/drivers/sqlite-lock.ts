@@ -48,7 +48,7 @@ function isStopped(pid: number): boolean {
   return orElse(false, () => /^State:\tT/m.test(readFileSync(`/proc/${pid}/status`, "utf8")));
 }
 
-function hasOpen(pid: number, path: string): boolean {
+export function hasOpen(pid: number, path: string): boolean {
   const descriptors = orElse([], () => readdirSync(`/proc/${pid}/fd`));
   return descriptors.some(
     (name) => orElse("", () => readlinkSync(`/proc/${pid}/fd/${name}`)) === path,

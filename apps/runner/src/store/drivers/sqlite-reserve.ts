@@ -27,6 +27,11 @@ export function sizeOf(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 }
 
+/** What cleaning has to work in. */
+export function roomBytes(file: string): number {
+  return freeBytes(dirname(file)) + sizeOf(`${file}-reserve`);
+}
+
 export function reserveBytes(file: string): number {
   const { blocks, bsize } = statfsSync(dirname(file));
   return Math.min(MAX_RESERVE_BYTES, (blocks * bsize) / 5);

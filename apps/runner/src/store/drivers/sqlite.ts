@@ -6,7 +6,7 @@ import type { Tables } from "../schema/tables.ts";
 import type { Driver } from "../store.ts";
 import { createFileHints } from "./file-hints.ts";
 import { explainSqlite } from "./sqlite-errors.ts";
-import { letStoppedHoldersFinish, markAsOurs } from "./sqlite-lock.ts";
+import { hasOpen, letStoppedHoldersFinish, markAsOurs } from "./sqlite-lock.ts";
 import { isPausedByOther, keepReserve } from "./sqlite-reserve.ts";
 import { stall } from "./stalls.ts";
 import QuickLRU from "quick-lru";
@@ -70,6 +70,7 @@ export function sqliteDriver(path: string, now: () => number = Date.now): Driver
     async freeLock() {
       if (file && hintsFolder) await letStoppedHoldersFinish(file, realpathSync(hintsFolder));
     },
+    isOpenIn: (pid) => file !== null && hasOpen(pid, file),
     explain: (error) => explainSqlite(path, error),
     ...createFileHints(hintsFolder),
   };

@@ -33,9 +33,10 @@ export async function refuseIfInUse(driver: Driver): Promise<void> {
     for (const row of rows) {
       const [stamp] = row.machine === machine ? (JSON.parse(row.pids) as PidStamp[]) : [];
       if (stamp && !isAlive(stamp)) continue;
-      // A live pid alone proves nothing: this may be a backup of the database that it works on.
       if (!firstBeats.has(row.id)) firstBeats.set(row.id, row.beats);
-      if (firstBeats.get(row.id) !== row.beats || (stamp && isFrozen(stamp))) {
+      // A live pid alone proves nothing, as this may be a backup of the database that it works on.
+      const isHere = stamp && (isFrozen(stamp) || driver.isOpenIn?.(stamp.pid));
+      if (isHere || firstBeats.get(row.id) !== row.beats) {
         throw unavailable(
           "store/earlier-release",
           `A ${row.role} of an earlier release on ${row.host} is using the database, which this release must migrate. It was left untouched.`,
