@@ -91,6 +91,7 @@ export class DagTest {
       return { dagId: run.dag_id, runId: run.run_id };
     } finally {
       await this.#engine.drain();
+      await store.sync();
     }
   }
 }

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { refusal } from "@millrace/core";
 import type { Project } from "../project/project.ts";
+import { syncToDisk } from "../project/sync-to-disk.ts";
 import { lacksRunnersKey } from "../project/task-database.ts";
 import { writeWhole } from "../project/write-whole.ts";
 
@@ -56,6 +57,7 @@ export function createKey(project: Project): Key {
     );
   }
   writeWhole(keyFile(project), `${randomBytes(32).toString("base64url")}\n`, { keep: true });
+  syncToDisk(project.stateDir);
   return readKey(project) as Key;
 }
 
