@@ -47,6 +47,7 @@ test.each(releases.flatMap((release) => dialects.map((dialect) => [release, dial
 
     project.write("dags/all.ts", DAGS.replace("old code", "new code"));
     project.write("go");
+    await project.ok("dags", "list");
     await project.scheduler();
     await expect.poll(() => states("open")).toEqual(["success", "success"]);
     await expect.poll(() => states("history")).toEqual(["success", "success", "success"]);

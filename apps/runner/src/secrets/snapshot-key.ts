@@ -5,6 +5,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { unavailable } from "@millrace/core/engine";
 import type { Project } from "../project/project.ts";
+import { syncToDisk } from "../project/sync-to-disk.ts";
 import { writeWhole } from "../project/write-whole.ts";
 import { deriveKey, fingerprintOf, type Key, readKey } from "./key.ts";
 
@@ -29,6 +30,7 @@ export function keyToSealSnapshot(project: Project): Key {
   const [key] = snapshotKeys(project);
   if (key) return key;
   writeWhole(spareFile(project), randomBytes(32).toString("base64url"), { keep: true });
+  syncToDisk(project.stateDir);
   return snapshotKeys(project)[0] as Key;
 }
 
