@@ -7,7 +7,7 @@ import type { Runner } from "../runner.ts";
  */
 const VERBATIM_ENDINGS = /(^|_)(id|date|at|when|after|start|end|state|status|kind|type|version)$/;
 const VERBATIM = new Set(
-  `timestamp since next_run timezone code action role via
+  `timestamp since next_run last_scheduling_decision timezone code action role via
   dag_display_name task_display_name operator operator_name group pool queue
   tags owners username triggered_by triggering_user_name hostname
   fileloc relative_fileloc bundle_name`.split(/\s+/),
