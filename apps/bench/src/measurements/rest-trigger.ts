@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
+import { startWithApi } from "../harness/api.ts";
 import { openStore } from "../harness/database.ts";
-import { createProject, startStandalone } from "../harness/project.ts";
 import { median, repeat, until } from "../harness/timing.ts";
 import type { Measurement } from "../measurement.ts";
 
@@ -10,40 +10,17 @@ export default defineDag({ id: "stamp" }, (dag) => {
   dag.task("stamp", {}, (_, ctx) => ctx.log.info("Entered at " + Date.now()));
 });`;
 
-async function post(url: string, body: object, token?: string): Promise<Record<string, string>> {
-  const response = await fetch(url, {
-    method: "POST",
-    headers: {
-      "content-type": "application/json",
-      ...(token && { authorization: `Bearer ${token}` }),
-    },
-    body: JSON.stringify(body),
-  });
-  if (!response.ok) throw new Error(`${url} answered ${response.status}: ${await response.text()}`);
-  return (await response.json()) as Record<string, string>;
-}
-
 export const restTrigger: Measurement = {
   name: "rest-trigger",
   summary: "From sending a REST trigger to the first line of the task",
   kind: "quick",
   async run(context) {
-    const password = crypto.randomUUID();
-    const project = createProject(
-      context,
-      { "dags/stamp.ts": STAMP },
-      { MILLRACE_ADMIN_PASSWORD: password },
-    );
-    const { url } = await startStandalone(project);
-    const { access_token: token } = await post(`${url}/auth/token`, {
-      username: "admin",
-      password,
-    });
+    const { project, call } = await startWithApi(context, { "dags/stamp.ts": STAMP });
     const query = openStore(context, project);
 
     const [, ...times] = await repeat(1 + context.sized(15), async () => {
       const sent = Date.now();
-      const run = await post(`${url}/api/v2/dags/stamp/dagRuns`, { logical_date: null }, token);
+      const run = await call("POST /api/v2/dags/stamp/dagRuns", { logical_date: null });
       // Leaves the run undisturbed, and lets the scheduler fall idle before the next one.
       await sleep(300);
       const stored = await until("the run", async () => {
