@@ -1,25 +1,26 @@
-import { type Graph, notFound, unknownTask } from "@millrace/core/engine";
+import { notFound, unknownTask } from "@millrace/core/engine";
 import {
   type ClearScope,
-  matchesStateFilter,
+  statesToClear,
   tasksToClear,
   verdictsToReopen,
 } from "../scheduling/clear-selection.ts";
 import { isWithdrawn } from "../store/queries/claims.ts";
+import { type InstanceSet, statesInSet } from "../store/queries/instance-sets.ts";
 import {
   type InstanceRow,
   tasksById,
   updateInstances,
   WHOLE_TASK,
 } from "../store/queries/instances.ts";
-import { firstItemIn, listItems } from "../store/queries/items.ts";
+import { firstItemIn } from "../store/queries/items.ts";
 import { getRun } from "../store/queries/runs.ts";
 import type { RunRow } from "../store/schema/tables.ts";
 import type { Reader, Tx } from "../store/store.ts";
 import { invalidatedTasks } from "./invalidated-tasks.ts";
 import { requireDag, requireInstance } from "./lookup.ts";
 import { isUnrun, reopenRun } from "./reopen-run.ts";
-import { resetInstances, resetTasks } from "./reset-instances.ts";
+import { resetSet, resetTasks } from "./reset-instances.ts";
 import { adoptVersion } from "./start-run.ts";
 
 export interface ClearRequest extends ClearScope {
@@ -36,15 +37,20 @@ export interface ClearedTask {
   readonly state: InstanceRow["state"];
 }
 
+interface Items {
+  readonly set: InstanceSet;
+  readonly rows: readonly Pick<InstanceRow, "map_index" | "state">[];
+}
+
 interface ClearPlan {
   readonly version: number;
   readonly tasks: readonly string[];
   /** For mapped tasks that keep their list, the items that run again. */
-  readonly items: ReadonlyMap<string, readonly InstanceRow[]>;
+  readonly items: ReadonlyMap<string, Items>;
   readonly affected: ClearedTask[];
 }
 
-/** What `clearTasks` would run again. */
+/** Lists what `clearTasks` would run again. */
 export async function previewClear(
   reader: Reader,
   run: RunRow,
@@ -72,7 +78,7 @@ export async function clearTasks(
   for (const row of plan.tasks.flatMap((taskId) => rows.get(taskId) ?? [])) {
     const items = plan.items.get(row.task_id);
     if (items) {
-      await resetInstances(tx, items, "pending");
+      await resetSet(tx, items.set, "pending");
       await updateInstances(tx.db, [row.id], { state: "running", ended_at: null, is_marked: 0 });
     } else wholes.push(row);
   }
@@ -110,24 +116,24 @@ async function planClear(reader: Reader, run: RunRow, request: ClearRequest): Pr
     (run.state === "queued" && run.started_at === null) || (await isWithdrawn(reader.db, run));
   const reached = isUnstarted ? [] : tasksToClear(graph, filterStates, request);
 
-  const items = new Map<string, readonly InstanceRow[]>();
-  const mayGetNewList = belowAny(graph, reached);
+  const items = new Map<string, Items>();
+  const mayGetNewList = graph.descendants(reached);
   for (const taskId of reached) {
-    const named =
-      mapIndex !== WHOLE_TASK && request.taskIds?.includes(taskId)
-        ? [await requireInstance(reader, run, taskId, mapIndex)]
-        : undefined;
+    const isNamed = mapIndex !== WHOLE_TASK && request.taskIds?.includes(taskId) === true;
+    if (isNamed) await requireInstance(reader, run, taskId, mapIndex);
     const keepsList =
       rows.get(taskId)?.width && graph.tasks.get(taskId)?.mapped && !mayGetNewList.has(taskId);
-    if (!keepsList || !(named || request.onlyFailed || request.onlyRunning)) continue;
-    const all = named ?? (await listItems(reader.db, run.id, taskId));
-    items.set(
-      taskId,
-      all.filter((item) => matchesStateFilter(request, item.state)),
-    );
+    const set = {
+      run: run.id,
+      itemsOf: taskId,
+      mapIndex: isNamed ? mapIndex : undefined,
+      states: statesToClear(request),
+    };
+    if (keepsList && (isNamed || set.states))
+      items.set(taskId, { set, rows: await statesInSet(reader.db, set) });
   }
 
-  const tasks = reached.filter((taskId) => items.get(taskId)?.length !== 0);
+  const tasks = reached.filter((taskId) => items.get(taskId)?.rows.length !== 0);
   if (tasks.length === 0) return { version, tasks, items, affected: [] };
   const reopened = verdictsToReopen(graph, (taskId) => isUnrun(rows.get(taskId)), tasks);
   const added = [...graph.tasks.keys()].filter((taskId) => !rows.has(taskId));
@@ -141,15 +147,11 @@ async function planClear(reader: Reader, run: RunRow, request: ClearRequest): Pr
     (taskId) =>
       items
         .get(taskId)
-        ?.map(({ map_index, state }) => ({ taskId, mapIndex: map_index, state })) ?? {
+        ?.rows.map(({ map_index, state }) => ({ taskId, mapIndex: map_index, state })) ?? {
         taskId,
         mapIndex: WHOLE_TASK,
         state: states.get(taskId) ?? "pending",
       },
   );
   return { version, tasks, items, affected };
-}
-
-function belowAny(graph: Graph, taskIds: readonly string[]): Set<string> {
-  return graph.descendants(taskIds);
 }

@@ -1,14 +1,14 @@
 import { refusal } from "@millrace/core";
-import { isFinal, type TaskState } from "@millrace/core/engine";
+import { finalTaskStates, openTaskStates } from "@millrace/core/engine";
+import { sql } from "kysely";
 import { isWithdrawn } from "../store/queries/claims.ts";
+import { type InstanceSet, updateSet, waitingInSet } from "../store/queries/instance-sets.ts";
 import {
-  type InstanceRow,
-  openInstances,
+  type InstanceUpdate,
   updateInstances,
   updateTasks,
   WHOLE_TASK,
 } from "../store/queries/instances.ts";
-import { listItems } from "../store/queries/items.ts";
 import { getRun } from "../store/queries/runs.ts";
 import type { RunRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
@@ -42,9 +42,13 @@ export async function markTask(
   const { version } = stored.started_at === null ? await requireDag(tx.db, stored.dag_id) : stored;
   const run = await adoptVersion(tx, stored, version);
   const row = await requireInstance(tx, run, taskId, mapIndex);
-  const items = row.width ? await listItems(tx.db, run.id, taskId) : [];
-  await setStates(tx, [row, ...items.filter((item) => item.state !== state)], state);
-  // The whole takes its state from its items again.
+  if (row.width) {
+    const others = [...openTaskStates, ...finalTaskStates].filter((other) => other !== state);
+    await markSet(tx, { run: run.id, itemsOf: taskId, states: others }, state);
+  }
+  await closeIdleTries(tx, [row]);
+  await updateInstances(tx.db, [row.id], marked(state, tx.now));
+  // The mapped task takes its state from its items again.
   if (mapIndex !== WHOLE_TASK)
     await updateTasks(tx.db, run.id, [taskId], { state: "running", ended_at: null, is_marked: 0 });
   emitTaskState(tx, run, taskId, state, mapIndex);
@@ -61,17 +65,18 @@ export async function endRunByHand(
   state: "success" | "failed",
 ): Promise<void> {
   const run = await adoptVersion(tx, stored, stored.version);
-  const open = await openInstances(tx.db, run.id);
-  await setStates(tx, open, state);
+  await markSet(tx, { run: run.id, states: openTaskStates }, state);
   await endRun(tx, { ...run, deadline_at: null }, state);
   tx.announce("work");
 }
 
-async function setStates(tx: Tx, rows: readonly InstanceRow[], state: MarkedState): Promise<void> {
-  await closeIdleTries(tx, rows);
-  const idsOf = (some: readonly InstanceRow[]): number[] => some.map((row) => row.id);
-  await updateInstances(tx.db, idsOf(rows), { state, is_marked: 1, wake_at: null, resumes_try: 0 });
-  await updateInstances(tx.db, idsOf(rows.filter((row) => !isFinal(row.state as TaskState))), {
-    ended_at: tx.now,
-  });
+async function markSet(tx: Tx, set: InstanceSet, state: MarkedState): Promise<void> {
+  await closeIdleTries(tx, await waitingInSet(tx.db, set));
+  await updateSet(tx.db, set, marked(state, tx.now));
+}
+
+/** A task that had ended keeps the time of its end. */
+function marked(state: MarkedState, now: number): InstanceUpdate {
+  const ended_at = sql<number>`case when state in (${sql.join(finalTaskStates)}) then ended_at else ${now} end`;
+  return { state, is_marked: 1, wake_at: null, resumes_try: 0, ended_at };
 }

@@ -1,9 +1,27 @@
 import { sql } from "kysely";
 import { withdrawDeliveries } from "../store/queries/deliveries.ts";
-import { type InstanceRow, updateInstances } from "../store/queries/instances.ts";
-import { listItems } from "../store/queries/items.ts";
+import { type InstanceSet, updateSet, waitingInSet } from "../store/queries/instance-sets.ts";
+import {
+  type InstanceRow,
+  type InstanceUpdate,
+  updateInstances,
+} from "../store/queries/instances.ts";
 import { updateTry } from "../store/queries/tries.ts";
 import type { Tx } from "../store/store.ts";
+
+const RESET: InstanceUpdate = {
+  tries_before: sql`try_number`,
+  clear_count: sql`clear_count + 1`,
+  resumes_try: 0,
+  is_marked: 0,
+  wake_at: null,
+  waiting_since: null,
+  width: null,
+  chosen: null,
+  result: null,
+  started_at: null,
+  ended_at: null,
+};
 
 /** Ends what no process would end: the open try of a sensor between two pokes, and a delivery. */
 export async function closeIdleTries(tx: Tx, rows: readonly InstanceRow[]): Promise<void> {
@@ -27,26 +45,22 @@ export async function resetInstances(
   await updateInstances(
     tx.db,
     rows.map((row) => row.id),
-    {
-      state,
-      tries_before: sql`try_number`,
-      clear_count: sql`clear_count + 1`,
-      resumes_try: 0,
-      is_marked: 0,
-      wake_at: null,
-      waiting_since: null,
-      width: null,
-      chosen: null,
-      result: null,
-      started_at: null,
-      ended_at: null,
-    },
+    { state, ...RESET },
   );
+}
+
+export async function resetSet(
+  tx: Tx,
+  set: InstanceSet,
+  state: "pending" | "removed",
+): Promise<void> {
+  await closeIdleTries(tx, await waitingInSet(tx.db, set));
+  await updateSet(tx.db, set, { state, ...RESET });
 }
 
 /** Whole tasks wait for their parents again. A mapped one loses its items, and makes its list anew. */
 export async function resetTasks(tx: Tx, rows: readonly InstanceRow[]): Promise<void> {
   for (const { run, task_id, width } of rows)
-    if (width) await resetInstances(tx, await listItems(tx.db, run, task_id), "removed");
+    if (width) await resetSet(tx, { run, itemsOf: task_id }, "removed");
   await resetInstances(tx, rows, "pending");
 }

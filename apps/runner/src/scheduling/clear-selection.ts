@@ -1,3 +1,4 @@
+import type { TaskState } from "@millrace/core";
 import type { Graph, RunType } from "@millrace/core/engine";
 
 export interface ClearScope {
@@ -10,9 +11,10 @@ export interface ClearScope {
   readonly onlyRunning?: boolean;
 }
 
-export function matchesStateFilter(scope: ClearScope, state: string): boolean {
-  if (scope.onlyFailed) return state === "failed" || state === "upstream_failed";
-  return scope.onlyRunning ? state === "running" || state === "queued" : true;
+/** Gives the states that a clear takes, or undefined when it takes any. */
+export function statesToClear(scope: ClearScope): TaskState[] | undefined {
+  if (scope.onlyFailed) return ["failed", "upstream_failed"];
+  return scope.onlyRunning ? ["running", "queued"] : undefined;
 }
 
 /** The ids of the tasks that a clear reaches, in the graph's order. */
@@ -27,8 +29,9 @@ export function tasksToClear(
     ...(scope.upstream ? graph.ancestors(named) : []),
     ...(scope.downstream ? graph.descendants(named) : []),
   ]);
+  const wanted: readonly string[] | undefined = statesToClear(scope);
   return [...graph.tasks.keys()].filter(
-    (id) => reached.has(id) && matchesStateFilter(scope, states.get(id) ?? "pending"),
+    (id) => reached.has(id) && wanted?.includes(states.get(id) ?? "pending") !== false,
   );
 }
 
