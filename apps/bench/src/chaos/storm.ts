@@ -47,9 +47,14 @@ export class Storm {
         ({ event }) => event === "end" && ++ends >= ENDS_BETWEEN,
       );
       const [card] = deck.splice(randomInt(deck.length), 1) as [Fault | Neighbour];
+      if ("act" in card || card.lastsMs || deck.length % 50 === 0)
+        this.#scene.context.say(`${card.name}, and ${deck.length} more`);
       if ("act" in card) await this.#act(card);
-      else while (!(await this.#strike(card)));
-      if (deck.length % 50 === 0) this.#scene.context.say(`${deck.length} to go`);
+      else
+        await until(`a target for "${card.name}"`, () => this.#strike(card), {
+          everyMs: 0,
+          limitMs: HUNG_MS,
+        });
     }
   }
 
