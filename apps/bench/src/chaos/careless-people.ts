@@ -99,6 +99,8 @@ export const CARELESS_PEOPLE: readonly Neighbour[] = [
     removesWorkload: true,
     async act({ project }) {
       project.write("dags/chaos_old.ts", draft);
+      // A copy that appears as the file goes would be the file itself, moved.
+      await sleep(NOTICED_MS);
       renameSync(project.path(WORKLOAD), project.path("away"));
       await sleep(NOTICED_MS);
       renameSync(project.path("away"), project.path(WORKLOAD));
