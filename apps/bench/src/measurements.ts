@@ -6,6 +6,7 @@ import { coldFile, sideBySide } from "./measurements/files.ts";
 import { dagsTest } from "./measurements/dags-test.ts";
 import { dueTogether } from "./measurements/due-together.ts";
 import { embedded } from "./measurements/embedded.ts";
+import { fairness } from "./measurements/fairness.ts";
 import { firstStart } from "./measurements/first-start.ts";
 import { history } from "./measurements/history.ts";
 import { idle } from "./measurements/idle.ts";
@@ -37,6 +38,8 @@ export const MEASUREMENTS: readonly Measurement[] = [
   pageCalls,
   pages,
   dueTogether,
+  fairness("SQLite"),
+  fairness("Postgres"),
   sideBySide,
   memory,
   postgresLoad,

@@ -63,14 +63,14 @@ describe.each(databases)("on $name", (database) => {
     expect(await world.log(run, "a")).toContain("the scheduler on test that ran it died");
   });
 
-  test("a lease whose grant never arrived is given up", async () => {
+  test("a lease whose grant never arrived starts again in the same try", async () => {
     const { world, run } = await watched(() => {}, { retries: 1 });
     await world.step();
     world.running = [];
     const [{ id }] = await listProcesses(world.store.db);
     await world.store.write((tx) => abandonStrayLeases(tx, id, () => false, Math.random));
     await world.settle();
-    expect(await world.tries(run, "a")).toEqual(["failed", "success"]);
+    expect(await world.tries(run, "a")).toEqual(["success"]);
   });
 
   const ending = (code) => (world) =>

@@ -12,7 +12,8 @@ import { setPool } from "../src/actions/pools.ts";
 import { cancelRun } from "../src/actions/runs.ts";
 import { queriesFor } from "../src/engine/attempt-queries.ts";
 import { reapProcess } from "../src/engine/reap.ts";
-import { takeStep } from "../src/engine/step.ts";
+import { commitStep, takeStep } from "../src/engine/step.ts";
+import { createGrantHistory } from "../src/scheduling/fair-share.ts";
 import { instanceName } from "../src/instance-name.ts";
 import { registerFiles } from "../src/loader/register-files.ts";
 import { clearTasks } from "../src/runs/clear-tasks.ts";
@@ -110,6 +111,7 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
   const runner = runnerOn(store);
   const definitions = new Map();
   const events = [];
+  const history = createGrantHistory();
   store.onEvent((event) => events.push(event));
   let leaseOwner = leaseOwnerOf(randomUUID());
 
@@ -164,9 +166,10 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
         const room = {
           tasks: world.parallelism - world.running.length,
           moreTasks: 0,
-          callbacks: 4,
+          callbacks:
+            4 - world.running.filter(({ request }) => request.work.kind === "callback").length,
         };
-        const { attempts, idleMs } = await store.write(async (tx) => {
+        const { attempts, idleMs } = await commitStep(store, async (tx) => {
           await beat(tx);
           return takeStep(tx, {
             leaseOwner,
@@ -174,6 +177,7 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
             logs: [],
             reports: unsent,
             startsRuns: true,
+            history,
             random,
           });
         });

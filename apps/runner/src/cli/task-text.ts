@@ -63,7 +63,7 @@ export function taskLine(
   event: Extract<EngineEvent, { kind: "task" }>,
   prefix = "",
 ): string | undefined {
-  const { state, tryNumber = 1, durationMs, detail } = event;
+  const { state, tryNumber = 1, durationMs, detail, skipReason } = event;
   const name = prefix + instanceName(event);
   const took = durationMs === undefined ? "" : ` in ${formatDuration(durationMs)}`;
   switch (state) {
@@ -80,7 +80,7 @@ export function taskLine(
     case "up_for_reschedule":
       return detail && `${paint("cyan", "…")} ${name}: ${detail}`;
     case "skipped":
-      return `${paint("magenta", "-")} ${name} skipped${printable(detail?.replace(/^Skipped/, "") ?? "")}`;
+      return `${paint("magenta", "-")} ${name} skipped${skipReason === undefined ? "" : `: ${printable(skipReason)}`}`;
     case "upstream_failed":
       return `${paint("yellow", "-")} ${name} did not run, since a task before it failed`;
     default:

@@ -1,58 +1,105 @@
-import { asSlotUser, readSlotHolders, readSlotLimits } from "../runs/limits.ts";
-import { slotBlocker, type SlotHolder } from "../scheduling/slots.ts";
-import { type Exclusions, readyInstances, type ReadyRow } from "../store/queries/leases.ts";
-import { listPools, type PoolRow } from "../store/queries/pools.ts";
-import { runReader, type RunReader } from "../store/queries/runs.ts";
-import type { Reader } from "../store/store.ts";
+import { asSlotUser, readSlotHolders, slotLimitsOf } from "../runs/limits.ts";
+import {
+  type Candidate,
+  chooseNext,
+  type GrantHistory,
+  isLastSlotReserved,
+} from "../scheduling/fair-share.ts";
+import { slotBlocker, type SlotUser } from "../scheduling/slots.ts";
+import { listPools } from "../store/queries/pools.ts";
+import { type Exclusions, readyInstances, type ReadyRow } from "../store/queries/ready.ts";
+import type { Version } from "../store/queries/versions.ts";
+import { isolate, setRunAside, type StepTx } from "./faults.ts";
 
 export interface Search {
   readonly testOwner: string | null;
   readonly wanted: number;
+  readonly history: GrantHistory;
   /** Where given, only tasks of these queues count, and at most so many of each. */
   readonly queues?: ReadonlyMap<string, number>;
+  /** Says whether a chosen task can start now. If not, it keeps both a slot and its turn. */
+  canStart?(this: void, version: Version): boolean;
 }
 
-/**
- * The ready tasks that may have a slot, the most urgent first. Whatever is found full is left out of
- * the next search, so it never holds back other work.
- */
-export async function chooseTasks(
-  reader: Reader,
-  { testOwner, wanted, queues }: Search,
-  runOf: RunReader = runReader(reader.db),
-): Promise<ReadyRow[]> {
-  const { db } = reader;
-  const chosen: ReadyRow[] = [];
-  const skip: Exclusions = { pools: [], dags: [], maps: [], ids: [] };
-  const room = queues && new Map(queues);
-  let slots: { holders: SlotHolder[]; pools: PoolRow[] } | undefined;
+type ReadyTask = Candidate & SlotUser & { readonly row: ReadyRow };
 
-  while (chosen.length < wanted) {
-    const limit = wanted - chosen.length;
-    const openQueues = room && [...room.keys()].filter((queue) => (room.get(queue) ?? 0) > 0);
-    if (openQueues?.length === 0) break;
-    const page = await readyInstances(db, { testOwner, queues: openQueues }, skip, limit);
-    for (const row of page) {
-      const left = room?.get(row.queue) ?? 1;
-      if (left <= 0) continue;
-      slots ??= { holders: await readSlotHolders(db), pools: await listPools(db) };
-      const user = asSlotUser(row);
-      const blocker = slotBlocker(
-        user,
-        await readSlotLimits(reader, await runOf(row.run), row, slots.pools),
-        slots.holders,
-      );
-      if (!blocker) {
-        chosen.push(row);
-        slots.holders.push({ ...user, isStopping: false });
-        skip.ids.push(row.id);
-        room?.set(row.queue, left - 1);
-      } else if (blocker.kind === "map-full") skip.maps.push(user);
-      else if (blocker.kind === "dag-full" || blocker.kind === "stopping")
-        skip.dags.push(row.dag_id);
-      else skip.pools.push(row.pool);
-    }
-    if (page.length < limit) break;
+/**
+ * The ready tasks that get a slot, in order. Whatever is found full is left out of the next search,
+ * so it never holds back other work.
+ */
+export async function chooseTasks(tx: StepTx, search: Search): Promise<ReadyRow[]> {
+  const { wanted, history, testOwner, canStart = () => true } = search;
+  const skip: Exclusions = { pools: [], dags: [], maps: [], ids: [] };
+  const room = search.queues && new Map(search.queues);
+  const roomFor = ({ row }: ReadyTask): number =>
+    Math.min(wanted - skip.ids.length, room?.get(row.queue) ?? Infinity);
+
+  async function findReady(): Promise<{ tasks: ReadyTask[]; mayBeMore: boolean }> {
+    const limit = wanted - skip.ids.length;
+    const queues = room && [...room.keys()].filter((queue) => (room.get(queue) ?? 0) > 0);
+    if (limit <= 0 || queues?.length === 0) return { tasks: [], mayBeMore: false };
+    const { after } = history;
+    const rows = await readyInstances(tx.db, { testOwner, queues, skip, after, limit });
+    for (const row of rows) after[row.is_sensor] = row.next_after ?? "";
+    const tasks = [...new Map(rows.map((row) => [row.id, row])).values()].map(asReadyTask);
+    return { tasks, mayBeMore: tasks.length >= limit };
   }
-  return chosen;
+
+  let { tasks, mayBeMore } = await findReady();
+  if (tasks.length === 0) return [];
+  const holders = await readSlotHolders(tx.db);
+  const pools = await listPools(tx.db);
+
+  /** Gives the task's version if it may have a slot, and else excludes all that shares its fate. */
+  async function admit(task: ReadyTask): Promise<Version | undefined> {
+    const version = await isolate(
+      tx,
+      () => tx.version(task.row.version),
+      (error) => setRunAside(tx, task.row, error),
+    );
+    if (!version) return undefined;
+    const limits = slotLimitsOf(version, { ...task.row, test_owner: testOwner }, pools);
+    const kind = slotBlocker(task, limits, holders)?.kind;
+    if (!kind) return version;
+    if (kind === "map-full") skip.maps.push(task);
+    else if (kind === "dag-full" || kind === "stopping") addOnce(skip.dags, task.dagId);
+    else addOnce(skip.pools, task.pool);
+    return undefined;
+  }
+
+  const chosen: ReadyRow[] = [];
+  for (;;) {
+    const isReserved = isLastSlotReserved(holders);
+    const open = tasks.filter((task) => roomFor(task) > (task.isSensor && isReserved ? 1 : 0));
+    const choice = chooseNext(open, holders, history);
+    if (!choice) return chosen;
+    const { task } = choice;
+    const version = await admit(task);
+    if (version) {
+      if (canStart(version)) {
+        chosen.push(task.row);
+        choice.record();
+      }
+      holders.push({ ...task, isStopping: false });
+      skip.ids.push(task.id);
+      room?.set(task.row.queue, (room.get(task.row.queue) ?? 0) - 1);
+      tasks = tasks.filter((other) => other !== task);
+      if (room?.get(task.row.queue) !== 0) continue;
+    } else {
+      const admitted: ReadyTask[] = [];
+      for (const other of tasks) if (other !== task && (await admit(other))) admitted.push(other);
+      tasks = admitted;
+    }
+    // What has just turned out full may have hidden other tasks from the search.
+    if (mayBeMore) ({ tasks, mayBeMore } = await findReady());
+  }
+}
+
+function asReadyTask(row: ReadyRow): ReadyTask {
+  const { id, lane, priority, due_at: dueAt } = row;
+  return { ...asSlotUser(row), id, lane, priority, dueAt, isRepeat: row.resumes_try === 1, row };
+}
+
+function addOnce(names: string[], name: string): void {
+  if (!names.includes(name)) names.push(name);
 }

@@ -7,9 +7,11 @@ import {
   queueIfReady,
   withdrawDeliveries,
 } from "../store/queries/deliveries.ts";
-import { type Lease, startTries } from "../store/queries/leases.ts";
+import { findLeased, type Lease, startTries } from "../store/queries/leases.ts";
 import { workerOffers } from "../store/queries/processes.ts";
-import { runReader } from "../store/queries/runs.ts";
+import type { ReadyRow } from "../store/queries/ready.ts";
+import type { GrantHistory } from "../scheduling/fair-share.ts";
+import { isolateEach, setRunAside, type StepTx } from "./faults.ts";
 import type { Tx } from "../store/store.ts";
 import { chooseTasks } from "./choose-tasks.ts";
 import { beginAttempts, type LeaseOwner, refillMaps } from "./grant-slots.ts";
@@ -19,31 +21,39 @@ import { beginAttempts, type LeaseOwner, refillMaps } from "./grant-slots.ts";
 const MAX_QUEUED_PER_STEP = 256;
 
 /** Gives ready tasks their slots, for workers to take from the queue. */
-export async function grantDeliveries(tx: Tx): Promise<Delivery[]> {
+export async function grantDeliveries(tx: StepTx, history: GrantHistory): Promise<Delivery[]> {
   const queues = queueCapacity(await workerOffers(tx.db), await listDeliveries(tx.db));
   const wanted = Math.min(
     MAX_QUEUED_PER_STEP,
     [...queues.values()].reduce((sum, room) => sum + Math.max(0, room), 0),
   );
-  const rows = await chooseTasks(tx, { testOwner: null, wanted, queues });
-  if (rows.length === 0) return [];
-  const deliveries = await queueIfReady(
-    tx.db,
-    rows.map(({ id }) => id),
-    randomUUID(),
-  );
-  await refillMaps(tx, rows);
-  return deliveries;
+  const chosen = await chooseTasks(tx, { testOwner: null, wanted, queues, history });
+  const enqueue = async (rows: readonly ReadyRow[]): Promise<Delivery[]> => {
+    const ids = rows.map(({ id }) => id);
+    const deliveries = await queueIfReady(tx.db, ids, randomUUID());
+    await refillMaps(tx, rows);
+    return deliveries;
+  };
+  return isolateEach(tx, chosen, enqueue, (row, error) => setRunAside(tx, row, error));
 }
 
 /** Starts the tasks whose deliveries still hold. */
 export async function startDeliveries(
-  tx: Tx,
+  tx: StepTx,
   leaseOwner: LeaseOwner,
-  deliveries: readonly Lease[],
+  arrived: readonly Lease[],
 ): Promise<Attempt[]> {
-  const leased = await startTries(tx.db, { deliveries }, leaseOwner.id, tx.now);
-  return beginAttempts(tx, leaseOwner, leased, runReader(tx.db));
+  const leased = await isolateEach(
+    tx,
+    arrived,
+    (deliveries) => startTries(tx.db, { deliveries }, leaseOwner.id, tx.now),
+    // The task stays queued, so a sweep sends it again.
+    async (delivery, error) => {
+      const row = await findLeased(tx.db, delivery);
+      if (row) await setRunAside(tx, row, error);
+    },
+  );
+  return beginAttempts(tx, leaseOwner, leased);
 }
 
 /** Frees the slots of tasks whose queue has lost its last worker. Gives those that still wait. */

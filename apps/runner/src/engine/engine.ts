@@ -1,15 +1,17 @@
 import { NODE_RUNTIME, toErrorRecord } from "@millrace/core/engine";
+import { briefError } from "../brief-error.ts";
 import type { Attempt } from "../execution/attempt.ts";
 import { bindingOf } from "../execution/supervise-attempt.ts";
 import type { Notify } from "../notify.ts";
 import type { Runner } from "../runner.ts";
+import { createGrantHistory } from "../scheduling/fair-share.ts";
 import { BEAT_EVERY_MS } from "../scheduling/liveness.ts";
 import { EVERY_QUEUE } from "../scheduling/queue-room.ts";
 import type { Delivery } from "../store/queries/deliveries.ts";
 import type { LogLine } from "../store/queries/logs.ts";
-import type { Tx } from "../store/store.ts";
 import { reviewDeliveries } from "./deliveries.ts";
 import { createErrorReporter } from "./error-reporter.ts";
+import { isolate, type StepTx } from "./faults.ts";
 import type { ChildPlan } from "./grant-slots.ts";
 import { Membership } from "./membership.ts";
 import type { TaskQueue } from "./queue/bullmq.ts";
@@ -17,7 +19,7 @@ import { Inbox } from "./queue/inbox.ts";
 import { abandonStrayLeases, validTokens } from "./reap.ts";
 import { Reaper } from "./reaper.ts";
 import { RunningAttempts, stoppedBecause, toldToStop } from "./running-attempts.ts";
-import { type Capacity, takeStep } from "./step.ts";
+import { type Capacity, commitStep, takeStep } from "./step.ts";
 import { Turns } from "./turns.ts";
 
 export interface EngineOptions {
@@ -38,6 +40,8 @@ type Want = "step" | "logs" | "leases" | "sweep";
 const LOG_FLUSH_MS = 200;
 const RETRY_MS = 500;
 const PEER_DYING_MS = 100;
+/** After this long a step leaves the DAGs that are still due, and hands out slots. */
+const STEP_MS = 100;
 
 /**
  * Drives `takeStep`, one step at a time: when an attempt ends, a hint or a delivery comes, or a timer
@@ -50,6 +54,9 @@ export class Engine {
   readonly #reaper: Reaper;
   readonly #attempts: RunningAttempts;
   readonly #errorReporter: ReturnType<typeof createErrorReporter>;
+  /** For errors that leave the steps going. */
+  readonly #reportAside: (error: unknown) => void;
+  readonly #history = createGrantHistory();
   readonly #turns: Turns<Want>;
   readonly #inbox: Inbox;
   #state: "working" | "draining" | "stopping" = "working";
@@ -60,6 +67,7 @@ export class Engine {
     this.#runner = runner;
     this.#options = options;
     this.#errorReporter = createErrorReporter(options.notify, runner.clock);
+    this.#reportAside = createErrorReporter(options.notify, runner.clock).report;
     this.#turns = new Turns(runner.clock, (wanted) => this.#turn(wanted));
     this.#inbox = new Inbox(runner.clock, () => this.#turns.want("step"));
     this.#membership = new Membership(runner, options.role, options.notify);
@@ -106,6 +114,7 @@ export class Engine {
     this.#unsubscribe();
     await this.#turns.close();
     await this.#membership.leave().catch(this.#errorReporter.report);
+    process.off("unhandledRejection", this.#reportAside);
   }
 
   /** Cuts a drain short by stopping the tasks, whose tries then count as failed. */
@@ -128,6 +137,8 @@ export class Engine {
       if (error) this.#reaper.forgetSilences();
       this.#turns.want("sweep");
     });
+    // The process runs every DAG, so a mistake on behalf of one must not end it.
+    process.on("unhandledRejection", this.#reportAside);
     tasks.onGrown = (error) => {
       if (error)
         notify("error", `A task process could not be started. ${toErrorRecord(error).message}`);
@@ -157,6 +168,8 @@ export class Engine {
       this.#errorReporter.clear();
     } catch (error) {
       this.#errorReporter.report(error);
+      if (this.#errorReporter.isFailing())
+        this.#noteProgress({ step_error: JSON.stringify(briefError(error)) });
       // Other workers may still reach the database.
       this.#inbox.declineOverdue();
       if (
@@ -169,10 +182,18 @@ export class Engine {
     }
   }
 
+  /** Others hear of a step with the next heartbeat, but at once when steps begin or cease to fail. */
+  #noteProgress(news: Partial<Membership["progress"]>): void {
+    const before = this.#membership.progress;
+    this.#membership.progress = { ...before, ...news };
+    // If this beat fails, a later one carries the news.
+    if (!before.step_error !== !news.step_error) this.#membership.beat().catch(() => {});
+  }
+
   async #step({ sweeps, withLogs }: { sweeps: boolean; withLogs: boolean }): Promise<void> {
-    const { store, project } = this.#runner;
+    const { store, project, clock } = this.#runner;
     const { role, queue, onIdle } = this.#options;
-    const { logs, reports, commit } = this.#attempts.handover(withLogs);
+    const { logs, reports, commit } = this.#attempts.handover({ withLogs, sweeps });
     const leaseOwner = {
       id: this.id,
       host: this.#membership.host,
@@ -188,17 +209,22 @@ export class Engine {
       room,
       deliveries,
       startsRuns: role === "scheduler" && this.#state === "working",
+      history: this.#history,
       random: Math.random,
     };
 
-    const { swept, result } = await store.write(
-      async (tx) => ({
-        swept: sweeps ? await this.#sweep(tx, leaseOwner.id) : undefined,
-        result: await takeStep(tx, input),
-      }),
+    const { swept, result, now } = await commitStep(
+      store,
+      async (tx) => {
+        const swept = sweeps ? await this.#sweep(tx, leaseOwner.id) : undefined;
+        const endsAt = clock.now() + STEP_MS;
+        const result = await takeStep(tx, { ...input, isOverTime: () => clock.now() > endsAt });
+        return { swept, result, now: tx.now };
+      },
       { lockWaitMs: 0, durable: false },
     );
-    commit();
+    commit(result.unsettled);
+    this.#noteProgress({ stepped_at: now, step_error: null });
     queue?.send([...(swept?.undelivered ?? []), ...result.queued]);
     this.#inbox.record(
       deliveries ?? [],
@@ -226,10 +252,16 @@ export class Engine {
   }
 
   /** The queue may have lost any delivery, so those that still wait are sent again. */
-  async #sweep(tx: Tx, ownId: string): Promise<{ isPeerDying: boolean; undelivered: Delivery[] }> {
-    const isPeerDying = await this.#reaper.runOnce(tx, ownId);
-    await abandonStrayLeases(tx, ownId, (token) => this.#attempts.holds(token), Math.random);
-    return { isPeerDying, undelivered: await reviewDeliveries(tx) };
+  async #sweep(
+    tx: StepTx,
+    ownId: string,
+  ): Promise<{ isPeerDying?: boolean; undelivered?: Delivery[] }> {
+    const part = <Result>(work: () => Promise<Result>) => isolate(tx, work, this.#reportAside);
+    const isPeerDying = await part(() => this.#reaper.runOnce(tx, ownId));
+    await part(() =>
+      abandonStrayLeases(tx, ownId, (token) => this.#attempts.holds(token), Math.random),
+    );
+    return { isPeerDying, undelivered: await part(() => reviewDeliveries(tx)) };
   }
 
   #room(): Capacity {

@@ -8,12 +8,14 @@ import { isStall } from "../store/drivers/stalls.ts";
 const QUIET_LOCK_MS = 2000;
 const REMIND_MS = 60_000;
 
-/** Tells of a failure that repeats once a minute and not every time, and tells when it is over. */
+/** Reports a failure that repeats only once a minute, and says when it is over. */
 export function createErrorReporter(
   notify: Notify,
   clock = processClock(),
 ): {
   report(this: void, error: unknown): void;
+  /** Whether it has reported a failure that is not over. A brief lock is none. */
+  isFailing(this: void): boolean;
   clear(this: void): void;
 } {
   let since: number | undefined;
@@ -24,8 +26,8 @@ export function createErrorReporter(
       const now = clock.now();
       since ??= now;
       if (code === "store/locked" && now - since < QUIET_LOCK_MS) return;
-      // One outage fails in many ways.
-      const topic = isStall(error) ? code : message;
+      // One outage fails in many ways, and one message may hold another number each time.
+      const topic = isStall(error) ? code : message.replace(/\d+/g, "");
       if (told?.topic === topic && now - told.at < REMIND_MS) return;
       told = { topic, at: now };
       if (isStall(error))
@@ -33,6 +35,7 @@ export function createErrorReporter(
       else
         notify("error", MillraceError.is(error) ? `${message} ${remedy}` : `${message}\n${stack}`);
     },
+    isFailing: () => told !== undefined,
     clear() {
       if (told) notify("info", "Work goes on.");
       since = told = undefined;

@@ -1,14 +1,17 @@
 import { randomUUID } from "node:crypto";
 import type { Attempt } from "../execution/attempt.ts";
-import { callbackAttempt, taskAttempt } from "../execution/make-attempt.ts";
-import { leaseCallbacks } from "../store/queries/callbacks.ts";
-import { findInstance, WHOLE_TASK } from "../store/queries/instances.ts";
+import { taskAttempt } from "../execution/make-attempt.ts";
+import { WHOLE_TASK } from "../store/queries/instances.ts";
 import { refillReadyItems } from "../store/queries/items.ts";
-import { type LeasedRow, type ReadyRow, startTries } from "../store/queries/leases.ts";
-import { getRun, runReader, type RunReader } from "../store/queries/runs.ts";
+import { type LeasedRow, leaseOf, startTries } from "../store/queries/leases.ts";
+import { runReader } from "../store/queries/runs.ts";
 import { insertTries } from "../store/queries/tries.ts";
 import type { Version } from "../store/queries/versions.ts";
 import type { Tx } from "../store/store.ts";
+import type { GrantHistory } from "../scheduling/fair-share.ts";
+import type { ReadyRow } from "../store/queries/ready.ts";
+import { isolateEach, setRunAside, type StepTx } from "./faults.ts";
+import { failTry } from "./settle.ts";
 import { chooseTasks } from "./choose-tasks.ts";
 
 /** The process that takes the leases. A test's takes only its own runs, and a scheduler's all others. */
@@ -19,7 +22,7 @@ export interface LeaseOwner {
   readonly baseUrl: string;
 }
 
-function testOwnerOf({ id, isTest }: LeaseOwner): string | null {
+export function testOwnerOf({ id, isTest }: LeaseOwner): string | null {
   return isTest ? id : null;
 }
 
@@ -31,23 +34,33 @@ export type ChildPlan = (version: Version) => boolean;
  * `room.later`, that could have started too and waits for a process.
  */
 export async function grantSlots(
-  tx: Tx,
+  tx: StepTx,
   leaseOwner: LeaseOwner,
-  room: { now: number; later: number },
-  hasChildFor: ChildPlan = () => true,
+  room: { now: number; later: number; hasChildFor?: ChildPlan },
+  history: GrantHistory,
 ): Promise<{ attempts: Attempt[]; unserved: string[] }> {
-  const runOf = runReader(tx.db);
-  const search = { testOwner: testOwnerOf(leaseOwner), wanted: room.now + room.later };
-  const ids: number[] = [];
+  const { hasChildFor = () => true } = room;
   const unserved: string[] = [];
-  for (const row of await chooseTasks(tx, search, runOf)) {
-    const version = await tx.version((await runOf(row.run)).version);
-    if (ids.length < room.now && hasChildFor(version)) ids.push(row.id);
-    else unserved.push(version.manifest.runtime);
-  }
-  const leased = await startTries(tx.db, { ids, token: randomUUID() }, leaseOwner.id, tx.now);
-  await refillMaps(tx, leased);
-  return { attempts: await beginAttempts(tx, leaseOwner, leased, runOf), unserved };
+  let left = room.now;
+  const chosen = await chooseTasks(tx, {
+    testOwner: testOwnerOf(leaseOwner),
+    wanted: room.now + room.later,
+    history,
+    canStart(version) {
+      const isServed = left > 0 && hasChildFor(version);
+      if (isServed) left--;
+      else unserved.push(version.manifest.runtime);
+      return isServed;
+    },
+  });
+  const lease = async (rows: readonly ReadyRow[]): Promise<LeasedRow[]> => {
+    const tasks = { ids: rows.map(({ id }) => id), token: randomUUID() };
+    const leased = await startTries(tx.db, tasks, leaseOwner.id, tx.now);
+    await refillMaps(tx, leased);
+    return leased;
+  };
+  const leased = await isolateEach(tx, chosen, lease, (row, error) => setRunAside(tx, row, error));
+  return { attempts: await beginAttempts(tx, leaseOwner, leased), unserved };
 }
 
 export async function refillMaps(
@@ -62,12 +75,26 @@ export async function refillMaps(
   }
 }
 
-export async function beginAttempts(
+/** Records the tries of tasks that were just leased. A try that cannot begin fails. */
+export function beginAttempts(
+  tx: StepTx,
+  leaseOwner: LeaseOwner,
+  leased: readonly LeasedRow[],
+): Promise<Attempt[]> {
+  return isolateEach(
+    tx,
+    leased,
+    (rows) => recordAttempts(tx, leaseOwner, rows),
+    (row, error) => failTry(tx, leaseOf(row), "started", error),
+  );
+}
+
+async function recordAttempts(
   tx: Tx,
   leaseOwner: LeaseOwner,
   leased: readonly LeasedRow[],
-  runOf: RunReader,
 ): Promise<Attempt[]> {
+  const runOf = runReader(tx.db);
   const attempts: Attempt[] = [];
   for (const row of leased) {
     const run = await runOf(row.run);
@@ -95,33 +122,5 @@ export async function beginAttempts(
       started_at: tx.now,
     })),
   );
-  return attempts;
-}
-
-/** Callbacks need no pool slot, so an alert goes out however busy the tasks are. */
-export async function grantCallbacks(
-  tx: Tx,
-  leaseOwner: LeaseOwner,
-  limit: number,
-): Promise<Attempt[]> {
-  const rows = await leaseCallbacks(tx.db, {
-    owner: leaseOwner.id,
-    token: randomUUID(),
-    testOwner: testOwnerOf(leaseOwner),
-    limit,
-  });
-  const attempts: Attempt[] = [];
-  for (const row of rows.toSorted((a, b) => a.id - b.id)) {
-    const instance = await findInstance(tx.db, row.run, row.task_id, row.map_index);
-    attempts.push(
-      callbackAttempt(
-        await getRun(tx.db, row.run),
-        row,
-        instance?.clear_count ?? 0,
-        leaseOwner.baseUrl,
-        tx.now,
-      ),
-    );
-  }
   return attempts;
 }

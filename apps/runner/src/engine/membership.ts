@@ -9,12 +9,14 @@ import { BEAT_EVERY_MS } from "../scheduling/liveness.ts";
 import type { WorkerOffer } from "../scheduling/queue-room.ts";
 import { keySource } from "../secrets/key.ts";
 import { isStall } from "../store/drivers/stalls.ts";
-import { beatIfAlive, insertProcess } from "../store/queries/processes.ts";
+import { beatIfAlive, insertProcess, type ProcessRow } from "../store/queries/processes.ts";
 import type { Tx, WriteOptions } from "../store/store.ts";
 import { Fence } from "./fence.ts";
 import { reapProcess } from "./reap.ts";
 
 export type Role = "scheduler" | "worker" | "webserver" | "test";
+
+type Progress = Pick<ProcessRow, "stepped_at" | "step_error">;
 
 const RETRY_MS = 500;
 
@@ -23,6 +25,8 @@ export class Membership {
   readonly host = hostname();
   /** The queues that it takes tasks from. The store hears of a change with the next beat. */
   offer: WorkerOffer = { queues: [], slots: 0 };
+  /** When its last step committed, and why none has since. These too go with the next beat. */
+  progress: Progress = { stepped_at: null, step_error: null };
   readonly fence: Fence;
   readonly #runner: Runner;
   readonly #role: Role;
@@ -97,13 +101,14 @@ export class Membership {
     }
   }
 
-  #facts(): { pids: string; queues: string; slots: number; key_print: string | null } {
+  #facts(): { pids: string; queues: string; slots: number; key_print: string | null } & Progress {
     const { guardian, vault } = this.#runner;
     const pids = [process.pid, this.#role === "webserver" ? undefined : guardian.pid];
     return {
       pids: JSON.stringify(pids.flatMap((pid) => (pid ? stampPid(pid) : []))),
       queues: JSON.stringify(this.offer.queues),
       slots: this.offer.slots,
+      ...this.progress,
       key_print: (this.#role !== "test" && vault.fingerprint) || null,
     };
   }

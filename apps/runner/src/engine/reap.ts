@@ -1,16 +1,18 @@
 import { MillraceError } from "@millrace/core";
 import { briefError } from "../brief-error.ts";
-import type { Report } from "../execution/attempt.ts";
+import type { Attempt, Report } from "../execution/attempt.ts";
 import { callbackAttempt, taskAttempt } from "../execution/make-attempt.ts";
 import { endRunByHand } from "../runs/mark.ts";
 import { type CallbackRow, callbacksOf, dropTestCallbacks } from "../store/queries/callbacks.ts";
 import type { InstanceRow } from "../store/queries/instances.ts";
-import { leasesOf, settleIfHeld } from "../store/queries/leases.ts";
+import { leaseOf, leasesOf, settleIfHeld } from "../store/queries/leases.ts";
 import { deleteProcess, type ProcessRow } from "../store/queries/processes.ts";
 import { getRun, runsUnderTest } from "../store/queries/runs.ts";
 import type { Db } from "../store/schema/tables.ts";
+import { withSavepoints } from "../store/savepoints.ts";
 import type { Tx } from "../store/store.ts";
-import { settleReports } from "./settle.ts";
+import { isolate, recordFault, setRunAside, type StepTx } from "./faults.ts";
+import { failTry, settleReports } from "./settle.ts";
 
 export function lostTry(what: string): MillraceError {
   return new MillraceError({
@@ -21,13 +23,24 @@ export function lostTry(what: string): MillraceError {
   });
 }
 
-/** Settles all that a dead or departing process held, and forgets the process. */
+/**
+ * Settles all that a dead or departing process held, and forgets the process. A lease that cannot be
+ * settled stays, and the next sweep finds it without an owner.
+ */
 export async function reapProcess(
-  tx: Tx,
+  plain: Tx,
   dead: Pick<ProcessRow, "id" | "role" | "host">,
   random: () => number,
 ): Promise<void> {
-  for (const run of await runsUnderTest(tx.db, dead.id)) await endRunByHand(tx, run, "failed");
+  const tx = withSavepoints(plain);
+  for (const run of await runsUnderTest(tx.db, dead.id)) {
+    const culprit = { dag_id: run.dag_id, run: run.id };
+    await isolate(
+      tx,
+      () => endRunByHand(tx, run, "failed"),
+      (error) => setRunAside(tx, culprit, error),
+    );
+  }
   const error = lostTry(`the ${dead.role} on ${dead.host} that ran it died or stopped answering`);
   await abandonLeases(
     tx,
@@ -51,7 +64,7 @@ export async function validTokens(db: Db, owner: string): Promise<Set<string | n
  * the task's code has run, so it starts again in the same try.
  */
 export async function abandonStrayLeases(
-  tx: Tx,
+  tx: StepTx,
   owner: string,
   holds: (token: string | null) => boolean,
   random: () => number,
@@ -61,8 +74,8 @@ export async function abandonStrayLeases(
   // These were cleared, marked or cancelled meanwhile.
   const tries: InstanceRow[] = [];
   for (const row of (await leasesOf(tx.db, owner)).filter(isStray)) {
-    const lease = { id: row.id, token: row.lease_token as string };
-    if (!(await settleIfHeld(tx.db, lease, again))) tries.push(row);
+    const restart = (): Promise<boolean> => settleIfHeld(tx.db, leaseOf(row), again);
+    if (!(await isolate(tx, restart, () => {}))) tries.push(row);
   }
   const callbacks = (await callbacksOf(tx.db, owner)).filter(isStray);
   if (tries.length + callbacks.length > 0)
@@ -76,25 +89,28 @@ export async function abandonStrayLeases(
 
 /** A lost try counts as a failed one, and a lost callback is owed again. */
 async function abandonLeases(
-  tx: Tx,
+  tx: StepTx,
   held: { tries: readonly InstanceRow[]; callbacks: readonly CallbackRow[] },
   cause: MillraceError,
   random: () => number,
 ): Promise<void> {
-  const error = briefError(cause);
+  const outcome = { kind: "failed", error: briefError(cause) } as const;
   const reports: Report[] = [];
+  const report = (attempt: Attempt): void => void reports.push({ attempt, outcome, log: [] });
   for (const row of held.tries) {
-    const run = await getRun(tx.db, row.run);
-    const { graph } = await tx.version(run.version);
-    reports.push({
-      attempt: taskAttempt(run, graph.tasks.get(row.task_id), row, tx.now),
-      outcome: { kind: "failed", error },
-      log: [],
-    });
+    const lose = async (): Promise<void> => {
+      const run = await getRun(tx.db, row.run);
+      const { graph } = await tx.version(run.version);
+      report(taskAttempt(run, graph.tasks.get(row.task_id), row, tx.now));
+    };
+    await isolate(tx, lose, (error) => failTry(tx, leaseOf(row), "recorded", error));
   }
   for (const row of held.callbacks) {
-    const attempt = callbackAttempt(await getRun(tx.db, row.run), row, 0, "", tx.now);
-    reports.push({ attempt, outcome: { kind: "failed", error }, log: [] });
+    await isolate(
+      tx,
+      async () => report(callbackAttempt(await getRun(tx.db, row.run), row, 0, "", tx.now)),
+      (error) => recordFault(tx, { ...row, kind: "record" }, error),
+    );
   }
   await settleReports(tx, reports, random);
 }

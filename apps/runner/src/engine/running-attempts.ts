@@ -13,6 +13,8 @@ interface Entry {
   readonly controller: AbortController;
   lines: LogLine[];
   ended?: Omit<Report, "log">;
+  /** The store refused its report, which now waits for the sweeps. */
+  isRefused?: boolean;
 }
 
 export interface AttemptListeners {
@@ -24,7 +26,7 @@ export interface AttemptListeners {
 export interface Handover {
   readonly logs: readonly LogChunk[];
   readonly reports: readonly Report[];
-  commit(this: void): void;
+  commit(this: void, unsettled: readonly Report[]): void;
 }
 
 /** The attempts that this process holds leases for, from their start until their reports are stored. */
@@ -40,8 +42,9 @@ export class RunningAttempts {
     this.#listeners = listeners;
   }
 
+  /** A refused report does not count, so that it cannot keep the process from leaving. */
   get size(): number {
-    return this.#entries.size;
+    return [...this.#entries.values()].filter(({ isRefused }) => !isRefused).length;
   }
 
   get isAnyRunning(): boolean {
@@ -72,19 +75,26 @@ export class RunningAttempts {
       signal: entry.controller.signal,
       onLog,
       queriesFor: (version) => queriesFor(this.#runner, attempt, version),
-    }).then((report) => {
-      const isFenced =
-        report.outcome.kind === "failed" &&
-        report.outcome.error.code === "task/process-died" &&
-        wasKilled();
-      entry.ended = isFenced
-        ? {
-            ...report,
-            outcome: { kind: "failed", error: briefError(unrenewed()) },
-          }
-        : report;
-      this.#listeners.onEnded(attempt);
-    });
+    })
+      .catch(
+        (error: unknown): Omit<Report, "log"> => ({
+          attempt,
+          outcome: { kind: "failed", error: briefError(error) },
+        }),
+      )
+      .then((report) => {
+        const isFenced =
+          report.outcome.kind === "failed" &&
+          report.outcome.error.code === "task/process-died" &&
+          wasKilled();
+        entry.ended = isFenced
+          ? {
+              ...report,
+              outcome: { kind: "failed", error: briefError(unrenewed()) },
+            }
+          : report;
+        this.#listeners.onEnded(attempt);
+      });
   }
 
   /** Stops every attempt but those whose lease tokens are given. */
@@ -94,8 +104,9 @@ export class RunningAttempts {
   }
 
   /** The reports of attempts that ended, and with `withLogs` the new lines of the others. */
-  handover(withLogs: boolean): Handover {
+  handover({ withLogs, sweeps }: { withLogs: boolean; sweeps: boolean }): Handover {
     const taken = [...this.#entries.values()]
+      .filter(({ isRefused }) => sweeps || !isRefused)
       .filter(({ ended, lines }) => ended || (withLogs && lines.length > 0))
       .map((entry) => ({ entry, ended: entry.ended, lines: entry.lines.slice() }));
     return {
@@ -103,8 +114,10 @@ export class RunningAttempts {
         ended ? [] : { key: entry.attempt.key, lines },
       ),
       reports: taken.flatMap(({ ended, lines }) => (ended ? { ...ended, log: lines } : [])),
-      commit: () => {
+      commit: (unsettled) => {
         for (const { entry, ended, lines } of taken) {
+          entry.isRefused = unsettled.some(({ attempt }) => attempt === entry.attempt);
+          if (entry.isRefused) continue;
           if (ended) this.#entries.delete(entry.attempt.lease.token);
           else entry.lines = entry.lines.slice(lines.length);
         }

@@ -11,16 +11,25 @@ import { cursorOf, updateDag } from "../store/queries/dags.ts";
 import { backfillsWithQueuedRuns, queuedRuns } from "../store/queries/runs.ts";
 import type { DagRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
+import { isolate, setRunAside, type StepTx } from "./faults.ts";
+
+/** A catch-up with room for thousands of runs makes and starts them over many steps. */
+const NEW_RUNS_PER_STEP = 10;
+const STARTS_PER_STEP = 50;
 
 /** Creates the runs that are due for one DAG, starts those that may, and sets its next check. */
-export async function scheduleDag(tx: Tx, dag: DagRow): Promise<void> {
+export async function scheduleDag(
+  tx: StepTx,
+  dag: DagRow,
+  isOverTime = (): boolean => false,
+): Promise<void> {
   const { manifest } = await tx.version(dag.version);
   await updateDag(tx.db, dag.dag_id, { check_at: null, next_start: null, next_end: null });
   if (dag.status !== "active" && !(await needsRunForDeadline(tx, dag, manifest))) return;
 
   const load = await readDagOccupancy(tx, dag);
   if (!dag.is_paused) await createDueRuns(tx, dag, manifest, load);
-  await startQueuedRuns(tx, dag, load);
+  await startQueuedRuns(tx, dag, load, isOverTime);
 }
 
 /** A DAG whose file broke still gets its next run queued, so that the deadline raises its alert. */
@@ -53,7 +62,7 @@ async function createDueRuns(
   }
 
   const active = queued.length + load.running.filter((run) => run.backfillId === null).length;
-  const due = dueIntervals(manifest, cursorOf(dag), active, tx.now);
+  const due = dueIntervals(manifest, cursorOf(dag), active, tx.now, NEW_RUNS_PER_STEP);
   let isRoomLeft = false;
   for (const interval of due.create) {
     // A backfill may have covered the interval, or under an earlier schedule a part of it.
@@ -83,30 +92,49 @@ async function createDueRuns(
 }
 
 /** Backfills get only the room that other runs leave, so they never starve the schedule. */
-async function startQueuedRuns(tx: Tx, dag: DagRow, load: DagOccupancy): Promise<void> {
+async function startQueuedRuns(
+  tx: StepTx,
+  dag: DagRow,
+  load: DagOccupancy,
+  isOverTime: () => boolean,
+): Promise<void> {
   const running = [...load.running];
-  const startFrom = async (source?: BackfillRow): Promise<void> => {
+  /** False when it left runs that could start to the next step. */
+  const startFrom = async (source?: BackfillRow): Promise<boolean> => {
     const backfill = source?.id ?? null;
     const limit = load.maxActiveRuns - running.length;
-    if (limit <= 0) return;
-    const onlyByHand = load.isPaused;
+    if (limit <= 0) return true;
     for (const run of await queuedRuns(tx.db, {
       dagId: dag.dag_id,
       backfill,
-      onlyByHand,
+      onlyByHand: load.isPaused,
+      onlyStartable: true,
       backwards: source?.run_backwards === 1,
-      limit,
+      limit: Math.min(limit, STARTS_PER_STEP + 1),
     })) {
       if (runBlocker(asQueuedRun(run, source?.max_active_runs ?? null), { ...load, running }))
-        return;
-      await startRun(tx, dag, run);
+        break;
+      const started = running.length - load.running.length;
+      if (started >= STARTS_PER_STEP || (started > 0 && isOverTime())) return false;
+      const culprit = { dag_id: dag.dag_id, run: run.id };
+      if (
+        !(await isolate(
+          tx,
+          () => startRun(tx, dag, run),
+          (error) => setRunAside(tx, culprit, error),
+        ))
+      )
+        return false;
       running.push({ runId: run.run_id, backfillId: backfill });
     }
+    return true;
   };
 
-  await startFrom();
-  if (running.length >= load.maxActiveRuns) return;
-  for (const backfill of await backfillsWithQueuedRuns(tx.db, dag.dag_id)) {
-    await startFrom(backfill);
+  let isDone = await startFrom();
+  if (isDone && running.length < load.maxActiveRuns) {
+    for (const backfill of await backfillsWithQueuedRuns(tx.db, dag.dag_id))
+      isDone &&= await startFrom(backfill);
   }
+  // It goes behind the DAGs that are due already.
+  if (!isDone) await updateDag(tx.db, dag.dag_id, { check_at: tx.now });
 }

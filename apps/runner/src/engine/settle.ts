@@ -1,4 +1,5 @@
 import { errorLines, type Transition, transitionFor, wasInterrupted } from "@millrace/core/engine";
+import { counted } from "@millrace/core";
 import { NoResultError } from "kysely";
 import type { Report } from "../execution/attempt.ts";
 import { advanceRun, updateOutlets } from "../runs/advance-run.ts";
@@ -15,52 +16,171 @@ import {
   WHOLE_TASK,
 } from "../store/queries/instances.ts";
 import { putItems } from "../store/queries/items.ts";
-import { releaseIfHeld, settleIfHeld } from "../store/queries/leases.ts";
+import { findLeased, type Lease, releaseIfHeld, settleIfHeld } from "../store/queries/leases.ts";
 import { appendLogs, type LogChunk, type LogLine } from "../store/queries/logs.ts";
-import { runReader, type RunReader } from "../store/queries/runs.ts";
-import { type TryKey, updateTry } from "../store/queries/tries.ts";
+import { findRunByKey, getRun, runReader, type RunReader } from "../store/queries/runs.ts";
+import { insertTries, type TryKey, tryKeyOf, updateTry } from "../store/queries/tries.ts";
+import type { RunRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
+import { causeOf, isolate, isolateEach, recordFault, setRunAside, type StepTx } from "./faults.ts";
 
-type Closing = Transition["log"];
+/** The closing lines of an attempt's log, and the state that it gave its task, if any. */
+type Settled = Pick<Transition, "log"> & Partial<Pick<Transition, "to">>;
 
 /**
  * Stores how attempts ended, and plans what follows in their runs. A report whose lease is gone is late,
- * and changes nothing.
+ * and changes nothing. Gives the reports that could not be stored, not even as failures.
  */
 export async function settleReports(
-  tx: Tx,
+  tx: StepTx,
   reports: readonly Report[],
   random: () => number,
-): Promise<void> {
-  const changedTasks = new Map<number, Set<string>>();
+): Promise<Report[]> {
   const runOf = runReader(tx.db);
+  const logs: LogChunk[] = [];
+  const changed = new Map<number, { taskIds: Set<string>; retried: TryKey[] }>();
+  const unsettled: Report[] = [];
 
-  const stored: LogChunk[] = [];
-  const failed: TryKey[] = [];
   for (const report of reports) {
-    const { key, request } = report.attempt;
+    const { key, request, lease } = report.attempt;
     const isCallback = request.work.kind === "callback";
-    const closing = isCallback
-      ? await settleCallback(tx, report)
-      : await settleTry(tx, report, runOf, random());
-    if (!closing) continue;
-    const lines = closing.map(([level, text]): LogLine => [tx.now, level, text]);
-    stored.push({ key, lines: [...report.log, ...lines] });
-    if (isCallback) continue;
-    changedTasks.set(key.run, (changedTasks.get(key.run) ?? new Set<string>()).add(key.task_id));
-    if (report.outcome.kind === "failed" && key.map_index === WHOLE_TASK) failed.push(key);
+    const settled = await isolate(
+      tx,
+      () => (isCallback ? settleCallback(tx, report) : settleTry(tx, report, runOf, random())),
+      async (error) => {
+        if (isCallback)
+          await recordFault(tx, { dag_id: request.run.dagId, run: key.run, kind: "record" }, error);
+        if (isCallback || !(await failTry(tx, lease, "recorded", error, report.log)))
+          unsettled.push(report);
+      },
+    );
+    if (!settled) continue;
+    logs.push({ key, lines: [...report.log, ...timed(tx, settled.log)] });
+    // A sensor that goes on waiting changes nothing for the other tasks.
+    if (isCallback || settled.to === "up_for_reschedule") continue;
+    const inRun = changed.get(key.run) ?? { taskIds: new Set(), retried: [] };
+    changed.set(key.run, inRun);
+    inRun.taskIds.add(key.task_id);
+    if (settled.to === "up_for_retry" && key.map_index === WHOLE_TASK) inRun.retried.push(key);
   }
-  await appendLogs(tx.db, stored);
-  if (stored.length > 0) tx.announce("progress");
-  for (const [id, taskIds] of changedTasks) await advanceRun(tx, await runOf(id), taskIds);
-  // Last, since it can end a run that `runOf` has read.
-  for (const key of failed) await startOverIfInvalidated(tx, key);
+  await storeLogs(tx, logs);
+
+  for (const [id, { taskIds, retried }] of changed) {
+    await followUp(tx, await runOf(id), taskIds, retried);
+  }
+  return unsettled;
+}
+
+/** Plans what follows in the run, or sets it aside. */
+export async function followUp(
+  tx: StepTx,
+  run: RunRow,
+  changed: Iterable<string> | "all",
+  retried: readonly TryKey[] = [],
+): Promise<void> {
+  const plan = async (): Promise<void> => {
+    await advanceRun(tx, run, changed);
+    for (const key of retried) await startOverIfInvalidated(tx, key);
+  };
+  await isolate(tx, plan, (error) => setRunAside(tx, { dag_id: run.dag_id, run: run.id }, error));
+}
+
+/** Lines that the store refuses are dropped, and the log says so in their place. */
+export async function storeLogs(tx: StepTx, chunks: readonly LogChunk[]): Promise<void> {
+  const onFault = async ({ key, lines }: LogChunk, error: unknown): Promise<void> => {
+    const note = `${counted(lines.length, "line")} of this log could not be stored: ${causeOf(error)}.`;
+    await isolate(
+      tx,
+      () => appendLogs(tx.db, [{ key, lines: [[tx.now, "error", note]] }]),
+      async () => {
+        // The run may have been cleaned away, and its logs with it.
+        const run = await findRunByKey(tx.db, key.run);
+        if (run) await recordFault(tx, { dag_id: run.dag_id, run: run.id, kind: "record" }, error);
+      },
+    );
+  };
+  await isolateEach(tx, chunks, (some) => appendLogs(tx.db, some), onFault);
+  if (chunks.length > 0) tx.announce("progress");
+}
+
+/**
+ * Fails a leased try that the engine could not handle. It needs nothing but the task's own row, since
+ * anything else may be what is broken. False when even that cannot be written, and the lease stays.
+ */
+export async function failTry(
+  tx: StepTx,
+  lease: Lease,
+  what: "started" | "recorded",
+  cause: unknown,
+  log: readonly LogLine[] = [],
+): Promise<boolean> {
+  const row = await findLeased(tx.db, lease);
+  if (!row) return true;
+  const ifPossible = <Result>(work: () => Promise<Result>) => isolate(tx, work, () => {});
+  const run = await getRun(tx.db, row.run);
+  const version = await ifPossible(() => tx.version(run.version));
+  const error = {
+    code: `task/not-${what}`,
+    message: `This try could not be ${what}: ${causeOf(cause)}.`,
+    remedy: "Mend the cause, then clear the task.",
+    retryable: true,
+  };
+  const ended = {
+    task: version?.graph.tasks.get(row.task_id),
+    triesUsed: row.try_number - row.tries_before,
+    isPoke: false,
+    resumesTry: false,
+    skipsRetryDelay: run.test_owner !== null,
+    durationMs: 0,
+  };
+  const transition = transitionFor({ kind: "failed", error }, ended, 0);
+  const isHeld = await isolate(
+    tx,
+    async () => {
+      if (await settleIfHeld(tx.db, lease, fieldsAfter(transition, tx.now))) return true;
+      await releaseIfHeld(tx.db, lease);
+      return false;
+    },
+    () => recordFault(tx, { ...row, kind: "record" }, cause),
+  );
+  if (isHeld === undefined) return false;
+
+  const key = tryKeyOf(row);
+  const fields = { state: "failed", ended_at: tx.now, error: JSON.stringify(error) } as const;
+  const begun = { ...key, ...fields, version: run.version, host: "", started_at: tx.now };
+  if (what === "started") await ifPossible(() => insertTries(tx.db, [begun]));
+  await ifPossible(() => updateTry(tx.db, key, fields));
+  await storeLogs(tx, [
+    { key, lines: log },
+    { key, lines: timed(tx, transition.log) },
+  ]);
+  tx.announce("work");
+  if (!isHeld) return true;
+  const { callback, to: state } = transition;
+  if (callback) await ifPossible(() => enqueueCallback(tx.db, run, key, callback, error));
+  const { task_id: taskId, map_index: mapIndex, try_number: tryNumber } = key;
+  tx.emit({
+    kind: "task",
+    dagId: run.dag_id,
+    runId: run.run_id,
+    taskId,
+    mapIndex,
+    tryNumber,
+    state,
+    error,
+  });
+  await followUp(tx, run, [taskId]);
+  return true;
+}
+
+function timed({ now }: Tx, lines: Transition["log"]): LogLine[] {
+  return lines.map(([level, text]) => [now, level, text]);
 }
 
 /** A callback that takes its process down with it must not do so for ever. */
 const MAX_CALLBACK_STARTS = 5;
 
-async function settleCallback(tx: Tx, { attempt, outcome }: Report): Promise<Closing | undefined> {
+async function settleCallback(tx: Tx, { attempt, outcome }: Report): Promise<Settled | undefined> {
   if (attempt.request.work.kind !== "callback") return undefined;
   const { name } = attempt.request.work;
   const isCutShort =
@@ -68,18 +188,18 @@ async function settleCallback(tx: Tx, { attempt, outcome }: Report): Promise<Clo
     (outcome.kind === "failed" && outcome.error.code === "task/process-died");
   if (isCutShort && attempt.triesUsed < MAX_CALLBACK_STARTS) {
     return (await releaseCallbackIfHeld(tx.db, attempt.lease))
-      ? [["warn", `The ${name} callback was cut short, and is called again.`]]
+      ? { log: [["warn", `The ${name} callback was cut short, and is called again.`]] }
       : undefined;
   }
   if (!(await deleteCallbackIfHeld(tx.db, attempt.lease))) return undefined;
-  if (outcome.kind !== "failed") return [["info", `Called ${name}.`]];
+  if (outcome.kind !== "failed") return { log: [["info", `Called ${name}.`]] };
   const { dagId, runId } = attempt.request.run;
   tx.emit({
     kind: "notice",
     dagId,
     message: `The ${name} callback in ${runId} failed: ${outcome.error.message}`,
   });
-  return [["error", `The ${name} callback failed:`], ...errorLines(outcome.error)];
+  return { log: [["error", `The ${name} callback failed:`], ...errorLines(outcome.error)] };
 }
 
 async function settleTry(
@@ -87,7 +207,7 @@ async function settleTry(
   report: Report,
   runOf: RunReader,
   random: number,
-): Promise<Closing | undefined> {
+): Promise<Settled | undefined> {
   const { attempt, outcome } = report;
   const { key, request } = attempt;
   // A report can be so late that its run and its version were cleaned away.
@@ -119,7 +239,12 @@ async function settleTry(
   const run = await runOf(key.run);
   await recordTry(tx, report, transition);
   if (items)
-    await putItems(tx.db, (await findInstance(tx.db, key.run, key.task_id)) as InstanceRow, items);
+    await putItems(
+      tx.db,
+      (await findInstance(tx.db, key.run, key.task_id)) as InstanceRow,
+      items,
+      tx.now,
+    );
   if (transition.to === "success" && key.map_index === WHOLE_TASK)
     await updateOutlets(tx, run, version, key.task_id);
   if (callback) {
@@ -136,9 +261,10 @@ async function settleTry(
     durationMs,
     error,
     detail: error ? undefined : transition.log[0]?.[1],
+    skipReason: outcome.kind === "skipped" ? outcome.reason : undefined,
     tables: outcome.kind === "success" ? outcome.tables : undefined,
   });
-  return transition.log;
+  return transition;
 }
 
 /** The task was cleared, marked or cancelled while it ran, and keeps the state it was given. */
@@ -146,12 +272,14 @@ async function settleStoppedTry(
   tx: Tx,
   report: Report,
   { tryState }: Transition,
-): Promise<Closing | undefined> {
+): Promise<Settled | undefined> {
   if (!(await releaseIfHeld(tx.db, report.attempt.lease))) return undefined;
   const error = report.outcome.kind === "failed" ? report.outcome.error : undefined;
   await recordTry(tx, report, { tryState: tryState === "running" ? "failed" : tryState, error });
   tx.announce("work");
-  return [["warn", "This try was stopped, since its task was cleared, marked or cancelled."]];
+  return {
+    log: [["warn", "This try was stopped, since its task was cleared, marked or cancelled."]],
+  };
 }
 
 function fieldsAfter(transition: Transition, now: number): InstanceUpdate {

@@ -1,16 +1,29 @@
 import type { Attempt, Report } from "../execution/attempt.ts";
-import { type Agenda, readAgenda } from "../store/queries/agenda.ts";
-import { dueDags } from "../store/queries/dags.ts";
+import { createGrantHistory, type GrantHistory } from "../scheduling/fair-share.ts";
+import { isStall } from "../store/drivers/stalls.ts";
+import {
+  type Agenda,
+  dueDags,
+  overdueRuns,
+  readAgenda,
+  runsToWake,
+  wakeInstances,
+} from "../store/queries/agenda.ts";
+import { markDagDue } from "../store/queries/dags.ts";
 import type { Delivery } from "../store/queries/deliveries.ts";
-import { wakeInstances } from "../store/queries/instances.ts";
+import { NO_RUN } from "../store/queries/faults.ts";
 import type { Lease } from "../store/queries/leases.ts";
-import { appendLogs, type LogChunk } from "../store/queries/logs.ts";
-import type { Tx } from "../store/store.ts";
-import { raiseMissedDeadlines } from "./deadlines.ts";
+import type { LogChunk } from "../store/queries/logs.ts";
+import { findRunByKey } from "../store/queries/runs.ts";
+import { withSavepoints } from "../store/savepoints.ts";
+import type { Store, WriteOptions } from "../store/store.ts";
+import { raiseMissedDeadline } from "./deadlines.ts";
 import { grantDeliveries, startDeliveries } from "./deliveries.ts";
-import { type ChildPlan, grantCallbacks, grantSlots, type LeaseOwner } from "./grant-slots.ts";
+import { isolate, liftDueFaults, recordFault, setRunAside, type StepTx } from "./faults.ts";
+import { grantCallbacks } from "./grant-callbacks.ts";
+import { type ChildPlan, grantSlots, type LeaseOwner } from "./grant-slots.ts";
 import { scheduleDag } from "./schedule-dag.ts";
-import { settleReports } from "./settle.ts";
+import { followUp, settleReports, storeLogs } from "./settle.ts";
 
 /** How many attempts the process can start now, and how many more tasks once it has grown. */
 export interface Capacity {
@@ -30,6 +43,9 @@ export interface StepInput {
   readonly deliveries?: readonly Lease[];
   /** False in a test, in a worker, and while shutting down. */
   readonly startsRuns: boolean;
+  readonly history?: GrantHistory;
+  /** Once it is true, DAGs and deadlines that are due are left for the next step. */
+  isOverTime?(this: void): boolean;
   random(this: void): number;
 }
 
@@ -39,51 +55,67 @@ export interface StepResult {
   readonly queued: readonly Delivery[];
   /** Tasks that wait only for room in this process. */
   readonly unserved: readonly string[];
+  /** These could not be stored. Their leases stay, so they must be handed in again. */
+  readonly unsettled: readonly Report[];
   /** Until the next timer falls due. Infinite when none is set. */
   readonly idleMs: number;
 }
 
-/** Keeps one step short when many DAGs fall due together; the rest follow at once. */
-const DAGS_PER_STEP = 50;
+/** Keeps one step short when many DAGs or deadlines fall due together; the rest follow at once. */
+const DUE_PER_STEP = 50;
+
+/** Commits a step. One that fails while the database works is taken again, to find the culprit. */
+export function commitStep<Result>(
+  store: Store,
+  step: (tx: StepTx) => Promise<Result>,
+  options?: WriteOptions,
+): Promise<Result> {
+  return store.write(step, options).catch((error: unknown) => {
+    if (isStall(error)) throw error;
+    return store.write((tx) => step(withSavepoints(tx)), options);
+  });
+}
 
 /**
  * One turn of the engine, in one transaction: record what ended, act on the timers that are due,
  * and hand out slots. So a task's end and its successor's start share a commit.
  */
-export async function takeStep(tx: Tx, input: StepInput): Promise<StepResult> {
-  const { leaseOwner, room, deliveries, startsRuns } = input;
-  await appendLogs(tx.db, input.logs);
-  if (input.logs.length > 0) tx.announce("progress");
-  await settleReports(tx, input.reports, input.random);
+export async function takeStep(begun: StepTx, input: StepInput): Promise<StepResult> {
+  const { leaseOwner, room, deliveries, startsRuns, history = createGrantHistory() } = input;
+  await storeLogs(begun, input.logs);
+  const unsettled = await settleReports(begun, input.reports, input.random);
 
-  const timersOf = ({ dag, task, deadline }: Agenda): number =>
-    Math.min(task ?? Infinity, ...(startsRuns ? [dag ?? Infinity, deadline ?? Infinity] : []));
-  const isDue = (time: number | null): boolean => time !== null && time <= tx.now;
+  const nextTimer = ({ task, dag, deadline, fault }: Agenda): number =>
+    Math.min(...(startsRuns ? [task, dag, deadline, fault] : [task]).map((at) => at ?? Infinity));
+  const isDue = (time: number | null): boolean => time !== null && time <= begun.now;
 
-  let agenda = await readAgenda(tx.db);
-  if (isDue(timersOf(agenda))) {
-    if (isDue(agenda.task)) await wakeInstances(tx.db, tx.now);
-    if (startsRuns && isDue(agenda.dag)) {
-      for (const dag of await dueDags(tx.db, tx.now, DAGS_PER_STEP)) await scheduleDag(tx, dag);
-    }
-    if (startsRuns && isDue(agenda.deadline)) await raiseMissedDeadlines(tx);
+  let agenda = await readAgenda(begun.db);
+  // What failed before will probably fail again.
+  const retries = startsRuns && isDue(agenda.fault);
+  const tx = retries ? withSavepoints(begun) : begun;
+  if (retries) {
+    await retryFaults(tx);
+    agenda = await readAgenda(tx.db);
+  }
+  if (isDue(nextTimer(agenda))) {
+    if (isDue(agenda.task)) await wakeDueTasks(tx);
+    if (startsRuns && isDue(agenda.dag)) await scheduleDueDags(tx, input);
+    if (startsRuns && isDue(agenda.deadline)) await raiseMissedDeadlines(tx, input);
     agenda = await readAgenda(tx.db);
   }
 
   const callbacks =
-    agenda.hasCallbacks && room.callbacks > 0
-      ? await grantCallbacks(tx, leaseOwner, room.callbacks)
+    agenda.callback !== null && room.callbacks > 0
+      ? await grantCallbacks(tx, leaseOwner, room.callbacks, history)
       : [];
+  const slots = { now: room.tasks, later: room.moreTasks, hasChildFor: room.planChildren?.() };
   const { attempts, unserved } = deliveries
     ? { attempts: await startDeliveries(tx, leaseOwner, deliveries), unserved: [] }
-    : await grantSlots(
-        tx,
-        leaseOwner,
-        { now: room.tasks, later: room.moreTasks },
-        room.planChildren?.(),
-      );
-  const queued = deliveries ? await grantDeliveries(tx) : [];
-  // The slots and runs that this process freed but will not use may suit another. A test's can wait for a sweep.
+    : await grantSlots(tx, leaseOwner, slots, history);
+  const queued = deliveries ? await grantDeliveries(tx, history) : [];
+  // A grant that failed has set a timer.
+  if (tx.savepoint) agenda = await readAgenda(tx.db);
+  // The slots and runs that this process freed but will not use may suit another.
   if (
     !startsRuns &&
     !leaseOwner.isTest &&
@@ -95,6 +127,60 @@ export async function takeStep(tx: Tx, input: StepInput): Promise<StepResult> {
     attempts: [...callbacks, ...attempts],
     queued,
     unserved,
-    idleMs: Math.max(0, timersOf(agenda) - tx.now),
+    unsettled,
+    idleMs: Math.max(0, nextTimer(agenda) - tx.now),
   };
+}
+
+async function retryFaults(tx: StepTx): Promise<void> {
+  for (const fault of await liftDueFaults(tx)) {
+    const run = fault.kind === "run" ? await findRunByKey(tx.db, fault.run) : undefined;
+    if (run?.state === "queued")
+      await isolate(
+        tx,
+        () => markDagDue(tx.db, run.dag_id),
+        (error) => setRunAside(tx, fault, error),
+      );
+    else if (run) await followUp(tx, run, "all");
+  }
+}
+
+async function wakeDueTasks(tx: StepTx): Promise<void> {
+  const { db, now } = tx;
+  await isolate(
+    tx,
+    () => wakeInstances(db, now),
+    async () => {
+      for (const due of await runsToWake(db, now))
+        await isolate(
+          tx,
+          () => wakeInstances(db, now, due.run),
+          (error) => setRunAside(tx, due, error),
+        );
+    },
+  );
+}
+
+async function scheduleDueDags(tx: StepTx, { isOverTime }: StepInput): Promise<void> {
+  for (const dag of await dueDags(tx.db, tx.now, DUE_PER_STEP)) {
+    const culprit = { dag_id: dag.dag_id, run: NO_RUN, kind: "schedule" } as const;
+    await isolate(
+      tx,
+      () => scheduleDag(tx, dag, isOverTime),
+      (error) => recordFault(tx, culprit, error),
+    );
+    if (isOverTime?.()) return;
+  }
+}
+
+async function raiseMissedDeadlines(tx: StepTx, { isOverTime }: StepInput): Promise<void> {
+  for (const run of await overdueRuns(tx.db, tx.now, DUE_PER_STEP)) {
+    const culprit = { dag_id: run.dag_id, run: run.id, kind: "deadline" } as const;
+    await isolate(
+      tx,
+      () => raiseMissedDeadline(tx, run),
+      (error) => recordFault(tx, culprit, error),
+    );
+    if (isOverTime?.()) return;
+  }
 }

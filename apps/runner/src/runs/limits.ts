@@ -1,9 +1,11 @@
 // What counts against the limits on runs and tasks, read alike by the engine and by `why`.
 import type { DagOccupancy, QueuedRun } from "../scheduling/run-start.ts";
 import type { SlotHolder, SlotLimits, SlotUser } from "../scheduling/slots.ts";
-import { leaseHolders, type ReadyRow } from "../store/queries/leases.ts";
+import type { InstanceRow } from "../store/queries/instances.ts";
+import { type HolderRow, leaseHolders } from "../store/queries/leases.ts";
 import type { PoolRow } from "../store/queries/pools.ts";
 import { runningRuns } from "../store/queries/runs.ts";
+import type { Version } from "../store/queries/versions.ts";
 import type { DagRow, Db, RunRow } from "../store/schema/tables.ts";
 import type { Reader } from "../store/store.ts";
 
@@ -25,13 +27,14 @@ export function asQueuedRun(run: RunRow, backfillLimit: number | null): QueuedRu
   };
 }
 
-export function asSlotUser(row: ReadyRow): SlotUser {
+export function asSlotUser(row: Omit<HolderRow, "state" | "lease_owner">): SlotUser {
   return {
     run: row.run,
     dagId: row.dag_id,
     taskId: row.task_id,
     mapIndex: row.map_index,
     pool: row.pool,
+    isSensor: row.is_sensor === 1,
   };
 }
 
@@ -42,17 +45,15 @@ export async function readSlotHolders(db: Db): Promise<SlotHolder[]> {
   }));
 }
 
-export async function readSlotLimits(
-  reader: Reader,
-  run: RunRow,
-  row: ReadyRow,
+export function slotLimitsOf(
+  { manifest, graph }: Version,
+  row: Pick<InstanceRow, "task_id" | "pool" | "test_owner">,
   pools: readonly PoolRow[],
-): Promise<SlotLimits> {
-  const { manifest, graph } = await reader.version(run.version);
+): SlotLimits {
   const poolSlots = pools.find((pool) => pool.name === row.pool)?.slots;
   return {
     // A DAG can be tried out before anyone has set up its pools.
-    poolSlots: poolSlots ?? (run.test_owner === null ? undefined : Infinity),
+    poolSlots: poolSlots ?? (row.test_owner === null ? undefined : Infinity),
     maxActiveTasks: manifest.maxActiveTasks,
     concurrency: graph.tasks.get(row.task_id)?.concurrency ?? null,
   };

@@ -91,7 +91,7 @@ export async function adoptVersion(tx: Tx, run: RunRow, version: number): Promis
   const added = [...graph.tasks.values()].filter((task) => !known.has(task.id));
   await insertInstances(
     tx.db,
-    added.map(({ id: task_id, pool, queue, priority }) => ({
+    added.map(({ id: task_id, kind, pool, queue, priority }) => ({
       run: id,
       dag_id,
       task_id,
@@ -102,6 +102,8 @@ export async function adoptVersion(tx: Tx, run: RunRow, version: number): Promis
       priority,
       lane,
       test_owner,
+      is_sensor: kind === "sensor" ? 1 : 0,
+      due_at: tx.now,
     })),
   );
   if (version === run.version) return run;
@@ -116,7 +118,13 @@ export async function adoptVersion(tx: Tx, run: RunRow, version: number): Promis
       await updateInstances(
         tx.db,
         rows.map((one) => one.id),
-        { pool: task.pool, queue: task.queue, priority: task.priority, ...revived },
+        {
+          pool: task.pool,
+          queue: task.queue,
+          priority: task.priority,
+          is_sensor: task.kind === "sensor" ? 1 : 0,
+          ...revived,
+        },
       );
       // Items, or an expansion under way, are of no use to a task that is no longer mapped.
       if (row.state === "running" && before.tasks.get(task.id)?.mapped && !task.mapped)

@@ -12,12 +12,13 @@ export interface DueIntervals {
   readonly checkAt: number | null;
 }
 
-/** `active` counts the DAG's queued and running runs, without those of backfills. */
+/** `active` counts the DAG's queued and running runs, without those of backfills. Past `most` intervals the rest stay due. */
 export function dueIntervals(
   dag: Pick<DagManifest, "timetable" | "maxActiveRuns" | "whenBusy">,
   cursor: Interval | null,
   active: number,
   now: number,
+  most = Infinity,
 ): DueIntervals {
   const { timetable, maxActiveRuns } = dag;
   const create: Interval[] = [];
@@ -31,6 +32,7 @@ export function dueIntervals(
     // A long catch-up stays in the cursor and is fed in as runs end, instead of flooding the queue.
     if (timetable.catchup && load > maxActiveRuns)
       return { create, passed, last, next, checkAt: null };
+    if (create.length >= most) return { create, passed, last, next, checkAt: now };
 
     if (last && next.start > last.end)
       passed.push({ start: last.end, end: next.start, why: "missed" });

@@ -15,6 +15,8 @@ const WATCH_MS = FENCE_AFTER_MS + 1000;
 const LONGEST_OUTAGE_MS = PAUSE_AFTER_MS + PAUSE_LIMIT_MS;
 /** The time to reconnect that a process gets after a silence which may have been an outage. */
 const RECONNECT_MS = 60_000;
+/** An idle scheduler steps after each heartbeat and says so with the next, so twice that time is normal. */
+export const STUCK_AFTER_MS = 3 * BEAT_EVERY_MS;
 
 export interface Observation {
   /** By the store's clock, which can jump either way. */

@@ -5,6 +5,7 @@ export interface SlotUser {
   readonly taskId: string;
   readonly mapIndex: number;
   readonly pool: string;
+  readonly isSensor: boolean;
 }
 
 export interface SlotHolder extends SlotUser {

@@ -21,6 +21,7 @@ export type StoreEvent = { readonly dagId: string } & (
       readonly error?: ErrorRecord;
       /** The closing line of its log. */
       readonly detail?: string;
+      readonly skipReason?: string;
       readonly tables?: readonly TableSummary[];
     }
   | { readonly kind: "notice"; readonly message: string }

@@ -15,7 +15,7 @@ import {
   asSlotUser,
   readDagOccupancy,
   readSlotHolders,
-  readSlotLimits,
+  slotLimitsOf,
 } from "../runs/limits.ts";
 import { hasLiveScheduler, hasWorkerFor } from "../runs/live-processes.ts";
 import { requireDag, requireInstance, requireLoadedDag, requireRun } from "../runs/lookup.ts";
@@ -273,7 +273,7 @@ async function whyInstance(
     const user = asSlotUser(row);
     const blocker = slotBlocker(
       user,
-      await readSlotLimits(reader, run, row, await listPools(db)),
+      slotLimitsOf(await reader.version(run.version), row, await listPools(db)),
       await readSlotHolders(db),
     );
     if (blocker) return slotBlockerReason(subject, user, blocker);

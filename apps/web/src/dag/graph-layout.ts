@@ -9,7 +9,7 @@ export interface Box {
   readonly key: string;
   readonly id: string;
   readonly name: string;
-  readonly kind: "task" | "group" | "folded";
+  readonly kind: "task" | "group" | "folded" | "junction";
   readonly members: Tasks;
   readonly x: number;
   readonly y: number;
@@ -29,6 +29,7 @@ export interface Arrow {
 const HEIGHT = 52;
 /** Room for a group's name, above its tasks. */
 const TITLE = 14;
+const JUNCTION_SIZE = 10;
 
 export function layOut(
   tasks: Tasks,
@@ -64,14 +65,27 @@ export function layOut(
   }
 
   const arrows = new Map<string, Omit<Arrow, "data">>();
-  for (const task of tasks) {
-    for (const { task_id, labels } of task.upstream) {
-      const [source = "", target = ""] = [shownAs.get(task_id), shownAs.get(task.task_id)];
-      if (source === target) continue;
-      const [id, label] = [`${source} ${target}`, labels.join(", ")];
-      arrows.set(id, { id, source, target, label });
-      graph.setEdge(source, target, { width: 6 * label.length, height: 0 });
+  const addArrow = (source = "", target = "", label = ""): void => {
+    if (source === target) return;
+    const id = `${source} ${target}`;
+    arrows.set(id, { id, source, target, label });
+    graph.setEdge(source, target, { width: 6 * label.length, height: 0 });
+  };
+  for (const [number, { sources, targets }] of junctionEnds(tasks, shownAs)) {
+    // A folded group at either end is a meeting point already.
+    if (sources.size === 1 || targets.size === 1) {
+      for (const source of sources) for (const target of targets) addArrow(source, target);
+      continue;
     }
+    const key = `junction ${number}`;
+    parts.set(key, { id: key, name: "", kind: "junction", members: [] });
+    graph.setNode(key, { width: JUNCTION_SIZE, height: JUNCTION_SIZE });
+    for (const source of sources) addArrow(source, key);
+    for (const target of targets) addArrow(key, target);
+  }
+  for (const task of tasks) {
+    for (const { task_id, labels } of task.upstream)
+      addArrow(shownAs.get(task_id), shownAs.get(task.task_id), labels.join(", "));
   }
 
   layout(graph);
@@ -85,4 +99,20 @@ export function layOut(
     return { ...arrow, data: { bends: points.slice(2, -2) } };
   });
   return { boxes, arrows: routed };
+}
+
+/** The boxes that lead into each junction, and those that it leads to. */
+function junctionEnds(tasks: Tasks, shownAs: ReadonlyMap<string, string>) {
+  const ends = new Map<number, Record<"sources" | "targets", Set<string>>>();
+  const endsOf = (number: number) => {
+    const found = ends.get(number) ?? { sources: new Set<string>(), targets: new Set<string>() };
+    ends.set(number, found);
+    return found;
+  };
+  for (const { task_id, junctions_above = [], junctions_below = [] } of tasks) {
+    const key = shownAs.get(task_id) ?? "";
+    for (const number of junctions_below) endsOf(number).sources.add(key);
+    for (const number of junctions_above) endsOf(number).targets.add(key);
+  }
+  return ends;
 }

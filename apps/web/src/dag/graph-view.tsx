@@ -212,7 +212,9 @@ function BoxView({ data: { box, state, detail, href, isCurrent } }: NodeProps<Bo
   return (
     <>
       <Handle type="target" position={IN} />
-      {box.kind === "folded" ? (
+      {box.kind === "junction" ? (
+        <div className="graph-junction" />
+      ) : box.kind === "folded" ? (
         <button type="button" {...look} aria-expanded={false} onClick={fold}>
           {content}
           <ChevronRight />

@@ -28,13 +28,16 @@ export const dagPageEndpoints = [
   endpoint(
     "GET /api/ui/dags/{dag_id}/graph",
     {
-      summary: "The tasks of a version, with their edges",
+      summary:
+        "The tasks of a version, with their edges. Many parents of many children meet in a junction",
       role: "viewer",
       query: versionQuery,
       reply: z.array(
         taskShape.extend({
           kind: z.string(),
           upstream: z.array(z.object({ task_id: z.string(), labels: z.array(z.string()) })),
+          junctions_above: z.array(z.number()).optional(),
+          junctions_below: z.array(z.number()).optional(),
         }),
       ),
     },

@@ -1,21 +1,76 @@
+// The engine's timers. Those of a DAG or run that is set aside wait for its retry.
 import { sql } from "kysely";
-import type { Db } from "../schema/tables.ts";
+import type { DagRow, Db, RunRow } from "../schema/tables.ts";
+import { cachedQuery } from "./cached-query.ts";
+import { setAside } from "./faults.ts";
+import { literal } from "./literals.ts";
 
 /** When each kind of timer next falls due, or null where none is set. */
 export interface Agenda {
   readonly dag: number | null;
   readonly task: number | null;
   readonly deadline: number | null;
-  readonly hasCallbacks: boolean;
+  readonly fault: number | null;
+  /** The id of any callback that waits. */
+  readonly callback: number | null;
 }
 
-/** Three index look-ups, however many DAGs and runs there are. */
+/** A few index look-ups, however many DAGs and runs there are. */
 export async function readAgenda(db: Db): Promise<Agenda> {
-  const { rows } = await sql<Omit<Agenda, "hasCallbacks"> & { callback: number | null }>`select
-    (select min(check_at) from dag where check_at is not null) as dag,
-    (select min(wake_at) from task_instance where wake_at is not null) as task,
-    (select min(deadline_at) from run where deadline_at is not null) as deadline,
-    (select id from callback where lease_owner is null limit 1) as callback`.execute(db);
-  const { dag = null, task = null, deadline = null, callback = null } = rows[0] ?? {};
-  return { dag, task, deadline, hasCallbacks: callback !== null };
+  const { rows } = await cachedQuery(db, "readAgenda", undefined, () => ({
+    compile: () =>
+      sql<Agenda>`select
+        (select check_at from dag where check_at is not null
+          and dag_id not in ${setAside("schedule")} order by check_at limit 1) as dag,
+        (select wake_at from task_instance where wake_at is not null
+          and run not in ${setAside("run")} order by wake_at limit 1) as task,
+        (select deadline_at from run where deadline_at is not null
+          and id not in ${setAside("deadline")} order by deadline_at limit 1) as deadline,
+        (select min(retry_at) from fault where retry_at is not null) as fault,
+        (select id from callback where lease_owner is null limit 1) as callback`.compile(db),
+  }));
+  return rows[0] as Agenda;
+}
+
+export function dueDags(db: Db, now: number, limit: number): Promise<DagRow[]> {
+  return db
+    .selectFrom("dag")
+    .selectAll()
+    .where("check_at", "<=", now)
+    .where("dag_id", "not in", setAside("schedule"))
+    .orderBy("check_at")
+    .limit(literal(limit))
+    .execute();
+}
+
+export function overdueRuns(db: Db, now: number, limit: number): Promise<RunRow[]> {
+  return db
+    .selectFrom("run")
+    .selectAll()
+    .where("deadline_at", "<=", now)
+    .where("id", "not in", setAside("deadline"))
+    .orderBy("deadline_at")
+    .limit(literal(limit))
+    .execute();
+}
+
+/** Makes retries and pokes that have fallen due ready, behind all that was due before them. */
+export async function wakeInstances(db: Db, now: number, run?: number): Promise<void> {
+  await db
+    .updateTable("task_instance")
+    .set({ state: "scheduled", due_at: sql`wake_at`, wake_at: null })
+    .where("wake_at", "<=", now)
+    .where("run", "not in", setAside("run"))
+    .$if(run !== undefined, (query) => query.where("run", "=", run as number))
+    .execute();
+}
+
+export function runsToWake(db: Db, now: number): Promise<{ run: number; dag_id: string }[]> {
+  return db
+    .selectFrom("task_instance")
+    .select(["run", "dag_id"])
+    .distinct()
+    .where("wake_at", "<=", now)
+    .where("run", "not in", setAside("run"))
+    .execute();
 }

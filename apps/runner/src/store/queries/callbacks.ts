@@ -1,8 +1,10 @@
 import type { CallbackName, ErrorRecord } from "@millrace/core/engine";
 import { sql } from "kysely";
 import type { Db, Row, RunRow } from "../schema/tables.ts";
+import { setAside } from "./faults.ts";
 import { WHOLE_TASK } from "./instances.ts";
 import type { Lease } from "./leases.ts";
+import { literal } from "./literals.ts";
 import { type TryKey, tryKeyOf } from "./tries.ts";
 
 export type CallbackRow = Row<"callback">;
@@ -13,39 +15,57 @@ export function runLogKey(run: number): TryKey {
 
 export async function enqueueCallback(
   db: Db,
-  run: Pick<RunRow, "version" | "test_owner">,
+  run: Pick<RunRow, "dag_id" | "version" | "test_owner">,
   key: TryKey,
   name: CallbackName,
   error?: ErrorRecord,
 ): Promise<void> {
-  const { version, test_owner } = run;
+  const { dag_id, version, test_owner } = run;
   await db
     .insertInto("callback")
-    .values({ ...tryKeyOf(key), name, version, test_owner, error: error && JSON.stringify(error) })
+    .values({
+      ...tryKeyOf(key),
+      dag_id,
+      name,
+      version,
+      test_owner,
+      error: error && JSON.stringify(error),
+    })
     .execute();
 }
 
-export function leaseCallbacks(
+/** The oldest callback that waits, of the first DAG whose id comes after `dagId`. */
+export function firstCallbackAfter(
   db: Db,
-  lease: { owner: string; token: string; testOwner: string | null; limit: number },
-): Promise<CallbackRow[]> {
-  const waiting = db
+  testOwner: string | null,
+  dagId: string,
+): Promise<CallbackRow | undefined> {
+  return db
     .selectFrom("callback")
-    .select("id")
+    .selectAll()
     .where("lease_owner", "is", null)
-    .where("test_owner", lease.testOwner === null ? "is" : "=", lease.testOwner)
+    .where("dag_id", ">", dagId)
+    .where("test_owner", testOwner === null ? "is" : "=", testOwner)
+    .where("run", "not in", setAside("callback"))
+    .orderBy("dag_id")
     .orderBy("id")
-    .limit(lease.limit);
+    .limit(literal(1))
+    .executeTakeFirst();
+}
+
+export function leaseCallback(
+  db: Db,
+  id: number,
+  owner: string,
+  token: string,
+): Promise<CallbackRow> {
   return db
     .updateTable("callback")
-    .set({
-      lease_owner: lease.owner,
-      lease_token: sql`${lease.token} || '-' || id`,
-      starts: sql`starts + 1`,
-    })
-    .where("id", "in", waiting)
+    .set({ lease_owner: owner, lease_token: token, starts: sql`starts + 1` })
+    .where("id", "=", id)
+    .where("lease_owner", "is", null)
     .returningAll()
-    .execute();
+    .executeTakeFirstOrThrow();
 }
 
 export function callbacksOf(db: Db, owner: string): Promise<CallbackRow[]> {

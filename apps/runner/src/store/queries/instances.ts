@@ -34,6 +34,8 @@ export const INSTANCE_COLUMNS = [
   "started_at",
   "ended_at",
   "note",
+  "is_sensor",
+  "due_at",
 ] as const;
 export type InstanceRow = Pick<Row<"task_instance">, (typeof INSTANCE_COLUMNS)[number]>;
 export type InstanceUpdate = UpdateObject<Tables, "task_instance">;
@@ -157,13 +159,4 @@ export async function hasOpenTasks(db: Db, run: number): Promise<boolean> {
       .limit(literal(1)),
   );
   return rows.length > 0;
-}
-
-/** Makes retries and pokes that have fallen due ready again. */
-export async function wakeInstances(db: Db, now: number): Promise<void> {
-  await db
-    .updateTable("task_instance")
-    .set({ state: "scheduled", wake_at: null })
-    .where("wake_at", "<=", now)
-    .execute();
 }

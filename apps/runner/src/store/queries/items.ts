@@ -19,9 +19,20 @@ export async function putItems(
   db: Db,
   whole: InstanceRow,
   items: readonly string[],
+  now: number,
 ): Promise<void> {
-  const { run, dag_id, task_id, pool, queue, priority, lane, test_owner, clear_count } = whole;
-  const shared = { pool, queue, priority, lane, test_owner, state: "pending" as const };
+  const { run, dag_id, task_id, pool, queue, priority, lane, test_owner, is_sensor, clear_count } =
+    whole;
+  const shared = {
+    pool,
+    queue,
+    priority,
+    lane,
+    test_owner,
+    is_sensor,
+    due_at: now,
+    state: "pending" as const,
+  };
   const rows = items.map((item, map_index) => ({
     ...shared,
     run,
@@ -75,11 +86,19 @@ export async function itemStates(db: Db, run: number, taskId: string): Promise<T
 const READY_WINDOW = 128;
 
 export async function refillReadyItems(db: Db, run: number, taskId: string): Promise<void> {
-  const { rows } = await cachedQuery(db, "countReadyItems", { run, taskId }, ({ run, taskId }) =>
-    itemsOf(db, run, taskId)
+  // Retries and later pokes do not count, or enough of them would keep the other items out for good.
+  // Items enter the window in order, so those that have had no try are the last ready ones.
+  const { rows } = await cachedQuery(db, "countReadyItems", { run, taskId }, ({ run, taskId }) => {
+    const last = itemsOf(db, run, taskId)
+      .select(["try_number", "tries_before"])
+      .where("state", "=", literal("scheduled"))
+      .orderBy("map_index", "desc")
+      .limit(literal(READY_WINDOW / 2 + 1));
+    return db
+      .selectFrom(last.as("last"))
       .select((eb) => eb.fn.countAll<number>().as("ready"))
-      .where("state", "=", literal("scheduled")),
-  );
+      .whereRef("try_number", "=", "tries_before");
+  });
   const ready = rows[0]?.ready ?? 0;
   if (ready > READY_WINDOW / 2) return;
   const next = itemsOf(db, run, taskId)

@@ -11,6 +11,10 @@ export interface Lease {
   readonly token: string;
 }
 
+export function leaseOf(row: { id: number; lease_token: string | null }): Lease {
+  return { id: row.id, token: row.lease_token ?? "" };
+}
+
 /** What a try is begun from. Each further column is a cost on every task. */
 const TRY_COLUMNS = [
   "id",
@@ -27,57 +31,32 @@ const TRY_COLUMNS = [
 ] as const;
 export type LeasedRow = Pick<InstanceRow, (typeof TRY_COLUMNS)[number]> & { item?: string | null };
 
-/** What the search for ready tasks steps over. */
-export interface Exclusions {
-  readonly pools: string[];
-  readonly dags: string[];
-  readonly maps: { run: number; taskId: string }[];
-  readonly ids: number[];
-}
-
-const READY_COLUMNS = ["id", "run", "dag_id", "task_id", "map_index", "pool", "queue"] as const;
-export type ReadyRow = Pick<InstanceRow, (typeof READY_COLUMNS)[number]>;
-
-export async function readyInstances(
-  db: Db,
-  { testOwner, queues }: { testOwner: string | null; queues?: readonly string[] },
-  skip: Exclusions,
-  limit: number,
-): Promise<ReadyRow[]> {
-  // One list, since SQLite refuses a thousand conditions.
-  const maps = [...new Set(skip.maps.map(({ run, taskId }) => `${run} ${taskId}`))];
-  const values = { ...skip, maps, queues, owner: testOwner ?? undefined };
-  const { rows } = await cachedQuery(
-    db,
-    `readyInstances ${limit}`,
-    values,
-    ({ pools, dags, ids, maps, queues, owner }) => {
-      let query = db
-        .selectFrom("task_instance")
-        .select(READY_COLUMNS)
-        .where("state", "=", literal("scheduled"))
-        .where("test_owner", owner ? "=" : "is", owner ?? null);
-      if (queues) query = query.where("queue", "in", queues);
-      if (pools.length > 0) query = query.where("pool", "not in", pools);
-      if (dags.length > 0) query = query.where("dag_id", "not in", dags);
-      if (ids.length > 0) query = query.where("id", "not in", ids);
-      if (maps.length > 0) query = query.where(sql<string>`run || ' ' || task_id`, "not in", maps);
-      return query.orderBy("lane").orderBy("priority", "desc").orderBy("id").limit(literal(limit));
-    },
-  );
-  return rows;
-}
-
-export type HolderRow = ReadyRow & Pick<InstanceRow, "state" | "lease_token" | "lease_owner">;
+const HOLDER_COLUMNS = [
+  "run",
+  "dag_id",
+  "task_id",
+  "map_index",
+  "pool",
+  "is_sensor",
+  "state",
+  "lease_owner",
+] as const;
+export type HolderRow = Pick<InstanceRow, (typeof HOLDER_COLUMNS)[number]>;
 
 export async function leaseHolders(db: Db): Promise<HolderRow[]> {
   const { rows } = await cachedQuery(db, "leaseHolders", undefined, () =>
-    db
-      .selectFrom("task_instance")
-      .select([...READY_COLUMNS, "state", "lease_token", "lease_owner"])
-      .where("lease_owner", "is not", null),
+    db.selectFrom("task_instance").select(HOLDER_COLUMNS).where("lease_owner", "is not", null),
   );
   return rows;
+}
+
+export function findLeased(db: Db, { id, token }: Lease): Promise<InstanceRow | undefined> {
+  return db
+    .selectFrom("task_instance")
+    .select(INSTANCE_COLUMNS)
+    .where("id", "=", id)
+    .where("lease_token", "=", token)
+    .executeTakeFirst();
 }
 
 export function leasesOf(db: Db, owner: string): Promise<InstanceRow[]> {

@@ -57,3 +57,13 @@ export async function workerOffers(db: Db): Promise<WorkerOffer[]> {
   );
   return rows.map(({ queues, slots }) => ({ queues: JSON.parse(queues) as string[], slots }));
 }
+
+/** Changes a row that nothing reads, to learn whether the database can be written. */
+export async function probeWrite(db: Db, now: number): Promise<void> {
+  const value = String(now);
+  await db
+    .insertInto("setting")
+    .values({ key: "probed_at", value })
+    .onConflict((conflict) => conflict.column("key").doUpdateSet({ value }))
+    .execute();
+}

@@ -2,6 +2,7 @@ import { notFound, type RunType } from "@millrace/core/engine";
 import type { Insertable, Updateable } from "kysely";
 import type { Db, Row, RunRow, Tables } from "../schema/tables.ts";
 import { cachedQuery } from "./cached-query.ts";
+import { setAside } from "./faults.ts";
 import { literal } from "./literals.ts";
 
 const QUEUED = literal("queued");
@@ -17,11 +18,16 @@ export function insertRun(db: Db, run: Insertable<Tables["run"]>): Promise<RunRo
     .executeTakeFirst();
 }
 
-export async function getRun(db: Db, id: number): Promise<RunRow> {
-  const { rows } = await cachedQuery(db, "getRun", id, (id) =>
+export async function findRunByKey(db: Db, id: number): Promise<RunRow | undefined> {
+  const { rows } = await cachedQuery(db, "findRunByKey", id, (id) =>
     db.selectFrom("run").selectAll().where("id", "=", id),
   );
-  if (rows[0]) return rows[0];
+  return rows[0];
+}
+
+export async function getRun(db: Db, id: number): Promise<RunRow> {
+  const run = await findRunByKey(db, id);
+  if (run) return run;
   throw notFound("run/unknown", "The run is gone.", "It was cleaned away just now.");
 }
 
@@ -100,6 +106,8 @@ export function queuedRuns(
     dagId: string;
     backfill: number | null;
     onlyByHand?: boolean;
+    /** Leaves out those that are set aside. */
+    onlyStartable?: boolean;
     backwards?: boolean;
     limit: number;
   },
@@ -110,6 +118,7 @@ export function queuedRuns(
     .where("dag_id", "=", filter.dagId)
     .where("state", "=", QUEUED)
     .where("backfill", filter.backfill === null ? "is" : "=", filter.backfill)
+    .$if(filter.onlyStartable === true, (query) => query.where("id", "not in", setAside("run")))
     .$if(filter.onlyByHand === true, (query) =>
       query.where((eb) =>
         eb.or([
@@ -149,10 +158,6 @@ export function backfillsWithQueuedRuns(db: Db, dagId: string): Promise<Row<"bac
     )
     .orderBy("id")
     .execute();
-}
-
-export function overdueRuns(db: Db, now: number): Promise<RunRow[]> {
-  return db.selectFrom("run").selectAll().where("deadline_at", "<=", now).execute();
 }
 
 export function runsUnderTest(db: Db, owner: string): Promise<RunRow[]> {

@@ -4,11 +4,12 @@ import type { Dialect } from "../store.ts";
 import { type Migration, migrationContext } from "./migration.ts";
 import { bulkChanges } from "./migrations/bulk-changes.ts";
 import { deployments } from "./migrations/deployments.ts";
+import { fairSteps } from "./migrations/fair-steps.ts";
 import { firstRelease } from "./migrations/first-release.ts";
 import type { Db } from "./tables.ts";
 
 /** A database's format is the number of these that it has had. Add a new one at the end. */
-const MIGRATIONS: readonly Migration[] = [firstRelease, deployments, bulkChanges];
+const MIGRATIONS: readonly Migration[] = [firstRelease, deployments, bulkChanges, fairSteps];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
 

@@ -48,6 +48,10 @@ export interface Tables {
     slots: Generated<number>;
     /** The fingerprint of its secret key. */
     key_print: string | null;
+    /** When its engine last committed a step, as of the last heartbeat. */
+    stepped_at: number | null;
+    /** JSON: the `ErrorRecord` on which its steps have failed since. */
+    step_error: string | null;
   };
 
   /** A DAG file with its local imports. `sources` is JSON, text by path, and `inputs` is `BundleInputs`. */
@@ -163,6 +167,10 @@ export interface Tables {
     priority: number;
     lane: number;
     test_owner: string | null;
+    /** Sensors wait for slots in a line of their own. */
+    is_sensor: Generated<Flag>;
+    /** Its place in the line for a slot: when it was made, or when its last retry or poke fell due. */
+    due_at: Generated<number>;
     /** When a retry or the next poke falls due. */
     wake_at: number | null;
     waiting_since: number | null;
@@ -200,12 +208,28 @@ export interface Tables {
   callback: TryColumns &
     Lease & {
       id: Generated<number>;
+      dag_id: string;
       name: CallbackName;
       version: number;
       error: string | null;
       test_owner: string | null;
       starts: Generated<number>;
     };
+
+  /** What the engine could not do for one DAG or run. */
+  fault: {
+    dag_id: string;
+    /** Zero for the DAG itself. */
+    run: number;
+    /** What failed, and is held back until `retry_at`. "record", a report or a log, holds back nothing. */
+    kind: "schedule" | "run" | "deadline" | "callback" | "record";
+    /** JSON: `ErrorRecord`. */
+    error: string;
+    since: number;
+    failed_at: number;
+    /** Null once it is lifted. The row stays for a while, to tell a fault that comes back from a new one. */
+    retry_at: number | null;
+  };
 
   pool: { name: string; slots: number; description: string };
 
@@ -305,6 +329,7 @@ export const TABLE_NAMES = Object.keys({
   task_try: true,
   log_chunk: true,
   callback: true,
+  fault: true,
   pool: true,
   connection: true,
   variable: true,
