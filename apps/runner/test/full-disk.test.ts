@@ -133,17 +133,40 @@ test("a database that a killed cleaning left on another disk is moved back", asy
   expect(existsSync(away)).toBe(false);
 });
 
-describe.each(dialects)("on %s", (dialect) => {
-  async function openFilled(...statements) {
-    const project = readProject((await restoredProject("0.1.0", dialect)).project.env);
-    const store = await openStore(project);
-    onTestFinished(() => store.close());
-    for (const statement of statements) await sql.raw(statement).execute(store.db);
-    return { project, store };
-  }
+async function openFilled(dialect, ...statements) {
+  const project = readProject((await restoredProject("0.1.0", dialect)).project.env);
+  const store = await openStore(project);
+  onTestFinished(() => store.close());
+  for (const statement of statements) await sql.raw(statement).execute(store.db);
+  return { project, store };
+}
 
+test.skipIf(!postgresUrl)(
+  "on Postgres, cleaning spends the reserve where no row can be added",
+  async () => {
+    // A trigger stands in for the disk, since a Postgres whose disk is really full may take no connections.
+    const { project, store } = await openFilled(
+      "postgres",
+      `create function refuse() returns trigger language plpgsql as $$ begin
+        if exists (select from pg_tables where tablename = 'reserve') then raise disk_full; end if;
+        return new;
+      end $$; create trigger refuse before insert on audit for each row execute function refuse()`,
+    );
+    const actor = { username: "ada", via: "cli" };
+    expect((await cleanDatabase(project, { before: Date.UTC(2100), actor })).counts.dag_run).toBe(
+      3,
+    );
+    const { rows } =
+      await sql`select pg_relation_size('reserve') as size from audit where action = 'db clean'`.execute(
+        store.db,
+      );
+    expect(rows).toEqual([{ size: expect.toSatisfy((size) => size >= 1.9 * MIB) }]);
+  },
+);
+
+describe.each(dialects)("on %s", (dialect) => {
   test("cleaning gives the space back", async () => {
-    const { project, store } = await openFilled(logs(1));
+    const { project, store } = await openFilled(dialect, logs(1));
     const noise =
       dialect === "sqlite"
         ? sql`hex(randomblob(2000000))`
@@ -169,6 +192,7 @@ describe.each(dialects)("on %s", (dialect) => {
 
   test("no write deletes more than a bounded part of a large run, or of what is unused", async () => {
     const { project, store } = await openFilled(
+      dialect,
       logs(200),
       `${series(4500)} insert into task_instance (run, dag_id, task_id, map_index, state, pool, priority, lane)
         select 1, 'sales', 'double', i, 'success', 'p', 0, 0 from n`,

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { MANIFEST_FORMAT } from "@millrace/core/engine";
 import { sql } from "kysely";
 import { expect, onTestFinished, test } from "vitest";
+import { RESERVE_TABLE } from "../src/store/drivers/postgres-reserve.ts";
 import { firstRelease } from "../src/store/schema/migrations/first-release.ts";
 import { TABLE_NAMES } from "../src/store/schema/tables.ts";
 import { upgradeManifest } from "../src/store/schema/upgrade-manifest.ts";
@@ -21,7 +22,8 @@ test.each(databases)("backups and copies list every table of $name", async (data
   const store = await openTestStore(database, Date.now);
   onTestFinished(store.close);
   const tables = await store.db.introspection.getTables();
-  expect(TABLE_NAMES.toSorted()).toEqual(tables.map(({ name }) => name).sort());
+  const names = tables.map(({ name }) => name).filter((name) => name !== RESERVE_TABLE);
+  expect(TABLE_NAMES.toSorted()).toEqual(names.sort());
 });
 
 test("a table is copied after those that it refers to", async () => {

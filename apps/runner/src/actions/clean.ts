@@ -23,7 +23,7 @@ import {
   stillOld,
   UNUSED_TABLES,
 } from "../store/queries/cleaning.ts";
-import { reclaimSpace, writeInTurn } from "../store/reclaim.ts";
+import { reclaimLogsWithReserve, writeInTurn } from "../store/reclaim.ts";
 import type { Store, Tx } from "../store/store.ts";
 import type { Actor } from "./audited.ts";
 
@@ -82,7 +82,7 @@ export async function cleanDatabase(
         if (store.dialect !== "postgres" || !isDiskFull(error)) throw error;
         // Deleting logs is the one step that adds no row, and it makes room for the others.
         await cleanHistory({ project, store }, { before, onlyLogs: true }, counts);
-        await reclaimSpace(store);
+        await reclaimLogsWithReserve(store);
         await cleanHistory({ project, store }, request, counts);
       }
     },

@@ -47,7 +47,7 @@ export function queriesFor(runner: Runner, attempt: Attempt, version: Version): 
           if (params === null) await updateRun(tx.db, runKey, { params: encoded });
           return params ?? encoded;
         },
-        { waitsOutStalls: true },
+        { waitsOutStalls: true, durable: false },
       ),
 
     triggerDag: ({ dagId, runId, params, date }) =>

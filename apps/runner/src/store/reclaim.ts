@@ -2,6 +2,7 @@
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
+import { dropReserveTable, keepReserveTable } from "./drivers/postgres-reserve.ts";
 import { freeBytes } from "./drivers/sqlite-reserve.ts";
 import { isStall } from "./drivers/stalls.ts";
 import { BULKY_TABLES, type BulkyTable, bytesOfRow } from "./queries/cleaning.ts";
@@ -16,7 +17,8 @@ const MAX_REWRITE_BYTES = 64 * 2 ** 20;
 /** Resolves to the number of bytes that a SQLite file keeps for want of room to shrink it. */
 export async function reclaimSpace(store: Store): Promise<number> {
   if (store.dialect === "postgres") {
-    for (const table of BULKY_TABLES) await vacuumTable(store.db, table);
+    for (const table of BULKY_TABLES) await vacuumTable(store.db, table).catch(ignoreStall);
+    await keepReserveTable(store.db).catch(ignoreStall);
     return 0;
   }
   const { db } = store;
@@ -33,6 +35,12 @@ export async function reclaimSpace(store: Store): Promise<number> {
   // The whole file is written anew while all others wait, which a small gain is not worth.
   if (freeBytes < usedBytes / 10) return 0;
   return (await makeShrinkable(db)) ? 0 : freeBytes;
+}
+
+/** Turns deleted logs into room on a Postgres whose disk has none. */
+export async function reclaimLogsWithReserve({ db }: Store): Promise<void> {
+  await dropReserveTable(db);
+  await vacuumTable(db, "log_chunk");
 }
 
 /** One of many writes in a row. It leaves the lock free for a while, since SQLite has no queue for it. */
@@ -82,19 +90,19 @@ async function readPages(db: Db) {
 }
 
 /** A plain vacuum gives back only the end of a table, and keeps the rest for new rows. */
-export async function vacuumTable(db: Db, table: BulkyTable): Promise<void> {
+async function vacuumTable(db: Db, table: BulkyTable): Promise<void> {
   const name = sql.table(table);
-  try {
-    await sql`vacuum ${name}`.execute(db);
-    const { rows } = await sql`
+  await sql`vacuum ${name}`.execute(db);
+  const { rows } = await sql`
       select 1 where case when pg_relation_size(${table}) <= ${MAX_REWRITE_BYTES} then (
         select coalesce(sum(${bytesOfRow(table)} + 500), 0) from ${name}
       ) < least(${MAX_REWRITE_BYTES}, (pg_total_relation_size(${table}) - 1000000) / 2) end`.execute(
-      db,
-    );
-    if (rows.length > 0) await sql`vacuum full ${name}`.execute(db);
-  } catch (error) {
-    // The rows are gone, and the server's own vacuum comes by later.
-    if (!isStall(error)) throw error;
-  }
+    db,
+  );
+  if (rows.length > 0) await sql`vacuum full ${name}`.execute(db).catch(ignoreStall);
+}
+
+/** The rows are gone in any case, and the server's own vacuum comes by later. */
+function ignoreStall(error: unknown): void {
+  if (!isStall(error)) throw error;
 }

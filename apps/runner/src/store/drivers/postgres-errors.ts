@@ -14,6 +14,15 @@ export function explainPostgres(place: string, cause: unknown): MillraceError | 
       cause,
     );
   }
+  // The server has no code for this refusal of a new connection.
+  if (message === "could not write init file") {
+    return stall(
+      "store/disk-full",
+      `The database ${place} takes no connections: its disk is full.`,
+      "Free a megabyte on that disk, or enlarge it. Then delete old runs: millrace db clean --older-than 30d",
+      cause,
+    );
+  }
   if (code === "53100") {
     return stall(
       "store/disk-full",

@@ -1,5 +1,6 @@
 import { unavailable } from "@millrace/core/engine";
 import { sql } from "kysely";
+import { keepReserveTable } from "../drivers/postgres-reserve.ts";
 import type { Dialect } from "../store.ts";
 import { type Migration, migrationContext } from "./migration.ts";
 import { bulkChanges } from "./migrations/bulk-changes.ts";
@@ -46,6 +47,7 @@ export async function migrate(db: Db, dialect: Dialect): Promise<void> {
   }
   for (const migration of MIGRATIONS.slice(await readSchemaVersion(db, dialect)))
     await migration(migrationContext(db, dialect));
+  if (dialect === "postgres") await keepReserveTable(db);
   const value = String(SCHEMA_VERSION);
   await db
     .insertInto("setting")
