@@ -49,7 +49,7 @@ export const coldFile: Measurement = {
 
 export const sideBySide: Measurement = {
   name: "side-by-side",
-  summary: "300 files that each run a 20-task chain at once, more than stay warm",
+  summary: "300 files that each run a 20-task chain at once",
   kind: "long",
   async run(context) {
     const [count, tasks] = [context.sized(300), 20];

@@ -10,7 +10,7 @@ const LASTING =
 type Timer = NodeJS.Timeout & { _destroyed: boolean };
 
 const currentTry = new AsyncLocalStorage<{ hasEnded: boolean }>();
-const unrefedTimers = new Set<Timer>();
+const unrefedTimers = new Set<Pick<Timer, "_destroyed">>();
 
 /** Runs a try. Whatever it started and still runs afterwards is a leftover. */
 export async function asOneTry<T>(work: (hasEnded: () => boolean) => Promise<T>): Promise<T> {
@@ -37,6 +37,21 @@ function noteUnrefedTimers(): void {
     if (currentTry.getStore() && !isNodesOwn(noting)) unrefedTimers.add(this);
     return unref.call(this);
   };
+
+  // These make timers that are unreferenced from the start.
+  const promised = process.getBuiltinModule("node:timers/promises");
+  for (const name of ["setTimeout", "setInterval"] as const) {
+    const start = promised[name] as (...args: unknown[]) => unknown;
+    Reflect.set(promised, name, (ms: number, value: unknown, options?: { ref?: boolean }) => {
+      const started = start(ms, value, options);
+      if (options?.ref !== false || !currentTry.getStore()) return started;
+      const timer = { _destroyed: false };
+      unrefedTimers.add(timer);
+      return started instanceof Promise
+        ? started.finally(() => (timer._destroyed = true))
+        : started;
+    });
+  }
 }
 
 /** Node's own timers, as those of `fetch`, run no user code. They would cost each request a process. */
@@ -53,7 +68,7 @@ function isNodesOwn(callee: () => unknown): boolean {
   Error.captureStackTrace(trace, callee);
   const caller = trace.stack?.[0]?.getFileName();
   Object.assign(Error, before);
-  return caller?.startsWith("node:") === true && caller !== "node:timers/promises";
+  return caller?.startsWith("node:") === true;
 }
 
 export interface LeakWatch {

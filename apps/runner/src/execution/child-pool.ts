@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { refusal } from "@millrace/core";
 import { NODE_RUNTIME } from "@millrace/core/engine";
 import pLimit, { type LimitFunction } from "p-limit";
+import QuickLRU from "quick-lru";
 
 /** What the pool needs of a child process. */
 export interface Pooled {
@@ -35,6 +36,8 @@ export interface ChildPoolOptions<Child> {
 interface Idle<Child> extends Binding {
   readonly child: Child;
   readonly since: number;
+  /** Its file has had just this one call lately. */
+  readonly isOneOff: boolean;
 }
 
 interface Waiter<Child> extends Binding {
@@ -48,6 +51,8 @@ const RESPAWN_PAUSE_MS = 1000;
 const SPARE_DELAY_MS = 500;
 /** Ending children takes a search of all processes, so several are evicted at a time. */
 const KEPT_SHARE = 7 / 8;
+/** Many files that each run once, as at midnight, may take only this share of the idle places. */
+const ONE_OFF_SHARE = 1 / 4;
 
 /**
  * Warm child processes. A child is bound for life to the DAG file whose code it runs first, so
@@ -65,6 +70,7 @@ export class ChildPool<Child extends Pooled> {
   /** Both by runtime. A failure is forgotten once a child has started. */
   readonly #starting = new Map<string, number>();
   readonly #failedAt = new Map<string, number>();
+  readonly #recentFiles: QuickLRU<string, true>;
   readonly #retireTimer: NodeJS.Timeout;
   #spareTimer: NodeJS.Timeout | undefined;
   #busy = 0;
@@ -73,6 +79,7 @@ export class ChildPool<Child extends Pooled> {
   constructor(options: ChildPoolOptions<Child>) {
     this.#options = options;
     this.#inTurn = pLimit(options.size);
+    this.#recentFiles = new QuickLRU({ maxSize: 10_000, maxAge: options.idleMs / 2 });
     this.#retireTimer = setInterval(() => this.#retireIdle(), options.idleMs / 4).unref();
   }
 
@@ -195,20 +202,25 @@ export class ChildPool<Child extends Pooled> {
         one.runtime === runtime && (bundleHash === undefined || one.bundleHash === bundleHash),
     );
     if (waiter) return waiter.resolve(child);
-    this.#idle.push({ child, runtime, bundleHash, since: performance.now() });
-    this.#evict();
+    const isOneOff = bundleHash !== undefined && !this.#recentFiles.has(bundleHash);
+    if (bundleHash !== undefined) this.#recentFiles.set(bundleHash, true);
+    this.#idle.push({ child, runtime, bundleHash, isOneOff, since: performance.now() });
+    const { count, bytes } = this.#options.maxIdle;
+    if (isOneOff) this.#evict((idle) => idle.isOneOff, count * ONE_OFF_SHARE, bytes);
+    this.#evict((idle) => idle.bundleHash !== undefined, count, bytes);
   }
 
   /** The newest stays whatever it takes, or a file with large imports would start cold every time. */
-  #evict(): void {
-    const { count, bytes } = this.#options.maxIdle;
-    let held = this.#idle.reduce((sum, { child }) => sum + child.memoryBytes, 0);
+  #evict(counts: (idle: Idle<Child>) => boolean, count: number, bytes: number): void {
+    const counted = this.#idle.filter(counts);
+    let left = counted.length;
+    let held = counted.reduce((sum, { child }) => sum + child.memoryBytes, 0);
     const fits = (share: number): boolean =>
-      this.#idle.length <= Math.ceil(count * share) && held <= bytes * share;
+      left <= Math.ceil(count * share) && held <= bytes * share;
     if (fits(1)) return;
-    for (const idle of this.#idle.slice(0, -1)) {
+    for (const idle of counted.slice(0, -1)) {
       if (fits(KEPT_SHARE)) return;
-      if (idle.bundleHash === undefined) continue;
+      left--;
       held -= idle.child.memoryBytes;
       this.#retire(idle);
     }

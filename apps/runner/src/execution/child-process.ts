@@ -18,7 +18,7 @@ const DRAIN_MS = 500;
 const START_MS = 60_000;
 const MAX_START_OUTPUT = 2000;
 /** What a blank Node child does not share with the others. */
-const BLANK_BYTES = 16 * 1024 * 1024;
+const BLANK_BYTES = 10 * 1024 * 1024;
 
 /** One child process, with all that it starts. It takes one call at a time. */
 export class Child {

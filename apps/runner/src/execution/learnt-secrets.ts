@@ -35,7 +35,8 @@ export class LearntSecrets {
   maskers(): Masker[] {
     if (this.#fresh.length > 0) {
       let secrets = this.#fresh.splice(0);
-      while ((this.#groups.at(-1)?.secrets.length ?? Infinity) <= Math.max(FEW, secrets.length))
+      const isFew = this.count <= FEW;
+      while ((this.#groups.at(-1)?.secrets.length ?? Infinity) <= (isFew ? FEW : secrets.length))
         secrets = [...(this.#groups.pop()?.secrets ?? []), ...secrets];
       this.#groups.push({ secrets, masker: createMasker(secrets) });
     }

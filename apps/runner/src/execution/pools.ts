@@ -12,13 +12,13 @@ export function createPools(project: Project, guardian: Guardian): Pools {
   const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
   const spawner = (isLeased: boolean) => (runtime: string) =>
     new Child(...launchOf(project, runtime), guardian, isLeased);
-  const few = { count: 16, bytes: memory / 32 };
+  const few = { count: 32, bytes: memory / 32 };
   return {
     tasks: new ChildPool({
       size: project.parallelism,
       keepsSpare: true,
       idleMs: 60_000,
-      maxIdle: { count: Math.max(128, project.parallelism), bytes: memory / 4 },
+      maxIdle: { count: 512, bytes: memory / 4 },
       spawn: spawner(true),
     }),
     callbacks: new ChildPool({

@@ -1,6 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { refusal } from "../errors.ts";
+import { formatBytes } from "../limits.ts";
+
+const MAX_BYTES = 16 * 1024 * 1024;
 
 /** Reads a .sql file from the first folder that has it. `onTry` is called before each look. */
 export function readSqlFile(
@@ -21,6 +24,15 @@ export function readSqlFile(
 }
 
 function readText(file: string): string {
+  // The scheduler reads it for a task, and must neither wait on a pipe nor swallow a dump.
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (stats && (!stats.isFile() || stats.size > MAX_BYTES)) {
+    throw refusal(
+      "dag/sql-file-unreadable",
+      `The SQL file ${file} is not a plain file of at most ${formatBytes(MAX_BYTES)}.`,
+      "Name a file of SQL text, and load large data from a table file.",
+    );
+  }
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
   } catch (cause) {

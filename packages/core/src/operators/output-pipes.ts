@@ -4,9 +4,10 @@ import { mkdtemp, readdir, rmdir, unlink } from "node:fs/promises";
 import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setImmediate as nextTurn, setTimeout as delay } from "node:timers/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { promisify } from "node:util";
 import { MillraceError } from "../errors.ts";
+import { atMost } from "../time/long-timeout.ts";
 
 /** After a program has ended, output is awaited for at most this many short rounds. */
 const DRAIN_ROUNDS = 10;
@@ -55,7 +56,7 @@ export class OutputPipes {
     const bytesRead = (): number => this.stdout.bytesRead + this.stderr.bytesRead;
     for (let round = 0, seen = -1; round < DRAIN_ROUNDS && seen !== bytesRead(); round++) {
       seen = bytesRead();
-      if (await Promise.race([closed, delay(DRAIN_ROUND_MS, false, { ref: false })])) break;
+      if (await atMost(DRAIN_ROUND_MS, closed)) break;
       // Timers run before input is polled, so a starved process gets its turn to read.
       await nextTurn();
     }
