@@ -130,6 +130,19 @@ test("an upgrade of an indirect dependency reaches new runs, and fails a run tha
   ]);
 });
 
+test("a run that falls due while its file loads onto upgraded packages waits for that", async () => {
+  const project = createProject({
+    "d.ts": `import rate from "rate"; if (rate === 2) { await until("go"); }
+    export default defineDag({ id: "d" }, (dag) => { dag.task("t", {}, () => note("ran", rate)); });`,
+  });
+  install(project, "rate", "1.0.0", "module.exports = 1;");
+  await project.ok("dags", "trigger", "d");
+  install(project, "rate", "2.0.0", "module.exports = 2;");
+  await project.scheduler();
+  project.write("go");
+  await expect.poll(() => project.notes("ran")).toEqual(["2"]);
+});
+
 test("no version is made of an install that is halfway", async () => {
   const project = createProject({
     "d.ts": 'import "rates"; export default defineDag({ id: "d" }, () => {});',

@@ -25,6 +25,7 @@ export async function scheduleDag(
 ): Promise<void> {
   const { manifest } = await tx.version(dag.version);
   await updateDag(tx.db, dag.dag_id, { check_at: null, next_start: null, next_end: null });
+  if (dag.awaits_load) return;
   if (dag.status !== "active" && !(await needsRunForDeadline(tx, dag, manifest))) return;
 
   const load = await readDagOccupancy(tx, dag);

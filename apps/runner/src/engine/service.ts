@@ -93,12 +93,11 @@ async function startLoading(
   const { loader } = runner;
   const { report } = createErrorReporter(notify);
   loader.onNotDeployed = (reason) => notify("info", reason);
-  const isStoreTrusted = await loader.deployAsScheduler();
+  await loader.deployAsScheduler();
   const firstLoad = loader
     .refresh((_path, state) => mayLoadDifferently(state))
     .then(onLoaded)
     .catch(report);
-  if (!isStoreTrusted) await firstLoad;
   await Promise.race([firstLoad, sleep(FIRST_LOAD_MS, undefined, { ref: false })]);
   return {
     firstLoad,

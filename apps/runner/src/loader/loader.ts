@@ -14,6 +14,7 @@ import {
   listFileStates,
   type LoadedFile,
 } from "../store/queries/dag-files.ts";
+import { setAwaitsLoad } from "../store/queries/dags.ts";
 import type { DagRow, Db } from "../store/schema/tables.ts";
 import type { Store } from "../store/store.ts";
 import { stopBundler } from "./bundle.ts";
@@ -77,13 +78,11 @@ export class Loader {
     this.#runtimes = new RuntimeFinder(tools.project);
   }
 
-  /**
-   * Makes this folder the deployed one, now or once no other scheduler is at work. Resolves to false
-   * if what the store holds must not be scheduled before the first refresh has ended.
-   */
-  async deployAsScheduler(): Promise<boolean> {
+  /** Makes this folder the deployed one, now or once no other scheduler is at work. */
+  async deployAsScheduler(): Promise<void> {
     this.#role = "scheduler";
-    return !(await holdsForeignCode(this.store.db, this.#project));
+    if (await holdsForeignCode(this.store.db, this.#project))
+      await this.#holdRuns([...(await listFileStates(this.store.db)).keys()]);
   }
 
   /**
@@ -103,7 +102,7 @@ export class Loader {
     const gone = [...states.keys()].filter((path) => !paths.has(path) && path !== CONFIG_ROW);
     const hasNews =
       gone.length > 0 || [...paths].some((path) => !states.has(path) && !this.#loading.has(path));
-    const hasChanged = changeDetector(this.#tools);
+    const { hasChanged, isOutdated } = changeDetector(this.#tools);
     const stale = [...paths].filter((path) => {
       const state = states.get(path);
       if (this.#loading.has(path)) return false;
@@ -116,7 +115,10 @@ export class Loader {
       );
     });
 
+    // Loading many files takes a while, and a run that began meanwhile on such a version would fail.
+    const outdated = stale.filter((path) => isOutdated(states.get(path) ?? UNKNOWN_STATE));
     await Promise.all([
+      this.#role === "scheduler" && outdated.length > 0 && this.#holdRuns(outdated),
       gone.length > 0 && this.#forget(gone),
       stale.length > 0 && this.#loadAll(stale, config),
     ]);
@@ -193,7 +195,7 @@ export class Loader {
       // Every file depends on the config, so it is due whenever a file in its state would be.
       [...states.keys()].some((path) => force(path, state)) ||
       isRetryDue(state, false, Date.now()) ||
-      changeDetector(this.#tools)(state);
+      changeDetector(this.#tools).hasChanged(state);
     if (!isStale) return;
     this.#loading.add(CONFIG_ROW);
     try {
@@ -280,6 +282,11 @@ export class Loader {
     if (home !== this.#project.home) return;
     this.#unsaved.push(file);
     await this.#inTurn(() => this.#register(this.#unsaved.splice(0), []));
+  }
+
+  /** Keeps the DAGs of these files from starting runs until the files have been loaded again. */
+  #holdRuns(paths: readonly string[]): Promise<void> {
+    return this.#inTurn(() => this.store.write((tx) => setAwaitsLoad(tx.db, paths, 1)));
   }
 
   #forget(gone: readonly string[]): Promise<void> {

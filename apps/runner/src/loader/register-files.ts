@@ -10,7 +10,13 @@ import {
   readManifests,
   saveFile,
 } from "../store/queries/dag-files.ts";
-import { type DagSource, insertDag, listDagSources, updateDag } from "../store/queries/dags.ts";
+import {
+  type DagSource,
+  insertDag,
+  listDagSources,
+  setAwaitsLoad,
+  updateDag,
+} from "../store/queries/dags.ts";
 import { isDraft } from "../store/queries/drafts.ts";
 import { insertVersion } from "../store/queries/versions.ts";
 import type { Tx } from "../store/store.ts";
@@ -35,10 +41,12 @@ export async function registerFiles(
   { provisional = new Set(), isScheduled = false, dagIds = [] }: RegisterOptions = {},
 ): Promise<string[]> {
   const declared = loaded.flatMap((file) => ("error" in file ? [] : file.declared));
+  const paths = [...gone, ...loaded.map(({ path }) => path)];
+  await setAwaitsLoad(tx.db, paths, 0);
   const touched = new Set([
     ...dagIds,
     ...declared.map(({ id }) => id),
-    ...(await dagIdsOfFiles(tx.db, [...gone, ...loaded.map(({ path }) => path)])),
+    ...(await dagIdsOfFiles(tx.db, paths)),
   ]);
   const earlier = await declarationsOf(tx, [...touched]);
   await deleteFiles(tx.db, gone);

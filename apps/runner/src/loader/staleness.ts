@@ -26,17 +26,29 @@ export function isRetryDue(
   return Math.abs(now - loadedAt) >= (errorCode === LOAD_TIMED_OUT ? RETRY_SLOW_MS : RETRY_MS);
 }
 
-/** Returns a test of whether anything that a file was loaded from has changed. It looks at each thing once. */
-export function changeDetector({ project, packages }: LoadTools): (state: FileState) => boolean {
+interface ChangeDetector {
+  /** Whether anything that the file was loaded from has changed. */
+  hasChanged(this: void, state: FileState): boolean;
+  /** Whether its packages or its key have, in which case its stored version may no longer run. */
+  isOutdated(this: void, state: FileState): boolean;
+}
+
+/** It looks at each thing once, so make a new one for each look at the files. */
+export function changeDetector({ project, packages }: LoadTools): ChangeDetector {
   const stampNow = remembering((path) => stampOf(resolve(project.home, path)));
   const treeStamp = remembering(
     (names) => packages.treeOf(project.home, names.split("\n"), stampNow).stamp,
   );
   const keyPrint = remembering(() => snapshotKeys(project)[0]?.fingerprint ?? "");
-  return ({ stamps, context: { key, packages: used } }) =>
-    Object.entries(stamps).some(([path, stamp]) => stampNow(path) !== stamp) ||
+  const isOutdated = ({ context: { key, packages: used } }: FileState): boolean =>
     (used !== undefined && treeStamp(used.names.join("\n")) !== used.stamp) ||
     (key !== undefined && keyPrint("") !== key);
+  return {
+    isOutdated,
+    hasChanged: (state) =>
+      Object.entries(state.stamps).some(([path, stamp]) => stampNow(path) !== stamp) ||
+      isOutdated(state),
+  };
 }
 
 function remembering(compute: (key: string) => string): (key: string) => string {

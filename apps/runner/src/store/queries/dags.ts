@@ -1,6 +1,7 @@
 import type { Interval } from "@millrace/core/engine";
 import type { Insertable, Updateable } from "kysely";
 import type { DagRow, Db, Tables } from "../schema/tables.ts";
+import { inBatches } from "./batches.ts";
 import { literal } from "./literals.ts";
 
 export function findDag(db: Db, dagId: string): Promise<DagRow | undefined> {
@@ -26,6 +27,22 @@ function dagSources(db: Db) {
 
 export function listDagSources(db: Db, dagIds: readonly string[]): Promise<DagSource[]> {
   return dagSources(db).where("dag.dag_id", "in", dagIds).execute();
+}
+
+/** Sets whether the runs of these files' DAGs wait for the files to be loaded again. */
+export async function setAwaitsLoad(
+  db: Db,
+  paths: readonly string[],
+  awaits: 0 | 1,
+): Promise<void> {
+  for (const batch of inBatches(paths)) {
+    await db
+      .updateTable("dag")
+      .set({ awaits_load: awaits, check_at: 0 })
+      .where("file", "in", batch)
+      .where("awaits_load", "!=", awaits)
+      .execute();
+  }
 }
 
 export async function hasDeployedDags(db: Db): Promise<boolean> {

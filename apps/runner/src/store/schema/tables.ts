@@ -95,6 +95,8 @@ export interface Tables {
     status: DagStatus;
     /** JSON: `Vacancy`. */
     vacancy: string | null;
+    /** It starts no run until its file has been loaded again, since its version may no longer run. */
+    awaits_load: Generated<Flag>;
     is_paused: Flag;
     /** When its schedule was last switched on. */
     active_since: number;

@@ -6,6 +6,7 @@ export const deployments: Migration = async ({ run, db }) => {
     alter table bundle add column inputs text not null default '{}';
     alter table dag_file add column context text not null default '{}';
     alter table dag add column vacancy text;
+    alter table dag add column awaits_load integer not null default 0;
     create index dag_by_file on dag (file);
     create table dag_declaration (
       dag_id text not null, path text not null, location text not null, primary key (dag_id, path)
