@@ -43,10 +43,7 @@ const { metafile } = await build({
         format: "cjs",
         plugins: [coreByArgument],
         outExtension: { ".js": ".cjs" },
-        define: { "import.meta.url": "ownUrl" },
-        banner: {
-          js: '"use strict"; const ownUrl = require("node:url").pathToFileURL(__filename).href;',
-        },
+        banner: { js: '"use strict";' },
       }
     : { format: "esm", splitting: true }),
   platform: "node",

@@ -23,8 +23,8 @@ import {
 
 /** A workload that stands still for this long, with no fault to excuse it, was starved. */
 const STARVED_MS = 10_000;
-/** The schedules end this many hours past the furthest one, since the edit takes a moment to load. */
-const LAST_HOURS = 10;
+/** The schedules end this far past the furthest run, so each DAG runs on the last version too. */
+const LAST_HOURS = 3;
 
 /** Runs the workload on a topology among faults and neighbours, and fails if a promise was broken. */
 export function chaos(topology: Topology): Measurement {
@@ -63,6 +63,7 @@ async function run(context: Context, topology: Topology): Promise<Figure[]> {
         `${error.message}\nThe last neighbours: ${last.map(({ name }) => name).join("; ") || "none"}.`,
       );
     });
+  context.say("waiting for the last runs");
   const hours = await finishWork(installation, journal, query);
   await saveFailures();
 
