@@ -102,7 +102,7 @@ export const cluster = (queue: "Postgres" | "Valkey"): Topology => ({
     const faults: Fault[] = [
       {
         name: "task process killed",
-        times: valkey ? 693 : 703,
+        times: valkey ? 713 : 723,
         kills: "victim",
         strike: async (victim) => killTask(workerOf(victim).current().pid, victim),
       },
@@ -114,13 +114,13 @@ export const cluster = (queue: "Postgres" | "Valkey"): Topology => ({
       },
       {
         name: "worker killed",
-        times: 50,
+        times: 35,
         kills: "any",
         strike: (victim) => workerOf(victim).killAndRestart(),
       },
       {
         name: "scheduler killed",
-        times: 30,
+        times: 25,
         kills: "nothing",
         strike: () => pick(schedulers)!.killAndRestart(),
       },

@@ -34,7 +34,7 @@ export const oneMachine: Topology = {
     const faults: Fault[] = [
       {
         name: "task process killed",
-        times: 640,
+        times: 632,
         kills: "victim",
         strike: async (victim) => killTask(runner.pid, victim),
       },
@@ -46,14 +46,14 @@ export const oneMachine: Topology = {
       },
       {
         name: "guardian killed",
-        times: 160,
+        times: 200,
         kills: "nothing",
         strike: async () => killBelow(runner.pid, "guardian"),
       },
-      { name: "runner killed", times: 80, kills: "any", restarts: true, strike: restart },
+      { name: "runner killed", times: 60, kills: "any", restarts: true, strike: restart },
       {
         name: "runner killed, and again as it starts",
-        times: 15,
+        times: 10,
         kills: "any",
         restarts: true,
         async strike() {
@@ -64,7 +64,7 @@ export const oneMachine: Topology = {
       },
       {
         name: "runner and guardian killed together",
-        times: 37,
+        times: 30,
         kills: "any",
         restarts: true,
         async strike() {

@@ -7,12 +7,12 @@ import type { Incident } from "./blame.ts";
 import type { Entry } from "./journal.ts";
 import type { Neighbour, Scene } from "./neighbour.ts";
 import type { Fault, Installation } from "./topology.ts";
-import { LINGER } from "./workload.ts";
+import { LINGER, LINGER_SHELL } from "./workload.ts";
 
 /** With no awaited line in the journal for this long, the work has hung. */
 export const HUNG_MS = 60_000;
-/** About one run's worth of tries ends between two incidents. */
-const ENDS_BETWEEN = 8;
+/** This many tries end between two incidents, so that the workload gets on. */
+const ENDS_BETWEEN = 3;
 const LINGER_MS = 300;
 /** A task that the dead runner had just handed out can still begin, for a moment. */
 const LATE_BEGIN_MS = 150;
@@ -76,8 +76,9 @@ export class Storm {
 
   async #strike(fault: Fault): Promise<boolean> {
     const { name, kills, lastsMs } = fault;
-    const victim = await this.#nextVictim(LINGER_MS + (lastsMs ?? 0));
-    await sleep(randomInt(40));
+    const file = kills === "shells" ? LINGER_SHELL : LINGER;
+    const victim = await this.#nextVictim(file, LINGER_MS + (lastsMs ?? 0));
+    await sleep(randomInt(25));
     const from = Date.now();
     const hasStruck = await fault.strike(victim);
     const to = Date.now();
@@ -93,13 +94,13 @@ export class Storm {
   }
 
   /** Most task processes are idle at any one moment, and killing one of those would prove little. */
-  async #nextVictim(lingerMs: number): Promise<number> {
+  async #nextVictim(file: string, lingerMs: number): Promise<number> {
     const { project } = this.#installation;
     const found = this.#expectEntry("a try to begin", ({ event }) => event === "lingers");
-    project.write(`${LINGER}.new`, String(lingerMs));
-    renameSync(project.path(`${LINGER}.new`), project.path(LINGER));
+    project.write(`${file}.new`, String(lingerMs));
+    renameSync(project.path(`${file}.new`), project.path(file));
     const { pid } = await found;
-    rmSync(project.path(LINGER));
+    rmSync(project.path(file));
     return pid;
   }
 

@@ -2,6 +2,8 @@
 export const JOURNAL = "journal.txt";
 /** A try that begins while this file exists lasts for the milliseconds in it, so it can be struck. */
 export const LINGER = "linger";
+/** The same for a try of `bash`, which then lasts 0.3 s. */
+export const LINGER_SHELL = "linger-shell";
 /** While this file exists, such a try also starts a process that leaves its group. */
 export const ESCAPES = "escapes";
 export const WORKLOAD = "dags/chaos.ts";
@@ -107,6 +109,7 @@ export default Array.from({ length: ${DAG_COUNT - Number(isDraft)} }, (_, index)
         command: sh\`note() { echo "$1 $MILLRACE_CTX_DAG_ID $HOUR shell -1 $MILLRACE_CTX_TRY_NUMBER $MILLRACE_CTX_DAG_RUN_ID $(( \\\${EPOCHREALTIME/./} / 1000 )) $PPID" >> ${JOURNAL}; }
           note begin
           ticks=$(( HOUR % 20 == SLOW && MILLRACE_CTX_TRY_NUMBER == 1 ? 10 : 0 ))
+          if [ -e ${LINGER_SHELL} ]; then ticks=3; note lingers; fi
           for (( tick = 0; tick < ticks; tick++ )); do sleep 0.1; note tick; kill -0 $PPID || ticks=100; done
           note end\`,
         env: { HOUR: hour.pipe(String), SLOW: String(index + 10) },
