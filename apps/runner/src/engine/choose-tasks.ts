@@ -17,7 +17,7 @@ export interface Search {
   readonly history: GrantHistory;
   /** Where given, only tasks of these queues count, and at most so many of each. */
   readonly queues?: ReadonlyMap<string, number>;
-  /** Says whether a chosen task can start now. If not, it keeps both a slot and its turn. */
+  /** Says whether a chosen task can start now. If not, it keeps its turn, and as a rule a slot. */
   canStart?(this: void, version: Version): boolean;
 }
 
@@ -79,6 +79,10 @@ export async function chooseTasks(tx: StepTx, search: Search): Promise<ReadyRow[
       if (canStart(version)) {
         chosen.push(task.row);
         choice.record();
+      } else if (skip.ids.length - chosen.length >= wanted / 2 && tasks.every(ranksWith(task))) {
+        // Enough slots wait for new processes. The rest go to files that have one, before it is evicted.
+        tasks = tasks.filter(({ row }) => row.version !== task.row.version);
+        continue;
       }
       holders.push({ ...task, isStopping: false });
       skip.ids.push(task.id);
@@ -93,6 +97,10 @@ export async function chooseTasks(tx: StepTx, search: Search): Promise<ReadyRow[
     // What has just turned out full may have hidden other tasks from the search.
     if (mayBeMore) ({ tasks, mayBeMore } = await findReady());
   }
+}
+
+function ranksWith(task: ReadyTask): (other: ReadyTask) => boolean {
+  return ({ lane, priority }) => lane === task.lane && priority === task.priority;
 }
 
 function asReadyTask(row: ReadyRow): ReadyTask {

@@ -7,6 +7,7 @@ import type { Runner } from "../runner.ts";
 import { createGrantHistory } from "../scheduling/fair-share.ts";
 import { BEAT_EVERY_MS } from "../scheduling/liveness.ts";
 import { EVERY_QUEUE } from "../scheduling/queue-room.ts";
+import { countFilesDue } from "../store/queries/dags.ts";
 import type { Delivery } from "../store/queries/deliveries.ts";
 import type { LogLine } from "../store/queries/logs.ts";
 import { reviewDeliveries } from "./deliveries.ts";
@@ -40,6 +41,9 @@ type Want = "step" | "logs" | "leases" | "sweep";
 const LOG_FLUSH_MS = 200;
 const RETRY_MS = 500;
 const PEER_DYING_MS = 100;
+/** Each DAG file needs a process. Where more than this many fall due soon, the others' are started ahead. */
+const FILES_STARTED_ON_DEMAND = 200;
+const LOOK_AHEAD_MS = 45_000;
 /** After this long a step leaves the DAGs that are still due, and hands out slots. */
 const STEP_MS = 100;
 
@@ -235,6 +239,7 @@ export class Engine {
     if (swept?.isPeerDying) this.#turns.wantIn("sweep", PEER_DYING_MS);
 
     const tasks = this.#runner.pool("tasks");
+    if (swept) tasks.stockSpares((swept.filesDueSoon ?? 0) - FILES_STARTED_ON_DEMAND);
     if (tasks.free === 0) this.#inbox.declineOverdue();
     const { waiting } = this.#inbox;
     const unserved = [...result.unserved, ...waiting.slice(tasks.idle).map(() => NODE_RUNTIME)];
@@ -255,13 +260,20 @@ export class Engine {
   async #sweep(
     tx: StepTx,
     ownId: string,
-  ): Promise<{ isPeerDying?: boolean; undelivered?: Delivery[] }> {
+  ): Promise<{ isPeerDying?: boolean; undelivered?: Delivery[]; filesDueSoon?: number }> {
     const part = <Result>(work: () => Promise<Result>) => isolate(tx, work, this.#reportAside);
     const isPeerDying = await part(() => this.#reaper.runOnce(tx, ownId));
     await part(() =>
       abandonStrayLeases(tx, ownId, (token) => this.#attempts.holds(token), Math.random),
     );
-    return { isPeerDying, undelivered: await part(() => reviewDeliveries(tx)) };
+    const runsWhatFallsDue = this.#options.role === "scheduler" && !this.#options.queue;
+    return {
+      isPeerDying,
+      undelivered: await part(() => reviewDeliveries(tx)),
+      filesDueSoon: runsWhatFallsDue
+        ? await part(() => countFilesDue(tx.db, tx.now, tx.now + LOOK_AHEAD_MS))
+        : 0,
+    };
   }
 
   #room(): Capacity {

@@ -66,6 +66,14 @@ test("files that run once do not push out those that run often, and stay when th
   expect(alive()).toEqual("almbcd".split(""));
 });
 
+test("spares are stocked up to the bound on idle children, and serve any file", async () => {
+  const { pool, children, run } = createPool();
+  pool.stockSpares(9);
+  await expect.poll(() => children.length).toBe(4);
+  for (const file of "abcd") await run(file);
+  expect(children.map(({ ran }) => ran.size)).toEqual([1, 1, 1, 1]);
+});
+
 test("a plan counts each idle child once, and lets a broken runtime fail its calls", async () => {
   const { pool, run } = createPool();
   await run("a");

@@ -73,6 +73,7 @@ export class ChildPool<Child extends Pooled> {
   readonly #recentFiles: QuickLRU<string, true>;
   readonly #retireTimer: NodeJS.Timeout;
   #spareTimer: NodeJS.Timeout | undefined;
+  #sparesWanted = 0;
   #busy = 0;
   #isClosed = false;
 
@@ -107,6 +108,16 @@ export class ChildPool<Child extends Pooled> {
     if (performance.now() - (this.#failedAt.get(runtime) ?? -Infinity) < RESPAWN_PAUSE_MS) return;
     const blank = this.#idle.filter((idle) => isBlankOf(runtime, idle)).length;
     this.#startUpTo(Math.min(demand - blank, availableParallelism()), runtime);
+  }
+
+  /** Starts blank Node children one by one, within the bounds on idle ones, until this many stand by. */
+  stockSpares(count: number): void {
+    const { maxIdle } = this.#options;
+    const held = this.#idle.reduce((sum, { child }) => sum + child.memoryBytes, 0);
+    const blank = this.#idle.filter((idle) => isBlankOf(NODE_RUNTIME, idle)).length;
+    const hasRoom = this.#idle.length < maxIdle.count && held < maxIdle.bytes;
+    this.#sparesWanted = blank < count && hasRoom ? count : 0;
+    if (this.#sparesWanted > 0) this.grow(blank + 1);
   }
 
   async use<T>(binding: Binding, work: (child: Child) => Promise<T>): Promise<T> {
@@ -161,6 +172,7 @@ export class ChildPool<Child extends Pooled> {
       this.#failedAt.delete(runtime);
       this.#offer(child, { runtime });
       this.#startForWaiters(runtime);
+      if (this.#sparesWanted > 0) this.stockSpares(this.#sparesWanted);
       this.onGrown();
     } catch (error) {
       this.#failedAt.set(runtime, performance.now());

@@ -63,6 +63,17 @@ export function dueDags(db: Db, now: number, limit: number): Promise<DagRow[]> {
     .execute();
 }
 
+/** How many files have a DAG that falls due after `from` and by `to`. */
+export async function countFilesDue(db: Db, from: number, to: number): Promise<number> {
+  const { files } = await db
+    .selectFrom("dag")
+    .select((eb) => eb.fn.count("file").distinct().as("files"))
+    .where("check_at", ">", from)
+    .where("check_at", "<=", to)
+    .executeTakeFirstOrThrow();
+  return Number(files);
+}
+
 export async function updateDag(
   db: Db,
   dagId: string,
