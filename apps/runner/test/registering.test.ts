@@ -43,6 +43,13 @@ describe.each(databases)("on $name", (database) => {
     expect(await change([])).toBe("copy");
     expect(await change(["moved"])).toBe("copy");
   });
+
+  test("a file that was replaced in one go gets its DAG back too", async () => {
+    const { change } = await setUp(database);
+    await change(["sales"]);
+    expect(await change(["old"], ["sales"])).toBe("old");
+    expect(await change(["sales"])).toBe("sales");
+  });
 });
 
 test("saving a file reads as many rows among 200 others as among 2", async () => {

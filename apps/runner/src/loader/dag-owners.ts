@@ -1,4 +1,4 @@
-/** Notes that a DAG's file stopped declaring it, while copies of that file went on doing so. */
+/** Notes when a DAG's file stopped declaring it, and which copies of that file did so at the time. */
 export interface Vacancy {
   readonly file: string;
   readonly at: number;
@@ -26,7 +26,7 @@ export interface Claims {
 
 /** A deploy or a checkout may take a file away for this long before a copy may run in its place. */
 export const COPY_WAITS_MS = 60_000;
-/** A file that comes back within this time gets its DAG back from a copy. */
+/** A file that comes back within this time gets its DAG back from whichever file took it. */
 export const RECLAIM_MS = 3_600_000;
 
 /**
@@ -53,10 +53,10 @@ export function decideOwner(
   if (isOwnerBroken) return { ...current, status: "broken" };
 
   const copies = sorted.filter((file) => earlier.includes(file));
-  const begun = copies.length > 0 ? { file: current.file, at: now, copies } : null;
+  const begun = { file: current.file, at: now, copies };
   const vacancy = current.status === "missing" ? open : begun;
   const moved = sorted.find((file) => !vacancy?.copies.includes(file));
-  if (moved) return active(moved);
+  if (moved) return active(moved, vacancy);
   const mustWait = isScheduled && vacancy && Math.abs(now - vacancy.at) < COPY_WAITS_MS;
   if (sorted[0] && !mustWait) return active(sorted[0], vacancy);
   return { file: current.file, status: "missing", vacancy };
