@@ -121,6 +121,10 @@ test.skipIf(!postgresUrl)(
 
     await query(url, "update millrace.process set beat_at = beat_at - 19000");
     await project.ok("db", "migrate");
+    // If that process was only cut off, its next heartbeat fails.
+    await expect(query(url, "update millrace.process set key_print = null")).rejects.toThrow(
+      "key_print",
+    );
   },
 );
 

@@ -101,7 +101,12 @@ export class Membership {
     }
   }
 
-  #facts(): { pids: string; queues: string; slots: number; key_print: string | null } & Progress {
+  #facts(): {
+    pids: string;
+    queues: string;
+    slots: number;
+    key_fingerprint: string | null;
+  } & Progress {
     const { guardian, vault } = this.#runner;
     const pids = [process.pid, this.#role === "webserver" ? undefined : guardian.pid];
     return {
@@ -109,7 +114,7 @@ export class Membership {
       queues: JSON.stringify(this.offer.queues),
       slots: this.offer.slots,
       ...this.progress,
-      key_print: (this.#role !== "test" && vault.fingerprint) || null,
+      key_fingerprint: (this.#role !== "test" && vault.fingerprint) || null,
     };
   }
 
@@ -132,7 +137,7 @@ export class Membership {
     const { vault, project } = this.#runner;
     await vault.checkKey(tx.db);
     const other = (await liveProcesses(tx.db, tx.now)).find(
-      ({ key_print }) => key_print !== null && key_print !== vault.fingerprint,
+      ({ key_fingerprint }) => key_fingerprint !== null && key_fingerprint !== vault.fingerprint,
     );
     if (!other) return;
     throw unavailable(

@@ -304,16 +304,19 @@ export class Loader {
     dagIds: readonly string[] = [],
   ): Promise<void> {
     if (files.length + gone.length + dagIds.length === 0 || this.#isClosed) return;
-    const added = await this.store.write(async (tx) => {
-      const reason = await this.#whyNotToWrite(tx.db, tx.now);
-      if (reason !== undefined) return reason;
-      const isScheduled = this.#role === "scheduler" || (await hasLiveScheduler(tx.db, tx.now));
-      return registerFiles(tx, files, gone, {
-        provisional: this.#provisional,
-        isScheduled,
-        dagIds,
-      });
-    });
+    const added = await this.store.write(
+      async (tx) => {
+        const reason = await this.#whyNotToWrite(tx.db, tx.now);
+        if (reason !== undefined) return reason;
+        const isScheduled = this.#role === "scheduler" || (await hasLiveScheduler(tx.db, tx.now));
+        return registerFiles(tx, files, gone, {
+          provisional: this.#provisional,
+          isScheduled,
+          dagIds,
+        });
+      },
+      { durable: false },
+    );
     if (typeof added === "string") return this.#standBy(added);
 
     if (files.length > 0) for (const dagId of added) this.#provisional.add(dagId);

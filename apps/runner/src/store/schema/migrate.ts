@@ -3,14 +3,12 @@ import { sql } from "kysely";
 import { keepReserveTable } from "../drivers/postgres-reserve.ts";
 import type { Dialect } from "../store.ts";
 import { type Migration, migrationContext } from "./migration.ts";
-import { bulkChanges } from "./migrations/bulk-changes.ts";
-import { deployments } from "./migrations/deployments.ts";
-import { fairSteps } from "./migrations/fair-steps.ts";
 import { firstRelease } from "./migrations/first-release.ts";
+import { isolation } from "./migrations/isolation.ts";
 import type { Db } from "./tables.ts";
 
 /** A database's format is the number of these that it has had. Add a new one at the end. */
-const MIGRATIONS: readonly Migration[] = [firstRelease, deployments, bulkChanges, fairSteps];
+const MIGRATIONS: readonly Migration[] = [firstRelease, isolation];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
 

@@ -47,7 +47,7 @@ export interface Tables {
     queues: Generated<string>;
     slots: Generated<number>;
     /** The fingerprint of its secret key. */
-    key_print: string | null;
+    key_fingerprint: string | null;
     /** When its engine last committed a step, as of the last heartbeat. */
     stepped_at: number | null;
     /** JSON: the `ErrorRecord` on which its steps have failed since. */
