@@ -114,7 +114,8 @@ export const CARELESS_PEOPLE: readonly Neighbour[] = [
     files: () =>
       dagFile(
         "cursor",
-        `dag.add("save", bash, { command: sh\`"{{ dag_run.conf.node }}" "{{ dag_run.conf.command }}" variables set cursor "$MILLRACE_CTX_DAG_RUN_ID"\` });`,
+        `// With the queue's setting, the command would refuse for that reason alone.
+        dag.add("save", bash, { env: { MILLRACE_EXECUTOR: "local" }, command: sh\`"{{ dag_run.conf.node }}" "{{ dag_run.conf.command }}" variables set cursor "$MILLRACE_CTX_DAG_RUN_ID"\` });`,
       ),
     async act({ project }, turn) {
       const conf = JSON.stringify({ node: process.execPath, command: project.command });
