@@ -51,8 +51,10 @@ function cutOff(...processes: readonly Supervised[]): () => void {
   return () => processes.forEach(({ link }) => link.setCut(false));
 }
 
+/** Finds a session that holds the store's write lock, and has been waiting for the rest of a statement. */
 const LOCK_HOLDER = `select 1 from pg_locks join pg_stat_activity using (pid)
-  where locktype = 'advisory' and granted and state = 'active' and wait_event = 'ClientRead'`;
+  where locktype = 'advisory' and objid = ${0x6d696c6c} and granted
+    and state = 'active' and wait_event = 'ClientRead' and clock_timestamp() - state_change > '80 ms'`;
 
 export const cluster = (queue: "Postgres" | "Valkey"): Topology => ({
   name: `chaos-${queue.toLowerCase()}`,
