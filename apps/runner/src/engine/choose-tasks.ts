@@ -7,7 +7,12 @@ import {
 } from "../scheduling/fair-share.ts";
 import { slotBlocker, type SlotUser } from "../scheduling/slots.ts";
 import { listPools } from "../store/queries/pools.ts";
-import { type Exclusions, readyInstances, type ReadyRow } from "../store/queries/ready.ts";
+import {
+  type Exclusions,
+  firstOfEachDag,
+  mostUrgent,
+  type ReadyRow,
+} from "../store/queries/ready.ts";
 import type { Version } from "../store/queries/versions.ts";
 import { isolate, setRunAside, type StepTx } from "./faults.ts";
 
@@ -38,11 +43,23 @@ export async function chooseTasks(tx: StepTx, search: Search): Promise<ReadyRow[
     const limit = wanted - skip.ids.length;
     const queues = room && [...room.keys()].filter((queue) => (room.get(queue) ?? 0) > 0);
     if (limit <= 0 || queues?.length === 0) return { tasks: [], mayBeMore: false };
-    const { after } = history;
-    const rows = await readyInstances(tx.db, { testOwner, queues, skip, after, limit });
-    for (const row of rows) after[row.is_sensor] = row.next_after ?? "";
+    // One more than there is room for shows whether tasks compete at all.
+    const rows = await mostUrgent(tx.db, { testOwner, queues, skip, limit: limit + 1 });
+    const crowded = ([0, 1] as const).filter(
+      (kind) => rows.filter((row) => row.is_sensor === kind).length > limit,
+    );
+    for (const kind of crowded) {
+      const own = await firstOfEachDag(
+        tx.db,
+        { testOwner, queues, skip, limit },
+        kind,
+        history.after[kind],
+      );
+      history.after[kind] = own.next;
+      rows.push(...own.rows);
+    }
     const tasks = [...new Map(rows.map((row) => [row.id, row])).values()].map(asReadyTask);
-    return { tasks, mayBeMore: tasks.length >= limit };
+    return { tasks, mayBeMore: crowded.length > 0 };
   }
 
   let { tasks, mayBeMore } = await findReady();

@@ -22,11 +22,7 @@ const COLUMNS = [
   "priority",
   "due_at",
 ] as const;
-export type ReadyRow = Pick<InstanceRow, (typeof COLUMNS)[number]> & {
-  version: number;
-  /** The DAG id after which the next search's visits begin, so that every DAG gets one. */
-  next_after: string | null;
-};
+export type ReadyRow = Pick<InstanceRow, (typeof COLUMNS)[number]> & { version: number };
 
 /** What the search steps over. */
 export interface Exclusions {
@@ -40,59 +36,81 @@ export interface ReadySearch {
   readonly testOwner: string | null;
   readonly queues?: readonly string[];
   readonly skip: Exclusions;
-  /** For tasks and for sensors, the DAG id after which the visits begin. */
-  readonly after: readonly [tasks: string, sensors: string];
   readonly limit: number;
 }
 
-/**
- * The first `limit` ready tasks in order of urgency, and the first `limit` of each DAG that it
- * visits; then the same for sensors. A row may come twice.
- */
-export async function readyInstances(db: Db, search: ReadySearch): Promise<ReadyRow[]> {
-  const { testOwner, queues, skip, after, limit } = search;
-  // One list, since SQLite refuses a thousand conditions.
-  const maps = [...new Set(skip.maps.map(({ run, taskId }) => `${run} ${taskId}`))];
-  const values = { ...skip, maps, queues, after, owner: testOwner ?? undefined };
-  const { rows } = await cachedQuery(db, `readyInstances ${limit}`, values, (given) => {
-    const without = (column: string, list: readonly unknown[]): RawBuilder<unknown> =>
-      list.length > 0 ? sql`and ${sql.raw(column)} not in (${sql.join(list)})` : sql``;
-    const wanted = sql`test_owner ${given.owner ? sql`= ${given.owner}` : sql`is null`}
-      ${given.queues ? sql`and queue in (${sql.join(given.queues)})` : sql``}
-      ${without("pool", given.pools)} ${without("id", given.ids)}
-      ${without("run || ' ' || task_id", given.maps)} and run not in ${setAside("run")}`;
-    // Postgres would test each row of the table against a subquery that is not made an array.
-    const isAmong = (ids: RawBuilder<unknown>): RawBuilder<unknown> =>
-      db.getExecutor().adapter instanceof PostgresAdapter
-        ? sql`found.id = any(array(${ids}))`
-        : sql`found.id in (${ids})`;
+type Fragment = RawBuilder<unknown>;
 
-    const searches = ([0, 1] as const).map((isSensor) => {
-      const ready = sql`task_instance where state = 'scheduled' and is_sensor = ${sql.lit(isSensor)}`;
-      const order = isSensor ? "due_at, priority desc, id" : "lane, priority desc, due_at, id";
-      const first = sql`order by ${sql.raw(order)} limit ${sql.lit(limit)}`;
-      const visit = sql.id(`visit${isSensor}`);
-      const columns = sql`${sql.raw(COLUMNS.map((name) => `found.${name}`).join())},
-        (select version from run where run.id = found.run) as version,
-        (select dag_id from ${visit} where number = ${sql.lit(DAGS_PER_SEARCH)}) as next_after`;
-      return {
-        visits: sql`${visit} (dag_id, number) as (
-          select (select min(dag_id) from ${ready} and dag_id > ${given.after[isSensor]}), 1
-          union all select (select min(dag_id) from ${ready} and dag_id > ${visit}.dag_id), number + 1
-          from ${visit} where dag_id is not null and number < ${sql.lit(DAGS_PER_SEARCH)})`,
-        rows: sql`select ${columns} from task_instance as found
-          where ${isAmong(sql`select id from ${ready} and ${wanted} ${without("dag_id", given.dags)} ${first}`)}
-          union all select ${columns} from ${visit} cross join task_instance as found
-          where ${isAmong(sql`select id from ${ready} and dag_id = ${visit}.dag_id and ${wanted} ${first}`)}
-          and ${visit}.dag_id is not null ${without(`visit${isSensor}.dag_id`, given.dags)}`,
-      };
-    });
-    const query = sql<ReadyRow>`select * from (with recursive ${sql.join(searches.map(({ visits }) => visits))}
-      ${sql.join(
-        searches.map(({ rows }) => rows),
-        sql` union all `,
-      )}) as ready`;
-    return { compile: () => query.compile(db) };
+const SELECTED = sql`${sql.raw(COLUMNS.map((name) => `found.${name}`).join())},
+  (select version from run where run.id = found.run) as version`;
+
+/** The first `limit` ready tasks in order of urgency, and as many sensors. */
+export async function mostUrgent(db: Db, search: ReadySearch): Promise<ReadyRow[]> {
+  const { limit } = search;
+  const { rows } = await cachedQuery(db, `mostUrgent ${limit}`, valuesOf(search), (values) => {
+    const ofKind = (isSensor: 0 | 1): Fragment =>
+      sql`select * from (select ${SELECTED} from task_instance as found where ${isReady(isSensor)}
+        and ${isWanted(values)} ${without("dag_id", values.dags)} ${first(isSensor, limit)}) as urgent`;
+    return { compile: () => sql<ReadyRow>`${ofKind(0)} union all ${ofKind(1)}`.compile(db) };
   });
   return rows;
+}
+
+/**
+ * The first `limit` ready tasks, or sensors, of each of the next DAGs after the id `after`. The next
+ * call goes on after `next`, so that every DAG is visited in time.
+ */
+export async function firstOfEachDag(
+  db: Db,
+  search: ReadySearch,
+  isSensor: 0 | 1,
+  after: string,
+): Promise<{ rows: ReadyRow[]; next: string }> {
+  const { limit } = search;
+  const name = `firstOfEachDag ${isSensor} ${limit}`;
+  const { rows } = await cachedQuery(db, name, { ...valuesOf(search), after }, (values) => {
+    const nextDag = (id: unknown): Fragment =>
+      sql`(select min(dag_id) from task_instance where ${isReady(isSensor)} and dag_id > ${id})`;
+    const ids = sql`select id from task_instance where ${isReady(isSensor)}
+      and dag_id = visit.dag_id and ${isWanted(values)} ${first(isSensor, limit)}`;
+    // Postgres would test each row of the table against a subquery that is not made an array.
+    const isPostgres = db.getExecutor().adapter instanceof PostgresAdapter;
+    const query = sql<ReadyRow & { last_visit: string | null }>`select * from (
+      with recursive visit (dag_id, number) as (
+        select ${nextDag(values.after)}, 1 union all
+        select ${nextDag(sql`visit.dag_id`)}, number + 1 from visit
+        where dag_id is not null and number < ${sql.lit(DAGS_PER_SEARCH)})
+      select ${SELECTED}, (select dag_id from visit where number = ${sql.lit(DAGS_PER_SEARCH)}) as last_visit
+      from visit cross join task_instance as found
+      where found.id ${isPostgres ? sql`= any(array(${ids}))` : sql`in (${ids})`}
+      and visit.dag_id is not null ${without("visit.dag_id", values.dags)}) as visited`;
+    return { compile: () => query.compile(db) };
+  });
+  return { rows, next: rows[0]?.last_visit ?? "" };
+}
+
+function valuesOf({ testOwner, queues, skip }: ReadySearch) {
+  // One list, since SQLite refuses a thousand conditions.
+  const maps = [...new Set(skip.maps.map(({ run, taskId }) => `${run} ${taskId}`))];
+  return { ...skip, maps, queues, owner: testOwner ?? undefined };
+}
+
+function isReady(isSensor: 0 | 1): Fragment {
+  return sql`state = 'scheduled' and is_sensor = ${sql.lit(isSensor)}`;
+}
+
+function isWanted({ owner, queues, pools, ids, maps }: ReturnType<typeof valuesOf>): Fragment {
+  return sql`test_owner ${owner ? sql`= ${owner}` : sql`is null`}
+    ${queues ? sql`and queue in (${sql.join(queues)})` : sql``}
+    ${without("pool", pools)} ${without("id", ids)} ${without("run || ' ' || task_id", maps)}
+    and run not in ${setAside("run")}`;
+}
+
+function without(column: string, list: readonly unknown[]): Fragment {
+  return list.length > 0 ? sql`and ${sql.raw(column)} not in (${sql.join(list)})` : sql``;
+}
+
+function first(isSensor: 0 | 1, limit: number): Fragment {
+  const order = isSensor ? "due_at, priority desc, id" : "lane, priority desc, due_at, id";
+  return sql`order by ${sql.raw(order)} limit ${sql.lit(limit)}`;
 }
