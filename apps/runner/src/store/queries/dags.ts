@@ -2,7 +2,6 @@ import type { Interval } from "@millrace/core/engine";
 import type { Insertable, Updateable } from "kysely";
 import type { DagRow, Db, Tables } from "../schema/tables.ts";
 import { inBatches } from "./batches.ts";
-import { literal } from "./literals.ts";
 
 export function findDag(db: Db, dagId: string): Promise<DagRow | undefined> {
   return db.selectFrom("dag").selectAll().where("dag_id", "=", dagId).executeTakeFirst();
@@ -51,16 +50,6 @@ export async function hasDeployedDags(db: Db): Promise<boolean> {
 
 export async function insertDag(db: Db, dag: Insertable<Tables["dag"]>): Promise<void> {
   await db.insertInto("dag").values(dag).execute();
-}
-
-export function dueDags(db: Db, now: number, limit: number): Promise<DagRow[]> {
-  return db
-    .selectFrom("dag")
-    .selectAll()
-    .where("check_at", "<=", now)
-    .orderBy("check_at")
-    .limit(literal(limit))
-    .execute();
 }
 
 /** How many files have a DAG that falls due after `from` and by `to`. */
