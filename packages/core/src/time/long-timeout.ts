@@ -1,7 +1,7 @@
 /** Node fires a longer timer at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** `setTimeout` for delays of any length; an infinite one sets no timer. Returns its undoing. */
+/** `setTimeout` for delays of any length; an infinite one sets no timer. Returns a function that cancels it. */
 export function setLongTimeout(fire: () => void, ms: number): () => void {
   let timer: NodeJS.Timeout | undefined;
   const wait = (left: number): void => {
