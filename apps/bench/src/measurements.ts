@@ -3,6 +3,7 @@ import { cluster } from "./chaos/cluster.ts";
 import { oneMachine } from "./chaos/one-machine.ts";
 import type { Measurement } from "./measurement.ts";
 import { coldFile, sideBySide } from "./measurements/files.ts";
+import { bulk, bulkPostgres } from "./measurements/bulk.ts";
 import { dagsTest } from "./measurements/dags-test.ts";
 import { dueTogether } from "./measurements/due-together.ts";
 import { embedded } from "./measurements/embedded.ts";
@@ -41,6 +42,8 @@ export const MEASUREMENTS: readonly Measurement[] = [
   fairness("SQLite"),
   fairness("Postgres"),
   sideBySide,
+  bulk,
+  bulkPostgres,
   memory,
   postgresLoad,
   s3Transfer,

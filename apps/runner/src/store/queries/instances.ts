@@ -139,15 +139,6 @@ export async function updateRunInstances(
   await db.updateTable("task_instance").set(fields).where("run", "=", run).execute();
 }
 
-export function openInstances(db: Db, run: number): Promise<InstanceRow[]> {
-  return db
-    .selectFrom("task_instance")
-    .select(INSTANCE_COLUMNS)
-    .where("run", "=", run)
-    .where("state", "in", openTaskStates)
-    .execute();
-}
-
 export async function hasOpenTasks(db: Db, run: number): Promise<boolean> {
   const { rows } = await cachedQuery(db, "hasOpenTasks", run, (run) =>
     db

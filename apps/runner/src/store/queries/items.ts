@@ -1,5 +1,6 @@
 // The instances of mapped tasks. No query here reads more of a wide map than it returns.
 import { finalTaskStates, openTaskStates, type TaskState } from "@millrace/core/engine";
+import { sql } from "kysely";
 import type { Db } from "../schema/tables.ts";
 import { inBatches } from "./batches.ts";
 import { cachedQuery } from "./cached-query.ts";
@@ -33,19 +34,18 @@ export async function putItems(
     due_at: now,
     state: "pending" as const,
   };
-  const rows = items.map((item, map_index) => ({
-    ...shared,
-    run,
-    dag_id,
-    task_id,
-    clear_count,
-    map_index,
-    item,
-  }));
-  for (const batch of inBatches(rows)) {
+  const same = { ...shared, run, dag_id, task_id, clear_count };
+  let done = 0;
+  for (const batch of inBatches(items)) {
+    // Only the index and the item differ, and binding all else for each row would take seconds.
+    const list = sql`(values ${sql.join(batch.map((item) => sql`(${sql.lit(done++)}, ${item})`))})`;
     await db
       .insertInto("task_instance")
-      .values(batch)
+      .columns([...(Object.keys(same) as (keyof typeof same)[]), "map_index", "item"])
+      // Without a where clause, SQLite would read the upsert as part of the select.
+      .expression(
+        sql`select ${sql.join(Object.values(same))}, column1, column2 from ${list} as list where true`,
+      )
       .onConflict((conflict) =>
         conflict
           .columns(["run", "map_index", "task_id"])
@@ -110,19 +110,6 @@ export async function refillReadyItems(db: Db, run: number, taskId: string): Pro
     .updateTable("task_instance")
     .set({ state: "scheduled" })
     .where("id", "in", next)
-    .execute();
-}
-
-export function itemResults(
-  db: Db,
-  run: number,
-  taskId: string,
-  state: TaskState,
-): Promise<{ map_index: number; result: string | null }[]> {
-  return itemsOf(db, run, taskId)
-    .select(["map_index", "result"])
-    .where("state", "=", literal(state))
-    .orderBy("map_index")
     .execute();
 }
 
