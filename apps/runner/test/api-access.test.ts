@@ -6,6 +6,7 @@ import { ADMIN_PASSWORD, listen, startServer } from "./server.ts";
 
 const OPEN_TO_ANYONE = [
   "GET /api/v2/monitor/health",
+  "GET /api/v2/monitor/ready",
   "POST /auth/link",
   "POST /auth/session",
   "POST /auth/token",

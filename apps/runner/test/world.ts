@@ -117,7 +117,7 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
 
   async function beat(tx) {
     const { id, host } = leaseOwner;
-    if (await beatIfAlive(tx.db, id, {}, now)) return;
+    if (await beatIfAlive(tx.db, id, { stepped_at: now }, now)) return;
     const row = { id, host, role: "scheduler", machine: "", pids: "[]", beats: 0 };
     const offer = { queues: JSON.stringify([EVERY_QUEUE]), slots: 64 };
     await insertProcess(tx.db, { ...row, ...offer, started_at: now, beat_at: now });

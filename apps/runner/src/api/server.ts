@@ -7,7 +7,7 @@ import { toErrorRecord } from "@millrace/core/engine";
 import { ensureFirstAdmin } from "../actions/first-admin.ts";
 import type { Notify } from "../notify.ts";
 import type { Runner } from "../runner.ts";
-import { viewHealth } from "../views/health.ts";
+import { type Health, healthReader } from "../views/health.ts";
 import { HEALTH_PATH } from "./targets.ts";
 
 interface ServerOptions {
@@ -47,8 +47,9 @@ export async function startServer(
   const report = (error: unknown): void => notify("error", toErrorRecord(error).message);
   const firstAdminReady = ensureFirstAdmin(runner, notify).catch(report);
   const ready = Promise.all([started, firstAdminReady]).then(() => true);
-  const health = async (): ReturnType<typeof viewHealth> =>
-    viewHealth(runner, await Promise.race([ready, sleep(HEALTH_WAIT_MS, false, { ref: false })]));
+  const readHealth = healthReader(runner);
+  const health = async (): Promise<Health> =>
+    readHealth(await Promise.race([ready, sleep(HEALTH_WAIT_MS, false, { ref: false })]));
   const answerHealth = async (response: ServerResponse): Promise<void> => {
     const body = JSON.stringify(await health());
     response.writeHead(200, { "content-type": "application/json" }).end(body);

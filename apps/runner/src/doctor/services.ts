@@ -2,8 +2,8 @@ import { toErrorRecord } from "@millrace/core/engine";
 import { openConfiguredQueue } from "../engine/queue/open-queue.ts";
 import { listed } from "../listed.ts";
 import type { Runner } from "../runner.ts";
+import { viewScheduling } from "../views/health.ts";
 import { checkSecretKey, probeDatabase, viewDagsAheadOfClock } from "../views/installation.ts";
-import { isSchedulerRunning } from "../views/processes.ts";
 import { viewText } from "../views/view.ts";
 import { failure, type Finding, ok, problem, warning } from "./finding.ts";
 
@@ -19,9 +19,21 @@ export async function examineServices(runner: Runner): Promise<Finding[]> {
     ),
     await examineQueue(runner),
     ...(await examineClock(runner)),
-    (await isSchedulerRunning(runner))
+    ...(await examineScheduling(runner)),
+  ];
+}
+
+async function examineScheduling(runner: Runner): Promise<Finding[]> {
+  const { status, stuck, faults } = await viewScheduling(runner);
+  const problems = [...(stuck ? [stuck] : []), ...faults].map(({ message, remedy }) =>
+    problem("scheduler", message, remedy),
+  );
+  if (stuck) return problems;
+  return [
+    status === "healthy"
       ? ok("scheduler", "A scheduler is running")
       : warning("scheduler", "No scheduler is running.", "Start one with: millrace standalone"),
+    ...problems,
   ];
 }
 

@@ -2,8 +2,10 @@
 import { Gauge, Registry } from "prom-client";
 import { secondsBetween } from "../iso-time.ts";
 import type { Runner } from "../runner.ts";
-import { liveProcesses } from "../runs/live-processes.ts";
+import { liveProcesses, schedulingStatus } from "../runs/live-processes.ts";
+import { dagsAheadOfClock } from "../store/queries/clock-jump.ts";
 import { listLoadErrors } from "../store/queries/dag-files.ts";
+import { listFaults } from "../store/queries/faults.ts";
 import { readOverview } from "./overview.ts";
 import { readPoolUsage } from "./pools.ts";
 
@@ -45,6 +47,24 @@ export async function viewMetrics({ store }: Runner): Promise<Registry> {
   byDag("dag_last_run_duration_seconds", "How long that run took", (dag) =>
     secondsBetween(dag.last_started_at, dag.last_ended_at),
   );
+  const ahead = await dagsAheadOfClock(db, now);
+  const faulty = new Set((await listFaults(db)).map(({ dagId }) => dagId));
+  byDag(
+    "dag_set_aside",
+    "Whether the scheduler has set some of its work aside after an error",
+    (dag) => faulty.has(dag.dag_id),
+  );
+  byDag("dag_ahead_of_clock", "Whether it waits for the future, after the clock jumped", (dag) =>
+    ahead.has(dag.dag_id),
+  );
+  const scheduling = await schedulingStatus(store);
+  const steppedAt = scheduling.kind === "no-scheduler" ? null : scheduling.steppedAt;
+  gauge("scheduler_healthy", "Whether a scheduler completes its steps", [
+    [{}, scheduling.kind === "healthy"],
+  ]);
+  gauge("scheduler_last_step_timestamp_seconds", "When one last did", [
+    [{}, secondsBetween(0, steppedAt)],
+  ]);
   gauge("load_errors", "DAG files that fail to load", [[{}, (await listLoadErrors(db)).length]]);
 
   const pools = await readPoolUsage(db);

@@ -3,8 +3,10 @@ import { counted, formatDuration } from "@millrace/core";
 import type { TaskManifest } from "@millrace/core/engine";
 import { instanceName } from "../instance-name.ts";
 import { listed } from "../listed.ts";
+import type { SchedulingStatus } from "../runs/live-processes.ts";
 import type { RunBlocker } from "../scheduling/run-start.ts";
 import type { SlotBlocker, SlotUser } from "../scheduling/slots.ts";
+import type { Fault } from "../store/queries/faults.ts";
 
 export interface Reason {
   /** Stable, for scripts and pages. */
@@ -138,5 +140,26 @@ export function clockReason(
       words: "if it is right now, mend that with",
       command: `millrace dags reset-schedule ${dagId}`,
     },
+  };
+}
+
+export function stuckText(
+  { steppedAt, error }: Extract<SchedulingStatus, { kind: "stuck" }>,
+  now: number,
+): { message: string; remedy: string } {
+  const since = steppedAt === null ? "" : ` since ${atTime(steppedAt, now)}`;
+  return {
+    message: `No scheduler has completed a step${since}. ${error?.message ?? "It is frozen or overloaded."}`,
+    remedy:
+      error && error.code !== "task/threw"
+        ? error.remedy
+        : "Read its console, and restart it if that says nothing.",
+  };
+}
+
+export function faultReason({ error, retryAt }: Fault, now: number): Reason {
+  return {
+    kind: "set-aside",
+    text: `${error.message} ${error.remedy} The next attempt is at ${atTime(retryAt, now)}.`,
   };
 }

@@ -17,7 +17,7 @@ import {
   readSlotHolders,
   slotLimitsOf,
 } from "../runs/limits.ts";
-import { hasLiveScheduler, hasWorkerFor } from "../runs/live-processes.ts";
+import { hasWorkerFor, schedulingStatus } from "../runs/live-processes.ts";
 import { requireDag, requireInstance, requireLoadedDag, requireRun } from "../runs/lookup.ts";
 import { dueIntervals } from "../scheduling/due-intervals.ts";
 import { runBlocker } from "../scheduling/run-start.ts";
@@ -26,6 +26,7 @@ import { unusedUpdates } from "../store/queries/assets.ts";
 import { findBackfill } from "../store/queries/backfills.ts";
 import { dagsAheadOfClock } from "../store/queries/clock-jump.ts";
 import { cursorOf } from "../store/queries/dags.ts";
+import { listFaults } from "../store/queries/faults.ts";
 import {
   findInstance,
   type InstanceRow,
@@ -37,10 +38,11 @@ import { listPools } from "../store/queries/pools.ts";
 import { findRun, firstOpenRun } from "../store/queries/runs.ts";
 import { listTries } from "../store/queries/tries.ts";
 import type { DagRow, RunRow } from "../store/schema/tables.ts";
-import type { Reader } from "../store/store.ts";
+import type { Reader, Store } from "../store/store.ts";
 import {
   atTime,
   clockReason,
+  faultReason,
   noScheduler,
   pausedReason,
   type Reason,
@@ -48,6 +50,7 @@ import {
   runBlockerReason,
   slotBlockerReason,
   START_SCHEDULER,
+  stuckText,
   upstreamReason,
 } from "./reasons.ts";
 import { defineView } from "./view.ts";
@@ -74,30 +77,32 @@ export const viewWhy = defineView(async ({ store }, subject: Subject) =>
   reasonFields(await explain(store, subject, await store.now())),
 );
 
-async function explain(reader: Reader, subject: Subject, now: number): Promise<Reason> {
+async function explain(store: Store, subject: Subject, now: number): Promise<Reason> {
   const { dagId, runOrDate, mapIndex } = subject;
-  const dag = await requireDag(reader.db, dagId);
-  if (runOrDate === undefined) return whyDag(reader, dag, now);
+  const dag = await requireDag(store.db, dagId);
+  if (runOrDate === undefined) return whyDag(store, dag, now);
   const namesTask =
     subject.taskId === undefined &&
-    (await reader.version(dag.version)).graph.tasks.has(runOrDate) &&
-    !(await findRun(reader.db, dagId, runOrDate));
+    (await store.version(dag.version)).graph.tasks.has(runOrDate) &&
+    !(await findRun(store.db, dagId, runOrDate));
   const taskId = namesTask ? runOrDate : subject.taskId;
-  const run = await requireRun(reader, { dagId, runOrDate: namesTask ? undefined : runOrDate });
+  const run = await requireRun(store, { dagId, runOrDate: namesTask ? undefined : runOrDate });
   return taskId === undefined
-    ? whyRun(reader, dag, run, now)
-    : whyTask(reader, dag, run, { taskId, mapIndex }, now);
+    ? whyRun(store, dag, run, now)
+    : whyTask(store, dag, run, { taskId, mapIndex }, now);
 }
 
-export async function whyDag(reader: Reader, dag: DagRow, now: number): Promise<Reason> {
+export async function whyDag(store: Store, dag: DagRow, now: number): Promise<Reason> {
   const subject = `DAG "${dag.dag_id}"`;
-  if (dag.status !== "active") return whyNotLoaded(reader, dag);
-  const { manifest } = await reader.version(dag.version);
+  if (dag.status !== "active") return whyNotLoaded(store, dag);
+  const { manifest } = await store.version(dag.version);
   const { schedule } = manifest.timetable;
-  const ahead = await whyAhead(reader, subject, dag.dag_id, now);
-  if (ahead) return ahead;
-  const open = await firstOpenRun(reader.db, dag.dag_id);
-  if (open) return whyRun(reader, dag, open, now);
+  const held =
+    (await whySetAside(store, dag.dag_id, null, now)) ??
+    (await whyAhead(store, subject, dag.dag_id, now));
+  if (held) return held;
+  const open = await firstOpenRun(store.db, dag.dag_id);
+  if (open) return whyRun(store, dag, open, now);
   if (schedule.kind === "none")
     return {
       kind: "no-schedule",
@@ -108,7 +113,7 @@ export async function whyDag(reader: Reader, dag: DagRow, now: number): Promise<
 
   let waiting: Reason | undefined;
   if (schedule.kind === "assets") {
-    const updated = new Set((await unusedUpdates(reader.db, dag.dag_id)).map(({ uri }) => uri));
+    const updated = new Set((await unusedUpdates(store.db, dag.dag_id)).map(({ uri }) => uri));
     const awaited = schedule.uris.filter((uri) => !updated.has(uri));
     if (awaited.length > 0)
       waiting = {
@@ -128,36 +133,33 @@ export async function whyDag(reader: Reader, dag: DagRow, now: number): Promise<
         text: `${subject} is not yet due: its next run starts when its interval ends, at ${atTime(next.end, now)}.`,
       };
   }
-  if (await hasLiveScheduler(reader.db, now))
-    return (
-      waiting ?? { kind: "starting", text: `${subject} is due, and its run is about to start.` }
-    );
-  return waiting
-    ? {
-        ...waiting,
-        text: `${waiting.text} No scheduler is running, though`,
-        remedy: START_SCHEDULER,
-      }
-    : noScheduler(`${subject} is due, and`);
+  const idle = await whyNotScheduled(store, waiting ? subject : `${subject} is due, and`, now);
+  if (waiting && idle?.kind === "no-scheduler")
+    return {
+      ...waiting,
+      text: `${waiting.text} No scheduler is running, though`,
+      remedy: START_SCHEDULER,
+    };
+  return (
+    idle ??
+    waiting ?? { kind: "starting", text: `${subject} is due, and its run is about to start.` }
+  );
 }
 
-export async function whyRun(
-  reader: Reader,
-  dag: DagRow,
-  run: RunRow,
-  now: number,
-): Promise<Reason> {
+export async function whyRun(store: Store, dag: DagRow, run: RunRow, now: number): Promise<Reason> {
   const subject = `Run "${run.run_id}"`;
   if (run.state === "queued") {
-    const backfill =
-      run.backfill === null ? undefined : await findBackfill(reader.db, run.backfill);
+    const backfill = run.backfill === null ? undefined : await findBackfill(store.db, run.backfill);
     const blocker = runBlocker(
       asQueuedRun(run, backfill?.max_active_runs ?? null),
-      await readDagOccupancy(reader, dag),
+      await readDagOccupancy(store, dag),
     );
-    if (blocker?.kind === "not-loaded") return whyNotLoaded(reader, dag);
-    if (blocker?.kind !== "paused" && !(await hasLiveScheduler(reader.db, now)))
-      return noScheduler(subject);
+    if (blocker?.kind === "not-loaded") return whyNotLoaded(store, dag);
+    const idle =
+      blocker?.kind !== "paused" &&
+      ((await whyNotScheduled(store, subject, now)) ??
+        (await whySetAside(store, dag.dag_id, run.run_id, now)));
+    if (idle) return idle;
     return blocker
       ? runBlockerReason(subject, dag.dag_id, blocker)
       : { kind: "starting", text: `${subject} is about to start.` };
@@ -165,7 +167,10 @@ export async function whyRun(
   if (run.state === "success")
     return { kind: "success", text: `${subject} has succeeded; nothing waits.` };
 
-  const tasks = await wholeTasks(reader.db, run.id);
+  const setAside =
+    run.state === "running" && (await whySetAside(store, dag.dag_id, run.run_id, now, "run"));
+  if (setAside) return setAside;
+  const tasks = await wholeTasks(store.db, run.id);
   const states = run.state === "failed" ? (["failed"] as const) : TELLING_STATES;
   const telling = states.map((state) => tasks.find((task) => task.state === state)).find(Boolean);
   if (!telling)
@@ -173,7 +178,7 @@ export async function whyRun(
       kind: run.state,
       text: `${subject} was cancelled or marked as failed; clear it to run it again.`,
     };
-  const reason = await whyInstance(reader, run, telling, now);
+  const reason = await whyInstance(store, run, telling, now);
   return {
     ...reason,
     lead: `${subject} ${run.state === "failed" ? "has failed" : "is running"}.`,
@@ -181,21 +186,49 @@ export async function whyRun(
 }
 
 export async function whyTask(
-  reader: Reader,
+  store: Store,
   dag: DagRow,
   run: RunRow,
   task: { taskId: string; mapIndex?: number },
   now: number,
 ): Promise<Reason> {
   const { taskId, mapIndex = WHOLE_TASK } = task;
-  const isKnown = (await reader.version(run.version)).graph.tasks.has(taskId);
-  const row = await findInstance(reader.db, run.id, taskId, mapIndex);
+  const isKnown = (await store.version(run.version)).graph.tasks.has(taskId);
+  const row = await findInstance(store.db, run.id, taskId, mapIndex);
   if (
     isKnown &&
     (row ? run.state === "queued" && !isFinal(row.state as TaskState) : mapIndex === WHOLE_TASK)
   )
-    return whyRun(reader, dag, run, now);
-  return whyInstance(reader, run, await requireInstance(reader, run, taskId, mapIndex), now);
+    return whyRun(store, dag, run, now);
+  return whyInstance(store, run, await requireInstance(store, run, taskId, mapIndex), now);
+}
+
+async function whyNotScheduled(
+  store: Store,
+  subject: string,
+  now: number,
+): Promise<Reason | undefined> {
+  const status = await schedulingStatus(store);
+  if (status.kind !== "stuck") return status.kind === "healthy" ? undefined : noScheduler(subject);
+  const { message, remedy } = stuckText(status, now);
+  return {
+    kind: "scheduler-stuck",
+    text: `${subject} waits because scheduling is stuck. ${message} ${remedy}`,
+  };
+}
+
+/** Finds an error that holds back this run or, unless `only` says otherwise, the DAG's scheduling. */
+async function whySetAside(
+  { db }: Store,
+  dagId: string,
+  runId: string | null,
+  now: number,
+  only?: "run",
+): Promise<Reason | undefined> {
+  const fault = (await listFaults(db, dagId)).find((each) =>
+    each.kind === "run" ? each.runId === runId : each.kind === "schedule" && !only,
+  );
+  return fault && faultReason(fault, now);
 }
 
 async function whyAhead(
@@ -218,12 +251,12 @@ async function whyNotLoaded({ db }: Reader, dag: DagRow): Promise<Reason> {
 }
 
 async function whyInstance(
-  reader: Reader,
+  store: Store,
   run: RunRow,
   row: InstanceRow,
   now: number,
 ): Promise<Reason> {
-  const { db } = reader;
+  const { db } = store;
   const { state } = row;
   const subject = `Task "${instanceName({ taskId: row.task_id, mapIndex: row.map_index })}"`;
   const says = (rest: string): Reason => ({ kind: state, text: `${subject} ${rest}` });
@@ -239,7 +272,7 @@ async function whyInstance(
         state === "running" ? TELLING_STATES : ["failed", "skipped"],
       )
     : undefined;
-  if (item) return whyInstance(reader, run, item, now);
+  if (item) return whyInstance(store, run, item, now);
   if (state === "failed") {
     const error = (await listTries(db, row)).at(-1)?.error;
     const cause = error ? ` (${(JSON.parse(error) as ErrorRecord).message.split("\n", 1)[0]})` : "";
@@ -250,15 +283,18 @@ async function whyInstance(
     return says("ran, and skipped itself; its log says why.");
 
   const isOpen = !isFinal(state as TaskState);
-  if (isOpen && run.test_owner === null && !(await hasLiveScheduler(db, now)))
-    return noScheduler(subject);
+  const idle = isOpen && run.test_owner === null && (await whyNotScheduled(store, subject, now));
+  if (idle) return idle;
+  const setAside =
+    isOpen && state !== "running" && (await whySetAside(store, run.dag_id, run.run_id, now, "run"));
+  if (setAside) return setAside;
   if (state === "running")
     return says(
       `has been running since ${atTime(row.started_at ?? now, Infinity)}, as try ${row.try_number}.`,
     );
   if (state === "queued")
     return says(`has a slot, and waits in the queue "${row.queue}" for a worker to have room.`);
-  const ahead = row.wake_at !== null && (await whyAhead(reader, subject, run.dag_id, now));
+  const ahead = row.wake_at !== null && (await whyAhead(store, subject, run.dag_id, now));
   if (ahead) return ahead;
   if (state === "up_for_retry")
     return says(
@@ -273,7 +309,7 @@ async function whyInstance(
     const user = asSlotUser(row);
     const blocker = slotBlocker(
       user,
-      slotLimitsOf(await reader.version(run.version), row, await listPools(db)),
+      slotLimitsOf(await store.version(run.version), row, await listPools(db)),
       await readSlotHolders(db),
     );
     if (blocker) return slotBlockerReason(subject, user, blocker);
@@ -290,7 +326,7 @@ async function whyInstance(
     };
   }
 
-  const { graph } = await reader.version(run.version);
+  const { graph } = await store.version(run.version);
   const task = graph.tasks.get(row.task_id) as TaskManifest;
   const views = await readViews(db, run.id, graph.parents([task.id]));
   const parents = decideTask(graph, task, views).because.map(

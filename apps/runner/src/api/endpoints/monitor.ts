@@ -10,20 +10,39 @@ import { HEALTH_PATH } from "../targets.ts";
 
 const status = z.enum(["healthy", "unhealthy"]);
 
+const health = z.object({
+  metadatabase: z.object({ status }),
+  scheduler: z.object({ status, latest_scheduler_heartbeat: maybeTime }),
+  triggerer: z.object({ status, latest_triggerer_heartbeat: maybeTime }),
+  dag_processor: z.object({ status, latest_dag_processor_heartbeat: maybeTime }),
+});
+
 export const monitorEndpoints = [
   endpoint(
     `GET ${HEALTH_PATH}`,
     {
       summary: "Whether the database answers and a scheduler is at work",
       role: "anyone",
-      reply: z.object({
-        metadatabase: z.object({ status }),
-        scheduler: z.object({ status, latest_scheduler_heartbeat: maybeTime }),
-        triggerer: z.object({ status, latest_triggerer_heartbeat: maybeTime }),
-        dag_processor: z.object({ status, latest_dag_processor_heartbeat: maybeTime }),
-      }),
+      reply: health,
     },
     ({ site }) => site.health(),
+  ),
+
+  endpoint(
+    "GET /api/v2/monitor/ready",
+    {
+      summary: "The health check for load balancers: it answers 503 while a part is unhealthy",
+      role: "anyone",
+      query: z.object({
+        only: z.enum(["metadatabase", "scheduler"]).optional().describe("Judge by this part alone"),
+      }),
+      reply: health,
+    },
+    async ({ http, site, query: { only } }) => {
+      const parts = await site.health();
+      const judged = only ? [parts[only]] : Object.values(parts);
+      return judged.every((part) => part.status === "healthy") ? parts : http.json(parts, 503);
+    },
   ),
 
   endpoint(
