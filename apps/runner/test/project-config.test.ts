@@ -52,6 +52,7 @@ test.each([
     "export default {\n  // onFailur\n  onFailur() {},\n};",
     /^millrace\.config\.js:3: .*"onFailure"/,
   ],
+  ["\nprocess.exit(2);\nexport default {};", /^millrace\.config\.js:2: .*exited/],
   ["\nexport const config = {};", /^millrace\.config\.js:2: .*no default export/],
   ["\nfor (;;);\nexport default {};", /^millrace\.config\.js:2: .*did not finish/, "1s"],
 ])("%j is reported once, with its line", async (text, pattern, timeout = "60s") => {

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { ProjectConfig } from "@millrace/core";
 import { type DagDefinition, dagField, withProjectConfig } from "@millrace/core/engine";
@@ -54,7 +55,7 @@ async function importAsLoaded({ bundle, bundleKey = "" }: BundleInput): Promise<
   const { home, reads } = trailerOf(bundle);
   if (reads === undefined) return importBundle(bundle);
   const { replay } = await import("./snapshot.ts");
-  return replay(home, reads, bundleKey, () => importBundle(bundle));
+  return replay(home, reads, bundleKey, join(bundle, "../../reads"), () => importBundle(bundle));
 }
 
 function dagsIn(value: unknown, depth: number): DagDefinition[] {

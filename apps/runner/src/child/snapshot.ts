@@ -1,7 +1,6 @@
 // What a file's top level reads is recorded once, at load, and shown to it again in every later process.
 import fs from "node:fs";
 import Module from "node:module";
-import { tmpdir } from "node:os";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { refusal } from "@millrace/core";
 import { formatBytes } from "@millrace/core/engine";
@@ -137,11 +136,12 @@ export async function replay<T>(
   home: string,
   { origin, files }: StoredSnapshot,
   key: string,
+  scratchDir: string,
   work: () => Promise<T>,
 ): Promise<T> {
   const snapshot =
     typeof files === "string" ? (unseal(deriveKey(key), SNAPSHOT_LABEL, files) as Snapshot) : files;
-  const root = fs.mkdtempSync(join(tmpdir(), "millrace-reads-"));
+  const root = newCopyFolder(scratchDir);
   const entries = new Map<string, Entry & { copy: string }>();
   const redirect = (path: string, access: Access): string | undefined => {
     if (access === "write") entries.delete(path);
@@ -169,6 +169,18 @@ export async function replay<T>(
     stopResolving();
     fs.rmSync(root, { recursive: true, force: true });
   }
+}
+
+const ABANDONED_MS = 3_600_000;
+
+/** Also deletes the copies of processes that were killed while they loaded. */
+function newCopyFolder(scratchDir: string): string {
+  fs.mkdirSync(scratchDir, { recursive: true });
+  for (const name of fs.readdirSync(scratchDir)) {
+    if (Date.now() - Number.parseInt(name, 10) > ABANDONED_MS)
+      fs.rmSync(join(scratchDir, name), { recursive: true, force: true });
+  }
+  return fs.mkdtempSync(join(scratchDir, `${Date.now()}-`));
 }
 
 function writeEntry(path: string, entry: Entry): void {

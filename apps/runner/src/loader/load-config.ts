@@ -110,7 +110,10 @@ async function evaluateConfig({
     const setting = "setting" in found ? found.setting : undefined;
     if (setting) return fail(found.error, placeOfSetting(path, sources, setting));
     if (found.error.code === LOAD_TIMED_OUT) return fail(found.error, soleMatch(sources, WAIT));
-    return fail(found.error, found.error.stack ? undefined : soleMatch(sources, /process\.exit\(/));
+    return fail(
+      found.error,
+      found.error.code === "dag/load-exited" ? soleMatch(sources, /process\.exit\(/) : undefined,
+    );
   }
 
   const { reads, digest, key } = storeSnapshot(project, found.reads);
