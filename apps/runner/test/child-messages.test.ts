@@ -33,14 +33,14 @@ const success = (result) => done({ kind: "success", result });
 /** Supervises a child that writes these pieces and then exits. Each call is as in a new runner. */
 async function reportOf({ store }, attempt, pieces) {
   const conversation = new Conversation({ write: async () => {}, kill() {}, onReady() {} }, MARKER);
-  conversation.readChannel(Buffer.from(message({ kind: "ready", protocol: 1 })[1]));
+  conversation.readSocket(Buffer.from(message({ kind: "ready", protocol: 1 })[1]));
   const child = {
     secrets: conversation.secrets,
     holdOutput() {},
     call(command, input, options) {
       const called = conversation.call(command, input, options);
       for (const [to, text] of pieces) {
-        if (to === "channel") conversation.readChannel(Buffer.from(text));
+        if (to === "channel") conversation.readSocket(Buffer.from(text));
         else conversation.readOutput(to, text);
       }
       conversation.close(new ProcessDied({ code: 0, signal: null }));

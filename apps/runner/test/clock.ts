@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isAlive, stampPid } from "../src/pid-stamps.ts";
-import { BEAT_EVERY_MS } from "../src/scheduling/liveness.ts";
+import { HEARTBEAT_MS } from "../src/scheduling/liveness.ts";
 
 /**
  * The clock of a project's processes and their guardians. It runs at the usual pace, so a busy
@@ -31,8 +31,8 @@ export function createTestClock(file) {
     skip,
     /** Skips a heartbeat at a time, and waits for each process to act on it. None may be frozen. */
     async advance(ms) {
-      for (let left = ms; left > 0; left -= BEAT_EVERY_MS) {
-        skip(Math.min(left, BEAT_EVERY_MS));
+      for (let left = ms; left > 0; left -= HEARTBEAT_MS) {
+        skip(Math.min(left, HEARTBEAT_MS));
         while (isAnyBehind()) await sleep(2);
       }
     },

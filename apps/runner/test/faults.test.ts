@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { commitStep, takeStep } from "../src/engine/step.ts";
 import { schedulingStatus } from "../src/runs/live-processes.ts";
 import { endRunByHand } from "../src/runs/mark.ts";
-import { BEAT_EVERY_MS } from "../src/scheduling/liveness.ts";
+import { HEARTBEAT_MS } from "../src/scheduling/liveness.ts";
 import { sqliteDriver } from "../src/store/drivers/sqlite.ts";
 import { stall } from "../src/store/drivers/stalls.ts";
 import { listFaults } from "../src/store/queries/faults.ts";
@@ -161,7 +161,7 @@ describe.each(databases)("on $name", (database) => {
     commitStep(store, (tx) =>
       takeStep(wrap(tx), {
         leaseOwner: leaseOwnerOf("other"),
-        room: { tasks: 0, moreTasks: 0, callbacks: 0 },
+        capacity: { tasks: 0, moreTasks: 0, callbacks: 0 },
         logs: [],
         reports,
         startsRuns: true,
@@ -231,7 +231,7 @@ test("a real scheduler stores why its steps fail, outlives a refused report, and
   const status = () => schedulingStatus(store);
 
   await run("alter table fault rename to gone");
-  project.clock.skip(BEAT_EVERY_MS);
+  project.clock.skip(HEARTBEAT_MS);
   await expect
     .poll(status)
     .toMatchObject({ kind: "stuck", error: { message: expect.stringContaining("no such table") } });
@@ -242,7 +242,7 @@ test("a real scheduler stores why its steps fail, outlives a refused report, and
   const waiter = project.start(["dags", "trigger", "d", "--wait"]);
   await expect.poll(() => scheduler.output).toContain("could not be stored: It is refused.");
   await mend();
-  project.clock.skip(BEAT_EVERY_MS);
+  project.clock.skip(HEARTBEAT_MS);
   expect((await waiter.done).code).toBe(0);
   expect(project.notes("tries")).toHaveLength(1);
 });

@@ -1,6 +1,6 @@
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, onTestFinished, test } from "vitest";
-import { BEAT_EVERY_MS } from "../src/scheduling/liveness.ts";
+import { HEARTBEAT_MS } from "../src/scheduling/liveness.ts";
 import { startServer } from "./server.ts";
 
 test("health, readiness, doctor, why and the metrics all judge by the last committed step", async () => {
@@ -23,7 +23,7 @@ test("health, readiness, doctor, why and the metrics all judge by the last commi
   // The heartbeat goes on, while every step fails.
   database.exec("alter table callback rename to gone");
   await api("POST dags/d/dagRuns", { logical_date: null, dag_run_id: "r" });
-  project.clock.skip(BEAT_EVERY_MS);
+  project.clock.skip(HEARTBEAT_MS);
   await expect.poll(ready).toBe(503);
   expect(await ready("?only=metadatabase")).toBe(200);
   expect(await anonymous("GET monitor/health")).toMatchObject({

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import {
-  BEAT_EVERY_MS,
+  HEARTBEAT_MS,
   FENCE_AFTER_MS,
   LEASE_MS,
   PAUSE_AFTER_MS,
@@ -59,9 +59,9 @@ async function cluster(settings = {}) {
   /** Lets time pass for a process that reaches the database, and waits for each of its heartbeats. */
   async function keepBeating(ms) {
     const beats = async () => (await query(url, "select sum(beats) from millrace.process"))[0].sum;
-    for (let left = ms; left > 0; left -= BEAT_EVERY_MS) {
+    for (let left = ms; left > 0; left -= HEARTBEAT_MS) {
       const before = await beats();
-      await project.clock.advance(BEAT_EVERY_MS);
+      await project.clock.advance(HEARTBEAT_MS);
       await expect.poll(beats).not.toBe(before);
     }
   }

@@ -16,7 +16,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished } from "vitest";
-import { BEAT_EVERY_MS } from "../src/scheduling/liveness.ts";
+import { HEARTBEAT_MS } from "../src/scheduling/liveness.ts";
 import { createTestClock } from "./clock.ts";
 
 export const bin = fileURLToPath(new URL("../bin/millrace.js", import.meta.url));
@@ -132,7 +132,7 @@ export function createProject(dags = {}, settings = {}) {
       const beats = async () =>
         (await project.json("workers", "list")).map((row) => row.id + row.latest_heartbeat);
       const before = await beats();
-      clock.skip(BEAT_EVERY_MS);
+      clock.skip(HEARTBEAT_MS);
       await expect
         .poll(async () => (await beats()).filter((beat) => before.includes(beat)))
         .toEqual([]);

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, test } from "vitest";
-import { BEAT_EVERY_MS, FENCE_AFTER_MS } from "../src/scheduling/liveness.ts";
+import { HEARTBEAT_MS, FENCE_AFTER_MS } from "../src/scheduling/liveness.ts";
 import { createProject, guardianOf, isAlive } from "./project.ts";
 
 /** One task that notes its pid at each try, waits for the file "go", and has every callback noted. */
@@ -111,7 +111,7 @@ describe("a killed runner", () => {
     expect(await project.states("d", "r")).toEqual({ a: "running" });
     scheduler.child.kill("SIGKILL");
     await scheduler.done;
-    project.clock.skip(BEAT_EVERY_MS);
+    project.clock.skip(HEARTBEAT_MS);
     expect((await waiter.done).code).toBe(1);
     await expect
       .poll(() => project.notes("calls").toSorted())

@@ -19,10 +19,10 @@ import { registerFiles } from "../src/loader/register-files.ts";
 import { clearTasks } from "../src/runs/clear-tasks.ts";
 import { createManualRun } from "../src/runs/manual-run.ts";
 import { markTask } from "../src/runs/mark.ts";
-import { EVERY_QUEUE } from "../src/scheduling/queue-room.ts";
+import { EVERY_QUEUE } from "../src/scheduling/queue-capacity.ts";
 import { knownSecrets } from "../src/secrets/known-secrets.ts";
 import { readLog } from "../src/store/queries/logs.ts";
-import { beatIfAlive, insertProcess } from "../src/store/queries/processes.ts";
+import { recordHeartbeat, insertProcess } from "../src/store/queries/processes.ts";
 import { getRun } from "../src/store/queries/runs.ts";
 import { openTestStore } from "./stores.ts";
 
@@ -117,7 +117,7 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
 
   async function beat(tx) {
     const { id, host } = leaseOwner;
-    if (await beatIfAlive(tx.db, id, { stepped_at: now }, now)) return;
+    if (await recordHeartbeat(tx.db, id, { stepped_at: now }, now)) return;
     const row = { id, host, role: "scheduler", machine: "", pids: "[]", beats: 0 };
     const offer = { queues: JSON.stringify([EVERY_QUEUE]), slots: 64 };
     await insertProcess(tx.db, { ...row, ...offer, started_at: now, beat_at: now });

@@ -48,7 +48,7 @@ export { createDecider, decideTask } from "./plan/decide.ts";
 export { createGraph, type Graph, type Link } from "./plan/graph.ts";
 export { planRun } from "./plan/plan.ts";
 export { endOfRun } from "./plan/run-end.ts";
-export { resultOf, type TaskView, viewOf } from "./plan/task-view.ts";
+export { resultOf, type TaskView, taskViewOf } from "./plan/task-view.ts";
 export { errorLines, type Transition, transitionFor, wasInterrupted } from "./plan/transition.ts";
 export type { LinkSamples } from "./plan/wide-links.ts";
 export { decideTrigger, type TriggerRule, triggerRules } from "./plan/trigger-rules.ts";

@@ -12,7 +12,7 @@ import {
 } from "@millrace/core/engine";
 import { type BundleInput, importDags } from "./import-dags.ts";
 import type { InspectConfigInput, InspectInput } from "./inspect.ts";
-import { asOneTry } from "./leaks.ts";
+import { asOneAttempt } from "./leaks.ts";
 import { packageChangeDuringTry, requireSamePackages } from "./package-guard.ts";
 import type { CallContext } from "./parent.ts";
 import type { ProviderModules, TestInput } from "./providers.ts";
@@ -38,7 +38,7 @@ async function attempt(
   if (isPinned) requireSamePackages(bundle);
   const dag = await dagIn(input, request.run.dagId);
   if (request.timeoutMs !== null) parent.send({ kind: "began" });
-  let outcome = await asOneTry(async (hasEnded) => {
+  let outcome = await asOneAttempt(async (hasEnded) => {
     // The runner times the try, and stops it.
     const ended = await runAttempt(
       dag,
@@ -46,7 +46,7 @@ async function attempt(
       parent.hostFor(hasEnded),
       signal,
     );
-    // A promise that the task dropped is reported as rejected only after this turn.
+    // A promise that the task dropped is reported as rejected only after this tick.
     await new Promise(setImmediate);
     return ended;
   });
@@ -65,7 +65,7 @@ async function params(input: BundleInput & { dagId: string; conf: unknown }): Pr
   );
 }
 
-/** All that the runner can ask of a child. What only the loader or a person asks for is imported then. */
+/** The runner can call these commands. The rare ones import their code only when called. */
 export const commands = {
   attempt,
   params,
@@ -79,11 +79,11 @@ export const commands = {
     return (await import("./providers.ts")).describeProviders(input);
   },
   async testConnection(input: TestInput, context: CallContext) {
-    return (await import("./providers.ts")).testConnection(input, context);
+    return (await import("./providers.ts")).runHookTest(input, context);
   },
 };
 
-/** Another runtime than Node gets `describe` in place of `inspect`, since it reads its own sources. */
+/** Runtimes other than Node get `describe` in place of `inspect`, as they read their own sources. */
 export type Commands = typeof commands & {
   describe(input: { file: string; home: string }): Promise<Description>;
 };

@@ -20,7 +20,7 @@ export function integer(least: number, most: number): v.GenericSchema<number> {
 
 export const durationMs = integer(0, MAX_DURATION_MS);
 
-/** Milliseconds since 1970. */
+/** An instant is given in milliseconds since 1970. */
 export const instant = integer(-LAST_INSTANT, LAST_INSTANT);
 
 /** Text that may go into a column of the store, where Postgres takes no NUL. */

@@ -7,7 +7,7 @@ import { readTrailer, type Trailer } from "./linked-bundle.ts";
 /** Names a version's code on this machine. */
 export interface BundleInput {
   readonly bundle: string;
-  /** Opens the files that the version read at load. */
+  /** This key unseals the files that the version read at load. */
   readonly bundleKey?: string;
 }
 
@@ -19,7 +19,7 @@ export function trailerOf(bundle: string): Trailer {
   if (known) return known;
   const trailer = readTrailer(bundle);
   trailers.set(bundle, trailer);
-  // The process may have been started in the release before.
+  // The child may have been started in the folder of the previous release.
   if (process.env.MILLRACE_HOME !== trailer.home) {
     process.chdir(trailer.home);
     process.env.PWD = process.env.MILLRACE_HOME = trailer.home;
@@ -50,7 +50,7 @@ export function importBundle(bundle: string): Promise<object> {
   return import(pathToFileURL(bundle).href);
 }
 
-/** Its top level sees the files as they were when the version was made. */
+/** Imports a bundle so that its top level sees the files as they were when the version was made. */
 async function importAsLoaded({ bundle, bundleKey = "" }: BundleInput): Promise<object> {
   const { home, reads } = trailerOf(bundle);
   if (reads === undefined) return importBundle(bundle);

@@ -22,7 +22,7 @@ export interface InspectInput extends InspectConfigInput {
 }
 
 type Inspected<Found, Failed = unknown> = {
-  /** By absolute path: the files that were read, such as .sql files and a list that DAGs are made from. */
+  /** These stamp each file that was read, such as a .sql file, by its absolute path. */
   readonly stamps: Record<string, string>;
 } & ((Found & { readonly reads: Snapshot }) | (Failed & { readonly error: ErrorRecord }));
 

@@ -1,4 +1,4 @@
-// The tries of one DAG file share a process. This keeps what one leaves behind away from the next.
+// The attempts of one DAG file share a child. This keeps what one leaves behind from the next.
 import { AsyncLocalStorage } from "node:async_hooks";
 
 const MAX_MEMORY_BYTES = 400 * 1024 * 1024;
@@ -9,32 +9,32 @@ const LASTING =
 /** Node's own fields of a timer are the only way to tell whether it can still fire. */
 type Timer = NodeJS.Timeout & { _destroyed: boolean };
 
-const currentTry = new AsyncLocalStorage<{ hasEnded: boolean }>();
+const currentAttempt = new AsyncLocalStorage<{ hasEnded: boolean }>();
 const unrefedTimers = new Set<Pick<Timer, "_destroyed">>();
 
-/** Runs a try. Whatever it started and still runs afterwards is a leftover. */
-export async function asOneTry<T>(work: (hasEnded: () => boolean) => Promise<T>): Promise<T> {
+/** Runs an attempt. Any work that it started and that still runs afterwards is a leftover. */
+export async function asOneAttempt<T>(work: (hasEnded: () => boolean) => Promise<T>): Promise<T> {
   const owner = { hasEnded: false };
   try {
-    return await currentTry.run(owner, work, () => owner.hasEnded);
+    return await currentAttempt.run(owner, work, () => owner.hasEnded);
   } finally {
     owner.hasEnded = true;
   }
 }
 
-/** Whether the code that is running now was started by a try that has ended. */
+/** Tells whether the running code was started by an attempt that has ended. */
 export function isLeftover(): boolean {
-  return currentTry.getStore()?.hasEnded === true;
+  return currentAttempt.getStore()?.hasEnded === true;
 }
 
-/** Node does not list a timer after `unref()`, so those of a try are noted as it calls that. */
+/** Node does not list a timer after `unref()`, so an attempt's timers are noted at that call. */
 function noteUnrefedTimers(): void {
   const sample = setTimeout(() => {});
   clearTimeout(sample);
   const prototype = Object.getPrototypeOf(sample) as { unref: (this: Timer) => Timer };
   const { unref } = prototype;
   prototype.unref = function noting() {
-    if (currentTry.getStore() && !isNodesOwn(noting)) unrefedTimers.add(this);
+    if (currentAttempt.getStore() && !isNodesOwn(noting)) unrefedTimers.add(this);
     return unref.call(this);
   };
 
@@ -44,7 +44,7 @@ function noteUnrefedTimers(): void {
     const start = promised[name] as (...args: unknown[]) => unknown;
     Reflect.set(promised, name, (ms: number, value: unknown, options?: { ref?: boolean }) => {
       const started = start(ms, value, options);
-      if (options?.ref !== false || !currentTry.getStore()) return started;
+      if (options?.ref !== false || !currentAttempt.getStore()) return started;
       const timer = { _destroyed: false };
       unrefedTimers.add(timer);
       return started instanceof Promise
@@ -54,7 +54,7 @@ function noteUnrefedTimers(): void {
   }
 }
 
-/** Node's own timers, as those of `fetch`, run no user code. They would cost each request a process. */
+/** Node's own timers, such as those of `fetch`, run no user code and so are not leaks. */
 function isNodesOwn(callee: () => unknown): boolean {
   const before = {
     prepareStackTrace: Reflect.get(Error, "prepareStackTrace"),
@@ -72,9 +72,12 @@ function isNodesOwn(callee: () => unknown): boolean {
 }
 
 export interface LeakWatch {
-  /** Whether a timer, a socket, file work or a subprocess is left, or the folder or environment changed. */
+  /**
+   * Looks for a leftover timer, socket, file work or subprocess, or a changed folder or
+   * environment.
+   */
   hasLeaks(): Promise<boolean>;
-  /** How much the process has grown since it was blank. */
+  /** Returns how much the child has grown since it was blank. */
   grownBytes(): number;
 }
 

@@ -50,7 +50,7 @@ process.on("uncaughtException", (cause) => {
   const { message, stack } = toErrorRecord(cause);
   if (isLeftover())
     return parent.log("warn", `Work that an earlier try did not await has failed: ${message}`);
-  // The call may have ended in this very turn, and then only the log can tell.
+  // The call may have ended in this very tick, and then only the log can show the error.
   if (!current.signal.aborted) parent.log("error", `Uncaught: ${message}\n${stack}`.trimEnd());
   current.abort(
     new MillraceError({

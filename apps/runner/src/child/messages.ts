@@ -28,7 +28,7 @@ export const toParent = v.variant("kind", [
 ]);
 
 export type ToParent = v.InferInput<typeof toParent>;
-export type Received = v.InferOutput<typeof toParent>;
+export type ChildMessage = v.InferOutput<typeof toParent>;
 
 const logLevel = v.picklist(["debug", "info", "warn", "error"]);
 
@@ -104,7 +104,7 @@ const expanded = v.object({
 
 const plain = v.variant("kind", [success, skipped, failed]);
 
-/** The outcomes that fit each kind of work. A poke is a try of a sensor. */
+/** These outcomes fit each kind of work. A poke is one attempt within a sensor's try. */
 export const outcomes: Record<
   AttemptWork["kind"] | "poke",
   v.GenericSchema<unknown, AttemptOutcome>

@@ -8,9 +8,9 @@ import {
 } from "@millrace/core/process-tree";
 
 export interface OwnProcesses {
-  /** Whether any still runs. A search is made only if one was started since the last search. */
+  /** Tells whether any still runs. It searches only if one was started since the last search. */
   isAnyLeft(this: void): Promise<boolean>;
-  /** Kills them, and then this process. */
+  /** Kills all that the child started, and then the child itself. */
   killAll(this: void): void;
 }
 
@@ -25,15 +25,15 @@ export function watchOwnProcesses(): OwnProcesses {
 
   let mayHaveStarted = false;
   const note = (): void => void (mayHaveStarted = true);
-  // The channels tell of a program or a thread as it starts. The signal tells of the other programs
-  // as they end: those of `execSync`, and of a native library.
+  // Node's diagnostics report a program or a thread as it starts. SIGCHLD reports the other
+  // programs as they end: those of `execSync`, and of a native library.
   subscribe("child_process", note);
   subscribe("worker_threads", note);
   process.on("SIGCHLD", note);
 
   return {
     async isAnyLeft() {
-      // A signal is heard only when the loop polls, which it does between two of these.
+      // A signal is delivered only when the event loop polls, which it does between two immediates.
       await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
       if (!mayHaveStarted) return false;
       mayHaveStarted = false;

@@ -5,7 +5,7 @@ import pLimit from "p-limit";
 import { serialiseConf } from "../conf.ts";
 import type { Inband, QueryArguments, QueryName, ToParent } from "./messages.ts";
 import {
-  CHANNEL_FD,
+  SOCKET_FD,
   LineReader,
   PROTOCOL_VERSION,
   protocolLimits,
@@ -17,7 +17,7 @@ interface Parent {
   send(message: ToParent): void;
   write(record: Inband): void;
   log(this: void, level: LogLevel, message: string): void;
-  /** Once its try has ended, a host logs nothing and asks nothing: another try may be running. */
+  /** A host logs and asks nothing once its attempt has ended, since another may be running. */
   hostFor(hasEnded: () => boolean): AttemptHost;
 }
 
@@ -55,8 +55,8 @@ export function connectToParent(listeners: ParentListeners): Parent {
     if (record[0] === "mask" || record[0] === "end") writeErr(line);
   };
 
-  const channel = new Socket({ fd: CHANNEL_FD });
-  const send = (message: ToParent): void => void channel.write(`${stringify(message)}\n`);
+  const socket = new Socket({ fd: SOCKET_FD });
+  const send = (message: ToParent): void => void socket.write(`${stringify(message)}\n`);
 
   const waiting = new Map<number, { resolve(value: never): void; reject(error: Error): void }>();
   const inTurn = pLimit(protocolLimits.unansweredQueries);
@@ -81,7 +81,7 @@ export function connectToParent(listeners: ParentListeners): Parent {
     }
   };
   const lines = new LineReader();
-  channel
+  socket
     .on("data", (chunk: Buffer) => {
       for (const line of lines.read(chunk)) receive(parse(line) as ToChild);
     })

@@ -6,7 +6,7 @@ import type { ErrorRecord } from "@millrace/core/engine";
 export const PROTOCOL_VERSION = 1;
 
 /** The socket on which messages travel both ways, each as one line of JSON. */
-export const CHANNEL_FD = 3;
+export const SOCKET_FD = 3;
 
 export const protocolLimits = {
   messageBytes: 32 * 1024 * 1024,
@@ -14,7 +14,7 @@ export const protocolLimits = {
   expansionBytes: 160 * 1024 * 1024,
   recordLength: 1024 * 1024,
   unansweredQueries: 32,
-  /** What one call may have masked, in secrets and in their characters together. */
+  /** One call may add at most this many secrets, with at most this many characters in all. */
   masks: 10_000,
   masksLength: 1024 * 1024,
 } as const;

@@ -27,7 +27,7 @@ export interface ConnectionType {
 export interface ProviderContents {
   readonly operators: string[];
   readonly connectionTypes: ConnectionType[];
-  /** Why it cannot be imported. */
+  /** This says why the provider cannot be imported. */
   readonly error: string | null;
 }
 
@@ -68,7 +68,7 @@ export interface TestInput extends ProviderModules {
 }
 
 /** Throws unless the service behind the connection answers. */
-export async function testConnection(
+export async function runHookTest(
   { modules, connection }: TestInput,
   { parent, signal }: CallContext,
 ): Promise<void> {

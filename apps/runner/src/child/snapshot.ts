@@ -17,7 +17,7 @@ export type Entry =
   | { readonly kind: "folder"; readonly isListed?: boolean }
   | { readonly kind: "file"; readonly data?: string; readonly size?: number };
 
-/** By path from the project's folder, or by absolute path for what lies outside it. */
+/** Entries are keyed by path from the project's folder, or by absolute path if outside it. */
 export type Snapshot = Readonly<Record<string, Entry>>;
 
 export const MAX_SNAPSHOT_BYTES = 16 * 1024 * 1024;
@@ -29,7 +29,7 @@ const SYSTEM = /^\/(proc|sys|dev|usr|s?bin|lib\w*)(\/|$)|^\/etc\/[\w-]+[-_](rele
 const MODULE = /\.([cm]?js|map)$|\/package\.json$/;
 
 export class Recorder {
-  /** By absolute path. */
+  /** Stamps are keyed by absolute path. */
   readonly stamps: Record<string, string> = {};
   readonly #home: string;
   readonly #ignored: readonly string[];
@@ -173,7 +173,7 @@ export async function replay<T>(
 
 const ABANDONED_MS = 3_600_000;
 
-/** Also deletes the copies of processes that were killed while they loaded. */
+/** Makes a folder for a copy, and deletes the copies of children that were killed during a load. */
 function newCopyFolder(scratchDir: string): string {
   fs.mkdirSync(scratchDir, { recursive: true });
   for (const name of fs.readdirSync(scratchDir)) {

@@ -11,7 +11,7 @@ import { readStoredResult } from "../store/queries/results.ts";
 import { findRun, findRunAt, getRun, updateRun } from "../store/queries/runs.ts";
 import type { Version } from "../store/queries/versions.ts";
 
-/** Answers what one attempt asks. */
+/** Answers the queries that a child sends during one attempt. */
 export function queriesFor(runner: Runner, attempt: Attempt, version: Version): AttemptQueries {
   const { project, store, vault } = runner;
   const { db } = store;
@@ -21,7 +21,7 @@ export function queriesFor(runner: Runner, attempt: Attempt, version: Version): 
     async result(taskId) {
       const result = await store.readThroughStalls(() => readStoredResult(db, runKey, taskId));
       if (isFinal(result.state) || attempt.request.work.kind === "callback") return result;
-      // Either its trigger rule does not wait for this task, or that was cleared as the try began.
+      // Either the trigger rule does not wait for that task, or it was cleared as this try began.
       const isInvalidated = await store.write((tx) => startOverIfInvalidated(tx, attempt.key), {
         waitsOutStalls: true,
       });
@@ -53,7 +53,7 @@ export function queriesFor(runner: Runner, attempt: Attempt, version: Version): 
     triggerDag: ({ dagId, runId, params, date }) =>
       store.readThroughStalls(async () => {
         const { run } = attempt.request;
-        // Under `dags test` the same command runs it, since there may be no scheduler.
+        // Under `dags test` this command runs the triggered DAG, as no scheduler may be running.
         const testOwner =
           (attempt.isTest && runKey > 0 && (await getRun(db, runKey)).test_owner) || undefined;
         const request = {
@@ -79,7 +79,7 @@ export function queriesFor(runner: Runner, attempt: Attempt, version: Version): 
         const { graph } = await store.version(dag.version);
         if (taskId !== undefined && !graph.tasks.has(taskId))
           throw unknownTask(dagId, taskId, graph.tasks.keys());
-        // Someone trying a DAG out must not release, or fail, the real runs that wait for it.
+        // A test run must not release, or fail, the real runs that wait for its DAG.
         const types = attempt.isTest
           ? undefined
           : (["scheduled", "backfill", "manual", "asset_triggered"] as const);

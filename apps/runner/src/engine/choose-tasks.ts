@@ -20,7 +20,7 @@ export interface Search {
   readonly testOwner: string | null;
   readonly wanted: number;
   readonly history: GrantHistory;
-  /** Where given, only tasks of these queues count, and at most so many of each. */
+  /** If this is set, only tasks of these queues are chosen, up to the number given for each. */
   readonly queues?: ReadonlyMap<string, number>;
   /** Says whether a chosen task can start now. If not, it keeps its turn, and as a rule a slot. */
   canStart?(this: void, version: Version): boolean;
@@ -35,15 +35,16 @@ type ReadyTask = Candidate & SlotUser & { readonly row: ReadyRow };
 export async function chooseTasks(tx: StepTx, search: Search): Promise<ReadyRow[]> {
   const { wanted, history, testOwner, canStart = () => true } = search;
   const skip: Exclusions = { pools: [], dags: [], maps: [], ids: [] };
-  const room = search.queues && new Map(search.queues);
-  const roomFor = ({ row }: ReadyTask): number =>
-    Math.min(wanted - skip.ids.length, room?.get(row.queue) ?? Infinity);
+  const capacity = search.queues && new Map(search.queues);
+  const capacityFor = ({ row }: ReadyTask): number =>
+    Math.min(wanted - skip.ids.length, capacity?.get(row.queue) ?? Infinity);
 
   async function findReady(): Promise<{ tasks: ReadyTask[]; mayBeMore: boolean }> {
     const limit = wanted - skip.ids.length;
-    const queues = room && [...room.keys()].filter((queue) => (room.get(queue) ?? 0) > 0);
+    const queues =
+      capacity && [...capacity.keys()].filter((queue) => (capacity.get(queue) ?? 0) > 0);
     if (limit <= 0 || queues?.length === 0) return { tasks: [], mayBeMore: false };
-    // One more than there is room for shows whether tasks compete at all.
+    // Reading one row more than the limit shows whether tasks compete at all.
     const rows = await mostUrgent(tx.db, { testOwner, queues, skip, limit: limit + 1 });
     const crowded = ([0, 1] as const).filter(
       (kind) => rows.filter((row) => row.is_sensor === kind).length > limit,
@@ -67,7 +68,9 @@ export async function chooseTasks(tx: StepTx, search: Search): Promise<ReadyRow[
   const holders = await readSlotHolders(tx.db);
   const pools = await listPools(tx.db);
 
-  /** Gives the task's version if it may have a slot, and else excludes all that shares its fate. */
+  /**
+   * Returns the task's version if it may have a slot. Otherwise excludes all that its limit blocks.
+   */
   async function admit(task: ReadyTask): Promise<Version | undefined> {
     const version = await isolate(
       tx,
@@ -87,7 +90,7 @@ export async function chooseTasks(tx: StepTx, search: Search): Promise<ReadyRow[
   const chosen: ReadyRow[] = [];
   for (;;) {
     const isReserved = isLastSlotReserved(holders);
-    const open = tasks.filter((task) => roomFor(task) > (task.isSensor && isReserved ? 1 : 0));
+    const open = tasks.filter((task) => capacityFor(task) > (task.isSensor && isReserved ? 1 : 0));
     const choice = chooseNext(open, holders, history);
     if (!choice) return chosen;
     const { task } = choice;
@@ -97,21 +100,21 @@ export async function chooseTasks(tx: StepTx, search: Search): Promise<ReadyRow[
         chosen.push(task.row);
         choice.record();
       } else if (skip.ids.length - chosen.length >= wanted / 2 && tasks.every(ranksWith(task))) {
-        // Enough slots wait for new processes. The rest go to files that have one, before it is evicted.
+        // Enough slots wait for new children. The rest go to files whose child is still warm.
         tasks = tasks.filter(({ row }) => row.version !== task.row.version);
         continue;
       }
       holders.push({ ...task, isStopping: false });
       skip.ids.push(task.id);
-      room?.set(task.row.queue, (room.get(task.row.queue) ?? 0) - 1);
+      capacity?.set(task.row.queue, (capacity.get(task.row.queue) ?? 0) - 1);
       tasks = tasks.filter((other) => other !== task);
-      if (room?.get(task.row.queue) !== 0) continue;
+      if (capacity?.get(task.row.queue) !== 0) continue;
     } else {
       const admitted: ReadyTask[] = [];
       for (const other of tasks) if (other !== task && (await admit(other))) admitted.push(other);
       tasks = admitted;
     }
-    // What has just turned out full may have hidden other tasks from the search.
+    // The tasks behind a limit that was just reached may have hidden others from the search.
     if (mayBeMore) ({ tasks, mayBeMore } = await findReady());
   }
 }

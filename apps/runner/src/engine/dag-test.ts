@@ -10,7 +10,7 @@ interface DagTestRequest {
   readonly dagId: string;
   readonly conf?: unknown;
   readonly date?: TypedDate;
-  /** The tasks that it finds count as succeeded, and do not run. */
+  /** The tasks that match this pattern count as succeeded, and do not run. */
   readonly markSuccessPattern?: string;
   readonly triggeredBy: string;
 }

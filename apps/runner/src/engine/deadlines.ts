@@ -13,7 +13,7 @@ const PROGRESS = {
   failed: "ended late",
 } as const;
 
-/** Alerts once for a run that is past its deadline, started or not. */
+/** Raises one alert for a run that is past its deadline, whether or not the run has started. */
 export async function raiseMissedDeadline(tx: Tx, run: RunRow): Promise<void> {
   const { manifest } = await tx.version(run.version);
   const error = refusal(

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Attempt } from "../execution/attempt.ts";
-import { queueCapacity } from "../scheduling/queue-room.ts";
+import { queueCapacity } from "../scheduling/queue-capacity.ts";
 import {
   type Delivery,
   listDeliveries,
@@ -17,7 +17,7 @@ import { chooseTasks } from "./choose-tasks.ts";
 import { beginAttempts, type LeaseOwner, refillMaps } from "./grant-slots.ts";
 
 // With the queue executor, a task gets its slot in one process and starts in another.
-/** Keeps one statement's list short. What is left follows with the next step. */
+/** This keeps one statement's list short. The remaining tasks follow in the next step. */
 const MAX_QUEUED_PER_STEP = 256;
 
 /** Gives ready tasks their slots, for workers to take from the queue. */
@@ -25,7 +25,7 @@ export async function grantDeliveries(tx: StepTx, history: GrantHistory): Promis
   const queues = queueCapacity(await workerOffers(tx.db), await listDeliveries(tx.db));
   const wanted = Math.min(
     MAX_QUEUED_PER_STEP,
-    [...queues.values()].reduce((sum, room) => sum + Math.max(0, room), 0),
+    [...queues.values()].reduce((sum, capacity) => sum + Math.max(0, capacity), 0),
   );
   const chosen = await chooseTasks(tx, { testOwner: null, wanted, queues, history });
   const enqueue = async (rows: readonly ReadyRow[]): Promise<Delivery[]> => {
@@ -37,7 +37,7 @@ export async function grantDeliveries(tx: StepTx, history: GrantHistory): Promis
   return isolateEach(tx, chosen, enqueue, (row, error) => setRunAside(tx, row, error));
 }
 
-/** Starts the tasks whose deliveries still hold. */
+/** Starts the delivered tasks that are still queued under their delivery's token. */
 export async function startDeliveries(
   tx: StepTx,
   leaseOwner: LeaseOwner,
@@ -56,7 +56,7 @@ export async function startDeliveries(
   return beginAttempts(tx, leaseOwner, leased);
 }
 
-/** Frees the slots of tasks whose queue has lost its last worker. Gives those that still wait. */
+/** Frees the slots of tasks whose queue has no worker left. Returns the deliveries that remain. */
 export async function reviewDeliveries(tx: Tx): Promise<Delivery[]> {
   const waiting = await listDeliveries(tx.db);
   if (waiting.length === 0) return [];

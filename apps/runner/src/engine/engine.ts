@@ -5,8 +5,8 @@ import { bindingOf } from "../execution/supervise-attempt.ts";
 import type { Notify } from "../notify.ts";
 import type { Runner } from "../runner.ts";
 import { createGrantHistory } from "../scheduling/fair-share.ts";
-import { BEAT_EVERY_MS } from "../scheduling/liveness.ts";
-import { EVERY_QUEUE } from "../scheduling/queue-room.ts";
+import { HEARTBEAT_MS } from "../scheduling/liveness.ts";
+import { EVERY_QUEUE } from "../scheduling/queue-capacity.ts";
 import { countFilesDue } from "../store/queries/dags.ts";
 import type { Delivery } from "../store/queries/deliveries.ts";
 import type { LogLine } from "../store/queries/logs.ts";
@@ -21,27 +21,27 @@ import { abandonStrayLeases, validTokens } from "./reap.ts";
 import { Reaper } from "./reaper.ts";
 import { RunningAttempts, stoppedBecause, toldToStop } from "./running-attempts.ts";
 import { type Capacity, commitStep, takeStep } from "./step.ts";
-import { Turns } from "./turns.ts";
+import { SerialLoop } from "./serial-loop.ts";
 
 export interface EngineOptions {
   readonly role: "scheduler" | "worker" | "test";
   readonly notify: Notify;
-  /** With it, ready tasks are sent there, and this process runs only those of `queues`. */
+  /** If this is set, ready tasks are sent to it, and this runner runs only those of `queues`. */
   readonly queue?: TaskQueue;
   readonly queues?: readonly string[];
-  /** Each line of each attempt, masked, as it comes. */
+  /** Receives each log line of each attempt, masked, as it is written. */
   onLog?(this: void, attempt: Attempt, line: LogLine): void;
-  /** After a step that leaves this process with no attempt. */
+  /** Is called after a step that leaves this runner with no attempt. */
   onIdle?(this: void): void;
 }
 
-/** "leases": stop the attempts that were cleared or cancelled. "sweep": look for all that no hint told of. */
-type Want = "step" | "logs" | "leases" | "sweep";
+/** "leases" stops attempts that were cleared or cancelled. "sweep" finds what no hint announced. */
+type WakeReason = "step" | "logs" | "leases" | "sweep";
 
 const LOG_FLUSH_MS = 200;
 const RETRY_MS = 500;
 const PEER_DYING_MS = 100;
-/** Each DAG file needs a process. Where more than this many fall due soon, the others' are started ahead. */
+/** Each DAG file needs a child. If more files than this are due soon, the rest start ahead of time. */
 const FILES_STARTED_ON_DEMAND = 200;
 const LOOK_AHEAD_MS = 45_000;
 /** After this long a step leaves the DAGs that are still due, and hands out slots. */
@@ -58,10 +58,10 @@ export class Engine {
   readonly #reaper: Reaper;
   readonly #attempts: RunningAttempts;
   readonly #errorReporter: ReturnType<typeof createErrorReporter>;
-  /** For errors that leave the steps going. */
-  readonly #reportAside: (error: unknown) => void;
+  /** Reports an error that does not fail the step. */
+  readonly #reportNonFatal: (error: unknown) => void;
   readonly #history = createGrantHistory();
-  readonly #turns: Turns<Want>;
+  readonly #loop: SerialLoop<WakeReason>;
   readonly #inbox: Inbox;
   #state: "working" | "draining" | "stopping" = "working";
   #unsubscribe = (): void => {};
@@ -71,19 +71,19 @@ export class Engine {
     this.#runner = runner;
     this.#options = options;
     this.#errorReporter = createErrorReporter(options.notify, runner.clock);
-    this.#reportAside = createErrorReporter(options.notify, runner.clock).report;
-    this.#turns = new Turns(runner.clock, (wanted) => this.#turn(wanted));
-    this.#inbox = new Inbox(runner.clock, () => this.#turns.want("step"));
+    this.#reportNonFatal = createErrorReporter(options.notify, runner.clock).report;
+    this.#loop = new SerialLoop(runner.clock, (reasons) => this.#pass(reasons));
+    this.#inbox = new Inbox(runner.clock, () => this.#loop.wake("step"));
     this.#membership = new Membership(runner, options.role, options.notify);
     this.#reaper = new Reaper(runner.store.dialect, runner.clock, this.#membership.fence);
     this.#attempts = new RunningAttempts(runner, this.#membership, {
       onLog: (attempt, line) => {
         options.onLog?.(attempt, line);
-        if (!this.#turns.hasTimer("logs")) this.#turns.wantIn("logs", LOG_FLUSH_MS);
+        if (!this.#loop.hasTimer("logs")) this.#loop.wakeIn("logs", LOG_FLUSH_MS);
       },
       onEnded: (attempt) => {
         this.#inbox.finish(attempt.lease.token);
-        this.#turns.want("step");
+        this.#loop.wake("step");
       },
     });
   }
@@ -109,23 +109,23 @@ export class Engine {
     if (this.#membership.offer.slots > 0) {
       this.#membership.offer = { ...this.#membership.offer, slots: 0 };
       this.#options.queue?.stopConsuming();
-      await this.#membership.beat().catch(this.#errorReporter.report);
+      await this.#membership.heartbeat().catch(this.#errorReporter.report);
     }
     await new Promise<void>((resolve) => {
       this.#onDrained = resolve;
-      this.#turns.want("step");
+      this.#loop.wake("step");
     });
     this.#unsubscribe();
-    await this.#turns.close();
+    await this.#loop.close();
     await this.#membership.leave().catch(this.#errorReporter.report);
-    process.off("unhandledRejection", this.#reportAside);
+    process.off("unhandledRejection", this.#reportNonFatal);
   }
 
   /** Cuts a drain short by stopping the tasks, whose tries then count as failed. */
   stopTasks(): void {
     this.#state = "stopping";
     this.#attempts.stopAll(toldToStop());
-    this.#turns.want("step");
+    this.#loop.wake("step");
   }
 
   async #start(): Promise<void> {
@@ -139,36 +139,36 @@ export class Engine {
 
     await this.#membership.join((error) => {
       if (error) this.#reaper.forgetSilences();
-      this.#turns.want("sweep");
+      this.#loop.wake("sweep");
     });
     // The process runs every DAG, so a mistake on behalf of one must not end it.
-    process.on("unhandledRejection", this.#reportAside);
+    process.on("unhandledRejection", this.#reportNonFatal);
     tasks.onGrown = (error) => {
       if (error)
         notify("error", `A task process could not be started. ${toErrorRecord(error).message}`);
-      this.#turns.wantIn("step", error ? 3 * RETRY_MS : 0);
+      this.#loop.wakeIn("step", error ? 3 * RETRY_MS : 0);
     };
     this.#unsubscribe = store.subscribe("work", () => {
-      this.#turns.want("leases");
-      if (role !== "worker") this.#turns.want("step");
+      this.#loop.wake("leases");
+      if (role !== "worker") this.#loop.wake("step");
     });
     queue?.consume(queues, project.parallelism, this.#inbox.take);
-    this.#turns.want("sweep");
+    this.#loop.wake("sweep");
   }
 
-  async #turn(wanted: ReadonlySet<Want>): Promise<void> {
-    const sweeps = wanted.has("sweep");
+  async #pass(reasons: ReadonlySet<WakeReason>): Promise<void> {
+    const sweeps = reasons.has("sweep");
     try {
-      if (this.#attempts.isAnyRunning && (sweeps || wanted.has("leases"))) {
+      if (this.#attempts.isAnyRunning && (sweeps || reasons.has("leases"))) {
         const valid = await validTokens(this.#runner.store.db, this.id);
         this.#attempts.stopAll(
           stoppedBecause("it was cleared, marked or cancelled, or its lease was lost"),
           valid,
         );
       }
-      if (wanted.size === 1 && wanted.has("leases")) return;
-      if (!this.#membership.fence.isOpen) await this.#membership.beat();
-      await this.#step({ sweeps, withLogs: sweeps || wanted.has("logs") });
+      if (reasons.size === 1 && reasons.has("leases")) return;
+      if (!this.#membership.fence.isOpen) await this.#membership.heartbeat();
+      await this.#step({ sweeps, withLogs: sweeps || reasons.has("logs") });
       this.#errorReporter.clear();
     } catch (error) {
       this.#errorReporter.report(error);
@@ -182,35 +182,35 @@ export class Engine {
       )
         this.#onDrained();
       await new Promise<void>((resolve) => this.#runner.clock.after(RETRY_MS, resolve));
-      this.#turns.want("sweep");
+      this.#loop.wake("sweep");
     }
   }
 
-  /** Others hear of a step with the next heartbeat, but at once when steps begin or cease to fail. */
+  /** Progress is stored with the next heartbeat, or at once when steps start or stop failing. */
   #noteProgress(news: Partial<Membership["progress"]>): void {
     const before = this.#membership.progress;
     this.#membership.progress = { ...before, ...news };
-    // If this beat fails, a later one carries the news.
-    if (!before.step_error !== !news.step_error) this.#membership.beat().catch(() => {});
+    // If this heartbeat fails, a later one stores the progress.
+    if (!before.step_error !== !news.step_error) this.#membership.heartbeat().catch(() => {});
   }
 
   async #step({ sweeps, withLogs }: { sweeps: boolean; withLogs: boolean }): Promise<void> {
     const { store, project, clock } = this.#runner;
     const { role, queue, onIdle } = this.#options;
-    const { logs, reports, commit } = this.#attempts.handover({ withLogs, sweeps });
+    const { logs, reports, commit } = this.#attempts.pendingWrites({ withLogs, sweeps });
     const leaseOwner = {
       id: this.id,
       host: this.#membership.host,
       isTest: role === "test",
       baseUrl: project.baseUrl,
     };
-    const room = this.#room();
-    const deliveries = queue && this.#inbox.waiting.slice(0, room.tasks);
+    const capacity = this.#capacity();
+    const deliveries = queue && this.#inbox.waiting.slice(0, capacity.tasks);
     const input = {
       leaseOwner,
       logs,
       reports,
-      room,
+      capacity,
       deliveries,
       startsRuns: role === "scheduler" && this.#state === "working",
       history: this.#history,
@@ -236,7 +236,7 @@ export class Engine {
     );
     for (const attempt of result.attempts) this.#attempts.start(attempt, leaseOwner.id);
     if (this.#state === "stopping") this.#attempts.stopAll(toldToStop());
-    if (swept?.isPeerDying) this.#turns.wantIn("sweep", PEER_DYING_MS);
+    if (swept?.isPeerDying) this.#loop.wakeIn("sweep", PEER_DYING_MS);
 
     const tasks = this.#runner.pool("tasks");
     if (swept) tasks.stockSpares((swept.filesDueSoon ?? 0) - FILES_STARTED_ON_DEMAND);
@@ -249,7 +249,7 @@ export class Engine {
       waiting.length > 0 && tasks.idle > 0 ? 0 : unserved.length > 0 ? RETRY_MS : Infinity;
     const idleMs = Math.min(result.idleMs, waitMs);
     // A longer wait is left to the sweeps, which also notice a jump of the clock.
-    this.#turns.wantIn("step", idleMs > BEAT_EVERY_MS ? Infinity : idleMs);
+    this.#loop.wakeIn("step", idleMs > HEARTBEAT_MS ? Infinity : idleMs);
 
     if (this.#attempts.size > 0) return;
     if (this.#state === "working") onIdle?.();
@@ -261,7 +261,7 @@ export class Engine {
     tx: StepTx,
     ownId: string,
   ): Promise<{ isPeerDying?: boolean; undelivered?: Delivery[]; filesDueSoon?: number }> {
-    const part = <Result>(work: () => Promise<Result>) => isolate(tx, work, this.#reportAside);
+    const part = <Result>(work: () => Promise<Result>) => isolate(tx, work, this.#reportNonFatal);
     const isPeerDying = await part(() => this.#reaper.runOnce(tx, ownId));
     await part(() =>
       abandonStrayLeases(tx, ownId, (token) => this.#attempts.holds(token), Math.random),
@@ -276,7 +276,7 @@ export class Engine {
     };
   }
 
-  #room(): Capacity {
+  #capacity(): Capacity {
     const callbacks = this.#state === "stopping" ? 0 : this.#runner.pool("callbacks").free;
     if (this.#state !== "working") return { tasks: 0, moreTasks: 0, callbacks };
     // A task is leased only for a child that is ready, so that it never waits while it counts as running.

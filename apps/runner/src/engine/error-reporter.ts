@@ -14,7 +14,7 @@ export function createErrorReporter(
   clock = processClock(),
 ): {
   report(this: void, error: unknown): void;
-  /** Whether it has reported a failure that is not over. A brief lock is none. */
+  /** Tells whether a reported failure still lasts. A brief lock does not count as one. */
   isFailing(this: void): boolean;
   clear(this: void): void;
 } {

@@ -11,7 +11,7 @@ import {
 import type { SavepointTx } from "../store/savepoints.ts";
 import type { Tx } from "../store/store.ts";
 
-/** Without `savepoint` a failure ends the whole step, which costs a healthy step nothing. */
+/** Without `savepoint`, a failure ends the whole step. A healthy step thus pays for no savepoints. */
 export type StepTx = Tx & Partial<SavepointTx>;
 
 /** Does `work`. In a step with savepoints a failure undoes only that, and goes to `onFault`. */
@@ -63,13 +63,13 @@ const WHAT_FAILED: Record<FaultRow["kind"], string> = {
   record: "A report or log of the run could not be stored",
 };
 
-/** The first line of what went wrong, for a sentence. */
+/** Returns the first line of an error's message, in a form that fits into a sentence. */
 export function causeOf(error: unknown): string {
   const [line = ""] = (error instanceof Error ? error.message : String(error)).split("\n", 1);
   return line.slice(0, MAX_CAUSE_LENGTH).replace(/\.$/, "");
 }
 
-/** Stores the error. The engine steps over what it names until its retry, which waits longer each time. */
+/** Stores the error. The engine skips the culprit until a retry, and waits longer after each. */
 export async function recordFault(tx: Tx, key: FaultKey, cause: unknown): Promise<void> {
   const { dag_id, run, kind } = key;
   const recent = await faultsSince(tx.db, dag_id, tx.now - SAME_FAULT_MS);
@@ -96,7 +96,7 @@ export function setRunAside(
   return recordFault(tx, { dag_id, run, kind: "run" }, cause);
 }
 
-/** Ends the faults whose retry is due. Those that last are recorded again as the step goes on. */
+/** Lifts the faults whose retry is due. A fault that persists is recorded again in this step. */
 export function liftDueFaults({ db, now }: Tx): Promise<FaultRow[]> {
   return liftFaults(db, { now, forgetBefore: now - SAME_FAULT_MS, limit: RETRIES_PER_STEP });
 }

@@ -3,7 +3,7 @@ import type { Clock } from "../clock.ts";
 import type { Guardian } from "../execution/guardian.ts";
 import type { Notify } from "../notify.ts";
 import {
-  BEAT_EVERY_MS,
+  HEARTBEAT_MS,
   FENCE_AFTER_MS,
   PAUSE_AFTER_MS,
   PAUSE_LIMIT_MS,
@@ -17,7 +17,7 @@ type Tries = Pick<Guardian, "fenceAt" | "pauseLeased" | "resumeLeased" | "killLe
  * while it puts off the guardian, so the guardian kills them only if this process is frozen.
  */
 export class Fence {
-  /** When this process was last awake and without a lease. */
+  /** This is the last time at which the runner was awake and had no lease. */
   cutOffAt = -Infinity;
   readonly #tries: Tries;
   readonly #clock: Clock;
@@ -34,7 +34,7 @@ export class Fence {
     this.#notify = notify;
   }
 
-  /** Whether the last renewal is recent enough for tries to run. */
+  /** Tries may run only while the last renewal is recent. */
   get isOpen(): boolean {
     return this.#clock.now() < this.#pauseAt;
   }
@@ -43,7 +43,7 @@ export class Fence {
   renew(began: number, isHeld: boolean): void {
     if (!isHeld || this.#clock.now() >= this.#guardianKillsAt) this.#kill();
     this.#pauseAt = began + PAUSE_AFTER_MS;
-    // An answer that was long on its way says nothing about the present.
+    // A renewal whose answer came late does not prove that the leases are still held.
     if (!this.isOpen) return this.#hold();
     this.#putOffGuardian(began);
     this.#tries.resumeLeased();
@@ -54,8 +54,8 @@ export class Fence {
   }
 
   /**
-   * To be called before a try begins. If a pause is overdue, the try waits in a paused child.
-   * Returns a function that tells whether the tries have been killed since, for lack of a lease.
+   * Call this before a try begins. If a pause is overdue, the try waits in a paused child. Returns
+   * a function that tells whether the tries have been killed since, for lack of a lease.
    */
   admit(): () => boolean {
     if (!this.isOpen) this.#hold();
@@ -85,7 +85,7 @@ export class Fence {
       this.#kill();
       this.#notify("error", `The database has been away for ${limit}, so the tasks are killed.`);
     }
-    this.#holdIn(BEAT_EVERY_MS);
+    this.#holdIn(HEARTBEAT_MS);
   }
 
   #kill(): void {

@@ -28,8 +28,8 @@ export async function grantCallbacks(
   const busy = new Set((await callbacksOf(db, leaseOwner.id)).map(({ dag_id }) => dag_id));
   const attempts: Attempt[] = [];
   while (attempts.length < limit) {
-    const barred = attempts.length === limit - 1 ? busy : new Set<string>();
-    const next = await nextInTurn(db, testOwnerOf(leaseOwner), history.callbacksAfter, barred);
+    const excluded = attempts.length === limit - 1 ? busy : new Set<string>();
+    const next = await nextInTurn(db, testOwnerOf(leaseOwner), history.callbacksAfter, excluded);
     if (!next) break;
     history.callbacksAfter = next.dag_id;
     const start = async (): Promise<void> => {
@@ -46,12 +46,12 @@ export async function grantCallbacks(
   return attempts;
 }
 
-/** The oldest callback of the first DAG after `after` that is not barred, going round once. */
+/** Finds the oldest callback of the first DAG after `after` that is not excluded, wrapping around. */
 async function nextInTurn(
   db: Db,
   testOwner: string | null,
   after: string,
-  barred: ReadonlySet<string>,
+  excluded: ReadonlySet<string>,
 ): Promise<CallbackRow | undefined> {
   const seen = new Set<string>();
   for (let last = after; ; ) {
@@ -59,7 +59,7 @@ async function nextInTurn(
       (await firstCallbackAfter(db, testOwner, last)) ??
       (last === "" ? undefined : await firstCallbackAfter(db, testOwner, ""));
     if (!row || seen.has(row.dag_id)) return undefined;
-    if (!barred.has(row.dag_id)) return row;
+    if (!excluded.has(row.dag_id)) return row;
     last = row.dag_id;
     seen.add(last);
   }

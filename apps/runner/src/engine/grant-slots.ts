@@ -14,7 +14,7 @@ import { isolateEach, setRunAside, type StepTx } from "./faults.ts";
 import { failTry } from "./settle.ts";
 import { chooseTasks } from "./choose-tasks.ts";
 
-/** The process that takes the leases. A test's takes only its own runs, and a scheduler's all others. */
+/** The runner that takes leases. A test takes only its own runs, and a scheduler all the others. */
 export interface LeaseOwner {
   readonly id: string;
   readonly host: string;
@@ -26,25 +26,25 @@ export function testOwnerOf({ id, isTest }: LeaseOwner): string | null {
   return isTest ? id : null;
 }
 
-/** Tells, for one task after another, whether a process that may run its version's code is left. */
+/** Tells, for one task after another, whether an idle child is left that can run its version. */
 export type ChildPlan = (version: Version) => boolean;
 
 /**
- * Starts up to `room.now` ready tasks in this process. `unserved` has the runtime of each task, up to
- * `room.later`, that could have started too and waits for a process.
+ * Starts up to `capacity.now` ready tasks in this runner. `unserved` lists the runtimes of up to
+ * `capacity.later` more tasks that wait only for a child.
  */
 export async function grantSlots(
   tx: StepTx,
   leaseOwner: LeaseOwner,
-  room: { now: number; later: number; hasChildFor?: ChildPlan },
+  capacity: { now: number; later: number; hasChildFor?: ChildPlan },
   history: GrantHistory,
 ): Promise<{ attempts: Attempt[]; unserved: string[] }> {
-  const { hasChildFor = () => true } = room;
+  const { hasChildFor = () => true } = capacity;
   const unserved: string[] = [];
-  let left = room.now;
+  let left = capacity.now;
   const chosen = await chooseTasks(tx, {
     testOwner: testOwnerOf(leaseOwner),
-    wanted: room.now + room.later,
+    wanted: capacity.now + capacity.later,
     history,
     canStart(version) {
       const isServed = left > 0 && hasChildFor(version);

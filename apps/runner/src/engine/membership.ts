@@ -5,16 +5,16 @@ import { machineId, stampPid } from "../pid-stamps.ts";
 import type { Notify } from "../notify.ts";
 import type { Runner } from "../runner.ts";
 import { liveProcesses } from "../runs/live-processes.ts";
-import { BEAT_EVERY_MS } from "../scheduling/liveness.ts";
-import type { WorkerOffer } from "../scheduling/queue-room.ts";
+import { HEARTBEAT_MS } from "../scheduling/liveness.ts";
+import type { WorkerOffer } from "../scheduling/queue-capacity.ts";
 import { keySource } from "../secrets/key.ts";
 import { isStall } from "../store/drivers/stalls.ts";
-import { beatIfAlive, insertProcess, type ProcessRow } from "../store/queries/processes.ts";
+import { recordHeartbeat, insertProcess, type ProcessRow } from "../store/queries/processes.ts";
 import type { Tx, WriteOptions } from "../store/store.ts";
 import { Fence } from "./fence.ts";
 import { reapProcess } from "./reap.ts";
 
-export type Role = "scheduler" | "worker" | "webserver" | "test";
+export type ProcessRole = "scheduler" | "worker" | "webserver" | "test";
 
 type Progress = Pick<ProcessRow, "stepped_at" | "step_error">;
 
@@ -23,31 +23,31 @@ const RETRY_MS = 500;
 /** This process's place among those that share the store. Its heartbeat renews all of its leases. */
 export class Membership {
   readonly host = hostname();
-  /** The queues that it takes tasks from. The store hears of a change with the next beat. */
+  /** The runner takes tasks from these queues. A change is stored with the next heartbeat. */
   offer: WorkerOffer = { queues: [], slots: 0 };
-  /** When its last step committed, and why none has since. These too go with the next beat. */
+  /** Each heartbeat also stores when the last step committed, and why none has since. */
   progress: Progress = { stepped_at: null, step_error: null };
   readonly fence: Fence;
   readonly #runner: Runner;
-  readonly #role: Role;
+  readonly #role: ProcessRole;
   #id = "";
-  #beating: Promise<void> | undefined;
-  #cancelBeat = (): void => {};
+  #renewal: Promise<void> | undefined;
+  #cancelHeartbeat = (): void => {};
   #hasLeft = false;
 
-  constructor(runner: Runner, role: Role, notify: Notify = () => {}) {
+  constructor(runner: Runner, role: ProcessRole, notify: Notify = () => {}) {
     this.fence = new Fence(runner.guardian, runner.clock, notify);
     this.#runner = runner;
     this.#role = role;
   }
 
-  /** It changes when others took this process for dead, and all that it held is then lost. */
+  /** The id changes if others took this process for dead, and all its leases are then lost. */
   get id(): string {
     return this.#id;
   }
 
-  /** Registers the process and starts its heartbeat. Calls `onBeat` after each beat, with its error if it failed. */
-  async join(onBeat: (error?: unknown) => void): Promise<void> {
+  /** Registers the process and starts its heartbeats. `onHeartbeat` follows each, with its error. */
+  async join(onHeartbeat: (error?: unknown) => void): Promise<void> {
     const { clock, store } = this.#runner;
     const began = clock.now();
     this.#id = await store.write(async (tx) => {
@@ -57,28 +57,28 @@ export class Membership {
     });
     this.#renewed(began, true);
 
-    const beatIn = (ms: number): void => {
+    const heartbeatIn = (ms: number): void => {
       if (this.#hasLeft) return;
-      this.#cancelBeat = clock.after(ms, () => {
-        const nextAt = clock.now() + BEAT_EVERY_MS;
-        this.beat().then(
-          () => (beatIn(Math.max(0, nextAt - clock.now())), onBeat()),
-          (error: unknown) => (beatIn(RETRY_MS), onBeat(error)),
+      this.#cancelHeartbeat = clock.after(ms, () => {
+        const nextAt = clock.now() + HEARTBEAT_MS;
+        this.heartbeat().then(
+          () => (heartbeatIn(Math.max(0, nextAt - clock.now())), onHeartbeat()),
+          (error: unknown) => (heartbeatIn(RETRY_MS), onHeartbeat(error)),
         );
       });
     };
-    beatIn(BEAT_EVERY_MS);
+    heartbeatIn(HEARTBEAT_MS);
   }
 
-  beat(): Promise<void> {
-    return (this.#beating ??= this.#renew().finally(() => (this.#beating = undefined)));
+  heartbeat(): Promise<void> {
+    return (this.#renewal ??= this.#renew().finally(() => (this.#renewal = undefined)));
   }
 
   /** Settles all that the process still holds. Where that fails, another process does it later. */
   async leave(options: WriteOptions = { lockWaitMs: 2000 }): Promise<void> {
     this.#hasLeft = true;
-    this.#cancelBeat();
-    await this.#beating?.catch(() => {});
+    this.#cancelHeartbeat();
+    await this.#renewal?.catch(() => {});
     this.fence.close();
     const self = { id: this.#id, role: this.#role, host: this.host };
     await this.#runner.store.write((tx) => reapProcess(tx, self, Math.random), options);
@@ -90,7 +90,9 @@ export class Membership {
     const id = this.#id;
     try {
       const renew = async (tx: Tx): Promise<string> =>
-        (await beatIfAlive(tx.db, this.#id, this.#facts(), tx.now)) ? this.#id : this.#register(tx);
+        (await recordHeartbeat(tx.db, this.#id, this.#facts(), tx.now))
+          ? this.#id
+          : this.#register(tx);
       this.#id = await store.write(renew, { lockWaitMs: 0, skipsWriteLock: true, durable: false });
       this.#renewed(began, this.#id === id);
     } catch (error) {

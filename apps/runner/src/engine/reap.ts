@@ -53,7 +53,7 @@ export async function reapProcess(
   tx.announce("work");
 }
 
-/** The lease tokens of a process's attempts that may go on. */
+/** Returns the lease tokens of the runner's attempts that may go on. */
 export async function validTokens(db: Db, owner: string): Promise<Set<string | null>> {
   const tries = (await leasesOf(db, owner)).filter(({ state }) => state === "running");
   return new Set([...tries, ...(await callbacksOf(db, owner))].map((row) => row.lease_token));
@@ -71,7 +71,7 @@ export async function abandonStrayLeases(
 ): Promise<void> {
   const isStray = ({ lease_token }: { lease_token: string | null }): boolean => !holds(lease_token);
   const again = { state: "up_for_reschedule", wake_at: tx.now, resumes_try: 1 } as const;
-  // These were cleared, marked or cancelled meanwhile.
+  // This collects the tries that were cleared, marked or cancelled meanwhile.
   const tries: InstanceRow[] = [];
   for (const row of (await leasesOf(tx.db, owner)).filter(isStray)) {
     const restart = (): Promise<boolean> => settleIfHeld(tx.db, leaseOf(row), again);
@@ -87,7 +87,7 @@ export async function abandonStrayLeases(
     );
 }
 
-/** A lost try counts as a failed one, and a lost callback is owed again. */
+/** A lost try counts as a failed one, and a lost callback is queued again. */
 async function abandonLeases(
   tx: StepTx,
   held: { tries: readonly InstanceRow[]; callbacks: readonly CallbackRow[] },

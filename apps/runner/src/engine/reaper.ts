@@ -12,7 +12,7 @@ import type { Dialect, Tx } from "../store/store.ts";
 import type { Fence } from "./fence.ts";
 import { reapProcess } from "./reap.ts";
 
-/** One heartbeat of another process, and since when this process has seen no newer one. */
+/** The latest heartbeat of another process, and the time when this process first saw it. */
 interface Silence {
   readonly beats: number;
   since: number;
@@ -35,7 +35,7 @@ export class Reaper {
     this.#fence = fence;
   }
 
-  /** While this process could not write, the silence of others proved nothing. */
+  /** Call this after a failed write, since the silence of others proves nothing during an outage. */
   forgetSilences(): void {
     this.#hasFailed = true;
   }
@@ -86,7 +86,7 @@ export class Reaper {
   }
 
   #stateFromAfar({ machine }: ProcessRow): Observation["pids"] {
-    // All who share a SQLite file share a machine.
+    // Processes that share a SQLite file are on one machine.
     return this.#dialect === "sqlite" && isEarlierBoot(machine, this.#machine) ? "gone" : "unknown";
   }
 }

@@ -22,8 +22,8 @@ export interface AttemptListeners {
   onEnded(attempt: Attempt): void;
 }
 
-/** What is ready for the store. Until `commit` is called it stays here, so a failed write loses nothing. */
-export interface Handover {
+/** Logs and reports to be stored. They are kept until `commit`, so a failed write loses nothing. */
+export interface PendingWrites {
   readonly logs: readonly LogChunk[];
   readonly reports: readonly Report[];
   commit(this: void, unsettled: readonly Report[]): void;
@@ -103,8 +103,8 @@ export class RunningAttempts {
       if (!except.has(token)) controller.abort(reason);
   }
 
-  /** The reports of attempts that ended, and with `withLogs` the new lines of the others. */
-  handover({ withLogs, sweeps }: { withLogs: boolean; sweeps: boolean }): Handover {
+  /** Collects the reports of ended attempts, and with `withLogs` the new lines of running ones. */
+  pendingWrites({ withLogs, sweeps }: { withLogs: boolean; sweeps: boolean }): PendingWrites {
     const taken = [...this.#entries.values()]
       .filter(({ isRefused }) => sweeps || !isRefused)
       .filter(({ ended, lines }) => ended || (withLogs && lines.length > 0))

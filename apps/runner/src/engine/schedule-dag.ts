@@ -13,7 +13,7 @@ import type { DagRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
 import { isolate, setRunAside, type StepTx } from "./faults.ts";
 
-/** A catch-up with room for thousands of runs makes and starts them over many steps. */
+/** A catch-up that may have thousands of active runs creates and starts them over many steps. */
 const NEW_RUNS_PER_STEP = 10;
 const STARTS_PER_STEP = 50;
 
@@ -28,9 +28,9 @@ export async function scheduleDag(
   if (dag.awaits_load) return;
   if (dag.status !== "active" && !(await needsRunForDeadline(tx, dag, manifest))) return;
 
-  const load = await readDagOccupancy(tx, dag);
-  if (!dag.is_paused) await createDueRuns(tx, dag, manifest, load);
-  await startQueuedRuns(tx, dag, load, isOverTime);
+  const occupancy = await readDagOccupancy(tx, dag);
+  if (!dag.is_paused) await createDueRuns(tx, dag, manifest, occupancy);
+  await startQueuedRuns(tx, dag, occupancy, isOverTime);
 }
 
 /** A DAG whose file broke still gets its next run queued, so that the deadline raises its alert. */
@@ -43,14 +43,14 @@ async function createDueRuns(
   tx: Tx,
   dag: DagRow,
   manifest: DagManifest,
-  load: DagOccupancy,
+  occupancy: DagOccupancy,
 ): Promise<void> {
   const { schedule } = manifest.timetable;
   if (schedule.kind === "none") return;
   const queued = await queuedRuns(tx.db, {
     dagId: dag.dag_id,
     backfill: null,
-    limit: load.maxActiveRuns + 1,
+    limit: occupancy.maxActiveRuns + 1,
   });
 
   if (schedule.kind === "assets") {
@@ -62,16 +62,16 @@ async function createDueRuns(
     return;
   }
 
-  const active = queued.length + load.running.filter((run) => run.backfillId === null).length;
+  const active = queued.length + occupancy.running.filter((run) => run.backfillId === null).length;
   const due = dueIntervals(manifest, cursorOf(dag), active, tx.now, NEW_RUNS_PER_STEP);
-  let isRoomLeft = false;
+  let checksAgain = false;
   for (const interval of due.create) {
     // A backfill may have covered the interval, or under an earlier schedule a part of it.
     const claims = await listClaims(tx.db, dag.dag_id, interval.start, interval.end);
     const gaps = planBackfill([interval], claims, "none").filter(({ state }) => state === null);
     for (const gap of gaps) await queueRun(tx, dag, { type: "scheduled", interval: gap });
-    // With no new run, no run's end would bring the next check.
-    if (gaps.length === 0) isRoomLeft = true;
+    // No run was created, so no run's end would trigger the next check.
+    if (gaps.length === 0) checksAgain = true;
   }
   for (const { start, end, why } of due.passed) {
     const reason =
@@ -88,34 +88,34 @@ async function createDueRuns(
     last_end: due.last?.end ?? null,
     next_start: due.next?.start ?? null,
     next_end: due.next?.end ?? null,
-    check_at: isRoomLeft ? 0 : due.checkAt,
+    check_at: checksAgain ? 0 : due.checkAt,
   });
 }
 
-/** Backfills get only the room that other runs leave, so they never starve the schedule. */
+/** Backfills get only the capacity that other runs leave, so they never starve the schedule. */
 async function startQueuedRuns(
   tx: StepTx,
   dag: DagRow,
-  load: DagOccupancy,
+  occupancy: DagOccupancy,
   isOverTime: () => boolean,
 ): Promise<void> {
-  const running = [...load.running];
-  /** False when it left runs that could start to the next step. */
+  const running = [...occupancy.running];
+  /** Returns false if it left runs that could start for the next step. */
   const startFrom = async (source?: BackfillRow): Promise<boolean> => {
     const backfill = source?.id ?? null;
-    const limit = load.maxActiveRuns - running.length;
+    const limit = occupancy.maxActiveRuns - running.length;
     if (limit <= 0) return true;
     for (const run of await queuedRuns(tx.db, {
       dagId: dag.dag_id,
       backfill,
-      onlyByHand: load.isPaused,
+      onlyByHand: occupancy.isPaused,
       onlyStartable: true,
       backwards: source?.run_backwards === 1,
       limit: Math.min(limit, STARTS_PER_STEP + 1),
     })) {
-      if (runBlocker(asQueuedRun(run, source?.max_active_runs ?? null), { ...load, running }))
+      if (runBlocker(asQueuedRun(run, source?.max_active_runs ?? null), { ...occupancy, running }))
         break;
-      const started = running.length - load.running.length;
+      const started = running.length - occupancy.running.length;
       if (started >= STARTS_PER_STEP || (started > 0 && isOverTime())) return false;
       const culprit = { dag_id: dag.dag_id, run: run.id };
       if (
@@ -132,10 +132,10 @@ async function startQueuedRuns(
   };
 
   let isDone = await startFrom();
-  if (isDone && running.length < load.maxActiveRuns) {
+  if (isDone && running.length < occupancy.maxActiveRuns) {
     for (const backfill of await backfillsWithQueuedRuns(tx.db, dag.dag_id))
       isDone &&= await startFrom(backfill);
   }
-  // It goes behind the DAGs that are due already.
+  // This DAG's next turn comes after those of the DAGs that are due already.
   if (!isDone) await updateDag(tx.db, dag.dag_id, { check_at: tx.now });
 }

@@ -25,7 +25,7 @@ interface ServiceListeners {
   onLoaded(this: void): Promise<void>;
 }
 
-/** Starts a task process, so that it is ready by the time that the first task is. */
+/** Starts a child ahead of time, so that the first task need not wait for one. */
 export function warmUp(runner: Runner): void {
   runner.pool("tasks").grow(1);
 }

@@ -71,7 +71,7 @@ export async function settleReports(
   return unsettled;
 }
 
-/** Plans what follows in the run, or sets it aside. */
+/** Plans what follows in the run. If planning fails, the run is set aside with a fault. */
 export async function followUp(
   tx: StepTx,
   run: RunRow,
@@ -104,8 +104,8 @@ export async function storeLogs(tx: StepTx, chunks: readonly LogChunk[]): Promis
 }
 
 /**
- * Fails a leased try that the engine could not handle. It needs nothing but the task's own row, since
- * anything else may be what is broken. False when even that cannot be written, and the lease stays.
+ * Fails a leased try that the engine could not handle. It needs only the task's own row, since
+ * anything else may be broken. Returns false, and keeps the lease, if even that write fails.
  */
 export async function failTry(
   tx: StepTx,
@@ -177,7 +177,7 @@ function timed({ now }: Tx, lines: Transition["log"]): LogLine[] {
   return lines.map(([level, text]) => [now, level, text]);
 }
 
-/** A callback that takes its process down with it must not do so for ever. */
+/** A callback that kills its child each time must not be started for ever. */
 const MAX_CALLBACK_STARTS = 5;
 
 async function settleCallback(tx: Tx, { attempt, outcome }: Report): Promise<Settled | undefined> {

@@ -25,23 +25,23 @@ import { type ChildPlan, grantSlots, type LeaseOwner } from "./grant-slots.ts";
 import { scheduleDag } from "./schedule-dag.ts";
 import { followUp, settleReports, storeLogs } from "./settle.ts";
 
-/** How many attempts the process can start now, and how many more tasks once it has grown. */
+/** How many attempts the runner can start now, and how many more tasks once its pool has grown. */
 export interface Capacity {
   readonly tasks: number;
   readonly moreTasks: number;
   readonly callbacks: number;
-  /** Without it, any idle process can run any task. */
+  /** If this is absent, any idle child can run any task. */
   planChildren?(): ChildPlan;
 }
 
 export interface StepInput {
   readonly leaseOwner: LeaseOwner;
-  readonly room: Capacity;
+  readonly capacity: Capacity;
   readonly logs: readonly LogChunk[];
   readonly reports: readonly Report[];
-  /** With the queue executor: those to start here. Ready tasks are then queued, and not started. */
+  /** With the queue executor, only these deliveries start here, and ready tasks are queued. */
   readonly deliveries?: readonly Lease[];
-  /** False in a test, in a worker, and while shutting down. */
+  /** Only a scheduler starts runs, and not while it shuts down. */
   readonly startsRuns: boolean;
   readonly history?: GrantHistory;
   /** Once it is true, DAGs and deadlines that are due are left for the next step. */
@@ -51,20 +51,20 @@ export interface StepInput {
 
 export interface StepResult {
   readonly attempts: readonly Attempt[];
-  /** To be sent to the queue. */
+  /** The caller sends these to the queue after the commit. */
   readonly queued: readonly Delivery[];
-  /** Tasks that wait only for room in this process. */
+  /** This lists the runtime of each task that waits only for a child. */
   readonly unserved: readonly string[];
-  /** These could not be stored. Their leases stay, so they must be handed in again. */
+  /** These reports could not be stored. Their leases stay, so the caller must pass them again. */
   readonly unsettled: readonly Report[];
-  /** Until the next timer falls due. Infinite when none is set. */
+  /** The next timer is due after this long. It is infinite when no timer is set. */
   readonly idleMs: number;
 }
 
 /** Keeps one step short when many DAGs or deadlines fall due together; the rest follow at once. */
 const DUE_PER_STEP = 50;
 
-/** Commits a step. One that fails while the database works is taken again, to find the culprit. */
+/** Commits a step. If it fails while the database works, it is repeated to find the culprit. */
 export function commitStep<Result>(
   store: Store,
   step: (tx: StepTx) => Promise<Result>,
@@ -77,11 +77,11 @@ export function commitStep<Result>(
 }
 
 /**
- * One turn of the engine, in one transaction: record what ended, act on the timers that are due,
- * and hand out slots. So a task's end and its successor's start share a commit.
+ * Takes one step, in one transaction: it records what ended, acts on the timers that are due, and
+ * hands out slots. So a task's end and its successor's start share a commit.
  */
 export async function takeStep(begun: StepTx, input: StepInput): Promise<StepResult> {
-  const { leaseOwner, room, deliveries, startsRuns, history = createGrantHistory() } = input;
+  const { leaseOwner, capacity, deliveries, startsRuns, history = createGrantHistory() } = input;
   await storeLogs(begun, input.logs);
   const unsettled = await settleReports(begun, input.reports, input.random);
 
@@ -90,7 +90,7 @@ export async function takeStep(begun: StepTx, input: StepInput): Promise<StepRes
   const isDue = (time: number | null): boolean => time !== null && time <= begun.now;
 
   let agenda = await readAgenda(begun.db);
-  // What failed before will probably fail again.
+  // A retried fault will probably fail again, so this step uses savepoints from the start.
   const retries = startsRuns && isDue(agenda.fault);
   const tx = retries ? withSavepoints(begun) : begun;
   if (retries) {
@@ -105,17 +105,21 @@ export async function takeStep(begun: StepTx, input: StepInput): Promise<StepRes
   }
 
   const callbacks =
-    agenda.callback !== null && room.callbacks > 0
-      ? await grantCallbacks(tx, leaseOwner, room.callbacks, history)
+    agenda.callback !== null && capacity.callbacks > 0
+      ? await grantCallbacks(tx, leaseOwner, capacity.callbacks, history)
       : [];
-  const slots = { now: room.tasks, later: room.moreTasks, hasChildFor: room.planChildren?.() };
+  const slots = {
+    now: capacity.tasks,
+    later: capacity.moreTasks,
+    hasChildFor: capacity.planChildren?.(),
+  };
   const { attempts, unserved } = deliveries
     ? { attempts: await startDeliveries(tx, leaseOwner, deliveries), unserved: [] }
     : await grantSlots(tx, leaseOwner, slots, history);
   const queued = deliveries ? await grantDeliveries(tx, history) : [];
-  // A grant that failed has set a timer.
+  // A grant that failed has recorded a fault, whose retry is a new timer.
   if (tx.savepoint) agenda = await readAgenda(tx.db);
-  // The slots and runs that this process freed but will not use may suit another.
+  // Another runner may be able to use the slots that this one freed.
   if (
     !startsRuns &&
     !leaseOwner.isTest &&

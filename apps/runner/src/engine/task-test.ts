@@ -25,10 +25,10 @@ import { findRun } from "../store/queries/runs.ts";
 import { maskerOf } from "../views/view.ts";
 import { queriesFor } from "./attempt-queries.ts";
 
-/** One task, set up to be tried on the latest code with nothing recorded. */
+/** One task, set up to be tested on the latest code with nothing recorded. */
 export interface TaskTest {
   readonly task: TaskManifest;
-  /** The stored run that lends it the values of upstream tasks. */
+  /** The values of upstream tasks are read from this stored run. */
   readonly sourceRunId: string | undefined;
   perform(
     work: AttemptWork,

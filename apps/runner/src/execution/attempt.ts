@@ -3,7 +3,7 @@ import type { Lease } from "../store/queries/leases.ts";
 import type { LogLine } from "../store/queries/logs.ts";
 import type { TryKey } from "../store/queries/tries.ts";
 
-/** Leased work for a task process: a try, an expansion or a callback. Plain data. */
+/** One leased call to a child, as plain data: a try, one poke, an expansion or a callback. */
 export interface Attempt {
   readonly lease: Lease;
   readonly key: TryKey;
@@ -11,7 +11,7 @@ export interface Attempt {
   readonly request: Omit<AttemptRequest, "run"> & {
     readonly run: Omit<AttemptRequest["run"], "filesDir">;
   };
-  /** Since the task was last cleared, this one included. */
+  /** This counts the tries since the task was last cleared, including this one. */
   readonly triesUsed: number;
   readonly resumesTry: boolean;
   readonly isTest: boolean;
@@ -25,6 +25,6 @@ export interface Report {
   readonly rendered?: Json;
   readonly maskedResult?: Json;
   readonly pid?: number;
-  /** The lines that were not handed in yet. */
+  /** These log lines have not been stored yet. */
   readonly log: readonly LogLine[];
 }

@@ -9,7 +9,7 @@ import type { Child } from "./child-process.ts";
 import { maskError } from "./mask-report.ts";
 import { TryLog } from "./try-log.ts";
 
-/** The runtime is Node unless one is named. A call with no `bundleHash` gets a process of its own. */
+/** The runtime is Node unless one is named. A call with no `bundleHash` gets a child of its own. */
 interface ChildCallOptions extends Partial<Binding> {
   /** The call is stopped after this long, and throws the error. */
   readonly afterMs: number;

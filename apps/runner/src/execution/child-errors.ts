@@ -41,7 +41,7 @@ export class ProcessDied extends MillraceError {
   }
 }
 
-/** `problem` follows "The process", and `output` is what it printed before it gave up. */
+/** `problem` completes a sentence about the process, and `output` is what the process printed. */
 export function notStarted(runtime: string, problem: string, output: string): MillraceError {
   return new MillraceError({
     code: "runtime/not-started",

@@ -9,12 +9,12 @@ export interface Pooled {
   readonly ready: Promise<void>;
   readonly gone: Promise<void>;
   readonly isUsable: boolean;
-  /** The memory that ending it would free. */
+  /** Ending the child would free this much memory. */
   readonly memoryBytes: number;
   kill(): Promise<void>;
 }
 
-/** Whose code a call runs. */
+/** A binding says whose code a call runs. */
 export interface Binding {
   readonly runtime: string;
   /** Names one version of one DAG file. Without it, the child serves this call alone. */
@@ -22,12 +22,12 @@ export interface Binding {
 }
 
 export interface ChildPoolOptions<Child> {
-  /** How many calls run at once. */
+  /** At most this many calls run at once. */
   readonly size: number;
-  /** Whether one blank Node child always stands by. */
+  /** If this is set, one blank Node child always stands by. */
   readonly keepsSpare: boolean;
   readonly idleMs: number;
-  /** The bounds on idle children, past which the least recently used one is ended. */
+  /** When idle children exceed these bounds, the least recently used one is ended. */
   readonly maxIdle: { readonly count: number; readonly bytes: number };
   spawn(runtime: string): Child;
 }
@@ -36,7 +36,7 @@ export interface ChildPoolOptions<Child> {
 interface Idle<Child> extends Binding {
   readonly child: Child;
   readonly since: number;
-  /** Its file has had just this one call lately. */
+  /** The child's DAG file has had only one call lately. */
   readonly isOneOff: boolean;
 }
 
@@ -45,9 +45,9 @@ interface Waiter<Child> extends Binding {
   reject(error: unknown): void;
 }
 
-/** After a child failed to start, so that a machine out of memory is not asked again at once. */
+/** The pool waits this long after a failed start, since the machine may be out of memory. */
 const RESPAWN_PAUSE_MS = 1000;
-/** A short command has ended by then, and a first task does not share the processor with the start. */
+/** A spare starts this late so that it slows neither a short command nor a first task. */
 const SPARE_DELAY_MS = 500;
 /** Ending children takes a search of all processes, so several are evicted at a time. */
 const KEPT_SHARE = 7 / 8;
@@ -67,7 +67,7 @@ export class ChildPool<Child extends Pooled> {
   /** The least recently used comes first. */
   #idle: Idle<Child>[] = [];
   readonly #waiters: Waiter<Child>[] = [];
-  /** Both by runtime. A failure is forgotten once a child has started. */
+  /** Both maps are keyed by runtime. A failure is forgotten once a child has started. */
   readonly #starting = new Map<string, number>();
   readonly #failedAt = new Map<string, number>();
   readonly #recentFiles: QuickLRU<string, true>;
@@ -84,12 +84,12 @@ export class ChildPool<Child extends Pooled> {
     this.#retireTimer = setInterval(() => this.#retireIdle(), options.idleMs / 4).unref();
   }
 
-  /** How many calls could start at once, if they suit the idle children. */
+  /** This many calls could start at once, if they suit the idle children. */
   get idle(): number {
     return Math.min(this.#idle.length, this.free);
   }
 
-  /** How many more calls it could take, at once or after growing. */
+  /** The pool could take this many more calls, at once or after growing. */
   get free(): number {
     return Math.max(0, this.#options.size - this.#busy);
   }
@@ -115,8 +115,8 @@ export class ChildPool<Child extends Pooled> {
     const { maxIdle } = this.#options;
     const held = this.#idle.reduce((sum, { child }) => sum + child.memoryBytes, 0);
     const blank = this.#idle.filter((idle) => isBlankOf(NODE_RUNTIME, idle)).length;
-    const hasRoom = this.#idle.length < maxIdle.count && held < maxIdle.bytes;
-    this.#sparesWanted = blank < count && hasRoom ? count : 0;
+    const isWithinBounds = this.#idle.length < maxIdle.count && held < maxIdle.bytes;
+    this.#sparesWanted = blank < count && isWithinBounds ? count : 0;
     if (this.#sparesWanted > 0) this.grow(blank + 1);
   }
 
@@ -222,7 +222,7 @@ export class ChildPool<Child extends Pooled> {
     this.#evict((idle) => idle.bundleHash !== undefined, count, bytes);
   }
 
-  /** The newest stays whatever it takes, or a file with large imports would start cold every time. */
+  /** The newest child always stays, or a file with large imports would start cold every time. */
   #evict(counts: (idle: Idle<Child>) => boolean, count: number, bytes: number): void {
     const counted = this.#idle.filter(counts);
     let left = counted.length;
@@ -255,7 +255,7 @@ function isBlankOf(runtime: string, idle: Binding): boolean {
   return idle.runtime === runtime && idle.bundleHash === undefined;
 }
 
-/** Removes the child that served this file last, so that its others can retire, or else a blank one. */
+/** Takes the child that served this file last, so that its others can retire, or else a blank one. */
 function takeFor<Child extends Pooled>(
   { runtime, bundleHash }: Binding,
   from: Idle<Child>[],

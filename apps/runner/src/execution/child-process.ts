@@ -4,7 +4,7 @@ import type { Socket } from "node:net";
 import { formatDuration, type MillraceError } from "@millrace/core";
 import { withoutSecrets } from "@millrace/core/engine";
 import type { Commands } from "../child/commands.ts";
-import { CHANNEL_FD } from "../child/protocol.ts";
+import { SOCKET_FD } from "../child/protocol.ts";
 import { followHomeLink, type Project } from "../project/project.ts";
 import type { Runtime } from "../project/runtimes.ts";
 import { taskDatabaseMark } from "../project/task-database.ts";
@@ -17,7 +17,7 @@ import type { LearntSecrets } from "./learnt-secrets.ts";
 const DRAIN_MS = 500;
 const START_MS = 60_000;
 const MAX_START_OUTPUT = 2000;
-/** What a blank Node child does not share with the others. */
+/** A blank Node child takes about this much memory that it does not share with the others. */
 const BLANK_BYTES = 10 * 1024 * 1024;
 
 /** One child process, with all that it starts. It takes one call at a time. */
@@ -45,7 +45,7 @@ export class Child {
     this.#guarded = guardian.spawn(runtime.command, options, isLeased);
     const child = (this.#process = this.#guarded.process);
 
-    /** Undefined once the child is ready. */
+    /** This becomes undefined once the child is ready. */
     let startOutput: string | undefined = "";
     let startProblem: string | undefined;
     const cancelStartTimer = guardian.timers.after(START_MS, () => {
@@ -63,21 +63,21 @@ export class Child {
     });
 
     // There are no pipes when the system has run out of descriptors.
-    const channel = child.stdio?.[CHANNEL_FD] as Socket | undefined;
+    const socket = child.stdio?.[SOCKET_FD] as Socket | undefined;
     const conversation = new Conversation(
       {
-        write: (line) => new Promise((resolve) => channel?.write(line, () => resolve())),
+        write: (line) => new Promise((resolve) => socket?.write(line, () => resolve())),
         kill: () => void this.#guarded.kill(),
         onReady,
       },
       `\u001e${randomBytes(8).toString("hex")}`,
     );
     this.#conversation = conversation;
-    channel
-      ?.on("data", (chunk: Buffer) => conversation.readChannel(chunk))
-      // A broken channel means that the child is dying, which its exit reports.
+    socket
+      ?.on("data", (chunk: Buffer) => conversation.readSocket(chunk))
+      // A broken socket means that the child is dying, which its exit reports.
       .on("error", () => {})
-      // One that lives on without its channel could never end its call.
+      // A child that outlives its socket could never end its call.
       .on("close", () => setTimeout(() => void this.#guarded.kill(), DRAIN_MS).unref());
     for (const stream of ["stdout", "stderr"] as const) {
       child[stream]?.setEncoding("utf8").on("data", (chunk: string) => {
@@ -94,7 +94,7 @@ export class Child {
       return conversation.violation ?? notStarted(runtime.name, problem, output);
     };
     this.gone = new Promise((resolve) => {
-      const bury = (death: MillraceError): void => {
+      const markDead = (death: MillraceError): void => {
         this.#death ??= death;
         cancelStartTimer();
         for (const pipe of child.stdio ?? []) pipe?.destroy();
@@ -103,7 +103,7 @@ export class Child {
       };
       child.on("error", (error) => {
         if (child.pid === undefined)
-          bury(notStarted(runtime.name, `could not be started (${error.message})`, ""));
+          markDead(notStarted(runtime.name, `could not be started (${error.message})`, ""));
       });
       child.on("exit", (code, signal) => {
         const drained = new Promise((done) => {
@@ -111,7 +111,7 @@ export class Child {
           child.on("close", () => done(clearTimeout(timer)));
         });
         void Promise.all([this.#guarded.kill(), drained]).then(() =>
-          bury(deathBy({ code, signal })),
+          markDead(deathBy({ code, signal })),
         );
       });
     });

@@ -10,7 +10,7 @@ import pLimit from "p-limit";
 import type { GenericSchema } from "valibot";
 import { briefError } from "../brief-error.ts";
 import { parseWith } from "../child/fields.ts";
-import { type Inband, inband, type Received, toParent } from "../child/messages.ts";
+import { type Inband, inband, type ChildMessage, toParent } from "../child/messages.ts";
 import { LineReader, PROTOCOL_VERSION, protocolLimits, type ToChild } from "../child/protocol.ts";
 import { answerQuery } from "./answer-query.ts";
 import { brokeProtocol, ChildError } from "./child-errors.ts";
@@ -19,14 +19,14 @@ import { LearntSecrets } from "./learnt-secrets.ts";
 
 type Stream = "stdout" | "stderr";
 /** Where text for the log comes from: a stream, or a message in log records. */
-export type Source = Stream | "message";
+export type LogSource = Stream | "message";
 
 export interface CallOptions<Result> {
   readonly result: GenericSchema<unknown, Result>;
   readonly maxMessageBytes?: number;
   readonly log?: {
-    write(source: Source, level: LogLevel, text: string): void;
-    end(source: Source): void;
+    write(source: LogSource, level: LogLevel, text: string): void;
+    end(source: LogSource): void;
   };
   began?(): void;
   rendered?(options: Json): void;
@@ -46,8 +46,8 @@ export interface Peer {
 interface Call {
   readonly options: CallOptions<unknown>;
   readonly endedStreams: Set<Stream>;
-  /** The kinds of message that may come only once, and have come. */
-  readonly seen: Set<Received["kind"]>;
+  /** These kinds of message have arrived, and may not arrive again in this call. */
+  readonly seen: Set<ChildMessage["kind"]>;
   done?: { readonly mustRecycle: boolean; readonly value?: unknown; readonly error?: Error };
   stopReason?: MillraceError;
   killTimer?: NodeJS.Timeout;
@@ -76,14 +76,14 @@ const LOST_RECORD: Inband = [
  */
 export class Conversation {
   readonly secrets = new LearntSecrets();
-  /** How much memory the child said it has taken since it started. */
+  /** The child last reported that it has grown by this much since it started. */
   grownBytes = 0;
   readonly #peer: Peer;
   readonly #lines = new LineReader();
   readonly #outputs: Record<Stream, (chunk: string) => void>;
   readonly #inTurn = pLimit(PARALLEL_QUERIES);
   #unanswered = 0;
-  /** Since the last call began. */
+  /** This counts the secrets that were added since the last call began. */
   #masked = { count: 0, length: 0 };
   #isReady = false;
   #call: Call | undefined;
@@ -98,7 +98,7 @@ export class Conversation {
     void this.#send({ kind: "hello", protocol: PROTOCOL_VERSION, marker });
   }
 
-  /** Why the child was killed, if it broke the protocol. */
+  /** This is set if the child was killed for breaking the protocol. */
   get violation(): MillraceError | undefined {
     return this.#violation;
   }
@@ -132,7 +132,7 @@ export class Conversation {
     });
   }
 
-  readChannel(chunk: Buffer): void {
+  readSocket(chunk: Buffer): void {
     this.#guarded(() => {
       const maxBytes = this.#call?.options.maxMessageBytes ?? protocolLimits.messageBytes;
       for (const line of this.#lines.read(chunk)) {
@@ -149,7 +149,7 @@ export class Conversation {
     this.#guarded(() => this.#outputs[stream](chunk));
   }
 
-  /** The process and all that it started have ended. */
+  /** Call this once the child and all that it started have ended. */
   close(death: MillraceError): void {
     const call = this.#call;
     call?.settle(call.done ?? { error: call.stopReason ?? this.#violation ?? death });
@@ -201,7 +201,7 @@ export class Conversation {
       );
   }
 
-  #receive(message: Received): void {
+  #receive(message: ChildMessage): void {
     const { kind } = message;
     if (kind === "ready" && !this.#isReady) return this.#receiveReady(message.protocol);
     const call = this.#call;
@@ -241,12 +241,12 @@ export class Conversation {
     this.#peer.onReady();
   }
 
-  #receiveQuery(call: Call, { id, name, args }: Extract<Received, { kind: "query" }>): void {
+  #receiveQuery(call: Call, { id, name, args }: Extract<ChildMessage, { kind: "query" }>): void {
     if (++this.#unanswered > protocolLimits.unansweredQueries)
       throw brokeProtocol(
         `More than ${protocolLimits.unansweredQueries} queries wait for an answer`,
       );
-    // A turn lasts until the answer has left, so a child that reads none cannot pile them up here.
+    // A query counts until its answer is written, so a child that reads none cannot pile them up.
     void this.#inTurn(async () => {
       const line = await answerQuery(call.options.queries, name, args)
         .then((value) => lineOf({ kind: "answer", id, value }))
@@ -260,8 +260,8 @@ export class Conversation {
     const call = this.#call;
     if (!call?.done || call.endedStreams.size < 2) return;
     const { count, length } = this.secrets;
-    const isSpent = count > MAX_KEPT_SECRETS.count || length > MAX_KEPT_SECRETS.length;
-    if (call.done.mustRecycle || call.stopReason || this.#unanswered > 0 || isSpent)
+    const hasTooManySecrets = count > MAX_KEPT_SECRETS.count || length > MAX_KEPT_SECRETS.length;
+    if (call.done.mustRecycle || call.stopReason || this.#unanswered > 0 || hasTooManySecrets)
       this.#peer.kill();
     else call.settle(call.done);
   }

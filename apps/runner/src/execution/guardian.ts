@@ -36,7 +36,7 @@ interface Watched {
  * process (child/guardian.ts) told of them, which kills them when the runner cannot.
  */
 export class Guardian {
-  /** For limits on the time that children take. These timers stand still during a pause. */
+  /** These timers limit how long children take, and stand still during a pause. */
   readonly timers: PausableTimers;
   readonly #clock: Clock;
   readonly #children = new Map<number, Watched>();
@@ -109,7 +109,7 @@ export class Guardian {
     return [...this.#children.values()].filter(({ isLeased, killing }) => isLeased && !killing);
   }
 
-  /** The children that are killed in one turn share one search of the machine's processes. */
+  /** Children that are killed in the same tick share one search of the machine's processes. */
   #kill(watched: Watched): Promise<void> {
     if (watched.killing) return watched.killing;
     const children: Watched[] = [];

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { runnerDir } from "../project/installation.ts";
 import type { Project } from "../project/project.ts";
-import { NODE_RUNTIME, type Runtime, runtimeNamed } from "../project/runtimes.ts";
+import { nodeRuntime, type Runtime, runtimeNamed } from "../project/runtimes.ts";
 
-/** The settings and the command with which a child of this runtime starts. Node's are tuned to start fast. */
+/** Returns the settings and the command that start a child. Node's are tuned to start fast. */
 export function launchOf(project: Project, runtimeName: string): [Project, Runtime] {
   const runtime = runtimeNamed(project, runtimeName);
-  if (runtime !== NODE_RUNTIME) return [project, runtime];
+  if (runtime !== nodeRuntime) return [project, runtime];
 
   // Core keeps its compiled code there.
   const env: NodeJS.ProcessEnv = {

@@ -17,12 +17,12 @@ export class LearntSecrets {
     return this.#all.size;
   }
 
-  /** Of all of them together, in characters. */
+  /** This is the total length of the secrets, in characters. */
   get length(): number {
     return this.#length;
   }
 
-  /** Returns whether it is new. */
+  /** Returns true if the secret is new. */
   add(secret: string): boolean {
     if (this.#all.has(secret)) return false;
     this.#all.add(secret);

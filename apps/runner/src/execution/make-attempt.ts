@@ -21,7 +21,6 @@ export function attemptRunOf(run: RunRow): Attempt["request"]["run"] {
   };
 }
 
-/** The attempt that a leased task instance stands for. */
 export function taskAttempt(
   run: RunRow,
   task: TaskManifest | undefined,

@@ -20,8 +20,8 @@ export function createMarks(runner: PidStamp): (isLeased: boolean) => number {
 }
 
 /**
- * Kills what is left of the tries of another runner on this machine, whose guardian may have died or
- * frozen with it. True when there was some, which may not have ended yet.
+ * Kills what is left of the tries of another runner on this machine, whose guardian may have died
+ * or frozen with it. Returns true if it found any process, which may not have ended yet.
  */
 export function killOrphans(runner: PidStamp): boolean {
   const first = firstMarkOf(runner);

@@ -7,10 +7,10 @@ import {
 } from "@millrace/core/engine";
 import type { TryLog } from "./try-log.ts";
 
-// What is kept of an attempt beside its log, made fit to be stored and shown.
+// Masks and shortens what is stored of an attempt besides its log.
 const MAX_TEXT_LENGTH = 20_000;
 
-/** Only after masking, since a secret that was cut can no longer be found. */
+/** Call this only after masking, since a secret that was cut can no longer be found. */
 function cut(text: string): string {
   return text.length > MAX_TEXT_LENGTH
     ? `${text.slice(0, MAX_TEXT_LENGTH)}… (${text.length - MAX_TEXT_LENGTH} more characters)`

@@ -40,7 +40,7 @@ export interface ExecutionTools {
 
 export interface SuperviseOptions {
   readonly signal: AbortSignal;
-  /** Gets each line, masked. */
+  /** Receives each log line, masked. */
   onLog(this: void, line: LogLine): void;
   queriesFor(this: void, version: Version): AttemptQueries;
   readonly filesDir?: string;
@@ -155,7 +155,7 @@ async function runInChild(
   };
 }
 
-/** Notes the values that a task reads, and its secrets: one stored a moment ago may not be known yet. */
+/** Wraps the queries to note the values and secrets that a task reads. A new secret may be unknown. */
 function observed(
   queries: AttemptQueries,
   log: TryLog,

@@ -8,7 +8,7 @@ import {
 } from "@millrace/core/engine";
 import type { KnownSecrets } from "../secrets/known-secrets.ts";
 import type { LogLine } from "../store/queries/logs.ts";
-import type { Source } from "./conversation.ts";
+import type { LogSource } from "./conversation.ts";
 import type { LearntSecrets } from "./learnt-secrets.ts";
 
 const MAX_LINE_LENGTH = 64 * 1024;
@@ -21,7 +21,7 @@ export interface LogSink {
   line(line: LogLine): void;
   /** Called after each few megabytes, so that the writer can be slowed to the pace of the store. */
   burst(): void;
-  /** What the try's log holds already, as from earlier pokes. */
+  /** The try's log already holds this much, as from earlier pokes. */
   readonly storedBytes: number;
 }
 
@@ -37,7 +37,7 @@ export class TryLog {
   readonly #known: KnownSecrets;
   readonly #learnt: LearntSecrets;
   readonly #sink: LogSink | undefined;
-  readonly #open = new Map<Source, OpenText>();
+  readonly #open = new Map<LogSource, OpenText>();
   #maskers: Masker[] = [];
   #learntCount = -1;
   #bytes: number;
@@ -53,7 +53,7 @@ export class TryLog {
     return this.#known.all.size + this.#learnt.count > 0;
   }
 
-  /** Masks these too from now on. */
+  /** Adds secrets to be masked from now on. */
   learn(secrets: readonly string[]): void {
     for (const secret of secrets) if (!this.#known.all.has(secret)) this.#learnt.add(secret);
   }
@@ -66,7 +66,7 @@ export class TryLog {
   }
 
   /** Takes the next piece of a source's text. A secret may straddle any two pieces. */
-  write(source: Source, level: LogLevel, text: string): void {
+  write(source: LogSource, level: LogLevel, text: string): void {
     if (this.#bytes > FULL_BYTES) return;
     const maskers = this.#currentMaskers();
     const open = this.#open.get(source) ?? { level, filters: streamsOf(maskers), partial: "" };
@@ -75,7 +75,7 @@ export class TryLog {
   }
 
   /** Ends a source's text. A message makes a line even if it is empty. */
-  end(source: Source): void {
+  end(source: LogSource): void {
     this.#currentMaskers();
     const open = this.#open.get(source);
     if (!open) return;

@@ -6,7 +6,7 @@ function partOf(runFolder: string): string {
   return `/${basename(runFolder)}/`;
 }
 
-/** Only such inputs need to be kept for `blameUnseenFile`. */
+/** Only inputs that name a file of the run need to be kept for `blameUnseenFile`. */
 export function namesRunFile(encoded: string, runFolder: string): boolean {
   return encoded.includes(partOf(runFolder));
 }

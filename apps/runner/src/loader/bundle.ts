@@ -13,7 +13,7 @@ import type { LoadError } from "../store/queries/dag-files.ts";
 import { bundleOrigin, PACKAGE_PREFIX } from "./link.ts";
 
 export type Bundled = {
-  /** Both by path from the project's folder. */
+  /** Stamps and sources are keyed by path from the project's folder. */
   readonly stamps: Record<string, string>;
   readonly sources: Record<string, string>;
 } & (

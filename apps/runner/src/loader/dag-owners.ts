@@ -1,4 +1,4 @@
-/** Notes when a DAG's file stopped declaring it, and which copies of that file did so at the time. */
+/** A vacancy records when a file stopped declaring its DAG, and which copies declared it then. */
 export interface Vacancy {
   readonly file: string;
   readonly at: number;
@@ -11,16 +11,16 @@ export interface Ownership {
   readonly vacancy: Vacancy | null;
 }
 
-export interface Claims {
+export interface Declarations {
   /** The files that declare the DAG. */
   readonly declarers: readonly string[];
-  /** Those among them that declared it before this change too. */
+  /** These files declared the DAG before this change too. */
   readonly earlier: readonly string[];
-  /** Whether the file that owns it fails to load. */
+  /** The file that owns the DAG fails to load. */
   readonly isOwnerBroken: boolean;
-  /** The owner was only quicker to load than the rest, so its hold does not count. */
+  /** The owner merely loaded before the other files, so it has no right to keep the DAG. */
   readonly isProvisional: boolean;
-  /** Whether a scheduler would run whichever file got the DAG. */
+  /** A scheduler would run the DAG from whichever file gets it. */
   readonly isScheduled: boolean;
 }
 
@@ -35,7 +35,7 @@ export const RECLAIM_MS = 3_600_000;
  */
 export function decideOwner(
   current: Ownership | undefined,
-  { declarers, earlier, isOwnerBroken, isProvisional, isScheduled }: Claims,
+  { declarers, earlier, isOwnerBroken, isProvisional, isScheduled }: Declarations,
   now: number,
 ): Ownership | undefined {
   const sorted = declarers.toSorted();

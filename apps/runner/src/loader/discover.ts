@@ -6,7 +6,7 @@ import type { Project } from "../project/project.ts";
 import {
   findRuntimes,
   type InstalledRuntimes,
-  NODE_RUNTIME,
+  nodeRuntime,
   type Runtime,
 } from "../project/runtimes.ts";
 import type { FileState } from "../store/queries/dag-files.ts";
@@ -27,7 +27,7 @@ export class RuntimeFinder {
   runtimeOf(path: string): Runtime | undefined {
     const takes = ({ extensions }: Runtime): boolean =>
       extensions.some((end) => path.endsWith(end));
-    return takes(NODE_RUNTIME) ? NODE_RUNTIME : this.#read()?.runtimes.find(takes);
+    return takes(nodeRuntime) ? nodeRuntime : this.#read()?.runtimes.find(takes);
   }
 
   /** The declarations that cannot be used, by the path of their package.json from the project's folder. */

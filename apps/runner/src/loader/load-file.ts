@@ -3,7 +3,7 @@ import { refusal } from "@millrace/core";
 import type { DagManifest, ErrorRecord } from "@millrace/core/engine";
 import { userLocation } from "../child/user-frames.ts";
 import { sqlFolders } from "../project/project.ts";
-import { NODE_RUNTIME } from "../project/runtimes.ts";
+import { nodeRuntime } from "../project/runtimes.ts";
 import { stampOf } from "../project/stamps.ts";
 import type { LoadContext, LoadedFile, LoadError } from "../store/queries/dag-files.ts";
 import { bundleFile } from "./bundle.ts";
@@ -35,7 +35,7 @@ export async function loadFile(
   const refused = runtimes.refused.get(path);
   const runtime = refused ? undefined : runtimes.runtimeOf(path);
   let loaded: LoadedFile;
-  if (runtime === NODE_RUNTIME) loaded = await loadModule(tools, mask, config, path);
+  if (runtime === nodeRuntime) loaded = await loadModule(tools, mask, config, path);
   else if (runtime) loaded = await loadWithRuntime(tools, mask, runtime, path);
   else {
     const stamps = { [path]: stampOf(join(tools.project.home, path)) };

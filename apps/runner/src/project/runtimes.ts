@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type MillraceError, refusal } from "@millrace/core";
-import { NODE_RUNTIME as NODE } from "@millrace/core/engine";
+import { NODE_RUNTIME } from "@millrace/core/engine";
 import { findUsablePackage, runnerDir } from "./installation.ts";
 import { readPackageJson } from "./package-json.ts";
 import type { Project } from "./project.ts";
@@ -17,8 +17,8 @@ export interface Runtime {
 }
 
 /** The runtime of TypeScript and JavaScript files. */
-export const NODE_RUNTIME: Runtime = {
-  name: NODE,
+export const nodeRuntime: Runtime = {
+  name: NODE_RUNTIME,
   extensions: [".ts", ".mts", ".js", ".mjs"],
   // Any V8 flag here would make Node compile its own modules anew, which doubles its start.
   command: [
@@ -37,7 +37,7 @@ export interface InstalledRuntimes {
 
 /** Reads `millrace.runtimes` in the package.json of each provider, and imports none of their code. */
 export function findRuntimes(project: Pick<Project, "home">): InstalledRuntimes {
-  const runtimes = [NODE_RUNTIME];
+  const runtimes = [nodeRuntime];
   const refused = [];
   for (const provider of findProviders(project)) {
     const folder = findUsablePackage(project.home, provider.name) as string;
@@ -52,7 +52,7 @@ export function findRuntimes(project: Pick<Project, "home">): InstalledRuntimes 
 
 /** Throws if no installed package adds a runtime of this name. */
 export function runtimeNamed(project: Pick<Project, "home">, name: string): Runtime {
-  if (name === NODE_RUNTIME.name) return NODE_RUNTIME;
+  if (name === nodeRuntime.name) return nodeRuntime;
   const found = findRuntimes(project).runtimes.find((runtime) => runtime.name === name);
   if (found) return found;
   throw refusal(

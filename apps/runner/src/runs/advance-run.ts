@@ -5,7 +5,7 @@ import {
   planRun,
   type TaskState,
   type TaskView,
-  viewOf,
+  taskViewOf,
 } from "@millrace/core/engine";
 import QuickLRU from "quick-lru";
 import { recordAssetEvent } from "../store/queries/assets.ts";
@@ -24,7 +24,7 @@ import type { Version } from "../store/queries/versions.ts";
 import type { Db, RunRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
 
-/** What the planner sees of these tasks. */
+/** Reads these tasks in the form that the planner takes. */
 export async function readViews(
   db: Db,
   run: number,
@@ -38,7 +38,7 @@ export async function readViews(
       width,
       chosen: chosen === null ? null : (JSON.parse(chosen) as string[]),
     };
-    views.set(task_id, await viewOf(task, () => itemStates(db, run, task_id)));
+    views.set(task_id, await taskViewOf(task, () => itemStates(db, run, task_id)));
   }
   return views;
 }
@@ -93,7 +93,7 @@ function samplesOf(graph: Graph, run: number): LinkSamples {
   return samples;
 }
 
-/** A test run updates no asset, so trying a DAG out starts no other. */
+/** A test run updates no asset, so testing one DAG starts no other. */
 export async function updateOutlets(
   tx: Tx,
   run: RunRow,

@@ -57,8 +57,8 @@ export class BulkChange {
     return change;
   }
 
-  /** Gives the changes that were handed over or left behind, oldest first, except those in `known`. */
-  static async unattended(tools: Tools, known: ReadonlySet<number>): Promise<BulkChange[]> {
+  /** Finds the changes that were handed over or abandoned, oldest first, except those in `known`. */
+  static async findUnowned(tools: Tools, known: ReadonlySet<number>): Promise<BulkChange[]> {
     const { store } = tools;
     const changes: BulkChange[] = [];
     for (const { id, fed_at } of await listBulkChanges(store.db)) {

@@ -20,7 +20,7 @@ export type BulkWork =
       readonly kind: "backfill";
       readonly items: readonly (readonly [start: number, end: number, isRerun: boolean])[];
       readonly reprocess: Reprocess;
-      /** Without one, a run that is repeated keeps its own. */
+      /** If no conf is given, a run that is repeated keeps its own. */
       readonly conf?: string;
       readonly triggeredBy: string;
     }
@@ -32,7 +32,7 @@ export type BulkWork =
   | { readonly kind: "cancel"; readonly items: readonly number[] };
 
 export interface BatchResult {
-  /** How many items it got through. At least one. */
+  /** The batch applied this many items, and always at least one. */
   readonly count: number;
   readonly cleared: readonly (readonly [RunRow, ClearedTask[]])[];
 }
@@ -83,7 +83,7 @@ export async function applyBatch(
           const run = await getRun(tx.db, runKey);
           cleared.push([run, await clearTasks(tx, runKey, work.requests[request] as ClearRequest)]);
         } catch (error) {
-          // In the first batch a refusal undoes everything. Later, the run or its task has gone since.
+          // A refusal in the first batch undoes the change. Later it means the run or task is gone.
           if (change.done === 0 || !MillraceError.is(error) || error.httpStatus !== 404)
             throw error;
         }

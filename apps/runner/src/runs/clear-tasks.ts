@@ -19,21 +19,21 @@ import type { RunRow } from "../store/schema/tables.ts";
 import type { Reader, Tx } from "../store/store.ts";
 import { invalidatedTasks } from "./invalidated-tasks.ts";
 import { requireDag, requireInstance } from "./lookup.ts";
-import { isUnrun, reopenRun } from "./reopen-run.ts";
+import { endedWithoutRunning, reopenRun } from "./reopen-run.ts";
 import { resetSet, resetTasks } from "./reset-instances.ts";
 import { adoptVersion } from "./start-run.ts";
 
 export interface ClearRequest extends ClearScope {
-  /** With one task id: only this item of it. */
+  /** If one task is named, only this item of it is cleared. */
   readonly mapIndex?: number;
-  /** Default: the tasks run again on the DAG's latest version. */
+  /** By default the tasks run again on the DAG's latest version. */
   readonly keepVersion?: boolean;
 }
 
 export interface ClearedTask {
   readonly taskId: string;
   readonly mapIndex: number;
-  /** Before the clear. */
+  /** The task had this state before the clear. */
   readonly state: InstanceRow["state"];
 }
 
@@ -135,7 +135,11 @@ async function planClear(reader: Reader, run: RunRow, request: ClearRequest): Pr
 
   const tasks = reached.filter((taskId) => items.get(taskId)?.rows.length !== 0);
   if (tasks.length === 0) return { version, tasks, items, affected: [] };
-  const reopened = verdictsToReopen(graph, (taskId) => isUnrun(rows.get(taskId)), tasks);
+  const reopened = verdictsToReopen(
+    graph,
+    (taskId) => endedWithoutRunning(rows.get(taskId)),
+    tasks,
+  );
   const added = [...graph.tasks.keys()].filter((taskId) => !rows.has(taskId));
   const invalidated = await invalidatedTasks(reader.db, graph, rows.values(), [
     ...tasks,

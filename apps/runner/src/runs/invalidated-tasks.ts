@@ -1,5 +1,5 @@
-// A task is invalidated when a change by hand has taken back what let it run. If it went on, it would
-// read values that are missing or being made anew.
+// A clear or a mark invalidates a task by undoing the upstream states that let it run. If such a
+// task went on, it would read values that are missing or being made anew.
 import { createDecider, type Graph, type TaskManifest } from "@millrace/core/engine";
 import type { InstanceRow } from "../store/queries/instances.ts";
 import { itemStates } from "../store/queries/items.ts";
@@ -8,14 +8,14 @@ import { readViews } from "./advance-run.ts";
 
 const WAITING_STATES = new Set(["scheduled", "queued", "up_for_retry", "up_for_reschedule"]);
 
-/** Whether more of it would begin unasked. A plain try that is running has its inputs, and is left to end. */
+/** Tells whether the task will start more attempts. A running plain try has its inputs already. */
 async function hasMoreToBegin(db: Db, row: InstanceRow, task: TaskManifest): Promise<boolean> {
   if (row.state !== "running") return WAITING_STATES.has(row.state);
   if (row.width === null) return task.mapped || task.kind === "sensor";
   return (await itemStates(db, row.run, row.task_id)).includes("running");
 }
 
-/** Those of a run's tasks that must start over, now or once the tasks `toBeCleared` are. */
+/** Finds the tasks of a run that must start over, now or once `toBeCleared` are cleared. */
 export async function invalidatedTasks(
   db: Db,
   graph: Graph,

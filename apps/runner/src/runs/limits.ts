@@ -52,7 +52,7 @@ export function slotLimitsOf(
 ): SlotLimits {
   const poolSlots = pools.find((pool) => pool.name === row.pool)?.slots;
   return {
-    // A DAG can be tried out before anyone has set up its pools.
+    // A DAG can be tested before anyone has set up its pools.
     poolSlots: poolSlots ?? (row.test_owner === null ? undefined : Infinity),
     maxActiveTasks: manifest.maxActiveTasks,
     concurrency: graph.tasks.get(row.task_id)?.concurrency ?? null,

@@ -1,19 +1,19 @@
 import { type ErrorRecord, toErrorRecord } from "@millrace/core/engine";
 import { isAlive, machineId, type PidStamp } from "../pid-stamps.ts";
 import { LEASE_MS, STUCK_AFTER_MS } from "../scheduling/liveness.ts";
-import { EVERY_QUEUE } from "../scheduling/queue-room.ts";
+import { EVERY_QUEUE } from "../scheduling/queue-capacity.ts";
 import { listProcesses, probeWrite, type ProcessRow } from "../store/queries/processes.ts";
 import type { Db } from "../store/schema/tables.ts";
 import type { Store } from "../store/store.ts";
 
-/** Those that are at work, as far as one look can tell. */
+/** Lists the processes that seem alive, judged by their last heartbeat and their pids. */
 export async function liveProcesses(db: Db, now: number): Promise<ProcessRow[]> {
   return (await listProcesses(db)).filter(
     (row) => now - row.beat_at < LEASE_MS && isRunningHere(row) !== false,
   );
 }
 
-/** Undefined for a process of another machine. */
+/** Returns undefined for a process on another machine. */
 function isRunningHere({ machine, pids }: ProcessRow): boolean | undefined {
   const [own] = JSON.parse(pids) as PidStamp[];
   return own && machine === machineId() ? isAlive(own) : undefined;
@@ -24,13 +24,13 @@ export type SchedulingStatus =
   | { readonly kind: "no-scheduler" }
   | {
       readonly kind: "stuck";
-      /** When a step last committed. Null when the database cannot even be read. */
+      /** A step last committed at this time. It is null if the database cannot be read. */
       readonly steppedAt: number | null;
-      /** Not masked. Null when the scheduler is frozen or too busy to say. */
+      /** The error is not masked. It is null if the scheduler is frozen or too busy to report one. */
       readonly error: ErrorRecord | null;
     };
 
-/** Whether scheduling works, judged by the last step that any scheduler committed. It never rejects. */
+/** Judges scheduling by the last step that any scheduler committed. It never rejects. */
 export async function schedulingStatus(store: Store): Promise<SchedulingStatus> {
   let steppedAt: number | null = null;
   try {

@@ -12,7 +12,7 @@ import type { Version } from "../store/queries/versions.ts";
 import type { DagRow, Db, RunRow } from "../store/schema/tables.ts";
 import type { Reader } from "../store/store.ts";
 
-/** A DAG that has a history, whether or not its file still loads. */
+/** Finds any DAG that has a history, whether or not its file still loads. */
 export async function requireDag(db: Db, dagId: string): Promise<DagRow> {
   const dag = await findDag(db, dagId);
   if (dag) return dag;
@@ -31,7 +31,7 @@ export async function requireDag(db: Db, dagId: string): Promise<DagRow> {
   );
 }
 
-/** A DAG that can be given new runs. */
+/** Finds a DAG whose file loads, since only such a DAG can get new runs. */
 export async function requireLoadedDag(db: Db, dagId: string): Promise<DagRow> {
   const dag = await requireDag(db, dagId);
   if (dag.status === "active") return dag;
@@ -158,7 +158,7 @@ export async function requireInstance(
   );
 }
 
-/** The task with exactly this id, or else all that the pattern finds. */
+/** Returns the task with exactly this id, or else all tasks that match the pattern. */
 export function matchTasks({ manifest, graph }: Version, pattern: string): string[] {
   if (graph.tasks.has(pattern)) return [pattern];
   const expression = parsePattern(pattern);

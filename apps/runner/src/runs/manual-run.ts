@@ -17,12 +17,12 @@ export interface TriggerRequest {
   readonly dagId: string;
   readonly conf?: unknown;
   readonly runId?: string;
-  /** Picks the interval that starts at or contains it. */
+  /** The run gets the interval that starts at this date or contains it. */
   readonly date?: number;
   readonly note?: string;
   readonly triggeredBy: string;
   readonly triggeredVia?: RunRow["triggered_via"];
-  /** Makes it a test run of this process, which starts at once. */
+  /** If this is set, the run is a test run of that runner, and starts at once. */
   readonly testOwner?: string;
   /** The DAG as the test's folder has it, which may not be what is deployed. */
   readonly tested?: DagRow;
@@ -78,7 +78,7 @@ export async function queueManualRun(tx: Tx, request: CheckedRequest): Promise<R
     );
   tx.announce("work");
   if (testOwner) {
-    // All at once and before the start, since a run that ends between two marks would leave its test.
+    // Tasks are marked together, before the start, or the run could end between two marks.
     await adoptVersion(tx, run, dag.version);
     await updateTasks(tx.db, run.id, request.assumeDone ?? [], {
       state: "success",

@@ -17,8 +17,8 @@ import { advanceRun } from "./advance-run.ts";
 import { invalidatedTasks, isInvalidated } from "./invalidated-tasks.ts";
 import { resetTasks } from "./reset-instances.ts";
 
-/** It was given its verdict by the planner, and has not run since it was last cleared. */
-export function isUnrun(row: InstanceRow | undefined): boolean {
+/** Tells whether the planner ended the task, with no try since it was last cleared. */
+export function endedWithoutRunning(row: InstanceRow | undefined): boolean {
   return (
     (row?.state === "skipped" || row?.state === "upstream_failed") &&
     row.try_number === row.tries_before &&
@@ -54,7 +54,7 @@ export async function reopenRun(tx: Tx, run: RunRow, changed: readonly string[])
   await markDagDue(tx.db, run.dag_id);
 }
 
-/** For a try that was left to go on beside a cleared parent. True when its task is invalidated. */
+/** Resets a task whose try went on after a parent was cleared. Returns true if it is invalidated. */
 export async function startOverIfInvalidated(
   tx: Tx,
   { run: runKey, task_id }: TryKey,
@@ -74,7 +74,7 @@ export async function startOverIfInvalidated(
 async function undoConsequences(tx: Tx, run: RunRow, changed: readonly string[]): Promise<void> {
   const { graph } = await tx.version(run.version);
   const rows = await tasksById(tx.db, run.id);
-  const stale = verdictsToReopen(graph, (taskId) => isUnrun(rows.get(taskId)), changed);
+  const stale = verdictsToReopen(graph, (taskId) => endedWithoutRunning(rows.get(taskId)), changed);
   const staleIds = stale.flatMap((taskId) => rows.get(taskId)?.id ?? []);
   await updateInstances(tx.db, staleIds, { state: "pending", ended_at: null });
   const invalidated = await invalidatedTasks(tx.db, graph, rows.values());

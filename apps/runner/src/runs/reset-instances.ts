@@ -58,7 +58,7 @@ export async function resetSet(
   await updateSet(tx.db, set, { state, ...RESET });
 }
 
-/** Whole tasks wait for their parents again. A mapped one loses its items, and makes its list anew. */
+/** Makes whole tasks wait for their parents again. A mapped task loses its items and expands anew. */
 export async function resetTasks(tx: Tx, rows: readonly InstanceRow[]): Promise<void> {
   for (const { run, task_id, width } of rows)
     if (width) await resetSet(tx, { run, itemsOf: task_id }, "removed");

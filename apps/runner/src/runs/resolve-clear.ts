@@ -15,7 +15,7 @@ import {
 /** What a user asks to have cleared: tasks of one run, or of all runs in a span. */
 export interface ClearSelection extends ClearRequest {
   readonly runs: RunName | (TypedSpan & { readonly dagId: string });
-  /** In place of `taskIds`: the task with this id, or else those that the pattern finds. */
+  /** This replaces `taskIds`. It is one task's id, or else a pattern that ids must match. */
   readonly taskPattern?: string;
 }
 

@@ -23,11 +23,11 @@ export interface NewRun
   > {
   readonly type: RunType;
   readonly interval: Interval;
-  /** Default: made from the type and the time. */
+  /** By default the id is made from the type and the time. */
   readonly runId?: string;
 }
 
-/** Queues a run. Undefined when its id is taken, or a scheduled or backfill run has its interval. */
+/** Returns undefined if the id is taken, or if a scheduled or backfill run has the interval. */
 export async function queueRun(
   tx: Tx,
   dag: DagRow,

@@ -5,7 +5,7 @@ export type Reprocess = "none" | "failed" | "completed";
 /** An interval that has, or once had, a scheduled or backfill run. */
 export interface Claim extends Interval {
   readonly state: RunState;
-  /** Null once the run was cleaned away. */
+  /** This is null once the run has been cleaned away. */
   readonly run: number | null;
 }
 
@@ -14,8 +14,8 @@ export type PlannedInterval =
   | (Claim & { readonly action: "rerun" | "keep" });
 
 /**
- * What to do so that each wanted interval is covered exactly once. Where the schedule has changed,
- * old runs count for the time that they cover. Both lists are in order and free of overlaps.
+ * Plans how to cover each wanted interval exactly once. Where the schedule has changed, old runs
+ * count for the time that they cover. Both lists are in order and free of overlaps.
  */
 export function planBackfill(
   wanted: Iterable<Interval>,
@@ -25,11 +25,11 @@ export function planBackfill(
   const redo: RunState[] = { none: [], failed: ["failed"], completed: ["failed", "success"] }[
     reprocess
   ] as RunState[];
-  const steps: PlannedInterval[] = [];
+  const planned: PlannedInterval[] = [];
   let coveredTo = -Infinity;
   let next = 0;
   const create = (start: number, end: number): void =>
-    void steps.push({ start, end, action: "create", state: null });
+    void planned.push({ start, end, action: "create", state: null });
 
   for (const { start, end } of wanted) {
     let isClaimed = false;
@@ -40,12 +40,12 @@ export function planBackfill(
     ) {
       if (claim.end <= start && claim.start < start) continue;
       if (claim.start > Math.max(start, coveredTo)) create(Math.max(start, coveredTo), claim.start);
-      steps.push({ ...claim, action: redo.includes(claim.state) ? "rerun" : "keep" });
+      planned.push({ ...claim, action: redo.includes(claim.state) ? "rerun" : "keep" });
       coveredTo = Math.max(coveredTo, claim.end);
       isClaimed = true;
     }
     // The interval of a schedule that runs once is a single instant.
     if (start === end ? !isClaimed : coveredTo < end) create(Math.max(start, coveredTo), end);
   }
-  return steps;
+  return planned;
 }

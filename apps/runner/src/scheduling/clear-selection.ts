@@ -2,11 +2,11 @@ import type { TaskState } from "@millrace/core";
 import type { Graph, RunType } from "@millrace/core/engine";
 
 export interface ClearScope {
-  /** Omitted: every task. */
+  /** If this is omitted, every task is cleared. */
   readonly taskIds?: readonly string[];
   readonly upstream?: boolean;
   readonly downstream?: boolean;
-  /** Also takes tasks that could not run because another failed. */
+  /** This also clears the tasks that could not run because another failed. */
   readonly onlyFailed?: boolean;
   readonly onlyRunning?: boolean;
 }
@@ -36,15 +36,15 @@ export function tasksToClear(
 }
 
 /**
- * The tasks below `changed` that never ran because of what lay above them. Their verdict no longer
- * holds, so they are decided again.
+ * Lists the tasks downstream of `changed` that never ran because of their upstream tasks. Their
+ * verdict no longer holds, so they are decided again.
  */
 export function verdictsToReopen(
   graph: Graph,
-  isUnrun: (taskId: string) => boolean,
+  endedWithoutRunning: (taskId: string) => boolean,
   changed: readonly string[],
 ): string[] {
-  const below = graph.descendants(changed, isUnrun);
+  const below = graph.descendants(changed, endedWithoutRunning);
   for (const taskId of changed) below.delete(taskId);
   return [...below];
 }

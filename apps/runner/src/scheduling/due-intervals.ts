@@ -1,14 +1,14 @@
 import { type DagManifest, type Interval, nextInterval } from "@millrace/core/engine";
 
 export interface DueIntervals {
-  /** Each gets a run. */
+  /** Each of these intervals gets a run. */
   readonly create: readonly Interval[];
   /** Time that the schedule passed over with no run, and why. It shows as a gap to backfill. */
   readonly passed: readonly (Interval & { why: "busy" | "missed" })[];
   /** The timetable's new cursor. */
   readonly last: Interval | null;
   readonly next: Interval | null;
-  /** Null when no timer is needed: the schedule has ended, or waits for a run to end. */
+  /** This is null if the schedule has ended or waits for a run to end, so that no timer is needed. */
   readonly checkAt: number | null;
 }
 

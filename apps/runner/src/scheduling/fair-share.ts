@@ -1,4 +1,4 @@
-// Which ready task gets the next slot, so that no DAG's waiting, size or priority starves another.
+// Decides which ready task gets the next slot, so that no DAG starves another.
 
 /** A task that holds a slot or wants one. */
 export interface Contender {
@@ -8,21 +8,21 @@ export interface Contender {
 
 export interface Candidate extends Contender {
   readonly id: number;
-  /** Its try has had a slot before. */
+  /** The task's current try has had a slot before. */
   readonly isRepeat: boolean;
   readonly lane: number;
   readonly priority: number;
   readonly dueAt: number;
 }
 
-/** Whom one process gave its last slots to. Losing it changes only whose turn is next. */
+/** A runner's record of its latest grants. Losing it changes only whose turn is next. */
 export interface GrantHistory {
-  /** By line, the number of the grant that last went to it. */
+  /** This maps each line to the number of its latest grant. */
   readonly lastGrants: Map<string, number>;
-  /** By line, how many grants a higher priority took from it while it held no slot. */
+  /** This counts, for each line, the grants it lost to higher priorities while it held no slot. */
   readonly passedOver: Map<string, number>;
   grants: number;
-  /** Undefined before the first grant, which goes by age. */
+  /** This is undefined before the first grant, which goes to the oldest task. */
   wasLastSensor?: boolean;
   /** The DAG ids after which the next searches for tasks, sensors and callbacks begin. */
   readonly after: [tasks: string, sensors: string];
@@ -39,7 +39,7 @@ export function createGrantHistory(): GrantHistory {
   };
 }
 
-/** A line that holds no slot lets higher priorities go first so many times in a row. */
+/** A line that holds no slot yields to higher priorities at most this many times in a row. */
 const MAX_PASSED_OVER = 7;
 
 /** Each DAG has two lines: one for its sensors, and one for its other tasks. */
@@ -47,7 +47,7 @@ function lineOf({ dagId, isSensor }: Contender): string {
   return isSensor ? `${dagId} sensors` : dagId;
 }
 
-/** Whether a sensor must leave the last free slot, so that new work need not wait for a slow poke. */
+/** Tells whether sensors must leave the last slot free, so that new work never waits for a poke. */
 export function isLastSlotReserved(holders: readonly Contender[]): boolean {
   const pokes = holders.filter(({ isSensor }) => isSensor).length;
   return pokes > holders.length - pokes + 1;

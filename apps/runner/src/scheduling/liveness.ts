@@ -1,10 +1,10 @@
 /** A process renews all of its leases this often. */
-export const BEAT_EVERY_MS = 4000;
-/** It pauses its tasks this long after it began its last renewal that succeeded. */
+export const HEARTBEAT_MS = 4000;
+/** A runner pauses its tasks this long after the start of its last successful renewal. */
 export const PAUSE_AFTER_MS = 12_000;
-/** If it is frozen and cannot, its guardian kills them this long after that renewal. */
+/** If the runner is frozen, its guardian kills the tasks this long after that renewal. */
 export const FENCE_AFTER_MS = 16_000;
-/** Others take it for dead this long after that renewal. */
+/** Other runners take it for dead this long after that renewal. */
 export const LEASE_MS = 20_000;
 /** A paused task may hold locks in other systems, so it is killed after this long. */
 export const PAUSE_LIMIT_MS = 600_000;
@@ -15,15 +15,15 @@ const WATCH_MS = FENCE_AFTER_MS + 1000;
 const LONGEST_OUTAGE_MS = PAUSE_AFTER_MS + PAUSE_LIMIT_MS;
 /** The time to reconnect that a process gets after a silence which may have been an outage. */
 const RECONNECT_MS = 60_000;
-/** An idle scheduler steps after each heartbeat and says so with the next, so twice that time is normal. */
-export const STUCK_AFTER_MS = 3 * BEAT_EVERY_MS;
+/** An idle scheduler steps after each heartbeat and reports it with the next, so two are normal. */
+export const STUCK_AFTER_MS = 3 * HEARTBEAT_MS;
 
 export interface Observation {
-  /** By the store's clock, which can jump either way. */
+  /** This is measured by the store's clock, which can jump either way. */
   readonly sinceBeatMs: number;
   /** How long the observer has seen the same heartbeat, while its own writes succeeded. */
   readonly watchedMs: number;
-  /** Known only for a process on the observer's machine. */
+  /** The state is known only for a process on the observer's machine. */
   readonly pids: "alive" | "frozen" | "gone" | "unknown";
   /**
    * "seen": the observer was itself cut off from the database during this silence. "impossible":
@@ -33,8 +33,8 @@ export interface Observation {
 }
 
 /**
- * Whether a process's tries may be counted as lost. Asking for silence that the observer saw itself
- * keeps a jump of the clock, a night of sleep or a locked database from making the living look dead.
+ * Tells whether a runner's tries may be counted as lost. The observer must have seen the silence
+ * itself, so that a clock jump, a sleep or a locked database makes no living runner look dead.
  */
 export function isDead(observation: Observation): boolean {
   const { sinceBeatMs, watchedMs, pids } = observation;

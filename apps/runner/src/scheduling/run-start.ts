@@ -2,7 +2,7 @@ import type { RunType } from "@millrace/core/engine";
 
 export interface QueuedRun {
   readonly type: RunType;
-  /** It ran before, and someone cleared it. */
+  /** The run ran before, and someone cleared it. */
   readonly isRerun: boolean;
   readonly backfill: { readonly id: number; readonly maxActiveRuns: number | null } | null;
 }
@@ -23,7 +23,7 @@ export type RunBlocker =
       readonly runIds: readonly string[];
     };
 
-/** What keeps a queued run from starting, or null. Pause holds back only what the schedule made. */
+/** Returns what keeps a queued run from starting. A pause holds back only automatic runs. */
 export function runBlocker(run: QueuedRun, dag: DagOccupancy): RunBlocker | null {
   if (!dag.isLoaded) return { kind: "not-loaded" };
   const isAutomatic = !run.isRerun && (run.type === "scheduled" || run.type === "asset_triggered");

@@ -9,12 +9,12 @@ export interface SlotUser {
 }
 
 export interface SlotHolder extends SlotUser {
-  /** It was cleared, marked or cancelled, and its process has not ended yet. */
+  /** The task was cleared, marked or cancelled, and its attempt has not ended yet. */
   readonly isStopping: boolean;
 }
 
 export interface SlotLimits {
-  /** Undefined where there is no such pool. */
+  /** This is undefined if the pool does not exist. */
   readonly poolSlots: number | undefined;
   readonly maxActiveTasks: number | null;
   readonly concurrency: number | null;
@@ -37,7 +37,7 @@ export function slotBlocker(
 ): SlotBlocker | null {
   if (limits.poolSlots === undefined) return { kind: "pool-missing" };
   const inDag = holders.filter(({ dagId }) => dagId === task.dagId);
-  // Until it has stopped, neither its own rerun nor the next run may write beside it.
+  // Until a cleared task has stopped, neither its rerun nor the next run may write beside it.
   const stopping = inDag.filter(({ isStopping }) => isStopping);
   if (stopping.length > 0) return { kind: "stopping", holders: stopping };
 

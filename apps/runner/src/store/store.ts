@@ -12,9 +12,9 @@ import QuickLRU from "quick-lru";
 export type Dialect = "sqlite" | "postgres";
 
 /**
- * Hints between processes; the store stays the truth. "work": a scheduler has something to look
- * at. "progress": a run or a log changed. "secrets": a connection or a variable changed.
- * "bulk": a bulk change was handed over.
+ * Hints travel between processes on these channels, and the store stays the truth. "work": a
+ * scheduler has something to look at. "progress": a run or a log changed. "secrets": a connection
+ * or a variable changed. "bulk": a bulk change was handed over.
  */
 export const channels = ["work", "progress", "secrets", "bulk"] as const;
 type Channel = (typeof channels)[number];
@@ -27,24 +27,24 @@ export interface Reader {
 /** One write transaction. Writes are serial, so what it reads stays true until it commits. */
 export interface Tx extends Reader {
   readonly now: number;
-  /** Both take effect only after the commit. */
+  /** Hints and events are sent only after the commit. */
   announce(channel: Channel): void;
   emit(event: StoreEvent): void;
 }
 
 export interface WriteOptions {
-  /** How long to wait for a locked database. */
+  /** The write waits this long for a locked database. */
   readonly lockWaitMs?: number;
-  /** For a write on behalf of a task, which a full disk or a lock must hold up and not fail. */
+  /** Set this for a task's write, which a full disk or a lock must delay and not fail. */
   readonly waitsOutStalls?: boolean;
-  /** On Postgres, runs beside other writes. Only for one that reads nothing and changes one row. */
+  /** On Postgres the write then runs beside others. It must read nothing and change one row. */
   readonly skipsWriteLock?: boolean;
   /**
    * False saves the wait for the disk, and a power cut may then undo the write. It is for the
    * engine's frequent writes, which nobody is told of and which are simply done again.
    */
   readonly durable?: boolean;
-  /** For a migration or a copy, which may hold the lock for as long as its process is not frozen. */
+  /** Set this for a migration or a copy, which may hold the lock unless its process freezes. */
   readonly isLong?: boolean;
 }
 
@@ -52,19 +52,19 @@ export interface Store extends Reader {
   readonly dialect: Dialect;
   /** Waits a while for a locked database, so `work` may be called again and must not keep state. */
   write<T>(work: (tx: Tx) => Promise<T>, options?: WriteOptions): Promise<T>;
-  /** A read on behalf of a task, which an outage of the database must hold up and not fail. */
+  /** Reads on behalf of a task, which an outage of the database must delay and not fail. */
   readThroughStalls<T>(work: () => Promise<T>): Promise<T>;
   /** Makes all that any process has committed survive a power cut. Call it before reporting how a run ended. */
   sync(): Promise<void>;
-  /** By the database's clock. */
+  /** Returns the time by the database's clock. */
   now(): Promise<number>;
-  /** Both return a function that unsubscribes. */
+  /** This and `onEvent` return a function that unsubscribes. */
   subscribe(channel: Channel, listener: () => void): () => void;
   onEvent(listener: (event: StoreEvent) => void): () => void;
   close(): Promise<void>;
 }
 
-/** All that differs between the databases. */
+/** A driver holds all that differs between the databases. */
 export interface Driver {
   readonly dialect: Dialect;
   readonly db: Db;
@@ -79,7 +79,7 @@ export interface Driver {
   sync(): Promise<void>;
   /** Takes the write lock from a frozen Millrace process, if one holds it. It never touches another program. */
   freeLock(): Promise<void>;
-  /** Whether a process on this machine is seen to use the database. Only a file can tell. */
+  /** Tells whether a process on this machine has the database open. Only SQLite can tell. */
   isOpenIn?(pid: number): boolean;
   /** Names a failure of the database itself, as opposed to one of our statements. */
   explain(error: unknown): MillraceError | undefined;
@@ -93,7 +93,7 @@ const PROGRESS_EVERY_MS = 100;
 const MAX_QUICK_REWRITE_BYTES = 256 * 2 ** 20;
 
 export interface OpenOptions {
-  /** No process uses this database, whatever its table of processes says. */
+  /** No process uses a copy, whatever its table of processes says. */
   readonly isCopy?: boolean;
 }
 

@@ -59,7 +59,7 @@ async function play(store, clock, chance) {
 
   let born = 0;
   /** `live` attempts have code running, and `reports` wait to be stored. */
-  const takers = Array.from({ length: chance.between(2, 3) }, () => ({
+  const leaseOwners = Array.from({ length: chance.between(2, 3) }, () => ({
     id: `leaseOwner ${born++}`,
     size: chance.between(1, 4),
     live: [],
@@ -77,7 +77,7 @@ async function play(store, clock, chance) {
         await abandonStrayLeases(tx, id, (token) => tokens.has(token), chance.next);
         const result = await takeStep(tx, {
           leaseOwner: leaseOwnerOf(id),
-          room: { tasks: Math.max(0, size - live.length), moreTasks: 1, callbacks: 2 },
+          capacity: { tasks: Math.max(0, size - live.length), moreTasks: 1, callbacks: 2 },
           logs: [],
           reports,
           startsRuns: true,
@@ -97,7 +97,7 @@ async function play(store, clock, chance) {
       if (fault) continue;
       await referee.begins(
         attempt,
-        takers.flatMap((each) => each.live),
+        leaseOwners.flatMap((each) => each.live),
       );
       live.push({ attempt, task });
     }
@@ -126,19 +126,19 @@ async function play(store, clock, chance) {
 
   const actions = {
     ...user,
-    work(leaseOwner = chance.pick(takers)) {
+    work(leaseOwner = chance.pick(leaseOwners)) {
       end(leaseOwner, () => chance.odds(0.6));
       return step(leaseOwner);
     },
-    step: () => step(chance.pick(takers)),
-    rolledBackStep: () => step(chance.pick(takers), "rolledBack"),
-    unansweredStep: () => step(chance.pick(takers), "unanswered"),
-    crash(leaseOwner = chance.pick(takers)) {
+    step: () => step(chance.pick(leaseOwners)),
+    rolledBackStep: () => step(chance.pick(leaseOwners), "rolledBack"),
+    unansweredStep: () => step(chance.pick(leaseOwners), "unanswered"),
+    crash(leaseOwner = chance.pick(leaseOwners)) {
       unreaped.push(leaseOwner.id);
       Object.assign(leaseOwner, { id: `leaseOwner ${born++}`, live: [], reports: [] });
     },
     /** It is taken for dead, and later wakes to hand in the reports that it still has. */
-    async freeze(leaseOwner = chance.pick(takers)) {
+    async freeze(leaseOwner = chance.pick(leaseOwners)) {
       end(leaseOwner, () => true);
       await reap(leaseOwner.id);
       leaseOwner.id = `leaseOwner ${born++}`;
@@ -158,12 +158,12 @@ async function play(store, clock, chance) {
   for (const id of unreaped) await reap(id);
   for (let round = 0, quiet = 0; quiet < 2 && round < MAX_ROUNDS_TO_REST; round++) {
     let idleMs = Infinity;
-    for (const leaseOwner of takers) {
+    for (const leaseOwner of leaseOwners) {
       leaseOwner.size = 8;
       end(leaseOwner, () => true);
       ({ idleMs } = await step(leaseOwner));
     }
-    if (idleMs === 0 || takers.some(({ live }) => live.length > 0)) quiet = 0;
+    if (idleMs === 0 || leaseOwners.some(({ live }) => live.length > 0)) quiet = 0;
     else {
       const { wakeAt } = await store.db
         .selectFrom("task_instance")

@@ -21,7 +21,7 @@ export interface TaskView {
 export type TaskViews = ReadonlyMap<string, TaskView>;
 
 /** An item counts from the moment it ends, while the rest of its map may still be running. */
-export async function viewOf(
+export async function taskViewOf(
   { state, width, chosen }: TaskRecord & Pick<TaskView, "chosen">,
   readItemStates: () => readonly TaskState[] | Promise<readonly TaskState[]>,
 ): Promise<TaskView> {

@@ -5,7 +5,7 @@ import type { CallbackName, DagManifest, TaskManifest } from "../plan/manifest.t
 import { planRun } from "../plan/plan.ts";
 import { endOfRun } from "../plan/run-end.ts";
 import { isFinal, type TaskState } from "../plan/states.ts";
-import { resultOf, type TaskView, viewOf } from "../plan/task-view.ts";
+import { resultOf, type TaskView, taskViewOf } from "../plan/task-view.ts";
 import { transitionFor } from "../plan/transition.ts";
 import { startsEarly } from "../plan/trigger-rules.ts";
 import type { LinkSamples } from "../plan/wide-links.ts";
@@ -196,7 +196,7 @@ export class MemoryRun {
         const whole = this.#whole(taskId);
         const occurring = (): TaskState[] =>
           [...(whole.itemCounts ?? [])].flatMap(([state, count]) => (count > 0 ? state : []));
-        views.set(taskId, await viewOf(whole, occurring));
+        views.set(taskId, await taskViewOf(whole, occurring));
       }
       return views;
     };

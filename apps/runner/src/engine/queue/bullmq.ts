@@ -88,7 +88,7 @@ export function openTaskQueue(
           .add("task", { id, token }, { jobId: token })
           .catch((error: unknown) => {
             onError(error);
-            // One whose first connection failed stays failed.
+            // A producer whose first connection failed never recovers, so it is replaced.
             if (producers.get(queue) === producer && producers.delete(queue))
               producer.close().catch(() => {});
           })
@@ -118,7 +118,7 @@ export function openTaskQueue(
           backend,
         );
         consumers.add(consumer.on("error", onError));
-        // One whose first connection failed never tries again.
+        // A consumer whose first connection failed never tries again, so it is replaced.
         consumer.waitUntilReady().catch(() => {
           consumers.delete(consumer);
           consumer.close(true).catch(() => {});

@@ -2,7 +2,7 @@ import type { Clock } from "../../clock.ts";
 import type { Lease } from "../../store/queries/leases.ts";
 import type { TakeDelivery } from "./bullmq.ts";
 
-/** A worker that takes several queues can be handed more than it has room for. It then waits this long for room. */
+/** A worker on several queues can get more deliveries than it has slots. They wait this long. */
 const PATIENCE_MS = 1000;
 
 interface Entry {
@@ -37,14 +37,14 @@ export class Inbox {
       this.#onArrival();
     });
 
-  /** Oldest first. */
+  /** Lists the deliveries that have not started, oldest first. */
   get waiting(): Lease[] {
     return [...this.#entries.values()]
       .filter(({ isStarted }) => !isStarted)
       .map(({ delivery }) => delivery);
   }
 
-  /** Of the `tried` deliveries, those that did not start were stale. */
+  /** Marks the `started` deliveries, and drops the other `tried` ones, which were stale. */
   record(tried: readonly Lease[], started: readonly Lease[]): void {
     for (const { token } of started) {
       const entry = this.#entries.get(token);

@@ -6,7 +6,7 @@ import type { TaskQueue } from "./bullmq.ts";
 
 const REMIND_MS = 60_000;
 
-/** Undefined with the local executor, which so never loads BullMQ. */
+/** Returns undefined for the local executor, which therefore never loads BullMQ. */
 export async function openConfiguredQueue(
   { project, store, vault }: Runner,
   notify: Notify,

@@ -3,7 +3,7 @@ import { sql } from "kysely";
 import type { DagRow, Db, RunRow } from "../schema/tables.ts";
 import { cachedQuery } from "./cached-query.ts";
 import { setAside } from "./faults.ts";
-import { literal } from "./literals.ts";
+import { sqlConstant } from "./sql-constant.ts";
 
 /** When each kind of timer next falls due, or null where none is set. */
 export interface Agenda {
@@ -39,7 +39,7 @@ export function dueDags(db: Db, now: number, limit: number): Promise<DagRow[]> {
     .where("check_at", "<=", now)
     .where("dag_id", "not in", setAside("schedule"))
     .orderBy("check_at")
-    .limit(literal(limit))
+    .limit(sqlConstant(limit))
     .execute();
 }
 
@@ -50,7 +50,7 @@ export function overdueRuns(db: Db, now: number, limit: number): Promise<RunRow[
     .where("deadline_at", "<=", now)
     .where("id", "not in", setAside("deadline"))
     .orderBy("deadline_at")
-    .limit(literal(limit))
+    .limit(sqlConstant(limit))
     .execute();
 }
 

@@ -4,7 +4,7 @@ import type { Db, Row, RunRow } from "../schema/tables.ts";
 import { setAside } from "./faults.ts";
 import { WHOLE_TASK } from "./instances.ts";
 import type { Lease } from "./leases.ts";
-import { literal } from "./literals.ts";
+import { sqlConstant } from "./sql-constant.ts";
 import { type TryKey, tryKeyOf } from "./tries.ts";
 
 export type CallbackRow = Row<"callback">;
@@ -49,7 +49,7 @@ export function firstCallbackAfter(
     .where("run", "not in", setAside("callback"))
     .orderBy("dag_id")
     .orderBy("id")
-    .limit(literal(1))
+    .limit(sqlConstant(1))
     .executeTakeFirst();
 }
 

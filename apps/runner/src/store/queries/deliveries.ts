@@ -5,7 +5,7 @@ import type { Db } from "../schema/tables.ts";
 import { inBatches } from "./batches.ts";
 import { cachedQuery } from "./cached-query.ts";
 import type { Lease } from "./leases.ts";
-import { literal } from "./literals.ts";
+import { sqlConstant } from "./sql-constant.ts";
 
 /** The lease owner of all that no worker has taken yet. */
 export const QUEUE_OWNER = "queue";
@@ -26,7 +26,7 @@ export async function queueIfReady(
       .updateTable("task_instance")
       .set({ state: "queued", lease_owner: QUEUE_OWNER, lease_token: sql`${token} || '-' || id` })
       .where("id", "in", ids)
-      .where("state", "=", literal("scheduled"))
+      .where("state", "=", sqlConstant("scheduled"))
       .where("lease_token", "is", null)
       .returning(DELIVERY_COLUMNS),
   );

@@ -3,7 +3,7 @@
 import type { Expression, ExpressionBuilder, SqlBool } from "kysely";
 import type { Db, InstanceState, Tables } from "../schema/tables.ts";
 import { INSTANCE_COLUMNS, type InstanceRow, type InstanceUpdate } from "./instances.ts";
-import { literal } from "./literals.ts";
+import { sqlConstant } from "./sql-constant.ts";
 
 /** Instances of one run, without those that were removed. */
 export interface InstanceSet {
@@ -21,7 +21,7 @@ function matching({ run, itemsOf, mapIndex, states }: InstanceSet) {
       states ? eb("state", "in", states) : eb("state", "!=", "removed"),
       ...(itemsOf === undefined
         ? []
-        : [eb("task_id", "=", itemsOf), eb("map_index", ">=", literal(0))]),
+        : [eb("task_id", "=", itemsOf), eb("map_index", ">=", sqlConstant(0))]),
       ...(mapIndex === undefined ? [] : [eb("map_index", "=", mapIndex)]),
     ]);
 }

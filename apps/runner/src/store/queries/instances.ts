@@ -3,7 +3,7 @@ import type { Insertable, UpdateObject } from "kysely";
 import type { Db, Row, Tables } from "../schema/tables.ts";
 import { inBatches } from "./batches.ts";
 import { cachedQuery } from "./cached-query.ts";
-import { literal } from "./literals.ts";
+import { sqlConstant } from "./sql-constant.ts";
 
 export const WHOLE_TASK = -1;
 
@@ -56,7 +56,7 @@ export function wholeTasks(db: Db, run: number): Promise<InstanceRow[]> {
     .selectFrom("task_instance")
     .select(INSTANCE_COLUMNS)
     .where("run", "=", run)
-    .where("map_index", "=", literal(WHOLE_TASK))
+    .where("map_index", "=", sqlConstant(WHOLE_TASK))
     .orderBy("id")
     .execute();
 }
@@ -94,7 +94,7 @@ export async function taskStates(
         .selectFrom("task_instance")
         .select(["task_id", "state", "width", "chosen"])
         .where("run", "=", run)
-        .where("map_index", "=", literal(WHOLE_TASK))
+        .where("map_index", "=", sqlConstant(WHOLE_TASK))
         .where("task_id", "in", batch),
     );
     rows.push(...found.rows);
@@ -114,7 +114,7 @@ export async function updateTasks(
         .updateTable("task_instance")
         .set(fields)
         .where("run", "=", run)
-        .where("map_index", "=", literal(WHOLE_TASK))
+        .where("map_index", "=", sqlConstant(WHOLE_TASK))
         .where("task_id", "in", batch),
     );
   }
@@ -145,9 +145,9 @@ export async function hasOpenTasks(db: Db, run: number): Promise<boolean> {
       .selectFrom("task_instance")
       .select("id")
       .where("run", "=", run)
-      .where("map_index", "=", literal(WHOLE_TASK))
-      .where("state", "in", openTaskStates.map(literal))
-      .limit(literal(1)),
+      .where("map_index", "=", sqlConstant(WHOLE_TASK))
+      .where("state", "in", openTaskStates.map(sqlConstant))
+      .limit(sqlConstant(1)),
   );
   return rows.length > 0;
 }

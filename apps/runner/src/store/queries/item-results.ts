@@ -3,15 +3,15 @@
 import { sql } from "kysely";
 import type { Paging } from "../../paging.ts";
 import type { Db } from "../schema/tables.ts";
-import { literal } from "./literals.ts";
+import { sqlConstant } from "./sql-constant.ts";
 
 function succeededItems(db: Db, run: number, taskId: string) {
   return db
     .selectFrom("task_instance as instance")
     .where("instance.run", "=", run)
     .where("instance.task_id", "=", taskId)
-    .where("instance.map_index", ">=", literal(0))
-    .where("instance.state", "=", literal("success"));
+    .where("instance.map_index", ">=", sqlConstant(0))
+    .where("instance.state", "=", sqlConstant("success"));
 }
 
 /** Both databases know a value's length without reading it. */
@@ -84,7 +84,7 @@ export function resultsToShow(
     .where("instance.task_id", "=", taskId)
     .where("instance.map_index", ">=", first)
     .where("instance.map_index", "<=", last)
-    .where("instance.state", "=", literal("success"))
+    .where("instance.state", "=", sqlConstant("success"))
     .orderBy("instance.map_index")
     .execute();
 }

@@ -5,14 +5,14 @@ import type { Db } from "../schema/tables.ts";
 import { inBatches } from "./batches.ts";
 import { cachedQuery } from "./cached-query.ts";
 import { INSTANCE_COLUMNS, type InstanceRow } from "./instances.ts";
-import { literal } from "./literals.ts";
+import { sqlConstant } from "./sql-constant.ts";
 
 function itemsOf(db: Db, run: number, taskId: string) {
   return db
     .selectFrom("task_instance")
     .where("run", "=", run)
     .where("task_id", "=", taskId)
-    .where("map_index", ">=", literal(0));
+    .where("map_index", ">=", sqlConstant(0));
 }
 
 /** Items left by an earlier expansion are used again, so their try numbers and logs go on. */
@@ -69,8 +69,8 @@ export async function itemStates(db: Db, run: number, taskId: string): Promise<T
     const occurs = (states: readonly TaskState[]) =>
       itemsOf(db, run, taskId)
         .select("map_index")
-        .where("state", "in", states.map(literal))
-        .limit(literal(1));
+        .where("state", "in", states.map(sqlConstant))
+        .limit(sqlConstant(1));
     return db.selectNoFrom([
       occurs(openTaskStates).as("running"),
       ...finalTaskStates.map((state) => occurs([state]).as(state)),
@@ -91,9 +91,9 @@ export async function refillReadyItems(db: Db, run: number, taskId: string): Pro
   const { rows } = await cachedQuery(db, "countReadyItems", { run, taskId }, ({ run, taskId }) => {
     const last = itemsOf(db, run, taskId)
       .select(["try_number", "tries_before"])
-      .where("state", "=", literal("scheduled"))
+      .where("state", "=", sqlConstant("scheduled"))
       .orderBy("map_index", "desc")
-      .limit(literal(READY_WINDOW / 2 + 1));
+      .limit(sqlConstant(READY_WINDOW / 2 + 1));
     return db
       .selectFrom(last.as("last"))
       .select((eb) => eb.fn.countAll<number>().as("ready"))
@@ -103,7 +103,7 @@ export async function refillReadyItems(db: Db, run: number, taskId: string): Pro
   if (ready > READY_WINDOW / 2) return;
   const next = itemsOf(db, run, taskId)
     .select("id")
-    .where("state", "=", literal("pending"))
+    .where("state", "=", sqlConstant("pending"))
     .orderBy("map_index")
     .limit(READY_WINDOW - ready);
   await db
@@ -125,7 +125,7 @@ export async function firstItemIn(
       .select(INSTANCE_COLUMNS)
       .where("state", "=", state)
       .orderBy("map_index")
-      .limit(literal(1))
+      .limit(sqlConstant(1))
       .executeTakeFirst();
     if (item) return item;
   }

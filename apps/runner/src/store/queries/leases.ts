@@ -4,7 +4,7 @@ import { sql } from "kysely";
 import type { Db } from "../schema/tables.ts";
 import { cachedQuery } from "./cached-query.ts";
 import { INSTANCE_COLUMNS, type InstanceRow, type InstanceUpdate } from "./instances.ts";
-import { literal } from "./literals.ts";
+import { sqlConstant } from "./sql-constant.ts";
 
 export interface Lease {
   readonly id: number;
@@ -99,9 +99,9 @@ export async function startTries(
       return "ids" in tasks
         ? update
             .set({ lease_token: sql`${tasks.token} || '-' || id` })
-            .where("state", "=", literal("scheduled"))
+            .where("state", "=", sqlConstant("scheduled"))
             .where("lease_token", "is", null)
-        : update.where("state", "=", literal("queued")).where(
+        : update.where("state", "=", sqlConstant("queued")).where(
             "lease_token",
             "in",
             tasks.deliveries.map(({ token }) => token),
@@ -125,7 +125,7 @@ export async function settleIfHeld(db: Db, lease: Lease, fields: InstanceUpdate)
         .set({ ...fields, ...RELEASED })
         .where("id", "=", lease.id)
         .where("lease_token", "=", lease.token)
-        .where("state", "=", literal("running")),
+        .where("state", "=", sqlConstant("running")),
   );
   return numAffectedRows === 1n;
 }

@@ -1,7 +1,7 @@
 // What the home page and the metrics read. None of it grows with the history.
 import { sql } from "kysely";
 import type { DagRow, Db, RunRow } from "../schema/tables.ts";
-import { literal } from "./literals.ts";
+import { sqlConstant } from "./sql-constant.ts";
 
 const BRIEF_COLUMNS = [
   "id",
@@ -98,7 +98,7 @@ export function openRunsByDag(db: Db, state: "queued" | "running"): Promise<Open
       sql<string | null>`min(case when missed_deadline = 1 then run_id end)`.as("late_run_id"),
       sql<number>`min(coalesce(started_at, queued_at))`.as("since"),
     ])
-    .where("state", "=", literal(state))
+    .where("state", "=", sqlConstant(state))
     .groupBy("dag_id")
     .execute();
 }
@@ -107,7 +107,7 @@ export async function countReadyByPool(db: Db): Promise<Map<string, number>> {
   const rows = await db
     .selectFrom("task_instance")
     .select((eb) => ["pool", eb.fn.countAll<number>().as("count")])
-    .where("state", "=", literal("scheduled"))
+    .where("state", "=", sqlConstant("scheduled"))
     .groupBy("pool")
     .execute();
   return new Map(rows.map(({ pool, count }) => [pool, count]));

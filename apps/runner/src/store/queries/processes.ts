@@ -1,5 +1,5 @@
 import { type Insertable, sql, type Updateable } from "kysely";
-import type { WorkerOffer } from "../../scheduling/queue-room.ts";
+import type { WorkerOffer } from "../../scheduling/queue-capacity.ts";
 import type { Db, Row, Tables } from "../schema/tables.ts";
 import { cachedQuery } from "./cached-query.ts";
 import { QUEUE_OWNER } from "./deliveries.ts";
@@ -11,7 +11,7 @@ export async function insertProcess(db: Db, row: Insertable<Tables["process"]>):
 }
 
 /** Renews every lease of the process. False when others have taken it for dead. */
-export async function beatIfAlive(
+export async function recordHeartbeat(
   db: Db,
   id: string,
   facts: Updateable<Tables["process"]>,

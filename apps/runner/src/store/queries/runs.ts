@@ -3,10 +3,10 @@ import type { Insertable, Updateable } from "kysely";
 import type { Db, Row, RunRow, Tables } from "../schema/tables.ts";
 import { cachedQuery } from "./cached-query.ts";
 import { setAside } from "./faults.ts";
-import { literal } from "./literals.ts";
+import { sqlConstant } from "./sql-constant.ts";
 
-const QUEUED = literal("queued");
-const RUNNING = literal("running");
+const QUEUED = sqlConstant("queued");
+const RUNNING = sqlConstant("running");
 
 /** Undefined when the DAG has a run with this id already. */
 export function insertRun(db: Db, run: Insertable<Tables["run"]>): Promise<RunRow | undefined> {
@@ -76,7 +76,7 @@ export function findRunAt(
 ): Promise<RunRow | undefined> {
   return runsAt(db, dagId, instant)
     .$if(types !== undefined, (query) => query.where("type", "in", types ?? []))
-    .limit(literal(1))
+    .limit(sqlConstant(1))
     .executeTakeFirst();
 }
 
@@ -128,7 +128,7 @@ export function queuedRuns(
       ),
     )
     .orderBy(filter.backfill === null ? "id" : "interval_start", filter.backwards ? "desc" : "asc")
-    .limit(literal(filter.limit))
+    .limit(sqlConstant(filter.limit))
     .execute();
 }
 
@@ -177,7 +177,7 @@ export async function hasTestWork(db: Db, owner: string): Promise<boolean> {
       .selectFrom("callback")
       .select("id")
       .where("test_owner", "=", owner)
-      .limit(literal(1))
+      .limit(sqlConstant(1))
       .executeTakeFirst()) !== undefined
   );
 }
@@ -192,7 +192,7 @@ export async function firstOpenRun(db: Db, dagId: string): Promise<RunRow | unde
       .where("state", "=", state)
       .where("test_owner", "is", null)
       .orderBy("id")
-      .limit(literal(1))
+      .limit(sqlConstant(1))
       .executeTakeFirst();
   return (await oldest(QUEUED)) ?? (await oldest(RUNNING));
 }
