@@ -1,9 +1,11 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { finalTaskStates, openTaskStates } from "@millrace/core/engine";
 import { expect, test } from "vitest";
 import { leafCommands } from "../src/cli/examples.ts";
 import { createProgram } from "../src/cli/program.ts";
+import { TABLE_NAMES } from "../src/store/schema/tables.ts";
 import { createProject } from "./project.ts";
 
 const root = fileURLToPath(new URL("../../..", import.meta.url));
@@ -34,6 +36,20 @@ test("the page of error codes has every family, and no code that is gone", () =>
   expect(families.filter((family) => !page.includes(`\`${family}\``))).toEqual([]);
   expect(
     found(page, /`([a-z0-9]+\/[a-z-]+)`/g).filter((code) => !source.includes(`"${code}"`)),
+  ).toEqual([]);
+});
+
+test("the architecture page has every table and task state, and names no file that is gone", () => {
+  const page = read("docs/architecture.md");
+  expect(TABLE_NAMES.filter((table) => !page.includes(`\`${table}\``))).toEqual([]);
+  expect(new Set(found(page, /--> (\w+)/g))).toEqual(
+    new Set([...openTaskStates, ...finalTaskStates]),
+  );
+  const paths = found(page, /`([\w/-]+(?:\/|\.ts|\.mjs))`/g);
+  expect(
+    paths.filter(
+      (path) => !["", "apps/runner/src"].some((folder) => existsSync(join(root, folder, path))),
+    ),
   ).toEqual([]);
 });
 

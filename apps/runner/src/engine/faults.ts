@@ -55,12 +55,15 @@ const SAME_FAULT_MS = 60_000;
 const RETRIES_PER_STEP = 20;
 const MAX_CAUSE_LENGTH = 500;
 
-const WHAT_FAILED: Record<FaultRow["kind"], string> = {
-  schedule: "The DAG could not be scheduled",
-  run: "The run could not be moved on",
-  deadline: "The run's missed deadline could not be raised",
-  callback: "A callback of the run could not be started",
-  record: "A report or log of the run could not be stored",
+const WHAT_FAILED: Record<FaultRow["kind"], { code: string; words: string }> = {
+  schedule: { code: "engine/schedule-failed", words: "The DAG could not be scheduled" },
+  run: { code: "engine/run-failed", words: "The run could not be moved on" },
+  deadline: {
+    code: "engine/deadline-failed",
+    words: "The run's missed deadline could not be raised",
+  },
+  callback: { code: "engine/callback-failed", words: "A callback of the run could not be started" },
+  record: { code: "engine/record-failed", words: "A report or log of the run could not be stored" },
 };
 
 /** Returns the first line of an error's message, in a form that fits into a sentence. */
@@ -75,8 +78,8 @@ export async function recordFault(tx: Tx, key: FaultKey, cause: unknown): Promis
   const recent = await faultsSince(tx.db, dag_id, tx.now - SAME_FAULT_MS);
   const since = recent.find((one) => one.run === run && one.kind === kind)?.since ?? tx.now;
   const error: ErrorRecord = {
-    code: `engine/${kind}-failed`,
-    message: `${WHAT_FAILED[kind]}: ${causeOf(cause)}.`,
+    code: WHAT_FAILED[kind].code,
+    message: `${WHAT_FAILED[kind].words}: ${causeOf(cause)}.`,
     remedy: `It is tried again every few seconds, and other DAGs go on. Mend the cause${kind === "schedule" ? "" : ", or cancel the run"}.`,
     retryable: true,
     stack: toErrorRecord(cause).stack,

@@ -120,7 +120,7 @@ export async function failTry(
   const run = await getRun(tx.db, row.run);
   const version = await ifPossible(() => tx.version(run.version));
   const error = {
-    code: `task/not-${what}`,
+    code: what === "started" ? "task/not-started" : "task/not-recorded",
     message: `This try could not be ${what}: ${causeOf(cause)}.`,
     remedy: "Mend the cause, then clear the task.",
     retryable: true,
