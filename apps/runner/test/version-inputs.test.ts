@@ -1,4 +1,13 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import {
+  chmodSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createProject } from "./project.ts";
@@ -64,6 +73,30 @@ test("a run sees what its version read at load, however it was read, and no secr
       false,
     ]);
   }
+});
+
+test("a task sees the same folders, links, times and errors as the load did", async () => {
+  const project = createProject({
+    "d.ts": `const seen = fs.readdirSync("in", { withFileTypes: true }).map((entry) => {
+      const stats = fs.statSync("in/" + entry.name, { throwIfNoEntry: false });
+      return [entry.name, entry.isSymbolicLink(), stats?.mtime, stats?.isFile() && stats.mode];
+    });
+    seen.push(fs.readdirSync("tree").filter((name) => fs.statSync("tree/" + name).isDirectory()));
+    seen.push(fs.readdirSync("in/link"), fs.readdirSync("deep", { recursive: true }));
+    for await (const entry of await fs.promises.opendir("in")) seen.push(entry.parentPath);
+    await fs.promises.readFile("none").catch((error) => seen.push(error.path, error.message));
+    note("seen", JSON.stringify(seen));
+    export default defineDag({ id: "d" }, (dag) => { dag.task("t", {}, () => {}); });`,
+  });
+  for (const name of ["in/eu/a", "in/run.sh", "tree/unlisted/b", "deep/c"]) project.write(name);
+  chmodSync(project.path("in/run.sh"), 0o750);
+  for (const name of ["in/eu", "in/run.sh"]) utimesSync(project.path(name), 1e9, 1e9);
+  symlinkSync("eu", project.path("in/link"));
+  symlinkSync("gone", project.path("in/dangling"));
+  symlinkSync("../in/eu", project.path("deep/link"));
+  await project.ok("dags", "test", "d");
+  const [atLoad, ...inTasks] = project.notes("seen");
+  expect(inTasks).toEqual([atLoad]);
 });
 
 test("a project in another folder sees the recorded files, by their full path and from outside it", async () => {

@@ -8,14 +8,21 @@ export type ResultOf<Name extends keyof Commands> = Awaited<ReturnType<Commands[
 
 const stamps = recordOf(v.string());
 
+const details = {
+  isLink: v.optional(v.literal(true)),
+  mode: v.optional(integer(0, 2 ** 16)),
+  mtimeMs: v.optional(v.number()),
+};
+
 const reads = recordOf(
   v.variant("kind", [
-    v.object({ kind: v.literal("missing") }),
-    v.object({ kind: v.literal("folder"), isListed: v.optional(v.boolean()) }),
+    v.object({ kind: v.literal("missing"), ...details }),
+    v.object({ kind: v.literal("folder"), isListed: v.optional(v.boolean()), ...details }),
     v.object({
       kind: v.literal("file"),
       data: v.optional(v.string()),
       size: v.optional(v.number()),
+      ...details,
     }),
   ]),
 );

@@ -12,10 +12,19 @@ import type { StoredSnapshot } from "./linked-bundle.ts";
 import { type Access, watchReads } from "./watch-reads.ts";
 
 /** A file has `data`, in base64, if it was read, and `size` if it was only measured. */
-export type Entry =
+type Content =
   | { readonly kind: "missing" }
   | { readonly kind: "folder"; readonly isListed?: boolean }
   | { readonly kind: "file"; readonly data?: string; readonly size?: number };
+
+/** These are kept only where the code asked for them, so that touching a file makes no new version. */
+interface Details {
+  readonly isLink?: true;
+  readonly mode?: number;
+  readonly mtimeMs?: number;
+}
+
+export type Entry = Content & Details;
 
 /** Entries are keyed by path from the project's folder, or by absolute path if outside it. */
 export type Snapshot = Readonly<Record<string, Entry>>;
@@ -34,6 +43,7 @@ export class Recorder {
   readonly #home: string;
   readonly #ignored: readonly string[];
   readonly #entries = new Map<string, Entry>();
+  readonly #details = new Map<string, Details>();
   readonly #written = new Set<string>();
   readonly #sizes = new Map<string, number>();
   #bytes = 0;
@@ -65,7 +75,10 @@ export class Recorder {
     );
     return Object.fromEntries(
       kept
-        .map(([path, entry]) => [keyOf(this.#home, path), entry] as const)
+        .map(
+          ([path, entry]) =>
+            [keyOf(this.#home, path), { ...entry, ...this.#details.get(path) }] as const,
+        )
         .sort(([a], [b]) => (a < b ? -1 : 1)),
     );
   }
@@ -91,9 +104,11 @@ export class Recorder {
     const stamp = stampOf(path);
     const known = stamp === this.stamps[path] ? this.#entries.get(path) : undefined;
     const stats = statOf(path);
+    if (access === "stat" || access === "probe") this.#noteDetails(path, access, stats);
     // Whether a folder exists is a fact of the machine: the top level may create it where it does not.
+    // One that a listing has shown must stay, or the listing would lose it.
     if (stats?.isDirectory() && access !== "list") {
-      if (!known) this.#entries.delete(path);
+      if (this.#entries.get(path)?.kind !== "folder") this.#entries.delete(path);
       return;
     }
     this.stamps[path] = stamp;
@@ -106,9 +121,20 @@ export class Recorder {
     }
   }
 
+  #noteDetails(path: string, access: Access, stats: fs.Stats | undefined): void {
+    this.#details.set(path, {
+      ...this.#details.get(path),
+      ...(stats?.isFile() && { mode: stats.mode }),
+      ...(access === "stat" && stats && { mtimeMs: stats.mtimeMs }),
+      ...(access === "stat" && statOf(path, fs.lstatSync)?.isSymbolicLink() && { isLink: true }),
+    });
+  }
+
   #noteFolder(path: string): void {
-    for (const name of fs.readdirSync(path)) {
-      const member = join(path, name);
+    for (const listed of fs.readdirSync(path, { withFileTypes: true })) {
+      const member = join(path, listed.name);
+      if (listed.isSymbolicLink())
+        this.#details.set(member, { ...this.#details.get(member), isLink: true });
       const kind = statOf(member)?.isDirectory() ? "folder" : "file";
       if (!this.#entries.has(member)) this.#entries.set(member, { kind });
     }
@@ -155,15 +181,16 @@ export async function replay<T>(
   try {
     for (const [name, entry] of Object.entries(snapshot)) {
       const path = resolve(origin, name);
-      const copied = {
-        ...entry,
-        copy: join(root, entry.kind === "missing" ? "missing" : "found", path),
-      };
-      writeEntry(copied.copy, entry);
+      const isThere = entry.kind !== "missing" || entry.isLink;
+      const copied = { ...entry, copy: join(root, isThere ? "found" : "missing", path) };
+      writeEntry(entry.isLink ? newLink(copied.copy, root) : copied.copy, entry);
       // The project may lie elsewhere here, and the code may name a file from it or by its full path.
       entries.set(resolve(home, relative(origin, path)), copied);
       if (!entries.has(path)) entries.set(path, copied);
     }
+    // Writing into a folder changes its time, so the times are set last.
+    for (const { copy, mtimeMs } of entries.values())
+      if (mtimeMs !== undefined) fs.utimesSync(copy, mtimeMs / 1000, mtimeMs / 1000);
     return await watchReads(redirect, work);
   } finally {
     stopResolving();
@@ -183,12 +210,21 @@ function newCopyFolder(scratchDir: string): string {
   return fs.mkdtempSync(join(scratchDir, `${Date.now()}-`));
 }
 
+/** Makes `path` a link, and returns its target, which does not exist yet. */
+function newLink(path: string, root: string): string {
+  const target = join(fs.mkdtempSync(join(root, "link-")), "target");
+  fs.mkdirSync(dirname(path), { recursive: true });
+  fs.symlinkSync(target, path);
+  return target;
+}
+
 function writeEntry(path: string, entry: Entry): void {
   if (entry.kind === "missing") return;
   fs.mkdirSync(entry.kind === "folder" ? path : dirname(path), { recursive: true });
   if (entry.kind === "folder") return;
   fs.writeFileSync(path, entry.data ?? "", "base64");
   if (entry.size !== undefined) fs.truncateSync(path, entry.size);
+  if (entry.mode !== undefined) fs.chmodSync(path, entry.mode);
 }
 
 type ResolveFilename = (
@@ -216,9 +252,9 @@ function keyOf(home: string, path: string): string {
   return isInside(home, path) ? `./${relative(home, path)}` : path;
 }
 
-function statOf(path: string): fs.Stats | undefined {
+function statOf(path: string, stat = fs.statSync): fs.Stats | undefined {
   try {
-    return fs.statSync(path, { throwIfNoEntry: false });
+    return stat(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }

@@ -73,14 +73,7 @@ function wrap(original: AnyFunction, name: string, usual: Access, report: OnAcce
         reportSubfolders(path, report);
       const other = report(path, access);
       if (other === undefined) return Reflect.apply(target, self, args);
-
-      const restore = <T>(listing: T): T =>
-        access === "list" ? withParent(listing, other, given) : listing;
-      const callback = rest.at(-1);
-      if (access === "list" && typeof callback === "function")
-        rest[rest.length - 1] = (error: unknown, found: unknown) => callback(error, restore(found));
-      const result = Reflect.apply(target, self, [other, ...rest]);
-      return result instanceof Promise ? result.then(restore) : restore(result);
+      return callMapped(target.bind(self), [other, ...rest], renaming(other, given));
     },
   });
 }
@@ -96,26 +89,70 @@ function opensToWrite(flags: unknown): boolean {
   return typeof flags === "string" && /[wa+]/.test(flags);
 }
 
-const { readdirSync } = fs;
+const { existsSync, readdirSync } = fs;
 
+/** Like Node's own listing, this follows links. */
 function reportSubfolders(folder: string, report: OnAccess): void {
   try {
     for (const entry of readdirSync(folder, { withFileTypes: true })) {
-      if (!entry.isDirectory()) continue;
-      report(resolve(folder, entry.name), "list");
-      reportSubfolders(resolve(folder, entry.name), report);
+      const path = resolve(folder, entry.name);
+      if (!entry.isDirectory() && !(entry.isSymbolicLink() && existsSync(`${path}/`))) continue;
+      report(path, "list");
+      reportSubfolders(path, report);
     }
   } catch {
     // The caller's own listing reports the error.
   }
 }
 
-/** Makes the entries of a listing name the folder that was asked for. */
-function withParent<T>(listing: T, listed: string, asked: string): T {
-  for (const entry of Array.isArray(listing) ? listing : []) {
-    if (!(entry instanceof fs.Dirent)) continue;
-    const value = asked + entry.parentPath.slice(listed.length);
-    Object.defineProperties(entry, { parentPath: { value }, path: { value } });
+type Mapper = (value: unknown) => unknown;
+
+/** Passes a call's result or error through `map`, whether it is returned, promised or called back. */
+function callMapped(call: AnyFunction, args: unknown[], map: Mapper): unknown {
+  const fail = (error: unknown): never => {
+    throw map(error);
+  };
+  const mapped = args.map((arg) =>
+    typeof arg === "function" ? (...results: unknown[]) => arg(...results.map(map)) : arg,
+  );
+  try {
+    const result = call(...mapped);
+    return result instanceof Promise ? result.then(map, fail) : map(result);
+  } catch (error) {
+    return fail(error);
   }
-  return listing;
+}
+
+/** Makes errors and listings name the path that was asked for, and not the one that was used. */
+function renaming(used: string, asked: string): Mapper {
+  const rename = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(rename);
+    if (value instanceof fs.Dir) renameEntries(value, rename);
+    if (value instanceof Error || value instanceof fs.Dirent || value instanceof fs.Dir)
+      for (const key of ["parentPath", "path", "message", "stack"]) {
+        // Reading a Dirent's `path` prints a warning in later versions of Node.
+        const text: unknown = Reflect.get(
+          value,
+          key === "path" && "parentPath" in value ? "parentPath" : key,
+        );
+        if (typeof text === "string")
+          Object.defineProperty(value, key, {
+            value: text.replace(used, () => asked),
+            writable: true,
+          });
+      }
+    return value;
+  };
+  return rename;
+}
+
+function renameEntries(dir: fs.Dir, rename: Mapper): void {
+  const iterate = dir[Symbol.asyncIterator].bind(dir);
+  for (const name of ["read", "readSync"] as const) {
+    const read = (dir[name] as AnyFunction).bind(dir);
+    Reflect.set(dir, name, (...args: unknown[]) => callMapped(read, args, rename));
+  }
+  Reflect.set(dir, Symbol.asyncIterator, async function* () {
+    for await (const entry of iterate()) yield rename(entry);
+  });
 }
