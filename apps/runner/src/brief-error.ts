@@ -1,6 +1,6 @@
 import { type ErrorRecord, toErrorRecord } from "@millrace/core/engine";
 
-/** The runner's own frames say nothing about the user's code. */
+/** Drops the stack, since the runner's own frames say nothing about the user's code. */
 export function briefError(error: unknown): ErrorRecord {
   return { ...toErrorRecord(error), stack: "" };
 }

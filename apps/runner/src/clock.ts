@@ -3,7 +3,7 @@
  * anything that is stored come from the store instead (`tx.now`).
  */
 export interface Clock {
-  /** Milliseconds that never go back, and that all processes of one machine count alike. */
+  /** Returns milliseconds that never go back, and that all processes of one machine count alike. */
   now(this: void): number;
   /** Calls `fire` once, after `ms`. Returns a function that cancels the timer. */
   after(this: void, ms: number, fire: () => void): () => void;

@@ -1,7 +1,7 @@
 import { refusal } from "@millrace/core";
 import { formatBytes, isRecord, limits, tooLarge } from "@millrace/core/engine";
 
-/** A run's conf as the JSON that is stored, once it is known to be an object within the limits. */
+/** Checks that a run's conf is an object within the limits, and returns the JSON to store. */
 export function serialiseConf(conf: unknown): string {
   if (!isRecord(conf)) {
     throw refusal(

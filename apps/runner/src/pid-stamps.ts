@@ -47,7 +47,7 @@ export function isFrozen({ pid }: PidStamp): boolean {
   return readStatus(pid).state === "T";
 }
 
-/** Both ids must be known to come from one machine. */
+/** Compares the boots in two machine ids, which must be known to come from one machine. */
 export function isEarlierBoot(other: string, own: string): boolean {
   return other.includes(" ") && own.includes(" ") && other.split(" ")[0] !== own.split(" ")[0];
 }

@@ -20,7 +20,7 @@ import { createWorld, dagOf, fail, fileOf, manifestOf, neverDone, noFiles } from
 const MARKER = "\u001emarker";
 const SECRET = "hunter2-secret";
 
-const message = (value) => ["channel", `${JSON.stringify(value)}\n`];
+const message = (value) => ["socket", `${JSON.stringify(value)}\n`];
 const record = (value, stream = "stdout") => [stream, `${MARKER}${JSON.stringify(value)}\n`];
 const done = (value) => [
   record(["end"]),
@@ -40,7 +40,7 @@ async function reportOf({ store }, attempt, pieces) {
     call(command, input, options) {
       const called = conversation.call(command, input, options);
       for (const [to, text] of pieces) {
-        if (to === "channel") conversation.readSocket(Buffer.from(text));
+        if (to === "socket") conversation.readSocket(Buffer.from(text));
         else conversation.readOutput(to, text);
       }
       conversation.close(new ProcessDied({ code: 0, signal: null }));
@@ -128,7 +128,7 @@ const piece = fc.oneof(
   },
   fc.oneof(
     fc.constantFrom("ready", "began", "stopping", "done").map((kind) => message({ kind })),
-    fc.tuple(fc.constant("channel"), text),
+    fc.tuple(fc.constant("socket"), text),
     anything.map(message),
   ),
 );
@@ -234,10 +234,10 @@ async function oneRunning(dag = dagOf({})) {
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 test.each([
-  ["text that is not JSON", () => [["channel", "hello\n"]], "not JSON"],
+  ["text that is not JSON", () => [["socket", "hello\n"]], "not JSON"],
   [
     "an endless line",
-    () => times(33, () => ["channel", "x".repeat(2 ** 20)]),
+    () => times(33, () => ["socket", "x".repeat(2 ** 20)]),
     "size limit of 32 MiB",
   ],
   ["an endless record", () => [["stdout", MARKER + "x".repeat(2 ** 21)]], "longer than"],
@@ -253,7 +253,7 @@ test.each([
   ["an endless integer", () => success(`[["BigInt","${"9".repeat(200_000)}"]]`), "digits"],
   [
     "options without a bottom",
-    () => [["channel", `{"kind":"rendered","options":${"[".repeat(1e5)}${"]".repeat(1e5)}}\n`]],
+    () => [["socket", `{"kind":"rendered","options":${"[".repeat(1e5)}${"]".repeat(1e5)}}\n`]],
     "256 levels",
   ],
 ])("%s fails the try by name", async (_, script, words) => {

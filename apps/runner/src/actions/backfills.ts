@@ -25,10 +25,10 @@ import { isSchedulerRunning } from "../views/processes.ts";
 import { type Actor, audited } from "./audited.ts";
 
 export interface BackfillRequest extends BackfillSelection {
-  /** Can only lower the DAG's own limit. */
+  /** This can only lower the DAG's own limit. */
   readonly maxActiveRuns?: number;
   readonly runBackwards?: boolean;
-  /** For the runs that it creates and those that it repeats. */
+  /** The conf applies to the runs that the backfill creates and to those that it repeats. */
   readonly conf?: unknown;
 }
 
@@ -92,7 +92,7 @@ export async function createBackfill(
   return { backfill: begun.backfill, plan };
 }
 
-/** Its queued runs fail, and the intervals that never ran are gaps again. Runs under way go on to their end. */
+/** Fails the backfill's queued runs, whose intervals become gaps again. Running runs go on. */
 export async function cancelBackfill(
   runner: Runner,
   actor: Actor,

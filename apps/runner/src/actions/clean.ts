@@ -6,7 +6,7 @@ import { bundlesDir } from "../loader/link.ts";
 import type { Project } from "../project/project.ts";
 import { runFilesDir } from "../project/run-files.ts";
 import type { Runner } from "../runner.ts";
-import { isDiskFull, withRoomToClean } from "../store/full-disk.ts";
+import { isDiskFull, withSpaceToClean } from "../store/full-disk.ts";
 import { recordChange } from "../store/queries/audit.ts";
 import {
   BULKY_TABLES,
@@ -28,15 +28,18 @@ import type { Store, Tx } from "../store/store.ts";
 import type { Actor } from "./audited.ts";
 
 export interface CleanRequest {
-  /** Runs that ended before this go. */
+  /** Runs that ended before this time are deleted. */
   readonly before: number;
-  /** Who asked, for the audit log. Retention names nobody. */
+  /** The audit log names this actor. Retention has none. */
   readonly actor?: Actor;
   readonly isDryRun?: boolean;
   readonly onlyLogs?: boolean;
-  /** The most runs that one transaction takes. It takes fewer, or a part of one, where they are large. */
+  /**
+   * One transaction deletes at most this many runs. It takes fewer, or a part of one, if they are
+   * large.
+   */
   readonly batchSize?: number;
-  /** Deletes a run's files before its rows, which makes room for that write on a full disk. */
+  /** Deletes a run's files before its rows, which frees space for that write on a full disk. */
   readonly filesFirst?: boolean;
 }
 
@@ -70,7 +73,7 @@ export async function cleanDatabase(
 ): Promise<{ counts: CleanCounts; before: number; keptBytes: number }> {
   let { before } = given;
   const counts = noCounts();
-  const keptBytes = await withRoomToClean(
+  const keptBytes = await withSpaceToClean(
     project,
     { deletes: !given.isDryRun },
     async (store, isTight) => {
@@ -80,7 +83,7 @@ export async function cleanDatabase(
         await cleanHistory({ project, store }, request, counts);
       } catch (error) {
         if (store.dialect !== "postgres" || !isDiskFull(error)) throw error;
-        // Deleting logs is the one step that adds no row, and it makes room for the others.
+        // Deleting logs is the one step that adds no row, and it frees space for the others.
         await cleanHistory({ project, store }, { before, onlyLogs: true }, counts);
         await reclaimLogsWithReserve(store);
         await cleanHistory({ project, store }, request, counts);
@@ -188,22 +191,25 @@ async function measure(
   return measured;
 }
 
-/** Groups of runs that one write may delete. A run that is too heavy for that is alone in its group. */
+/** Groups runs so that one write may delete each group. A heavier run is alone in its group. */
 function byWeight(runs: readonly MeasuredRun[]): MeasuredRun[][] {
   const groups: MeasuredRun[][] = [];
-  let room = -1;
+  let weightLeft = -1;
   for (const run of runs) {
-    if (run.weight > room) {
+    if (run.weight > weightLeft) {
       groups.push([]);
-      room = MAX_WEIGHT;
+      weightLeft = MAX_WEIGHT;
     }
     groups.at(-1)?.push(run);
-    room -= run.weight;
+    weightLeft -= run.weight;
   }
   return groups;
 }
 
-/** These are copies of stored bundles, and are written again on demand. A new one may be about to be imported. */
+/**
+ * Bundle files are written again on demand. A recent one stays, as a child may be about to import
+ * it.
+ */
 async function removeOldBundles(project: Project, before: number): Promise<void> {
   for (const path of await filesIn(bundlesDir(project))) {
     const stats = await stat(path).catch(() => undefined);

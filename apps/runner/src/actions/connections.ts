@@ -91,7 +91,7 @@ export async function editConnection(
   edits: ConnectionEdits,
 ): Promise<void> {
   const { store, vault } = runner;
-  // Masking may ask a child process, which no transaction should wait for.
+  // Masking may call a child, which no transaction should wait for.
   const shown = await maskConnection(
     runner,
     vault.openConnection(await requireStoredConnection(store.db, connId)),

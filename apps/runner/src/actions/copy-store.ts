@@ -4,7 +4,7 @@ import { refusal } from "@millrace/core";
 import type { Project } from "../project/project.ts";
 import { liveProcesses } from "../runs/live-processes.ts";
 import { keySource } from "../secrets/key.ts";
-import { copyTables, firstUsedTable, type Source } from "../store/copy.ts";
+import { copyTables, firstUsedTable, type CopySource } from "../store/copy.ts";
 import { isPostgresUrl, openDatabase, sqlitePath } from "../store/open.ts";
 import { withSnapshot } from "../store/snapshot.ts";
 import type { Store } from "../store/store.ts";
@@ -39,7 +39,7 @@ export async function copyDatabase(
   return { counts, key: keySource(project) };
 }
 
-async function copyStore(source: Source, target: Store): Promise<Record<string, number>> {
+async function copyStore(source: CopySource, target: Store): Promise<Record<string, number>> {
   const [working] = await liveProcesses(source.db, await source.now());
   if (working) {
     throw refusal(

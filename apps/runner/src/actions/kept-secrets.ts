@@ -5,7 +5,7 @@ function isContainer(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null;
 }
 
-/** Undefined unless the text is a JSON object or list that can be written again without loss. */
+/** Returns undefined unless the text is a JSON object or list that can be written again exactly. */
 function parseContainer(text: unknown): unknown {
   try {
     const value: unknown = JSON.parse(String(text));
@@ -16,8 +16,8 @@ function parseContainer(text: unknown): unknown {
 }
 
 /**
- * What an edit means when its author saw only the masked value: each part that came back as it was
- * shown keeps what is stored. A mask that cannot be traced is refused, since it would replace a secret.
+ * Merges an edit whose author saw only the masked value. Each part that came back unchanged keeps
+ * what is stored. A mask that cannot be traced is refused, since it would replace a secret.
  */
 export function keepSecrets<T>(field: string, sent: T, shown: unknown, stored: unknown): T {
   const text = JSON.stringify(sent);

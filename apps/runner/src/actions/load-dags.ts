@@ -72,13 +72,13 @@ export async function loadDag(runner: Runner, dagId: string): Promise<void> {
   await requireDag(runner.store.db, dagId);
 }
 
-/** Also refuses a DAG whose file is broken or gone. */
+/** Does as `loadDag`, and also refuses a DAG whose file is broken or gone. */
 export async function loadWorkingDag(runner: Runner, dagId: string): Promise<void> {
   await loadFor(runner, dagId);
   await requireLoadedDag(runner.store.db, dagId);
 }
 
-/** The id that a name stands for in this folder: itself, or that of the only DAG in the file of that name. */
+/** Resolves a name to a DAG's id. The name is an id, or that of a file with only one DAG. */
 export async function resolveDagName(
   shared: Runner,
   name: string,
@@ -127,7 +127,7 @@ export async function resolveDagName(
   );
 }
 
-/** By its path from here, from the project or from dags/, or else by its last part; with or without the extension. */
+/** Finds files by path from here, the project or dags/, or else by name. The extension is optional. */
 function filesNamed(
   { home, dagsDir }: Project,
   files: readonly FileSummary[],

@@ -17,7 +17,7 @@ export function checkVariableKey(key: string): void {
   );
 }
 
-// What holds "://" was probably meant as the value, and may hold a password.
+// A name that holds "://" was probably meant as the value, and may hold a password.
 function quoted(name: string): string {
   return name.includes("://") ? "a URI" : JSON.stringify(name.slice(0, 60));
 }

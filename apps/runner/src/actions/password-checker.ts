@@ -11,7 +11,7 @@ import type { Actor } from "./audited.ts";
 
 const MAX_WAITING = 50;
 
-export class TooManyAttempts extends MillraceError {
+export class TooManyGuesses extends MillraceError {
   readonly seconds: number;
 
   constructor(waitMs: number) {
@@ -54,7 +54,7 @@ export class PasswordChecker {
   }
 
   async check(guess: Guess): Promise<CheckedAccount> {
-    if (this.#waiting >= MAX_WAITING) throw new TooManyAttempts(5000);
+    if (this.#waiting >= MAX_WAITING) throw new TooManyGuesses(5000);
     this.#waiting++;
     const checked = this.#last.then(() => this.#checkNow(guess));
     this.#last = checked.catch(() => {}).then(() => this.#waiting--);
@@ -69,7 +69,7 @@ export class PasswordChecker {
       this.#byNameAndAddress.waitMs(key, now),
       this.#byAddress.waitMs(address, now),
     );
-    if (waitMs > 0) throw new TooManyAttempts(waitMs);
+    if (waitMs > 0) throw new TooManyGuesses(waitMs);
 
     const account = await findAccount(this.#store.db, username);
     if ((await matchesHash(password, account?.password_hash)) && account) {

@@ -67,7 +67,7 @@ export async function setPool(
   return viewPool(runner, name);
 }
 
-/** Gives the pool as it was. Tasks that name it then wait. */
+/** Returns the deleted pool. Tasks that name it then wait. */
 export async function removePool(runner: Runner, actor: Actor, name: string): Promise<PoolView> {
   const pool = await viewPool(runner, name);
   if (name === DEFAULT_POOL)

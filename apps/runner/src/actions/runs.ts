@@ -18,7 +18,7 @@ import { type RunView, viewRunRow } from "../views/runs.ts";
 import { type Actor, audited } from "./audited.ts";
 
 interface Trigger extends Pick<TriggerRequest, "dagId" | "conf" | "runId" | "note"> {
-  /** Picks the interval that starts at or contains it. */
+  /** The run gets the interval that starts at this date or contains it. */
   readonly date?: TypedDate;
 }
 

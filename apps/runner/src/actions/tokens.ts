@@ -33,11 +33,11 @@ interface TokenRequest {
   readonly kind: TokenRow["kind"];
   readonly username: string;
   readonly name?: string;
-  /** Null: until it is revoked. */
+  /** Null makes the token last until it is revoked. */
   readonly lifetimeMs: number | null;
 }
 
-/** Only its result ever holds the token itself. */
+/** The token itself is only returned. The store keeps its hash. */
 export async function issueToken(
   tx: Tx,
   { kind, username, name = "", lifetimeMs }: TokenRequest,

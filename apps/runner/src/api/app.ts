@@ -13,7 +13,7 @@ import { servePages } from "./pages.ts";
 import { answerError, InvalidRequest, parsePart } from "./problems.ts";
 import { createSite, type Site, type SiteOptions } from "./site.ts";
 
-/** Capacity for a conf or a variable at its own limit, however it is escaped. */
+/** This fits a conf or a variable at its own size limit, however it is escaped. */
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
 const MAX_PUBLIC_BODY_BYTES = 100 * 1024;
 
@@ -33,7 +33,7 @@ export function createApp(options: SiteOptions): Hono {
       xFrameOptions: "DENY",
       // With no referrer, a browser would also send "null" as the origin.
       referrerPolicy: "same-origin",
-      // That promise is for whoever ends TLS to make.
+      // Only the proxy that ends TLS can know whether to send this header.
       strictTransportSecurity: false,
     }),
   );
@@ -51,13 +51,13 @@ export function createListener(options: SiteOptions): ReturnType<typeof getReque
   return getRequestListener(createApp(options).fetch);
 }
 
-/** In this order, so that nothing of a stranger's body is read. */
+/** The caller is checked first, so that the body of a stranger's request is never read. */
 function mount(app: Hono, site: Site, { route, contract, handle }: Endpoint): void {
   const { runner } = site;
   const { method, path } = partsOf(route);
   const { role, status = 200 } = contract;
   const limit = limitBody(role === "anyone" ? MAX_PUBLIC_BODY_BYTES : MAX_BODY_BYTES);
-  // A filter or a switch that was passed over would give other rows, or make another change, than asked.
+  // An unknown parameter is refused, since ignoring it would answer another request than was meant.
   const querySchema = (contract.query ?? (method === "GET" ? undefined : z.object({})))?.strict();
   // A variable's key may hold slashes.
   const pattern = path.replace("{key}", ":key{.+}").replace(/\{(\w+)\}/g, ":$1");
@@ -106,7 +106,7 @@ function queryOf(http: Context): Record<string, unknown> {
   );
 }
 
-/** Undefined for an empty body. The parser's own error would quote the text. */
+/** Returns undefined for an empty body. The parser's own error would quote the text. */
 async function jsonOf(http: Context): Promise<unknown> {
   try {
     const text = new TextDecoder("utf-8", { fatal: true }).decode(await http.req.arrayBuffer());

@@ -4,7 +4,7 @@ import { toErrorRecord } from "@millrace/core/engine";
 import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { z } from "zod";
-import { TooManyAttempts } from "../actions/password-checker.ts";
+import { TooManyGuesses } from "../actions/password-checker.ts";
 import { viewText } from "../views/view.ts";
 import type { Site } from "./site.ts";
 
@@ -76,7 +76,7 @@ export async function answerError(site: Site, error: unknown, http: Context): Pr
   const { code } = record;
   const status = (error.httpStatus ?? 400) as ContentfulStatusCode;
   if (status === 401) http.header("WWW-Authenticate", "Bearer");
-  if (error instanceof TooManyAttempts) http.header("Retry-After", String(error.seconds));
+  if (error instanceof TooManyGuesses) http.header("Retry-After", String(error.seconds));
   // Only an operator's calls reach user code. Masking what others typed would confirm their guesses.
   const masksAll = http.get("masksErrors") && !code.startsWith("store/");
   const quotesLoadErrors = code === "dag/unknown";

@@ -13,12 +13,12 @@ import { HEALTH_PATH } from "./targets.ts";
 interface ServerOptions {
   readonly host: string;
   readonly port: number;
-  /** Settles once this process's scheduler, if it has one, has loaded the DAG files and beats. */
+  /** Settles once this process's scheduler, if it has one, has started and loaded the DAG files. */
   readonly started: Promise<void>;
   readonly notify: Notify;
 }
 
-/** A health check during start-up waits this long to have good news. */
+/** A health check during start-up waits this long for the start to finish. */
 const HEALTH_WAIT_MS = 2000;
 
 export async function startServer(

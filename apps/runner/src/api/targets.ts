@@ -1,4 +1,4 @@
-// What a path names.
+// The API's common paths, and the run or task that their parameters name.
 
 export const HEALTH_PATH = "/api/v2/monitor/health";
 export const DAG = "/api/v2/dags/{dag_id}";

@@ -39,7 +39,7 @@ export async function hashNewPassword(password: string): Promise<string> {
   );
 }
 
-/** Letters and digits only, so that a double click selects it and no shell reads it as a flag. */
+/** It has only letters and digits, so a double click selects it and no shell takes it for a flag. */
 export function randomPassword(): string {
   return randomBytes(12).toString("hex");
 }

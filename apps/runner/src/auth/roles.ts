@@ -1,4 +1,4 @@
-/** Each may do all that those before it may. */
+/** Each role may do all that the roles before it may. */
 export const roles = ["viewer", "operator", "admin"] as const;
 export type Role = (typeof roles)[number];
 

@@ -3,7 +3,7 @@ const LONGEST_WAIT_MS = 15 * 60_000;
 const FORGET_AFTER_MS = 60 * 60_000;
 const MAX_KEYS = 10_000;
 
-/** Counts failures by key. Past the free ones, each doubles the wait before the next attempt. */
+/** Counts failures by key. Past the free ones, each failure doubles the wait before the next guess. */
 export class Throttle {
   readonly #freeFailures: number;
   readonly #failures = new Map<string, { count: number; at: number }>();
@@ -22,7 +22,7 @@ export class Throttle {
   fail(key: string, now: number): void {
     const before = this.#failures.get(key);
     const count = before && now - before.at < FORGET_AFTER_MS ? before.count + 1 : 1;
-    // Entered anew, so that the first key is always the stalest.
+    // The key is entered anew, so that the first key is always the stalest.
     this.#failures.delete(key);
     this.#failures.set(key, { count, at: now });
     const [stalest = ""] = this.#failures.keys();

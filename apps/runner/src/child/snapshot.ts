@@ -233,7 +233,9 @@ type ResolveFilename = (
   ...rest: unknown[]
 ) => string;
 
-/** `require` looks for a file without `fs`, and a worker lacks the file. Returns a function that undoes this. */
+/**
+ * `require` looks for files without `fs`, and this machine may lack them. Returns an undo function.
+ */
 function resolveRecordedModules(entries: ReadonlyMap<string, Entry>): () => void {
   const loader = Module as unknown as { _resolveFilename: ResolveFilename };
   const original = loader._resolveFilename;

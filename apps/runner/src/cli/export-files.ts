@@ -7,7 +7,7 @@ import { writeWhole } from "../project/write-whole.ts";
 import { parseJsonInput } from "./inputs.ts";
 import { tell } from "./terminal.ts";
 
-/** A JSON or, by its name, a YAML file. */
+/** Reads a file as YAML if its name says so, and otherwise as JSON. */
 export async function readDataFile(path: string): Promise<unknown> {
   const text = readTextFile(path);
   if (!/\.ya?ml$/i.test(path)) return parseJsonInput(text, path);
@@ -30,7 +30,7 @@ export async function readDataFile(path: string): Promise<unknown> {
   return document.toJS();
 }
 
-/** To stdout for `-` or its device, and else to a file that only its owner can read. */
+/** Writes to stdout for `-` or /dev/stdout, and otherwise to a file that only its owner can read. */
 export function writeExport(path: string, text: string, what: string): void {
   if (path === "-" || path === "/dev/stdout") return void process.stdout.write(text);
   const target = existsSync(path) ? realpathSync(path) : resolve(path);
@@ -50,7 +50,7 @@ export function asJsonFile(data: unknown): string {
   return `${JSON.stringify(data, null, 2)}\n`;
 }
 
-/** In the version that Python reads, which quotes words such as "no". */
+/** Writes YAML 1.1, which Python reads and which quotes words such as "no". */
 export async function asYaml(data: unknown): Promise<string> {
   return (await import("yaml")).stringify(data, { version: "1.1" });
 }

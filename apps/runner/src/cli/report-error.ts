@@ -2,7 +2,7 @@ import { MillraceError } from "@millrace/core";
 import { toErrorRecord } from "@millrace/core/engine";
 import { paint, printable, tell } from "./terminal.ts";
 
-/** One of ours with its remedy and code, and any other with its trace. */
+/** Prints a Millrace error with its remedy and code, and any other error with its trace. */
 export function reportError(error: unknown): void {
   const { code, message, remedy, stack } = toErrorRecord(error);
   const rest = MillraceError.is(error)

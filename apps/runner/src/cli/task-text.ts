@@ -58,7 +58,7 @@ export function tableText(table: TableSummary, home: string): string {
     : heading;
 }
 
-/** One line for a change of a task's state, or none for one that is not worth it. */
+/** Describes a change of a task's state in one line, or returns undefined for a minor one. */
 export function taskLine(
   event: Extract<EngineEvent, { kind: "task" }>,
   prefix = "",

@@ -14,7 +14,7 @@ export function paint(
     : text;
 }
 
-/** Text from a task or a file, without the control codes by which it could take over a terminal. Colours stay in one. */
+/** Removes the control codes by which text could take over a terminal. A terminal keeps colours. */
 export function printable(text: string): string {
   return text.replace(
     // oxlint-disable-next-line no-control-regex
@@ -27,7 +27,7 @@ export function print(text: string): void {
   process.stdout.write(`${text}\n`);
 }
 
-/** For people, beside the output that a script reads. */
+/** Writes a message for people to stderr, apart from the output that a script reads. */
 export function tell(text: string): void {
   process.stderr.write(`${text}\n`);
 }

@@ -3,7 +3,7 @@ import { toErrorRecord } from "@millrace/core/engine";
 
 export interface Finding {
   readonly check: string;
-  /** "warning": it may be meant, or is not wrong yet. */
+  /** A "warning" is something that may be intended, or is not wrong yet. */
   readonly status: "ok" | "warning" | "error";
   readonly message: string;
   readonly remedy: string | null;

@@ -21,11 +21,11 @@ import type { Store, Tx } from "../store/store.ts";
 /** The scheduler that loads the DAG files, or that last did. */
 export interface Deployment {
   readonly host: string;
-  /** Tells apart two hosts of one name, and outlasts a reboot. */
+  /** This tells apart two hosts with one name, and outlasts a reboot. */
   readonly hostId: string;
-  /** As it was given, so that it follows a link that is swapped. */
+  /** The folder is stored as it was given, so that it follows a link that is swapped. */
   readonly folder: string;
-  /** The fingerprint of its MILLRACE_SECRET_KEY, which seals what DAG files read. */
+  /** This is the fingerprint of the MILLRACE_SECRET_KEY that seals what DAG files read. */
   readonly key: string | null;
   readonly machine: string;
   readonly process: PidStamp;
@@ -35,7 +35,7 @@ export interface Deployment {
 /** A scheduler loads its files before it joins the other processes. */
 const STARTING_MS = 30_000;
 
-/** Says why a command or a server that is no scheduler must not store this folder's code, if it must not. */
+/** Returns why a process that is no scheduler must not store this folder's code, or undefined. */
 export async function whyNotDeployed(
   { dialect }: Store,
   db: Db,
@@ -47,7 +47,7 @@ export async function whyNotDeployed(
   const holdsDatabase =
     dialect === "sqlite" && project.stateDir === join(project.home, ".millrace");
   if (!deployment) {
-    // The first release did not name the folder, but its stamps tell.
+    // The first release did not store the folder's name, but the files' stamps identify it.
     const isOwn =
       holdsDatabase || !(await hasScheduledAnything(db)) || (await wasLoadedFrom(db, project));
     return isOwn
@@ -62,7 +62,7 @@ export async function whyNotDeployed(
   return undefined;
 }
 
-/** Says why this scheduler must leave the loading to another one, if it must. */
+/** Returns why this scheduler must leave the loading to another one, or undefined. */
 export async function whyOnStandby(db: Db, now: number): Promise<string | undefined> {
   const deployment = await readDeployment<Deployment>(db);
   if (!deployment || isThisProcess(deployment) || !(await isAtWork(db, deployment, now)))
@@ -76,7 +76,7 @@ export async function isDeployer(db: Db): Promise<boolean> {
 }
 
 /** Makes this scheduler's folder the deployed one, unless another scheduler is at work. */
-export async function claimDeployment({ db, now }: Tx, project: Project): Promise<void> {
+export async function takeOverDeployment({ db, now }: Tx, project: Project): Promise<void> {
   if (await whyOnStandby(db, now)) return;
   await writeDeployment(db, {
     host: hostname(),
@@ -89,7 +89,7 @@ export async function claimDeployment({ db, now }: Tx, project: Project): Promis
   } satisfies Deployment);
 }
 
-/** Whether the store holds code that no scheduler has vouched for, and that came from elsewhere. */
+/** Tells whether the store holds code from another folder that no scheduler has deployed. */
 export async function holdsForeignCode(db: Db, project: Project): Promise<boolean> {
   if ((await readDeployment(db)) || (await hasScheduledAnything(db))) return false;
   return !(await wasLoadedFrom(db, project));

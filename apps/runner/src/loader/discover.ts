@@ -40,7 +40,7 @@ export class RuntimeFinder {
     );
   }
 
-  /** Has the packages read again at the next need. */
+  /** Makes the next look-up read the installed packages again. */
   forget(): void {
     this.#isFresh = false;
   }
@@ -57,9 +57,8 @@ export class RuntimeFinder {
 }
 
 /**
- * The paths, from the project's folder, of all files that may declare DAGs. A `known` file stays
- * among them when its runtime is gone, and so does a package whose runtime is refused, so that each
- * gets an error.
+ * Lists all files that may declare DAGs, by path from the project's folder. A `known` file whose
+ * runtime is gone is listed too, as is a package whose runtime is refused, so each gets an error.
  */
 export function discoverDagFiles(
   { home, dagsDir }: Project,

@@ -19,7 +19,7 @@ export interface BundleInputs {
   readonly reads?: StoredSnapshot;
   readonly pins?: PackagePins;
   readonly config?: { readonly code: string; readonly reads?: StoredSnapshot };
-  /** For another runtime than Node: each source in base64, by its path from the project's folder. */
+  /** Runtimes other than Node store each source in base64, by its path from the project's folder. */
   readonly tree?: { readonly entry: string; readonly files: Readonly<Record<string, string>> };
 }
 
@@ -31,7 +31,7 @@ export function bundlesDir({ stateDir }: Project): string {
   return join(stateDir, "bundles");
 }
 
-/** The folder from which the paths in a bundle count, on any machine. */
+/** The paths in a bundle are relative to this folder, on any machine. */
 export function bundleOrigin({ home }: Project): string {
   return join(home, ".millrace", "bundles");
 }
@@ -69,7 +69,7 @@ export function createLinker(project: Project, db: Db): (hash: string) => Promis
   };
 }
 
-/** The entry comes first. */
+/** The paths of the files that were written, starting with the entry point. */
 type Written = [string, ...string[]];
 
 function writeTree(folder: string, { entry, files }: NonNullable<BundleInputs["tree"]>): Written {
@@ -114,7 +114,7 @@ function relocate(code: string, origin: string): string {
     });
 }
 
-/** A folder from which Node finds this release's packages. It goes once the release has been deleted. */
+/** Makes a folder from which Node finds this release's packages, and removes those of old releases. */
 function releaseDir({ home, stateDir }: Project): string {
   const releases = join(stateDir, "releases");
   const modules = nearestModules(home) ?? join(home, "node_modules");

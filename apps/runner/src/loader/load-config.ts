@@ -17,7 +17,7 @@ import type { Db } from "../store/schema/tables.ts";
 import { bundleFile } from "./bundle.ts";
 import { hashOf, linkBundle } from "./link.ts";
 import {
-  attemptLoad,
+  catchLoadFailure,
   codeFolders,
   type LoadTools,
   loadTimeout,
@@ -37,13 +37,13 @@ interface ConfigInputs {
 
 /** What DAG files are loaded with: the last good config, or none. */
 export interface ConfigInForce {
-  /** Changes whenever the DAG files must be loaded again. */
+  /** The id changes whenever the DAG files must be loaded again. */
   readonly id: string;
   readonly module?: ConfigInputs & {
     readonly code: string;
     readonly sources: Record<string, string>;
   };
-  /** Set while the config has never loaded. DAGs then wait, rather than run without its settings. */
+  /** This is set if the config has never loaded. DAGs then wait, rather than run without it. */
   readonly blocker?: LoadError;
 }
 
@@ -100,7 +100,7 @@ async function evaluateConfig({
   const tree = packages.treeOf(home, names);
   if (names.length > 0) context = { packages: { names, stamp: tree.stamp } };
 
-  const found = await attemptLoad(() => {
+  const found = await catchLoadFailure(() => {
     requireWholePackages(tree);
     const input = { bundle: linkBundle(project, code), codeFolders: codeFolders(project, tree) };
     return callChild("inspectConfig", input, loadTimeout(project));
@@ -134,7 +134,7 @@ async function evaluateConfig({
   };
 }
 
-/** A loop or an `await` at the top level. A process that hangs or exits leaves no trace to go by. */
+/** Matches a top-level loop or `await`, since a child that hangs leaves no stack trace. */
 const WAIT = /^(for|while|do)\b|^(?!\s|\/[/*])(?!.*\basync\b).*\bawait\b/;
 
 function placesOf(

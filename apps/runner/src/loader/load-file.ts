@@ -12,7 +12,7 @@ import { type BundleInputs, hashOf, keyOfBundle, linkBundle } from "./link.ts";
 import type { ConfigInForce } from "./load-config.ts";
 import { loadWithRuntime } from "./load-with-runtime.ts";
 import {
-  attemptLoad,
+  catchLoadFailure,
   codeFolders,
   type LoadTools,
   loadTimeout,
@@ -96,7 +96,7 @@ async function loadModule(
   const pins = tree.packages.length > 0 ? tree.pins() : undefined;
   const withConfig = { config: config && { code: config.code, reads: config.reads } };
 
-  const found = await attemptLoad(async () => {
+  const found = await catchLoadFailure(async () => {
     requireWholePackages(tree);
     const input = {
       bundle: linkBundle(project, code, withConfig),
@@ -150,7 +150,7 @@ async function loadModule(
   };
 }
 
-/** A call at the top level. One inside a function belongs to a factory that other files use. */
+/** Finds a top-level `defineDag` call. One in a function is a factory that other files use. */
 function lineOfUnexportedDag(source: string): number | undefined {
   return (
     source

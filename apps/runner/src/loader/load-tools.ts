@@ -36,8 +36,8 @@ export function loadTimeout({ loadTimeoutMs }: Project): { afterMs: number; erro
   return { afterMs: loadTimeoutMs, error };
 }
 
-/** Turns the failure of a load into its result. A failure of the runner itself is thrown. */
-export async function attemptLoad<T>(
+/** Returns the failure of a load as its result. A failure of the runner itself is thrown. */
+export async function catchLoadFailure<T>(
   load: () => Promise<T>,
 ): Promise<T | { stamps: Record<string, string>; error: ErrorRecord }> {
   try {
@@ -69,7 +69,7 @@ export function requireWholePackages({ unfinished }: IndexedTree): void {
   );
 }
 
-/** The folders of the bundles and of linked packages. The version covers their code in other ways. */
+/** Lists the folders of bundles and linked packages, whose code a version covers in other ways. */
 export function codeFolders(project: Project, { packages }: IndexedTree): string[] {
   const linked = packages
     .map(({ folder }) => folder)

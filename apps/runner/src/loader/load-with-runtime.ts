@@ -9,7 +9,7 @@ import type { Runtime } from "../project/runtimes.ts";
 import { stampOf } from "../project/stamps.ts";
 import type { LoadedFile } from "../store/queries/dag-files.ts";
 import { type BundleInputs, hashOf } from "./link.ts";
-import { attemptLoad, type LoadTools, loadTimeout, sortedJson, toLoadError } from "./load-tools.ts";
+import { catchLoadFailure, type LoadTools, loadTimeout, sortedJson, toLoadError } from "./load-tools.ts";
 
 /** Has a package's runtime describe a file, and makes a version of the sources that it names. */
 export async function loadWithRuntime(
@@ -26,7 +26,7 @@ export async function loadWithRuntime(
     stamps,
     error: toLoadError(project, mask, path, error, location),
   });
-  const found = await attemptLoad(() =>
+  const found = await catchLoadFailure(() =>
     callChild(
       "describe",
       { file: join(home, path), home },
@@ -39,7 +39,7 @@ export async function loadWithRuntime(
   const names = [...new Set([path, ...found.sources.map(fromHome)])].sort();
   for (const name of names) {
     const stamp = stampOf(join(home, name));
-    // A source is known only afterwards, so one that changed during the load has the file loaded again.
+    // Sources are stamped only after the load, so one that changed during it forces another.
     stamps[name] ??= Math.floor(Number.parseFloat(stamp)) >= began ? "" : stamp;
   }
   const placeOf = ({ file = path, line }: { file?: string; line?: number }): string =>
@@ -47,7 +47,7 @@ export async function loadWithRuntime(
   if ("error" in found) return fail(found.error, placeOf(found));
 
   const manifests = found.dags.map(({ manifest }) => ({ ...manifest, runtime: runtime.name }));
-  const read = await attemptLoad(async () => readSources(home, manifests.length > 0 ? names : []));
+  const read = await catchLoadFailure(async () => readSources(home, manifests.length > 0 ? names : []));
   if ("error" in read) return fail(read.error);
   const files = Object.fromEntries(read.map(([name, bytes]) => [name, bytes.toString("base64")]));
   const texts = read.flatMap(([name, bytes]) => (isUtf8(bytes) ? [[name, bytes.toString()]] : []));
@@ -57,7 +57,7 @@ export async function loadWithRuntime(
     stamps,
     declared: found.dags.map((dag) => ({ id: dag.manifest.id, location: placeOf(dag) })),
     manifests,
-    // There is no telling from here, so a new scheduler or command loads it again.
+    // Another runtime's sources may read the environment, so a new process loads the file again.
     readsEnv: true,
     bundle: {
       hash: hashOf(inputs, JSON.stringify(manifests)),

@@ -19,7 +19,7 @@ import type { DagRow, Db } from "../store/schema/tables.ts";
 import type { Store } from "../store/store.ts";
 import { stopBundler } from "./bundle.ts";
 import {
-  claimDeployment,
+  takeOverDeployment,
   holdsForeignCode,
   isDeployer,
   whyNotDeployed,
@@ -36,8 +36,8 @@ import { changeDetector, isRetryDue } from "./staleness.ts";
 import pLimit from "p-limit";
 
 /** Files load two at a time, but one that takes longer than this holds up no other. */
-const LANES = 2;
-const LANE_MS = 400;
+const PARALLEL_LOADS = 2;
+const SLOW_LOAD_MS = 400;
 const MAX_LOADS = 12;
 const COMPARE_EVERY_MS = 4000;
 
@@ -51,7 +51,7 @@ type Force = (path: string, state: FileState) => boolean;
 export class Loader {
   /** Called after the store has taken files that were loaded. */
   onLoaded: () => void = () => {};
-  /** Called with the reason when it begins to leave the store alone. */
+  /** Called with the reason when the loader finds that its folder is not deployed. */
   onNotDeployed: (reason: string) => void = () => {};
   readonly store: Store;
   readonly #tools: LoadTools;
@@ -128,7 +128,10 @@ export class Loader {
     return this.#preparing > 0 || this.#loading.has(path);
   }
 
-  /** The loader whose store describes the files in this folder: this one, unless another folder is deployed. */
+  /**
+   * Returns the loader for this folder's files, which is this one unless another folder is
+   * deployed.
+   */
   async local(): Promise<Loader> {
     if (!existsSync(this.#project.dagsDir)) return this;
     await this.#compareIfDue();
@@ -142,7 +145,7 @@ export class Loader {
     ));
   }
 
-  /** The DAG as a test in this folder runs it. Refresh `local()` first. */
+  /** Returns the DAG that a test in this folder runs. Refresh `local()` first. */
   async dagToTest(dagId: string): Promise<DagRow> {
     const local = await this.local();
     return local === this
@@ -192,7 +195,7 @@ export class Loader {
       return state && this.#forget([CONFIG_ROW]);
     const isStale =
       !state ||
-      // Every file depends on the config, so it is due whenever a file in its state would be.
+      // Every file depends on the config, so forcing any file also forces the config.
       [...states.keys()].some((path) => force(path, state)) ||
       isRetryDue(state, false, Date.now()) ||
       changeDetector(this.#tools).hasChanged(state);
@@ -212,13 +215,13 @@ export class Loader {
     ));
   }
 
-  /** Settles whether it may write, and marks as stale each file of which the store says something else. */
+  /** Checks whether this loader may write, and marks each file whose stored state differs as stale. */
   async #compare(): Promise<void> {
     const { store } = this;
     const reason = await this.#whyNotToWrite(store.db, await store.now());
     if (reason !== undefined) return this.#standBy(reason);
     if (this.#role === "scheduler" && !(await isDeployer(store.db)))
-      await store.write((tx) => claimDeployment(tx, this.#project));
+      await store.write((tx) => takeOverDeployment(tx, this.#project));
     this.#reason = undefined;
     this.#runtimes.forget();
 
@@ -253,13 +256,13 @@ export class Loader {
   }
 
   async #loadAll(paths: readonly string[], config: ConfigInForce): Promise<void> {
-    const [inLane, underWay] = [pLimit(LANES), pLimit(MAX_LOADS)];
+    const [whileQuick, underWay] = [pLimit(PARALLEL_LOADS), pLimit(MAX_LOADS)];
     const load = async (path: string): Promise<void> => {
       const { home } = this.#project;
       let loaded: Promise<LoadedFile> | undefined;
-      await inLane(() => {
+      await whileQuick(() => {
         if (!this.#isClosed) loaded = loadFile(this.#tools, this.#runtimes, config, path);
-        return Promise.race([loaded, sleep(LANE_MS, undefined, { ref: false })]);
+        return Promise.race([loaded, sleep(SLOW_LOAD_MS, undefined, { ref: false })]);
       });
       if (loaded) await this.#save(home, await loaded);
     };

@@ -10,7 +10,7 @@ import { hashOf } from "./link.ts";
 import QuickLRU from "quick-lru";
 
 export interface IndexedTree extends PackageTree {
-  /** Stands for all of the tree's stamps. */
+  /** This one hash covers all of the tree's stamps. */
   readonly stamp: string;
   pins(): PackagePins;
 }
@@ -19,7 +19,7 @@ export interface IndexedTree extends PackageTree {
 export class PackageIndex {
   readonly #trees = new QuickLRU<string, IndexedTree>({ maxSize: 500 });
 
-  /** The tree as it is on disk now. */
+  /** Returns the tree as it is on disk now. */
   treeOf(home: string, names: readonly string[], stampNow = stampOf): IndexedTree {
     const key = [home, ...names].join("\n");
     const known = this.#trees.get(key);

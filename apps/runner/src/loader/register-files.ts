@@ -8,7 +8,7 @@ import {
   listDeclarations,
   type LoadedFile,
   readManifests,
-  saveFile,
+  saveDagFile,
 } from "../store/queries/dag-files.ts";
 import {
   type DagSource,
@@ -26,7 +26,7 @@ export interface RegisterOptions {
   /** The DAGs that the loads under way have added. */
   readonly provisional?: ReadonlySet<string>;
   readonly isScheduled?: boolean;
-  /** DAGs to look at besides those of the files. */
+  /** These DAGs are checked in addition to those of the files. */
   readonly dagIds?: readonly string[];
 }
 
@@ -50,7 +50,7 @@ export async function registerFiles(
   ]);
   const earlier = await declarationsOf(tx, [...touched]);
   await deleteFiles(tx.db, gone);
-  for (const file of loaded) await saveFile(tx.db, file, tx.now);
+  for (const file of loaded) await saveDagFile(tx.db, file, tx.now);
   const declarations = await declarationsOf(tx, [...touched]);
 
   const added: string[] = [];
@@ -61,7 +61,7 @@ export async function registerFiles(
       const dag = dags.get(dagId);
       const current = dag && !isDraft(dag) ? ownershipOf(dag) : undefined;
       const bundles = declarations.get(dagId) ?? new Map<string, string | null>();
-      const claims = {
+      const declaredBy = {
         declarers: [...bundles.keys()],
         earlier: [...(earlier.get(dagId)?.keys() ?? [])],
         isOwnerBroken:
@@ -69,7 +69,7 @@ export async function registerFiles(
         isProvisional: provisional.has(dagId),
         isScheduled,
       };
-      const owner = decideOwner(current, claims, tx.now);
+      const owner = decideOwner(current, declaredBy, tx.now);
       if (!owner) continue;
       if (!current) added.push(dagId);
 
@@ -89,7 +89,7 @@ export async function registerFiles(
   return added;
 }
 
-/** For each DAG, the bundle of each file that declares it. */
+/** Maps each DAG to the files that declare it, and each file to its bundle. */
 async function declarationsOf(
   tx: Tx,
   dagIds: readonly string[],

@@ -11,7 +11,7 @@ export const LOAD_TIMED_OUT = "dag/load-timed-out";
 const RETRY_MS = 30_000;
 const RETRY_SLOW_MS = 5 * 60_000;
 
-/** Whether a process that has just started may get another result than the stored one, and soon. */
+/** Tells whether a new process could quickly get another result than the stored one. */
 export function mayLoadDifferently({ errorCode, readsEnv }: FileState): boolean {
   return errorCode === null ? readsEnv : errorCode !== LOAD_TIMED_OUT && errorCode !== "dag/syntax";
 }
@@ -27,13 +27,13 @@ export function isRetryDue(
 }
 
 interface ChangeDetector {
-  /** Whether anything that the file was loaded from has changed. */
+  /** Tells whether anything that the file was loaded from has changed. */
   hasChanged(this: void, state: FileState): boolean;
-  /** Whether its packages or its key have, in which case its stored version may no longer run. */
+  /** Tells whether the file's packages or key changed, so that its stored version may not run. */
   isOutdated(this: void, state: FileState): boolean;
 }
 
-/** It looks at each thing once, so make a new one for each look at the files. */
+/** A detector reads each stamp only once, so make a new one for each scan of the files. */
 export function changeDetector({ project, packages }: LoadTools): ChangeDetector {
   const stampNow = remembering((path) => stampOf(resolve(project.home, path)));
   const treeStamp = remembering(

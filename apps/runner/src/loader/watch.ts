@@ -2,7 +2,7 @@ import type { Loader } from "./loader.ts";
 
 const SHORTEST_PAUSE_MS = 800;
 const LONGEST_PAUSE_MS = 1200;
-/** The share of its time that an idle process spends looking at files, where the pauses allow. */
+/** An idle process spends this share of its time scanning files, within the bounds above. */
 const DUTY = 0.002;
 
 /**
@@ -13,7 +13,7 @@ export function watchDagFiles(
   loader: Loader,
   { onLoaded, onError }: { onLoaded: () => Promise<void>; onError: (error: unknown) => void },
 ): () => void {
-  // Told at most once a look, as each telling reads every file's errors.
+  // `onLoaded` is called at most once a scan, since each call reads every file's errors.
   let hasNews = false;
   loader.onLoaded = () => void (hasNews = true);
   const tell = (): Promise<void> | undefined => {

@@ -10,7 +10,7 @@ export function coresUsedBy(folder: string): string[] {
   return [runnerDir, folder].flatMap((from) => findPackage(from, "@millrace/core") ?? []);
 }
 
-/** Why the package in this folder must not be loaded, if it needs a newer core than it would get. */
+/** Returns an error if the package in this folder needs a newer core than it would get. */
 export function unmetCore(folder: string): MillraceError | undefined {
   const { name, version, peerDependencies } = readPackageJson(folder);
   const range = peerDependencies?.["@millrace/core"]?.replace(/^workspace:/, "");

@@ -25,7 +25,7 @@ export function packageNameOf(specifier: string): string {
   return specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
 }
 
-/** Those that a project may import without installing them. */
+/** A project may import these packages without installing them. */
 export function comesWithRunner(name: string): boolean {
   return name === "zod" || name.startsWith("@millrace/");
 }

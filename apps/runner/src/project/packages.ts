@@ -10,7 +10,7 @@ type Edges = Readonly<Record<string, number>>;
 
 interface Pin {
   readonly version: string;
-  /** The files that `hash` covers. It tells two builds of one version apart. */
+  /** `hash` covers these files, and so tells two builds of one version apart. */
   readonly files: readonly string[];
   readonly hash: string;
   readonly dependencies: Edges;
@@ -32,7 +32,7 @@ interface Installed {
 export interface PackageTree {
   readonly imported: Edges;
   readonly packages: readonly Installed[];
-  /** By absolute path. One of them changes whenever the tree does. */
+  /** Stamps are keyed by absolute path. One of them changes whenever the tree does. */
   readonly stamps: ReadonlyMap<string, string>;
   /** Names a package that an installer is still writing. */
   readonly unfinished: string | undefined;
@@ -65,7 +65,7 @@ export function readPackageTree(
     // Another machine has another build of a native package, and its parent names the version.
     if (!json || json.os || json.cpu) return null;
 
-    const files = telltaleFiles(folder, json);
+    const files = filesToHash(folder, json);
     for (const file of files) stamps.set(join(folder, file), stampOf(join(folder, file)));
     const installed: Installed = { folder, version: json.version ?? "", files, dependencies: {} };
     places.set(folder, packages.push(installed) - 1);
@@ -106,7 +106,7 @@ export function pinPackages({ imported, packages }: PackageTree): PackagePins {
 export interface PackageChange {
   readonly name: string;
   readonly pinned: string;
-  /** Null where the package is missing or incomplete. */
+  /** This is null if the package is missing or incomplete. */
   readonly installed: string | null;
 }
 
@@ -176,7 +176,7 @@ function hasRetiredCopy(folder: string, stamps: Map<string, string>): boolean {
 const CODE = /\.[cm]?[jt]s$/;
 
 /** An installed package is replaced whole, so its entry points will do. A linked one is edited in place. */
-function telltaleFiles(folder: string, { main, exports }: PackageJson): string[] {
+function filesToHash(folder: string, { main, exports }: PackageJson): string[] {
   if (!folder.split(sep).includes("node_modules"))
     return codeFilesIn(folder, "").slice(0, MAX_FILES);
   const root = (Object(exports) as Record<string, unknown>)["."] ?? exports;

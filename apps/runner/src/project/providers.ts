@@ -10,11 +10,14 @@ export interface InstalledProvider {
   readonly version: string;
   readonly source: "project" | "runner";
   readonly operatorFactories: readonly string[];
-  /** Why it is refused without being imported. */
+  /** This says why the provider is refused without being imported. */
   readonly error: string | null;
 }
 
-/** The dependencies of the project and of the runner that name core as a peer. The project's own copy wins. */
+/**
+ * Lists the project's and the runner's dependencies that have core as a peer. The project's copy
+ * wins.
+ */
 export function findProviders({ home }: Pick<Project, "home">): InstalledProvider[] {
   const asked = askedFor(home);
   const names = new Set([...dependenciesOf(runnerDir), ...asked]);
@@ -38,7 +41,7 @@ export function findProviders({ home }: Pick<Project, "home">): InstalledProvide
   });
 }
 
-/** From the nearest package.json, which is the one that `npm install` adds to. */
+/** Lists the dependencies in the nearest package.json, which is the one that `npm install` adds to. */
 function askedFor(folder: string): string[] {
   if (existsSync(join(folder, "package.json"))) return dependenciesOf(folder);
   return dirname(folder) === folder ? [] : askedFor(dirname(folder));

@@ -10,13 +10,12 @@ import { findProviders, type InstalledProvider } from "./providers.ts";
 /** A kind of DAG file, and the program that loads such files and runs their tasks. */
 export interface Runtime {
   readonly name: string;
-  /** Each with its dot, as in `.py`. */
+  /** Each extension includes its dot, as in `.py`. */
   readonly extensions: readonly string[];
   /** The program and its arguments. It starts a child that speaks the protocol in docs/runtimes.md. */
   readonly command: readonly [string, ...string[]];
 }
 
-/** The runtime of TypeScript and JavaScript files. */
 export const nodeRuntime: Runtime = {
   name: NODE_RUNTIME,
   extensions: [".ts", ".mts", ".js", ".mjs"],
@@ -29,7 +28,7 @@ export const nodeRuntime: Runtime = {
 };
 
 export interface InstalledRuntimes {
-  /** Node's comes first. */
+  /** Node's runtime comes first. */
   readonly runtimes: readonly Runtime[];
   /** The packages whose declarations were left out, and why. */
   readonly refused: readonly { readonly folder: string; readonly error: MillraceError }[];

@@ -8,9 +8,9 @@ export interface Settings {
   baseUrl: string;
   /** Whether the first rows of the tables that tasks return are stored. */
   readonly keepsPreviews: boolean;
-  /** How long ended runs are kept. Null: until someone cleans them. */
+  /** Ended runs are kept this long, or if it is null until someone cleans them. */
   readonly retentionMs: number | null;
-  /** Null with the local executor. */
+  /** This is null with the local executor. */
   readonly queueUrl: string | null;
 }
 

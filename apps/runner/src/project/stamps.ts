@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 
-/** Changes whenever the file does. Take it before reading, so that no edit is missed. */
+/** A stamp changes whenever the file does. Take it before reading, so that no edit is missed. */
 export function stampOf(path: string): string {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });

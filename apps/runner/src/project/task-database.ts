@@ -9,7 +9,7 @@ import type { Project } from "./project.ts";
 const DATABASE = "MILLRACE_TASK_DATABASE";
 const KEY = "MILLRACE_TASK_NEEDS_KEY";
 
-/** For the environment of the runner's children. It holds no secret. */
+/** Returns the variables that name the database to the runner's children. They hold no secret. */
 export function taskDatabaseMark(project: Project): Record<string, string> {
   return { [DATABASE]: databaseId(project), [KEY]: project.env.MILLRACE_SECRET_KEY ? "1" : "" };
 }

@@ -13,7 +13,7 @@ import { refusal } from "@millrace/core";
 import { runnerDir } from "../project/installation.ts";
 import { readPackageJson } from "../project/package-json.ts";
 import { unwritable } from "../project/state-dir.ts";
-import { type NewPackage, standaloneSettings, workspaceSettings } from "./manifests.ts";
+import { type NewPackage, standaloneSettings, workspaceSettings } from "./package-files.ts";
 
 const MAX_NAME_LENGTH = 30;
 

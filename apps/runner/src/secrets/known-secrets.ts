@@ -25,7 +25,10 @@ export function knownSecrets(secrets: Iterable<string>): KnownSecrets {
   };
 }
 
-/** Other programs' settings count only by a name that is surely a secret's, and a value that is no path or flag. */
+/**
+ * Another program's variable is masked only if its name says secret and its value is no path or
+ * flag.
+ */
 const SECRET_NAME = /(^|_)(SECRET|PASSWORD|TOKEN|API_?KEY|SECRET_(ACCESS_)?KEY)$|^PGPASSWORD$/;
 const MIN_FOREIGN_LENGTH = 8;
 
@@ -35,7 +38,7 @@ export function secretsInEnvironment(env: NodeJS.ProcessEnv): string[] {
       const connection = connectionFromEnvironment(env, id);
       return connection ? secretsOfConnection(connection) : [];
     } catch {
-      // It fails the task that asks for it, and no other.
+      // A malformed connection fails the task that asks for it, and no other.
       return [];
     }
   };

@@ -1,7 +1,7 @@
 import { tooLarge } from "@millrace/core/engine";
 
 const MAX_VALUE_BYTES = 1024 * 1024;
-/** Each is looked for, in several spellings, in every line of every log. */
+/** Each secret is searched for, in several spellings, in every line of every log. */
 const MAX_SECRET_BYTES = 32 * 1024;
 
 export function checkSizes(

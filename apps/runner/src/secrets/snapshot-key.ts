@@ -1,5 +1,5 @@
-// The files that a DAG reads at load may hold secrets, so they are stored sealed. Their key is derived
-// from the secret key and opens nothing else, so a task's process may be given it.
+// The files that a DAG reads at load may hold secrets, so they are stored sealed. Their key is
+// derived from the secret key and opens nothing else, so a child may be given it.
 import { createHmac, randomBytes } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -11,12 +11,12 @@ import { deriveKey, fingerprintOf, type Key, readKey } from "./key.ts";
 
 export const SNAPSHOT_LABEL = "copy of the files read at load";
 
-/** Stands in where there is no secret key. Making that one here could hide that it was lost. */
+/** This file stands in if there is no secret key. Creating one here could hide that it was lost. */
 function spareFile({ stateDir }: Project): string {
   return join(stateDir, "snapshot.key");
 }
 
-/** The one to seal with comes first. */
+/** Lists the keys that may open a snapshot, starting with the one to seal with. */
 export function snapshotKeys(project: Project): Key[] {
   const spare = existsSync(spareFile(project))
     ? readFileSync(spareFile(project), "utf8")

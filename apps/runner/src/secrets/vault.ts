@@ -29,7 +29,7 @@ import {
 } from "./key.ts";
 import { knownSecrets, type KnownSecrets, secretsInEnvironment } from "./known-secrets.ts";
 
-/** In case the hint that they changed was lost. What a task asks for is masked in any case. */
+/** Secrets are read again after this long, in case the hint that they changed was lost. */
 const SECRETS_FRESH_MS = 4000;
 
 /** Connections and variables: from the environment first, and else encrypted in the store. */
@@ -88,7 +88,7 @@ export class Vault {
     if (sealed !== undefined) this.#keyOf(sealed);
   }
 
-  /** All that must be masked, as far as this process can know. */
+  /** Returns all the secrets that this process knows it must mask. */
   async secrets(): Promise<KnownSecrets> {
     this.#unsubscribe ??= this.#store.subscribe("secrets", () => (this.#freshUntil = 0));
     if (this.#cached && performance.now() < this.#freshUntil) return this.#cached.secrets;
@@ -133,7 +133,7 @@ export class Vault {
   }
 }
 
-/** No task can get at what cannot be decrypted, so there is nothing of it to mask. */
+/** No task can read a value that cannot be decrypted, so it has no secrets to mask. */
 function unlessUnreadable(read: () => string[]): string[] {
   try {
     return read();

@@ -3,17 +3,17 @@ import { sql } from "kysely";
 import { type Db, TABLE_NAMES } from "./schema/tables.ts";
 import type { Dialect, Store } from "./store.ts";
 
-export type Source = Pick<Store, "db" | "dialect" | "now">;
+export type CopySource = Pick<Store, "db" | "dialect" | "now">;
 
 type AnyRow = Record<string, unknown>;
 
 const BATCH_ROWS = 200;
 const BATCH_BYTES = 8 * 1024 * 1024;
 
-/** What a new database has rows in. */
+/** These tables have rows even in a new database. */
 const SEEDED = ["setting", "pool"];
 
-/** The first table that holds anything of the user's. */
+/** Returns the first table that holds any of the user's data. */
 export async function firstUsedTable(db: Db): Promise<string | undefined> {
   for (const table of TABLE_NAMES.filter((name) => !SEEDED.includes(name))) {
     if ((await sql`select 1 from ${sql.table(table)} limit 1`.execute(db)).rows.length > 0)
@@ -24,7 +24,7 @@ export async function firstUsedTable(db: Db): Promise<string | undefined> {
 
 /** Copies the source as it is at one instant over the target's tables, and counts the rows of each. Call it inside a long write. */
 export async function copyTables(
-  source: Source,
+  source: CopySource,
   target: Db,
   dialect: Dialect,
 ): Promise<Record<string, number>> {

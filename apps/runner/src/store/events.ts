@@ -19,7 +19,7 @@ export type StoreEvent = { readonly dagId: string } & (
       readonly tryNumber?: number;
       readonly durationMs?: number;
       readonly error?: ErrorRecord;
-      /** The closing line of its log. */
+      /** This is the closing line of the try's log. */
       readonly detail?: string;
       readonly skipReason?: string;
       readonly tables?: readonly TableSummary[];

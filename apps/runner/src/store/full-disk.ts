@@ -6,7 +6,7 @@ import type { Project } from "../project/project.ts";
 import {
   freeBytes,
   reserveBytes,
-  roomBytes,
+  usableBytes,
   sizeOf,
   withReserve,
 } from "./drivers/sqlite-reserve.ts";
@@ -14,7 +14,7 @@ import { openDatabase, openStore, sqlitePath } from "./open.ts";
 import { emptyLog, reclaimSpace } from "./reclaim.ts";
 import type { Store } from "./store.ts";
 
-/** What the writes of a cleaning need, once the log has been moved into the file. */
+/** Cleaning needs this much space for its writes, once the log has been moved into the file. */
 const WORKING_BYTES = 2 * 2 ** 20;
 
 export function isDiskFull(error: unknown): boolean {
@@ -23,10 +23,10 @@ export function isDiskFull(error: unknown): boolean {
 
 /**
  * Opens the store for `work`, however full SQLite's disk is: with the reserve, or else on another
- * disk. If it `deletes`, the room that it made is given back to the disk, and the result is the
- * number of bytes that could not be.
+ * disk. If `work` deletes, the freed space is given back to the disk, and the result is the number
+ * of bytes that could not be.
  */
-export async function withRoomToClean(
+export async function withSpaceToClean(
   project: Project,
   { deletes }: { deletes: boolean },
   work: (store: Store, isTight: boolean) => Promise<void>,
@@ -51,7 +51,7 @@ export async function withRoomToClean(
   const { isShrinkable, moveHome, onAnotherDisk } = await import("./drivers/sqlite-elsewhere.ts");
   moveHome(path);
   const file = realpathSync(path);
-  const spare = roomBytes(file) - sizeOf(`${file}-wal`) - WORKING_BYTES;
+  const spare = usableBytes(file) - sizeOf(`${file}-wal`) - WORKING_BYTES;
   const fitsRewrite = spare > 1.1 * sizeOf(file);
 
   let obstacle: unknown;
@@ -68,11 +68,11 @@ export async function withRoomToClean(
       obstacle = error;
     }
   }
-  // It is worth trying in any case, since the log may need less room than its size.
+  // Cleaning in place may still work, since the log may need less space than its size.
   try {
     const free = freeBytes(dirname(file));
-    const isRoomy = free > reserveBytes(file) + sizeOf(`${file}-wal`);
-    return await (isRoomy ? inPlace(false) : withReserve(file, () => inPlace(true)));
+    const hasSpace = free > reserveBytes(file) + sizeOf(`${file}-wal`);
+    return await (hasSpace ? inPlace(false) : withReserve(file, () => inPlace(true)));
   } catch (error) {
     throw isDiskFull(error) && obstacle ? obstacle : error;
   }

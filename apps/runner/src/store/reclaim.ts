@@ -1,4 +1,4 @@
-// Gives the room of deleted rows back to the disk.
+// Gives the space of deleted rows back to the disk.
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
@@ -11,10 +11,10 @@ import type { Store, Tx } from "./store.ts";
 
 const INCREMENTAL = 2;
 const PAGES_PER_WRITE = 128;
-/** A rewrite keeps all others out of a Postgres table, so it is only for one that is done in a moment. */
+/** A rewrite locks a Postgres table, so only a table up to this size is rewritten. */
 const MAX_REWRITE_BYTES = 64 * 2 ** 20;
 
-/** Resolves to the number of bytes that a SQLite file keeps for want of room to shrink it. */
+/** Resolves to the number of bytes that a SQLite file keeps for lack of space to shrink it. */
 export async function reclaimSpace(store: Store): Promise<number> {
   if (store.dialect === "postgres") {
     for (const table of BULKY_TABLES) await vacuumTable(store.db, table).catch(ignoreStall);
@@ -37,13 +37,13 @@ export async function reclaimSpace(store: Store): Promise<number> {
   return (await makeShrinkable(db)) ? 0 : freeBytes;
 }
 
-/** Turns deleted logs into room on a Postgres whose disk has none. */
+/** Frees the space of deleted logs on a Postgres whose disk is full. */
 export async function reclaimLogsWithReserve({ db }: Store): Promise<void> {
   await dropReserveTable(db);
   await vacuumTable(db, "log_chunk");
 }
 
-/** One of many writes in a row. It leaves the lock free for a while, since SQLite has no queue for it. */
+/** Does one of many writes, then leaves the lock free for a while, since SQLite has no lock queue. */
 export async function writeInTurn<T>(store: Store, work: (tx: Tx) => Promise<T>): Promise<T> {
   const began = performance.now();
   const result = await store.write(work, { durable: false });
@@ -51,7 +51,7 @@ export async function writeInTurn<T>(store: Store, work: (tx: Tx) => Promise<T>)
   return result;
 }
 
-/** Rewrites a SQLite file of the first format as one that can shrink in steps, if there is room for that. */
+/** Rewrites a SQLite file of the first format as one that can shrink in steps, if space allows. */
 export async function makeShrinkable(db: Db, maxBytes = Infinity): Promise<boolean> {
   const { mode, usedBytes, file } = await readPages(db);
   if (mode === INCREMENTAL || file === "") return true;
@@ -70,7 +70,7 @@ export async function makeShrinkable(db: Db, maxBytes = Infinity): Promise<boole
 
 /** Moves SQLite's log into the file, which shrinks only then. A later checkpoint does it if this cannot. */
 export async function emptyLog(db: Db): Promise<void> {
-  for (let tries = 0; tries < 10; tries++) {
+  for (let round = 0; round < 10; round++) {
     const result = await sql<{ busy: number }>`pragma wal_checkpoint(truncate)`
       .execute(db)
       .catch(() => undefined);

@@ -2,7 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { sql } from "kysely";
-import type { Source } from "./copy.ts";
+import type { CopySource } from "./copy.ts";
 import { explainSqlite } from "./drivers/sqlite-errors.ts";
 import { openDatabase } from "./open.ts";
 import { readSchemaVersion, SCHEMA_VERSION } from "./schema/migrate.ts";
@@ -10,7 +10,7 @@ import { readSchemaVersion, SCHEMA_VERSION } from "./schema/migrate.ts";
 /** Reads a SQLite file in this release's format without changing it. An older one is migrated in a copy. */
 export async function withSnapshot<T>(
   file: string,
-  read: (source: Source) => Promise<T>,
+  read: (source: CopySource) => Promise<T>,
 ): Promise<T> {
   const driver = (await import("./drivers/sqlite.ts")).sqliteDriver(file);
   const { db, dialect } = driver;

@@ -9,7 +9,7 @@ export const viewLoadErrors = defineView(
 
 export type LoadErrorView = Awaited<ReturnType<typeof viewLoadErrors>>[number];
 
-/** Gives the file that holds a DAG, and the others that declare its id in vain. */
+/** Gives the file that owns a DAG, and the other files that declare the same id. */
 export const viewDeclaringFiles = defineView(
   async ({ store: { db } }, dagId: string) => {
     const { file } = await requireLoadedDag(db, dagId);

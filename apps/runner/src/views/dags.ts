@@ -56,7 +56,7 @@ export const viewDag = defineView(async (runner, dagId: string) =>
 );
 
 interface DagSearch {
-  /** Default: all. */
+  /** By default DAGs of every status are listed. */
   readonly statuses?: readonly DagRow["status"][];
   readonly idPart?: string;
   /** A DAG must have one of these. */

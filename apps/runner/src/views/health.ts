@@ -27,12 +27,12 @@ export function healthReader({ store }: Runner) {
 
     const statusOf = (isWell: boolean): Status => (isWell ? "healthy" : "unhealthy");
     const status = statusOf(hasStarted && found?.kind === "healthy");
-    const beat = steppedAt === null ? null : new Date(steppedAt).toISOString();
+    const heartbeat = steppedAt === null ? null : new Date(steppedAt).toISOString();
     return {
       metadatabase: { status: statusOf(!isDatabaseDown) },
-      scheduler: { status, latest_scheduler_heartbeat: beat },
-      triggerer: { status, latest_triggerer_heartbeat: beat },
-      dag_processor: { status, latest_dag_processor_heartbeat: beat },
+      scheduler: { status, latest_scheduler_heartbeat: heartbeat },
+      triggerer: { status, latest_triggerer_heartbeat: heartbeat },
+      dag_processor: { status, latest_dag_processor_heartbeat: heartbeat },
     };
   };
 }

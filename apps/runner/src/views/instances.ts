@@ -31,7 +31,7 @@ async function instanceFields(store: Store, run: RunRow, row: InstanceRow) {
     ...spanFields(row),
     logical_date: isoTime(run.interval_start),
     run_after: isoTime(run.run_after),
-    // Neither moment is stored apart from the start.
+    // The store keeps neither of these times, so both show the start.
     scheduled_when: isoTime(row.started_at),
     queued_when: isoTime(row.started_at),
     operator: task?.operator ?? null,

@@ -1,4 +1,4 @@
-// All are read from the store, so every web server gives the same figures.
+// Every metric is read from the store, so all web servers give the same figures.
 import { Gauge, Registry } from "prom-client";
 import { secondsBetween } from "../iso-time.ts";
 import type { Runner } from "../runner.ts";

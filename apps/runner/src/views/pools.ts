@@ -23,7 +23,7 @@ export async function requirePool(db: Db, name: string): Promise<PoolRow> {
 
 interface PoolUsage extends PoolRow {
   readonly occupied: number;
-  /** Of those, the slots whose task waits for a worker. */
+  /** This counts the occupied slots whose task waits for a worker. */
   readonly queued: number;
   readonly ready: number;
 }

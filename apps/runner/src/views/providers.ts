@@ -53,7 +53,7 @@ export const viewProviders = defineView(describeProviders, [
   "connectionTypes",
 ]);
 
-/** Asking the providers takes a child process, so their answer is kept until they change. */
+/** Asking the providers takes a child, so their answer is kept until they change. */
 const knownTypes = new WeakMap<Runner, { providers: string; types: Promise<ConnectionType[]> }>();
 
 export function viewConnectionTypes(runner: Runner): Promise<ConnectionType[]> {

@@ -9,11 +9,11 @@ import type { SlotBlocker, SlotUser } from "../scheduling/slots.ts";
 import type { Fault } from "../store/queries/faults.ts";
 
 export interface Reason {
-  /** Stable, for scripts and pages. */
+  /** The kind never changes with the wording, so scripts and pages can rely on it. */
   readonly kind: string;
-  /** The state of the run, where the rest speaks of one of its tasks. */
+  /** This sentence gives the run's state, when the rest is about one of its tasks. */
   readonly lead?: string;
-  /** Whole sentences. Where `remedy` follows, the last one has no full stop. */
+  /** The text is whole sentences. If `remedy` follows, the last one has no full stop. */
   readonly text: string;
   /** A command that helps, and the words that lead up to it. */
   readonly remedy?: { readonly words: string; readonly command: string };

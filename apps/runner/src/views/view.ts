@@ -44,7 +44,7 @@ export function defineView<Args extends unknown[], Result>(
     mask(await read(runner, ...args), await maskerOf(runner)) as Result;
 }
 
-/** For the few views that decide part by part what to hide. */
+/** Only the few views that decide part by part what to hide use the masker directly. */
 export async function maskerOf({ vault }: Runner): Promise<Masker> {
   return (await vault.secrets()).masker;
 }

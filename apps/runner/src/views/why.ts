@@ -55,7 +55,7 @@ import {
 } from "./reasons.ts";
 import { defineView } from "./view.ts";
 
-/** Open states, the most telling first. */
+/** `why` explains a running run by its first task in the first of these states that has any. */
 const TELLING_STATES = [
   "scheduled",
   "queued",

@@ -12,7 +12,7 @@ function noOtherDags(): Promise<never> {
   );
 }
 
-/** The answers where there is no runner and no store. */
+/** These answer an attempt's queries where there is no runner and no store. */
 export const detachedQueries: AttemptQueries = {
   result: async () => ({ state: "pending", value: null }),
   variable: async () => undefined,

@@ -6,8 +6,8 @@ import type { Scope } from "../refs/scope.ts";
 import { encodeValue } from "./values.ts";
 
 /**
- * The inputs of each instance of a mapped task, encoded. Each gets only its own items, so a wide
- * map never reads the whole list once per instance. The last list varies fastest.
+ * Returns the encoded inputs of each instance of a mapped task. Each gets only its own items, so a
+ * wide map never reads the whole list once per instance. The last list varies fastest.
  */
 export async function expandItems(task: TaskDefinition, scope: Scope): Promise<string[]> {
   const lists: [string, unknown[]][] = [];

@@ -14,16 +14,16 @@ export interface HookSet {
   open<H>(type: HookType<H>, connId: string | undefined, ctx: TaskContext): Promise<H>;
   atEnd(close: () => Promise<void>): void;
   /**
-   * Newest first, and a hook that fails to close is only logged: the task's work is done. One that
-   * is still opening is not waited for, and closes as soon as it has opened.
+   * Closes the hooks, newest first. A failure is only logged, since the task's work is done. A hook
+   * that is still opening is not waited for, and closes as soon as it has opened.
    */
   closeAll(): Promise<void>;
 }
 
-/** The hooks of one try. Asking twice for the same type and connection gives the same hook. */
+/** Holds one attempt's hooks. Asking twice for one type and connection gives the same hook. */
 export function createHookSet(host: AttemptHost): HookSet {
   const asked = new Map<unknown, Map<string, Promise<unknown>>>();
-  // In the order that opening ended, so a hook closes before those that it opened for its own use.
+  // Hooks are listed as they finish opening, so each closes before those that it opened itself.
   const opened: OpenHook<unknown>[] = [];
   let isClosed = false;
 

@@ -6,7 +6,7 @@ import { formatDuration, parseDuration } from "../time/duration.ts";
 
 const SHORTEST_PAUSE_MS = 10;
 
-/** One poke of a sensor: its value, or how long to wait. Giving up throws or skips. */
+/** Pokes a sensor once, and returns its value or how long to wait. Giving up throws or skips. */
 export async function pokeOnce(
   sensor: Extract<OperatorSpec, { poke: unknown }>,
   given: SensorOptions,
@@ -21,7 +21,7 @@ export async function pokeOnce(
   } = given;
   checkSensorOptions(given, `The sensor ${sensor.name}`);
   const everyMs = parseDuration(pokeEvery, "pokeEvery");
-  const patienceMs = parseDuration(giveUpAfter, "giveUpAfter");
+  const giveUpAfterMs = parseDuration(giveUpAfter, "giveUpAfter");
 
   const poke = await sensor.poke(options, ctx);
   const { done, pokeAt, notBefore }: { done?: unknown; pokeAt?: Date; notBefore?: Date } =
@@ -39,7 +39,7 @@ export async function pokeOnce(
   if (poke.done) return { value: poke.value };
 
   const now = ctx.now().getTime();
-  const leftMs = waitingSince + patienceMs - now;
+  const leftMs = waitingSince + giveUpAfterMs - now;
   if (leftMs > 0) {
     const wantedMs = pokeAt ? Number(pokeAt) - now : everyMs;
     const pauseMs = notBefore ? Number(notBefore) - now : 0;
@@ -51,7 +51,7 @@ export async function pokeOnce(
     };
   }
 
-  const message = `The sensor ${sensor.name} gave up after ${formatDuration(patienceMs)}.`;
+  const message = `The sensor ${sensor.name} gave up after ${formatDuration(giveUpAfterMs)}.`;
   if (onGiveUp === "skip") return ctx.skip(message);
   throw refusal(
     "sensor/gave-up",

@@ -1,4 +1,4 @@
-// What passes between the engine and one try. Requests and outcomes are plain data.
+// What passes between the engine and one attempt. Requests and outcomes are plain data.
 import type { Connection } from "../connections/connection.ts";
 import type { LogLevel, OtherDags } from "../context/context.ts";
 import type { ErrorRecord } from "../errors.ts";
@@ -16,7 +16,7 @@ export interface AttemptRun {
   readonly intervalEnd: number;
   readonly runAfter: number;
   readonly conf: unknown;
-  /** Encoded. Null until someone has validated the conf. */
+  /** The params are encoded, and null until the conf has been validated. */
   readonly params: string | null;
   /** The run's own folder, under which `ctx.file` points. */
   readonly filesDir: string;
@@ -38,7 +38,7 @@ export type AttemptWork =
 
 export interface AttemptRequest {
   readonly run: AttemptRun;
-  /** Empty in a callback of the run itself. */
+  /** This is empty in a callback of the run itself. */
   readonly taskId: string;
   readonly mapIndex: number;
   readonly tryNumber: number;
@@ -49,13 +49,13 @@ export interface AttemptRequest {
 
 export type { AttemptOutcome, StoredResult };
 
-/** The questions that a try can ask. In the runner they travel to the process that has the store. */
+/** The queries of an attempt. A child sends them to the runner, which has the store. */
 export interface AttemptQueries {
   result(taskId: string): Promise<StoredResult>;
   variable(name: string): Promise<string | undefined>;
   connection(connId: string): Promise<Connection | undefined>;
   sqlFile(path: string): Promise<string>;
-  /** Keeps these params unless the run has some by now, and gives the ones that count. */
+  /** Stores these params unless the run has some by now, and returns the run's params. */
   fixParams(encoded: string): Promise<string>;
   triggerDag: OtherDags["trigger"];
   dagState: OtherDags["state"];
@@ -68,6 +68,6 @@ export interface AttemptHost {
   /** Gets an operator's resolved options before it runs. */
   rendered(options: Json): void;
   now(): number;
-  /** Present in tests, where a hook needs either a fake or a connection. */
+  /** Only tests have this. There each hook needs either a fake or a connection. */
   fakeHook?(hookName: string, connId: string): object | undefined;
 }

@@ -15,9 +15,9 @@ import { skipReasonOf } from "./skip.ts";
 import { finishHeldWork } from "../context/unfinished-work.ts";
 import { decodeValue, encodeValue } from "./values.ts";
 
-/** How long aborted code gets to tidy up before its hooks are closed under it. */
+/** Aborted code gets this long to tidy up before its hooks are closed. */
 const TIDY_UP_MS = 1000;
-/** How long closing hooks may hold back an outcome. */
+/** Closing the hooks may delay an outcome by this long. */
 const CLOSE_MS = 10_000;
 
 export function timedOut(timeoutMs: number): MillraceError {
@@ -30,8 +30,8 @@ export function timedOut(timeoutMs: number): MillraceError {
 }
 
 /**
- * Runs one try, expansion or callback to an outcome, and never rejects. After a timeout or `stop`
- * the user's code may still be running, and only ending the process is sure to end it.
+ * Runs one attempt to its outcome, and never rejects. After a timeout or `stop` the user's code may
+ * still be running, and only ending the process is sure to end it.
  */
 export async function runAttempt(
   dag: DagDefinition,

@@ -9,7 +9,7 @@ import { createScope } from "./create-context.ts";
 import { createHookSet } from "./hooks.ts";
 import type { AttemptHost } from "./protocol.ts";
 
-/** A task's scope for code that runs in no DAG. `end` closes its hooks and removes its files. */
+/** Makes a task's scope for code outside a DAG. `end` closes its hooks and removes its files. */
 export function standaloneScope(
   parts: Pick<AttemptHost, "queries" | "log" | "mask">,
   signal: AbortSignal,

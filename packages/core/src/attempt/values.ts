@@ -4,8 +4,8 @@ import { formatBytes, limits } from "../limits.ts";
 import { refSourceOf } from "../refs/ref.ts";
 
 /**
- * Text that keeps Date, BigInt, Map, Set, bytes and undefined. NUL and lone surrogates are escaped,
- * so any UTF-8 text column can hold it. `subject` starts the error.
+ * Encodes a value as text that keeps Date, BigInt, Map, Set, bytes and undefined. NUL and lone
+ * surrogates are escaped, so any UTF-8 text column can hold it. `subject` starts the error.
  */
 export function encodeValue(value: unknown, subject: string): string {
   const encoded = stringifyOrRefuse(value, subject);
@@ -42,7 +42,7 @@ export function decodeValue(encoded: string): unknown {
   });
 }
 
-/** A view on part of some memory, such as Node's shared pool, of which only that part may leave. */
+/** Copies a view on part of a buffer, such as Node's shared pool, so that the rest is not stored. */
 function copyOfView(view: unknown): unknown {
   if (!ArrayBuffer.isView(view) || view.byteLength === view.buffer.byteLength) return undefined;
   const View = view.constructor as new (buffer: ArrayBufferLike) => unknown;

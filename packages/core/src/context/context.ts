@@ -29,11 +29,11 @@ export interface TaskContext<P = unknown> extends RunInfo {
   readonly signal: AbortSignal;
   /** Runs of other DAGs. */
   readonly dags: OtherDags;
-  /** Closed when the try ends. Without `connId`: `<name>_default`, or else empty settings. */
+  /** The hook closes when the try ends. `connId` defaults to `<name>_default`, or empty settings. */
   hook<H>(type: HookType<H>, connId?: string): Promise<H>;
   /** A path that belongs to this try and that later tasks of the run can read. */
   file(name: string): string;
-  /** strftime in the DAG's timezone. */
+  /** Formats a date with strftime, in the DAG's timezone. */
   format(date: Date, pattern: string): string;
   /** Hides a secret that the task obtained itself, such as an access token, from here on. */
   mask(secret: string): void;

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 
-// On the global object, so that a project's own copy of core sees the runner's task.
+// The storage is global, so that a project's own copy of core shares it with the runner's.
 const KEY = Symbol.for("millrace.current-signal");
 const shared = globalThis as { [KEY]?: AsyncLocalStorage<AbortSignal> };
 

@@ -68,7 +68,7 @@ export async function openWithSettings<H>(
   source: { name: string; remedy: string },
 ): Promise<OpenHook<H>> {
   const spec = requireHookSpec(type);
-  // Its provider knows a secret whose name does not give it away.
+  // The schema marks the secrets whose names do not give them away.
   for (const [name, field] of Object.entries(jsonSchemaOf(spec.connection)?.properties ?? {})) {
     const value: unknown = Object(settings)[name];
     if (Object(field).writeOnly && typeof value === "string" && value !== "") ctx.mask(value);

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { currentSignal } from "./current-signal.ts";
 
-// On the signal, so that a project's own copy of core and the runner's see the same set.
+// The set lives on the signal, so that a project's own copy of core shares it with the runner's.
 const KEY = Symbol.for("millrace.unfinished-work");
 type Holder = AbortSignal & { [KEY]?: Set<Promise<unknown>> };
 

@@ -16,7 +16,7 @@ import {
 import type { TaskOptions } from "./config.ts";
 import {
   captureSite,
-  type Draft,
+  type BuildState,
   type TaskBody,
   type TaskDefinition,
   type TaskWork,
@@ -27,9 +27,9 @@ import { type Step, stepField } from "./step.ts";
 
 type Inputs = Record<string, unknown>;
 
-export function createBuilder(draft: Draft, group: string | null = null): DagBuilder<unknown> {
+export function createBuilder(buildState: BuildState, group: string | null = null): DagBuilder<unknown> {
   const add = (id: string, work: TaskWork, inputs: Inputs, options: TaskOptions = {}) =>
-    addTask(draft, { id: claimId(draft, group, id), group, work }, inputs, options);
+    addTask(buildState, { id: reserveId(buildState, group, id), group, work }, inputs, options);
 
   const builder = {
     params: createRef({ needs: [], resolve: ({ ctx }) => ctx.params }),
@@ -65,20 +65,20 @@ export function createBuilder(draft: Draft, group: string | null = null): DagBui
       const task = add(id, { kind: "branch", run, labels }, inputs, options);
       const when = (label: string): Step => {
         labels.add(label);
-        return stepField.attach({}, { dag: draft, first: [task.id], last: [task.id], label });
+        return stepField.attach({}, { dag: buildState, first: [task.id], last: [task.id], label });
       };
       return Object.assign(task, { when });
     },
 
     chain(...steps: readonly (Step | readonly Step[])[]) {
-      requireOpen(draft);
+      requireOpen(buildState);
       // An empty list or group is stepped over, so that the order around it holds.
       const stages = steps
-        .map((stage) => [stage].flat().map((step) => endsOf(draft, step)))
+        .map((stage) => [stage].flat().map((step) => endsOf(buildState, step)))
         .filter((stage) => stage.some((ends) => ends.first.length > 0));
       for (const [index, stage] of stages.slice(1).entries()) {
         connect(
-          draft,
+          buildState,
           stages[index] ?? [],
           stage.flatMap((ends) => ends.first),
         );
@@ -86,14 +86,14 @@ export function createBuilder(draft: Draft, group: string | null = null): DagBui
     },
 
     group(id: string, build: (group: DagBuilder<unknown>) => unknown) {
-      const groupId = claimId(draft, group, id);
+      const groupId = reserveId(buildState, group, id);
       checkFunction(build, `The second argument of group "${groupId}"`);
-      draft.groups.add(groupId);
-      const tasksBefore = draft.tasks.size;
-      const result = build(createBuilder(draft, groupId));
+      buildState.groups.add(groupId);
+      const tasksBefore = buildState.tasks.size;
+      const result = build(createBuilder(buildState, groupId));
       refuseAsyncBuild(result, `group "${groupId}"`);
-      const members = [...draft.tasks.values()].slice(tasksBefore);
-      return stepField.attach({ result }, groupEnds(draft, members));
+      const members = [...buildState.tasks.values()].slice(tasksBefore);
+      return stepField.attach({ result }, groupEnds(buildState, members));
     },
   };
   // The public signatures only add compile-time checks to these.
@@ -101,7 +101,7 @@ export function createBuilder(draft: Draft, group: string | null = null): DagBui
 }
 
 function addTask(
-  draft: Draft,
+  buildState: BuildState,
   identity: Pick<TaskDefinition, "id" | "group" | "work">,
   given: Inputs,
   ownOptions: TaskOptions,
@@ -109,10 +109,10 @@ function addTask(
   const { id } = identity;
   checkObject(given, `The inputs of task "${id}"`);
   checkTaskOptions(ownOptions, `Task "${id}"`);
-  if (draft.tasks.size === limits.tasksPerDag) {
+  if (buildState.tasks.size === limits.tasksPerDag) {
     throw refusal(
       "dag/too-many-tasks",
-      `DAG "${draft.dagId}" has more than the limit of ${limits.tasksPerDag} tasks.`,
+      `DAG "${buildState.dagId}" has more than the limit of ${limits.tasksPerDag} tasks.`,
       "Map one task over a list with `each`, or split the DAG.",
     );
   }
@@ -127,10 +127,10 @@ function addTask(
   checkKind(identity, inputs, Object.keys(lists).length > 0, ownOptions);
 
   const setOptions = Object.entries(ownOptions).filter(([, value]) => value !== undefined);
-  const options: TaskOptions = { ...draft.defaultArgs, ...Object.fromEntries(setOptions) };
+  const options: TaskOptions = { ...buildState.defaultArgs, ...Object.fromEntries(setOptions) };
   const needs = needsOf([inputs, lists]);
   const site = captureSite();
-  draft.tasks.set(id, {
+  buildState.tasks.set(id, {
     ...identity,
     inputs,
     lists,
@@ -144,14 +144,14 @@ function addTask(
   const sources = needs.flatMap((need) =>
     need.kind === "task" ? [{ dag: need.dag, first: [need.taskId], last: [need.taskId] }] : [],
   );
-  const before = [...sources, ...(options.after ?? []).map((step) => endsOf(draft, step))];
-  connect(draft, before, [id]);
+  const before = [...sources, ...(options.after ?? []).map((step) => endsOf(buildState, step))];
+  connect(buildState, before, [id]);
 
   const handle = createRef({
-    needs: [{ kind: "task", taskId: id, dag: draft }],
+    needs: [{ kind: "task", taskId: id, dag: buildState }],
     resolve: (scope) => scope.result(id),
   });
-  return stepField.attach(Object.assign(handle, { id }), { dag: draft, first: [id], last: [id] });
+  return stepField.attach(Object.assign(handle, { id }), { dag: buildState, first: [id], last: [id] });
 }
 
 /** The checks that depend on what kind of task it is. */
@@ -178,24 +178,24 @@ function checkKind(
   }
 }
 
-function claimId(draft: Draft, group: string | null, ownId: string): string {
-  requireOpen(draft);
+function reserveId(buildState: BuildState, group: string | null, ownId: string): string {
+  requireOpen(buildState);
   checkId(ownId, "The id of a task or group");
   const id = group === null ? ownId : `${group}.${ownId}`;
   checkId(id, "The id of a task or group");
-  if (!draft.tasks.has(id) && !draft.groups.has(id)) return id;
+  if (!buildState.tasks.has(id) && !buildState.groups.has(id)) return id;
   throw refusal(
     "dag/duplicate-task",
-    `DAG "${draft.dagId}" uses the id "${id}" twice.`,
+    `DAG "${buildState.dagId}" uses the id "${id}" twice.`,
     "Give each task and group an id of its own.",
   );
 }
 
-function requireOpen(draft: Draft): void {
-  if (draft.isOpen) return;
+function requireOpen(buildState: BuildState): void {
+  if (buildState.isOpen) return;
   throw refusal(
     "dag/already-built",
-    `DAG "${draft.dagId}" was changed after its build function returned.`,
+    `DAG "${buildState.dagId}" was changed after its build function returned.`,
     "Declare every task directly in that function. For tasks that depend on data, use `each`.",
   );
 }

@@ -110,7 +110,7 @@ const SENSOR_OPTIONS: Record<keyof SensorOptions, Check> = {
   onGiveUp: oneOf(["fail", "skip"]),
 };
 
-/** Passes over the sensor's own options, and over handles, which are checked once resolved. */
+/** Checks the options common to all sensors. It skips handles, which are checked once resolved. */
 export function checkSensorOptions(options: object, owner: string): void {
   for (const [name, check] of Object.entries(SENSOR_OPTIONS)) {
     const value = (options as Record<string, unknown>)[name];
@@ -146,7 +146,7 @@ export const checkProjectConfig = fields({
   onSuccess: checkFunction,
 } satisfies Record<keyof ProjectConfig, Check>);
 
-/** Takes what the build function of a DAG or a group returned. */
+/** Throws if the build function of a DAG or a group returned a promise. */
 export function refuseAsyncBuild(result: unknown, owner: string): void {
   if (!(result instanceof Promise)) return;
   // What the function does after its first `await` fails too, and would hide this error.

@@ -43,7 +43,7 @@ export interface DefaultArgs {
   retryDelay?: Duration;
   /** Multiplies the delay by `factor` (2) at each retry, with jitter, up to `maxDelay` ("1d"). */
   backoff?: boolean | { factor?: number; maxDelay?: Duration };
-  /** Per try. */
+  /** Each try may take this long. */
   timeout?: Duration;
   pool?: string;
   /** With the queue executor, only workers that take this queue run the task. Default "default". */
@@ -53,14 +53,14 @@ export interface DefaultArgs {
   triggerRule?: TriggerRule;
   /** False keeps the first rows of returned tables out of the database. */
   preview?: boolean;
-  /** Called after the last try, also when the worker died. Its own failure is only logged. */
+  /** Called after the last try, also when its process died. Its own failure is only logged. */
   onFailure?: Notifier;
   /** Called after each failed try that another will follow. */
   onRetry?: Notifier;
   onSuccess?: SuccessCallback;
 }
 
-/** Never handles: the scheduler reads these before any task has run. */
+/** These cannot be handles, since the scheduler reads them before any task has run. */
 export interface TaskOptions extends DefaultArgs {
   /** Edges that carry no value. */
   after?: readonly Step[];

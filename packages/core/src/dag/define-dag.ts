@@ -12,7 +12,7 @@ import {
   refuseAsyncBuild,
 } from "./check-settings.ts";
 import type { DagConfig } from "./config.ts";
-import { captureSite, type Dag, dagField, type Draft } from "./definition.ts";
+import { captureSite, type Dag, dagField, type BuildState } from "./definition.ts";
 import { orderTasks } from "./order.ts";
 
 /** Handles that `build` returns can be read in tests. */
@@ -45,7 +45,7 @@ export function defineDag<
   checkFunction(build, "The second argument of defineDag");
   const timetable = parseTimetable(config);
 
-  const draft: Draft = {
+  const buildState: BuildState = {
     dagId: config.id,
     defaultArgs: config.defaultArgs ?? {},
     tasks: new Map(),
@@ -53,11 +53,11 @@ export function defineDag<
     joins: new Map(),
     isOpen: true,
   };
-  const outputs: unknown = build(createBuilder(draft) as DagBuilder<Output<S>>);
-  draft.isOpen = false;
+  const outputs: unknown = build(createBuilder(buildState) as DagBuilder<Output<S>>);
+  buildState.isOpen = false;
   refuseAsyncBuild(outputs, `DAG "${config.id}"`);
 
-  const tasks = orderTasks(config.id, draft.tasks);
+  const tasks = orderTasks(config.id, buildState.tasks);
   return dagField.attach(
     { id: config.id },
     { config, timetable, tasks, outputs, site: captureSite() },

@@ -35,7 +35,7 @@ export interface TaskDefinition {
   readonly inputs: Record<string, unknown>;
   /** The lists behind `each`, by input name. Empty unless the task is mapped. */
   readonly lists: Record<string, unknown>;
-  /** With the DAG's default args filled in. */
+  /** The DAG's default args are filled in here. */
   readonly options: TaskOptions;
   readonly needs: readonly Need[];
   /** Each parent or join of parents, with the place that made the edge. */
@@ -45,12 +45,12 @@ export interface TaskDefinition {
 }
 
 /** A DAG while its build function runs. The object is also the DAG's identity. */
-export interface Draft {
+export interface BuildState {
   readonly dagId: string;
   readonly defaultArgs: DefaultArgs;
   readonly tasks: Map<string, TaskDefinition>;
   readonly groups: Set<string>;
-  /** By the ids in them. */
+  /** Each join is keyed by the ids in it. */
   readonly joins: Map<string, Join>;
   isOpen: boolean;
 }

@@ -1,50 +1,50 @@
 import { refusal } from "../errors.ts";
 import type { DagManifest, TaskManifest } from "../plan/manifest.ts";
-import { captureSite, type Draft, type Join, type TaskDefinition } from "./definition.ts";
+import { captureSite, type BuildState, type Join, type TaskDefinition } from "./definition.ts";
 import { type StepEnds, stepField } from "./step.ts";
 
-/** From so many parents on, their children share one list of them. */
+/** A list of at least this many parents becomes a join, which their children share. */
 const JOIN_PARENTS = 16;
 /** A list of parents that fewer tasks share is written out for each of them in the manifest. */
 const JOIN_CHILDREN = 4;
 
-export function endsOf(draft: Draft, step: unknown): StepEnds {
+export function endsOf(buildState: BuildState, step: unknown): StepEnds {
   const ends = stepField.read(step);
-  if (ends) return requireOwn(draft, ends);
+  if (ends) return requireOwn(buildState, ends);
   throw refusal(
     "dag/not-a-step",
-    `In DAG "${draft.dagId}", something given to \`chain\` or \`after\` is not a step.`,
+    `In DAG "${buildState.dagId}", something given to \`chain\` or \`after\` is not a step.`,
     "Pass what dag.task, dag.add, dag.group or a branch's `when` returned.",
   );
 }
 
-function requireOwn(draft: Draft, ends: StepEnds): StepEnds {
-  if (ends.dag === draft) return ends;
+function requireOwn(buildState: BuildState, ends: StepEnds): StepEnds {
+  if (ends.dag === buildState) return ends;
   throw refusal(
     "dag/foreign-handle",
-    `DAG "${draft.dagId}" uses task "${ends.last[0]}" of another DAG.`,
+    `DAG "${buildState.dagId}" uses task "${ends.last[0]}" of another DAG.`,
     "Link DAGs with an asset, `waitForTask` or `triggerDag`.",
   );
 }
 
 export function connect(
-  draft: Draft,
+  buildState: BuildState,
   before: readonly StepEnds[],
   taskIds: readonly string[],
 ): void {
   if (before.length === 0) return;
   const site = captureSite();
-  const lists = before.map((ends) => requireOwn(draft, ends).last);
+  const lists = before.map((ends) => requireOwn(buildState, ends).last);
   // A large group keeps a join of its own, which every task that comes after it then shares.
   const few = lists.filter((list) => list.length < JOIN_PARENTS).flat();
   const parents = [few, ...lists.filter((list) => list.length >= JOIN_PARENTS)].flatMap(
     (list): readonly (string | Join)[] =>
-      list.length < JOIN_PARENTS ? list : [joinOf(draft, list)],
+      list.length < JOIN_PARENTS ? list : [joinOf(buildState, list)],
   );
   const gates = before.flatMap(({ last, label }) =>
     label === undefined ? [] : last.map((branch) => ({ branch, label })),
   );
-  for (const task of taskIds.map((id) => draft.tasks.get(id))) {
+  for (const task of taskIds.map((id) => buildState.tasks.get(id))) {
     for (const parent of parents) task?.upstream.set(parent, site);
     for (const gate of gates) task?.gates.push(gate);
   }
@@ -52,19 +52,19 @@ export function connect(
 
 const joinsOfLists = new WeakMap<readonly string[], Join>();
 
-function joinOf(draft: Draft, taskIds: readonly string[]): Join {
+function joinOf(buildState: BuildState, taskIds: readonly string[]): Join {
   let join = joinsOfLists.get(taskIds);
   if (!join) {
     const key = taskIds.join(" ");
-    join = draft.joins.get(key) ?? new Set(taskIds);
-    draft.joins.set(key, join);
+    join = buildState.joins.get(key) ?? new Set(taskIds);
+    buildState.joins.set(key, join);
     joinsOfLists.set(taskIds, join);
   }
   return join;
 }
 
 /** Edges meet a group at its roots and leaves, so the trigger rules inside see no extra parents. */
-export function groupEnds(draft: Draft, members: readonly TaskDefinition[]): StepEnds {
+export function groupEnds(buildState: BuildState, members: readonly TaskDefinition[]): StepEnds {
   const ids = new Set(members.map((task) => task.id));
   const leaves = new Set(ids);
   const inside = new Set<string | Join>();
@@ -75,7 +75,7 @@ export function groupEnds(draft: Draft, members: readonly TaskDefinition[]): Ste
     }
   }
   const roots = members.filter((task) => ![...task.upstream.keys()].some((one) => inside.has(one)));
-  return { dag: draft, first: roots.map((task) => task.id), last: [...leaves] };
+  return { dag: buildState, first: roots.map((task) => task.id), last: [...leaves] };
 }
 
 function idsIn(parent: string | Join): string[] {

@@ -8,7 +8,7 @@ export function isId(id: unknown): id is string {
   return (
     typeof id === "string" &&
     Buffer.byteLength(id) <= limits.idLength &&
-    // Building the second pattern would slow the start of every task process.
+    // Building the second pattern would slow the start of every child.
     (/^\w[\w.-]*$/.test(id) || /^[\p{L}\p{N}_][\p{L}\p{N}\p{M}_.-]*$/u.test(id))
   );
 }

@@ -62,7 +62,7 @@ function* droppedKeys(
   }
 }
 
-/** The keys that the object holding `path` takes. Undefined where the JSON Schema does not say plainly. */
+/** Lists the keys that the object holding `path` takes, or undefined if the JSON Schema is unclear. */
 function declaredBeside(node: unknown, [key, ...rest]: string[]): string[] | "any" | undefined {
   if (!isPlainObject(node) || node.anyOf || node.oneOf || node.allOf || node.$ref) return undefined;
   const { properties, additionalProperties } = node;
@@ -73,7 +73,7 @@ function declaredBeside(node: unknown, [key, ...rest]: string[]): string[] | "an
   return inner ? declaredBeside(inner, rest) : "any";
 }
 
-/** For a schema that does not list its keys: one that it reads cannot hold a symbol. */
+/** Probes a schema that does not list its keys. A key that accepts even a symbol is being ignored. */
 async function isIgnored(schema: Schema, conf: unknown, path: string[]): Promise<boolean> {
   const spoil = (value: unknown, [key, ...rest]: string[]): unknown => {
     if (key === undefined) return Symbol();

@@ -5,7 +5,7 @@ import type { DagDefinition } from "./definition.ts";
 
 /** What applies to every DAG of a project. A DAG's own settings win over it. */
 export interface ProjectConfig {
-  /** For every task, including the notifiers of tasks. */
+  /** These apply to every task, and may include the notifiers of tasks. */
   defaultArgs?: DefaultArgs;
   /** Called when a run fails. */
   onFailure?: Notifier;

@@ -5,15 +5,15 @@ import { formatBytes } from "../limits.ts";
 
 const MAX_BYTES = 16 * 1024 * 1024;
 
-/** Reads a .sql file from the first folder that has it. `onTry` is called before each look. */
+/** Reads a .sql file from the first folder that has it. `onLookup` gets each path that is tried. */
 export function readSqlFile(
   path: string,
   folders: readonly string[],
-  onTry?: (file: string) => void,
+  onLookup?: (file: string) => void,
 ): string {
   const candidates = [...new Set(folders.map((folder) => resolve(folder, path)))];
   for (const candidate of candidates) {
-    onTry?.(candidate);
+    onLookup?.(candidate);
     if (existsSync(candidate)) return readText(candidate);
   }
   throw refusal(
@@ -24,7 +24,7 @@ export function readSqlFile(
 }
 
 function readText(file: string): string {
-  // The scheduler reads it for a task, and must neither wait on a pipe nor swallow a dump.
+  // The runner reads this for a task, and must neither block on a pipe nor load a huge dump.
   const stats = statSync(file, { throwIfNoEntry: false });
   if (stats && (!stats.isFile() || stats.size > MAX_BYTES)) {
     throw refusal(

@@ -10,7 +10,7 @@ export function withoutSecrets(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !SECRET.test(name)));
 }
 
-/** What tells a program which try it is part of, under Millrace's names and under Airflow's. */
+/** Returns the variables that tell a program its try, under Millrace's names and under Airflow's. */
 export function contextVariables(ctx: TaskContext): Record<string, string> {
   const facts = Object.entries({
     DAG_ID: ctx.dagId,

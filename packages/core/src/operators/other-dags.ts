@@ -5,7 +5,7 @@ import { MillraceError, refusal } from "../errors.ts";
 
 export interface WaitForTaskOptions {
   dagId: string;
-  /** Omitted: the whole run. */
+  /** If this is omitted, the sensor waits for the whole run. */
   taskId?: string;
   /** Picks the other DAG's run whose interval starts at or contains it. Default: this run's start. */
   date?: Date;
@@ -66,7 +66,7 @@ export const triggerDag: Sensor<TriggerDagOptions, { runId: string }> = defineSe
   },
 });
 
-/** The run that this try started, or one from an earlier try that has not failed. */
+/** Finds the run that this try started, or one from an earlier try that has not failed. */
 async function earlierRun(
   dagId: string,
   ctx: TaskContext,

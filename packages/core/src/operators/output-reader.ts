@@ -18,7 +18,7 @@ const MAX_CAPTURED_BYTES = 64 * 1024 * 1024;
 
 /** Sends one stream of a program's output to its target, and remembers the last line. */
 export class OutputReader {
-  /** What was captured. */
+  /** This is the output that was captured. */
   text = "";
   /** The last line that is not blank, or undefined if that was cut. */
   lastLine: string | undefined = "";

@@ -35,7 +35,7 @@ export interface ProcessOptions {
 
 export interface ProcessResult {
   readonly exitCode: number;
-  /** Empty unless it was captured. It is not masked. */
+  /** Each stream's text is empty unless it was captured. It is not masked. */
   readonly stdout: string;
   readonly stderr: string;
   /** The last line of standard output that is not blank. Undefined when it is over 1 MiB. */
@@ -148,7 +148,7 @@ async function start(
     const hasEnded = child.exitCode !== null || child.signalCode !== null;
     return endTree({ ...tree, roots: hasEnded ? [] : [pid] }, GRACE_MS);
   };
-  // A process that has a mark is a runner's, and the runner ends all that a try leaves.
+  // A process with a mark is a runner's child, and the runner ends all that an attempt leaves.
   if (!process.env[MARKS_VARIABLE]) scopeOf(ctx).atEnd(end);
   return { child, end };
 }

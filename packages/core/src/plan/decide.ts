@@ -5,7 +5,7 @@ import { statesAsParent, type TaskViews } from "./task-view.ts";
 import { decideTrigger, type Verdict } from "./trigger-rules.ts";
 
 export interface Decider {
-  /** What becomes of the task if it is pending. */
+  /** Decides what becomes of the task if it is pending. */
   verdict(this: void, task: TaskManifest): Verdict;
   /** Call it after a task's view was replaced. */
   refresh(this: void, taskId: string): void;

@@ -19,11 +19,11 @@ export interface Graph {
   readonly leaves: readonly string[];
   linksAbove(this: void, taskId: string): readonly Link[];
   linksBelow(this: void, taskId: string): readonly Link[];
-  /** The parents of any of these tasks, each once. */
+  /** Lists the parents of any of these tasks, each once. */
   parents(this: void, taskIds: Iterable<string>): string[];
-  /** All that lies above any of these tasks, the nearest first. */
+  /** Lists all tasks upstream of these, the nearest first. */
   ancestors(this: void, taskIds: Iterable<string>): Set<string>;
-  /** All that lies below any of these tasks. With `passes`, paths lead only through such tasks. */
+  /** Lists all tasks downstream of these. With `passes`, paths lead only through tasks that pass. */
   descendants(
     this: void,
     taskIds: Iterable<string>,

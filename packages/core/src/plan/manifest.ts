@@ -42,7 +42,7 @@ export interface DagManifest {
   readonly joins: readonly (readonly string[])[];
   /** The text of each .sql file, by the path that the DAG gave. */
   readonly sqlFiles: Readonly<Record<string, string>>;
-  /** Those that can be seen without running a task and have no fallback. */
+  /** These are the variables that are known without running a task and that have no fallback. */
   readonly variables: readonly string[];
   readonly connections: readonly string[];
 }

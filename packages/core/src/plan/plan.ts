@@ -14,7 +14,7 @@ import {
 export interface Plan {
   /** Maps that have ended, tasks that are ready, and tasks that will not run. */
   readonly changes: readonly { taskId: string; to: "scheduled" | FinalTaskState }[];
-  /** Those of the changed maps that have items left. */
+  /** These changed maps still have open items. */
   readonly openMaps: readonly string[];
 }
 
@@ -27,9 +27,9 @@ interface Planning {
 }
 
 /**
- * What follows in a run once the states or items of the `changed` tasks have changed. Pass all that
- * changed since the last plan, or "all" to look at every task. It asks `read` only for the tasks
- * that it must look at, so a plan costs little in a large DAG.
+ * Plans what follows in a run once the states or items of the `changed` tasks have changed. Pass
+ * all that changed since the last plan, or "all" to look at every task. It asks `read` only for the
+ * tasks that it must look at, so a plan costs little in a large DAG.
  */
 export async function planRun(
   graph: Graph,
@@ -85,7 +85,7 @@ function mapState(itemStates: readonly TaskState[]): "running" | FinalTaskState 
   return itemStates.length > 0 && !itemStates.includes("success") ? "skipped" : "success";
 }
 
-/** The children of the changed tasks, without those that are sure to be still waiting. */
+/** Lists the children of the changed tasks, except those that are sure to be still waiting. */
 async function affectedBy(planning: Planning, changed: readonly string[]): Promise<string[]> {
   const { graph, samples, views, load } = planning;
   const sample = (link: Link): readonly string[] => samples.get(link) ?? [];
@@ -110,7 +110,7 @@ async function affectedBy(planning: Planning, changed: readonly string[]): Promi
   return [...affected];
 }
 
-/** Gives those of the tasks that are pending, with their parents loaded. */
+/** Returns the pending tasks among these, and loads their parents. */
 async function loadPending(planning: Planning, taskIds: readonly string[]): Promise<string[]> {
   const { graph, views, load } = planning;
   const linksAbove = (ids: readonly string[]): Link[] => [

@@ -4,8 +4,8 @@ import type { TaskManifest } from "./manifest.ts";
 type AfterFailure = { to: "failed" } | { to: "up_for_retry"; delayMs: number };
 
 /**
- * `triesUsed` counts the tries since the task was last cleared, this one included. `random` lies
- * in [0, 1) and spreads backed-off retries, so that tasks which failed together do not return so.
+ * `triesUsed` counts the tries since the task was last cleared, this one included. `random` lies in
+ * [0, 1) and spreads backed-off retries, so tasks that failed together do not retry together.
  */
 export function afterFailure(
   task: Pick<TaskManifest, "retries" | "retryDelayMs" | "backoff">,

@@ -7,9 +7,9 @@ const MAX_NAMED = 5;
 
 export interface RunEnd {
   readonly state: "success" | "failed";
-  /** Set only when the DAG has this callback. */
+  /** This is set only if the DAG has the callback. */
   readonly callback?: CallbackName;
-  /** What the failure callback is told. */
+  /** The failure callback receives this error. */
   readonly error?: ErrorRecord;
 }
 

@@ -1,4 +1,4 @@
-// What others see of a task: the planner its states, and the tasks after it its value.
+// The planner sees a task as its states, and the tasks after it see its value.
 import { refusal } from "../errors.ts";
 import { formatBytes, limits } from "../limits.ts";
 import type { TaskState } from "./states.ts";
@@ -36,7 +36,7 @@ export function statesAsParent(view: TaskView | undefined): readonly TaskState[]
 
 export interface StoredResult {
   readonly state: TaskState;
-  /** Encoded; for a mapped task, one for each item that was not skipped. */
+  /** The value is encoded. A mapped task has one for each item that was not skipped. */
   readonly value: string | readonly (string | null)[] | null;
 }
 

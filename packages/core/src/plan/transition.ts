@@ -1,4 +1,4 @@
-// What the end of an attempt makes of its task. The scheduler and `runDag` both follow this.
+// Decides a task's next state when an attempt ends, for both the scheduler and `runDag`.
 import { counted } from "../counted.ts";
 import type { ErrorRecord } from "../errors.ts";
 import type { TableSummary } from "../tables/table-file.ts";
@@ -10,7 +10,7 @@ import type { TaskState } from "./states.ts";
 export type AttemptOutcome =
   | {
       readonly kind: "success";
-      /** Encoded. */
+      /** The result is in the form of `encodeValue`. */
       readonly result: string;
       readonly chosen?: readonly string[];
       readonly tables?: readonly TableSummary[];
@@ -21,13 +21,13 @@ export type AttemptOutcome =
   | { readonly kind: "expanded"; readonly items: readonly string[] };
 
 export interface EndedAttempt {
-  /** Undefined when the task's manifest cannot be had. It then gets no retry and no callback. */
+  /** This is undefined if the manifest cannot be read. The task then gets no retry or callback. */
   readonly task: TaskManifest | undefined;
-  /** Since the task was last cleared, this one included. */
+  /** This counts the tries since the task was last cleared, including this one. */
   readonly triesUsed: number;
-  /** It was a sensor's poke, and not the expansion of a mapped sensor. */
+  /** The attempt was a sensor's poke, and not the expansion of a mapped sensor. */
   readonly isPoke: boolean;
-  /** It went on with a try that an earlier poke began. */
+  /** The attempt continued a try that an earlier poke began. */
   readonly resumesTry: boolean;
   /** `dags test` does not wait out retry delays. */
   readonly skipsRetryDelay: boolean;
@@ -40,15 +40,15 @@ export interface Transition {
   readonly to: TaskState;
   /** The state of the try itself. A sensor's stays "running" between its pokes. */
   readonly tryState: "running" | "success" | "failed" | "skipped";
-  /** Until the retry or the next poke. */
+  /** The retry or the next poke is due after this long. */
   readonly delayMs?: number;
-  /** Encoded. */
+  /** The result is in the form of `encodeValue`. */
   readonly result?: string;
   readonly chosen?: readonly string[];
   /** The encoded inputs of a mapped task's instances. */
   readonly items?: readonly string[];
   readonly error?: ErrorRecord;
-  /** Set only when the task has this callback. */
+  /** This is set only if the task has the callback. */
   readonly callback?: CallbackName;
   /** The closing lines of the try's log. */
   readonly log: LogLines;
@@ -114,7 +114,7 @@ export function transitionFor(
   }
 }
 
-/** Whether the attempt was cut short by the end of its runner, through no fault of its own. */
+/** Tells whether the attempt was cut short by the end of its runner, through no fault of its own. */
 export function wasInterrupted(outcome: AttemptOutcome): boolean {
   return outcome.kind === "failed" && ["task/lost", "task/stopped"].includes(outcome.error.code);
 }

@@ -37,7 +37,7 @@ const RULES = {
 export type TriggerRule = keyof typeof RULES;
 export const triggerRules = Object.keys(RULES) as readonly TriggerRule[];
 
-/** What becomes of a task whose parents are in these states. A task with no parents runs. */
+/** Decides a task whose parents are in these states. A task with no parents runs. */
 export function decideTrigger(rule: TriggerRule, upstream: Iterable<TaskState>): Verdict {
   const states = new Set(upstream);
   if (states.size === 0) return "run";
@@ -50,7 +50,7 @@ export function decideTrigger(rule: TriggerRule, upstream: Iterable<TaskState>):
   });
 }
 
-/** Whether the rule can start a task while one of its parents is still open. */
+/** Tells whether the rule can start a task while one of its parents is still open. */
 export function startsEarly(rule: TriggerRule): boolean {
   return decideTrigger(rule, ["success", "failed", "running"]) === "run";
 }

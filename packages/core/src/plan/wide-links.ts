@@ -8,14 +8,14 @@ import { decideTrigger } from "./trigger-rules.ts";
 
 const OPEN_SAMPLES = 8;
 
-/** For one run. Losing it costs only a full read of each wide link. */
+/** The samples of one run. Losing them costs only a full read of each wide link. */
 export type LinkSamples = Map<Link, readonly string[]>;
 
 export function isWide({ parents }: Link): boolean {
   return parents.length > 2 * OPEN_SAMPLES;
 }
 
-/** One parent in each final state, and a few open ones that are spread from the first to the last. */
+/** Picks one parent in each final state, and a few open ones spread from the first to the last. */
 export function sampleOf({ parents }: Link, views: TaskViews): string[] {
   const having = (matches: (state: TaskState) => boolean): string[] =>
     parents.filter((taskId) => statesAsParent(views.get(taskId)).some(matches));
@@ -45,9 +45,9 @@ export function hasOpenTask(taskIds: readonly string[], views: TaskViews): boole
 }
 
 /**
- * Whether the link's children go on waiting, as long as each has an open parent. Beside an open
- * parent, a rule decides only when a state occurs for the first time. A state that an unchanged
- * parent has too was planned on when that one reached it.
+ * Tells whether the link's children go on waiting, as long as each has an open parent. While a
+ * parent is open, a rule decides only when a state occurs for the first time. A state that an
+ * unchanged parent also has was already planned for when that parent reached it.
  */
 export function decidesNothing(
   link: Link,

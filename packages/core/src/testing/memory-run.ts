@@ -50,16 +50,16 @@ export class MemoryRun {
   readonly #manifest: DagManifest;
   readonly #readEarly: ReadonlySet<string>;
   readonly #samples: LinkSamples = new Map();
-  /** Ready while a parent is still open. Each runs before any other task ends. */
+  /** These became ready while a parent is still open. Each runs before any other task ends. */
   readonly #early: Instance[] = [];
   readonly #ready: Instance[] = [];
-  /** Ready, and kept for when nothing else is. */
+  /** These are ready, but run only when nothing else is. */
   readonly #slow: Instance[] = [];
-  /** Soonest first. */
+  /** These wait for a retry or a poke, the soonest first. */
   readonly #waiting: Instance[] = [];
   #skippedMs = 0;
 
-  /** `readEarly` are the tasks whose value is needed by one that may start without it. */
+  /** `readEarly` names the tasks whose value is read by a task that may start before they end. */
   constructor(manifest: DagManifest, readEarly: ReadonlySet<string>) {
     this.#manifest = manifest;
     this.#readEarly = readEarly;
@@ -105,7 +105,7 @@ export class MemoryRun {
     return end.state;
   }
 
-  /** All that is ready, or else what waits for the shortest time. */
+  /** Takes all that is ready, or else the instance that is due soonest. */
   #nextWave(): Instance[] {
     if (this.#ready.length > 0) return this.#ready.splice(0);
     if (this.#slow.length > 0) return this.#slow.splice(0);

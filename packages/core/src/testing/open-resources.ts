@@ -1,6 +1,6 @@
 import { AsyncLocalStorage, createHook } from "node:async_hooks";
 
-/** By Node's name for the resource. Open files have no such name, so they are not seen. */
+/** The keys are Node's names for resources. Open files have none, so they are not seen. */
 const KINDS: Readonly<Record<string, string>> = {
   TCPWRAP: "a socket",
   PIPEWRAP: "a pipe or local socket",

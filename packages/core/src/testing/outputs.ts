@@ -51,7 +51,7 @@ export async function readOutputs(
   return () => outputs;
 }
 
-/** The error of the task itself, or of the nearest one above it that failed. */
+/** Finds the error of the task itself, or of the nearest upstream task that failed. */
 function firstFailure(memory: MemoryRun, taskId: string): MillraceError | undefined {
   for (const id of [taskId, ...memory.graph.ancestors([taskId])]) {
     const task = memory.tasks.get(id);

@@ -10,7 +10,7 @@ import { watchResources } from "./open-resources.ts";
 import { connectionsOf } from "./test-queries.ts";
 import { type RunningTrial, startTrial, type Trial, type TrialEnd } from "./trial.ts";
 
-interface Patience {
+interface TimeLimit {
   /** How long the provider gets. Default "10s". */
   within?: Duration;
 }
@@ -24,10 +24,10 @@ const POLL_MS = 10;
  * @example await checkStopsOnAbort({ operator, options, connections, whenBusy: () => once(server, "request") })
  */
 export async function checkStopsOnAbort<O>(
-  trial: Trial<O> & Patience & { whenBusy(): Promise<unknown> },
+  trial: Trial<O> & TimeLimit & { whenBusy(): Promise<unknown> },
 ): Promise<void> {
   const { within = "10s" } = trial;
-  const patienceMs = parseDuration(within, "within");
+  const withinMs = parseDuration(within, "within");
   const busy = trial.whenBusy();
   const running = startTrial(trial);
   try {
@@ -41,7 +41,7 @@ export async function checkStopsOnAbort<O>(
       );
     }
     running.abort();
-    const end = await atMost(patienceMs, running.ended);
+    const end = await atMost(withinMs, running.ended);
     if (end?.threw) return;
     throw refusal(
       "check/ignores-abort",
@@ -51,7 +51,7 @@ export async function checkStopsOnAbort<O>(
       "Pass `ctx.signal` to every call that waits, and reject when it aborts.",
     );
   } finally {
-    await atMost(patienceMs, running.close());
+    await atMost(withinMs, running.close());
   }
 }
 
@@ -60,14 +60,14 @@ export async function checkStopsOnAbort<O>(
  * on work that succeeds, and with `fails` on work that does not. Open files are not seen.
  */
 export async function checkClosesWhatItOpens<O>(
-  trial: Trial<O> & Patience & { fails?: boolean },
+  trial: Trial<O> & TimeLimit & { fails?: boolean },
 ): Promise<void> {
   const { within = "10s", fails = false } = trial;
-  const patienceMs = parseDuration(within, "within");
+  const withinMs = parseDuration(within, "within");
   const watch = watchResources();
   try {
     requireEnd(await watch.during(() => finish(startTrial(trial))), fails);
-    const deadline = performance.now() + patienceMs;
+    const deadline = performance.now() + withinMs;
     do await delay(POLL_MS);
     while (watch.stillOpen().length > 0 && performance.now() < deadline);
     const open = watch.stillOpen();

@@ -44,7 +44,7 @@ export interface TestTask {
   tries: number;
   /** What it wrote to `ctx.log`, and a shell task's output. Nothing is masked, so leaks show. */
   logs: string[];
-  /** For a mapped task as a whole, that of its first instance to have failed. */
+  /** A mapped task as a whole has the error of its first failed instance. */
   error?: MillraceError;
   /** How many instances a mapped task was expanded into. */
   width?: number;
@@ -146,7 +146,7 @@ export async function runDag<S extends Schema, Out>(
   };
 }
 
-/** The tasks that another reads without `.or`, though its trigger rule may not wait for them. */
+/** Lists the tasks that another reads without `.or`, though its trigger rule may not wait for them. */
 function readEarly({ tasks }: DagDefinition): Set<string> {
   const needs = [...tasks.values()].flatMap(({ options, needs }) =>
     options.triggerRule && startsEarly(options.triggerRule) ? needs : [],

@@ -7,7 +7,7 @@ import { isRecord } from "../json.ts";
 
 export interface TestSettings {
   variables?: Record<string, string>;
-  /** By id: a connection URI, or the fields that the hook's schema takes. */
+  /** Each id maps to a connection URI, or to the fields that the hook's schema takes. */
   connections?: Record<string, unknown>;
 }
 

@@ -18,11 +18,11 @@ export type Trial<O = unknown> = TestSettings &
 export type TrialEnd = { threw: true; error: unknown } | { threw: false; value: unknown };
 
 export interface RunningTrial {
-  /** Never rejects. The hooks are still open when it settles. */
+  /** This never rejects. The hooks are still open when it settles. */
   readonly ended: Promise<TrialEnd>;
-  /** Not masked. */
+  /** The lines are not masked. */
   readonly logs: readonly string[];
-  /** What it gave to `ctx.mask`. */
+  /** These are the secrets that the work gave to `ctx.mask`. */
   readonly masked: readonly string[];
   abort(): void;
   close(): Promise<void>;

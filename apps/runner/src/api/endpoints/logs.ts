@@ -9,7 +9,7 @@ import { instanceIn, runIn, TASK } from "../targets.ts";
 
 const cursor = whole(0, Number.MAX_SAFE_INTEGER).default(0);
 
-/** Airflow's logs open with these two, which scripts skip. */
+/** Airflow's logs open with these two markers, which scripts skip. */
 const GROUP_MARKERS = [
   { event: "::group::Log message source details", sources: ["millrace"] },
   { event: "::endgroup::" },
@@ -52,7 +52,7 @@ function layoutFor(accept: string, markers: readonly object[]): Layout {
   };
 }
 
-/** A page at a time, since a log may be far larger than a server should hold. */
+/** Reads a page at a time, since a log may be far larger than a server should hold. */
 async function* logBytes(
   runner: Runner,
   name: LogName,

@@ -22,7 +22,7 @@ import { DAG, RUN, runIn } from "../targets.ts";
 
 const COMPARISONS = { gt: ">", gte: ">=", lt: "<", lte: "<=" } as const;
 
-/** Such as `start_date_gte`. */
+/** Each filter is named for a field and a comparison, such as `start_date_gte`. */
 const TIME_FILTERS = runTimeFields.flatMap((on) =>
   Object.entries(COMPARISONS).map(([suffix, is]) => ({
     name: `${on}_${suffix}` as TimeFilter,

@@ -55,10 +55,10 @@ async function candidates(
   const operands = before.filter(
     (word, place) => !word.startsWith("-") && !takingValue(before[place - 1]),
   );
-  const slot = takingValue(before.at(-1)) ?? command.registeredArguments[operands.length];
-  if (!slot || slot.argChoices) return slot?.argChoices ?? [];
+  const parameter = takingValue(before.at(-1)) ?? command.registeredArguments[operands.length];
+  if (!parameter || parameter.argChoices) return parameter?.argChoices ?? [];
 
-  const kind = NAME_KINDS[slot.name().replace("-", "_")];
+  const kind = NAME_KINDS[parameter.name().replace("-", "_")];
   const project = readProject(process.env);
   // Pressing Tab must not create a database.
   if (!kind || !hasDatabase(project)) return [];

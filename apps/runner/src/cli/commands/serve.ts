@@ -75,7 +75,7 @@ async function serve(runner: Runner, { address, role, queues }: Parts): Promise<
   if (role !== "webserver" && (!isQueued || queues)) warmUp(runner);
   let markStarted = (): void => {};
   const started = new Promise<void>((resolve) => (markStarted = resolve));
-  // First, so that nothing has begun to run when the port turns out to be taken.
+  // The server starts first, so that no task is running if the port turns out to be taken.
   const server =
     address &&
     (await (

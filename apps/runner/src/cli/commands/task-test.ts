@@ -32,13 +32,13 @@ export function addTaskTestCommands(tasks: Command): void {
     .option("--env-vars <json>", "environment variables to set")
     .action((dagId, taskId, runOrDate, options) =>
       withRunner(
-        (runner) => tryTask(runner, "try", { dagId, taskId, runOrDate }, options),
+        (runner) => testTask(runner, "try", { dagId, taskId, runOrDate }, options),
         parseEnvVars(options.envVars ?? "{}"),
       ),
     );
   declare("render", "Show a task's options with their templates and handles resolved").action(
     (dagId, taskId, runOrDate, options) =>
-      withRunner((runner) => tryTask(runner, "render", { dagId, taskId, runOrDate }, options)),
+      withRunner((runner) => testTask(runner, "render", { dagId, taskId, runOrDate }, options)),
   );
 }
 
@@ -58,7 +58,7 @@ function parseEnvVars(text: string): NodeJS.ProcessEnv {
   );
 }
 
-async function tryTask(
+async function testTask(
   runner: Runner,
   kind: "try" | "render",
   target: { dagId: string; taskId: string; runOrDate?: string },

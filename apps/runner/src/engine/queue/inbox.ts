@@ -3,7 +3,7 @@ import type { Lease } from "../../store/queries/leases.ts";
 import type { TakeDelivery } from "./bullmq.ts";
 
 /** A worker on several queues can get more deliveries than it has slots. They wait this long. */
-const PATIENCE_MS = 1000;
+const SLOT_WAIT_MS = 1000;
 
 interface Entry {
   readonly delivery: Lease;
@@ -60,7 +60,7 @@ export class Inbox {
 
   declineOverdue(): void {
     for (const [token, { isStarted, since }] of this.#entries) {
-      if (!isStarted && (this.#isClosed || this.#clock.now() - since > PATIENCE_MS))
+      if (!isStarted && (this.#isClosed || this.#clock.now() - since > SLOT_WAIT_MS))
         this.finish(token, "declined");
     }
   }

@@ -28,7 +28,7 @@ export function createPostgresHints(
       const [name, from] = payload.split(" ");
       for (const channel of channels) if (channel === name && from !== sender) hints.emit(channel);
     });
-    // Whatever was sent before this was listening is made up for by one hint of each kind.
+    // One hint on each channel makes up for any that were sent before the listener connected.
     own
       .connect()
       .then(() => own.query("listen millrace"))

@@ -2,12 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
 import type { Db } from "../schema/tables.ts";
 
-/** Any numbers that no other program in the database uses for an advisory lock. */
+/** The advisory locks may be any numbers that no other program in the database uses. */
 export const WRITE_LOCK = 0x6d696c6c;
-/** Each session of a store shares this one, which tells it from a task's or another program's. */
+/** Each session of a store holds this shared lock, which tells it from other programs' sessions. */
 export const SESSION_MARK = WRITE_LOCK + 1;
 
-/** A writer that is left waiting gives up later than this, and a lease ends later still. */
+/** A silent writer is ended after this long, before others give up waiting or lose their leases. */
 export const SILENCE_MS = 8000;
 const SECOND_LOOK_MS = 250;
 
@@ -27,7 +27,7 @@ export async function endSilentSessions(db: Db, silenceMs: number): Promise<void
   const moment = sql`pid || ' ' || state_change`;
   const { rows } = await sql<{ moment: string }>`select ${moment} as moment ${silent}`.execute(db);
   if (rows.length === 0) return;
-  // A healthy client is also waited for, though only for an instant, at the end of a long statement.
+  // A healthy session also looks silent for an instant after a long statement, so look twice.
   await sleep(SECOND_LOOK_MS);
   await sql`select pg_terminate_backend(pid) ${silent}
     and ${moment} = any(${rows.map((row) => row.moment)})`.execute(db);

@@ -2,10 +2,10 @@
 import { sql } from "kysely";
 import type { Db } from "../schema/tables.ts";
 
-/** It holds no data, and so is in no backup. */
+/** The reserve table holds no data, so backups leave it out. */
 export const RESERVE_TABLE = "reserve";
 
-/** Its pages are nearly empty, so it takes 2 MiB and no time to fill. */
+/** The table's pages are nearly empty, so it takes 2 MiB and is quick to fill. */
 export async function keepReserveTable(db: Db): Promise<void> {
   await sql`create table if not exists ${sql.table(RESERVE_TABLE)} with (fillfactor = 10)
     as select generate_series(1, 5600) as filler`.execute(db);

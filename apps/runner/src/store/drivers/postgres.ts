@@ -95,7 +95,7 @@ export function postgresDriver(url: string, silenceMs = SILENCE_MS): Driver {
     // The server has synced each commit, unless its owner has told it not to.
     sync: async () => {},
     freeLock: () => endSilentSessions(db, silenceMs),
-    // The driver's errors were explained as they were thrown.
+    // `adapt` has explained the errors of `pg` as they were thrown.
     explain: (error) =>
       MillraceError.is(error) && error.code.startsWith("store/") ? error : undefined,
     send: hints.send,

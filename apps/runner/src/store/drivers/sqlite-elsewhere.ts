@@ -1,7 +1,7 @@
 // The last resort on a full disk: the database is cleaned in a copy on another disk, and then takes
 // the place of the original. At every instant its path leads to a whole database.
 //
-// The driver keeps a closed connection's locks until its prepared statements are collected. So this
+// The library keeps a closed connection's locks until its prepared statements are collected. So this
 // file prepares none, and must run before the store is opened.
 import {
   accessSync,
@@ -33,7 +33,7 @@ type Database = InstanceType<typeof DatabaseSync>;
 const FOLDER_PREFIX = "millrace-rescue-";
 const TMPFS = 0x01021994;
 
-/** Whether the file can give pages back in steps. One that another process uses is taken to. */
+/** Tells whether the file can shrink in steps. A file that another process uses is assumed to. */
 export function isShrinkable(file: string): boolean {
   let mode: unknown;
   try {
@@ -59,7 +59,7 @@ export async function onAnotherDisk<T>(
   const original = openAlone(file);
   let folder: string | undefined;
   try {
-    folder = mkdtempSync(join(roomyFolder(file), FOLDER_PREFIX));
+    folder = mkdtempSync(join(folderWithSpace(file), FOLDER_PREFIX));
     const [copy, cleaned] = [join(folder, "copy.db"), join(folder, basename(file))];
     compactInto(original, copy);
     const result = await work(copy);
@@ -74,7 +74,7 @@ export async function onAnotherDisk<T>(
     replaceBy(file, (path) => symlinkSync(cleaned, path));
     folder = undefined;
     syncToDisk(dirname(file));
-    // A process that has the old file open must not take it for the database, nor keep its room.
+    // A process that has the old file open must neither use it nor keep its space.
     writeSync(descriptor, "replaced");
     ftruncateSync(descriptor, 512);
     original.close();
@@ -87,7 +87,7 @@ export async function onAnotherDisk<T>(
   }
 }
 
-/** Brings back a database that `onAnotherDisk` left there, which it does only if it is cut short. */
+/** Brings back a database that an interrupted `onAnotherDisk` left on the other disk. */
 export function moveHome(file: string): void {
   const away = realpathSync(file);
   if (!basename(dirname(away)).startsWith(FOLDER_PREFIX)) return;
@@ -158,8 +158,8 @@ function openAlone(file: string): Database {
   }
 }
 
-/** For a moment it holds the only copy, so it must outlast a power cut if the original does. */
-function roomyFolder(file: string): string {
+/** The folder briefly holds the only copy, so it must outlast a power cut if the original does. */
+function folderWithSpace(file: string): string {
   const bytes = 2 * (sizeOf(file) + sizeOf(`${file}-wal`));
   const isInMemory = (path: string): boolean => statfsSync(path).type === TMPFS;
   const found = [tmpdir(), "/var/tmp", homedir()].find((folder) => {

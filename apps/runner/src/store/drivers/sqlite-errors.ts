@@ -2,7 +2,7 @@ import { MillraceError } from "@millrace/core";
 import { unavailable } from "@millrace/core/engine";
 import { isStall, stall } from "./stalls.ts";
 
-// The driver gives SQLite's message but not its result code.
+// The SQLite library gives an error's message but not its result code.
 export function explainSqlite(path: string, cause: unknown): MillraceError | undefined {
   if (MillraceError.is(cause)) return isStall(cause) ? cause : undefined;
   const text = String(cause);

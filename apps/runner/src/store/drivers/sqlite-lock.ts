@@ -1,9 +1,9 @@
-// SQLite's locks belong to a process, so a frozen holder cannot be cut off. It can be let finish.
+// SQLite's locks belong to a process, so a frozen holder can only be woken to finish its write.
 import { mkdirSync, openSync, readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 
-const TURN_MS = 10;
-const MAX_TURNS = 200;
+const BURST_MS = 10;
+const MAX_BURSTS = 200;
 
 /**
  * A Millrace process keeps the folder of its database's hints open, which tells it from any other
@@ -17,15 +17,15 @@ export function markAsOurs(hintsFolder: string): number | undefined {
 }
 
 /**
- * Lets each stopped Millrace process that holds a lock of the database run in short turns until it
- * has let go, and leaves it stopped. Only Linux says who holds a lock.
+ * Runs each stopped Millrace process that holds a database lock in short bursts until it releases
+ * the lock, and leaves it stopped. Only Linux says who holds a lock.
  */
 export async function letStoppedHoldersFinish(file: string, hintsFolder: string): Promise<void> {
   for (const pid of lockHolders(file)) {
     if (!isStopped(pid) || !hasOpen(pid, hintsFolder)) continue;
-    for (let turn = 0; turn < MAX_TURNS && lockHolders(file).includes(pid); turn++) {
+    for (let burst = 0; burst < MAX_BURSTS && lockHolders(file).includes(pid); burst++) {
       process.kill(pid, "SIGCONT");
-      await sleep(TURN_MS);
+      await sleep(BURST_MS);
       process.kill(pid, "SIGSTOP");
       // The signal takes a moment, in which the process could take the lock again.
       await sleep(2);

@@ -12,7 +12,7 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 
-/** A checkpoint of a full log must fit into it. */
+/** The reserve must be large enough for the checkpoint of a full log. */
 const MAX_RESERVE_BYTES = 16 * 2 ** 20;
 const BLOCK_BYTES = 2 ** 18;
 /** A `db clean` that was killed or frozen holds the others up for this long. */
@@ -27,8 +27,8 @@ export function sizeOf(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 }
 
-/** What cleaning has to work in. */
-export function roomBytes(file: string): number {
+/** Returns the space that cleaning can use: what is free, plus the reserve. */
+export function usableBytes(file: string): number {
   return freeBytes(dirname(file)) + sizeOf(`${file}-reserve`);
 }
 
@@ -50,17 +50,17 @@ export function keepReserve(file: string): void {
 function fillReserve(file: string, bytes: number): void {
   const path = `${file}-reserve`;
   try {
-    // Zeros would take no room on a disk that compresses.
+    // Zeros would take no space on a disk that compresses.
     for (let block: Buffer | undefined; sizeOf(path) + BLOCK_BYTES <= bytes; )
       appendFileSync(path, (block ??= randomBytes(BLOCK_BYTES)));
   } catch {
-    // A part of it is better than none.
+    // A partial reserve is better than none.
   }
 }
 
 /**
  * Frees the reserve while `work` runs, and keeps other Millrace processes from writing meanwhile,
- * since a stalled scheduler would take the room at once.
+ * since a stalled scheduler would take the space at once.
  */
 export async function withReserve<T>(file: string, work: () => Promise<T>): Promise<T> {
   const [reserve, pause] = [`${file}-reserve`, `${file}-cleaning`];
@@ -70,7 +70,7 @@ export async function withReserve<T>(file: string, work: () => Promise<T>): Prom
     rmSync(pause, { force: true });
     symlinkSync(String(process.pid), pause);
   } catch {
-    // The reserve may do without the pause.
+    // Cleaning may still succeed without pausing the others.
   }
   const renewal = setInterval(() => {
     if (pauseOf(file)) lutimesSync(pause, new Date(), new Date());
@@ -97,7 +97,7 @@ function pauseOf(file: string): string | undefined {
   try {
     return readlinkSync(pause);
   } catch {
-    // It has just ended.
+    // The pause has just ended.
     return undefined;
   }
 }

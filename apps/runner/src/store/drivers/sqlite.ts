@@ -21,7 +21,7 @@ const RESERVE_EVERY_MS = 1000;
 export function sqliteDriver(path: string, now: () => number = Date.now): Driver {
   const hintsFolder = path === ":memory:" ? null : `${path}-signals`;
   let database: Database | undefined;
-  /** With links resolved, as SQLite names its side files. Null in memory. */
+  /** This is the path with links resolved, as SQLite names its side files, or null in memory. */
   let file: string | null = null;
   let mark: number | undefined;
   let reserveTimer: NodeJS.Timeout | undefined;

@@ -1,6 +1,6 @@
 import { MillraceError } from "@millrace/core";
 
-/** Whether the database itself is in the way, so that the same write can succeed later. */
+/** Tells whether the database itself failed, so that the same write can succeed later. */
 export function isStall(error: unknown): error is MillraceError {
   return MillraceError.is(error) && error.code.startsWith("store/") && error.retryable;
 }

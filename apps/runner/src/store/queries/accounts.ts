@@ -24,7 +24,7 @@ export async function updateAccount(
   await db.updateTable("account").set(fields).where("username", "=", username).execute();
 }
 
-/** Its tokens go with it. */
+/** This also deletes the account's tokens. */
 export async function deleteAccount(db: Db, username: string): Promise<void> {
   await db.deleteFrom("account").where("username", "=", username).execute();
 }
@@ -46,7 +46,7 @@ export function findToken(
     .executeTakeFirst();
 }
 
-/** Newest first: one user's, or everyone's. */
+/** Lists one user's API tokens, or everyone's, newest first. */
 export function listApiTokens(db: Db, username?: string): Promise<TokenRow[]> {
   const all = db.selectFrom("token").selectAll().where("kind", "=", "api").orderBy("id", "desc");
   return (username === undefined ? all : all.where("username", "=", username)).execute();
@@ -60,7 +60,7 @@ export async function deleteExpiredTokens(db: Db, now: number): Promise<void> {
   await db.deleteFrom("token").where("expires_at", "<=", now).execute();
 }
 
-/** All that a password or a link has opened, except the one with this id. */
+/** Deletes the user's sessions and sign-in links, except the one with this id. */
 export async function deleteSessions(db: Db, username: string, exceptId = 0): Promise<void> {
   await db
     .deleteFrom("token")

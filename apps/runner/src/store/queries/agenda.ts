@@ -2,7 +2,7 @@
 import { sql } from "kysely";
 import type { DagRow, Db, RunRow } from "../schema/tables.ts";
 import { cachedQuery } from "./cached-query.ts";
-import { setAside } from "./faults.ts";
+import { setAsideIds } from "./faults.ts";
 import { sqlConstant } from "./sql-constant.ts";
 
 /** When each kind of timer next falls due, or null where none is set. */
@@ -11,21 +11,21 @@ export interface Agenda {
   readonly task: number | null;
   readonly deadline: number | null;
   readonly fault: number | null;
-  /** The id of any callback that waits. */
+  /** This is the id of any one callback that waits. */
   readonly callback: number | null;
 }
 
-/** A few index look-ups, however many DAGs and runs there are. */
+/** This takes a few index look-ups, however many DAGs and runs there are. */
 export async function readAgenda(db: Db): Promise<Agenda> {
   const { rows } = await cachedQuery(db, "readAgenda", undefined, () => ({
     compile: () =>
       sql<Agenda>`select
         (select check_at from dag where check_at is not null
-          and dag_id not in ${setAside("schedule")} order by check_at limit 1) as dag,
+          and dag_id not in ${setAsideIds("schedule")} order by check_at limit 1) as dag,
         (select wake_at from task_instance where wake_at is not null
-          and run not in ${setAside("run")} order by wake_at limit 1) as task,
+          and run not in ${setAsideIds("run")} order by wake_at limit 1) as task,
         (select deadline_at from run where deadline_at is not null
-          and id not in ${setAside("deadline")} order by deadline_at limit 1) as deadline,
+          and id not in ${setAsideIds("deadline")} order by deadline_at limit 1) as deadline,
         (select min(retry_at) from fault where retry_at is not null) as fault,
         (select id from callback where lease_owner is null limit 1) as callback`.compile(db),
   }));
@@ -37,7 +37,7 @@ export function dueDags(db: Db, now: number, limit: number): Promise<DagRow[]> {
     .selectFrom("dag")
     .selectAll()
     .where("check_at", "<=", now)
-    .where("dag_id", "not in", setAside("schedule"))
+    .where("dag_id", "not in", setAsideIds("schedule"))
     .orderBy("check_at")
     .limit(sqlConstant(limit))
     .execute();
@@ -48,7 +48,7 @@ export function overdueRuns(db: Db, now: number, limit: number): Promise<RunRow[
     .selectFrom("run")
     .selectAll()
     .where("deadline_at", "<=", now)
-    .where("id", "not in", setAside("deadline"))
+    .where("id", "not in", setAsideIds("deadline"))
     .orderBy("deadline_at")
     .limit(sqlConstant(limit))
     .execute();
@@ -60,7 +60,7 @@ export async function wakeInstances(db: Db, now: number, run?: number): Promise<
     .updateTable("task_instance")
     .set({ state: "scheduled", due_at: sql`wake_at`, wake_at: null })
     .where("wake_at", "<=", now)
-    .where("run", "not in", setAside("run"))
+    .where("run", "not in", setAsideIds("run"))
     .$if(run !== undefined, (query) => query.where("run", "=", run as number))
     .execute();
 }
@@ -71,6 +71,6 @@ export function runsToWake(db: Db, now: number): Promise<{ run: number; dag_id: 
     .select(["run", "dag_id"])
     .distinct()
     .where("wake_at", "<=", now)
-    .where("run", "not in", setAside("run"))
+    .where("run", "not in", setAsideIds("run"))
     .execute();
 }

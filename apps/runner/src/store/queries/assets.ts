@@ -31,7 +31,7 @@ export async function recordAssetEvent(
     .execute();
 }
 
-/** For each asset with updates that the DAG has not used yet, the span of their intervals. */
+/** Returns the span of intervals for each asset whose updates the DAG has not used yet. */
 export function unusedUpdates(db: Db, dagId: string): Promise<({ uri: string } & Interval)[]> {
   return db
     .selectFrom("asset_delivery")

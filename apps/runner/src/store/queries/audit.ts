@@ -8,7 +8,7 @@ export type AuditRow = Row<"audit">;
 export type Author = Pick<AuditRow, "actor" | "via">;
 
 export interface Change {
-  /** Named as the command that does the same, such as "dags pause". */
+  /** An action is named after the command that does the same, such as "dags pause". */
   readonly action: string;
   readonly target: string;
   readonly detail?: string;
@@ -31,7 +31,7 @@ export async function recordChange(tx: Tx, { actor, via }: Author, change: Chang
     .execute();
 }
 
-/** Newest first. */
+/** Lists the audit entries that match the search, newest first. */
 export function listChanges(db: Db, search: string, paging: Paging): Promise<Page<AuditRow>> {
   const pattern = `%${search.replace(/[!%_]/g, "!$&")}%`;
   const text = sql`actor || ' ' || action || ' ' || target || ' ' || detail`;

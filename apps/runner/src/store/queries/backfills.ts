@@ -13,7 +13,7 @@ export function findBackfill(db: Db, id: number): Promise<BackfillRow | undefine
   return db.selectFrom("backfill").selectAll().where("id", "=", id).executeTakeFirst();
 }
 
-/** Newest first. */
+/** Lists the backfills of one DAG or of all, newest first. */
 export function listBackfills(db: Db, dagId?: string): Promise<BackfillRow[]> {
   const all = db.selectFrom("backfill").selectAll().orderBy("id", "desc");
   return (dagId === undefined ? all : all.where("dag_id", "=", dagId)).execute();
@@ -21,7 +21,7 @@ export function listBackfills(db: Db, dagId?: string): Promise<BackfillRow[]> {
 
 /** Intervals that are yet to be fed in count as queued. */
 export async function countBackfillRuns(db: Db, id: number): Promise<RunCounts> {
-  // One statement, so that a batch which commits meanwhile is counted once.
+  // A single statement counts each interval once, even if a batch commits meanwhile.
   const { rows } = await sql<{ state: RunState; count: number }>`
     select state, count(*) as count from run where backfill = ${id} group by state
     union all select 'queued', total - done from bulk_change where backfill = ${id} and kind = 'backfill'`.execute(
@@ -54,7 +54,7 @@ export async function markCancelled(db: Db, id: number, now: number): Promise<nu
   return queued.map((run) => run.id);
 }
 
-/** Fails those of the runs that never started, and frees their intervals. Gives the queued ones that had run before. */
+/** Fails the runs that never started, and frees their intervals. Returns the queued reruns. */
 export async function cancelUnstartedRuns(
   db: Db,
   runKeys: readonly number[],

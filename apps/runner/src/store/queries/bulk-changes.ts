@@ -16,7 +16,7 @@ export function findBulkChange(db: Db, id: number): Promise<BulkChangeRow | unde
   return db.selectFrom("bulk_change").select(COLUMNS).where("id", "=", id).executeTakeFirst();
 }
 
-/** Oldest first. */
+/** Lists the unfinished bulk changes, oldest first. */
 export function listBulkChanges(db: Db): Promise<BulkChangeRow[]> {
   return db.selectFrom("bulk_change").select(COLUMNS).orderBy("id").execute();
 }

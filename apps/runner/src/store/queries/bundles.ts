@@ -3,7 +3,7 @@ import type { Db } from "../schema/tables.ts";
 export interface Bundle {
   readonly hash: string;
   readonly code: string;
-  /** Both are JSON. */
+  /** `sources` and `inputs` are JSON. */
   readonly sources: string;
   readonly inputs?: string;
 }

@@ -9,7 +9,7 @@ class Placeholder {
   }
 }
 
-/** A larger statement is rare, and its time goes to the database. */
+/** A statement with more values is not cached, since it is rare and building it is the lesser cost. */
 const MAX_VALUES = 200;
 
 const compiled = new QuickLRU<string, CompiledQuery>({ maxSize: 1000 });

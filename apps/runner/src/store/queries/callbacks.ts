@@ -1,7 +1,7 @@
 import type { CallbackName, ErrorRecord } from "@millrace/core/engine";
 import { sql } from "kysely";
 import type { Db, Row, RunRow } from "../schema/tables.ts";
-import { setAside } from "./faults.ts";
+import { setAsideIds } from "./faults.ts";
 import { WHOLE_TASK } from "./instances.ts";
 import type { Lease } from "./leases.ts";
 import { sqlConstant } from "./sql-constant.ts";
@@ -34,7 +34,7 @@ export async function enqueueCallback(
     .execute();
 }
 
-/** The oldest callback that waits, of the first DAG whose id comes after `dagId`. */
+/** Finds the oldest waiting callback of the first DAG whose id comes after `dagId`. */
 export function firstCallbackAfter(
   db: Db,
   testOwner: string | null,
@@ -46,7 +46,7 @@ export function firstCallbackAfter(
     .where("lease_owner", "is", null)
     .where("dag_id", ">", dagId)
     .where("test_owner", testOwner === null ? "is" : "=", testOwner)
-    .where("run", "not in", setAside("callback"))
+    .where("run", "not in", setAsideIds("callback"))
     .orderBy("dag_id")
     .orderBy("id")
     .limit(sqlConstant(1))

@@ -3,7 +3,7 @@ import type { Claim } from "../../scheduling/backfill-plan.ts";
 import type { Db, RunRow } from "../schema/tables.ts";
 
 // A claim keeps an interval for one scheduled or backfill run, and outlives that run.
-/** False when a scheduled or backfill run has, or once had, this interval. */
+/** Returns false if a scheduled or backfill run has, or once had, this interval. */
 export async function claimInterval(
   db: Db,
   dagId: string,
@@ -34,7 +34,7 @@ export async function linkClaim(db: Db, run: RunRow): Promise<void> {
     .execute();
 }
 
-/** In order: those that start within the span, and the one before, which may reach into it. */
+/** Lists in order the claims that start in the span, and the one before, which may reach into it. */
 export async function listClaims(
   db: Db,
   dagId: string,
@@ -73,7 +73,7 @@ export async function dropClaim(db: Db, dagId: string, start: number): Promise<v
     .execute();
 }
 
-/** Whether a cancel freed the run's interval, which another run may have taken since. */
+/** Tells whether a cancel freed the run's interval, which another run may have taken since. */
 export async function isWithdrawn(db: Db, run: RunRow): Promise<boolean> {
   if (run.type !== "backfill" || run.started_at !== null) return false;
   const claim = db.selectFrom("interval_claim").select("run").where("run", "=", run.id);

@@ -16,7 +16,7 @@ const BULKY = {
 export type BulkyTable = keyof typeof BULKY;
 export const BULKY_TABLES = Object.keys(BULKY) as BulkyTable[];
 
-/** What one write may delete. A row weighs 1, and 1 more for each page of its large columns. */
+/** One write may delete this much. A row weighs 1, plus 1 for each page of its large columns. */
 export const MAX_WEIGHT = 2000;
 const PAGE_BYTES = 4096;
 
@@ -31,7 +31,7 @@ function weightOfRow(table: BulkyTable): RawBuilder<number> {
   return sql`1 + ${bytesOfRow(table)} / ${sql.lit(PAGE_BYTES)}`;
 }
 
-/** Runs that ended before the time and that nothing is at work on, in the order of their keys. */
+/** Selects the runs that ended before the time and have no work left, in the order of their keys. */
 function oldRuns(db: Db, before: number) {
   return db
     .selectFrom("run")
@@ -57,7 +57,7 @@ export function nextOldRuns(
   return oldRuns(db, before).where("id", ">", afterKey).limit(limit).execute();
 }
 
-/** Those of the runs that nobody has cleared since they were chosen. */
+/** Returns the runs that nobody has cleared since they were chosen. */
 export async function stillOld(db: Db, before: number, runs: readonly number[]): Promise<number[]> {
   return (await oldRuns(db, before).where("id", "in", runs).execute()).map(({ id }) => id);
 }
@@ -102,7 +102,7 @@ export async function deleteLogs(db: Db, runs: readonly number[]): Promise<void>
   await db.deleteFrom("log_chunk").where("run", "in", runs).execute();
 }
 
-/** Their claims stay, so no interval is ever taken for one that has not run. */
+/** The runs' claims stay, so that no interval is mistaken for one that has not run. */
 export async function deleteRuns(db: Db, runs: readonly number[]): Promise<void> {
   await db
     .updateTable("interval_claim")
@@ -112,7 +112,7 @@ export async function deleteRuns(db: Db, runs: readonly number[]): Promise<void>
   await db.deleteFrom("run").where("id", "in", runs).execute();
 }
 
-/** Rows that only deleted runs had a use for, in the order in which they can go. */
+/** These tables may hold rows that only deleted runs used. They are cleaned in this order. */
 export const UNUSED_TABLES = ["asset_event", "backfill", "dag_version", "bundle"] as const;
 type UnusedTable = (typeof UNUSED_TABLES)[number];
 
@@ -131,7 +131,7 @@ function unusedRows(table: UnusedTable, before: number): RawBuilder<unknown> {
 
 const keyOf = (table: UnusedTable) => sql.ref(table === "bundle" ? "hash" : "id");
 
-/** Gives their keys, in lists that one write may delete. It reads all of history, so call it outside a write. */
+/** Returns the keys of unused rows, in batches. It reads all history, so call it outside a write. */
 export async function findUnused(db: Db, table: UnusedTable, before: number): Promise<unknown[][]> {
   // A try or a callback takes its version from its run, so `deleteUnused` need not look at them again.
   const ofTries = sql`and id not in (select version from task_try union select version from callback)`;

@@ -1,10 +1,10 @@
-// What a clock that jumped ahead and came back leaves behind: things that happened in the future.
+// Finds and mends the times in the future that a clock leaves when it jumps ahead and comes back.
 
 import type { Interval } from "@millrace/core/engine";
 import { sql } from "kysely";
 import type { Db, RunRow } from "../schema/tables.ts";
 
-/** A clock that is put back by less than this mends itself within that time. */
+/** A smaller jump back needs no repair, since the clock catches up within this time. */
 const TOLERANCE_MS = 60_000;
 
 /** Gives, by DAG, the latest time in the future up to which its schedule, or a retry, has run. */

@@ -5,9 +5,11 @@ import { inBatches } from "./batches.ts";
 import { type Bundle, insertBundle } from "./bundles.ts";
 
 export interface LoadError {
-  /** The DAG file, from the project's folder. */
+  /** This is the DAG file's path from the project's folder. */
   readonly path: string;
-  /** Where the fault lies, as `file:line` or just the file. It may be one that the DAG file imports. */
+  /**
+   * The error lies here, as `file:line` or just a file, which may be one that the DAG file imports.
+   */
   readonly location: string;
   readonly code: string;
   readonly message: string;
@@ -24,7 +26,7 @@ export const CONFIG_ROW = "millrace.config";
 
 /** What a file was loaded with, where a file's stamp cannot tell. */
 export interface LoadContext {
-  /** Names the project's config as it then was. */
+  /** This is the id of the config that was in force. */
   readonly config?: string;
   /** The fingerprint of the key that sealed the files that it read. */
   readonly key?: string;
@@ -35,7 +37,7 @@ export type LoadedFile = {
   readonly path: string;
   readonly stamps: Record<string, string>;
   readonly context?: LoadContext;
-  /** A file that declares no DAG has none. A config that fails keeps its last good one. */
+  /** A file that declares no DAG has no bundle. A config that fails keeps its last good one. */
   readonly bundle?: Bundle;
 } & (
   | { readonly error: LoadError }
@@ -46,7 +48,7 @@ export type LoadedFile = {
     }
 );
 
-/** What tells whether a file must be loaded again. */
+/** The loader decides by this state whether a file must be loaded again. */
 export interface FileState {
   readonly stamps: Readonly<Record<string, string>>;
   readonly context: LoadContext;
@@ -62,7 +64,7 @@ export interface FileSummary {
   readonly error: LoadError | null;
 }
 
-export async function saveFile(db: Db, file: LoadedFile, now: number): Promise<void> {
+export async function saveDagFile(db: Db, file: LoadedFile, now: number): Promise<void> {
   const { path, bundle } = file;
   const loaded = "error" in file ? undefined : file;
   if (bundle) await insertBundle(db, bundle);
@@ -155,7 +157,7 @@ export async function findFile(
   return row && { bundleHash: row.bundle_hash, error: parseError(row.error) };
 }
 
-/** The DAGs that these files own or declare. */
+/** Lists the DAGs that these files own or declare. */
 export async function dagIdsOfFiles(db: Db, paths: readonly string[]): Promise<string[]> {
   const rows = [];
   for (const batch of inBatches(paths)) {
@@ -166,7 +168,7 @@ export async function dagIdsOfFiles(db: Db, paths: readonly string[]): Promise<s
   return rows.map((row) => row.dag_id);
 }
 
-/** The files that declare each of these DAGs. */
+/** Lists the files that declare each of these DAGs. */
 export function listDeclarations(
   db: Db,
   dagIds: readonly string[],
@@ -179,7 +181,7 @@ export function listDeclarations(
     .execute();
 }
 
-/** The declared DAGs that are not active, or whose latest version is not what their file declares. */
+/** Lists the declared DAGs that are not active, or whose latest version differs from their file. */
 export async function dagIdsOutOfStep(db: Db): Promise<string[]> {
   const rows = await db
     .selectFrom("dag_declaration as declared")
@@ -214,7 +216,7 @@ export async function readManifests(db: Db, path: string): Promise<Map<string, D
   return new Map(stored.map((manifest) => [manifest.id, upgradeManifest(manifest)]));
 }
 
-/** Each file that fails to load, and each declaration of an id that another file holds. */
+/** Lists each file that fails to load, and each declaration of an id that another file owns. */
 export async function listLoadErrors(db: Db): Promise<(LoadError & { loadedAt: number })[]> {
   const broken = await db
     .selectFrom("dag_file")

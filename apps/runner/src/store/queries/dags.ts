@@ -52,7 +52,7 @@ export async function insertDag(db: Db, dag: Insertable<Tables["dag"]>): Promise
   await db.insertInto("dag").values(dag).execute();
 }
 
-/** How many files have a DAG that falls due after `from` and by `to`. */
+/** Counts the files with a DAG that falls due after `from` and by `to`. */
 export async function countFilesDue(db: Db, from: number, to: number): Promise<number> {
   const { files } = await db
     .selectFrom("dag")

@@ -7,7 +7,7 @@ import { cachedQuery } from "./cached-query.ts";
 import type { Lease } from "./leases.ts";
 import { sqlConstant } from "./sql-constant.ts";
 
-/** The lease owner of all that no worker has taken yet. */
+/** This stands as the lease owner of each delivery that no worker has taken yet. */
 export const QUEUE_OWNER = "queue";
 
 export interface Delivery extends Lease {
@@ -40,7 +40,7 @@ export async function listDeliveries(db: Db): Promise<Delivery[]> {
   return rows as Delivery[];
 }
 
-/** Those of the tasks that are queued become ready again. No try was begun, so none is counted. */
+/** Makes queued tasks ready again. No try had begun, so none is counted. */
 export async function withdrawDeliveries(db: Db, ids: readonly number[]): Promise<void> {
   for (const batch of inBatches(ids)) {
     await db

@@ -20,7 +20,7 @@ export async function writeDeployment(db: Db, deployment: object): Promise<void>
     .execute();
 }
 
-/** Whether a scheduler has ever worked on this database, as far as its rows show. */
+/** Tells whether a scheduler has ever worked on this database, as far as its rows show. */
 export async function hasScheduledAnything(db: Db): Promise<boolean> {
   const traces = [
     db.selectFrom("process").select("id").where("role", "=", "scheduler").limit(1),

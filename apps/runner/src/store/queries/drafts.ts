@@ -5,7 +5,7 @@ export function isDraft({ number }: { readonly number: number }): boolean {
   return number < 0;
 }
 
-/** Newest first. */
+/** Lists a DAG's drafts, newest first. */
 export function listDrafts(
   db: Db,
   dagId: string,

@@ -1,4 +1,4 @@
-// What the engine could not do for one DAG or run. A fault is in force while it has a `retry_at`.
+// A fault is an error of the engine on one DAG or run. It is in force while it has a `retry_at`.
 import type { ErrorRecord } from "@millrace/core/engine";
 import { type RawBuilder, type Selectable, sql } from "kysely";
 import type { Db, Tables } from "../schema/tables.ts";
@@ -9,10 +9,10 @@ export type FaultKey = Pick<FaultRow, "dag_id" | "run" | "kind">;
 /** Stands for the run in a fault of the DAG itself. */
 export const NO_RUN = 0;
 
-/** A subquery for what the engine steps over: the ids of DAGs for "schedule", and else those of runs. */
-export function setAside(kind: "schedule"): RawBuilder<string>;
-export function setAside(kind: "run" | "deadline" | "callback"): RawBuilder<number>;
-export function setAside(kind: FaultRow["kind"]): RawBuilder<string | number> {
+/** Selects what the engine skips: the ids of DAGs for "schedule", and otherwise the keys of runs. */
+export function setAsideIds(kind: "schedule"): RawBuilder<string>;
+export function setAsideIds(kind: "run" | "deadline" | "callback"): RawBuilder<number>;
+export function setAsideIds(kind: FaultRow["kind"]): RawBuilder<string | number> {
   const column = sql.ref(kind === "schedule" ? "fault.dag_id" : "fault.run");
   return sql`(select ${column} from fault where kind = ${sql.lit(kind)} and retry_at is not null)`;
 }
@@ -57,16 +57,16 @@ export async function liftFaults(
 
 export interface Fault {
   readonly dagId: string;
-  /** Null for a fault of the DAG itself. */
+  /** This is null for a fault of the DAG itself. */
   readonly runId: string | null;
   readonly kind: FaultRow["kind"];
-  /** Not masked. */
+  /** The error is not masked. */
   readonly error: ErrorRecord;
   readonly since: number;
   readonly retryAt: number;
 }
 
-/** The faults that are in force, of one DAG or of all, the oldest first. */
+/** Lists the faults that are in force, of one DAG or of all, oldest first. */
 export async function listFaults(db: Db, dagId?: string): Promise<Fault[]> {
   const rows = await db
     .selectFrom("fault")

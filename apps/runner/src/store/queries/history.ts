@@ -1,4 +1,4 @@
-// Reads of past runs, for people.
+// Reads past runs for the pages, the API and the commands.
 import type { RunState, RunType } from "@millrace/core/engine";
 import { sql } from "kysely";
 import type { Order, Page, Paging } from "../../paging.ts";
@@ -24,7 +24,7 @@ function runsWhere(db: Db, { dagId, states, from, to, withoutBackfills }: RunFil
   return withoutBackfills ? query.where("type", "!=", "backfill") : query;
 }
 
-/** Newest first. */
+/** Lists the runs that match the filter, newest first. */
 export function listRuns(db: Db, filter: RunFilter & { limit?: number }): Promise<RunRow[]> {
   const query = runsWhere(db, filter).orderBy("run_after", "desc").orderBy("id", "desc");
   return (filter.limit === undefined ? query : query.limit(filter.limit)).execute();
@@ -77,7 +77,10 @@ export function searchInstances(
   return readPage(query, search);
 }
 
-/** By run and task id. Each run comes as one row, since making rows is most of what a grid costs. */
+/**
+ * Returns states by run and task id. Each run is read as one row, since rows are a grid's main
+ * cost.
+ */
 export async function statesOfRuns(
   db: Db,
   runs: readonly number[],
@@ -107,7 +110,7 @@ export type TaskOutcome = Pick<
   "run" | "task_id" | "state" | "started_at" | "ended_at"
 > & { tables: string | null };
 
-/** Each task with the tables of its latest try. */
+/** Lists how each task ended, with the tables of its latest try. */
 export async function taskOutcomes(
   db: Db,
   runs: readonly number[],

@@ -8,7 +8,7 @@ import { sqlConstant } from "./sql-constant.ts";
 /** Instances of one run, without those that were removed. */
 export interface InstanceSet {
   readonly run: number;
-  /** Only the items of this mapped task, or with `mapIndex` one of them. */
+  /** This narrows the set to a mapped task's items, and `mapIndex` to one of them. */
   readonly itemsOf?: string;
   readonly mapIndex?: number;
   readonly states?: readonly InstanceState[];
@@ -42,7 +42,7 @@ export function statesInSet(
     .execute();
 }
 
-/** Gives those that wait in the queue, or between two pokes. */
+/** Lists the instances that wait in the queue, or between two pokes. */
 export function waitingInSet(db: Db, set: InstanceSet): Promise<InstanceRow[]> {
   return db
     .selectFrom("task_instance")

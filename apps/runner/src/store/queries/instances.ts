@@ -50,7 +50,7 @@ export async function insertInstances(
     );
 }
 
-/** One row for each task of the run, without the items of mapped ones. */
+/** Lists one row for each task of the run, without the items of mapped tasks. */
 export function wholeTasks(db: Db, run: number): Promise<InstanceRow[]> {
   return db
     .selectFrom("task_instance")
@@ -130,7 +130,7 @@ export async function updateInstances(
   }
 }
 
-/** Both whole tasks and items. */
+/** Updates both the whole tasks and the items of a run. */
 export async function updateRunInstances(
   db: Db,
   run: number,

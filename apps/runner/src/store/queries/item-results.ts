@@ -42,7 +42,7 @@ export async function readItemResults(
   return rows.map(({ result }) => result);
 }
 
-/** Gives the map indexes between which a page's results take at most `maxBytes`, or are just one. */
+/** Returns the range of map indexes whose results fit into `maxBytes`. It holds at least one. */
 export async function itemRangeOf(
   db: Db,
   run: number,

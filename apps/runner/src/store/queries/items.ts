@@ -63,7 +63,7 @@ export function listItems(db: Db, run: number, taskId: string): Promise<Instance
     .execute();
 }
 
-/** Which states occur among the items, with "running" standing for all open ones. */
+/** Lists the states that occur among the items, with "running" standing for all open ones. */
 export async function itemStates(db: Db, run: number, taskId: string): Promise<TaskState[]> {
   const { rows } = await cachedQuery(db, "itemStates", { run, taskId }, ({ run, taskId }) => {
     const occurs = (states: readonly TaskState[]) =>
@@ -113,7 +113,7 @@ export async function refillReadyItems(db: Db, run: number, taskId: string): Pro
     .execute();
 }
 
-/** The first item in the first of these states that has any. */
+/** Finds the first item in the first of these states that has any. */
 export async function firstItemIn(
   db: Db,
   run: number,

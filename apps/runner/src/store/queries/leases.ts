@@ -15,7 +15,7 @@ export function leaseOf(row: { id: number; lease_token: string | null }): Lease 
   return { id: row.id, token: row.lease_token ?? "" };
 }
 
-/** What a try is begun from. Each further column is a cost on every task. */
+/** An attempt is built from these columns. Each further one would slow every task. */
 const TRY_COLUMNS = [
   "id",
   "run",
@@ -69,7 +69,7 @@ export function leasesOf(db: Db, owner: string): Promise<InstanceRow[]> {
 
 /**
  * Leases tasks and begins their tries: ready ones, each under a token made from `token`, or queued
- * ones by their deliveries. Those that are no longer so are left out. The order is kept.
+ * ones by their deliveries. Tasks whose state has changed are left out. The order is kept.
  */
 export async function startTries(
   db: Db,
@@ -113,7 +113,7 @@ export async function startTries(
 
 const RELEASED = { lease_token: null, lease_owner: null };
 
-/** Ends a try. False when the lease is gone or someone changed the task's state meanwhile. */
+/** Ends an attempt. Returns false if the lease is gone or the task's state was changed meanwhile. */
 export async function settleIfHeld(db: Db, lease: Lease, fields: InstanceUpdate): Promise<boolean> {
   const { numAffectedRows } = await cachedQuery(
     db,

@@ -50,7 +50,7 @@ export function createLogMeter(db: Db): (key: TryKey) => Promise<number> {
 
 const CHUNKS_PER_PAGE = 32;
 
-/** The lines after `cursor`. Pass the new cursor back for more, until `hasMore` is false. */
+/** Reads the lines after `cursor`. Pass the new cursor back for more, until `hasMore` is false. */
 export async function readLog(
   db: Db,
   key: TryKey,

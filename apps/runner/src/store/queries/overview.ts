@@ -18,7 +18,7 @@ const BRIEF_COLUMNS = [
 ] as const;
 export type BriefRun = Pick<RunRow, (typeof BRIEF_COLUMNS)[number]>;
 
-/** Newest first. */
+/** Lists a DAG's runs in brief, newest first. */
 export function recentRuns(db: Db, dagId: string, limit: number, offset = 0): Promise<BriefRun[]> {
   return db
     .selectFrom("run")
@@ -31,7 +31,7 @@ export function recentRuns(db: Db, dagId: string, limit: number, offset = 0): Pr
     .execute();
 }
 
-/** How many runs the DAG has, or how many of them are newer than the one given. */
+/** Counts the DAG's runs, or only those that are newer than `after`. */
 export async function countRuns(db: Db, dagId: string, after?: RunRow): Promise<number> {
   let query = db
     .selectFrom("run")
@@ -48,7 +48,7 @@ export type DagStatusRow = Pick<
   DagRow,
   "dag_id" | "version" | "status" | "is_paused" | "active_since" | "next_end"
 > & {
-  /** Of its newest run that has ended, tests aside. */
+  /** The `last_` fields describe the DAG's newest ended run that is not a test. */
   last_run_id: string | null;
   last_state: RunRow["state"] | null;
   last_started_at: number | null;
@@ -82,7 +82,7 @@ export function dagStatusRows(db: Db): Promise<DagStatusRow[]> {
 export interface OpenRuns {
   readonly dag_id: string;
   readonly count: number;
-  /** Any one of them, and one that has missed its deadline. */
+  /** `run_id` names any one of the runs, and `late_run_id` one that has missed its deadline. */
   readonly run_id: string;
   readonly late_run_id: string | null;
   readonly since: number;

@@ -10,7 +10,7 @@ export async function insertProcess(db: Db, row: Insertable<Tables["process"]>):
   await db.insertInto("process").values(row).execute();
 }
 
-/** Renews every lease of the process. False when others have taken it for dead. */
+/** Renews every lease of the process. Returns false if others have taken it for dead. */
 export async function recordHeartbeat(
   db: Db,
   id: string,
@@ -41,7 +41,7 @@ export async function unknownLeaseOwners(db: Db): Promise<string[]> {
   return rows.map(({ id }) => id);
 }
 
-/** False when it has beaten since it was read. A beat takes no write lock, so only this is sure. */
+/** Returns false if a heartbeat came since the row was read, as heartbeats take no write lock. */
 export async function deleteIfSilent(db: Db, { id, beats }: ProcessRow): Promise<boolean> {
   const { numDeletedRows } = await db
     .deleteFrom("process")

@@ -2,10 +2,10 @@
 import { PostgresAdapter, type RawBuilder, sql } from "kysely";
 import type { Db } from "../schema/tables.ts";
 import { cachedQuery } from "./cached-query.ts";
-import { setAside } from "./faults.ts";
+import { setAsideIds } from "./faults.ts";
 import type { InstanceRow } from "./instances.ts";
 
-/** How many DAGs one search visits, for tasks and for sensors each. */
+/** One search visits this many DAGs for tasks, and as many for sensors. */
 const DAGS_PER_SEARCH = 16;
 
 const COLUMNS = [
@@ -24,7 +24,7 @@ const COLUMNS = [
 ] as const;
 export type ReadyRow = Pick<InstanceRow, (typeof COLUMNS)[number]> & { version: number };
 
-/** What the search steps over. */
+/** The search leaves out the tasks that match any of these. */
 export interface Exclusions {
   readonly pools: string[];
   readonly dags: string[];
@@ -44,7 +44,7 @@ type Fragment = RawBuilder<unknown>;
 const SELECTED = sql`${sql.raw(COLUMNS.map((name) => `found.${name}`).join())},
   (select version from run where run.id = found.run) as version`;
 
-/** The first `limit` ready tasks in order of urgency, and as many sensors. */
+/** Finds the first `limit` ready tasks in order of urgency, and as many sensors. */
 export async function mostUrgent(db: Db, search: ReadySearch): Promise<ReadyRow[]> {
   const { limit } = search;
   const { rows } = await cachedQuery(db, `mostUrgent ${limit}`, valuesOf(search), (values) => {
@@ -57,8 +57,8 @@ export async function mostUrgent(db: Db, search: ReadySearch): Promise<ReadyRow[
 }
 
 /**
- * The first `limit` ready tasks, or sensors, of each of the next DAGs after the id `after`. The next
- * call goes on after `next`, so that every DAG is visited in time.
+ * Finds the first `limit` ready tasks, or sensors, of each of the next DAGs after the id `after`.
+ * The next call goes on after `next`, so that every DAG is visited in time.
  */
 export async function firstOfEachDag(
   db: Db,
@@ -90,7 +90,7 @@ export async function firstOfEachDag(
 }
 
 function valuesOf({ testOwner, queues, skip }: ReadySearch) {
-  // One list, since SQLite refuses a thousand conditions.
+  // The maps go into one list, since SQLite refuses a thousand conditions.
   const maps = [...new Set(skip.maps.map(({ run, taskId }) => `${run} ${taskId}`))];
   return { ...skip, maps, queues, owner: testOwner ?? undefined };
 }
@@ -103,7 +103,7 @@ function isWanted({ owner, queues, pools, ids, maps }: ReturnType<typeof valuesO
   return sql`test_owner ${owner ? sql`= ${owner}` : sql`is null`}
     ${queues ? sql`and queue in (${sql.join(queues)})` : sql``}
     ${without("pool", pools)} ${without("id", ids)} ${without("run || ' ' || task_id", maps)}
-    and run not in ${setAside("run")}`;
+    and run not in ${setAsideIds("run")}`;
 }
 
 function without(column: string, list: readonly unknown[]): Fragment {

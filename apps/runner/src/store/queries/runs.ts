@@ -2,13 +2,13 @@ import { notFound, type RunType } from "@millrace/core/engine";
 import type { Insertable, Updateable } from "kysely";
 import type { Db, Row, RunRow, Tables } from "../schema/tables.ts";
 import { cachedQuery } from "./cached-query.ts";
-import { setAside } from "./faults.ts";
+import { setAsideIds } from "./faults.ts";
 import { sqlConstant } from "./sql-constant.ts";
 
 const QUEUED = sqlConstant("queued");
 const RUNNING = sqlConstant("running");
 
-/** Undefined when the DAG has a run with this id already. */
+/** Returns undefined if the DAG has a run with this id already. */
 export function insertRun(db: Db, run: Insertable<Tables["run"]>): Promise<RunRow | undefined> {
   return db
     .insertInto("run")
@@ -52,7 +52,7 @@ export function findRun(db: Db, dagId: string, runId: string): Promise<RunRow | 
     .executeTakeFirst();
 }
 
-/** Those whose interval starts at or contains the instant, newest first. */
+/** Selects the runs whose interval starts at or contains the instant, newest first. */
 function runsAt(db: Db, dagId: string, instant: number) {
   return db
     .selectFrom("run")
@@ -88,7 +88,7 @@ export async function updateRun(
   await db.updateTable("run").set(fields).where("id", "=", id).execute();
 }
 
-/** The runs that count against `maxActiveRuns`. Test runs do not. */
+/** Lists the runs that count against `maxActiveRuns`. Test runs do not. */
 export function runningRuns(db: Db, dagId: string): Promise<Pick<RunRow, "run_id" | "backfill">[]> {
   return db
     .selectFrom("run")
@@ -99,14 +99,14 @@ export function runningRuns(db: Db, dagId: string): Promise<Pick<RunRow, "run_id
     .execute();
 }
 
-/** The queued runs that are next in line: of one backfill by interval, or with null of none by arrival. */
+/** Lists the next queued runs: one backfill's by interval, or with null all others by arrival. */
 export function queuedRuns(
   db: Db,
   filter: {
     dagId: string;
     backfill: number | null;
     onlyByHand?: boolean;
-    /** Leaves out those that are set aside. */
+    /** This leaves out the runs that a fault has set aside. */
     onlyStartable?: boolean;
     backwards?: boolean;
     limit: number;
@@ -118,7 +118,7 @@ export function queuedRuns(
     .where("dag_id", "=", filter.dagId)
     .where("state", "=", QUEUED)
     .where("backfill", filter.backfill === null ? "is" : "=", filter.backfill)
-    .$if(filter.onlyStartable === true, (query) => query.where("id", "not in", setAside("run")))
+    .$if(filter.onlyStartable === true, (query) => query.where("id", "not in", setAsideIds("run")))
     .$if(filter.onlyByHand === true, (query) =>
       query.where((eb) =>
         eb.or([
@@ -169,7 +169,7 @@ export function runsUnderTest(db: Db, owner: string): Promise<RunRow[]> {
     .execute();
 }
 
-/** Whether a run of this test is under way, or one of its callbacks is owed. */
+/** Tells whether a run of this test is under way, or one of its callbacks is pending. */
 export async function hasTestWork(db: Db, owner: string): Promise<boolean> {
   if ((await runsUnderTest(db, owner)).length > 0) return true;
   return (
@@ -182,7 +182,7 @@ export async function hasTestWork(db: Db, owner: string): Promise<boolean> {
   );
 }
 
-/** The oldest run that waits, or else one that runs. Tests do not count. */
+/** Finds the oldest queued run, or else the oldest running one. Tests do not count. */
 export async function firstOpenRun(db: Db, dagId: string): Promise<RunRow | undefined> {
   const oldest = (state: typeof QUEUED | typeof RUNNING): Promise<RunRow | undefined> =>
     db

@@ -40,7 +40,7 @@ export async function deleteVariable(db: Db, key: string): Promise<void> {
   await db.deleteFrom("variable").where("key", "=", key).execute();
 }
 
-/** One key seals everything, so any value shows which. */
+/** One key seals everything, so any sealed value shows which key that is. */
 export async function anySealed(db: Db): Promise<string | undefined> {
   const row =
     (await db.selectFrom("connection").select("sealed").limit(1).executeTakeFirst()) ??

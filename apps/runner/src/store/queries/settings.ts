@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { Db } from "../schema/tables.ts";
 
-/** Made at its first use, and the same for all who share the database. */
+/** The id is made at its first use, and is the same for all processes that share the database. */
 export async function installationId(db: Db): Promise<string> {
   const key = "installation_id";
   await db

@@ -32,7 +32,7 @@ export async function updateTry(
   );
 }
 
-/** Oldest first. */
+/** Lists a task instance's tries, oldest first. */
 export function listTries(
   db: Db,
   { run, task_id, map_index }: Omit<TryKey, "try_number">,
@@ -45,7 +45,7 @@ export function listTries(
     .execute();
 }
 
-/** The tables of the task's last success in an earlier run, as JSON. */
+/** Returns the tables of the task's last success in an earlier run, as JSON. */
 export async function earlierTables(
   db: Db,
   run: RunRow,

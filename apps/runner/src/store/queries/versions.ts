@@ -54,7 +54,7 @@ function versionsOf(db: Db, dagId: string) {
     .where("dag_id", "=", dagId);
 }
 
-/** Newest first, without drafts. */
+/** Lists a DAG's versions without its drafts, newest first. */
 export function listVersions(db: Db, dagId: string, paging: Paging): Promise<Page<VersionRow>> {
   return readPage(versionsOf(db, dagId).where("number", ">", 0).orderBy("number", "desc"), paging);
 }
@@ -67,7 +67,7 @@ export function findVersion(
   return versionsOf(db, dagId).where("number", "=", number).executeTakeFirst();
 }
 
-/** Text by path, as written: not fit to be shown without masking. */
+/** Returns each source's text by its path. The text is not masked. */
 export async function readSources(db: Db, bundleHash: string): Promise<Record<string, string>> {
   const { sources } = await db
     .selectFrom("bundle")

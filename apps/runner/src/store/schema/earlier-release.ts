@@ -14,7 +14,7 @@ const LOOK_EVERY_MS = 200;
 export async function refuseIfInUse(driver: Driver): Promise<void> {
   const { db, dialect } = driver;
   const machine = machineId();
-  const firstBeats = new Map<string, number>();
+  const firstHeartbeats = new Map<string, number>();
   for (
     const began = performance.now();
     performance.now() - began < LEASE_MS;
@@ -33,10 +33,10 @@ export async function refuseIfInUse(driver: Driver): Promise<void> {
     for (const row of rows) {
       const [stamp] = row.machine === machine ? (JSON.parse(row.pids) as PidStamp[]) : [];
       if (stamp && !isAlive(stamp)) continue;
-      if (!firstBeats.has(row.id)) firstBeats.set(row.id, row.beats);
+      if (!firstHeartbeats.has(row.id)) firstHeartbeats.set(row.id, row.beats);
       // A live pid alone proves nothing, as this may be a backup of the database that it works on.
       const isHere = stamp && (isFrozen(stamp) || driver.isOpenIn?.(stamp.pid));
-      if (isHere || firstBeats.get(row.id) !== row.beats) {
+      if (isHere || firstHeartbeats.get(row.id) !== row.beats) {
         throw unavailable(
           "store/earlier-release",
           `A ${row.role} of an earlier release on ${row.host} is using the database, which this release must migrate. It was left untouched.`,

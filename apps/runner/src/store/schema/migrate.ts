@@ -17,7 +17,7 @@ const FIND_SETTING_TABLE = {
   postgres: sql`select 1 where to_regclass('setting') is not null`,
 } as const;
 
-/** Zero for an empty database. One from a newer release is refused. */
+/** Returns zero for an empty database, and refuses one from a newer release. */
 export async function readSchemaVersion(db: Db, dialect: Dialect): Promise<number> {
   if ((await FIND_SETTING_TABLE[dialect].execute(db)).rows.length === 0) return 0;
   const row = await db

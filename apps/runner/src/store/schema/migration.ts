@@ -9,7 +9,7 @@ import type { Db } from "./tables.ts";
 export type Migration = (context: MigrationContext) => Promise<void>;
 
 interface MigrationContext {
-  /** It has no row types, as the tables are those of the format before. */
+  /** This handle has no row types, as the tables are those of the previous format. */
   readonly db: Kysely<Record<string, Record<string, unknown>>>;
   readonly dialect: Dialect;
   /** The type of a generated primary key. */

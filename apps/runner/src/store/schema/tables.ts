@@ -14,7 +14,7 @@ type DagStatus = "active" | "broken" | "missing";
 /** The order in which runs get slots. */
 export const Lane = { regular: 0, backfill: 1 } as const;
 
-interface Lease {
+interface LeaseColumns {
   lease_token: string | null;
   /** The process whose heartbeat keeps the lease alive. */
   lease_owner: string | null;
@@ -36,14 +36,14 @@ export interface Tables {
     id: string;
     role: string;
     host: string;
-    /** Equal for two processes only if each can see the other's pid. */
+    /** Two processes have the same value only if each can see the other's pid. */
     machine: string;
     /** JSON: the process and its guardian, as `PidStamp`s. */
     pids: string;
     started_at: number;
     beat_at: number;
     beats: number;
-    /** JSON: the queues that it takes tasks from, with so many slots. Zero once it drains. */
+    /** JSON: the queues that it takes tasks from. `slots` becomes zero once it drains. */
     queues: Generated<string>;
     slots: Generated<number>;
     /** The fingerprint of its secret key. */
@@ -69,7 +69,7 @@ export interface Tables {
     manifests: string;
     /** JSON: `LoadError`. */
     error: string | null;
-    /** Its code mentions `process.env`, which no stamp covers. */
+    /** The file's code mentions `process.env`, which no stamp covers. */
     reads_env: Flag;
     loaded_at: number;
   };
@@ -105,7 +105,7 @@ export interface Tables {
     last_end: number | null;
     next_start: number | null;
     next_end: number | null;
-    /** When the scheduler must look at this DAG again. Null: not until something changes. */
+    /** The scheduler next looks at the DAG at this time, or if it is null when something changes. */
     check_at: number | null;
   };
 
@@ -122,14 +122,14 @@ export interface Tables {
     queued_at: number;
     started_at: number | null;
     ended_at: number | null;
-    /** JSON, as given. */
+    /** JSON: the conf as it was given. */
     conf: string;
-    /** Encoded, once validated. */
+    /** The params are encoded, and null until the conf has been validated. */
     params: string | null;
     backfill: number | null;
     /** The `dags test` process that runs it. No scheduler touches it while this is set. */
     test_owner: string | null;
-    /** Set until the deadline is met or missed. */
+    /** This is set until the deadline is met or missed. */
     deadline_at: number | null;
     missed_deadline: Generated<Flag>;
     triggered_by: string | null;
@@ -143,13 +143,13 @@ export interface Tables {
     dag_id: string;
     interval_start: number;
     interval_end: number;
-    /** Null once the run was cleaned away, which leaves its state in `cleaned_state`. */
+    /** This is null once the run was cleaned away, which leaves its state in `cleaned_state`. */
     run: number | null;
     cleaned_state: RunState | null;
   };
 
   /** A task in a run has the map index -1. A mapped one also has a row for each item. */
-  task_instance: Lease & {
+  task_instance: LeaseColumns & {
     id: Generated<number>;
     run: number;
     dag_id: string;
@@ -171,7 +171,9 @@ export interface Tables {
     test_owner: string | null;
     /** Sensors wait for slots in a line of their own. */
     is_sensor: Generated<Flag>;
-    /** Its place in the line for a slot: when it was made, or when its last retry or poke fell due. */
+    /**
+     * This orders the line for a slot. It is when the task was made, or its retry or poke fell due.
+     */
     due_at: Generated<number>;
     /** When a retry or the next poke falls due. */
     wake_at: number | null;
@@ -183,7 +185,7 @@ export interface Tables {
     started_at: number | null;
     ended_at: number | null;
     note: string | null;
-    /** Encoded. The large columns come last, where SQLite need not read past them. */
+    /** Both values are encoded. Large columns come last, where SQLite need not read past them. */
     item: string | null;
     result: string | null;
   };
@@ -199,16 +201,16 @@ export interface Tables {
     error: string | null;
     rendered: string | null;
     tables: string | null;
-    /** JSON, only where the result held a secret: the result as it may be shown, even once that secret is forgotten. */
+    /** JSON: the masked result, if it held a secret. It stays masked after the secret is deleted. */
     masked_result: string | null;
   };
 
   /** `lines` is JSON: `LogLine[]`, masked. */
   log_chunk: TryColumns & { id: Generated<number>; lines: string };
 
-  /** A callback that is owed. It is written with the change that calls for it. */
+  /** A pending callback. It is written in the same transaction as the change that calls for it. */
   callback: TryColumns &
-    Lease & {
+    LeaseColumns & {
       id: Generated<number>;
       dag_id: string;
       name: CallbackName;
@@ -218,18 +220,21 @@ export interface Tables {
       starts: Generated<number>;
     };
 
-  /** What the engine could not do for one DAG or run. */
+  /** An error of the engine on one DAG or run. */
   fault: {
     dag_id: string;
-    /** Zero for the DAG itself. */
+    /** This is zero for a fault of the DAG itself. */
     run: number;
-    /** What failed, and is held back until `retry_at`. "record", a report or a log, holds back nothing. */
+    /** This work failed and waits until `retry_at`. "record" (a report or log) holds back nothing. */
     kind: "schedule" | "run" | "deadline" | "callback" | "record";
     /** JSON: `ErrorRecord`. */
     error: string;
     since: number;
     failed_at: number;
-    /** Null once it is lifted. The row stays for a while, to tell a fault that comes back from a new one. */
+    /**
+     * This is null once lifted. The row stays a while, so a fault that returns is known as the
+     * same.
+     */
     retry_at: number | null;
   };
 
@@ -277,7 +282,7 @@ export interface Tables {
     /** How many items it has, and how many of them were applied. */
     total: number;
     done: number;
-    /** Null once it was handed over to the schedulers. */
+    /** A batch was last applied at this time. It is null once the change was handed to a scheduler. */
     fed_at: number | null;
     /** JSON: `BulkWork`. */
     work: string;

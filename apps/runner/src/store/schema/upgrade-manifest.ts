@@ -11,8 +11,8 @@ export interface StoredManifest {
   readonly format?: number;
 }
 
-/** Each step takes a manifest from the format that is its key to the next. */
-const STEPS: Record<number, (manifest: StoredManifest) => StoredManifest> = {
+/** Each function takes a manifest from the format that is its key to the next. */
+const UPGRADES: Record<number, (manifest: StoredManifest) => StoredManifest> = {
   1: (manifest) => ({ runtime: NODE_RUNTIME, joins: [], ...manifest }),
 };
 
@@ -20,15 +20,15 @@ const STEPS: Record<number, (manifest: StoredManifest) => StoredManifest> = {
 export function upgradeManifest(stored: StoredManifest): DagManifest {
   let manifest = stored;
   for (let format = stored.format ?? 1; format !== MANIFEST_FORMAT; format++) {
-    const step = STEPS[format];
-    if (!step) {
+    const upgrade = UPGRADES[format];
+    if (!upgrade) {
       throw unavailable(
         "store/manifest-too-new",
         `A version of DAG "${stored.id}" was stored by a newer release of Millrace: its manifest has format ${format}, and this release reads up to ${MANIFEST_FORMAT}.`,
         "Upgrade Millrace.",
       );
     }
-    manifest = { ...step(manifest), format: format + 1 };
+    manifest = { ...upgrade(manifest), format: format + 1 };
   }
   return manifest as DagManifest;
 }

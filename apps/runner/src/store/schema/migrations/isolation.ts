@@ -1,6 +1,6 @@
 import type { Migration } from "../migration.ts";
 
-/** All that keeps one DAG, one checkout or one large request from harming the others. */
+/** Adds all that keeps one DAG, one checkout or one large request from harming the others. */
 export const isolation: Migration = async (context) => {
   for (const part of [shutOutFirstRelease, deployments, bulkChanges, fairSteps])
     await part(context);
@@ -34,7 +34,7 @@ const deployments: Migration = async ({ run, db }) => {
   await run("alter table dag_file drop column declared");
 };
 
-/** Backfills, clears and cancels that are carried out in batches. */
+/** Adds the backfills, clears and cancels that are carried out in batches. */
 const bulkChanges: Migration = ({ run, serial }) =>
   run(`create table bulk_change (
     id ${serial}, dag_id text not null, kind text not null,
@@ -42,7 +42,7 @@ const bulkChanges: Migration = ({ run, serial }) =>
     total integer not null, done integer not null, fed_at bigint, work text not null
   )`);
 
-/** Faults that belong to one DAG, a scheduler's progress, and ready work that is found DAG by DAG. */
+/** Adds faults, a scheduler's progress, and the indexes that find ready work DAG by DAG. */
 const fairSteps: Migration = ({ run }) =>
   run(`
     create table fault (

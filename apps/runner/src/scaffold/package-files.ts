@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import { corePackage, runnerDir } from "../project/installation.ts";
 import { readPackageJson } from "../project/package-json.ts";
 
-/** Releases that run on every Node that Millrace does. */
+/** These releases run on every Node that Millrace does. */
 const TEST_TOOLS = { vite: "8.4.6", vitest: "4.1.12" };
 
 export interface NewPackage {
@@ -14,7 +14,7 @@ export interface NewPackage {
 /** The settings of a provider among Millrace's own, which shares their tools. */
 export function workspaceSettings(provider: NewPackage): Record<string, string> {
   return {
-    "package.json": manifestText(provider, {
+    "package.json": packageJsonText(provider, {
       license: "Apache-2.0",
       scripts: {
         build: "rm -rf dist && tsc",
@@ -45,7 +45,7 @@ export function standaloneSettings(provider: NewPackage): Record<string, string>
     outDir: "dist",
   };
   return {
-    "package.json": manifestText(provider, {
+    "package.json": packageJsonText(provider, {
       scripts: { build: "tsc", prepare: "tsc", test: "tsc && vitest run" },
       peerDependencies: { "@millrace/core": `^${core.version}` },
       devDependencies: {
@@ -60,7 +60,7 @@ export function standaloneSettings(provider: NewPackage): Record<string, string>
   };
 }
 
-function manifestText({ name, description }: NewPackage, rest: object): string {
+function packageJsonText({ name, description }: NewPackage, rest: object): string {
   const runner = readPackageJson(runnerDir);
   return jsonText({
     name,
