@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
 
-export function readManifest(folder) {
+export function readPackageJson(folder) {
   return JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
 }
 
@@ -14,7 +14,7 @@ export function publishedPackages() {
   return ["packages", "apps"]
     .flatMap((group) => readdirSync(join(root, group)).map((name) => join(root, group, name)))
     .filter((folder) => existsSync(join(folder, "package.json")))
-    .map((folder) => ({ folder, manifest: readManifest(folder) }))
+    .map((folder) => ({ folder, manifest: readPackageJson(folder) }))
     .filter(({ manifest }) => !manifest.private);
 }
 
@@ -36,7 +36,7 @@ export function unpack(tarballs, modules) {
     const tarball = join(tarballs, tarballName(manifest));
     execFileSync("tar", ["-xzf", tarball, "-C", folder, "--strip-components=1"]);
     // npm would install these for a project that links the package.
-    const { devDependencies: _, ...rest } = readManifest(folder);
+    const { devDependencies: _, ...rest } = readPackageJson(folder);
     writeFileSync(join(folder, "package.json"), `${JSON.stringify(rest, null, 2)}\n`);
   }
 }

@@ -5,9 +5,9 @@ import { once } from "node:events";
 import { existsSync, rmSync } from "node:fs";
 import { constants } from "node:os";
 import { basename, join, resolve } from "node:path";
-import { packArguments, readManifest, root, unpack } from "./packages.mjs";
+import { packArguments, readPackageJson, root, unpack } from "./packages.mjs";
 
-const { packageManager } = readManifest(root);
+const { packageManager } = readPackageJson(root);
 const callerFolder = process.env.INIT_CWD ?? process.cwd();
 const [command, ...args] = process.argv.slice(2);
 

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { publishedPackages, readManifest, root } from "../../../scripts/packages.mjs";
+import { publishedPackages, readPackageJson, root } from "../../../scripts/packages.mjs";
 
 const packages = publishedPackages();
 const IMPORTS =
@@ -15,12 +15,12 @@ test("the root's dependencies are those of all the published packages", () => {
       .filter(([name]) => !name.startsWith("@millrace/"))
       .map(([name, version]) => `${name}@${String(version)}`);
   const needed = new Set(packages.flatMap(({ manifest }) => asSpecs(manifest)));
-  expect(new Set(asSpecs(readManifest(root)))).toEqual(needed);
+  expect(new Set(asSpecs(readPackageJson(root)))).toEqual(needed);
 });
 
 describe.each(packages)("$manifest.name", ({ folder, manifest }) => {
   test("names the licence, the Node versions, and core as a peer", () => {
-    const { license, engines } = readManifest(root);
+    const { license, engines } = readPackageJson(root);
     expect(manifest).toMatchObject({ license, engines, type: "module" });
     if (["@millrace/core", "@millrace/runner"].includes(manifest.name)) return;
     expect(manifest.peerDependencies["@millrace/core"]).toMatch(/^workspace:\^\d/);

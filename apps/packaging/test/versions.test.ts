@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { publishedPackages, readManifest, root } from "../../../scripts/packages.mjs";
+import { publishedPackages, readPackageJson, root } from "../../../scripts/packages.mjs";
 import { checkoutFiles, newFolder, run, snapshot, tool, write } from "./repository.ts";
 
 const RELEASE_FILES =
@@ -22,7 +22,7 @@ async function release(name, bump) {
     changed: (await run(copy, "git", "diff", "--name-only")).trim().split("\n"),
     bumped: folders.filter(
       (folder) =>
-        readManifest(join(copy, folder)).version !== readManifest(join(root, folder)).version,
+        readPackageJson(join(copy, folder)).version !== readPackageJson(join(root, folder)).version,
     ),
   };
 }
@@ -30,11 +30,11 @@ async function release(name, bump) {
 test.each([HTTP, "packages/provider-postgres", "packages/core"])(
   "a compatible change to %s touches only its version and its changelog",
   async (folder) => {
-    const { name } = readManifest(join(root, folder));
+    const { name } = readPackageJson(join(root, folder));
     const { copy, changed, bumped } = await release(name, "patch");
     expect(bumped).toEqual([folder]);
     expect(changed).toEqual([`${folder}/CHANGELOG.md`, `${folder}/package.json`]);
-    const { version } = readManifest(join(copy, folder));
+    const { version } = readPackageJson(join(copy, folder));
     expect(readFileSync(join(copy, folder, "CHANGELOG.md"), "utf8")).toMatch(
       new RegExp(`^# ${name}\n+## ${version}\n+### Patch Changes\n+- A new thing.\n+## `),
     );

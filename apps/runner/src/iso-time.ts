@@ -1,3 +1,5 @@
+export const DAY_MS = 24 * 60 * 60_000;
+
 /** ISO 8601 in UTC, with a fraction only where there is one. */
 export function isoTime(time: number): string;
 export function isoTime(time: number | null): string | null;

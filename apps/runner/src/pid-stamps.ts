@@ -43,11 +43,16 @@ export function isAlive({ pid, startedAt }: PidStamp): boolean {
 }
 
 /** Whether the process was stopped by a signal. It is known on Linux only. */
-export function isFrozen({ pid }: PidStamp): boolean {
+export function isFrozen({ pid }: Pick<PidStamp, "pid">): boolean {
   return readStatus(pid).state === "T";
 }
 
 /** Compares the boots in two machine ids, which must be known to come from one machine. */
 export function isEarlierBoot(other: string, own: string): boolean {
   return other.includes(" ") && own.includes(" ") && other.split(" ")[0] !== own.split(" ")[0];
+}
+
+/** Parses a process's `pids` column, which has its own stamp and then its guardian's. */
+export function parseStamps(pids: string): PidStamp[] {
+  return JSON.parse(pids) as PidStamp[];
 }

@@ -52,7 +52,7 @@ describe.each(databases)("on $name", (database) => {
     expect(await world.spans()).toEqual(["01-08T00:00/01-09T00:00"]);
   });
 
-  test("it spares runs that are newer, open, or owe an alert, and the versions that they need", async () => {
+  test("it spares runs that are newer, open, or have an alert pending, and the versions that they need", async () => {
     const world = await createWorld(database);
     await world.load(dagOf({ onSuccess() {} }));
     await world.trigger();

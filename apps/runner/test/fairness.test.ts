@@ -158,7 +158,7 @@ describe.each(databases)("on $name", (database) => {
     ]);
   });
 
-  test("a flood of callbacks leaves room for another DAG's alert", async () => {
+  test("a flood of callbacks leaves a child for another DAG's alert", async () => {
     const alerting = (id, count) =>
       dagOf({ id }, (dag) => tasks(dag, count, { onFailure() {} }, fail));
     const world = await flooded(64, alerting("d", 30), alerting("e", 1));

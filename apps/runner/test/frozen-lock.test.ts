@@ -111,14 +111,14 @@ describe.skipIf(!postgresUrl || !existsSync("/proc/self"))("on Postgres", () => 
     const [silent, store] = [await openStore(url), await openStore(url)];
     const resize = (slots) => (tx) => tx.db.updateTable("pool").set({ slots }).execute();
     let wake;
-    const beat = silent.write(
+    const heartbeat = silent.write(
       (tx) => resize(1)(tx).then(() => new Promise((resolve) => (wake = resolve))),
       { skipsWriteLock: true },
     );
     await expect.poll(() => wake).toBeDefined();
     await store.write(resize(2), { lockWaitMs: 4000 });
     wake();
-    await expect(beat).rejects.toMatchObject({ code: "store/unreachable" });
+    await expect(heartbeat).rejects.toMatchObject({ code: "store/unreachable" });
   });
 
   test("a long write keeps the lock through slow statements and pauses", async () => {

@@ -58,7 +58,7 @@ const logs = (
 ) => `${series(count)} insert into log_chunk (run, task_id, map_index, try_number, lines)
   select 1, 'double', i, 1, '${"x".repeat(100_000)}' from n`;
 
-/** In a process of its own, since the driver keeps a closed file open for a while. */
+/** In a process of its own, since the SQLite library keeps a closed file open for a while. */
 function inDatabase(project, statement) {
   const script = `const database = new (require("@photostructure/sqlite").DatabaseSync)(process.argv[1]);
     console.log(JSON.stringify(database.prepare(require("fs").readFileSync(0, "utf8")).all()))`;

@@ -29,7 +29,7 @@ describe.each(databases)("on $name", (database) => {
   test.each([
     ["between pokes", () => false],
     ["during a poke", () => true],
-  ])("a crash %s costs it no try, and its patience runs on", async (_, isHeld) => {
+  ])("a crash %s costs it no try, and `giveUpAfter` runs on", async (_, isHeld) => {
     const { world, run } = await sensing(neverDone, { giveUpAfter: "1h" });
     await world.settle(isHeld);
     await world.crash();
@@ -42,7 +42,7 @@ describe.each(databases)("on $name", (database) => {
     expect(await world.log(run, "s")).toContain("gave up after 1h");
   });
 
-  test("a clear ends the open try, and renews its patience", async () => {
+  test("a clear ends the open try, and starts `giveUpAfter` anew", async () => {
     const { world, run } = await sensing(neverDone, { giveUpAfter: "1h", onGiveUp: "skip" });
     await world.settle();
     world.pass("2h");

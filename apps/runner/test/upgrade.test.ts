@@ -104,18 +104,18 @@ test("a SQLite store is not migrated under a process that has it open, however s
 });
 
 test.skipIf(!postgresUrl)(
-  "a Postgres store is not migrated while a process on another machine beats",
+  "a Postgres store is not migrated while a process on another machine sends heartbeats",
   async () => {
     const { project } = await restoredProject("0.1.0", "postgres");
     const url = project.env.MILLRACE_DATABASE_URL;
-    const beat = () =>
+    const heartbeat = () =>
       query(
         url,
         "update millrace.process set machine = 'far', beats = beats + 1, beat_at = extract(epoch from now()) * 1000",
       );
-    await beat();
+    await heartbeat();
     const command = project.start(["db", "migrate"]);
-    while (command.child.exitCode === null) await beat();
+    while (command.child.exitCode === null) await heartbeat();
     expect(await command.done).toMatchObject(REFUSED);
     expect(await query(url, FORMAT)).toEqual([{ value: "1" }]);
 

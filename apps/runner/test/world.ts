@@ -1,4 +1,4 @@
-// The real store, services and attempt runner on a clock that the test moves, with no processes.
+// The real store, step and `runAttempt` on a clock that the test moves, with no processes.
 import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -115,7 +115,7 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
   store.onEvent((event) => events.push(event));
   let leaseOwner = leaseOwnerOf(randomUUID());
 
-  async function beat(tx) {
+  async function heartbeat(tx) {
     const { id, host } = leaseOwner;
     if (await recordHeartbeat(tx.db, id, { stepped_at: now }, now)) return;
     const row = { id, host, role: "scheduler", machine: "", pids: "[]", beats: 0 };
@@ -163,17 +163,17 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
         (attempt) => !reports.some((report) => report.attempt === attempt),
       );
       for (let unsent = reports; ; unsent = []) {
-        const room = {
+        const capacity = {
           tasks: world.parallelism - world.running.length,
           moreTasks: 0,
           callbacks:
             4 - world.running.filter(({ request }) => request.work.kind === "callback").length,
         };
         const { attempts, idleMs } = await commitStep(store, async (tx) => {
-          await beat(tx);
+          await heartbeat(tx);
           return takeStep(tx, {
             leaseOwner,
-            room,
+            capacity,
             logs: [],
             reports: unsent,
             startsRuns: true,

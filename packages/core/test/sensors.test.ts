@@ -44,7 +44,7 @@ test("pokes are one try, and the sensor sees only its own options", async () => 
   expect(result.task("t").tries).toBe(1);
 });
 
-test("a sensor pokes a last time when its patience ends, and giving up is not retried", async () => {
+test("a sensor pokes a last time when `giveUpAfter` ends, and giving up is not retried", async () => {
   const { sensor, minutes } = sensorOf(notYet);
   const result = await run((dag) =>
     dag.add("t", sensor, { pokeEvery: "40m", giveUpAfter: "1h" }, { retries: 2 }),

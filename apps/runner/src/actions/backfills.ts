@@ -24,7 +24,7 @@ import {
 import { isSchedulerRunning } from "../views/processes.ts";
 import { type Actor, audited } from "./audited.ts";
 
-export interface BackfillRequest extends BackfillSelection {
+interface BackfillRequest extends BackfillSelection {
   /** This can only lower the DAG's own limit. */
   readonly maxActiveRuns?: number;
   readonly runBackwards?: boolean;

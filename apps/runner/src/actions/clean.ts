@@ -1,7 +1,7 @@
 import { readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import { isoTime } from "../iso-time.ts";
+import { DAY_MS, isoTime } from "../iso-time.ts";
 import { bundlesDir } from "../loader/link.ts";
 import type { Project } from "../project/project.ts";
 import { runFilesDir } from "../project/run-files.ts";
@@ -27,26 +27,20 @@ import { reclaimLogsWithReserve, writeInTurn } from "../store/reclaim.ts";
 import type { Store, Tx } from "../store/store.ts";
 import type { Actor } from "./audited.ts";
 
-export interface CleanRequest {
+interface CleanRequest {
   /** Runs that ended before this time are deleted. */
   readonly before: number;
   /** The audit log names this actor. Retention has none. */
   readonly actor?: Actor;
   readonly isDryRun?: boolean;
   readonly onlyLogs?: boolean;
-  /**
-   * One transaction deletes at most this many runs. It takes fewer, or a part of one, if they are
-   * large.
-   */
+  /** One transaction deletes at most this many runs. Large runs go fewer at a time, or in parts. */
   readonly batchSize?: number;
   /** Deletes a run's files before its rows, which frees space for that write on a full disk. */
   readonly filesFirst?: boolean;
 }
 
-export type CleanCounts = Record<
-  "dag_run" | "task_instance" | "task_try" | "log" | "task_files",
-  number
->;
+type CleanCounts = Record<"dag_run" | "task_instance" | "task_try" | "log" | "task_files", number>;
 
 type Place = Pick<Runner, "project" | "store">;
 
@@ -206,14 +200,11 @@ function byWeight(runs: readonly MeasuredRun[]): MeasuredRun[][] {
   return groups;
 }
 
-/**
- * Bundle files are written again on demand. A recent one stays, as a child may be about to import
- * it.
- */
+/** Bundle files are written again on demand. A new one stays, as a child may be about to import it. */
 async function removeOldBundles(project: Project, before: number): Promise<void> {
   for (const path of await filesIn(bundlesDir(project))) {
     const stats = await stat(path).catch(() => undefined);
-    if (stats && stats.mtimeMs < Math.min(before, Date.now() - 86_400_000))
+    if (stats && stats.mtimeMs < Math.min(before, Date.now() - DAY_MS))
       await rm(path, { force: true });
   }
 }

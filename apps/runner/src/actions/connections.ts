@@ -37,7 +37,7 @@ async function saveConnection(
   { overwrite }: { overwrite: boolean },
 ): Promise<boolean> {
   checkName("A connection's id", connId);
-  checkSizes(`Connection "${connId}"`, JSON.stringify(connection), () =>
+  checkSizes("Connection", connId, JSON.stringify(connection), () =>
     secretsOfConnection(connection),
   );
   const sealed = await vault.seal(tx.db, "connection", connId, connection);

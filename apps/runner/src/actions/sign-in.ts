@@ -1,6 +1,7 @@
 import { unauthenticated } from "../auth/errors.ts";
 import { hashNewPassword } from "../auth/passwords.ts";
 import type { Role } from "../auth/roles.ts";
+import { DAY_MS } from "../iso-time.ts";
 import type { Runner } from "../runner.ts";
 import { deleteToken, findAccount, updateAccount } from "../store/queries/accounts.ts";
 import { recordChange } from "../store/queries/audit.ts";
@@ -8,7 +9,7 @@ import type { Tx } from "../store/store.ts";
 import { setPassword } from "./accounts.ts";
 import { type Actor, audited } from "./audited.ts";
 import { type CheckedAccount, wrongPassword } from "./password-checker.ts";
-import { DAY_MS, holderOf, issueToken } from "./tokens.ts";
+import { holderOf, issueToken } from "./tokens.ts";
 
 export const SESSION_MS = { ui: 14 * DAY_MS, rest_api: DAY_MS } as const;
 type Door = keyof typeof SESSION_MS;

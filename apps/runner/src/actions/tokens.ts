@@ -1,6 +1,7 @@
 // Tokens are random, so one quick hash protects them, and a check is one indexed read.
 import { createHash, randomBytes } from "node:crypto";
 import { notFound } from "@millrace/core/engine";
+import { DAY_MS } from "../iso-time.ts";
 import type { Runner } from "../runner.ts";
 import {
   deleteExpiredTokens,
@@ -15,7 +16,6 @@ import type { Tx } from "../store/store.ts";
 import { requireAccount, tokenFields } from "../views/accounts.ts";
 import { type Actor, audited } from "./audited.ts";
 
-export const DAY_MS = 24 * 60 * 60_000;
 export const MAX_TOKEN_DAYS = 3650;
 export const LINK_MINUTES = 30;
 

@@ -22,7 +22,7 @@ async function saveVariable(
   { overwrite }: { overwrite: boolean },
 ): Promise<boolean> {
   checkVariableKey(key);
-  checkSizes(`Variable "${key}"`, value + (description ?? ""), () => secretsOfVariable(key, value));
+  checkSizes("Variable", key, value + (description ?? ""), () => secretsOfVariable(key, value));
   const sealed = await vault.seal(tx.db, "variable", key, value);
   if (!overwrite && (await findVariable(tx.db, key))) return false;
   await putVariable(tx.db, { key, description, sealed });

@@ -33,7 +33,7 @@ export interface Call<R extends string = string, Query = unknown, Body = unknown
   readonly caller: Caller;
 }
 
-export interface Contract {
+interface Contract {
   readonly summary: string;
   /** The least role that may call it. */
   readonly role: Role | "anyone";

@@ -32,6 +32,7 @@ export function refuseRenaming(field: string, sent: string | undefined, name: st
 }
 
 const MAX_ISSUES = 20;
+const FIELD_REQUIRED = "Field required";
 
 export function parsePart<Schema extends z.ZodType>(
   loc: readonly string[],
@@ -39,7 +40,7 @@ export function parsePart<Schema extends z.ZodType>(
   value: unknown,
 ): z.output<Schema> {
   const parsed = schema.safeParse(value, {
-    error: ({ input }) => (input === undefined ? "Field required" : undefined),
+    error: ({ input }) => (input === undefined ? FIELD_REQUIRED : undefined),
   });
   if (parsed.success) return parsed.data;
   const issues = parsed.error.issues.flatMap((issue): Issue[] =>
@@ -51,7 +52,7 @@ export function parsePart<Schema extends z.ZodType>(
         }))
       : [
           {
-            type: issue.message === "Field required" ? "missing" : issue.code,
+            type: issue.message === FIELD_REQUIRED ? "missing" : issue.code,
             loc: [...loc, ...issue.path],
             msg: issue.message,
           },

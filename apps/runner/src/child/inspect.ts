@@ -29,10 +29,7 @@ type Inspected<Found, Failed = unknown> = {
 export type Inspection = Inspected<{ readonly dags: { manifest: DagManifest; stack: string }[] }>;
 
 /** `settings` holds the config's plain values. `setting` is the path to the one that is wrong. */
-export type ConfigInspection = Inspected<
-  { readonly settings: string },
-  { readonly setting?: string[] }
->;
+type ConfigInspection = Inspected<{ readonly settings: string }, { readonly setting?: string[] }>;
 
 /** Runs a DAG file's top level, and describes what it exports. */
 export function inspectBundle(input: InspectInput, signal: AbortSignal): Promise<Inspection> {

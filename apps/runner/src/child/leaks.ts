@@ -71,11 +71,8 @@ function isNodesOwn(callee: () => unknown): boolean {
   return caller?.startsWith("node:") === true;
 }
 
-export interface LeakWatch {
-  /**
-   * Looks for a leftover timer, socket, file work or subprocess, or a changed folder or
-   * environment.
-   */
+interface LeakWatch {
+  /** Looks for a leftover timer, socket, file work or program, or a changed folder or environment. */
   hasLeaks(): Promise<boolean>;
   /** Returns how much the child has grown since it was blank. */
   grownBytes(): number;

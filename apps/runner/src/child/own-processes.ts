@@ -7,7 +7,7 @@ import {
   startTime,
 } from "@millrace/core/process-tree";
 
-export interface OwnProcesses {
+interface OwnProcesses {
   /** Tells whether any still runs. It searches only if one was started since the last search. */
   isAnyLeft(this: void): Promise<boolean>;
   /** Kills all that the child started, and then the child itself. */

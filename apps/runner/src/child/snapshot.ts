@@ -233,9 +233,7 @@ type ResolveFilename = (
   ...rest: unknown[]
 ) => string;
 
-/**
- * `require` looks for files without `fs`, and this machine may lack them. Returns an undo function.
- */
+/** `require` finds files without `fs`, and this machine may lack them. Returns an undo function. */
 function resolveRecordedModules(entries: ReadonlyMap<string, Entry>): () => void {
   const loader = Module as unknown as { _resolveFilename: ResolveFilename };
   const original = loader._resolveFilename;

@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 export type Access = "read" | "list" | "stat" | "probe" | "write";
 
 /** Hears of each access, and may return another path to use in its place. */
-export type OnAccess = (path: string, access: Access) => string | undefined;
+type OnAccess = (path: string, access: Access) => string | undefined;
 
 /** Streams and file handles are covered too, since they begin with `open`. */
 const FUNCTIONS: Record<Access, readonly string[]> = {

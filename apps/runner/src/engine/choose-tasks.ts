@@ -68,9 +68,7 @@ export async function chooseTasks(tx: StepTx, search: Search): Promise<ReadyRow[
   const holders = await readSlotHolders(tx.db);
   const pools = await listPools(tx.db);
 
-  /**
-   * Returns the task's version if it may have a slot. Otherwise excludes all that its limit blocks.
-   */
+  /** Returns the task's version if it may have a slot, or else excludes all that its limit blocks. */
   async function admit(task: ReadyTask): Promise<Version | undefined> {
     const version = await isolate(
       tx,

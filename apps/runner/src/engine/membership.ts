@@ -14,7 +14,7 @@ import type { Tx, WriteOptions } from "../store/store.ts";
 import { Fence } from "./fence.ts";
 import { reapProcess } from "./reap.ts";
 
-export type ProcessRole = "scheduler" | "worker" | "webserver" | "test";
+type ProcessRole = "scheduler" | "worker" | "webserver" | "test";
 
 type Progress = Pick<ProcessRow, "stepped_at" | "step_error">;
 

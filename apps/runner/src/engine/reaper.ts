@@ -1,6 +1,13 @@
 import type { Clock } from "../clock.ts";
 import { killOrphans } from "../execution/marks.ts";
-import { isAlive, isEarlierBoot, isFrozen, machineId, type PidStamp } from "../pid-stamps.ts";
+import {
+  isAlive,
+  isEarlierBoot,
+  isFrozen,
+  machineId,
+  parseStamps,
+  type PidStamp,
+} from "../pid-stamps.ts";
 import { isDead, type Observation } from "../scheduling/liveness.ts";
 import {
   deleteIfSilent,
@@ -48,7 +55,7 @@ export class Reaper {
     let isPeerDying = false;
     for (const other of others) {
       const { since, hasSeenOutage } = this.#silences.get(other.id) as Silence;
-      const stamps = other.machine === this.#machine ? (JSON.parse(other.pids) as PidStamp[]) : [];
+      const stamps = other.machine === this.#machine ? parseStamps(other.pids) : [];
       const [runner] = stamps;
       const observation: Observation = {
         sinceBeatMs: tx.now - other.beat_at,

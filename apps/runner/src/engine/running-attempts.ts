@@ -17,13 +17,13 @@ interface Entry {
   isRefused?: boolean;
 }
 
-export interface AttemptListeners {
+interface AttemptListeners {
   onLog(attempt: Attempt, line: LogLine): void;
   onEnded(attempt: Attempt): void;
 }
 
 /** Logs and reports to be stored. They are kept until `commit`, so a failed write loses nothing. */
-export interface PendingWrites {
+interface PendingWrites {
   readonly logs: readonly LogChunk[];
   readonly reports: readonly Report[];
   commit(this: void, unsettled: readonly Report[]): void;

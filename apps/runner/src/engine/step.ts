@@ -34,7 +34,7 @@ export interface Capacity {
   planChildren?(): ChildPlan;
 }
 
-export interface StepInput {
+interface StepInput {
   readonly leaseOwner: LeaseOwner;
   readonly capacity: Capacity;
   readonly logs: readonly LogChunk[];
@@ -49,7 +49,7 @@ export interface StepInput {
   random(this: void): number;
 }
 
-export interface StepResult {
+interface StepResult {
   readonly attempts: readonly Attempt[];
   /** The caller sends these to the queue after the commit. */
   readonly queued: readonly Delivery[];

@@ -26,7 +26,7 @@ import { maskerOf } from "../views/view.ts";
 import { queriesFor } from "./attempt-queries.ts";
 
 /** One task, set up to be tested on the latest code with nothing recorded. */
-export interface TaskTest {
+interface TaskTest {
   readonly task: TaskManifest;
   /** The values of upstream tasks are read from this stored run. */
   readonly sourceRunId: string | undefined;
@@ -42,7 +42,7 @@ export interface TaskTestResult extends Pick<Report, "outcome" | "rendered"> {
   readonly value: Json;
 }
 
-export interface TaskTestRequest {
+interface TaskTestRequest {
   readonly dagId: string;
   readonly taskId: string;
   /** A run's id, or a date that picks an interval. */

@@ -5,7 +5,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import QuickLRU from "quick-lru";
 
 /** What the pool needs of a child process. */
-export interface Pooled {
+interface Pooled {
   readonly ready: Promise<void>;
   readonly gone: Promise<void>;
   readonly isUsable: boolean;
@@ -21,7 +21,7 @@ export interface Binding {
   readonly bundleHash?: string;
 }
 
-export interface ChildPoolOptions<Child> {
+interface ChildPoolOptions<Child> {
   /** At most this many calls run at once. */
   readonly size: number;
   /** If this is set, one blank Node child always stands by. */

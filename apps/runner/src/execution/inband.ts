@@ -1,6 +1,6 @@
 import { protocolLimits } from "../child/protocol.ts";
 
-export interface InbandSink {
+interface InbandSink {
   text(text: string): void;
   /** Gets a record's JSON, not yet parsed. */
   record(json: string): void;

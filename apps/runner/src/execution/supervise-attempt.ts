@@ -29,7 +29,7 @@ import { PausableTimers } from "./pausable-timers.ts";
 import { TryLog } from "./try-log.ts";
 import { blameUnseenFile, namesRunFile } from "./unseen-files.ts";
 
-export interface ExecutionTools {
+interface ExecutionTools {
   readonly project: Project;
   readonly store: Store;
   readonly vault: Vault;

@@ -17,7 +17,7 @@ const FULL_BYTES = limits.logBytes - 7 * MAX_LINE_LENGTH;
 const AT_LIMIT = `This log has reached the log size limit of ${formatBytes(limits.logBytes)}. The task goes on, and its further output is dropped.`;
 const BURST_BYTES = 2 * 1024 * 1024;
 
-export interface LogSink {
+interface LogSink {
   line(line: LogLine): void;
   /** Called after each few megabytes, so that the writer can be slowed to the pace of the store. */
   burst(): void;

@@ -12,7 +12,7 @@ import { stampOf } from "../project/stamps.ts";
 import type { LoadError } from "../store/queries/dag-files.ts";
 import { bundleOrigin, PACKAGE_PREFIX } from "./link.ts";
 
-export type Bundled = {
+type Bundled = {
   /** Stamps and sources are keyed by path from the project's folder. */
   readonly stamps: Record<string, string>;
   readonly sources: Record<string, string>;

@@ -11,7 +11,7 @@ export interface Ownership {
   readonly vacancy: Vacancy | null;
 }
 
-export interface Declarations {
+interface Declarations {
   /** The files that declare the DAG. */
   readonly declarers: readonly string[];
   /** These files declared the DAG before this change too. */

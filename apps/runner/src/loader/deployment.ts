@@ -3,7 +3,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { isAlive, machineId, type PidStamp, stampPid } from "../pid-stamps.ts";
+import { isAlive, machineId, parseStamps, type PidStamp, stampPid } from "../pid-stamps.ts";
 import { realPathOf } from "../project/paths.ts";
 import type { Project } from "../project/project.ts";
 import { stampOf } from "../project/stamps.ts";
@@ -19,7 +19,7 @@ import type { Db } from "../store/schema/tables.ts";
 import type { Store, Tx } from "../store/store.ts";
 
 /** The scheduler that loads the DAG files, or that last did. */
-export interface Deployment {
+interface Deployment {
   readonly host: string;
   /** This tells apart two hosts with one name, and outlasts a reboot. */
   readonly hostId: string;
@@ -123,8 +123,7 @@ async function isAtWork(db: Db, deployment: Deployment, now: number): Promise<bo
   return (
     isStarting ||
     (await liveProcesses(db, now)).some(
-      (row) =>
-        row.machine === machine && (JSON.parse(row.pids) as PidStamp[])[0]?.pid === stamp.pid,
+      (row) => row.machine === machine && parseStamps(row.pids)[0]?.pid === stamp.pid,
     )
   );
 }

@@ -9,7 +9,13 @@ import type { Runtime } from "../project/runtimes.ts";
 import { stampOf } from "../project/stamps.ts";
 import type { LoadedFile } from "../store/queries/dag-files.ts";
 import { type BundleInputs, hashOf } from "./link.ts";
-import { catchLoadFailure, type LoadTools, loadTimeout, sortedJson, toLoadError } from "./load-tools.ts";
+import {
+  catchLoadFailure,
+  type LoadTools,
+  loadTimeout,
+  sortedJson,
+  toLoadError,
+} from "./load-tools.ts";
 
 /** Has a package's runtime describe a file, and makes a version of the sources that it names. */
 export async function loadWithRuntime(
@@ -47,7 +53,9 @@ export async function loadWithRuntime(
   if ("error" in found) return fail(found.error, placeOf(found));
 
   const manifests = found.dags.map(({ manifest }) => ({ ...manifest, runtime: runtime.name }));
-  const read = await catchLoadFailure(async () => readSources(home, manifests.length > 0 ? names : []));
+  const read = await catchLoadFailure(async () =>
+    readSources(home, manifests.length > 0 ? names : []),
+  );
   if ("error" in read) return fail(read.error);
   const files = Object.fromEntries(read.map(([name, bytes]) => [name, bytes.toString("base64")]));
   const texts = read.flatMap(([name, bytes]) => (isUtf8(bytes) ? [[name, bytes.toString()]] : []));

@@ -128,10 +128,7 @@ export class Loader {
     return this.#preparing > 0 || this.#loading.has(path);
   }
 
-  /**
-   * Returns the loader for this folder's files, which is this one unless another folder is
-   * deployed.
-   */
+  /** Returns the loader for this folder's files: this one, unless another folder is deployed. */
   async local(): Promise<Loader> {
     if (!existsSync(this.#project.dagsDir)) return this;
     await this.#compareIfDue();

@@ -22,7 +22,7 @@ import { insertVersion } from "../store/queries/versions.ts";
 import type { Tx } from "../store/store.ts";
 import { decideOwner, type Ownership, type Vacancy } from "./dag-owners.ts";
 
-export interface RegisterOptions {
+interface RegisterOptions {
   /** The DAGs that the loads under way have added. */
   readonly provisional?: ReadonlySet<string>;
   readonly isScheduled?: boolean;

@@ -14,10 +14,7 @@ export interface InstalledProvider {
   readonly error: string | null;
 }
 
-/**
- * Lists the project's and the runner's dependencies that have core as a peer. The project's copy
- * wins.
- */
+/** Lists the dependencies of project and runner that have core as a peer. The project's copy wins. */
 export function findProviders({ home }: Pick<Project, "home">): InstalledProvider[] {
   const asked = askedFor(home);
   const names = new Set([...dependenciesOf(runnerDir), ...asked]);

@@ -1,5 +1,5 @@
 import { type ErrorRecord, toErrorRecord } from "@millrace/core/engine";
-import { isAlive, machineId, type PidStamp } from "../pid-stamps.ts";
+import { isAlive, machineId, parseStamps } from "../pid-stamps.ts";
 import { LEASE_MS, STUCK_AFTER_MS } from "../scheduling/liveness.ts";
 import { EVERY_QUEUE } from "../scheduling/queue-capacity.ts";
 import { listProcesses, probeWrite, type ProcessRow } from "../store/queries/processes.ts";
@@ -15,7 +15,7 @@ export async function liveProcesses(db: Db, now: number): Promise<ProcessRow[]> 
 
 /** Returns undefined for a process on another machine. */
 function isRunningHere({ machine, pids }: ProcessRow): boolean | undefined {
-  const [own] = JSON.parse(pids) as PidStamp[];
+  const [own] = parseStamps(pids);
   return own && machine === machineId() ? isAlive(own) : undefined;
 }
 

@@ -14,7 +14,7 @@ import type { Tx } from "../store/store.ts";
 import { advanceRun } from "./advance-run.ts";
 import { resetInstances, resetTasks } from "./reset-instances.ts";
 
-export interface NewRun
+interface NewRun
   extends Partial<
     Pick<
       RunRow,

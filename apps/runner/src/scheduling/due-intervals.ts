@@ -1,6 +1,6 @@
 import { type DagManifest, type Interval, nextInterval } from "@millrace/core/engine";
 
-export interface DueIntervals {
+interface DueIntervals {
   /** Each of these intervals gets a run. */
   readonly create: readonly Interval[];
   /** Time that the schedule passed over with no run, and why. It shows as a gap to backfill. */

@@ -1,7 +1,7 @@
 // Decides which ready task gets the next slot, so that no DAG starves another.
 
 /** A task that holds a slot or wants one. */
-export interface Contender {
+interface Contender {
   readonly dagId: string;
   readonly isSensor: boolean;
 }

@@ -9,7 +9,7 @@ test.each([
   ["it is frozen", { sinceBeatMs: 20_000, watchedMs: 17_000, pids: "alive" }, true],
   ["it is silent and the clock went back", { sinceBeatMs: -HOUR, watchedMs: 20_000 }, true],
   ["its lease has not run out", { sinceBeatMs: 19_999, watchedMs: 19_999 }, false],
-  ["the clock jumped ahead between two beats", { sinceBeatMs: HOUR, watchedMs: 4000 }, false],
+  ["the clock jumped ahead between two heartbeats", { sinceBeatMs: HOUR, watchedMs: 4000 }, false],
   [
     "both have just woken from sleep",
     { sinceBeatMs: 8 * HOUR, watchedMs: 0, pids: "alive" },
@@ -23,6 +23,6 @@ test.each([
   ["that observer has waited a minute", { sinceBeatMs: 300_000, watchedMs: 60_000 }, true],
   ["it was replaced within seconds", { sinceBeatMs: 27_000, watchedMs: 17_000 }, true],
   ["it is long silent on SQLite", { ...afterOutage, outage: "impossible" }, true],
-])("whether a process is dead when %s", (_, sighting, expected) => {
-  expect(isDead({ pids: "unknown", outage: "unseen", ...sighting })).toBe(expected);
+])("whether a process is dead when %s", (_, observation, expected) => {
+  expect(isDead({ pids: "unknown", outage: "unseen", ...observation })).toBe(expected);
 });

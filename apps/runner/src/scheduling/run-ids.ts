@@ -3,9 +3,7 @@ import type { RunType } from "@millrace/core/engine";
 
 const MAX_RUN_ID_LENGTH = 250;
 
-/**
- * Formats an id as Airflow does: `scheduled__2026-12-26T06:30:00+00:00`. A fraction has six digits.
- */
+/** Formats an id as Airflow does: `scheduled__2026-12-26T06:30:00+00:00`, or with six decimals. */
 export function runIdFor(type: RunType, time: number, microseconds = 0): string {
   const fraction = (time % 1000) * 1000 + microseconds;
   const seconds = new Date(time).toISOString().slice(0, -5);

@@ -25,10 +25,7 @@ export function knownSecrets(secrets: Iterable<string>): KnownSecrets {
   };
 }
 
-/**
- * Another program's variable is masked only if its name says secret and its value is no path or
- * flag.
- */
+/** Another program's variable is masked only if it is named as a secret and is no path or flag. */
 const SECRET_NAME = /(^|_)(SECRET|PASSWORD|TOKEN|API_?KEY|SECRET_(ACCESS_)?KEY)$|^PGPASSWORD$/;
 const MIN_FOREIGN_LENGTH = 8;
 

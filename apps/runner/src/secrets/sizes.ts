@@ -5,21 +5,22 @@ const MAX_VALUE_BYTES = 1024 * 1024;
 const MAX_SECRET_BYTES = 32 * 1024;
 
 export function checkSizes(
-  subject: string,
+  kind: "Connection" | "Variable",
+  name: string,
   text: string,
   secretsOf: () => readonly string[],
 ): void {
   if (Buffer.byteLength(text) > MAX_VALUE_BYTES) {
     throw tooLarge(
       "secret/too-large",
-      `${subject} is over the size limit of 1 MiB.`,
+      `${kind} "${name}" is over the size limit of 1 MiB.`,
       "Keep the data in a file or a table, and store its name.",
     );
   }
   if (Buffer.byteLength(secretsOf().join("")) > MAX_SECRET_BYTES) {
     throw tooLarge(
       "secret/too-large",
-      `The secrets in ${subject.replace(/^./, (first) => first.toLowerCase())} are over the size limit of 32 KiB.`,
+      `The secrets in ${kind.toLowerCase()} "${name}" are over the size limit of 32 KiB.`,
       "Keep them in a file, and store its path.",
     );
   }

@@ -30,8 +30,6 @@ function userFields({ username, role, created_at, signed_in_at }: AccountRow) {
   return { username, role, created_at: isoTime(created_at), last_sign_in: isoTime(signed_in_at) };
 }
 
-export type UserView = ReturnType<typeof userFields>;
-
 export const viewUser = defineView(
   async ({ store }, username: string) => userFields(await requireAccount(store.db, username)),
   ["last_sign_in"],

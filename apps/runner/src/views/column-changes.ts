@@ -10,7 +10,7 @@ export interface ColumnChange {
   readonly after: string | null;
 }
 
-export function columnChanges(before: Columns, after: Columns): ColumnChange[] {
+function columnChanges(before: Columns, after: Columns): ColumnChange[] {
   const [was, is] = [new Map(Object.entries(before)), new Map(Object.entries(after))];
   return [...new Set([...was.keys(), ...is.keys()])]
     .map((name) => ({ name, before: was.get(name) ?? null, after: is.get(name) ?? null }))

@@ -7,7 +7,7 @@ import {
   type TableSummary,
   type TaskManifest,
 } from "@millrace/core/engine";
-import { secondsBetween } from "../iso-time.ts";
+import { DAY_MS, secondsBetween } from "../iso-time.ts";
 import { pageOf, type Paging } from "../paging.ts";
 import { requireDag } from "../runs/lookup.ts";
 import { previewBackfill } from "../runs/preview-backfill.ts";
@@ -18,7 +18,6 @@ import { briefRunFields } from "./runs.ts";
 import { taskFields } from "./versions.ts";
 import { defineView } from "./view.ts";
 
-const DAY_MS = 24 * 60 * 60_000;
 const LEGEND = [...openTaskStates, ...finalTaskStates];
 const LETTERS = new Map<string | undefined, string>(
   LEGEND.map((state, place) => [state, place.toString(36)]),

@@ -6,7 +6,7 @@ import { WHOLE_TASK } from "../store/queries/instances.ts";
 import { readLog } from "../store/queries/logs.ts";
 import { defineView, maskerOf } from "./view.ts";
 
-export type LogPage = Awaited<ReturnType<typeof readLog>>;
+type LogPage = Awaited<ReturnType<typeof readLog>>;
 export type LogLineView = LogPage["lines"][number];
 
 /** Names the log of one try, or with no task the run's own. */

@@ -1,6 +1,6 @@
-import type { PidStamp } from "../pid-stamps.ts";
 import { isoTime } from "../iso-time.ts";
 import { mapPage, pageOf, type Paging, UNPAGED } from "../paging.ts";
+import { parseStamps } from "../pid-stamps.ts";
 import type { Runner } from "../runner.ts";
 import { hasLiveScheduler, liveProcesses } from "../runs/live-processes.ts";
 import { leaseHolders } from "../store/queries/leases.ts";
@@ -14,7 +14,7 @@ export const viewProcesses = defineView(
       id: row.id,
       role: row.role,
       hostname: row.host,
-      pid: (JSON.parse(row.pids) as PidStamp[])[0]?.pid ?? null,
+      pid: parseStamps(row.pids)[0]?.pid ?? null,
       queues: JSON.parse(row.queues) as string[],
       slots: row.slots,
       running: holders.filter(({ lease_owner }) => lease_owner === row.id).length,

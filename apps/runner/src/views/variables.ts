@@ -39,8 +39,6 @@ function variableFields(vault: Vault, row: Row<"variable">) {
   };
 }
 
-export type VariableView = ReturnType<typeof variableFields>;
-
 export const viewVariable = defineView(
   async ({ store, vault }, key: string) =>
     variableFields(vault, await requireStoredVariable(store.db, key)),

@@ -27,7 +27,10 @@ import { type Step, stepField } from "./step.ts";
 
 type Inputs = Record<string, unknown>;
 
-export function createBuilder(buildState: BuildState, group: string | null = null): DagBuilder<unknown> {
+export function createBuilder(
+  buildState: BuildState,
+  group: string | null = null,
+): DagBuilder<unknown> {
   const add = (id: string, work: TaskWork, inputs: Inputs, options: TaskOptions = {}) =>
     addTask(buildState, { id: reserveId(buildState, group, id), group, work }, inputs, options);
 
@@ -151,7 +154,11 @@ function addTask(
     needs: [{ kind: "task", taskId: id, dag: buildState }],
     resolve: (scope) => scope.result(id),
   });
-  return stepField.attach(Object.assign(handle, { id }), { dag: buildState, first: [id], last: [id] });
+  return stepField.attach(Object.assign(handle, { id }), {
+    dag: buildState,
+    first: [id],
+    last: [id],
+  });
 }
 
 /** The checks that depend on what kind of task it is. */

@@ -4,7 +4,7 @@ import { isFailure, isFinal, type TaskState } from "./states.ts";
 import { statesAsParent, type TaskViews } from "./task-view.ts";
 import { decideTrigger, type Verdict } from "./trigger-rules.ts";
 
-export interface Decider {
+interface Decider {
   /** Decides what becomes of the task if it is pending. */
   verdict(this: void, task: TaskManifest): Verdict;
   /** Call it after a task's view was replaced. */

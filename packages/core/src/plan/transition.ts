@@ -20,7 +20,7 @@ export type AttemptOutcome =
   | { readonly kind: "reschedule"; readonly delayMs: number }
   | { readonly kind: "expanded"; readonly items: readonly string[] };
 
-export interface EndedAttempt {
+interface EndedAttempt {
   /** This is undefined if the manifest cannot be read. The task then gets no retry or callback. */
   readonly task: TaskManifest | undefined;
   /** This counts the tries since the task was last cleared, including this one. */

@@ -1,6 +1,7 @@
 // SQLite's locks belong to a process, so a frozen holder can only be woken to finish its write.
 import { mkdirSync, openSync, readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isFrozen } from "../../pid-stamps.ts";
 
 const BURST_MS = 10;
 const MAX_BURSTS = 200;
@@ -22,7 +23,7 @@ export function markAsOurs(hintsFolder: string): number | undefined {
  */
 export async function letStoppedHoldersFinish(file: string, hintsFolder: string): Promise<void> {
   for (const pid of lockHolders(file)) {
-    if (!isStopped(pid) || !hasOpen(pid, hintsFolder)) continue;
+    if (!isFrozen({ pid }) || !hasOpen(pid, hintsFolder)) continue;
     for (let burst = 0; burst < MAX_BURSTS && lockHolders(file).includes(pid); burst++) {
       process.kill(pid, "SIGCONT");
       await sleep(BURST_MS);
@@ -42,10 +43,6 @@ function lockHolders(file: string): number[] {
     .filter(([, , inode]) => inodes.includes(Number(inode)))
     .map(([, pid]) => Number(pid));
   return [...new Set(pids)];
-}
-
-function isStopped(pid: number): boolean {
-  return orElse(false, () => /^State:\tT/m.test(readFileSync(`/proc/${pid}/status`, "utf8")));
 }
 
 export function hasOpen(pid: number, path: string): boolean {

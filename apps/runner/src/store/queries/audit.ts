@@ -4,8 +4,8 @@ import type { Db, Row } from "../schema/tables.ts";
 import type { Tx } from "../store.ts";
 import { readPage } from "./paging.ts";
 
-export type AuditRow = Row<"audit">;
-export type Author = Pick<AuditRow, "actor" | "via">;
+type AuditRow = Row<"audit">;
+type Author = Pick<AuditRow, "actor" | "via">;
 
 export interface Change {
   /** An action is named after the command that does the same, such as "dags pause". */

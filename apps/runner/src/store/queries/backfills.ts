@@ -3,7 +3,7 @@ import { type Insertable, sql } from "kysely";
 import type { Db, Row, RunRow, Tables } from "../schema/tables.ts";
 
 export type BackfillRow = Row<"backfill">;
-export type RunCounts = Record<RunState, number>;
+type RunCounts = Record<RunState, number>;
 
 export function insertBackfill(db: Db, row: Insertable<Tables["backfill"]>): Promise<BackfillRow> {
   return db.insertInto("backfill").values(row).returningAll().executeTakeFirstOrThrow();

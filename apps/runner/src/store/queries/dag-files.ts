@@ -7,9 +7,7 @@ import { type Bundle, insertBundle } from "./bundles.ts";
 export interface LoadError {
   /** This is the DAG file's path from the project's folder. */
   readonly path: string;
-  /**
-   * The error lies here, as `file:line` or just a file, which may be one that the DAG file imports.
-   */
+  /** The error lies here, as `file:line` or just a file. It may be in a file that is imported. */
   readonly location: string;
   readonly code: string;
   readonly message: string;
@@ -116,7 +114,7 @@ export async function listFileStates(db: Db): Promise<Map<string, FileState>> {
   );
 }
 
-export type FileOutcome = Pick<FileState, "bundleHash" | "errorCode">;
+type FileOutcome = Pick<FileState, "bundleHash" | "errorCode">;
 
 export async function listFileOutcomes(db: Db): Promise<Map<string, FileOutcome>> {
   const rows = await db.selectFrom("dag_file").select(["path", "bundle_hash", "error"]).execute();

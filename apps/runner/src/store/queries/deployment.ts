@@ -1,23 +1,15 @@
 import type { Db } from "../schema/tables.ts";
+import { putSetting, readSetting } from "./settings.ts";
 
 const KEY = "deployment";
 
 export async function readDeployment<T>(db: Db): Promise<T | undefined> {
-  const row = await db
-    .selectFrom("setting")
-    .select("value")
-    .where("key", "=", KEY)
-    .executeTakeFirst();
-  return row && (JSON.parse(row.value) as T);
+  const value = await readSetting(db, KEY);
+  return value === undefined ? undefined : (JSON.parse(value) as T);
 }
 
-export async function writeDeployment(db: Db, deployment: object): Promise<void> {
-  const value = JSON.stringify(deployment);
-  await db
-    .insertInto("setting")
-    .values({ key: KEY, value })
-    .onConflict((conflict) => conflict.column("key").doUpdateSet({ value }))
-    .execute();
+export function writeDeployment(db: Db, deployment: object): Promise<void> {
+  return putSetting(db, KEY, JSON.stringify(deployment));
 }
 
 /** Tells whether a scheduler has ever worked on this database, as far as its rows show. */

@@ -77,10 +77,7 @@ export function searchInstances(
   return readPage(query, search);
 }
 
-/**
- * Returns states by run and task id. Each run is read as one row, since rows are a grid's main
- * cost.
- */
+/** Returns states by run and task id. A run is read as one row, as rows are a grid's main cost. */
 export async function statesOfRuns(
   db: Db,
   runs: readonly number[],

@@ -80,7 +80,7 @@ export function findInstance(
     .executeTakeFirst();
 }
 
-export type TaskStateRow = Pick<InstanceRow, "task_id" | "state" | "width" | "chosen">;
+type TaskStateRow = Pick<InstanceRow, "task_id" | "state" | "width" | "chosen">;
 
 export async function taskStates(
   db: Db,

@@ -3,6 +3,7 @@ import type { WorkerOffer } from "../../scheduling/queue-capacity.ts";
 import type { Db, Row, Tables } from "../schema/tables.ts";
 import { cachedQuery } from "./cached-query.ts";
 import { QUEUE_OWNER } from "./deliveries.ts";
+import { putSetting } from "./settings.ts";
 
 export type ProcessRow = Row<"process">;
 
@@ -60,10 +61,5 @@ export async function workerOffers(db: Db): Promise<WorkerOffer[]> {
 
 /** Changes a row that nothing reads, to learn whether the database can be written. */
 export async function probeWrite(db: Db, now: number): Promise<void> {
-  const value = String(now);
-  await db
-    .insertInto("setting")
-    .values({ key: "probed_at", value })
-    .onConflict((conflict) => conflict.column("key").doUpdateSet({ value }))
-    .execute();
+  await putSetting(db, "probed_at", String(now));
 }

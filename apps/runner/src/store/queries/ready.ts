@@ -32,7 +32,7 @@ export interface Exclusions {
   readonly ids: number[];
 }
 
-export interface ReadySearch {
+interface ReadySearch {
   readonly testOwner: string | null;
   readonly queues?: readonly string[];
   readonly skip: Exclusions;

@@ -45,7 +45,7 @@ export async function insertVersion(
   return id;
 }
 
-export type VersionRow = Pick<Row<"dag_version">, "id" | "number" | "created_at">;
+type VersionRow = Pick<Row<"dag_version">, "id" | "number" | "created_at">;
 
 function versionsOf(db: Db, dagId: string) {
   return db

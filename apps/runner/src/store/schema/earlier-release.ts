@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { unavailable } from "@millrace/core/engine";
-import { isAlive, isFrozen, machineId, type PidStamp } from "../../pid-stamps.ts";
+import { isAlive, isFrozen, machineId, parseStamps } from "../../pid-stamps.ts";
 import { LEASE_MS } from "../../scheduling/liveness.ts";
 import type { Driver } from "../store.ts";
 import { readSchemaVersion, SCHEMA_VERSION } from "./migrate.ts";
@@ -31,7 +31,7 @@ export async function refuseIfInUse(driver: Driver): Promise<void> {
 
     let isInDoubt = false;
     for (const row of rows) {
-      const [stamp] = row.machine === machine ? (JSON.parse(row.pids) as PidStamp[]) : [];
+      const [stamp] = row.machine === machine ? parseStamps(row.pids) : [];
       if (stamp && !isAlive(stamp)) continue;
       if (!firstHeartbeats.has(row.id)) firstHeartbeats.set(row.id, row.beats);
       // A live pid alone proves nothing, as this may be a backup of the database that it works on.

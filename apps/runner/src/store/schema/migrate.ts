@@ -1,6 +1,7 @@
 import { unavailable } from "@millrace/core/engine";
 import { sql } from "kysely";
 import { keepReserveTable } from "../drivers/postgres-reserve.ts";
+import { putSetting, readSetting } from "../queries/settings.ts";
 import type { Dialect } from "../store.ts";
 import { type Migration, migrationContext } from "./migration.ts";
 import { firstRelease } from "./migrations/first-release.ts";
@@ -20,12 +21,7 @@ const FIND_SETTING_TABLE = {
 /** Returns zero for an empty database, and refuses one from a newer release. */
 export async function readSchemaVersion(db: Db, dialect: Dialect): Promise<number> {
   if ((await FIND_SETTING_TABLE[dialect].execute(db)).rows.length === 0) return 0;
-  const row = await db
-    .selectFrom("setting")
-    .select("value")
-    .where("key", "=", "schema_version")
-    .executeTakeFirst();
-  const version = Number(row?.value ?? 0);
+  const version = Number((await readSetting(db, "schema_version")) ?? 0);
   if (version <= SCHEMA_VERSION) return version;
   throw unavailable(
     "store/too-new",
@@ -46,10 +42,5 @@ export async function migrate(db: Db, dialect: Dialect): Promise<void> {
   for (const migration of MIGRATIONS.slice(await readSchemaVersion(db, dialect)))
     await migration(migrationContext(db, dialect));
   if (dialect === "postgres") await keepReserveTable(db);
-  const value = String(SCHEMA_VERSION);
-  await db
-    .insertInto("setting")
-    .values({ key: "schema_version", value })
-    .onConflict((conflict) => conflict.column("key").doUpdateSet({ value }))
-    .execute();
+  await putSetting(db, "schema_version", String(SCHEMA_VERSION));
 }

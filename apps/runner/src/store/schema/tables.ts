@@ -171,9 +171,7 @@ export interface Tables {
     test_owner: string | null;
     /** Sensors wait for slots in a line of their own. */
     is_sensor: Generated<Flag>;
-    /**
-     * This orders the line for a slot. It is when the task was made, or its retry or poke fell due.
-     */
+    /** This orders the line for a slot: when the task was made, or its retry or poke fell due. */
     due_at: Generated<number>;
     /** When a retry or the next poke falls due. */
     wake_at: number | null;
@@ -231,10 +229,7 @@ export interface Tables {
     error: string;
     since: number;
     failed_at: number;
-    /**
-     * This is null once lifted. The row stays a while, so a fault that returns is known as the
-     * same.
-     */
+    /** This is null once lifted. The row stays a while, so that a recurring fault is recognised. */
     retry_at: number | null;
   };
 

@@ -33,7 +33,7 @@ const CHARACTERS_PER_STEP = 128;
 /** A lookup may go to the database. */
 const STEPS_PER_LOOKUP = 20;
 /** Filters that do not walk a list, so that its size costs nothing. */
-const GLANCES = ["length", "count", "first", "last"];
+const CONSTANT_TIME_FILTERS = ["length", "count", "first", "last"];
 
 /** Works out the expressions of one rendering, within one budget of steps. */
 export class Evaluator {
@@ -86,7 +86,8 @@ export class Evaluator {
       case "filter":
       case "test": {
         const subject = await this.find(node.target, locals);
-        if (!(Array.isArray(subject) && GLANCES.includes(node.name))) this.#charged(subject);
+        if (!(Array.isArray(subject) && CONSTANT_TIME_FILTERS.includes(node.name)))
+          this.#charged(subject);
         const args = await this.#arguments(node.args, locals);
         return this.#charged(filterNamed(node.kind, node.name)(subject, args));
       }
