@@ -15,6 +15,7 @@ test("nothing crosses between files: at load, in params, in tasks or in callback
       settings.owner = globalThis.owner = Array.prototype.owner = "${id}";
     };
     visit("load");
+    process.env.SET_AT_LOAD = "${id}";
     const params = { "~standard": { version: 1, vendor: "test", validate: (value) => (visit("params"), { value }) } };
     export default defineDag({ id: "${id}", params }, (dag) => {
       const first = dag.task("first", {}, () => (visit("task"), note("pids-${id}", process.pid)), { onSuccess: () => visit("callback") });

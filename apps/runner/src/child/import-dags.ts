@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { ProjectConfig } from "@millrace/core";
 import { type DagDefinition, dagField, withProjectConfig } from "@millrace/core/engine";
+import { keepFolderAndEnvironment } from "./leaks.ts";
 import { readTrailer, type Trailer } from "./linked-bundle.ts";
 
 /** Names a version's code on this machine. */
@@ -29,7 +30,9 @@ export function trailerOf(bundle: string): Trailer {
 
 /** The DAGs that a bundle exports, alone or in lists and objects, with the project's config applied. */
 export function importDags(input: BundleInput): Promise<DagDefinition[]> {
-  const dags = imported.get(input.bundle) ?? importWith(input, () => importAsLoaded(input));
+  const dags =
+    imported.get(input.bundle) ??
+    importWith(input, () => importAsLoaded(input)).finally(keepFolderAndEnvironment);
   imported.set(input.bundle, dags);
   return dags;
 }

@@ -71,6 +71,14 @@ function isNodesOwn(callee: () => unknown): boolean {
   return caller?.startsWith("node:") === true;
 }
 
+const folderAndEnvironment = (): string => JSON.stringify([process.cwd(), process.env]);
+let setUp: string | undefined;
+
+/** What a file's top level sets, as with dotenv, is meant for all its tasks and so is no leak. */
+export function keepFolderAndEnvironment(): void {
+  setUp = folderAndEnvironment();
+}
+
 interface LeakWatch {
   /** Looks for a leftover timer, socket, file work or program, or a changed folder or environment. */
   hasLeaks(): Promise<boolean>;
@@ -84,8 +92,7 @@ export function watchForLeaks(): LeakWatch {
   const countResources = (): number =>
     process.getActiveResourcesInfo().filter((name) => LASTING.test(name)).length;
   const resources = countResources();
-  const folder = process.cwd();
-  const environment = JSON.stringify(process.env);
+  keepFolderAndEnvironment();
   const blankBytes = process.memoryUsage.rss();
   let measured = { at: -Infinity, bytes: blankBytes };
 
@@ -105,8 +112,7 @@ export function watchForLeaks(): LeakWatch {
       return (
         hasTimers ||
         countResources() > resources ||
-        process.cwd() !== folder ||
-        JSON.stringify(process.env) !== environment ||
+        folderAndEnvironment() !== setUp ||
         memoryBytes() > MAX_MEMORY_BYTES
       );
     },
