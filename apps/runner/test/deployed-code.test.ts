@@ -52,6 +52,7 @@ describe.skipIf(!postgresUrl)("with a second checkout on the same database", () 
       laptop.run("tasks", "clear", "sales", "--run-id", tested.run_id, "--keep-version", "-y"),
     ]))
       expect(refused.code).toBe(1);
+    expect((await laptop.ok("why", "new")).stdout).toContain("is not deployed");
 
     await production.scheduler();
     await laptop.ok("dags", "trigger", "sales", "--wait");

@@ -62,6 +62,7 @@ test("a run sees what its version read at load, however it was read, and no secr
   await project.ok("tasks", "clear", "d", "--run-id", "old", "--keep-version", "-y");
   await expect.poll(() => project.notes("seen")[2]).toBe(`${first} 2`);
 
+  expect((await project.run("db", "backup")).stderr).toContain("snapshot.key");
   const secret = "SHOP_PIN=hunter-hunter!";
   for (const entry of readdirSync(project.path(".millrace"), {
     recursive: true,
@@ -150,6 +151,7 @@ test("an upgrade of an indirect dependency reaches new runs, and fails a run tha
   install(project, "table", "2.0.0", "module.exports = 2;");
   project.write("go");
   expect((await old).code).toBe(1);
+  expect((await old).output).toContain("millrace tasks clear d --run-id old\n");
   await expect
     .poll(() => project.read("alerts"))
     .toContain("table 1.0.0, but 2.0.0 is installed now");

@@ -7,6 +7,7 @@ import { unwritable } from "../project/state-dir.ts";
 import { syncToDisk } from "../project/sync-to-disk.ts";
 import type { Runner } from "../runner.ts";
 import { keySource } from "../secrets/key.ts";
+import { spareKeyFile } from "../secrets/snapshot-key.ts";
 import { copyTables } from "../store/copy.ts";
 import { openDatabase } from "../store/open.ts";
 import { anySealed } from "../store/queries/secrets.ts";
@@ -55,4 +56,9 @@ async function copyToFile(store: Store, path: string): Promise<void> {
 /** Says where the key lies that a backup needs, or gives undefined when nothing is sealed. */
 export async function keyNeededByBackup({ project, store }: Runner): Promise<string | undefined> {
   return (await anySealed(store.db)) === undefined ? undefined : keySource(project);
+}
+
+/** Versions that were made before the project had a secret key need this one to run. */
+export function spareKeyNeededByBackup({ project }: Runner): string | undefined {
+  return existsSync(spareKeyFile(project)) ? spareKeyFile(project) : undefined;
 }

@@ -5,10 +5,11 @@ import { listed } from "../listed.ts";
 import { parsePattern } from "../patterns.ts";
 import { listLoadErrors } from "../store/queries/dag-files.ts";
 import { findDag, listDags } from "../store/queries/dags.ts";
+import { isDraft } from "../store/queries/drafts.ts";
 import { listRuns } from "../store/queries/history.ts";
 import { findInstance, type InstanceRow, WHOLE_TASK } from "../store/queries/instances.ts";
 import { findRun, listRunsAt } from "../store/queries/runs.ts";
-import type { Version } from "../store/queries/versions.ts";
+import { readVersion, type Version } from "../store/queries/versions.ts";
 import type { DagRow, Db, RunRow } from "../store/schema/tables.ts";
 import type { Reader } from "../store/store.ts";
 
@@ -35,6 +36,12 @@ export async function requireDag(db: Db, dagId: string): Promise<DagRow> {
 export async function requireLoadedDag(db: Db, dagId: string): Promise<DagRow> {
   const dag = await requireDag(db, dagId);
   if (dag.status === "active") return dag;
+  if (isDraft(await readVersion(db, dag.version)))
+    throw conflict(
+      "dag/not-loaded",
+      `DAG "${dagId}" has been tested from another checkout, but is not deployed.`,
+      `Put ${dag.file} into the scheduler's folder. Until then, run it with: millrace dags test ${dagId}`,
+    );
   const error = (await listLoadErrors(db)).find(({ path }) => path === dag.file);
   if (error)
     throw conflict(

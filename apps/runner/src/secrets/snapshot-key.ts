@@ -12,14 +12,14 @@ import { deriveKey, fingerprintOf, type Key, readKey } from "./key.ts";
 export const SNAPSHOT_LABEL = "copy of the files read at load";
 
 /** This file stands in if there is no secret key. Creating one here could hide that it was lost. */
-function spareFile({ stateDir }: Project): string {
+export function spareKeyFile({ stateDir }: Project): string {
   return join(stateDir, "snapshot.key");
 }
 
 /** Lists the keys that may open a snapshot, starting with the one to seal with. */
 export function snapshotKeys(project: Project): Key[] {
-  const spare = existsSync(spareFile(project))
-    ? readFileSync(spareFile(project), "utf8")
+  const spare = existsSync(spareKeyFile(project))
+    ? readFileSync(spareKeyFile(project), "utf8")
     : undefined;
   return [readKey(project)?.text, spare].flatMap((text) =>
     text ? deriveKey(createHmac("sha256", text).update(SNAPSHOT_LABEL).digest("base64url")) : [],
@@ -29,7 +29,7 @@ export function snapshotKeys(project: Project): Key[] {
 export function keyToSealSnapshot(project: Project): Key {
   const [key] = snapshotKeys(project);
   if (key) return key;
-  writeWhole(spareFile(project), randomBytes(32).toString("base64url"), { keep: true });
+  writeWhole(spareKeyFile(project), randomBytes(32).toString("base64url"), { keep: true });
   syncToDisk(project.stateDir);
   return snapshotKeys(project)[0] as Key;
 }

@@ -135,7 +135,7 @@ export function clockReason(
 ): Reason {
   return {
     kind: "clock-jumped",
-    text: `${subject} waits for the future: its DAG was scheduled up to ${atTime(reachedAt, Infinity)}, and it is ${atTime(now, now)} now, so the clock has jumped ahead and come back`,
+    text: `${subject} waits for the future: the schedule has reached ${atTime(reachedAt, Infinity)}, and it is ${atTime(now, now)} now, so the clock has jumped ahead and come back`,
     remedy: {
       words: "if it is right now, mend that with",
       command: `millrace dags reset-schedule ${dagId}`,

@@ -274,10 +274,19 @@ async function whyInstance(
     : undefined;
   if (item) return whyInstance(store, run, item, now);
   if (state === "failed") {
-    const error = (await listTries(db, row)).at(-1)?.error;
-    const cause = error ? ` (${(JSON.parse(error) as ErrorRecord).message.split("\n", 1)[0]})` : "";
-    const command = `millrace tasks clear ${run.dag_id} --run-id ${run.run_id} --only-failed`;
-    return { ...says(`failed${cause}`), remedy: { words: "run it again with", command } };
+    const stored = (await listTries(db, row)).at(-1)?.error;
+    const error = stored ? (JSON.parse(stored) as ErrorRecord) : undefined;
+    const cause = error ? ` (${error.message.split("\n", 1)[0]})` : "";
+    const clear = `millrace tasks clear ${run.dag_id} --run-id ${run.run_id}`;
+    const failed = says(`failed${cause}`);
+    // To repeat only this task would mix results from the old packages and the new.
+    return error?.code === "dag/packages-changed"
+      ? {
+          ...failed,
+          kind: "packages-changed",
+          remedy: { words: "repeat the whole run with", command: clear },
+        }
+      : { ...failed, remedy: { words: "run it again with", command: `${clear} --only-failed` } };
   }
   if (state === "skipped" && row.try_number > row.tries_before)
     return says("ran, and skipped itself; its log says why.");

@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 import { counted, type Duration, parseDuration } from "@millrace/core";
 import { parseInstant } from "@millrace/core/engine";
 import { type Command, Option } from "commander";
-import { backUp, keyNeededByBackup } from "../../actions/backup.ts";
+import { backUp, keyNeededByBackup, spareKeyNeededByBackup } from "../../actions/backup.ts";
 import { cleanDatabase } from "../../actions/clean.ts";
 import { copyDatabase } from "../../actions/copy-store.ts";
 import { isoTime } from "../../iso-time.ts";
@@ -79,6 +79,11 @@ export function addDbCommands(db: Command): void {
         if (key)
           tell(
             `Its connections and variables can be read only with the key in ${key}. Keep a copy of that apart.`,
+          );
+        const spare = spareKeyNeededByBackup(runner);
+        if (spare)
+          tell(
+            `The files that its DAGs read at load are encrypted with the key in ${spare}. Keep a copy of that apart.`,
           );
       }),
     );
