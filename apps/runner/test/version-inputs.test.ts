@@ -117,6 +117,16 @@ test("a project in another folder sees the recorded files, by their full path an
   expect((await test.done).output).toContain("saw old,old");
 });
 
+test("a file that walks the project is not loaded again for Millrace's own files", async () => {
+  const project = createProject({
+    "d.ts": 'fs.readdirSync(".millrace", { recursive: true }); note("loads", 1);',
+  });
+  await project.ok("dags", "list");
+  project.write(".millrace/files/run/out.csv");
+  await project.ok("dags", "list");
+  expect(project.notes("loads")).toEqual(["1"]);
+});
+
 test("reading more than the limit at load is refused by the file's name", async () => {
   const project = createProject({
     "d.ts": 'fs.readFileSync("big.csv"); export default defineDag({ id: "d" }, () => {});',

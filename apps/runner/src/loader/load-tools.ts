@@ -14,7 +14,6 @@ import { seal } from "../secrets/key.ts";
 import { keyToSealSnapshot, SNAPSHOT_LABEL } from "../secrets/snapshot-key.ts";
 import type { Vault } from "../secrets/vault.ts";
 import type { LoadError } from "../store/queries/dag-files.ts";
-import { bundlesDir } from "./link.ts";
 import type { IndexedTree, PackageIndex } from "./package-index.ts";
 import { LOAD_TIMED_OUT } from "./staleness.ts";
 
@@ -69,12 +68,14 @@ export function requireWholePackages({ unfinished }: IndexedTree): void {
   );
 }
 
-/** Lists the folders of bundles and linked packages, whose code a version covers in other ways. */
+/** Lists the state folder and linked packages. The version covers their code in other ways. */
 export function codeFolders(project: Project, { packages }: IndexedTree): string[] {
   const linked = packages
     .map(({ folder }) => folder)
-    .filter((folder) => !folder.includes("/node_modules/") && !isInside(folder, project.home));
-  return [bundlesDir(project), join(project.stateDir, "releases"), ...linked];
+    .filter((folder) => !folder.includes("/node_modules/"));
+  return [project.stateDir, join(project.home, ".millrace"), ...linked].filter(
+    (folder) => !isInside(folder, project.home),
+  );
 }
 
 export function toLoadError(
