@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isAlive, stampPid } from "../src/pid-stamps.ts";
-import { HEARTBEAT_MS } from "../src/scheduling/liveness.ts";
+import { FENCE_AFTER_MS, HEARTBEAT_MS } from "../src/scheduling/liveness.ts";
 
 /**
  * The clock of a project's processes and their guardians. It runs at the usual pace, so a busy
@@ -29,10 +29,13 @@ export function createTestClock(file) {
     nodeArgs: ["--import", preload.href],
     /** To a process, a long skip looks like a freeze of its own. */
     skip,
-    /** Skips a heartbeat at a time, and waits for each process to act on it. None may be frozen. */
+    /** Skips in steps, and waits for each process to act on it. None may be frozen. */
     async advance(ms) {
-      for (let left = ms; left > 0; left -= HEARTBEAT_MS) {
-        skip(Math.min(left, HEARTBEAT_MS));
+      for (let done = 0; done < ms; ) {
+        // A whole heartbeat could jump from just before a runner's pause to its guardian's kill.
+        const step = Math.min(ms - done, done < FENCE_AFTER_MS ? HEARTBEAT_MS / 4 : HEARTBEAT_MS);
+        done += step;
+        skip(step);
         while (isAnyBehind()) await sleep(2);
       }
     },

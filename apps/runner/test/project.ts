@@ -56,7 +56,8 @@ export function guardianOf({ child: { pid } }) {
 export function createProject(dags = {}, settings = {}) {
   const home = realpathSync(mkdtempSync(join(tmpdir(), "millrace-test-")));
   const inherited = Object.entries(process.env).filter(
-    ([name]) => !/^(MILLRACE|AIRFLOW)_/.test(name),
+    // With extra certificates, Node 20 spends longer on each start than most commands take.
+    ([name]) => !/^(MILLRACE|AIRFLOW)_|^NODE_EXTRA_CA_CERTS$/.test(name),
   );
   const env = {
     ...Object.fromEntries(inherited),

@@ -23,13 +23,18 @@ interface Parts {
   readonly queues?: readonly string[];
 }
 
+const LINGER_MS = 1000;
+
 export function addServeCommands(program: Command): void {
   const withAddress = (command: Command): Command =>
     command
       .option("-p, --port <port>", "0 takes any free one", wholeNumber(0, 65_535), 8080)
       .option("-H, --host <address>", "the address to listen on", "127.0.0.1");
   const start = (parts: Parts, env?: NodeJS.ProcessEnv): Promise<void> =>
-    withRunner((runner) => serve(runner, parts), env);
+    withRunner((runner) => serve(runner, parts), env).finally(() => {
+      // After Valkey was restarted, BullMQ can leave a socket open that would keep the process alive.
+      setTimeout(() => process.exit(), LINGER_MS).unref();
+    });
 
   withAddress(program.command("standalone"))
     .description("Run the scheduler, the tasks and the web server in one")
