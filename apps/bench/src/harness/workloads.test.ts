@@ -4,7 +4,7 @@ import { seededDagId, seedHistory } from "./history.ts";
 import { createProject, startScheduler } from "./project.ts";
 import { chain, checkedRunTimes, fanOut, filesOf, runWorkload, wideMap } from "./workloads.ts";
 
-const context = { defer: (step) => onTestFinished(() => step()), say() {} };
+const context = { options: {}, defer: (step) => onTestFinished(() => step()), say() {} };
 
 test("a workload is timed only if all of its work is in the store", async () => {
   const [hops, leaves, items] = [chain(2), fanOut(2), wideMap(3, 2)];
