@@ -14,7 +14,7 @@ import { type BundleInput, importDags } from "./import-dags.ts";
 import type { InspectConfigInput, InspectInput } from "./inspect.ts";
 import { asOneAttempt } from "./leaks.ts";
 import { packageChangeDuringTry, requireSamePackages } from "./package-guard.ts";
-import type { CallContext } from "./parent.ts";
+import type { CallContext, SentResults } from "./parent.ts";
 import type { ProviderModules, TestInput } from "./providers.ts";
 import { withUserFrames } from "./user-frames.ts";
 
@@ -29,7 +29,7 @@ async function dagIn(input: BundleInput, dagId: string): Promise<DagDefinition> 
 }
 
 async function attempt(
-  input: BundleInput & { request: AttemptRequest },
+  input: BundleInput & { request: AttemptRequest; results?: SentResults },
   { parent, signal }: CallContext,
 ): Promise<AttemptOutcome> {
   const { bundle, request } = input;
@@ -43,7 +43,7 @@ async function attempt(
     const ended = await runAttempt(
       dag,
       { ...request, timeoutMs: null },
-      parent.hostFor(hasEnded),
+      parent.hostFor(hasEnded, input.results),
       signal,
     );
     // A promise that the task dropped is reported as rejected only after this tick.

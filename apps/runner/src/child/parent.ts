@@ -12,13 +12,16 @@ import {
   type ToChild,
 } from "./protocol.ts";
 
+/** The results that came with a call. */
+export type SentResults = readonly (readonly [taskId: string, encoded: string])[];
+
 /** The child's side of its link to the runner. */
 interface Parent {
   send(message: ToParent): void;
   write(record: Inband): void;
   log(this: void, level: LogLevel, message: string): void;
   /** A host logs and asks nothing once its attempt has ended, since another may be running. */
-  hostFor(hasEnded: () => boolean): AttemptHost;
+  hostFor(hasEnded: () => boolean, results?: SentResults): AttemptHost;
 }
 
 export interface CallContext {
@@ -95,7 +98,7 @@ export function connectToParent(listeners: ParentListeners): Parent {
     write(["log", level, message.slice(from)]);
   };
 
-  const hostFor = (hasEnded: () => boolean): AttemptHost => {
+  const hostFor = (hasEnded: () => boolean, results: SentResults = []): AttemptHost => {
     const ask = <Name extends QueryName>(name: Name, args: QueryArguments<Name>): Promise<never> =>
       inTurn(() => (hasEnded() ? Promise.reject(tryEnded()) : query(name, args)));
     return {
@@ -109,7 +112,10 @@ export function connectToParent(listeners: ParentListeners): Parent {
       },
       now: Date.now,
       queries: {
-        result: (taskId) => ask("result", { taskId }),
+        async result(taskId) {
+          const value = results.find(([id]) => id === taskId)?.[1];
+          return value === undefined ? ask("result", { taskId }) : { state: "success", value };
+        },
         variable: (name) => ask("variable", { name }),
         connection: (connId) => ask("connection", { connId }),
         sqlFile: (path) => ask("sqlFile", { path }),

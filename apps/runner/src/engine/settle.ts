@@ -1,5 +1,5 @@
-import { errorLines, type Transition, transitionFor, wasInterrupted } from "@millrace/core/engine";
 import { counted } from "@millrace/core";
+import { errorLines, type Transition, transitionFor, wasInterrupted } from "@millrace/core/engine";
 import { NoResultError } from "kysely";
 import type { Report } from "../execution/attempt.ts";
 import { advanceRun, updateOutlets } from "../runs/advance-run.ts";
@@ -23,6 +23,7 @@ import { insertTries, type TryKey, tryKeyOf, updateTry } from "../store/queries/
 import type { RunRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
 import { causeOf, isolate, isolateEach, recordFault, setRunAside, type StepTx } from "./faults.ts";
+import type { FreshResult } from "./fresh-results.ts";
 
 /** The closing lines of an attempt's log, and the state that it gave its task, if any. */
 type Settled = Pick<Transition, "log"> & Partial<Pick<Transition, "to">>;
@@ -35,7 +36,8 @@ export async function settleReports(
   tx: StepTx,
   reports: readonly Report[],
   random: () => number,
-): Promise<Report[]> {
+): Promise<{ unsettled: Report[]; results: FreshResult[] }> {
+  const results: FreshResult[] = [];
   const runOf = runReader(tx.db);
   const logs: LogChunk[] = [];
   const changed = new Map<number, { taskIds: Set<string>; retried: TryKey[] }>();
@@ -61,6 +63,8 @@ export async function settleReports(
     const inRun = changed.get(key.run) ?? { taskIds: new Set(), retried: [] };
     changed.set(key.run, inRun);
     inRun.taskIds.add(key.task_id);
+    if (settled.to === "success" && report.outcome.kind === "success")
+      results.push({ key, encoded: report.outcome.result });
     if (settled.to === "up_for_retry" && key.map_index === WHOLE_TASK) inRun.retried.push(key);
   }
   await storeLogs(tx, logs);
@@ -68,7 +72,7 @@ export async function settleReports(
   for (const [id, { taskIds, retried }] of changed) {
     await followUp(tx, await runOf(id), taskIds, retried);
   }
-  return unsettled;
+  return { unsettled, results };
 }
 
 /** Plans what follows in the run. If planning fails, the run is set aside with a fault. */

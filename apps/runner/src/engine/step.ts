@@ -20,6 +20,7 @@ import type { Store, WriteOptions } from "../store/store.ts";
 import { raiseMissedDeadline } from "./deadlines.ts";
 import { grantDeliveries, startDeliveries } from "./deliveries.ts";
 import { isolate, liftDueFaults, recordFault, setRunAside, type StepTx } from "./faults.ts";
+import { withFreshResults } from "./fresh-results.ts";
 import { grantCallbacks } from "./grant-callbacks.ts";
 import { type ChildPlan, grantSlots, type LeaseOwner } from "./grant-slots.ts";
 import { scheduleDag } from "./schedule-dag.ts";
@@ -83,7 +84,7 @@ export function commitStep<Result>(
 export async function takeStep(begun: StepTx, input: StepInput): Promise<StepResult> {
   const { leaseOwner, capacity, deliveries, startsRuns, history = createGrantHistory() } = input;
   await storeLogs(begun, input.logs);
-  const unsettled = await settleReports(begun, input.reports, input.random);
+  const { unsettled, results } = await settleReports(begun, input.reports, input.random);
 
   const nextTimer = ({ task, dag, deadline, fault }: Agenda): number =>
     Math.min(...(startsRuns ? [task, dag, deadline, fault] : [task]).map((at) => at ?? Infinity));
@@ -128,7 +129,7 @@ export async function takeStep(begun: StepTx, input: StepInput): Promise<StepRes
   )
     tx.announce("work");
   return {
-    attempts: [...callbacks, ...attempts],
+    attempts: [...callbacks, ...(await withFreshResults(tx, attempts, results))],
     queued,
     unserved,
     unsettled,

@@ -1,4 +1,5 @@
 import type { AttemptOutcome, AttemptRequest, Json } from "@millrace/core/engine";
+import type { SentResults } from "../child/parent.ts";
 import type { Lease } from "../store/queries/leases.ts";
 import type { LogLine } from "../store/queries/logs.ts";
 import type { TryKey } from "../store/queries/tries.ts";
@@ -11,6 +12,8 @@ export interface Attempt {
   readonly request: Omit<AttemptRequest, "run"> & {
     readonly run: Omit<AttemptRequest["run"], "filesDir">;
   };
+  /** The encoded results of some of its parents, which it then need not ask for. */
+  readonly results?: SentResults;
   /** This counts the tries since the task was last cleared, including this one. */
   readonly triesUsed: number;
   readonly resumesTry: boolean;

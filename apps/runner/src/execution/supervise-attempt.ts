@@ -99,6 +99,7 @@ async function runInChild(
     if (encoded !== null && namesRunFile(encoded, filesDir)) inputs.add(encoded);
   };
   if (work.kind === "try") noteInput(work.item);
+  for (const [, encoded] of attempt.results ?? []) noteInput(encoded);
   const timers = new PausableTimers(tools.guardian.timers);
   const queries = observed(options.queriesFor(version), log, noteInput);
   const isPoke = work.kind === "try" && version.graph.tasks.get(taskId)?.kind === "sensor";
@@ -123,7 +124,11 @@ async function runInChild(
   let outcome = await child
     .call(
       "attempt",
-      { ...bundle, request: { ...attempt.request, run: { ...run, filesDir } } },
+      {
+        ...bundle,
+        results: attempt.results,
+        request: { ...attempt.request, run: { ...run, filesDir } },
+      },
       {
         result: outcomes[isPoke ? "poke" : work.kind],
         maxMessageBytes: work.kind === "expand" ? protocolLimits.expansionBytes : undefined,

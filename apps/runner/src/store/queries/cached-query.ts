@@ -34,9 +34,9 @@ export function cachedQuery<Values, Row>(
   )
     return db.executeQuery(build(values));
 
-  const query =
-    compiled.get(key) ?? build(withPlaceholders(values, { next: 0 }) as Values).compile();
-  compiled.set(key, query);
+  let query = compiled.get(key);
+  if (!query)
+    compiled.set(key, (query = build(withPlaceholders(values, { next: 0 }) as Values).compile()));
   const parameters = query.parameters.map((each) =>
     each instanceof Placeholder ? leaves[each.index] : each,
   );
