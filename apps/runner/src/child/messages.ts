@@ -32,16 +32,18 @@ export type ChildMessage = v.InferOutput<typeof toParent>;
 
 const logLevel = v.picklist(["debug", "info", "warn", "error"]);
 
-/**
- * These travel inside stdout and stderr, each on a line after the child's marker, because a message
- * could overtake the output that it belongs between.
- */
-export const inband = v.union([
+const RECORDS = {
   // A "part" is the start of a long message, which goes on in the next "part" or "log".
-  v.strictTuple([v.picklist(["log", "part"]), logLevel, v.string()]),
-  v.strictTuple([v.literal("mask"), v.string()]),
-  v.strictTuple([v.literal("end")]),
-]);
+  log: v.strictTuple([v.picklist(["log", "part"]), logLevel, v.string()]),
+  mask: v.strictTuple([v.literal("mask"), v.string()]),
+  end: v.strictTuple([v.literal("end")]),
+};
+
+// A union would build an error for each kind that a record is not, several times in every attempt.
+export const inband = v.lazy((record) => {
+  const kind: unknown = Array.isArray(record) && record[0];
+  return kind === "end" || kind === "mask" ? RECORDS[kind] : RECORDS.log;
+});
 
 export type Inband = v.InferOutput<typeof inband>;
 

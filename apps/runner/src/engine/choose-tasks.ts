@@ -5,7 +5,7 @@ import {
   type GrantHistory,
   isLastSlotReserved,
 } from "../scheduling/fair-share.ts";
-import { slotBlocker, type SlotUser } from "../scheduling/slots.ts";
+import { slotBlocker, type SlotHolder } from "../scheduling/slots.ts";
 import { listPools } from "../store/queries/pools.ts";
 import {
   type Exclusions,
@@ -26,7 +26,7 @@ export interface Search {
   canStart?(this: void, version: Version): boolean;
 }
 
-type ReadyTask = Candidate & SlotUser & { readonly row: ReadyRow };
+type ReadyTask = Candidate & SlotHolder & { readonly row: ReadyRow };
 
 /**
  * The ready tasks that get a slot, in order. Whatever is found full is left out of the next search,
@@ -76,7 +76,11 @@ export async function chooseTasks(tx: StepTx, search: Search): Promise<ReadyRow[
       (error) => setRunAside(tx, task.row, error),
     );
     if (!version) return undefined;
-    const limits = slotLimitsOf(version, { ...task.row, test_owner: testOwner }, pools);
+    const limits = slotLimitsOf(
+      version,
+      { task_id: task.taskId, pool: task.pool, test_owner: testOwner },
+      pools,
+    );
     const kind = slotBlocker(task, limits, holders)?.kind;
     if (!kind) return version;
     if (kind === "map-full") skip.maps.push(task);
@@ -102,7 +106,7 @@ export async function chooseTasks(tx: StepTx, search: Search): Promise<ReadyRow[
         tasks = tasks.filter(({ row }) => row.version !== task.row.version);
         continue;
       }
-      holders.push({ ...task, isStopping: false });
+      holders.push(task);
       skip.ids.push(task.id);
       capacity?.set(task.row.queue, (capacity.get(task.row.queue) ?? 0) - 1);
       tasks = tasks.filter((other) => other !== task);
@@ -123,7 +127,16 @@ function ranksWith(task: ReadyTask): (other: ReadyTask) => boolean {
 
 function asReadyTask(row: ReadyRow): ReadyTask {
   const { id, lane, priority, due_at: dueAt } = row;
-  return { ...asSlotUser(row), id, lane, priority, dueAt, isRepeat: row.resumes_try === 1, row };
+  // On this path a spread with further fields costs more than the query that found the row.
+  return Object.assign(asSlotUser(row), {
+    id,
+    lane,
+    priority,
+    dueAt,
+    isRepeat: row.resumes_try === 1,
+    isStopping: false,
+    row,
+  });
 }
 
 function addOnce(names: string[], name: string): void {

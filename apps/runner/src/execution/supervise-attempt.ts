@@ -91,9 +91,12 @@ async function runInChild(
     burst: () => child.holdOutput(HOLD_OUTPUT_MS),
     storedBytes,
   });
-  log.learn(secretsOfVariable("conf", JSON.stringify(run.conf)));
+  const conf = JSON.stringify(run.conf);
+  if (conf !== "{}") log.learn(secretsOfVariable("conf", conf));
 
-  const filesDir = options.filesDir ?? runFilesDir(project, { ...run, key: attempt.key.run });
+  const filesDir =
+    options.filesDir ??
+    runFilesDir(project, { dagId: run.dagId, runId: run.runId, key: attempt.key.run });
   const inputs = new Set<string>();
   const noteInput = (encoded: string | null): void => {
     if (encoded !== null && namesRunFile(encoded, filesDir)) inputs.add(encoded);
@@ -104,20 +107,17 @@ async function runInChild(
   const queries = observed(options.queriesFor(version), log, noteInput);
   const isPoke = work.kind === "try" && version.graph.tasks.get(taskId)?.kind === "sensor";
 
-  const controller = new AbortController();
-  const stop = (): void => controller.abort(options.signal.reason);
-  options.signal.addEventListener("abort", stop);
-  if (options.signal.aborted) stop();
-
   // The runner alone times a try, since the child cannot know for how long it was paused.
   let cancelTimeout = (): void => {};
   const timeOutAfter = (extraMs: number): void => {
     cancelTimeout();
     if (timeoutMs !== null)
-      cancelTimeout = timers.after(timeoutMs + extraMs, () =>
-        controller.abort(timedOut(timeoutMs)),
-      );
+      cancelTimeout = timers.after(timeoutMs + extraMs, () => timeout?.abort(timedOut(timeoutMs)));
   };
+  const timeout = timeoutMs === null ? undefined : new AbortController();
+  const stop = (): void => timeout?.abort(options.signal.reason);
+  if (timeout) options.signal.addEventListener("abort", stop);
+  if (options.signal.aborted) stop();
   timeOutAfter(project.loadTimeoutMs);
 
   let rendered: Json | undefined;
@@ -136,7 +136,7 @@ async function runInChild(
         queries: timeoutMs === null ? queries : untimedWhenStalled(queries, timers),
         began: () => timeOutAfter(0),
         rendered: (shown) => (rendered = shown),
-        signal: controller.signal,
+        signal: timeout?.signal ?? options.signal,
       },
     )
     .catch(
@@ -146,7 +146,7 @@ async function runInChild(
       }),
     );
   cancelTimeout();
-  options.signal.removeEventListener("abort", stop);
+  if (timeout) options.signal.removeEventListener("abort", stop);
   log.endAll();
 
   if (outcome.kind === "failed")

@@ -39,10 +39,11 @@ export function asSlotUser(row: Omit<HolderRow, "state" | "lease_owner">): SlotU
 }
 
 export async function readSlotHolders(db: Db): Promise<SlotHolder[]> {
-  return (await leaseHolders(db)).map((row) => ({
-    ...asSlotUser(row),
-    isStopping: row.state !== "running" && row.state !== "queued",
-  }));
+  return (await leaseHolders(db)).map((row) =>
+    Object.assign(asSlotUser(row), {
+      isStopping: row.state !== "running" && row.state !== "queued",
+    }),
+  );
 }
 
 export function slotLimitsOf(
