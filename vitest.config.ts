@@ -4,8 +4,8 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["{src,test}/**/*.test.{ts,tsx}"],
-    // Much of a test is waiting for another process, so even two cores take two files at a time.
-    maxWorkers: Math.max(2, availableParallelism() - 1),
+    // Much of a test is waiting for another process, so even two cores take three files at a time.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
     // These only end a hang. No test asserts on time; speed belongs in the benchmark.
     testTimeout: 120_000,
     hookTimeout: 120_000,
