@@ -12,6 +12,9 @@ type Timer = NodeJS.Timeout & { _destroyed: boolean };
 const currentAttempt = new AsyncLocalStorage<{ hasEnded: boolean }>();
 const unrefedTimers = new Set<Pick<Timer, "_destroyed">>();
 
+/** The first use of `performance` loads eight modules, which every cold start would pay. */
+const uptimeMs = (): number => process.uptime() * 1000;
+
 /** Runs an attempt. Any work that it started and that still runs afterwards is a leftover. */
 export async function asOneAttempt<T>(work: (hasEnded: () => boolean) => Promise<T>): Promise<T> {
   const owner = { hasEnded: false };
@@ -97,8 +100,8 @@ export function watchForLeaks(): LeakWatch {
   let measured = { at: -Infinity, bytes: blankBytes };
 
   const memoryBytes = (): number => {
-    if (performance.now() - measured.at >= MEMORY_EVERY_MS)
-      measured = { at: performance.now(), bytes: process.memoryUsage.rss() };
+    if (uptimeMs() - measured.at >= MEMORY_EVERY_MS)
+      measured = { at: uptimeMs(), bytes: process.memoryUsage.rss() };
     return measured.bytes;
   };
 

@@ -30,7 +30,8 @@ type Settled = Pick<Transition, "log"> & Partial<Pick<Transition, "to">>;
 
 /**
  * Stores how attempts ended, and plans what follows in their runs. A report whose lease is gone is late,
- * and changes nothing. Gives the reports that could not be stored, not even as failures.
+ * and changes nothing. Gives the reports that could not be stored, not even as failures, and the results
+ * that the next tasks may be sent.
  */
 export async function settleReports(
   tx: StepTx,

@@ -125,9 +125,9 @@ async function runInChild(
     .call(
       "attempt",
       {
-        ...bundle,
         results: attempt.results,
-        request: { ...attempt.request, run: { ...run, filesDir } },
+        request: { ...attempt.request, run: { filesDir, ...run } },
+        ...bundle,
       },
       {
         result: outcomes[isPoke ? "poke" : work.kind],

@@ -1,5 +1,4 @@
 // A version records the packages that it was loaded with, so that no try runs it on other ones.
-import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, normalize, sep } from "node:path";
 import { type PackageJson, readPackageJson } from "./package-json.ts";
@@ -204,7 +203,8 @@ function codeFilesIn(folder: string, part: string): string[] {
 }
 
 function hashFiles(folder: string, files: readonly string[]): string | undefined {
-  const hash = createHash("sha256");
+  // Every child imports this file, and most would spend milliseconds loading crypto for nothing.
+  const hash = process.getBuiltinModule("node:crypto").createHash("sha256");
   try {
     for (const file of files) hash.update(readFileSync(join(folder, file)));
   } catch {

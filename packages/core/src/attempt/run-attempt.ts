@@ -45,7 +45,7 @@ export async function runAttempt(
   stop?.addEventListener("abort", onStop);
   if (stop?.aborted) onStop();
   const timeoutMs = request.timeoutMs ?? Infinity;
-  const began = performance.now();
+  const began = process.uptime();
   const cancelTimeout = setLongTimeout(() => controller.abort(timedOut(timeoutMs)), timeoutMs);
   const hooks = createHookSet(host);
 
@@ -78,7 +78,7 @@ export async function runAttempt(
   cancelTimeout();
   stop?.removeEventListener("abort", onStop);
   // Code that never yields keeps the timer from firing.
-  if (performance.now() - began > timeoutMs) controller.abort(timedOut(timeoutMs));
+  if ((process.uptime() - began) * 1000 > timeoutMs) controller.abort(timedOut(timeoutMs));
   if (!outcome || signal.aborted) {
     await atMost(TIDY_UP_MS, working);
     outcome = {
