@@ -17,8 +17,8 @@ import {
 } from "./user.ts";
 
 const REQUIRED = ["package.json", "README.md", "CHANGELOG.md", "LICENSE"];
-const BUILT = /^dist\/(?!.*\.test\.).*\.(js|d\.ts)$/;
-const RUNNERS_OWN = /^(bin|pages|starter)\/(?!.*(\.map$|node_modules))|^dist\/THIRD-PARTY-LICENSES/;
+const BUILT = /^dist\/((?!.*\.test\.).*\.(c?js|d\.ts)|THIRD-PARTY-LICENSES\.txt)$/;
+const RUNNERS_OWN = /^(bin|pages|starter)\/(?!.*(\.map$|node_modules))/;
 
 const inTarball = (name, file) => run(scratch, "tar", "-xzOf", tarballs[name], `package/${file}`);
 
@@ -39,7 +39,10 @@ test.each(Object.keys(tarballs))("%s satisfies publint and holds no stray file",
   expect(await inTarball(name, "package.json")).not.toContain("workspace:");
 });
 
-test("the runner carries the licences of what is built into it", async () => {
+test("core and the runner carry the licences of what is built into them", async () => {
+  expect(await inTarball("@millrace/core", "dist/THIRD-PARTY-LICENSES.txt")).toMatch(
+    /^devalue \S+\n\nCopyright/m,
+  );
   expect(await inTarball("@millrace/runner", "dist/THIRD-PARTY-LICENSES.txt")).toMatch(
     /^kysely \S+\n\nThe MIT License/m,
   );
