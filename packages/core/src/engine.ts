@@ -44,6 +44,7 @@ export { validateParams } from "./dag/params.ts";
 export { checkProjectConfig } from "./dag/check-settings.ts";
 export { withProjectConfig } from "./dag/project-config.ts";
 export { readSqlFile } from "./dag/sql-files.ts";
+export { behaviourChoices, type Behaviours, DEFAULT_BEHAVIOURS } from "./plan/behaviours.ts";
 export { createDecider, decideTask } from "./plan/decide.ts";
 export { createGraph, type Graph, type Link } from "./plan/graph.ts";
 export { planRun } from "./plan/plan.ts";

@@ -1,5 +1,7 @@
 // A manifest comes from a child, so the scheduler relies on nothing in it that is not checked here.
 import {
+  behaviourChoices,
+  type Behaviours,
   type DagManifest,
   ID_RULE,
   isId,
@@ -14,6 +16,7 @@ import {
   triggerRules,
 } from "@millrace/core/engine";
 import * as v from "valibot";
+import { upgradeManifest } from "../store/schema/upgrade-manifest.ts";
 import { columnText, durationMs, instant, integer, json, recordOf } from "./fields.ts";
 
 const MAX_COUNT = 1_000_000;
@@ -54,6 +57,12 @@ const timetable = v.pipe(
   }),
 );
 
+const behaviours = v.strictObject(
+  Object.fromEntries(
+    Object.entries(behaviourChoices).map(([name, choices]) => [name, v.picklist(choices)]),
+  ),
+) as v.GenericSchema as v.GenericSchema<unknown, Behaviours>;
+
 const task: v.GenericSchema<unknown, TaskManifest> = v.strictObject({
   id,
   kind: v.picklist(["task", "branch", "operator", "sensor"]),
@@ -63,6 +72,10 @@ const task: v.GenericSchema<unknown, TaskManifest> = v.strictObject({
   upstream: v.array(v.union([v.string(), integer(0, MAX_COUNT)])),
   gates: v.array(v.strictObject({ branch: v.string(), label: v.string() })),
   triggerRule: v.picklist(triggerRules),
+  role: v.nullable(v.picklist(["setup", "teardown"])),
+  mayFail: v.boolean(),
+  dependsOnPast: v.nullable(v.picklist(["task", "withChildren"])),
+  latestOnly: v.boolean(),
   owner: columnText,
   retries: integer(0, MAX_COUNT),
   retryDelayMs: durationMs,
@@ -74,6 +87,7 @@ const task: v.GenericSchema<unknown, TaskManifest> = v.strictObject({
   ),
   timeoutMs: v.nullable(durationMs),
   pool: id,
+  poolSlots: limit,
   queue: id,
   priority: integer(-MAX_COUNT, MAX_COUNT),
   concurrency: v.nullable(limit),
@@ -99,6 +113,7 @@ function flawInGraph({ tasks, joins }: DagManifest): string | undefined {
 const fields: v.GenericSchema<unknown, DagManifest> = v.strictObject({
   format: v.literal(MANIFEST_FORMAT),
   runtime: id,
+  behaviours,
   id,
   description: v.nullable(columnText),
   timetable,
@@ -109,6 +124,7 @@ const fields: v.GenericSchema<unknown, DagManifest> = v.strictObject({
   tags: texts,
   owners: texts,
   deadlineMs: v.nullable(durationMs),
+  runTimeoutMs: v.nullable(durationMs),
   callbacks: v.array(v.picklist(runCallbackNames)),
   params: v.nullable(v.strictObject({ jsonSchema: v.nullable(recordOf(json)), defaults: json })),
   tasks: v.pipe(v.array(task), v.maxLength(limits.tasksPerDag)),
@@ -118,4 +134,16 @@ const fields: v.GenericSchema<unknown, DagManifest> = v.strictObject({
   connections: v.array(v.string()),
 });
 
-export const dagManifest = v.pipe(fields, checkedBy(flawInGraph));
+/** A runtime has releases of its own, so it may write an earlier format. */
+const earlierFormat = v.looseObject({
+  id: v.string(),
+  format: integer(2, MANIFEST_FORMAT - 1),
+  tasks: v.array(v.looseObject({})),
+});
+
+export const dagManifest = v.pipe(
+  v.unknown(),
+  v.transform((sent) => (v.is(earlierFormat, sent) ? upgradeManifest(sent) : sent)),
+  fields,
+  checkedBy(flawInGraph),
+);

@@ -88,9 +88,16 @@ const DEFAULT_ARGS: Record<keyof DefaultArgs, Check> = {
   backoff: (value, setting) => typeof value === "boolean" || backoffFields(value, setting),
   timeout: positiveDuration,
   pool: checkId,
+  poolSlots: wholeNumber(1),
   queue: checkId,
   priority: wholeNumber(-MAX_COUNT),
   triggerRule: oneOf(triggerRules),
+  mayFail: flag,
+  dependsOnPast: expecting(
+    'true, false or "withChildren"',
+    (value) => typeof value === "boolean" || value === "withChildren",
+  ),
+  latestOnly: flag,
   preview: flag,
   onFailure: checkFunction,
   onRetry: checkFunction,
@@ -99,6 +106,7 @@ const DEFAULT_ARGS: Record<keyof DefaultArgs, Check> = {
 
 export const checkTaskOptions = fields({
   ...DEFAULT_ARGS,
+  role: oneOf(["setup", "teardown"]),
   after: listOf("tasks", () => true),
   outlets: listOf("assets", (item) => isPlainObject(item) && isText(item.uri)),
   concurrency: wholeNumber(1),
@@ -134,6 +142,7 @@ export const checkDagConfig = fields({
   tags: listOf("text", isText),
   defaultArgs: fields(DEFAULT_ARGS),
   deadline: positiveDuration,
+  runTimeout: positiveDuration,
   onDeadline: checkFunction,
   onFailure: checkFunction,
   onSuccess: checkFunction,

@@ -27,6 +27,8 @@ export type DagConfig<S> = {
   defaultArgs?: DefaultArgs;
   /** How long after it falls due a run should have ended, whether or not it could start. */
   deadline?: Duration;
+  /** Stops and fails a run that is still going this long after it started. Its teardowns run. */
+  runTimeout?: Duration;
   /** Called once for a run that misses its deadline; the run goes on. Default: `onFailure`. */
   onDeadline?: Notifier;
   /** Called when a run fails. */
@@ -46,11 +48,22 @@ export interface DefaultArgs {
   /** Each try may take this long. */
   timeout?: Duration;
   pool?: string;
+  /** How many of its pool's slots the task takes while it runs. Default 1. */
+  poolSlots?: number;
   /** With the queue executor, only workers that take this queue run the task. Default "default". */
   queue?: string;
   /** Higher goes first when slots are short. Default 0. */
   priority?: number;
   triggerRule?: TriggerRule;
+  /** The task's failure does not fail the run. The tasks after it still follow their trigger rules. */
+  mayFail?: boolean;
+  /**
+   * Waits until the same task has succeeded or was skipped in the previous run. With "withChildren",
+   * so must the tasks straight after it.
+   */
+  dependsOnPast?: boolean | "withChildren";
+  /** Skips the task in a run that a later interval has overtaken, as in a catch-up or a backfill. */
+  latestOnly?: boolean;
   /** False keeps the first rows of returned tables out of the database. */
   preview?: boolean;
   /** Called after the last try, also when its process died. Its own failure is only logged. */
@@ -62,6 +75,8 @@ export interface DefaultArgs {
 
 /** These cannot be handles, since the scheduler reads them before any task has run. */
 export interface TaskOptions extends DefaultArgs {
+  /** A setup makes what other tasks need. A teardown removes it, however the run ends. */
+  role?: "setup" | "teardown";
   /** Edges that carry no value. */
   after?: readonly Step[];
   /** Marked as updated when the task succeeds. */

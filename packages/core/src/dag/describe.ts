@@ -1,4 +1,5 @@
 import { refusal } from "../errors.ts";
+import { DEFAULT_BEHAVIOURS } from "../plan/behaviours.ts";
 import {
   type DagManifest,
   DEFAULT_OWNER,
@@ -16,6 +17,7 @@ import { type Duration, parseDuration } from "../time/duration.ts";
 import { callbacksOfRun } from "./callbacks.ts";
 import { blame, type DagDefinition, type TaskDefinition } from "./definition.ts";
 import { describeEdges } from "./edges.ts";
+import { readOnlyThroughOr } from "./may-fail.ts";
 import { requireUpstream } from "./upstream.ts";
 
 /** Makes the manifest, with the checks that need the whole graph or the DAG's .sql files. */
@@ -40,12 +42,16 @@ export async function describeDag(
     }
   });
   const { upstream, joins } = describeEdges(dag.tasks);
-  const tasks = [...dag.tasks.values()].map((task) => describeTask(task, upstream.get(task.id)));
+  const covered = readOnlyThroughOr(dag.tasks);
+  const tasks = [...dag.tasks.values()].map((task) =>
+    describeTask(task, covered.has(task.id), upstream.get(task.id)),
+  );
   const called = callbacksOfRun(config);
 
   return {
     format: MANIFEST_FORMAT,
     runtime: NODE_RUNTIME,
+    behaviours: DEFAULT_BEHAVIOURS,
     id: config.id,
     description: config.description ?? null,
     timetable: dag.timetable,
@@ -56,6 +62,7 @@ export async function describeDag(
     tags: unique(config.tags ?? []),
     owners: unique(tasks.map((task) => task.owner)),
     deadlineMs: optionalMs(config.deadline, "deadline"),
+    runTimeoutMs: optionalMs(config.runTimeout, "runTimeout"),
     callbacks: runCallbackNames.filter((name) => called[name]),
     params: await describeParams(dag),
     tasks,
@@ -82,6 +89,7 @@ function connectionsInCode({ work }: TaskDefinition): string[] {
 
 function describeTask(
   { id, group, work, lists, options, gates }: TaskDefinition,
+  isCoveredByOr: boolean,
   upstream: TaskManifest["upstream"] = [],
 ): TaskManifest {
   const backoff = options.backoff === true ? {} : options.backoff || null;
@@ -94,6 +102,10 @@ function describeTask(
     upstream,
     gates,
     triggerRule: options.triggerRule ?? "all_success",
+    role: options.role ?? null,
+    mayFail: options.mayFail ?? isCoveredByOr,
+    dependsOnPast: options.dependsOnPast === true ? "task" : options.dependsOnPast || null,
+    latestOnly: options.latestOnly ?? false,
     owner: options.owner ?? DEFAULT_OWNER,
     retries: options.retries ?? 0,
     retryDelayMs: parseDuration(options.retryDelay ?? "5m", "retryDelay"),
@@ -103,6 +115,7 @@ function describeTask(
     },
     timeoutMs: optionalMs(options.timeout, "timeout"),
     pool: options.pool ?? DEFAULT_POOL,
+    poolSlots: options.poolSlots ?? 1,
     queue: options.queue ?? DEFAULT_QUEUE,
     priority: options.priority ?? 0,
     concurrency: options.concurrency ?? null,

@@ -1,5 +1,6 @@
 import type { Json } from "../json.ts";
 import type { Timetable } from "../schedule/types.ts";
+import type { Behaviours } from "./behaviours.ts";
 import type { TriggerRule } from "./trigger-rules.ts";
 
 export const DEFAULT_OWNER = "millrace";
@@ -7,7 +8,7 @@ export const DEFAULT_POOL = "default_pool";
 export const DEFAULT_QUEUE = "default";
 
 /** Raise it, and add a step to `upgradeManifest`, whenever a field is added or changes its meaning. */
-export const MANIFEST_FORMAT = 2;
+export const MANIFEST_FORMAT = 3;
 
 /** The runtime of TypeScript and JavaScript DAG files. */
 export const NODE_RUNTIME = "node";
@@ -23,6 +24,7 @@ export interface DagManifest {
   readonly format: typeof MANIFEST_FORMAT;
   /** Names the kind of child process that loads its file and runs its tasks. */
   readonly runtime: string;
+  readonly behaviours: Behaviours;
   readonly id: string;
   readonly description: string | null;
   readonly timetable: Timetable;
@@ -33,6 +35,8 @@ export interface DagManifest {
   readonly tags: readonly string[];
   readonly owners: readonly string[];
   readonly deadlineMs: number | null;
+  /** A run is stopped this long after it started. */
+  readonly runTimeoutMs: number | null;
   readonly callbacks: readonly CallbackName[];
   /** Null without a schema. `defaults` is null where the schema rejects `{}`. */
   readonly params: { jsonSchema: Record<string, unknown> | null; defaults: Json } | null;
@@ -59,12 +63,20 @@ export interface TaskManifest {
   /** The branch labels that lead straight to this task. */
   readonly gates: readonly { readonly branch: string; readonly label: string }[];
   readonly triggerRule: TriggerRule;
+  /** A teardown belongs to the setups among its parents. */
+  readonly role: "setup" | "teardown" | null;
+  /** Its failure is harmless: it says so itself, or each of its children reads it through `.or`. */
+  readonly mayFail: boolean;
+  /** What must have succeeded in the previous run: the same task, or its children as well. */
+  readonly dependsOnPast: "task" | "withChildren" | null;
+  readonly latestOnly: boolean;
   readonly owner: string;
   readonly retries: number;
   readonly retryDelayMs: number;
   readonly backoff: { readonly factor: number; readonly maxDelayMs: number } | null;
   readonly timeoutMs: number | null;
   readonly pool: string;
+  readonly poolSlots: number;
   readonly queue: string;
   readonly priority: number;
   readonly concurrency: number | null;

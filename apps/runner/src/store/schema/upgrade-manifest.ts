@@ -1,5 +1,6 @@
 import {
   type DagManifest,
+  DEFAULT_BEHAVIOURS,
   MANIFEST_FORMAT,
   NODE_RUNTIME,
   unavailable,
@@ -9,11 +10,26 @@ import {
 export interface StoredManifest {
   readonly id: string;
   readonly format?: number;
+  readonly tasks?: readonly object[];
 }
 
 /** Each function takes a manifest from the format that is its key to the next. */
 const UPGRADES: Record<number, (manifest: StoredManifest) => StoredManifest> = {
   1: (manifest) => ({ runtime: NODE_RUNTIME, joins: [], ...manifest }),
+  2: (manifest) => ({
+    ...manifest,
+    // These versions did not record which tasks are read through `.or`, so their runs end as before.
+    behaviours: { ...DEFAULT_BEHAVIOURS, runFailsBy: "lastTasks" },
+    runTimeoutMs: null,
+    tasks: manifest.tasks?.map((task) => ({
+      ...task,
+      role: null,
+      mayFail: false,
+      dependsOnPast: null,
+      latestOnly: false,
+      poolSlots: 1,
+    })),
+  }),
 };
 
 /** Stored manifests are never rewritten, so each one goes through this when it is read. */

@@ -1,0 +1,23 @@
+/**
+ * The points on which a DAG may mean what it would in Airflow. The engine asks for these by name,
+ * and never which language a DAG is written in. The first choice of each is our own.
+ */
+export const behaviourChoices = {
+  /** Whose failure fails a run: that of any task without `mayFail`, or only of the last tasks. */
+  runFailsBy: ["anyTask", "lastTasks"],
+  /** What a run's timeout does to open tasks: it stops all but the teardowns, or skips them all. */
+  onRunTimeout: ["tearDown", "skipAll"],
+  /**
+   * Which run `dependsOnPast` looks at. "byInterval" passes over manual runs. "byLogicalDate" counts
+   * them unless the DAG catches up, and lets the first run of a backfill go without its past.
+   */
+  previousRun: ["byInterval", "byLogicalDate"],
+} as const;
+
+export type Behaviours = {
+  readonly [Name in keyof typeof behaviourChoices]: (typeof behaviourChoices)[Name][number];
+};
+
+export const DEFAULT_BEHAVIOURS = Object.fromEntries(
+  Object.entries(behaviourChoices).map(([name, [own]]) => [name, own]),
+) as Behaviours;
