@@ -17,6 +17,7 @@ import {
 } from "@millrace/core/engine";
 import * as v from "valibot";
 import { upgradeManifest } from "../store/schema/upgrade-manifest.ts";
+import { flawInMappedGroups } from "./mapped-group-check.ts";
 import { columnText, durationMs, instant, integer, json, recordOf } from "./fields.ts";
 
 const MAX_COUNT = 1_000_000;
@@ -65,10 +66,12 @@ const behaviours = v.strictObject(
 
 const task: v.GenericSchema<unknown, TaskManifest> = v.strictObject({
   id,
-  kind: v.picklist(["task", "branch", "operator", "sensor"]),
+  kind: v.picklist(["task", "branch", "operator", "sensor", "group"]),
   operator: columnText,
   group: v.nullable(columnText),
   mapped: v.boolean(),
+  mappedGroup: v.optional(v.nullable(id), null),
+  readsSucceeded: v.optional(v.array(v.string()), []),
   upstream: v.array(v.union([v.string(), integer(0, MAX_COUNT)])),
   gates: v.array(v.strictObject({ branch: v.string(), label: v.string() })),
   triggerRule: v.picklist(triggerRules),
@@ -146,4 +149,5 @@ export const dagManifest = v.pipe(
   v.transform((sent) => (v.is(earlierFormat, sent) ? upgradeManifest(sent) : sent)),
   fields,
   checkedBy(flawInGraph),
+  checkedBy<DagManifest>(flawInMappedGroups),
 );

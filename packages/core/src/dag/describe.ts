@@ -99,6 +99,8 @@ function describeTask(
     operator: work.kind === "operator" ? work.spec.name : work.kind,
     group,
     mapped: Object.keys(lists).length > 0,
+    mappedGroup: null,
+    readsSucceeded: [],
     upstream,
     gates,
     triggerRule: options.triggerRule ?? "all_success",

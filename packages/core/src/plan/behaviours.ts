@@ -12,6 +12,8 @@ export const behaviourChoices = {
    * them unless the DAG catches up, and lets the first run of a backfill go without its past.
    */
   previousRun: ["byInterval", "byLogicalDate"],
+  /** The state of a map, and of the tasks of a mapped group, when the list has no items. */
+  emptyMap: ["success", "skipped"],
 } as const;
 
 export type Behaviours = {

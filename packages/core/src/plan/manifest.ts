@@ -53,11 +53,16 @@ export interface DagManifest {
 
 export interface TaskManifest {
   readonly id: string;
-  readonly kind: "task" | "branch" | "operator" | "sensor";
+  /** A "group" heads a mapped group. It is only expanded, and its items hold the group's inputs. */
+  readonly kind: "task" | "branch" | "operator" | "sensor" | "group";
   /** The operator's name, or else the kind. */
   readonly operator: string;
   readonly group: string | null;
   readonly mapped: boolean;
+  /** The head of the mapped group that it lies in. It then has one item for each of the head's. */
+  readonly mappedGroup: string | null;
+  /** The mapped parents whose failed and skipped items do not count against its trigger rule. */
+  readonly readsSucceeded: readonly string[];
   /** The ids of its parents. A number stands for all the tasks of that join. */
   readonly upstream: readonly (string | number)[];
   /** The branch labels that lead straight to this task. */

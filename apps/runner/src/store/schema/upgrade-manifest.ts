@@ -28,6 +28,8 @@ const UPGRADES: Record<number, (manifest: StoredManifest) => StoredManifest> = {
       dependsOnPast: null,
       latestOnly: false,
       poolSlots: 1,
+      mappedGroup: null,
+      readsSucceeded: [],
     })),
   }),
 };
