@@ -35,6 +35,16 @@ const DYING_MS = 5000;
 /** Ends a search on a machine where processes come and go without a break. */
 const MAX_LISTINGS = 20;
 
+const WARM = Symbol.for("millrace.warm-processes");
+
+/**
+ * The processes that this one keeps from try to try, with the bytes that each takes. The map is
+ * global, so that a project's own copy of core shares it with the runner's.
+ */
+export function warmProcesses(): Map<number, number> {
+  return ((globalThis as { [WARM]?: Map<number, number> })[WARM] ??= new Map());
+}
+
 export function withMark(env: NodeJS.ProcessEnv, mark: number): NodeJS.ProcessEnv {
   return { ...env, [MARKS_VARIABLE]: [env[MARKS_VARIABLE], mark].filter(Boolean).join(",") };
 }

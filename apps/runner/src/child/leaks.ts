@@ -1,5 +1,6 @@
 // The attempts of one DAG file share a child. This keeps what one leaves behind from the next.
 import { AsyncLocalStorage } from "node:async_hooks";
+import { warmProcesses } from "@millrace/core/process-tree";
 
 const MAX_MEMORY_BYTES = 400 * 1024 * 1024;
 const MEMORY_EVERY_MS = 50;
@@ -106,7 +107,11 @@ export function watchForLeaks(): LeakWatch {
   };
 
   return {
-    grownBytes: () => Math.max(0, memoryBytes() - blankBytes),
+    grownBytes: () =>
+      [...warmProcesses().values()].reduce(
+        (sum, bytes) => sum + bytes,
+        Math.max(0, memoryBytes() - blankBytes),
+      ),
     async hasLeaks() {
       // What was closed a moment ago is listed until the loop has turned.
       if (countResources() > resources) await new Promise(setImmediate);

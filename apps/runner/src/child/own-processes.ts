@@ -5,6 +5,7 @@ import {
   MARKS_VARIABLE,
   type ProcessTree,
   startTime,
+  warmProcesses,
 } from "@millrace/core/process-tree";
 
 interface OwnProcesses {
@@ -37,7 +38,7 @@ export function watchOwnProcesses(): OwnProcesses {
       await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
       if (!mayHaveStarted) return false;
       mayHaveStarted = false;
-      return listTree(tree).length > 0;
+      return listTree(tree).some((pid) => !warmProcesses().has(pid));
     },
     killAll() {
       void killTree(tree);

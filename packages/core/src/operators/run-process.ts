@@ -45,7 +45,7 @@ export interface ProcessResult {
 type Argv = readonly [program: string, ...args: string[]];
 
 /** The time between SIGTERM and SIGKILL. It is shorter than an aborted try gets to tidy up. */
-const GRACE_MS = 700;
+export const GRACE_MS = 700;
 
 /**
  * Runs a program as part of a try, with no shell. Its output goes to the task's log, and its
@@ -215,7 +215,7 @@ async function checkFolder(folder: string, family: string): Promise<void> {
   });
 }
 
-function startFailure(error: unknown, program: string, family: string): unknown {
+export function startFailure(error: unknown, program: string, family: string): unknown {
   const { code } = error as NodeJS.ErrnoException;
   if (code === "ENOENT" || code === "ENOTDIR") {
     const isPath = basename(program) !== program;
