@@ -91,6 +91,22 @@ switch (command) {
     );
     break;
   }
+  case "test:proofs": {
+    const { runWithServices } = await import("./test-services.mjs");
+    const run = [
+      "--recursive",
+      "--workspace-concurrency=1",
+      "run",
+      "--if-present",
+      "test:proofs",
+      ...args,
+    ];
+    process.exitCode = await runWithServices(
+      ["npx", "-y", "--prefer-offline", packageManager, ...run],
+      { cwd: root },
+    );
+    break;
+  }
   case "test:install":
     pnpm(["--filter=@millrace/packaging", "run", "test:install", ...args], process.stdout);
     break;

@@ -200,12 +200,30 @@ function missingNotice(missing) {
   ].join("\n");
 }
 
+const PYTHONS = {
+  MILLRACE_TEST_PYTHON: "Python with pandas, polars and pyarrow",
+  MILLRACE_TEST_AIRFLOW: "Airflow",
+};
+
+/** Says which Python environments the tests lack, or is empty if they have all. */
+function missingPythonNotice() {
+  const missing = Object.entries(PYTHONS).filter(([variable]) => !process.env[variable]);
+  if (missing.length === 0) return "";
+  return [
+    ...missing.map(([variable, name]) => `  ${name}: ${variable} is not set`),
+    'To get them, install uv and run `eval "$(scripts/test-python.sh DIR)"`.',
+  ].join("\n");
+}
+
 /** Runs the command with a URL for each service in its environment. Resolves to its exit code. */
 export async function runWithServices([program, ...args], { cwd } = {}) {
   const wanted = SERVICES.filter(({ variable }) => !process.env[variable]);
   const missing = wanted.filter(({ find }) => !find());
-  if (missing.length > 0 && process.env.CI === "true") {
-    console.error(`CI skips no test, but services are missing:\n${missingNotice(missing)}`);
+  const notice = [missing.length > 0 && missingNotice(missing), missingPythonNotice()]
+    .filter(Boolean)
+    .join("\n");
+  if (notice && process.env.CI === "true") {
+    console.error(`CI skips no test, but services are missing:\n${notice}`);
     return 1;
   }
 
@@ -237,9 +255,7 @@ export async function runWithServices([program, ...args], { cwd } = {}) {
     return code ?? 128 + constants.signals[signal];
   } finally {
     await Promise.all(servers.map((server) => server.dispose()));
-    if (missing.length > 0) {
-      console.error(`\nSkipped the tests that need these services:\n${missingNotice(missing)}`);
-    }
+    if (notice) console.error(`\nSkipped the tests that need these services:\n${notice}`);
   }
 }
 

@@ -4,6 +4,7 @@
 Writes OUTDIR/cleanscooter.csv and OUTDIR/may23-june3.csv, then prints the rows kept and the
 seconds of work (import time excluded). Both engines write the same bytes.
 """
+
 import importlib
 import sys
 import time

@@ -4,6 +4,7 @@
 Prints one JSON object on stdout and progress on stderr. Exits 0 only when every
 run and every task succeeded. Linux, Python 3.9 or later, standard library only.
 """
+
 import argparse
 import json
 import os
@@ -101,20 +102,26 @@ class Bench:
         self.token = None
         self.password = secrets.token_hex(12)
         self.url = f"http://{HOST}:{args.port}"
-        self.out = {"ok": False, "cores": len(os.sched_getaffinity(0)),
-                    "load_average_before": round(os.getloadavg()[0], 2), "samples": {}}
+        self.out = {
+            "ok": False,
+            "cores": len(os.sched_getaffinity(0)),
+            "load_average_before": round(os.getloadavg()[0], 2),
+            "samples": {},
+        }
         self.env = {
             "PATH": f"{self.prefix / 'bin'}{os.pathsep}{os.environ['PATH']}",
-            "HOME": str(self.tmp), "TMPDIR": str(self.tmp), "LANG": "C.UTF-8",
+            "HOME": str(self.tmp),
+            "TMPDIR": str(self.tmp),
+            "LANG": "C.UTF-8",
             "PYTHONDONTWRITEBYTECODE": "1",
-            "AWS_EC2_METADATA_DISABLED": "true", "DO_NOT_TRACK": "1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "DO_NOT_TRACK": "1",
             "AIRFLOW_HOME": str(self.home),
             "AIRFLOW__CORE__EXECUTOR": "LocalExecutor",
             "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
             "AIRFLOW__CORE__PARALLELISM": "8",
             # The rest is wiring, not tuning.
-            "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN":
-                f"postgresql+psycopg2://bench:{self.password}@{HOST}:{args.port + 1}/postgres",
+            "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": f"postgresql+psycopg2://bench:{self.password}@{HOST}:{args.port + 1}/postgres",
             "AIRFLOW__API__HOST": HOST,
             "AIRFLOW__API__PORT": str(args.port),
             "AIRFLOW__API__BASE_URL": self.url,
@@ -125,8 +132,15 @@ class Bench:
     def launch(self, name, argv, **options):
         options.setdefault("env", self.env)
         with open(self.tmp / f"{name}.log", "ab") as log:
-            return subprocess.Popen(argv, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
-                                    cwd=self.tmp, start_new_session=True, **options)
+            return subprocess.Popen(
+                argv,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                cwd=self.tmp,
+                start_new_session=True,
+                **options,
+            )
 
     def run(self, name, argv, **options):
         began = time.monotonic()
@@ -145,8 +159,9 @@ class Bench:
         if self.token:
             headers["Authorization"] = f"Bearer {self.token}"
         data = None if body is None else json.dumps(body).encode()
-        with HTTP.open(urllib.request.Request(self.url + path, data, headers, method=method),
-                       timeout=60) as response:
+        with HTTP.open(
+            urllib.request.Request(self.url + path, data, headers, method=method), timeout=60
+        ) as response:
             return json.load(response)
 
     def until(self, check, every):
@@ -174,9 +189,11 @@ class Bench:
                 try:
                     probe.bind((HOST, port))
                 except OSError:
-                    raise Failed(f"port {port} is taken; choose another pair with --port")
-        bindir = Path(self.args.pg_bin or subprocess.check_output(
-            ["pg_config", "--bindir"], text=True).strip())
+                    raise Failed(f"port {port} is taken; choose another pair with --port") from error
+        bindir = Path(
+            self.args.pg_bin
+            or subprocess.check_output(["pg_config", "--bindir"], text=True).strip()
+        )
         root = self.tmp / "pg"
         root.mkdir(mode=0o700)
         (root / "password").write_text(self.password)
@@ -187,19 +204,39 @@ class Bench:
             for path in (root, root / "password"):
                 os.chown(path, user.pw_uid, user.pw_gid)
             options.update(user=user.pw_uid, group=user.pw_gid, extra_groups=[])
-        self.run("initdb", [bindir / "initdb", "-D", root / "data", "-U", "bench", "-E", "UTF8",
-                            "-A", "scram-sha-256", "--pwfile", root / "password"], **options)
+        self.run(
+            "initdb",
+            [
+                bindir / "initdb",
+                "-D",
+                root / "data",
+                "-U",
+                "bench",
+                "-E",
+                "UTF8",
+                "-A",
+                "scram-sha-256",
+                "--pwfile",
+                root / "password",
+            ],
+            **options,
+        )
         port = str(self.args.port + 1)
-        self.postgres = self.launch("postgres", [bindir / "postgres", "-D", root / "data",
-                                                 "-h", HOST, "-p", port, "-k", ""], **options)
-        self.until(lambda: subprocess.call(
-            [bindir / "pg_isready", "-q", "-h", HOST, "-p", port]) == 0, 0.2)
+        self.postgres = self.launch(
+            "postgres",
+            [bindir / "postgres", "-D", root / "data", "-h", HOST, "-p", port, "-k", ""],
+            **options,
+        )
+        self.until(
+            lambda: subprocess.call([bindir / "pg_isready", "-q", "-h", HOST, "-p", port]) == 0, 0.2
+        )
 
     def first_start(self):
         self.home.mkdir(mode=0o700)
         shutil.copytree(HERE / "dags", self.home / "dags")
         (self.home / "simple_auth_manager_passwords.json.generated").write_text(
-            json.dumps({"admin": self.password}))
+            json.dumps({"admin": self.password})
+        )
         began = time.monotonic()
         self.out["migrate_s"] = round(self.run("migrate", [self.airflow, "db", "migrate"]), 1)
         # The scheduler's log server would listen on every interface, so it stays off.
@@ -208,12 +245,15 @@ class Bench:
 
         def healthy():
             health = self.api("GET", "/api/v2/monitor/health")
-            return all(health[part]["status"] == "healthy" for part in ("metadatabase", "scheduler"))
+            return all(
+                health[part]["status"] == "healthy" for part in ("metadatabase", "scheduler")
+            )
 
         self.until(healthy, 0.2)
         self.record("first_start_to_healthy_s", [time.monotonic() - began], 1)
-        self.token = self.api("POST", "/auth/token",
-                              {"username": "admin", "password": self.password})["access_token"]
+        self.token = self.api(
+            "POST", "/auth/token", {"username": "admin", "password": self.password}
+        )["access_token"]
         self.out["airflow_version"] = self.api("GET", "/api/v2/version")["version"]
         self.until(lambda: self.api("GET", "/api/v2/dags")["total_entries"] == len(TASKS), 0.5)
         for dag in TASKS:
@@ -249,8 +289,12 @@ class Bench:
             return now if now["state"] in ("success", "failed") else None
 
         run = self.until(ended, 1)
-        return {"sent": sent, "path": path, "tasks": self.check(dag, run),
-                "seconds": epoch(run["end_date"]) - epoch(run["start_date"])}
+        return {
+            "sent": sent,
+            "path": path,
+            "tasks": self.check(dag, run),
+            "seconds": epoch(run["end_date"]) - epoch(run["start_date"]),
+        }
 
     def scheduled(self):
         self.trigger("bench_one")  # warm-up, not counted
@@ -269,7 +313,9 @@ class Bench:
     def dags_test(self):
         # Only the API stays up, to confirm the results afterwards.
         self.stop([self.daemons.pop("scheduler"), self.daemons.pop("dag-processor")])
-        walls = [self.run("dags-test", [self.airflow, "dags", "test", "bench_two"]) for _ in range(3)]
+        walls = [
+            self.run("dags-test", [self.airflow, "dags", "test", "bench_two"]) for _ in range(3)
+        ]
         runs = self.api("GET", "/api/v2/dags/bench_two/dagRuns")["dag_runs"]
         if len(runs) != len(walls):
             raise Failed(f"dags test left {len(runs)} runs, expected {len(walls)}")
@@ -328,7 +374,9 @@ def main():
     parser.add_argument("--port", type=int, default=18080, help="API port; Postgres takes the next")
     parser.add_argument("--pg-bin", help="folder that holds initdb (default: pg_config --bindir)")
     parser.add_argument("--limit", type=int, default=450, help="give up after this many seconds")
-    parser.add_argument("--keep", action="store_true", help="keep the temporary folder and its logs")
+    parser.add_argument(
+        "--keep", action="store_true", help="keep the temporary folder and its logs"
+    )
     args = parser.parse_args()
     if not os.access(Path(args.prefix) / "bin" / "airflow", os.X_OK):
         parser.error(f"no bin/airflow under {args.prefix}")

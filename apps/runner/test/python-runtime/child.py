@@ -39,12 +39,24 @@ def upstream_of(task: Callable[..., Any]) -> list[str]:
 def manifest_of(module: Json) -> Json:
     task = dict(kind="task", operator="task", group=None, mapped=False, gates=[], owner="python")
     task |= dict(triggerRule="all_success", retries=0, retryDelayMs=0, backoff=None, timeoutMs=None)
-    task |= dict(pool="default_pool", queue="default", priority=0, concurrency=None, outlets=[], callbacks=[])
+    task |= dict(
+        pool="default_pool", queue="default", priority=0, concurrency=None, outlets=[], callbacks=[]
+    )
     dag: Json = dict(format=2, runtime="python", id=module["DAG_ID"], description=None, params=None)
-    dag |= dict(maxActiveRuns=1, maxActiveTasks=None, whenBusy="queue", pausedOnCreation=True, deadlineMs=None)
+    dag |= dict(
+        maxActiveRuns=1,
+        maxActiveTasks=None,
+        whenBusy="queue",
+        pausedOnCreation=True,
+        deadlineMs=None,
+    )
     dag |= dict(tags=[], owners=["python"], callbacks=[], sqlFiles={}, variables=[], connections=[])
-    dag["timetable"] = dict(schedule={"kind": "none"}, timezone="UTC", startDate=None, endDate=None, catchup=False)
-    dag["tasks"] = [task | dict(id=one.__name__, upstream=upstream_of(one)) for one in module["TASKS"]]
+    dag["timetable"] = dict(
+        schedule={"kind": "none"}, timezone="UTC", startDate=None, endDate=None, catchup=False
+    )
+    dag["tasks"] = [
+        task | dict(id=one.__name__, upstream=upstream_of(one)) for one in module["TASKS"]
+    ]
     return dag
 
 
@@ -67,7 +79,10 @@ def attempt(bundle: str, request: Json) -> Json:
     try:
         task = load(bundle)[request["taskId"]]
         values = [json.loads(ask("result", taskId=name)["value"])[0] for name in upstream_of(task)]
-        return dict(kind="success", result=json.dumps([task(lambda name: ask("variable", name=name), *values)]))
+        return dict(
+            kind="success",
+            result=json.dumps([task(lambda name: ask("variable", name=name), *values)]),
+        )
     except Exception as thrown:
         return dict(kind="failed", error=error_of(thrown))
 

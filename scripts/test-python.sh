@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Makes a virtual environment in FOLDER for each list in .ci/python, and prints the variables by
+# which the tests find them. It needs uv and Python 3.11.
+#
+#   eval "$(scripts/test-python.sh FOLDER)"
+set -euo pipefail
+lists="$(cd "$(dirname "$0")/../.ci/python" && pwd)"
+mkdir -p "${1:?Name a folder for the environments.}"
+folder="$(cd "$1" && pwd)"
+
+for list in "$lists"/*.txt; do
+  venv="$folder/$(basename "$list" .txt)"
+  cmp -s "$list" "$venv/installed.txt" && continue
+  uv venv --quiet --clear --no-python-downloads --python 3.11 "$venv"
+  uv pip sync --quiet --compile-bytecode --python "$venv" "$list"
+  cp "$list" "$venv/installed.txt"
+done >&2
+
+newest_first="$(cd "$lists" && printf '%s\n' airflow-*.txt | sort -rV)"
+airflow=""
+for list in $newest_first; do airflow+="${airflow:+:}$folder/${list%.txt}/bin/python"; done
+printf 'export MILLRACE_TEST_PYTHON=%q\n' "${airflow%%:*}"
+printf 'export MILLRACE_TEST_AIRFLOW=%q\n' "$airflow"
+printf 'export PATH="$PATH":%q\n' "$folder/lint/bin"
