@@ -1,16 +1,27 @@
 import { existsSync } from "node:fs";
+import { whyNotDeployed } from "./loader/deployment.ts";
 import type { Project } from "./project/project.ts";
 import { prepareStateDir } from "./project/state-dir.ts";
+import { lacksRunnersKey } from "./project/task-database.ts";
 import { createRunner, type Runner } from "./runner.ts";
+import { sealEarlierValues } from "./secrets/seal-store.ts";
 import { openDatabase, openStore, sqlitePath } from "./store/open.ts";
 
 /** Opens the project's database, which its first use creates and a newer release migrates. */
 export async function openRunner(
   project: Project,
-  onNotDeployed: (reason: string) => void = () => {},
+  warn: (text: string) => void = () => {},
 ): Promise<Runner> {
   const runner = createRunner(project, await openStore(project));
-  runner.loader.onNotDeployed = onNotDeployed;
+  runner.loader.onNotDeployed = warn;
+  const { store, vault } = runner;
+  const isSchedulersFolder = async (): Promise<boolean> =>
+    !lacksRunnersKey(project) &&
+    (await whyNotDeployed(store, store.db, project, await store.now())) === undefined;
+  await sealEarlierValues(store, vault, isSchedulersFolder, warn).catch(async (error: unknown) => {
+    await runner.close();
+    throw error;
+  });
   return runner;
 }
 

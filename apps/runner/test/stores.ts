@@ -2,10 +2,14 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { deriveKey } from "../src/secrets/key.ts";
 import { postgresDriver } from "../src/store/drivers/postgres.ts";
 import { sqliteDriver } from "../src/store/drivers/sqlite.ts";
 import { createStore } from "../src/store/store.ts";
 import { createDatabase, postgresUrl } from "./postgres.ts";
+
+const KEY = deriveKey("the key of the tests' stores");
+export const TEST_KEYS = { find: () => KEY, require: () => KEY };
 
 /** `create` gives a back end on an empty database, and `drop` to delete that once it is closed. */
 export const databases = [
@@ -37,5 +41,6 @@ export async function openTestStore(database, now) {
     send() {},
     async sync() {},
   });
+  store.useKeys(TEST_KEYS);
   return { ...store, close: () => store.close().then(drop) };
 }

@@ -4,6 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, onTestFinished, test } from "vitest";
 import { stampPid } from "../src/pid-stamps.ts";
+import { clearValuesIn } from "./clear-values.ts";
 import { newDatabase, postgresUrl, query } from "./postgres.ts";
 import { createProject } from "./project.ts";
 import { listen } from "./server.ts";
@@ -11,6 +12,8 @@ import { restoredProject } from "./upgrade/project.ts";
 import { ask, DAGS, FIXTURES, PASSWORD } from "./upgrade/recorded.mjs";
 
 const releases = readdirSync(FIXTURES).filter((name) => /^\d/.test(name));
+/** These occur only in results, items and confs. */
+const OLD_VALUES = ["2+4 by old code", "2024-01-01 by old code", "Lima", "1180591620717411303424"];
 const dialects = ["sqlite", ...(postgresUrl ? ["postgres"] : [])];
 
 /** New fields may appear. */
@@ -33,8 +36,10 @@ test.each(releases.flatMap((release) => dialects.map((dialect) => [release, dial
   "a store that %s wrote on %s reads the same, and its runs go on with their own code",
   async (release, dialect) => {
     const { project, token, answers } = await restoredProject(release, dialect);
+    expect(await clearValuesIn(project, OLD_VALUES)).toEqual(OLD_VALUES);
     const server = await listen(project, "webserver");
     await expectAnswers(project, answers, { url: server.url, token });
+    expect(await clearValuesIn(project, OLD_VALUES)).toEqual([]);
     const api = await server.signIn("grace", PASSWORD);
     const states = async (dagId) =>
       (await api(`GET dags/${dagId}/dagRuns`)).body.dag_runs.map(({ state }) => state);
@@ -139,6 +144,7 @@ test.skipIf(!postgresUrl)(
 
     project.env.MILLRACE_DATABASE_URL = await newDatabase();
     await project.ok("db", "copy", "--from", "old.db");
+    expect(await clearValuesIn(project, OLD_VALUES)).toEqual([]);
     expect(readFileSync(project.path("old.db")).equals(before)).toBe(true);
     expect(readdirSync(project.home).filter((name) => name.startsWith("old"))).toEqual(["old.db"]);
     const { url } = await listen(project, "webserver");

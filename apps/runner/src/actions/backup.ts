@@ -10,7 +10,7 @@ import { keySource } from "../secrets/key.ts";
 import { spareKeyFile } from "../secrets/snapshot-key.ts";
 import { copyTables } from "../store/copy.ts";
 import { openDatabase } from "../store/open.ts";
-import { anySealed } from "../store/queries/secrets.ts";
+import { storedFingerprint } from "../store/queries/secrets.ts";
 import type { Store } from "../store/store.ts";
 
 /** Writes the database as it is at one instant to a new SQLite file, while others go on using it. */
@@ -55,7 +55,7 @@ async function copyToFile(store: Store, path: string): Promise<void> {
 
 /** Says where the key lies that a backup needs, or gives undefined when nothing is sealed. */
 export async function keyNeededByBackup({ project, store }: Runner): Promise<string | undefined> {
-  return (await anySealed(store.db)) === undefined ? undefined : keySource(project);
+  return (await storedFingerprint(store.db)) === undefined ? undefined : keySource(project);
 }
 
 /** Versions that were made before the project had a secret key need this one to run. */

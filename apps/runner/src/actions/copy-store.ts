@@ -4,6 +4,8 @@ import { refusal } from "@millrace/core";
 import type { Project } from "../project/project.ts";
 import { liveProcesses } from "../runs/live-processes.ts";
 import { keySource } from "../secrets/key.ts";
+import { sealEarlierValues } from "../secrets/seal-store.ts";
+import { Vault } from "../secrets/vault.ts";
 import { copyTables, firstUsedTable, type CopySource } from "../store/copy.ts";
 import { isPostgresUrl, openDatabase, sqlitePath } from "../store/open.ts";
 import { withSnapshot } from "../store/snapshot.ts";
@@ -32,10 +34,17 @@ export async function copyDatabase(
       "Run this in the project whose history is to move, or name a file with --from.",
     );
 
-  const counts = await withSnapshot(resolve(file), async (source) => {
-    const target = await openDatabase(url);
-    return copyStore(source, target).finally(() => target.close());
-  });
+  // What an earlier release left in clear must not reach the target's log that way.
+  const seal = (copy: Store): Promise<void> =>
+    sealEarlierValues(copy, new Vault(project, copy), async () => true);
+  const counts = await withSnapshot(
+    resolve(file),
+    async (source) => {
+      const target = await openDatabase(url);
+      return copyStore(source, target).finally(() => target.close());
+    },
+    seal,
+  );
   return { counts, key: keySource(project) };
 }
 

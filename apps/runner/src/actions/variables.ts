@@ -25,7 +25,7 @@ async function saveVariable(
   checkSizes("Variable", key, value + (description ?? ""), () => secretsOfVariable(key, value));
   const sealed = await vault.seal(tx.db, "variable", key, value);
   if (!overwrite && (await findVariable(tx.db, key))) return false;
-  await putVariable(tx.db, { key, description, sealed });
+  await putVariable(tx.db, { key, description, sealed, is_secret: null });
   tx.announce("secrets");
   return true;
 }

@@ -4,6 +4,7 @@ import { mayLoadDifferently } from "../loader/staleness.ts";
 import { watchDagFiles } from "../loader/watch.ts";
 import type { Notify } from "../notify.ts";
 import type { Runner } from "../runner.ts";
+import { sealEarlierValues } from "../secrets/seal-store.ts";
 import { listDags } from "../store/queries/dags.ts";
 import { startBulkFeeder } from "./bulk-feeder.ts";
 import { Engine } from "./engine.ts";
@@ -45,6 +46,11 @@ export async function startEngine(
 ): Promise<Service> {
   const { store, project } = runner;
   const { notify } = listeners;
+  // A worker makes no key: on a machine of its own, that would not be the scheduler's.
+  if (role === "scheduler") {
+    await runner.vault.establishKey();
+    await sealEarlierValues(store, runner.vault, async () => true);
+  }
   const queue = await openConfiguredQueue(runner, notify);
   const loading = role === "scheduler" ? await startLoading(runner, listeners) : undefined;
   const engine = await Engine.start(runner, { role, notify, queue, queues }).catch(

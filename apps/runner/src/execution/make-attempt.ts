@@ -4,6 +4,7 @@ import { WHOLE_TASK } from "../store/queries/instances.ts";
 import type { LeasedRow } from "../store/queries/leases.ts";
 import { type TryKey, tryKeyOf } from "../store/queries/tries.ts";
 import type { RunRow } from "../store/schema/tables.ts";
+import { requireOpened } from "../store/sealing/cipher.ts";
 import type { Attempt } from "./attempt.ts";
 
 const CALLBACK_TIMEOUT_MS = 5 * 60_000;
@@ -16,8 +17,8 @@ export function attemptRunOf(run: RunRow): Attempt["request"]["run"] {
     intervalStart: run.interval_start,
     intervalEnd: run.interval_end,
     runAfter: run.run_after,
-    conf: JSON.parse(run.conf),
-    params: run.params,
+    conf: JSON.parse(requireOpened(run.conf, "conf")),
+    params: requireOpened(run.params, "conf"),
   };
 }
 

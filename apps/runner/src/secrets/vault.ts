@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { MillraceError } from "@millrace/core";
 import {
   type Connection,
@@ -9,16 +10,19 @@ import {
 } from "@millrace/core/engine";
 import type { Project } from "../project/project.ts";
 import {
-  anySealed,
   findConnection,
   findVariable,
   listConnections,
   listVariables,
+  storedFingerprint,
 } from "../store/queries/secrets.ts";
+import { putSetting } from "../store/queries/settings.ts";
 import type { Db, Row } from "../store/schema/tables.ts";
+import { KEY_SETTING } from "../store/sealing/sealer.ts";
 import type { Store } from "../store/store.ts";
 import {
   createKey,
+  deriveKey,
   fingerprintOf,
   type Key,
   keyFile,
@@ -38,6 +42,7 @@ export class Vault {
   readonly #store: Store;
   #key: Key | undefined;
   #cached: { signature: string; secrets: KnownSecrets } | undefined;
+  #passingKey: Key | undefined;
   #freshUntil = 0;
   #unsubscribe: (() => void) | undefined;
 
@@ -45,10 +50,29 @@ export class Vault {
     this.#project = project;
     this.#store = store;
     this.#key = readKey(project);
+    store.useKeys({
+      find: () => (this.#key = readKey(project) ?? this.#key),
+      require: (fingerprint) =>
+        this.#passingKey && fingerprint !== undefined && fingerprint !== this.fingerprint
+          ? this.#passingKey
+          : this.#keyFor(fingerprint),
+    });
   }
 
   get fingerprint(): string | undefined {
-    return this.#key?.fingerprint;
+    return (this.#key ??= readKey(this.#project))?.fingerprint;
+  }
+
+  /** Lets a test run without the store's key. Its values are then sealed with one that ends with the process. */
+  allowPassingKey(): void {
+    this.#passingKey ??= deriveKey(randomUUID());
+  }
+
+  /** Makes this process's key the store's, unless that has one. Throws if it has another. */
+  async establishKey(): Promise<void> {
+    await this.#store.write(async ({ db }) =>
+      putSetting(db, KEY_SETTING, this.#keyFor(await storedFingerprint(db)).fingerprint),
+    );
   }
 
   async connection(connId: string): Promise<Connection | undefined> {
@@ -64,11 +88,15 @@ export class Vault {
   }
 
   openConnection({ conn_id, sealed }: Row<"connection">): Connection {
-    return unseal(this.#keyOf(sealed), `connection ${conn_id}`, sealed) as Connection;
+    return unseal(
+      this.#keyFor(fingerprintOf(sealed)),
+      `connection ${conn_id}`,
+      sealed,
+    ) as Connection;
   }
 
   openVariable({ key, sealed }: Row<"variable">): string {
-    return unseal(this.#keyOf(sealed), `variable ${key}`, sealed) as string;
+    return unseal(this.#keyFor(fingerprintOf(sealed)), `variable ${key}`, sealed) as string;
   }
 
   /** Call it in the write that stores the value. It refuses a key other than the one that sealed the rest. */
@@ -78,14 +106,13 @@ export class Vault {
     name: string,
     value: Connection | string,
   ): Promise<string> {
-    await this.checkKey(db);
-    return seal((this.#key ??= createKey(this.#project)), `${kind} ${name}`, value);
+    return seal(this.#keyFor(await storedFingerprint(db)), `${kind} ${name}`, value);
   }
 
   /** Throws if something is stored that this process cannot decrypt. */
   async checkKey(db: Db = this.#store.db): Promise<void> {
-    const sealed = await anySealed(db);
-    if (sealed !== undefined) this.#keyOf(sealed);
+    const fingerprint = await storedFingerprint(db);
+    if (fingerprint !== undefined) this.#keyFor(fingerprint);
   }
 
   /** Returns all the secrets that this process knows it must mask. */
@@ -119,16 +146,18 @@ export class Vault {
     this.#unsubscribe?.();
   }
 
-  #keyOf(sealed: string): Key {
+  #keyFor(fingerprint: string | undefined): Key {
+    if (fingerprint === undefined)
+      return (this.#key ??= readKey(this.#project) ?? createKey(this.#project));
     // Another process may have made the file, or someone put it back, since this one started.
-    if (this.#key?.fingerprint !== fingerprintOf(sealed)) this.#key = readKey(this.#project);
-    if (this.#key?.fingerprint === fingerprintOf(sealed)) return this.#key;
+    if (this.#key?.fingerprint !== fingerprint) this.#key = readKey(this.#project);
+    if (this.#key?.fingerprint === fingerprint) return this.#key;
     throw unavailable(
       this.#key ? "secret/wrong-key" : "secret/lost-key",
       this.#key
-        ? `The key in ${keySource(this.#project)} is not the one that the stored connections and variables were encrypted with.`
-        : `Connections or variables are stored encrypted, but MILLRACE_SECRET_KEY is not set and the key file ${keyFile(this.#project)} is missing.`,
-      "Put the original key back; nothing was changed. If it is lost for good, delete each connection and variable, then add them again.",
+        ? `The key in ${keySource(this.#project)} is not the one that the database was encrypted with.`
+        : `The database holds encrypted values, but MILLRACE_SECRET_KEY is not set and the key file ${keyFile(this.#project)} is missing.`,
+      "Nothing was changed. Put the original key back, and give every process the same MILLRACE_SECRET_KEY. To go on with another key, or if it is lost for good, see: millrace db change-key --help",
     );
   }
 }

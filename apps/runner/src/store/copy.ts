@@ -1,6 +1,7 @@
 // Moves whole tables between two databases of the same format.
 import { sql } from "kysely";
 import { type Db, TABLE_NAMES } from "./schema/tables.ts";
+import { executeAsStored } from "./sealing/dialect.ts";
 import type { Dialect, Store } from "./store.ts";
 
 export type CopySource = Pick<Store, "db" | "dialect" | "now">;
@@ -58,7 +59,8 @@ async function* readAll(db: Db, dialect: Dialect, table: string): AsyncGenerator
   await sql`declare source cursor for select * from ${sql.table(table)}`.execute(db);
   for (
     let rows: AnyRow[];
-    (rows = (await sql<AnyRow>`fetch 100 from source`.execute(db)).rows).length > 0;
+    (rows = (await executeAsStored(db, sql<AnyRow>`fetch 100 from source`.compile(db))).rows)
+      .length > 0;
   )
     yield* rows;
   await sql`close source`.execute(db);
@@ -69,10 +71,13 @@ async function insertAll(db: Db, table: string, rows: AsyncIterable<AnyRow>): Pr
   let [bytes, count] = [0, 0];
   const flush = async (): Promise<void> => {
     if (batch.length > 0)
-      await db
-        .insertInto(table as "setting")
-        .values(batch as never)
-        .execute();
+      await executeAsStored(
+        db,
+        db
+          .insertInto(table as "setting")
+          .values(batch as never)
+          .compile(),
+      );
     [batch, bytes] = [[], 0];
   };
   for await (const row of rows) {

@@ -53,30 +53,36 @@ export async function writeInTurn<T>(store: Store, work: (tx: Tx) => Promise<T>)
 
 /** Rewrites a SQLite file of the first format as one that can shrink in steps, if space allows. */
 export async function makeShrinkable(db: Db, maxBytes = Infinity): Promise<boolean> {
-  const { mode, usedBytes, file } = await readPages(db);
-  if (mode === INCREMENTAL || file === "") return true;
-  if (usedBytes > maxBytes || freeBytes(dirname(file)) < 1.1 * usedBytes) return false;
+  const { mode, usedBytes } = await readPages(db);
+  return mode === INCREMENTAL || (usedBytes <= maxBytes && rewriteFile(db));
+}
+
+/** Writes a SQLite file anew, if space allows. Nothing that was deleted is then left in it or in its log. */
+export async function rewriteFile(db: Db): Promise<boolean> {
+  const { usedBytes, file } = await readPages(db);
+  if (file === "") return true;
+  if (freeBytes(dirname(file)) < 1.1 * usedBytes) return false;
   try {
     await sql`pragma auto_vacuum = incremental`.execute(db);
     await sql`vacuum`.execute(db);
-    return true;
   } catch {
     // The file is as it was, and its free pages are used for new rows.
-    return false;
-  } finally {
     await emptyLog(db);
+    return false;
   }
+  return emptyLog(db);
 }
 
 /** Moves SQLite's log into the file, which shrinks only then. A later checkpoint does it if this cannot. */
-export async function emptyLog(db: Db): Promise<void> {
+export async function emptyLog(db: Db): Promise<boolean> {
   for (let round = 0; round < 10; round++) {
     const result = await sql<{ busy: number }>`pragma wal_checkpoint(truncate)`
       .execute(db)
       .catch(() => undefined);
-    if (!result?.rows[0]?.busy) return;
+    if (!result?.rows[0]?.busy) return result !== undefined;
     await sleep(50);
   }
+  return false;
 }
 
 async function readPages(db: Db) {

@@ -6,11 +6,13 @@ import type { CopySource } from "./copy.ts";
 import { explainSqlite } from "./drivers/sqlite-errors.ts";
 import { openDatabase } from "./open.ts";
 import { readSchemaVersion, SCHEMA_VERSION } from "./schema/migrate.ts";
+import type { Store } from "./store.ts";
 
 /** Reads a SQLite file in this release's format without changing it. An older one is migrated in a copy. */
 export async function withSnapshot<T>(
   file: string,
   read: (source: CopySource) => Promise<T>,
+  afterMigrating: (copy: Store) => Promise<void>,
 ): Promise<T> {
   const driver = (await import("./drivers/sqlite.ts")).sqliteDriver(file);
   const { db, dialect } = driver;
@@ -26,7 +28,9 @@ export async function withSnapshot<T>(
       throw explainSqlite(path, error) ?? error;
     });
     const copy = await openDatabase(path, { isCopy: true });
-    return await read({ ...copy, now }).finally(() => copy.close());
+    return await afterMigrating(copy)
+      .then(() => read({ ...copy, now }))
+      .finally(() => copy.close());
   } catch (error) {
     throw driver.explain(error) ?? error;
   } finally {

@@ -7,6 +7,7 @@ import { makeShrinkable } from "./reclaim.ts";
 import { refuseIfInUse } from "./schema/earlier-release.ts";
 import { migrate, readSchemaVersion, SCHEMA_VERSION } from "./schema/migrate.ts";
 import type { Db } from "./schema/tables.ts";
+import type { KeySource, Sealer } from "./sealing/sealer.ts";
 import QuickLRU from "quick-lru";
 
 export type Dialect = "sqlite" | "postgres";
@@ -50,6 +51,8 @@ export interface WriteOptions {
 
 export interface Store extends Reader {
   readonly dialect: Dialect;
+  /** Until this is called, no sealed column can be written or read. */
+  useKeys(source: KeySource): void;
   /** Waits a while for a locked database, so `work` may be called again and must not keep state. */
   write<T>(work: (tx: Tx) => Promise<T>, options?: WriteOptions): Promise<T>;
   /** Reads on behalf of a task, which an outage of the database must delay and not fail. */
@@ -68,6 +71,7 @@ export interface Store extends Reader {
 export interface Driver {
   readonly dialect: Dialect;
   readonly db: Db;
+  readonly sealer: Sealer;
   /** Called once the database is known to be of a format that this release may change. */
   prepare(): Promise<void>;
   now(db: Db): Promise<number>;
@@ -203,6 +207,7 @@ export async function createStore(driver: Driver, { isCopy }: OpenOptions = {}):
     db,
     dialect,
     version: (id) => versionIn(db, id, versions),
+    useKeys: (source) => driver.sealer.use(source),
     write,
     sync,
     readThroughStalls: (work) => withRetries(work, { waitsOutStalls: true }),

@@ -15,6 +15,7 @@ import { listRuns, type RunFilter, type RunSearch, searchRuns } from "../store/q
 import type { BriefRun } from "../store/queries/overview.ts";
 import type { Version } from "../store/queries/versions.ts";
 import type { RunRow } from "../store/schema/tables.ts";
+import { isSealed } from "../store/sealing/cipher.ts";
 import type { Reader } from "../store/store.ts";
 import { defineView } from "./view.ts";
 
@@ -50,6 +51,12 @@ const TRIGGERED_BY = {
   test: "test",
 } as const;
 
+/** A conf often carries a token, under a name that says so. One whose key is lost shows as null. */
+function shownConf({ conf }: RunRow): Json {
+  if (isSealed(conf)) return null;
+  return createMasker(secretsOfVariable("conf", conf)).maskJson(JSON.parse(conf) as Json);
+}
+
 export async function runFields(reader: Reader, run: RunRow) {
   const version = await reader.version(run.version);
   return {
@@ -61,8 +68,7 @@ export async function runFields(reader: Reader, run: RunRow) {
     data_interval_end: isoTime(run.interval_end),
     triggered_by: run.triggered_via ?? TRIGGERED_BY[run.type],
     triggering_user_name: run.triggered_by,
-    // A conf often carries a token, under a name that says so.
-    conf: createMasker(secretsOfVariable("conf", run.conf)).maskJson(JSON.parse(run.conf) as Json),
+    conf: shownConf(run),
     note: run.note,
     last_scheduling_decision: isoTime(run.ended_at ?? run.started_at),
     dag_versions: [versionFields(version)],

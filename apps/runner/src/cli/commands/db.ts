@@ -12,6 +12,7 @@ import { wholeNumber } from "../inputs.ts";
 import { outputOption, type OutputOptions, printRows } from "../output.ts";
 import { cliActor, withRunner } from "../session.ts";
 import { confirm, print, tell } from "../terminal.ts";
+import { addChangeKeyCommand } from "./change-key.ts";
 
 interface CleanOptions extends OutputOptions {
   readonly cleanBeforeTimestamp?: string;
@@ -61,6 +62,8 @@ export function addDbCommands(db: Command): void {
     .addOption(outputOption())
     .action((url: string | undefined, options) => copy(url ?? options.to, options));
 
+  addChangeKeyCommand(db);
+
   db.command("backup [file]")
     .description("Copy the database to a new file; safe while Millrace runs")
     .action((file: string | undefined) =>
@@ -78,7 +81,7 @@ export function addDbCommands(db: Command): void {
         const key = await keyNeededByBackup(runner);
         if (key)
           tell(
-            `Its connections and variables can be read only with the key in ${key}. Keep a copy of that apart.`,
+            `Its results, confs, connections and variables can be read only with the key in ${key}. Keep a copy of that apart.`,
           );
         const spare = spareKeyNeededByBackup(runner);
         if (spare)

@@ -1,6 +1,8 @@
 import { MillraceError } from "@millrace/core";
 import { Kysely, PostgresDialect, type PostgresPoolClient, sql } from "kysely";
 import type { Tables } from "../schema/tables.ts";
+import { sealingDialect } from "../sealing/dialect.ts";
+import { Sealer } from "../sealing/sealer.ts";
 import type { Driver } from "../store.ts";
 import { PooledClient } from "./postgres-client.ts";
 import { explainPostgres } from "./postgres-errors.ts";
@@ -71,14 +73,19 @@ export function postgresDriver(url: string, silenceMs = SILENCE_MS): Driver {
     return adapted;
   }
 
+  const sealer = new Sealer();
   const db = new Kysely<Tables>({
-    dialect: new PostgresDialect({
-      pool: { connect, end: () => hints.close().then(() => pool.end()) },
-    }),
+    dialect: sealingDialect(
+      new PostgresDialect({
+        pool: { connect, end: () => hints.close().then(() => pool.end()) },
+      }),
+      sealer,
+    ),
   });
   const timeFrom = ({ rows }: { rows: { now: number }[] }): number => rows[0]?.now as number;
   return {
     dialect: "postgres",
+    sealer,
     db,
     prepare: async () => {},
     now: async (reader) =>

@@ -3,6 +3,8 @@ import { open } from "node:fs/promises";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from "kysely";
 import type { Tables } from "../schema/tables.ts";
+import { sealingDialect } from "../sealing/dialect.ts";
+import { Sealer } from "../sealing/sealer.ts";
 import type { Driver } from "../store.ts";
 import { createFileHints } from "./file-hints.ts";
 import { explainSqlite } from "./sqlite-errors.ts";
@@ -36,12 +38,17 @@ export function sqliteDriver(path: string, now: () => number = Date.now): Driver
     database?.close();
     if (mark !== undefined) closeSync(mark);
   };
+  const sealer = new Sealer();
   return {
     dialect: "sqlite",
+    sealer,
     db: new Kysely<Tables>({
-      dialect: new SqliteDialect({
-        database: async () => ({ prepare: preparer(connect()), close }),
-      }),
+      dialect: sealingDialect(
+        new SqliteDialect({
+          database: async () => ({ prepare: preparer(connect()), close }),
+        }),
+        sealer,
+      ),
     }),
     async prepare() {
       if (hintsFolder) mark ??= markAsOurs(hintsFolder);

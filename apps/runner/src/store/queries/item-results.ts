@@ -3,6 +3,7 @@
 import { sql } from "kysely";
 import type { Paging } from "../../paging.ts";
 import type { Db } from "../schema/tables.ts";
+import { openedBytes } from "../sealing/columns.ts";
 import { sqlConstant } from "./sql-constant.ts";
 
 function succeededItems(db: Db, run: number, taskId: string) {
@@ -14,8 +15,7 @@ function succeededItems(db: Db, run: number, taskId: string) {
     .where("instance.state", "=", sqlConstant("success"));
 }
 
-/** Both databases know a value's length without reading it. */
-const BYTES = sql<number>`coalesce(octet_length(instance.result), 0)`;
+const BYTES = sql<number>`coalesce(${openedBytes("instance.result")}, 0)`;
 
 export function measureItemResults(
   db: Db,

@@ -2,6 +2,7 @@
 import { finalTaskStates, openTaskStates, type TaskState } from "@millrace/core/engine";
 import { sql } from "kysely";
 import type { Db } from "../schema/tables.ts";
+import { toSeal } from "../sealing/columns.ts";
 import { inBatches } from "./batches.ts";
 import { cachedQuery } from "./cached-query.ts";
 import { INSTANCE_COLUMNS, type InstanceRow } from "./instances.ts";
@@ -38,7 +39,7 @@ export async function putItems(
   let done = 0;
   for (const batch of inBatches(items)) {
     // Only the index and the item differ, and binding all else for each row would take seconds.
-    const list = sql`(values ${sql.join(batch.map((item) => sql`(${sql.lit(done++)}, ${item})`))})`;
+    const list = sql`(values ${sql.join(batch.map((item) => sql`(${sql.lit(done++)}, ${toSeal(item)})`))})`;
     await db
       .insertInto("task_instance")
       .columns([...(Object.keys(same) as (keyof typeof same)[]), "map_index", "item"])

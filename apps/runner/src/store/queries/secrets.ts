@@ -1,4 +1,6 @@
+import { sql } from "kysely";
 import type { Db, Row } from "../schema/tables.ts";
+import { FIND_FINGERPRINT } from "../sealing/sealer.ts";
 
 export function findConnection(db: Db, connId: string): Promise<Row<"connection"> | undefined> {
   return db.selectFrom("connection").selectAll().where("conn_id", "=", connId).executeTakeFirst();
@@ -40,10 +42,8 @@ export async function deleteVariable(db: Db, key: string): Promise<void> {
   await db.deleteFrom("variable").where("key", "=", key).execute();
 }
 
-/** One key seals everything, so any sealed value shows which key that is. */
-export async function anySealed(db: Db): Promise<string | undefined> {
-  const row =
-    (await db.selectFrom("connection").select("sealed").limit(1).executeTakeFirst()) ??
-    (await db.selectFrom("variable").select("sealed").limit(1).executeTakeFirst());
-  return row?.sealed;
+/** Names the key that the store is sealed with, unless nothing is sealed yet. */
+export async function storedFingerprint(db: Db): Promise<string | undefined> {
+  const { rows } = await sql.raw<{ fingerprint: string | null }>(FIND_FINGERPRINT).execute(db);
+  return rows[0]?.fingerprint ?? undefined;
 }

@@ -6,10 +6,11 @@ import type { Dialect } from "../store.ts";
 import { type Migration, migrationContext } from "./migration.ts";
 import { firstRelease } from "./migrations/first-release.ts";
 import { isolation } from "./migrations/isolation.ts";
+import { sealing } from "./migrations/sealing.ts";
 import type { Db } from "./tables.ts";
 
 /** A database's format is the number of these that it has had. Add a new one at the end. */
-const MIGRATIONS: readonly Migration[] = [firstRelease, isolation];
+const MIGRATIONS: readonly Migration[] = [firstRelease, isolation, sealing];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
 

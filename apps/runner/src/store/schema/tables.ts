@@ -1,5 +1,5 @@
 // The rows of the store. Times are epoch milliseconds, flags are 0 or 1, and JSON is text, so that
-// SQLite and Postgres read alike.
+// SQLite and Postgres read alike. The columns that sealing/columns.ts lists are encrypted at rest.
 import type { CallbackName, RunState, RunType, TaskState } from "@millrace/core/engine";
 import type { Generated, Kysely, Selectable } from "kysely";
 
@@ -237,7 +237,8 @@ export interface Tables {
 
   /** `sealed` is the whole connection or value, encrypted. */
   connection: { conn_id: string; conn_type: string; sealed: string };
-  variable: { key: string; description: string | null; sealed: string };
+  /** While `is_secret` is null, the key and the value decide what is masked. */
+  variable: { key: string; description: string | null; sealed: string; is_secret: Flag | null };
 
   /** The assets that a DAG is scheduled on, and those that its tasks update. */
   dag_asset: { dag_id: string; uri: string; role: "consumer" | "producer" };
