@@ -32,11 +32,12 @@ export {
   type TableFile,
   type TablePreview,
 } from "./tables/table-file.ts";
-export type { Cron, LocalTime } from "./schedule/types.ts";
+export type { AssetCondition, Cron, LocalTime } from "./schedule/types.ts";
+export { MAX_CONDITION_DEPTH, urisOf } from "./schedule/asset-condition.ts";
 export { currentSignal } from "./context/current-signal.ts";
 export { holdTask } from "./context/unfinished-work.ts";
 export { openHook, type ScriptOptions, withHook } from "./attempt/script.ts";
-export { type Asset, asset } from "./dag/asset.ts";
+export { allOf, anyOf, type Asset, asset, type Assets } from "./dag/asset.ts";
 export type { DagBuilder } from "./dag/builder-types.ts";
 export type { DagConfig, DefaultArgs, TaskOptions } from "./dag/config.ts";
 export { defineDag, type Outputs } from "./dag/define-dag.ts";

@@ -15,6 +15,7 @@ import {
   toErrorRecord,
   triggerRules,
 } from "@millrace/core/engine";
+import { type AssetCondition, MAX_CONDITION_DEPTH } from "@millrace/core";
 import * as v from "valibot";
 import { upgradeManifest } from "../store/schema/upgrade-manifest.ts";
 import { flawInMappedGroups } from "./mapped-group-check.ts";
@@ -38,6 +39,12 @@ function checkedBy<T>(find: (value: T) => string | undefined): v.RawCheckAction<
   });
 }
 
+function assetCondition(depth: number): v.GenericSchema<unknown, AssetCondition> {
+  if (depth === 0) return columnText;
+  const parts = v.pipe(v.array(assetCondition(depth - 1)), v.nonEmpty());
+  return v.union([columnText, v.strictObject({ any: parts }), v.strictObject({ all: parts })]);
+}
+
 const timetable = v.pipe(
   v.strictObject({
     schedule: v.variant("kind", [
@@ -45,7 +52,7 @@ const timetable = v.pipe(
       v.strictObject({ kind: v.literal("once") }),
       v.strictObject({ kind: v.literal("cron"), expression: columnText }),
       v.strictObject({ kind: v.literal("every"), ms: v.pipe(durationMs, v.minValue(1000)) }),
-      v.strictObject({ kind: v.literal("assets"), uris: v.pipe(texts, v.nonEmpty()) }),
+      v.strictObject({ kind: v.literal("assets"), condition: assetCondition(MAX_CONDITION_DEPTH) }),
     ]),
     timezone: columnText,
     startDate: v.nullable(instant),
@@ -122,7 +129,7 @@ const fields: v.GenericSchema<unknown, DagManifest> = v.strictObject({
   timetable,
   maxActiveRuns: limit,
   maxActiveTasks: v.nullable(limit),
-  whenBusy: v.picklist(["queue", "skip"]),
+  whenBusy: v.picklist(["queue", "skip", "merge"]),
   pausedOnCreation: v.boolean(),
   tags: texts,
   owners: texts,

@@ -1,4 +1,5 @@
 import type { DagManifest } from "@millrace/core/engine";
+import { urisOf } from "@millrace/core";
 import { asQueuedRun, readDagOccupancy } from "../runs/limits.ts";
 import { queueRun, startRun } from "../runs/start-run.ts";
 import { planBackfill } from "../scheduling/backfill-plan.ts";
@@ -56,7 +57,10 @@ async function createDueRuns(
   if (schedule.kind === "assets") {
     // Updates that arrive while a run is queued gather for the one after it.
     if (queued.some((run) => run.type === "asset_triggered")) return;
-    const interval = assetInterval(schedule.uris, await unusedUpdates(tx.db, dag.dag_id));
+    const interval = assetInterval(
+      urisOf(schedule.condition),
+      await unusedUpdates(tx.db, dag.dag_id),
+    );
     const run = interval && (await queueRun(tx, dag, { type: "asset_triggered", interval }));
     if (run) await useUpdates(tx.db, run);
     return;

@@ -1,4 +1,5 @@
 import type { DagManifest } from "@millrace/core/engine";
+import { urisOf } from "@millrace/core";
 import { replaceDagAssets } from "../store/queries/assets.ts";
 import { inBatches } from "../store/queries/batches.ts";
 import {
@@ -131,7 +132,7 @@ async function addVersion(
 
   const { schedule } = manifest.timetable;
   await replaceDagAssets(tx.db, manifest.id, {
-    consumer: schedule.kind === "assets" ? schedule.uris : [],
+    consumer: schedule.kind === "assets" ? urisOf(schedule.condition) : [],
     producer: manifest.tasks.flatMap((task) => task.outlets),
   });
 }

@@ -1,5 +1,5 @@
 // Says why something has not run. It asks the same pure functions that the scheduler asks.
-import { MillraceError } from "@millrace/core";
+import { MillraceError, urisOf } from "@millrace/core";
 import {
   decideTask,
   type ErrorRecord,
@@ -114,7 +114,7 @@ export async function whyDag(store: Store, dag: DagRow, now: number): Promise<Re
   let waiting: Reason | undefined;
   if (schedule.kind === "assets") {
     const updated = new Set((await unusedUpdates(store.db, dag.dag_id)).map(({ uri }) => uri));
-    const awaited = schedule.uris.filter((uri) => !updated.has(uri));
+    const awaited = urisOf(schedule.condition).filter((uri) => !updated.has(uri));
     if (awaited.length > 0)
       waiting = {
         kind: "assets",

@@ -27,3 +27,26 @@ export function asset(uri: `${string}://${string}`): Asset {
   }
   return { uri } as Asset;
 }
+
+/** What `anyOf` and `allOf` return. */
+export interface Assets {
+  readonly [brand]: "assets";
+}
+
+/**
+ * A schedule, or a part of one, that an update of any one of these meets.
+ *
+ * @example defineDag({ id: "report", schedule: [rates, anyOf(shopOrders, appOrders)] }, build)
+ */
+export function anyOf(...choices: readonly (Asset | Assets)[]): Assets {
+  return { any: choices } as unknown as Assets;
+}
+
+/**
+ * A part of an `anyOf` that needs all of these, as a list does.
+ *
+ * @example anyOf(corrections, allOf(orders, refunds))
+ */
+export function allOf(...parts: readonly (Asset | Assets)[]): Assets {
+  return { all: parts } as unknown as Assets;
+}

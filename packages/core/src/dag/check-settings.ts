@@ -136,7 +136,7 @@ export const checkDagConfig = fields({
   catchup: flag,
   maxActiveRuns: wholeNumber(1),
   maxActiveTasks: wholeNumber(1),
-  whenBusy: oneOf(["queue", "skip"]),
+  whenBusy: oneOf(["queue", "skip", "merge"]),
   pausedOnCreation: flag,
   params: expecting("a schema, such as z.object({ … })", (value) => "~standard" in Object(value)),
   tags: listOf("text", isText),

@@ -1,15 +1,15 @@
 import type { TriggerRule } from "../plan/trigger-rules.ts";
 import type { Cron, LocalTime } from "../schedule/types.ts";
 import type { Duration } from "../time/duration.ts";
-import type { Asset } from "./asset.ts";
+import type { Asset, Assets } from "./asset.ts";
 import type { Notifier, SuccessCallback } from "./callbacks.ts";
 import type { Step } from "./step.ts";
 
 export type DagConfig<S> = {
   id: string;
   description?: string;
-  /** A list of assets runs the DAG once each of them was updated. Omitted: manual runs only. */
-  schedule?: Cron | { every: Duration } | Iterable<Asset>; // not Asset[]: arrays have `every` too
+  /** A list of assets runs the DAG for each interval that all of them hold. Omitted: manual runs only. */
+  schedule?: Cron | { every: Duration } | Assets | Iterable<Asset | Assets>; // Arrays have `every` too.
   endDate?: LocalTime;
   /** IANA name, default "UTC". Governs cron, startDate, endDate, `ds` and templates. */
   timezone?: string;
@@ -17,8 +17,11 @@ export type DagConfig<S> = {
   maxActiveRuns?: number;
   /** Across all runs of the DAG. Default: no limit of its own. */
   maxActiveTasks?: number;
-  /** What becomes of an interval that falls due at `maxActiveRuns`. Default "queue". */
-  whenBusy?: "queue" | "skip";
+  /**
+   * What becomes of an interval that falls due at `maxActiveRuns`. Default "queue". "skip" suits a
+   * time schedule without `catchup`. "merge" gives a DAG on assets one run for all that piled up.
+   */
+  whenBusy?: "queue" | "skip" | "merge";
   /** Default true: a new DAG waits until someone switches it on. */
   pausedOnCreation?: boolean;
   /** Validates a run's conf before the run is created. Scheduled runs validate `{}`. */

@@ -11,6 +11,7 @@ import {
   checkObject,
   refuseAsyncBuild,
 } from "./check-settings.ts";
+import { checkWhenBusy } from "./check-when-busy.ts";
 import type { DagConfig } from "./config.ts";
 import { captureSite, type Dag, dagField, type BuildState } from "./definition.ts";
 import { orderTasks } from "./order.ts";
@@ -44,6 +45,7 @@ export function defineDag<
   }
   checkFunction(build, "The second argument of defineDag");
   const timetable = parseTimetable(config);
+  checkWhenBusy(config, timetable);
 
   const buildState: BuildState = {
     dagId: config.id,

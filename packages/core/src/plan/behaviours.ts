@@ -14,6 +14,11 @@ export const behaviourChoices = {
   previousRun: ["byInterval", "byLogicalDate"],
   /** The state of a map, and of the tasks of a mapped group, when the list has no items. */
   emptyMap: ["success", "skipped"],
+  /**
+   * How asset updates become runs. "sinceLastRun" looks at no interval: once there is room and enough
+   * assets were updated, one run takes all updates. It drops those that come while the DAG is paused.
+   */
+  assetRuns: ["perInterval", "sinceLastRun"],
 } as const;
 
 export type Behaviours = {

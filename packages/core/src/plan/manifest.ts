@@ -30,7 +30,7 @@ export interface DagManifest {
   readonly timetable: Timetable;
   readonly maxActiveRuns: number;
   readonly maxActiveTasks: number | null;
-  readonly whenBusy: "queue" | "skip";
+  readonly whenBusy: "queue" | "skip" | "merge";
   readonly pausedOnCreation: boolean;
   readonly tags: readonly string[];
   readonly owners: readonly string[];

@@ -1,5 +1,6 @@
 import { MONTH_NAMES, WEEKDAY_NAMES } from "../time/strftime.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../time/zone.ts";
+import { describeCondition } from "./asset-condition.ts";
 import { expandPreset } from "./cron.ts";
 import type { Timetable } from "./types.ts";
 
@@ -31,7 +32,7 @@ export function summariseSchedule({ schedule }: Timetable): string {
       return `every ${count}${symbol}`;
     }
     case "assets":
-      return `on ${schedule.uris.join(", ")}`;
+      return `on ${describeCondition(schedule.condition)}`;
   }
 }
 
@@ -57,8 +58,8 @@ export async function describeSchedule({ schedule, timezone }: Timetable): Promi
       return count === 1 ? `Every ${word}` : `Every ${count} ${word}s`;
     }
     case "assets":
-      return schedule.uris.length === 1
-        ? `When ${schedule.uris[0]} is updated`
-        : `When each of ${schedule.uris.join(", ")} has been updated`;
+      return typeof schedule.condition === "string"
+        ? `When ${schedule.condition} is updated`
+        : `On updates of ${describeCondition(schedule.condition)}`;
   }
 }

@@ -7,7 +7,7 @@ test("a timetable is plain JSON, with dates read in its zone", () => {
   expect(
     parseTimetable({ schedule: assets, timezone: "Asia/Seoul", startDate: "2024-03-01" }),
   ).toStrictEqual({
-    schedule: { kind: "assets", uris: ["s3://a", "s3://b"] },
+    schedule: { kind: "assets", condition: { all: ["s3://a", "s3://b"] } },
     timezone: "Asia/Seoul",
     startDate: Date.parse("2024-02-29T15:00Z"),
     endDate: null,

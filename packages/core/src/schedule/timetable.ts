@@ -4,6 +4,7 @@ import { didYouMean } from "../suggest.ts";
 import { type Duration, parseDuration } from "../time/duration.ts";
 import { parseInstant } from "../time/instant.ts";
 import { isTimezone } from "../time/zone.ts";
+import { alternativesOf, parseCondition } from "./asset-condition.ts";
 import { parseCron } from "./cron.ts";
 import type { ScheduleSpec, Timetable } from "./types.ts";
 
@@ -57,7 +58,9 @@ function parseSchedule(schedule: unknown): ScheduleSpec {
   if (typeof schedule === "string") return parseText(schedule.trim().replace(/\s+/g, " "));
   if (typeof schedule === "object") {
     // Before the test for `every`, which arrays have as a method.
-    if (Symbol.iterator in schedule) return parseAssets([...(schedule as Iterable<unknown>)]);
+    if (Symbol.iterator in schedule)
+      return parseAssets({ all: [...(schedule as Iterable<unknown>)] });
+    if ("any" in schedule || "all" in schedule) return parseAssets(schedule);
     if ("every" in schedule && Object.keys(schedule).length === 1) {
       return parsePeriod(schedule.every as Duration);
     }
@@ -96,22 +99,11 @@ function parsePeriod(every: Duration): ScheduleSpec {
   return { kind: "every", ms };
 }
 
-function parseAssets(assets: unknown[]): ScheduleSpec {
-  if (assets.length === 0) {
-    throw invalidSchedule(
-      "is an empty list, so nothing would start the DAG.",
-      "List at least one asset, or leave schedule out for manual runs only.",
-    );
-  }
-  const uris = assets.map((asset) => {
-    const uri = (asset as { uri?: unknown } | null | undefined)?.uri;
-    if (typeof uri === "string" && uri !== "") return uri;
-    throw invalidSchedule(
-      `lists ${inspect(asset, { depth: 0 })}, which is not an asset.`,
-      "A list may hold only assets. A DAG has at most one cron, given as a string.",
-    );
-  });
-  return { kind: "assets", uris: [...new Set(uris)] };
+function parseAssets(given: unknown): ScheduleSpec {
+  const condition = parseCondition(given);
+  // This refuses a condition with too many.
+  alternativesOf(condition);
+  return { kind: "assets", condition };
 }
 
 function invalidSchedule(problem: string, remedy: string): MillraceError {

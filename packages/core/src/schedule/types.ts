@@ -12,12 +12,18 @@ export interface Interval {
   readonly end: number;
 }
 
+/** An asset's URI, or any or all of several conditions. */
+export type AssetCondition =
+  | string
+  | { readonly any: readonly AssetCondition[] }
+  | { readonly all: readonly AssetCondition[] };
+
 export type ScheduleSpec =
   | { readonly kind: "none" }
   | { readonly kind: "once" }
   | { readonly kind: "cron"; readonly expression: string }
   | { readonly kind: "every"; readonly ms: number }
-  | { readonly kind: "assets"; readonly uris: readonly string[] };
+  | { readonly kind: "assets"; readonly condition: AssetCondition };
 
 /** When a DAG runs, as plain JSON. The dates bound the starts of intervals, inclusively. */
 export interface Timetable {

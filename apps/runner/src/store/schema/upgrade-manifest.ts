@@ -10,6 +10,7 @@ import {
 export interface StoredManifest {
   readonly id: string;
   readonly format?: number;
+  readonly timetable?: { readonly schedule: object };
   readonly tasks?: readonly object[];
 }
 
@@ -20,6 +21,7 @@ const UPGRADES: Record<number, (manifest: StoredManifest) => StoredManifest> = {
     ...manifest,
     // These versions did not record which tasks are read through `.or`, so their runs end as before.
     behaviours: { ...DEFAULT_BEHAVIOURS, runFailsBy: "lastTasks" },
+    timetable: withAssetCondition(manifest.timetable),
     runTimeoutMs: null,
     tasks: manifest.tasks?.map((task) => ({
       ...task,
@@ -33,6 +35,13 @@ const UPGRADES: Record<number, (manifest: StoredManifest) => StoredManifest> = {
     })),
   }),
 };
+
+function withAssetCondition(timetable: StoredManifest["timetable"]): StoredManifest["timetable"] {
+  if (!timetable || !("uris" in timetable.schedule)) return timetable;
+  const uris = timetable.schedule.uris as string[];
+  const condition = uris.length > 1 ? { all: uris } : uris[0];
+  return { ...timetable, schedule: { kind: "assets", condition } };
+}
 
 /** Stored manifests are never rewritten, so each one goes through this when it is read. */
 export function upgradeManifest(stored: StoredManifest): DagManifest {

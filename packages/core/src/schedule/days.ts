@@ -1,0 +1,56 @@
+// A date with no time names a day, and through it the run whose `ds` is that day.
+import { parseInstant } from "../time/instant.ts";
+import { strftime } from "../time/strftime.ts";
+import { DAY_MS, HOUR_MS } from "../time/zone.ts";
+import { intervalForTrigger } from "./intervals.ts";
+import type { Interval, Timetable } from "./types.ts";
+
+export function dsOf(time: number, timezone: string): string {
+  return strftime(time, "%Y-%m-%d", timezone);
+}
+
+/** The whole day for a bare date, and an empty span for a date with a time. */
+export function parseDate(text: string, timezone: string, setting: string): Interval {
+  const start = parseInstant(text, timezone, setting);
+  if (text.includes(":")) return { start, end: start };
+  const nextDay = dsOf(parseInstant(text, "UTC", setting) + DAY_MS, "UTC");
+  return { start, end: parseInstant(nextDay, timezone, setting) };
+}
+
+/**
+ * The interval that a parsed date stands for: the first that starts in it, or else the one that
+ * contains it. `last` is the DAG's latest scheduled interval, where there is one.
+ */
+export function intervalOfDate(
+  timetable: Timetable,
+  date: Interval,
+  last: Interval | null = null,
+): Interval {
+  const containing = intervalForTrigger(timetable, 0, date.start, last);
+  return containing.start < date.start && containing.end < date.end
+    ? intervalForTrigger(timetable, 0, containing.end, last)
+    : containing;
+}
+
+/**
+ * The interval that a run hands on to a DAG that it triggers. A run of a day or more hands on its
+ * `ds`, whatever the other DAG's hour or zone, and a shorter one its start. A DAG without intervals
+ * of its own takes the whole of the run's.
+ */
+export function inheritedInterval(
+  timetable: Timetable,
+  own: Interval & { readonly timezone: string },
+  last: Interval | null = null,
+): Interval {
+  const { timezone } = timetable;
+  const length = own.end - own.start;
+  const dayOf = (time: number): Interval => parseDate(dsOf(time, own.timezone), timezone, "ds");
+  const atStart = intervalForTrigger(timetable, 0, own.start, last);
+  const isEmpty = atStart.start === atStart.end;
+  const isWithinDay = length > 0 && length < DAY_MS - HOUR_MS;
+  if (isWithinDay || dsOf(atStart.start, timezone) === dsOf(own.start, own.timezone))
+    return isEmpty ? { start: own.start, end: own.end } : atStart;
+  return isEmpty
+    ? { start: dayOf(own.start).start, end: dayOf(own.end).start }
+    : intervalOfDate(timetable, dayOf(own.start), last);
+}
