@@ -14,4 +14,5 @@ export const suites: Readonly<Record<string, Suite<never>>> = {
   "templates.json": checkTemplate,
   "trigger-rules.json": checkTriggerRule,
   "dag-runs.json": checkDagRun,
+  "setup-teardown.json": checkDagRun,
 };

@@ -15,6 +15,7 @@ describe("trigger rules", () => {
   const expected = {
     all_success: [ran, blocked, skipped, blocked, skipped],
     all_done: [ran, ran, ran, ran, ran],
+    all_done_setup_success: [ran, ran, ran, ran, ran],
     all_failed: [skipped, skipped, skipped, ran, skipped],
     all_skipped: [skipped, skipped, skipped, skipped, ran],
     all_done_min_one_success: [ran, ran, skipped, blocked, skipped],

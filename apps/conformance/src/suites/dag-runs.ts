@@ -10,13 +10,15 @@ interface DagRunCase {
   readonly expected: RunEnd;
 }
 
-let onScheduler: ReturnType<typeof runOnScheduler> | undefined;
+/** Each file of cases gets one scheduler. */
+const onScheduler = new Map<readonly DagRunCase[], ReturnType<typeof runOnScheduler>>();
 
 /** A case must end alike under `runDag` and on the real scheduler. */
 export const checkDagRun: Suite<DagRunCase> = async (vector, all) => {
   if (mapsOverNothing(vector)) return { skip: "mapping over an empty list succeeds with []" };
-  onScheduler ??= runOnScheduler(all.map((one) => one?.tasks));
-  const scheduler = (await onScheduler)[all.indexOf(vector)];
+  const endings = onScheduler.get(all) ?? runOnScheduler(all.map((one) => one?.tasks));
+  onScheduler.set(all, endings);
+  const scheduler = (await endings)[all.indexOf(vector)];
   if (scheduler instanceof Error) throw scheduler;
   return assert.deepEqual(
     { runDag: await runInProcess(vector), scheduler },

@@ -26,6 +26,9 @@ export interface ScriptedTask extends Script {
   readonly upstream: readonly string[];
   readonly triggerRule: TriggerRule;
   readonly retries: number;
+  readonly role?: "setup" | "teardown";
+  /** A teardown's failure counts only with this. */
+  readonly onFailureFailDagRun?: boolean;
   readonly items?: readonly Script[];
   readonly itemsFrom?: string;
 }
@@ -44,7 +47,8 @@ export interface RunEnd {
 /** A scheduler runs it once, as soon as it is loaded. */
 export function scriptedDag(id: string, tasks: readonly ScriptedTask[]): Dag {
   const once = { schedule: "@once", pausedOnCreation: false } as const;
-  return defineDag({ id, ...once, defaultArgs: { retryDelay: "0s" } }, (dag) => {
+  const behaviours = { runFailsBy: "lastTasks" } as const;
+  return defineDag({ id, ...once, behaviours, defaultArgs: { retryDelay: "0s" } }, (dag) => {
     const handles = new Map<string, Task<unknown>>();
     const handleOf = (taskId: string): Task<unknown> => {
       const task = tasks.find((one) => one.id === taskId);
@@ -70,8 +74,11 @@ function declare(
   task: ScriptedTask,
   handleOf: (taskId: string) => Task<unknown>,
 ): Task<unknown> {
-  const { id, triggerRule, retries, items = [], itemsFrom } = task;
-  const options = { triggerRule, retries };
+  const { id, triggerRule, retries, role, items = [], itemsFrom } = task;
+  const options =
+    role === "teardown"
+      ? { role, retries, mayFail: !task.onFailureFailDagRun }
+      : { role, retries, triggerRule };
   if (task.do === "branch") {
     return dag.branch(id, {}, (_, ctx) => play(task, ctx) as string[], options);
   }

@@ -23,13 +23,13 @@ async function versionNamed(
 }
 
 /** A task as its DAG declares it. */
-export function taskFields({ id, operator, group, mapped }: TaskManifest) {
-  return { task_id: id, operator, group, is_mapped: mapped };
+export function taskFields({ id, operator, group, mapped, role }: TaskManifest) {
+  return { task_id: id, operator, group, is_mapped: mapped, role };
 }
 
 /** Many parents of many children meet in one junction, in place of an edge for each pair. */
-function isJunction({ parents, children }: Link): boolean {
-  return parents.length >= 16 && children.length >= 4;
+function isJunction({ parents, children, guard }: Link): boolean {
+  return !guard && parents.length >= 16 && children.length >= 4;
 }
 
 /** Lists the tasks of a version, parents first. Without a number it is the latest. */
@@ -43,7 +43,7 @@ export const viewGraph = defineView(
       return found.length > 0 ? found.map((link) => junctions.get(link) as number) : undefined;
     };
     return [...graph.tasks.values()].map((task) => {
-      const above = graph.linksAbove(task.id);
+      const above = graph.linksAbove(task.id).filter(({ guard }) => !guard);
       const parents = new Set([
         ...above.flatMap((link) => (isJunction(link) ? [] : link.parents)),
         ...task.gates.map(({ branch }) => branch),

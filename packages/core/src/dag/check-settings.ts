@@ -1,6 +1,7 @@
 // DAG files are not type-checked when they load, so their settings are checked again here.
 import { inspect } from "node:util";
 import { refusal } from "../errors.ts";
+import { behaviourChoices } from "../plan/behaviours.ts";
 import { triggerRules } from "../plan/trigger-rules.ts";
 import { isPlainObject } from "../refs/plain-data.ts";
 import { refSourceOf } from "../refs/ref.ts";
@@ -104,13 +105,27 @@ const DEFAULT_ARGS: Record<keyof DefaultArgs, Check> = {
   onSuccess: checkFunction,
 };
 
-export const checkTaskOptions = fields({
+const taskFields = fields({
   ...DEFAULT_ARGS,
   role: oneOf(["setup", "teardown"]),
   after: listOf("tasks", () => true),
   outlets: listOf("assets", (item) => isPlainObject(item) && isText(item.uri)),
   concurrency: wholeNumber(1),
 } satisfies Record<keyof TaskOptions, Check>);
+
+export const checkTaskOptions: Check = (options, owner) => {
+  taskFields(options, owner);
+  const { role, ...own } = options as TaskOptions;
+  const holding = (["triggerRule", "dependsOnPast", "latestOnly"] as const).find(
+    (name) => own[name],
+  );
+  if (role !== "teardown" || !holding) return;
+  throw refusal(
+    "dag/invalid-teardown",
+    `${owner} has \`${holding}\`, but a teardown runs whenever its setup has succeeded.`,
+    `Remove \`${holding}\`, or give it to the setup.`,
+  );
+};
 
 const SENSOR_OPTIONS: Record<keyof SensorOptions, Check> = {
   pokeEvery: duration,
@@ -141,6 +156,11 @@ export const checkDagConfig = fields({
   params: expecting("a schema, such as z.object({ … })", (value) => "~standard" in Object(value)),
   tags: listOf("text", isText),
   defaultArgs: fields(DEFAULT_ARGS),
+  behaviours: fields(
+    Object.fromEntries(
+      Object.entries(behaviourChoices).map(([name, choices]) => [name, oneOf(choices)]),
+    ),
+  ),
   deadline: positiveDuration,
   runTimeout: positiveDuration,
   onDeadline: checkFunction,

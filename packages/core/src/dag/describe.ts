@@ -1,5 +1,5 @@
 import { refusal } from "../errors.ts";
-import { DEFAULT_BEHAVIOURS } from "../plan/behaviours.ts";
+import { type Behaviours, DEFAULT_BEHAVIOURS } from "../plan/behaviours.ts";
 import {
   type DagManifest,
   DEFAULT_OWNER,
@@ -18,6 +18,8 @@ import { callbacksOfRun } from "./callbacks.ts";
 import { blame, type DagDefinition, type TaskDefinition } from "./definition.ts";
 import { describeEdges } from "./edges.ts";
 import { readOnlyThroughOr } from "./may-fail.ts";
+import { overlay } from "./project-config.ts";
+import { checkTeardowns, TEARDOWN_RULES } from "./teardowns.ts";
 import { requireUpstream } from "./upstream.ts";
 
 /** Makes the manifest, with the checks that need the whole graph or the DAG's .sql files. */
@@ -46,12 +48,13 @@ export async function describeDag(
   const tasks = [...dag.tasks.values()].map((task) =>
     describeTask(task, covered.has(task.id), upstream.get(task.id)),
   );
+  checkTeardowns({ tasks, joins }, dag.tasks);
   const called = callbacksOfRun(config);
 
   return {
     format: MANIFEST_FORMAT,
     runtime: NODE_RUNTIME,
-    behaviours: DEFAULT_BEHAVIOURS,
+    behaviours: overlay(DEFAULT_BEHAVIOURS, config.behaviours ?? {}) as Behaviours,
     id: config.id,
     description: config.description ?? null,
     timetable: dag.timetable,
@@ -123,6 +126,7 @@ function describeTask(
     concurrency: options.concurrency ?? null,
     outlets: unique((options.outlets ?? []).map((asset) => asset.uri)),
     callbacks: taskCallbackNames.filter((name) => options[name]),
+    ...(options.role === "teardown" && TEARDOWN_RULES),
   };
 }
 

@@ -66,14 +66,16 @@ function joinOf(buildState: BuildState, taskIds: readonly string[]): Join {
 /** Edges meet a group at its roots and leaves, so the trigger rules inside see no extra parents. */
 export function groupEnds(buildState: BuildState, members: readonly TaskDefinition[]): StepEnds {
   const ids = new Set(members.map((task) => task.id));
-  const leaves = new Set(ids);
+  // What follows a group waits for its work. After a teardown it would run though the work had failed.
+  const work = members.filter((task) => task.options.role !== "teardown");
+  const ending = work.length > 0 ? work : members;
+  const leaves = new Set(ending.map((task) => task.id));
   const inside = new Set<string | Join>();
-  for (const parent of new Set(members.flatMap((task) => [...task.upstream.keys()]))) {
-    for (const id of idsIn(parent)) {
-      leaves.delete(id);
-      if (ids.has(id)) inside.add(parent);
-    }
-  }
+  const parentsOf = (tasks: readonly TaskDefinition[]) =>
+    new Set(tasks.flatMap((task) => [...task.upstream.keys()]));
+  for (const parent of parentsOf(ending)) for (const id of idsIn(parent)) leaves.delete(id);
+  for (const parent of parentsOf(members))
+    if (idsIn(parent).some((id) => ids.has(id))) inside.add(parent);
   const roots = members.filter((task) => ![...task.upstream.keys()].some((one) => inside.has(one)));
   return { dag: buildState, first: roots.map((task) => task.id), last: [...leaves] };
 }

@@ -35,7 +35,7 @@ export function withProjectConfig(dag: DagDefinition, config: ProjectConfig): Da
   return { ...dag, config: overlay(notifiers, dag.config), tasks: new Map(tasks) };
 }
 
-function overlay<Own extends object>(defaults: Partial<Own>, own: Own): Own {
+export function overlay<Own extends object>(defaults: Partial<Own>, own: Own): Own {
   const set = Object.entries(own).filter(([, value]) => value !== undefined);
   return { ...defaults, ...Object.fromEntries(set) } as Own;
 }

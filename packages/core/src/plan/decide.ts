@@ -21,10 +21,23 @@ export function createDecider(graph: Graph, views: TaskViews): Decider {
     known.set(link, states);
     return states;
   };
+  const byParents = (task: TaskManifest): Verdict => {
+    const links = graph.linksAbove(task.id);
+    const edges = links.filter(({ guard }) => !guard);
+    const own = decideTrigger(task.triggerRule, edges.flatMap(statesIn));
+    if (edges.length === links.length) return own;
+    const all = [
+      ...links.flatMap((link) => (link.guard ? decideTrigger(link.guard, statesIn(link)) : [])),
+      own,
+    ];
+    // A teardown ends last even if it does not run. Any other task ends as soon as its fate is clear.
+    if (task.triggerRule === "all_done_setup_success" && all.includes("wait")) return "wait";
+    return (
+      all.find((one) => one !== "run" && one !== "wait") ?? (all.includes("wait") ? "wait" : "run")
+    );
+  };
   return {
-    verdict: (task) =>
-      closedGate(graph, task, views)?.verdict ??
-      decideTrigger(task.triggerRule, graph.linksAbove(task.id).flatMap(statesIn)),
+    verdict: (task) => closedGate(graph, task, views)?.verdict ?? byParents(task),
     refresh(taskId) {
       for (const link of graph.linksBelow(taskId)) known.delete(link);
     },

@@ -1,4 +1,5 @@
 import type { DagManifest, TaskManifest } from "./manifest.ts";
+import { findGuards, findSetups, type Setup } from "./setups.ts";
 import type { TriggerRule } from "./trigger-rules.ts";
 
 /**
@@ -10,13 +11,16 @@ export interface Link {
   readonly children: readonly string[];
   /** The trigger rules that occur among the children. */
   readonly rules: readonly TriggerRule[];
+  /** If this is set, the link is no edge of the DAG, and its parents must satisfy this rule. */
+  readonly guard?: TriggerRule;
 }
 
 /** A DAG's tasks, indexed for the planner. */
 export interface Graph {
   /** Parents come before their children. */
   readonly tasks: ReadonlyMap<string, TaskManifest>;
-  readonly leaves: readonly string[];
+  /** Outer setups come before inner ones. */
+  readonly setups: readonly Setup[];
   linksAbove(this: void, taskId: string): readonly Link[];
   linksBelow(this: void, taskId: string): readonly Link[];
   /** Lists the parents of any of these tasks, each once. */
@@ -42,14 +46,20 @@ export function createGraph(manifest: Pick<DagManifest, "tasks" | "joins">): Gra
   const below = new Map<string, Link[]>();
   const gated = new Map<string, string[]>();
 
-  const addLink = (task: TaskManifest, key: string | number, parents: readonly string[]): void => {
+  const addLink = (
+    task: TaskManifest,
+    key: string | number,
+    parents: readonly string[],
+    guard?: TriggerRule,
+  ): void => {
     let link = links.get(key);
     if (!link) {
-      links.set(key, (link = { parents, children: [], rules: [] }));
+      links.set(key, (link = { parents, children: [], rules: [], guard }));
       for (const parent of parents) append(below, parent, link);
     }
     link.children.push(task.id);
-    if (!link.rules.includes(task.triggerRule)) link.rules.push(task.triggerRule);
+    const rule = guard ?? task.triggerRule;
+    if (!link.rules.includes(rule)) link.rules.push(rule);
     append(above, task.id, link);
   };
   for (const task of manifest.tasks) {
@@ -67,9 +77,8 @@ export function createGraph(manifest: Pick<DagManifest, "tasks" | "joins">): Gra
     walk(taskIds, linksBelow, ({ children }) => (passes ? children.filter(passes) : children));
   const behindLabels = new Map<string, ReadonlySet<string>>();
 
-  return {
+  const graph: Omit<Graph, "setups"> = {
     tasks,
-    leaves: [...tasks.keys()].filter((taskId) => !below.has(taskId)),
     linksAbove,
     linksBelow,
     parents(taskIds) {
@@ -91,6 +100,10 @@ export function createGraph(manifest: Pick<DagManifest, "tasks" | "joins">): Gra
       return found;
     },
   };
+  const setups = findSetups(graph);
+  for (const { task, parents, rule } of findGuards(graph, setups))
+    addLink(task, `${rule}: ${parents.join(" ")}`, parents, rule);
+  return { ...graph, setups };
 }
 
 /** The tasks that lie one link or more from `start`. Each link is crossed once. */

@@ -16,12 +16,13 @@ import { afterFailure } from "./retry.ts";
 const BODIES = { success: succeed, failed: fail, skipped: skip };
 
 /** Each task may have any earlier ones as parents. A branch chooses some of its children. */
-const graphs = (rules) =>
+const graphs = (rules, roles = [undefined, undefined, "setup", "teardown"]) =>
   fc
     .array(
       fc.record({
         parents: fc.uniqueArray(fc.nat(11), { maxLength: 3 }),
         triggerRule: fc.constantFrom(...rules),
+        role: fc.constantFrom(...roles),
         ends: fc.constantFrom("success", "success", "failed", "skipped"),
         follows: fc.option(fc.uniqueArray(fc.nat(11)), { freq: 2 }),
       }),
@@ -30,18 +31,33 @@ const graphs = (rules) =>
     .map((tasks) =>
       tasks.map((task, index) => ({
         ...task,
+        // A teardown comes after the first task, so that it never waits for setups alone.
+        ...(index === 0 && { role: undefined }),
         id: `t${index}`,
-        parents: index === 0 ? [] : [...new Set(task.parents.map((parent) => parent % index))],
+        parents:
+          index === 0
+            ? []
+            : [
+                ...new Set(
+                  [...task.parents, ...(task.role === "teardown" ? [0] : [])].map(
+                    (parent) => parent % index,
+                  ),
+                ),
+              ],
         chosen: task.follows?.map((other) => `t${other}`),
       })),
     );
 
 const buildOf = (tasks) => (dag) => {
   const handles = [];
-  for (const { id, parents, triggerRule, ends, chosen } of tasks) {
+  for (const { id, parents, triggerRule, role, ends, chosen } of tasks) {
     const after = parents.map((parent) => handles[parent].when?.(id) ?? handles[parent]);
     const body = (inputs, ctx) => BODIES[ends](inputs, ctx) ?? chosen;
-    const handle = dag[chosen ? "branch" : "task"](id, {}, body, { after, triggerRule });
+    const handle = dag[chosen ? "branch" : "task"](id, {}, body, {
+      after,
+      role,
+      ...(role !== "teardown" && { triggerRule }),
+    });
     for (const label of chosen ?? []) handle.when(label);
     handles.push(handle);
   }
@@ -49,7 +65,8 @@ const buildOf = (tasks) => (dag) => {
 
 /** Plans as the scheduler does, from the children of whichever running task `pick` ends next. */
 async function simulate(tasks, pick, afterEachPlan = () => {}) {
-  const graph = createGraph(await load(buildOf(tasks)));
+  const manifest = await load(buildOf(tasks));
+  const graph = createGraph(manifest);
   const views = new Map(tasks.map(({ id }) => [id, { state: "pending" }]));
   const running = [];
   const samples = new Map();
@@ -68,7 +85,7 @@ async function simulate(tasks, pick, afterEachPlan = () => {}) {
     views.set(id, { state: ends, chosen: ends === "success" ? chosen : null });
     await plan([id]);
   }
-  return { graph, stateOf: (id) => views.get(id).state };
+  return { manifest, graph, stateOf: (id) => views.get(id).state };
 }
 
 const picks = fc.infiniteStream(fc.nat()).map((stream) => (count) => stream.next().value % count);
@@ -90,15 +107,19 @@ test("in any order of events every task ends, is decided once, and is never over
 
 test("runDag ends as any order of events does, under the rules that no race decides", async () => {
   // Under `all_success` it matters whether a skip or a failure comes first.
-  const steady = graphs(triggerRules.filter((rule) => rule !== "all_success"));
+  // That is also the rule by which a setup guards the tasks below it.
+  const steady = graphs(
+    triggerRules.filter((rule) => rule !== "all_success"),
+    [undefined, "teardown"],
+  );
   const property = fc.asyncProperty(steady, picks, async (tasks, pick) => {
-    const { graph, stateOf } = await simulate(tasks, pick);
+    const { manifest, graph, stateOf } = await simulate(tasks, pick);
     const result = await run(buildOf(tasks));
     expect(tasks.map(({ id }) => result.task(id).state)).toEqual(
       tasks.map(({ id }) => stateOf(id)),
     );
     const states = new Map(tasks.map(({ id }) => [id, stateOf(id)]));
-    expect(result.state).toBe(endOfRun({ id: "d", callbacks: [] }, graph, states).state);
+    expect(result.state).toBe(endOfRun(manifest, graph, states).state);
   });
   await fc.assert(property, { seed: 2, numRuns: 300 });
 });

@@ -1,7 +1,9 @@
 import { createDecider } from "./decide.ts";
 import type { Graph, Link } from "./graph.ts";
+import type { TaskManifest } from "./manifest.ts";
 import { type FinalTaskState, isFailure, isFinal, type TaskState } from "./states.ts";
 import type { TaskView, TaskViews } from "./task-view.ts";
+import type { Verdict } from "./trigger-rules.ts";
 import {
   changedLinks,
   decidesNothing,
@@ -17,6 +19,9 @@ export interface Plan {
   /** These changed maps still have open items. */
   readonly openMaps: readonly string[];
 }
+
+/** Decides a ready task that also looks at other runs, through `latestOnly` or `dependsOnPast`. */
+export type DecideByOtherRuns = (task: TaskManifest) => Verdict | Promise<Verdict>;
 
 interface Planning {
   readonly graph: Graph;
@@ -36,6 +41,7 @@ export async function planRun(
   changed: Iterable<string> | "all",
   read: (taskIds: readonly string[]) => TaskViews | Promise<TaskViews>,
   samples: LinkSamples,
+  byOtherRuns: DecideByOtherRuns = () => "run",
 ): Promise<Plan> {
   const views = new Map<string, TaskView>();
   const load = async (taskIds: readonly string[]): Promise<void> => {
@@ -63,7 +69,9 @@ export async function planRun(
     const stopped: string[] = [];
     for (const taskId of await loadPending(planning, candidates)) {
       const task = graph.tasks.get(taskId);
-      const decided = task ? verdict(task) : "wait";
+      let decided = task ? verdict(task) : "wait";
+      if (decided === "run" && (task?.latestOnly || task?.dependsOnPast))
+        decided = await byOtherRuns(task);
       if (decided === "wait") continue;
       const to = decided === "run" ? "scheduled" : decided;
       views.set(taskId, { state: to });

@@ -19,6 +19,8 @@ const onceAllEnd = (parents: Parents, verdict: Verdict): Verdict =>
 const RULES = {
   all_success: (p) => (p.failed ? "upstream_failed" : p.skipped ? "skipped" : onceAllEnd(p, "run")),
   all_done: (p) => onceAllEnd(p, "run"),
+  // The graph guards such a task with its setups, one of which must have succeeded.
+  all_done_setup_success: (p) => onceAllEnd(p, "run"),
   all_failed: (p) => (p.succeeded || p.skipped ? "skipped" : onceAllEnd(p, "run")),
   all_skipped: (p) => (p.succeeded || p.failed ? "skipped" : onceAllEnd(p, "run")),
   all_done_min_one_success: (p) =>

@@ -104,7 +104,8 @@ const shapes = {
 describe.each(Object.entries(shapes))("%s", (_, build) => {
   test("take room and reads in proportion to their tasks", async () => {
     const manifest = await load((dag) => void build(dag));
-    expect(JSON.stringify(manifest).length / (2 * SIZE)).toBeLessThan(400);
+    const bare = JSON.stringify({ ...manifest.tasks[0], upstream: [] }).length;
+    expect(JSON.stringify(manifest).length / (2 * SIZE) - bare).toBeLessThan(50);
     const graph = createGraph(manifest);
     const [first, last] = [manifest.tasks[0].id, manifest.tasks.at(-1).id];
     expect(graph.parents([last])).toHaveLength(SIZE);
