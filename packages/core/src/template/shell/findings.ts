@@ -1,46 +1,9 @@
+import type { Hazard } from "./hazards.ts";
+
 export type Quoting = "bare" | "double" | "single" | "ansi";
 
-/** The places where quoting cannot protect a value. */
-export const hazards = {
-  arithmetic: {
-    where: "in arithmetic or an array subscript",
-    remedy:
-      "Calculate in the template, as in {{ params.n + 1 }}, compare with [ … -eq … ], or assign the value to a variable first.",
-  },
-  // A name may carry a subscript, which bash evaluates.
-  name: {
-    where: "in the name of a variable",
-    remedy: "Write the name out, and put the hole after =.",
-  },
-  array: { where: "as the whole text of an array", remedy: "Write the parentheses out: name=(…)." },
-  code: {
-    where: "in the code given to eval or trap",
-    remedy: "Assign the value to a variable first, and name that in single quotes.",
-  },
-  innerShell: {
-    where: "in the script of another shell",
-    remedy: "Pass it as an argument: bash -c 'echo \"$1\"' bash {{ value }}.",
-  },
-  format: { where: "in the format of printf", remedy: "Write printf '%s' and the hole after it." },
-  descriptor: { where: "after >& or <&", remedy: "Write > and the hole, then 2>&1." },
-  delimiter: {
-    where: "in the delimiter of a here-document",
-    remedy: "Use a fixed word, such as EOF.",
-  },
-  quotedDocument: {
-    where: "in a quoted here-document",
-    remedy: "Drop the quotes around the delimiter, and escape each $ and backtick that is text.",
-  },
-  dollar: {
-    where: "right after a $",
-    remedy: "Drop the $, or put it in single quotes if it is text.",
-  },
-  backslash: { where: "right after a backslash", remedy: "Drop the backslash, or double it." },
-  nestedQuotes: { where: 'in single quotes inside "${…}"', remedy: "Drop the single quotes." },
-} as const;
-export type Hazard = keyof typeof hazards;
-
 export const ASSIGNMENT = /^([a-z_]\w*)(?:\[.*\])?\+?=/is;
+const PREFIX = /^(?:if|then|elif|else|while|until|do|time|coproc|command|builtin|-p|--|[!{])$/;
 
 /** Where one hole stands in a script. */
 export interface Place {
@@ -55,12 +18,36 @@ export interface Word {
   readonly text: string;
   readonly holes: readonly Place[];
   readonly depth: number;
+  /** It expands these variables and commands itself, and not inside a command. */
+  readonly variables: readonly Expansion[];
+  readonly commands: readonly Command[];
+}
+
+interface Expansion {
+  readonly name: string;
+  /** It is written `${name@Q}`. */
+  readonly isQuoted: boolean;
+  readonly depth: number;
+}
+
+/** One simple command. Its input is made of `texts`, the content of `files`, and the output of `piped`. */
+export interface Command {
+  readonly words: Word[];
+  readonly depth: number;
+  readonly texts: Word[];
+  readonly files: Word[];
+  readonly piped: readonly Command[];
+  /** Its output goes into a file. */
+  isRedirected: boolean;
 }
 
 /** What a scan learns about a script's holes, and about the variables that carry them on. */
 export class Findings {
   readonly places: Place[] = [];
+  readonly commands: Command[] = [];
   depth = 0;
+  readonly #expansions: Expansion[] = [];
+  readonly #writers = new Map<string, Command[]>();
   readonly #assignments = new Map<string, Word[]>();
   readonly #evaluated = new Set<string>();
 
@@ -74,6 +61,35 @@ export class Findings {
 
   since(count: number): Place[] {
     return this.places.slice(count);
+  }
+
+  expands(name: string, isQuoted: boolean): void {
+    this.#expansions.push({ name, isQuoted, depth: this.depth });
+  }
+
+  /** Makes a word of all that `scan` finds, and of the text that it returns. */
+  word(scan: () => string): Word {
+    const { depth, count } = this;
+    const [expansions, commands] = [this.#expansions.length, this.commands.length];
+    return {
+      text: scan(),
+      depth,
+      holes: this.since(count),
+      variables: this.#expansions.slice(expansions).filter((each) => each.depth === depth),
+      commands: this.commands.slice(commands).filter((each) => each.depth === depth + 1),
+    };
+  }
+
+  writes(file: Word, commands: readonly Command[]): void {
+    this.#writers.set(pathOf(file), [...this.writers(file), ...commands]);
+  }
+
+  writers(file: Word): readonly Command[] {
+    return this.#writers.get(pathOf(file)) ?? [];
+  }
+
+  assigned(name: string): readonly Word[] {
+    return this.#assignments.get(name) ?? [];
   }
 
   forbid(places: readonly Place[], hazard: Hazard): void {
@@ -103,6 +119,19 @@ export class Findings {
     }
     return found;
   }
+}
+
+export function unquoted(word: Word | undefined): string {
+  return word?.text.replace(/['"\\]/g, "") ?? "";
+}
+
+function pathOf(file: Word): string {
+  return unquoted(file).replace(/^(--file=|\.\/)/, "");
+}
+
+export function commandStart(words: readonly Word[]): number {
+  const start = words.findIndex(({ text }) => !PREFIX.test(text) && !ASSIGNMENT.test(text));
+  return start === -1 ? words.length : start;
 }
 
 /** The holes whose values become part of the word, unlike those passed to a command inside it. */

@@ -1,47 +1,17 @@
-import { ASSIGNMENT, type Findings, type Hazard, ownHoles, type Word } from "./findings.ts";
+import {
+  ASSIGNMENT,
+  commandStart,
+  type Findings,
+  ownHoles,
+  unquoted,
+  type Word,
+} from "./findings.ts";
+import type { Hazard } from "./hazards.ts";
 
-const PREFIX = /^(?:if|then|elif|else|while|until|do|time|coproc|command|builtin|-p|--|[!{])$/;
-const SHELL = /(?:^|\/)(?:ba|da|z|k|a)?sh$/;
-/** Options of a shell whose value is the next word. */
-const TAKES_VALUE = /^[-+][a-z]*o$|^--(?:rcfile|init-file)$/i;
 const NUMERIC_COMPARISON = /^-(?:eq|ne|lt|le|gt|ge)$/;
-
-const unquoted = (word: Word | undefined): string => word?.text.replace(/['"\\]/g, "") ?? "";
-
-function commandStart(words: readonly Word[]): number {
-  const start = words.findIndex(({ text }) => !PREFIX.test(text) && !ASSIGNMENT.test(text));
-  return start === -1 ? words.length : start;
-}
-
-export function hasCommandName(words: readonly Word[]): boolean {
-  return commandStart(words) < words.length;
-}
-
-/**
- * The word that a shell started by this command runs as its script, or "input" where it reads its
- * script from standard input. The shell may follow a wrapper, such as sudo, xargs or docker exec.
- */
-function innerScript(words: readonly Word[]): Word | "input" | undefined {
-  const texts = words.map(unquoted);
-  for (const [index, text] of texts.entries()) {
-    if (!SHELL.test(text)) continue;
-    let next = index + 1;
-    while (/^[-+]/.test(texts[next] ?? "")) next += TAKES_VALUE.test(texts[next] ?? "") ? 2 : 1;
-    const has = (flag: RegExp): boolean => texts.slice(index, next).some((one) => flag.test(one));
-    if (has(/^-[a-z]*c[a-z]*$/)) return words[next];
-    if (has(/^-[a-z]*s[a-z]*$/) || next >= words.length) return "input";
-  }
-  return undefined;
-}
-
-export function runsItsInput(words: readonly Word[]): boolean {
-  return innerScript(words) === "input";
-}
 
 /** Finds the arguments of one simple command that bash itself evaluates, however they are quoted. */
 export function judgeCommand(words: readonly Word[], findings: Findings): void {
-  const script = innerScript(words);
-  if (typeof script === "object") findings.forbid(ownHoles(script), "innerShell");
   const start = commandStart(words);
   for (const word of words.slice(0, start)) {
     const name = ASSIGNMENT.exec(word.text)?.[1];
@@ -82,10 +52,6 @@ export function judgeCommand(words: readonly Word[], findings: Findings): void {
         args.filter((_, i) => !/^-\w*[dinNptu]$/.test(unquoted(args[i - 1])) || command !== "read"),
         "name",
       );
-    case "eval":
-    case "trap":
-      for (const word of args) findings.forbid(ownHoles(word), "code");
-      return;
     case "for":
     case "select":
       for (const word of args.slice(2)) findings.assigns(unquoted(args[0]), word);

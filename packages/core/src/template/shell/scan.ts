@@ -1,11 +1,21 @@
 import { checkNesting } from "../language/limits.ts";
 import { HOLE, matchAt } from "../pieces.ts";
-import { ASSIGNMENT, Findings, type Hazard, type Quoting, type Word } from "./findings.ts";
-import { hasCommandName, judgeCommand, runsItsInput } from "./judge-command.ts";
+import {
+  ASSIGNMENT,
+  type Command,
+  commandStart,
+  Findings,
+  type Quoting,
+  type Word,
+} from "./findings.ts";
+import type { Hazard } from "./hazards.ts";
+import { judgeCode } from "./judge-code.ts";
+import { Pipelines } from "./pipelines.ts";
 
 const BLANKS = /(?:[ \t]|\\\n)+/y;
 const COMMENT = /#[^\n]*/y;
 const REDIRECTION = /(?:\d+|\{\w+\})?(?:<<<|<<-?|[<>]&|>>|>\||<>|[<>](?!\())|&>>?/y;
+const NAME = /\w*/y;
 const PARAMETER = /[#!]?(?:\w+|[-@*#?$!])?/y;
 const PARAMETER_OPERATOR = /:?[-=+?]|[#%/^,]/y;
 const WORD_END = " \t\n;&|()<>";
@@ -14,8 +24,7 @@ interface HereDocument {
   readonly delimiter: string;
   readonly quoted: boolean;
   readonly stripsTabs: boolean;
-  /** The words of the command that reads it. */
-  readonly command: readonly Word[];
+  readonly reader: Command;
 }
 
 /**
@@ -25,6 +34,7 @@ interface HereDocument {
 export function scanScript(script: string): Findings {
   const findings = new Findings();
   new Scanner(script, findings, 0).commands();
+  judgeCode(findings);
   return findings;
 }
 
@@ -43,39 +53,38 @@ class Scanner {
 
   /** Reads up to the end, or through the parenthesis that closes this list of commands. */
   commands(parenthesized = false): void {
-    let words: Word[] = [];
+    const list = new Pipelines(this.#findings);
     let inTest = false;
     let openCases = 0;
-    const finish = (): void => {
-      judgeCommand(words, this.#findings);
-      words = [];
-    };
     while (this.#skipBlanks()) {
+      const { words } = list.current;
       const redirection = inTest ? "" : this.#take(REDIRECTION);
-      if (redirection) this.#redirection(redirection, words);
+      if (redirection) this.#redirection(redirection, list);
       else if (this.#atWord()) {
-        const startsCommand = !hasCommandName(words);
+        const startsCommand = commandStart(words) === words.length;
         const word = this.#word(startsCommand && !inTest);
         if (startsCommand && word.text === "case") openCases++;
         if (startsCommand && word.text === "esac") openCases--;
         if (startsCommand && word.text === "[[") inTest = true;
         if (word.text === "]]") inTest = false;
-        words.push(word);
-        if (word.text === "]]" || (word.text === "{" && words[0]?.text === "function")) finish();
+        list.add(word, startsCommand);
+        if (word.text === "]]" || (word.text === "{" && words[0]?.text === "function"))
+          list.finish();
       } else if (!inTest && this.#accept("((")) {
         this.#arithmetic("(", ")", 2);
-        finish();
+        list.finish();
       } else {
         const operator = this.#next();
         if (operator === "\n") this.#hereDocumentBodies();
         if (inTest) continue;
-        finish();
-        if (operator === "(") this.#nested(() => this.commands(true));
+        if (operator === "|" && !this.#accept("|")) list.pipe();
+        else if (operator === "(") list.group(() => this.#nested(() => this.commands(true)));
+        else list.finish();
         // Inside `case`, a lone closing parenthesis ends a pattern.
         if (operator === ")" && parenthesized && openCases <= 0) return;
       }
     }
-    finish();
+    list.finish();
   }
 
   /** Skips blanks and a comment, and tells whether anything is left. */
@@ -90,8 +99,11 @@ class Scanner {
   }
 
   #word(mayAssign: boolean, inArray = false): Word {
+    return this.#findings.word(() => this.#wordText(mayAssign, inArray));
+  }
+
+  #wordText(mayAssign: boolean, inArray: boolean): string {
     const start = this.#position;
-    const from = this.#findings.count;
     const soFar = (): string => this.#text.slice(start, this.#position);
     while (this.#atWord() || (this.#at("(") && ASSIGNMENT.exec(soFar())?.[0] === soFar())) {
       if (this.#accept("<(") || this.#accept(">(")) this.#substitution(() => this.commands(true));
@@ -101,7 +113,7 @@ class Scanner {
         this.#arithmetic("[", "]");
       } else this.#unquoted();
     }
-    return { text: soFar(), holes: this.#findings.since(from), depth: this.#findings.depth };
+    return soFar();
   }
 
   #arrayItems(): void {
@@ -111,25 +123,25 @@ class Scanner {
     }
   }
 
-  #redirection(operator: string, command: readonly Word[]): void {
+  #redirection(operator: string, list: Pipelines): void {
     this.#take(BLANKS);
-    const { text, holes } = this.#word(false);
+    const word = this.#word(false);
+    const { text, holes } = word;
     // Bash expands the word after >& a second time when it is not a number.
     if (operator.endsWith("&")) this.#findings.forbid(holes, "descriptor");
-    if (operator.endsWith("<<<") && runsItsInput(command))
-      this.#findings.forbid(holes, "innerShell");
+    list.redirect(operator, word);
     if (!/(?<!<)<<-?$/.test(operator)) return;
     this.#findings.forbid(holes, "delimiter");
     this.#hereDocuments.push({
       delimiter: text.replace(/\\(.)|'([^']*)'|"([^"]*)"/g, "$1$2$3"),
       quoted: /['"\\]/.test(text),
       stripsTabs: operator.endsWith("-"),
-      command,
+      reader: list.current,
     });
   }
 
   #hereDocumentBodies(): void {
-    for (const { delimiter, quoted, stripsTabs, command } of this.#hereDocuments.splice(0)) {
+    for (const { delimiter, quoted, stripsTabs, reader } of this.#hereDocuments.splice(0)) {
       let body = "";
       while (!this.#done()) {
         const line = this.#take(quoted ? /[^\n]*/y : /[^\n\\]*(?:\\.?[^\n\\]*)*/sy);
@@ -137,9 +149,12 @@ class Scanner {
         if ((stripsTabs ? line.replace(/^\t+/, "") : line) === delimiter) break;
         body += `${line}\n`;
       }
-      if (runsItsInput(command)) this.#forbidding("innerShell", () => this.#literal(body, "bare"));
-      else if (quoted) this.#forbidding("quotedDocument", () => this.#literal(body, "bare"));
-      else new Scanner(body, this.#findings, this.#depth).#doubleQuoted(undefined);
+      const text = this.#findings.word(() => {
+        if (quoted) this.#forbidding("quotedDocument", () => this.#literal(body, "bare"));
+        else new Scanner(body, this.#findings, this.#depth).#doubleQuoted(undefined);
+        return "";
+      });
+      reader.texts.push(text);
     }
   }
 
@@ -170,7 +185,9 @@ class Scanner {
     else if (this.#accept("`")) this.#backticks(closer !== undefined);
     else if (this.#accept(`$${HOLE}`)) {
       this.#forbidding("dollar", () => this.#literal(HOLE, quoting));
-    } else this.#literal(this.#next(), quoting);
+    } else if (this.#accept("$"))
+      this.#findings.expands(matchAt(NAME, this.#text, this.#position), false);
+    else this.#literal(this.#next(), quoting);
   }
 
   #escaped(): void {
@@ -193,7 +210,10 @@ class Scanner {
         } else this.#unquoted();
       }
     };
-    this.#take(PARAMETER);
+    this.#findings.expands(
+      this.#take(PARAMETER),
+      /^(\[[@*]\])?@Q/.test(this.#text.slice(this.#position, this.#position + 5)),
+    );
     if (this.#accept("[")) this.#arithmetic("[", "]");
     if (this.#take(PARAMETER_OPERATOR)) rest();
     else if (this.#accept(":")) this.#arithmetic("{", "}");

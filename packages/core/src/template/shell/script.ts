@@ -1,6 +1,7 @@
 import { refusal } from "../../errors.ts";
 import { type Hole, HOLE, markHoles, type Pieces, type TextHole } from "../pieces.ts";
-import { type Findings, hazards, type Place, type Quoting } from "./findings.ts";
+import { type Findings, type Place, type Quoting } from "./findings.ts";
+import { hazards } from "./hazards.ts";
 import { scanScript } from "./scan.ts";
 
 /** Linux allows 128 KiB for one variable, its name included. */
