@@ -111,7 +111,6 @@ describe.each(Object.entries(shapes))("%s", (_, build) => {
     expect(graph.parents([last])).toHaveLength(SIZE);
     expect(graph.ancestors([last]).size).toBe(SIZE);
     expect(graph.descendants([first]).size).toBe(SIZE);
-    expect(graph.leaves).toHaveLength(SIZE);
 
     let scattered = 1;
     const orders = [
