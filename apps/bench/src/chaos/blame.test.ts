@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { longestHoldUp, needlessFailures } from "./blame.ts";
+import { longestHoldUp, longestWaitForRetry, needlessFailures } from "./blame.ts";
 
 const failed = { name: "a", code: "task/process-died", pid: 7, startedAt: 100, endedAt: 300 };
 const strike = { from: 200, to: 210, victim: 7 };
@@ -24,4 +24,18 @@ test("a hold-up counts from the recovery of a fault that halts work, and names t
   const outage = { name: "outage", from: 1100, to: 21_000, haltsWork: true, victim: 7 };
   expect(longestHoldUp(ends, [neighbour])).toEqual({ ms: 30_000, after: "swarm" });
   expect(longestHoldUp(ends, [neighbour, outage])).toEqual({ ms: 5000, after: "swarm" });
+});
+
+test("a wait for a retry leaves out an outage, and no other fault", () => {
+  const entries = [
+    { event: "tick", time: 1000 },
+    { event: "begin", time: 51_000 },
+  ];
+  const freeze = { name: "freeze", from: 500, to: 4000 };
+  const outage = { name: "outage", from: 5000, to: 50_000, isOutage: true };
+  expect(longestWaitForRetry(entries, [freeze]).ms).toBe(50_000);
+  expect(longestWaitForRetry(entries, [freeze, outage])).toEqual({
+    ms: 5000,
+    during: ["freeze", "outage"],
+  });
 });

@@ -1,6 +1,7 @@
 // Sets what the well-behaved DAGs suffered against the faults that struck. The rest is a broken promise.
 import type { Entry } from "./journal.ts";
 import type { Fault } from "./topology.ts";
+import { instanceOf, isWork } from "./violations.ts";
 
 /** One strike of a fault, or one act of a neighbour. */
 export interface Incident {
@@ -11,6 +12,7 @@ export interface Incident {
   readonly victim?: number;
   /** Whether the workload may stand still meanwhile. */
   readonly haltsWork: boolean;
+  readonly isOutage?: boolean;
 }
 
 export interface FailedTry {
@@ -59,4 +61,28 @@ export function longestHoldUp(
   }
   const after = incidents.findLast(({ from, victim }) => from < longest.end && !victim)?.name;
   return { ms: longest.ms, after };
+}
+
+/**
+ * The longest time from a try's last line to the first line of the next try of its task, less the
+ * outages that fell into it. `during` names all that struck meanwhile.
+ */
+export function longestWaitForRetry(
+  entries: readonly Entry[],
+  incidents: readonly Incident[],
+): { ms: number; during: string[] } {
+  const lastSeen = new Map<string, number>();
+  let longest = { ms: 0, during: [] as string[] };
+  for (const entry of entries.filter(isWork)) {
+    const [start, end] = [lastSeen.get(instanceOf(entry)) ?? entry.time, entry.time];
+    lastSeen.set(instanceOf(entry), end);
+    if (entry.event !== "begin" || end - start <= longest.ms) continue;
+    const during = incidents.filter(({ from, to }) => from < end && to > start);
+    const outageMs = during
+      .filter(({ isOutage }) => isOutage)
+      .reduce((sum, { from, to }) => sum + Math.min(to, end) - Math.max(from, start), 0);
+    const ms = end - start - outageMs;
+    if (ms > longest.ms) longest = { ms, during: [...new Set(during.map(({ name }) => name))] };
+  }
+  return longest;
 }

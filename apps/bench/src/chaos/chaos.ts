@@ -4,13 +4,13 @@ import { openStore, type Query } from "../harness/database.ts";
 import { needProcessFigures } from "../harness/process-tree.ts";
 import { median, until } from "../harness/timing.ts";
 import type { Context, Figure, Measurement } from "../measurement.ts";
-import { type FailedTry, longestHoldUp, needlessFailures } from "./blame.ts";
+import { type FailedTry, longestHoldUp, longestWaitForRetry, needlessFailures } from "./blame.ts";
 import { CARELESS_DAGS } from "./careless-dags.ts";
 import { CARELESS_PEOPLE, HISTORY } from "./careless-people.ts";
 import { type Entry, followJournal } from "./journal.ts";
 import { HUNG_MS, Storm } from "./storm.ts";
 import type { Fault, Installation, Topology } from "./topology.ts";
-import { findViolations, longestWaitForRetry } from "./violations.ts";
+import { findViolations } from "./violations.ts";
 import {
   DAG_COUNT,
   LIMITS,
@@ -78,6 +78,8 @@ async function run(context: Context, topology: Topology): Promise<Figure[]> {
   if (broken.length > 0) throw new Error(broken.join("; "));
 
   const { incidents, resumeMs } = storm;
+  const retryWait = longestWaitForRetry(journal(), incidents);
+  context.say(`the longest wait for a retry met: ${retryWait.during.join("; ") || "no fault"}`);
   return [
     { label: "scheduled runs, with no promise broken", value: hours * DAG_COUNT, unit: "runs" },
     {
@@ -88,8 +90,8 @@ async function run(context: Context, topology: Topology): Promise<Figure[]> {
     { label: "faults", value: incidents.filter(({ victim }) => victim).length, unit: "strikes" },
     { label: "tries that they killed", value: failures.size, unit: "tries" },
     {
-      label: "lost try to its retry, worst",
-      value: longestWaitForRetry(journal()),
+      label: "lost try to its retry, worst, less outages",
+      value: retryWait.ms,
       unit: "ms",
       target: { atMost: 30_000 },
     },

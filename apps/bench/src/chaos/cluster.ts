@@ -51,6 +51,8 @@ function cutOff(...processes: readonly Supervised[]): () => void {
   return () => processes.forEach(({ link }) => link.setCut(false));
 }
 
+const outage = (fault: Fault): Fault => ({ ...fault, isOutage: true });
+
 /** Finds a session that holds the store's write lock, and has been waiting for the rest of a statement. */
 const LOCK_HOLDER = `select 1 from pg_locks join pg_stat_activity using (pid)
   where locktype = 'advisory' and objid = ${0x6d696c6c} and granted
@@ -129,13 +131,15 @@ export const cluster = (queue: "Postgres" | "Valkey"): Topology => ({
       long("worker frozen past its lease", "any", (victim) => freeze(workerOf(victim).current())),
       long("scheduler frozen past its lease", "nothing", () => freeze(pick(schedulers)!.current())),
       long("worker cut off past its lease", "any", (victim) => cutOff(workerOf(victim))),
-      long("Postgres down past the lease", "nothing", stop(postgres, "SIGINT")),
-      long("all cut off, and the workers for a lease longer", "nothing", async () => {
-        const [mendSchedulers, mendWorkers] = [cutOff(...schedulers), cutOff(...workers)];
-        await sleep(18_000);
-        mendSchedulers();
-        return mendWorkers;
-      }),
+      outage(long("Postgres down past the lease", "nothing", stop(postgres, "SIGINT"))),
+      outage(
+        long("all cut off, and the workers for a lease longer", "nothing", async () => {
+          const [mendSchedulers, mendWorkers] = [cutOff(...schedulers), cutOff(...workers)];
+          await sleep(18_000);
+          mendSchedulers();
+          return mendWorkers;
+        }),
+      ),
       {
         name: "worker frozen with the write lock",
         times: 2,
@@ -156,8 +160,8 @@ export const cluster = (queue: "Postgres" | "Valkey"): Topology => ({
           }
         },
       },
-      brief("Postgres restarted", stop(postgres, "SIGINT")),
-      brief("Postgres crashed", stop(postgres, "SIGQUIT")),
+      outage(brief("Postgres restarted", stop(postgres, "SIGINT"))),
+      outage(brief("Postgres crashed", stop(postgres, "SIGQUIT"))),
       ...queueFaults,
     ];
     const expectAlive = (): void => [...schedulers, ...workers].forEach((one) => one.current());

@@ -102,6 +102,7 @@ export const oneMachine: Topology = {
       lasting(
         {
           name: "database locked past the lease",
+          isOutage: true,
           times: 1,
           kills: "nothing",
           lastsMs: PAST_THE_FENCE_MS,

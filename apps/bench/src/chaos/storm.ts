@@ -75,7 +75,7 @@ export class Storm {
   }
 
   async #strike(fault: Fault): Promise<boolean> {
-    const { name, kills, lastsMs } = fault;
+    const { name, kills, lastsMs, isOutage } = fault;
     const file = kills === "shells" ? LINGER_SHELL : LINGER;
     const victim = await this.#nextVictim(file, LINGER_MS + (lastsMs ?? 0));
     await sleep(randomInt(25));
@@ -84,7 +84,7 @@ export class Storm {
     const to = Date.now();
     if (!hasStruck) return false;
     const haltsWork = kills === "any" || lastsMs !== undefined;
-    this.incidents.push({ name, from, to, kills, victim, haltsWork });
+    this.incidents.push({ name, from, to, kills, victim, haltsWork, isOutage });
     if (fault.restarts) {
       const isResumed = ({ event, time }: Entry): boolean =>
         event === "begin" && time > to + LATE_BEGIN_MS;

@@ -10,6 +10,8 @@ export interface Fault {
   readonly kills: "nothing" | "victim" | "shells" | "any";
   /** For a fault that lasts: how long its victim's try must be. No work need be done meanwhile. */
   readonly lastsMs?: number;
+  /** Whether the database is out of every runner's reach meanwhile, so that no retry can begin. */
+  readonly isOutage?: boolean;
   /** Whether it restarts the only runner, so that the time until a task next begins is reported. */
   readonly restarts?: boolean;
   /**

@@ -16,10 +16,10 @@ const PARENTS: Readonly<Record<string, readonly string[]>> = {
   check: ["load"],
 };
 
-const isWork = ({ event }: Entry): boolean => ["begin", "tick", "end"].includes(event);
+export const isWork = ({ event }: Entry): boolean => ["begin", "tick", "end"].includes(event);
 const runOf = ({ dagId, runId }: Entry): string => `${dagId} ${runId}`;
 const taskOf = (entry: Entry): string => `${runOf(entry)} ${entry.taskId}`;
-const instanceOf = (entry: Entry): string => `${taskOf(entry)}[${entry.mapIndex}]`;
+export const instanceOf = (entry: Entry): string => `${taskOf(entry)}[${entry.mapIndex}]`;
 const tryOf = (entry: Entry): string => `${instanceOf(entry)} try ${entry.tryNumber}`;
 
 function spansBy(entries: readonly Entry[], nameOf: (entry: Entry) => string): Map<string, Span> {
@@ -125,16 +125,4 @@ export function findViolations(entries: readonly Entry[], hours: number): Record
       ({ dagId }) => dagId,
     ),
   };
-}
-
-/** The longest time from a try's last line to the first line of the next try of its task. */
-export function longestWaitForRetry(entries: readonly Entry[]): number {
-  const lastSeen = new Map<string, number>();
-  let longest = 0;
-  for (const entry of entries.filter(isWork)) {
-    if (entry.event === "begin")
-      longest = Math.max(longest, entry.time - (lastSeen.get(instanceOf(entry)) ?? entry.time));
-    lastSeen.set(instanceOf(entry), entry.time);
-  }
-  return longest;
 }
