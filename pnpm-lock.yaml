@@ -459,6 +459,9 @@ importers:
       semver:
         specifier: 7.8.6
         version: 7.8.6
+      tinyglobby:
+        specifier: 0.2.17
+        version: 0.2.17
       valibot:
         specifier: 1.6.0
         version: 1.6.0(typescript@7.1.2)

@@ -73,6 +73,36 @@ describe.skipIf(!canTrace)("on SQLite, an answer comes after the sync", () => {
   });
 });
 
+test.skipIf(!canTrace)(
+  "a try's files and their folders are synced before it succeeds",
+  async () => {
+    const project = createProject({
+      "d.ts": `export default defineDag({ id: "d" }, (dag) => {
+      dag.task("a", {}, (_, ctx) => { fs.writeFileSync(ctx.file("deep/rows.csv"), "1"); fs.symlinkSync("/", ctx.file("link")); });
+    });`,
+    });
+    const target = [process.execPath, bin, "dags", "test", "d"];
+    await trace(project, target, /write\(1<.*d succeeded/).steps();
+    const lines = project.notes("trace");
+    const before = lines.slice(
+      0,
+      lines.findIndex((line) => /write\(1<.* a succeeded/.test(line)) + 1,
+    );
+    const synced = before.flatMap(
+      (line) => /fsync\(\d+<.*\.millrace\/(files[^>]*)>/.exec(line)?.[1] ?? [],
+    );
+    expect(synced.map((path) => path.replace(/^files\/d\/[^/]+/, "files/d/run")).sort()).toEqual([
+      "files",
+      "files/d",
+      "files/d/run",
+      "files/d/run/a",
+      "files/d/run/a/try-1",
+      "files/d/run/a/try-1/deep",
+      "files/d/run/a/try-1/deep/rows.csv",
+    ]);
+  },
+);
+
 test.each(databases)(
   "on $name, a failed write drops only the versions that it may have made",
   async (database) => {

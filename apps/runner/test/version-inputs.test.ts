@@ -9,7 +9,10 @@ import {
   utimesSync,
 } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { DatabaseSync } from "@photostructure/sqlite";
+import { expect, onTestFinished, test } from "vitest";
+import { pollsDue } from "../src/loader/staleness.ts";
+import { findPackageChanges, pinPackages, readPackageTree } from "../src/project/packages.ts";
 import { createProject } from "./project.ts";
 
 const READS = {
@@ -98,6 +101,138 @@ test("a task sees the same folders, links, times and errors as the load did", as
   await project.ok("dags", "test", "d");
   const [atLoad, ...inTasks] = project.notes("seen");
   expect(inTasks).toEqual([atLoad]);
+});
+
+test("a run gets the answers that its version's commands gave, however they were started", async () => {
+  const project = createProject({
+    "d.ts": `import { exec, execFile, execFileSync, execSync, spawn, spawnSync } from "node:child_process";
+    import { promisify } from "node:util";
+    import probe from "probe";
+    const failure = (call) => { try { call(); } catch (error) { return error.status + ":" + error.stdout; } };
+    const seen = [
+      execSync("cat rate"),
+      execFileSync("sh", ["read.sh"], { encoding: "utf8" }),
+      spawnSync("cat", [process.cwd() + "/rate"]).stdout,
+      failure(() => execSync("cat rate; exit $(cat rate)")),
+      (await promisify(exec)("cat rate >&2")).stderr,
+      await new Promise((done) => execFile("sh", ["-c", "exit $(cat rate)"], (error) => done(error.code))),
+      Buffer.concat(await spawn("sh", ["read.sh"]).stdout.toArray()),
+      probe,
+    ].join(" ");
+    execSync("touch made");
+    export default defineDag({ id: "d" }, (dag) => { dag.task("t", {}, () => note("seen", seen + " " + fs.existsSync("made"))); });`,
+  });
+  // What a package asks about the machine as it starts is asked on each machine.
+  install(
+    project,
+    "probe",
+    "1.0.0",
+    'module.exports = require("child_process").execSync("cat cpu");',
+  );
+  project.write("read.sh", "cat rate");
+  for (const name of ["rate", "cpu"]) project.write(name, "1");
+  const first = await project.scheduler();
+  await project.ok("dags", "trigger", "d", "-r", "old", "--wait");
+  for (const name of ["rate", "cpu"]) project.write(name, "2");
+  await project.ok("dags", "trigger", "d", "--wait");
+  expect(project.notes("seen")).toEqual(["1 1 1 1:1 1 1 1 1 true", "2 2 2 2:2 2 2 2 2 true"]);
+
+  first.child.kill();
+  await first.done;
+  for (const name of ["rate", "made"]) rmSync(project.path(name));
+  project.writeDag("d.ts", 'export default defineDag({ id: "d" }, () => {});');
+  await project.scheduler();
+  await project.ok("tasks", "clear", "d", "--run-id", "old", "--keep-version", "-y");
+  await expect.poll(() => project.notes("seen")[2]).toBe("1 1 1 1:1 1 1 1 2 true");
+});
+
+function borrow(project, scope, from) {
+  mkdirSync(project.path("node_modules"), { recursive: true });
+  const installed = new URL(`${from}node_modules/${scope}`, import.meta.url);
+  symlinkSync(installed, project.path(`node_modules/${scope}`));
+}
+
+test("a run fails rather than see other contents of a file that native code read at load", async () => {
+  const project = createProject({
+    "d.ts": `import { DatabaseSync } from "@photostructure/sqlite";
+    const rate = new DatabaseSync("rates.db").prepare("select rate from rates").get().rate;
+    new DatabaseSync("loads.db").exec("create table if not exists loads (n); insert into loads values (1)");
+    export default defineDag({ id: "d" }, (dag) => { dag.task("t", {}, () => note("seen", rate)); });`,
+  });
+  borrow(project, "@photostructure", "../");
+  const rates = new DatabaseSync(project.path("rates.db"));
+  onTestFinished(() => rates.close());
+  rates.exec("create table rates (rate); insert into rates values (1)");
+  const first = await project.scheduler();
+  await project.ok("dags", "trigger", "d", "-r", "old", "--wait");
+  first.child.kill();
+  await first.done;
+
+  rates.exec("update rates set rate = 2");
+  await project.scheduler();
+  await project.ok("dags", "trigger", "d", "--wait");
+  await project.ok("tasks", "clear", "d", "--run-id", "old", "--keep-version", "-y");
+  await expect
+    .poll(async () => (await project.run("tasks", "logs", "d", "t", "old")).stdout)
+    .toContain("hands ./rates.db to native code");
+  expect(project.notes("seen")).toEqual(["1", "2"]);
+});
+
+test("a new match of a pattern that DuckDB read at load makes a new version", async () => {
+  const project = createProject({
+    "d.ts": `import { DuckDBInstance } from "@duckdb/node-api";
+    const db = await (await DuckDBInstance.create()).connect();
+    const [[total]] = (await db.runAndReadAll("select sum(n) from read_csv('in/*.csv')")).getRowsJson();
+    export default defineDag({ id: "total_" + total }, () => {});`,
+  });
+  borrow(project, "@duckdb", "../../../packages/transforms/");
+  project.write("in/a.csv", "n\n1\n");
+  await project.scheduler();
+  expect((await project.ok("dags", "list")).stdout).toContain("total_1");
+  project.write("in/b.csv", "n\n5\n");
+  expect((await project.ok("dags", "list")).stdout).toContain("total_6");
+});
+
+test("a top level that hears from its own thread or fork is refused", async () => {
+  const heard = (start) => `import { fork } from "node:child_process";
+    import { once } from "node:events";
+    import { Worker } from "node:worker_threads";
+    await once(${start}, "message");`;
+  const project = createProject({
+    "fork.ts": heard('fork("answer.cjs")'),
+    "thread.ts": heard('new Worker("./answer.cjs")'),
+  });
+  project.write(
+    "answer.cjs",
+    'process.send?.(1); require("worker_threads").parentPort?.postMessage(1);',
+  );
+  const { stdout } = await project.run("dags", "list-import-errors");
+  expect(stdout.match(/takes a message from a thread/g)).toHaveLength(2);
+});
+
+test("files that ask a command are polled, and at most one a second", () => {
+  const state = (isPolled) => ({ context: { isPolled }, loadedAt: 0 });
+  const due = (count, now, isPolled = true) =>
+    pollsDue(
+      Array.from({ length: count }, () => state(true)),
+      now,
+    )(state(isPolled));
+  expect([due(1, 29_000), due(1, 30_000), due(1, 30_000, false)]).toEqual([false, true, false]);
+  expect([due(100, 99_000), due(100, 100_000)]).toEqual([false, true]);
+});
+
+test("a package that comes with the runner is compared by its version", () => {
+  const project = createProject();
+  const [home, runner] = [project.path("home"), project.path("runner")];
+  const bring = (version) =>
+    project.write("runner/node_modules/rates/package.json", JSON.stringify({ version }));
+  bring("1.0.0");
+  const pins = pinPackages(readPackageTree(home, ["rates"], { folder: runner, core: "" }));
+  expect(findPackageChanges({ home, runner }, pins, new Map())).toEqual([]);
+  bring("2.0.0");
+  expect(findPackageChanges({ home, runner }, pins, new Map())).toEqual([
+    { name: "rates", pinned: "1.0.0", installed: "2.0.0" },
+  ]);
 });
 
 test("a project in another folder sees the recorded files, by their full path and from outside it", async () => {

@@ -55,7 +55,7 @@ export type { LinkSamples } from "./plan/wide-links.ts";
 export { decideTrigger, type TriggerRule, triggerRules } from "./plan/trigger-rules.ts";
 export { missingConnection, missingVariable } from "./refs/missing.ts";
 export { type StackFrame, stackFrames } from "./stack-frames.ts";
-export { setLongTimeout } from "./time/long-timeout.ts";
+export { atMost, setLongTimeout } from "./time/long-timeout.ts";
 export {
   connectionsFromEnvFile,
   connectionsFromExport,
@@ -90,3 +90,5 @@ export { withoutSecrets } from "./operators/environment.ts";
 export { operatorSpecOf } from "./dag/operator.ts";
 export { jsonSchemaOf } from "./schema.ts";
 export { isExactJson, isRecord, parseJson } from "./json.ts";
+
+export { tryFolder } from "./attempt/create-context.ts";

@@ -16,6 +16,7 @@ import { asOneAttempt } from "./leaks.ts";
 import { packageChangeDuringTry, requireSamePackages } from "./package-guard.ts";
 import type { CallContext, SentResults } from "./parent.ts";
 import type { ProviderModules, TestInput } from "./providers.ts";
+import { syncTryFiles } from "./sync-files.ts";
 import { withUserFrames } from "./user-frames.ts";
 
 async function dagIn(input: BundleInput, dagId: string): Promise<DagDefinition> {
@@ -50,6 +51,11 @@ async function attempt(
     await new Promise(setImmediate);
     return ended;
   });
+  if (outcome.kind !== "failed") {
+    await syncTryFiles(request).catch((error: unknown) => {
+      outcome = { kind: "failed", error: toErrorRecord(error) };
+    });
+  }
   if (outcome.kind !== "failed" && signal.aborted)
     outcome = { kind: "failed", error: toErrorRecord(signal.reason) };
   const change = isPinned && outcome.kind !== "failed" && packageChangeDuringTry(bundle);

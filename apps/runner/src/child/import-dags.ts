@@ -57,7 +57,7 @@ export function importBundle(bundle: string): Promise<object> {
 async function importAsLoaded({ bundle, bundleKey = "" }: BundleInput): Promise<object> {
   const { home, reads } = trailerOf(bundle);
   if (reads === undefined) return importBundle(bundle);
-  const { replay } = await import("./snapshot.ts");
+  const { replay } = await import("./replay.ts");
   return replay(home, reads, bundleKey, join(bundle, "../../reads"), () => importBundle(bundle));
 }
 

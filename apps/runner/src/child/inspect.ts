@@ -93,7 +93,7 @@ async function recording<Found>(
   try {
     const importModule = (): Promise<object> => recorder.record(() => importBundle(bundle));
     const found = await Promise.race([work(importModule, stamps), aborted]);
-    return { ...found, stamps, reads: recorder.snapshot() };
+    return { ...found, stamps, reads: await recorder.snapshot() };
   } catch (error) {
     return { stamps, error: toErrorRecord(error) };
   }

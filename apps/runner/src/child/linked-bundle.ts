@@ -12,6 +12,8 @@ export interface StoredSnapshot {
 
 export interface Trailer {
   readonly home: string;
+  /** Packages that the project lacks are found from this folder. */
+  readonly runner: string;
   readonly reads?: StoredSnapshot;
   readonly pins?: PackagePins;
   /** The linked bundle of the project's config. */

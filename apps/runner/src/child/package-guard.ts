@@ -7,11 +7,11 @@ import { trailerOf } from "./import-dags.ts";
 const verified = new Map<string, Map<string, string>>();
 
 function changesFor(bundle: string): PackageChange[] {
-  const { home, pins } = trailerOf(bundle);
+  const { pins, ...folders } = trailerOf(bundle);
   const known = verified.get(bundle);
   if (!pins || (known && isUnchanged(known))) return [];
   const stamps = new Map<string, string>();
-  const changes = findPackageChanges(home, pins, stamps);
+  const changes = findPackageChanges(folders, pins, stamps);
   if (changes.length === 0) verified.set(bundle, stamps);
   return changes;
 }

@@ -24,6 +24,8 @@ const reads = recordOf(
       size: v.optional(v.number()),
       ...details,
     }),
+    v.object({ kind: v.literal("command"), data: v.array(v.string()) }),
+    v.object({ kind: v.literal("native"), hash: v.string() }),
   ]),
 );
 

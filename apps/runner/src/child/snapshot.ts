@@ -1,14 +1,14 @@
-// What a file's top level reads is recorded once, at load, and shown to it again in every later process.
+// What a file's top level reads is recorded once, at load. `replay.ts` shows it again in every later process.
 import fs from "node:fs";
-import Module from "node:module";
-import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { refusal } from "@millrace/core";
 import { formatBytes } from "@millrace/core/engine";
 import { isInside } from "../project/paths.ts";
-import { stampOf } from "../project/stamps.ts";
-import { deriveKey, unseal } from "../secrets/key.ts";
-import { SNAPSHOT_LABEL } from "../secrets/snapshot-key.ts";
-import type { StoredSnapshot } from "./linked-bundle.ts";
+import { isUnchanged, stampOf, statOf } from "../project/stamps.ts";
+import { filesNamed, hashOfNamed, isPattern, namesIn } from "./named-files.ts";
+import { type Answers, recordCommands } from "./watch-commands.ts";
+import { refuseMessages } from "./watch-messages.ts";
+import { watchNativeCalls } from "./watch-native.ts";
 import { type Access, watchReads } from "./watch-reads.ts";
 
 /** A file has `data`, in base64, if it was read, and `size` if it was only measured. */
@@ -26,8 +26,22 @@ interface Details {
 
 export type Entry = Content & Details;
 
-/** Entries are keyed by path from the project's folder, or by absolute path if outside it. */
-export type Snapshot = Readonly<Record<string, Entry>>;
+/** These inputs bypass `fs`, so no stamp shows their every change. */
+export type IndirectEntry =
+  | { readonly kind: "command"; readonly data: readonly string[] }
+  /** Native code was given this file or pattern. No copy can stand in, since it may write there. */
+  | { readonly kind: "native"; readonly hash: string };
+
+/** A key is a path from the project's folder, an absolute path outside it, or a command line. */
+export type Snapshot = Readonly<Record<string, Entry | IndirectEntry>>;
+
+export function isIndirect(entry: Entry | IndirectEntry): entry is IndirectEntry {
+  return entry.kind === "command" || entry.kind === "native";
+}
+
+export const NATIVE_KEY = "native ";
+
+type Keyed = [string, Snapshot[string]];
 
 export const MAX_SNAPSHOT_BYTES = 16 * 1024 * 1024;
 
@@ -46,7 +60,12 @@ export class Recorder {
   readonly #details = new Map<string, Details>();
   readonly #written = new Set<string>();
   readonly #sizes = new Map<string, number>();
+  readonly #answers: Answers = {};
+  /** Maps each name that native code was given to the stamps that its files had then. */
+  readonly #handed = new Map<string, Map<string, string>>();
   #bytes = 0;
+  /** The recorder is using `fs` itself. */
+  #isLooking = false;
 
   /** What lies in the `ignored` folders is code, which a version covers in other ways. */
   constructor(home: string, ignored: readonly string[]) {
@@ -55,16 +74,23 @@ export class Recorder {
   }
 
   record<T>(work: () => Promise<T>): Promise<T> {
-    return watchReads((path, access) => this.#note(path, access), work);
+    const withReads = () =>
+      watchReads(
+        (path, access) => this.#note(path, access),
+        () => refuseMessages(work),
+      );
+    const withCommands = () => recordCommands(this.#answers, withReads);
+    return watchNativeCalls((text) => this.#noteHanded(text), withCommands);
   }
 
   /** Throws if the files are over the limit. */
-  snapshot(): Snapshot {
+  async snapshot(): Promise<Snapshot> {
+    const indirect = [...this.#commandEntries(), ...(await this.#nativeEntries())];
     if (this.#bytes > MAX_SNAPSHOT_BYTES) {
-      const [path, size] = [...this.#sizes].sort(([, a], [, b]) => b - a)[0] as [string, number];
+      const [name, size] = [...this.#sizes].sort(([, a], [, b]) => b - a)[0] as [string, number];
       throw refusal(
         "dag/reads-too-much",
-        `The files that it reads at load take more than the limit of ${formatBytes(MAX_SNAPSHOT_BYTES)}. The largest is ${keyOf(this.#home, path)}, with ${formatBytes(size)}.`,
+        `The files that it reads at load take more than the limit of ${formatBytes(MAX_SNAPSHOT_BYTES)}. The largest is ${name}, with ${formatBytes(size)}.`,
         "Read that file inside a task. What the top level reads is stored with each version.",
       );
     }
@@ -73,28 +99,70 @@ export class Recorder {
     const kept = [...this.#entries].filter(
       ([path]) => !written.some((other) => isInside(path, other) && this.#isOutput(path, other)),
     );
-    return Object.fromEntries(
-      kept
-        .map(
-          ([path, entry]) =>
-            [keyOf(this.#home, path), { ...entry, ...this.#details.get(path) }] as const,
-        )
-        .sort(([a], [b]) => (a < b ? -1 : 1)),
+    const files = kept.map(
+      ([path, entry]): Keyed => [keyOf(this.#home, path), { ...entry, ...this.#details.get(path) }],
     );
+    return Object.fromEntries([...files, ...indirect].sort(([a], [b]) => (a < b ? -1 : 1)));
+  }
+
+  #commandEntries(): Keyed[] {
+    return Object.entries(this.#answers).map(([line, data]) => {
+      // An edit of a file that the command names is then seen at once.
+      const names = [...namesIn(line), ...line.split(/[\s<=;|&()]+/)];
+      for (const path of names.flatMap(filesNamed))
+        if (this.#isInput(path) && isInside(this.#home, path)) this.stamps[path] ??= stampOf(path);
+      const bytes = data.reduce((sum, answer) => sum + Buffer.byteLength(answer, "base64"), 0);
+      this.#count(line, bytes);
+      return [line, { kind: "command", data }];
+    });
+  }
+
+  #noteHanded(text: string): void {
+    this.#isLooking = true;
+    for (const name of namesIn(text)) {
+      if (this.#handed.has(name)) continue;
+      const paths = filesNamed(name).filter((path) => this.#isInput(path));
+      if (paths.length > 0)
+        this.#handed.set(name, new Map(paths.map((path) => [path, stampOf(path)])));
+    }
+    this.#isLooking = false;
+  }
+
+  async #nativeEntries(): Promise<Keyed[]> {
+    const entries: Keyed[] = [];
+    for (const [name, stamps] of this.#handed) {
+      const hash = await hashOfNamed(name);
+      // A file that changed during the load is the top level's own output.
+      if (!isUnchanged(stamps)) continue;
+      for (const [path, stamp] of stamps) {
+        this.stamps[path] = stamp;
+        if (isPattern(name)) this.stamps[dirname(path)] = stampOf(dirname(path));
+      }
+      entries.push([NATIVE_KEY + keyOf(this.#home, resolve(name)), { kind: "native", hash }]);
+    }
+    return entries;
+  }
+
+  #count(name: string, bytes: number): void {
+    this.#bytes += bytes - (this.#sizes.get(name) ?? 0);
+    this.#sizes.set(name, bytes);
   }
 
   #isOutput(path: string, written: string): boolean {
     return path === written || this.#entries.get(path)?.kind === "missing";
   }
 
-  #note(path: string, access: Access): undefined {
+  #isInput(path: string): boolean {
     const isOwn = isInside(this.#home, path);
-    if (
-      /\/node_modules(\/|$)/.test(keyOf(this.#home, path)) ||
-      (!isOwn && (SYSTEM.test(path) || MODULE.test(path)))
-    )
-      return;
-    if (this.#ignored.some((folder) => isInside(folder, path))) return;
+    return (
+      !/\/node_modules(\/|$)/.test(keyOf(this.#home, path)) &&
+      (isOwn || !(SYSTEM.test(path) || MODULE.test(path))) &&
+      !this.#ignored.some((folder) => isInside(folder, path))
+    );
+  }
+
+  #note(path: string, access: Access): undefined {
+    if (this.#isLooking || !this.#isInput(path)) return;
     if (access === "write") {
       this.#written.add(path);
       delete this.stamps[path];
@@ -147,115 +215,12 @@ export class Recorder {
       this.#entries.set(path, { ...known, kind: "file", ...(access === "stat" && { size }) });
       return;
     }
-    this.#bytes += size - (this.#sizes.get(path) ?? 0);
-    this.#sizes.set(path, size);
+    this.#count(keyOf(this.#home, path), size);
     if (this.#bytes <= MAX_SNAPSHOT_BYTES)
       this.#entries.set(path, { kind: "file", data: fs.readFileSync(path, "base64") });
   }
 }
 
-/**
- * Runs `work` on a copy of the recorded files, so that every way of reading them behaves as usual.
- * The copy is private to this user, and is gone when the work ends.
- */
-export async function replay<T>(
-  home: string,
-  { origin, files }: StoredSnapshot,
-  key: string,
-  scratchDir: string,
-  work: () => Promise<T>,
-): Promise<T> {
-  const snapshot =
-    typeof files === "string" ? (unseal(deriveKey(key), SNAPSHOT_LABEL, files) as Snapshot) : files;
-  const root = newCopyFolder(scratchDir);
-  const entries = new Map<string, Entry & { copy: string }>();
-  const redirect = (path: string, access: Access): string | undefined => {
-    if (access === "write") entries.delete(path);
-    const entry = entries.get(path);
-    const isUnknown =
-      (entry?.kind === "file" && access === "read" && entry.data === undefined) ||
-      (entry?.kind === "folder" && access === "list" && !entry.isListed);
-    return isUnknown ? undefined : entry?.copy;
-  };
-  const stopResolving = resolveRecordedModules(entries);
-  try {
-    for (const [name, entry] of Object.entries(snapshot)) {
-      const path = resolve(origin, name);
-      const isThere = entry.kind !== "missing" || entry.isLink;
-      const copied = { ...entry, copy: join(root, isThere ? "found" : "missing", path) };
-      writeEntry(entry.isLink ? newLink(copied.copy, root) : copied.copy, entry);
-      // The project may lie elsewhere here, and the code may name a file from it or by its full path.
-      entries.set(resolve(home, relative(origin, path)), copied);
-      if (!entries.has(path)) entries.set(path, copied);
-    }
-    // Writing into a folder changes its time, so the times are set last.
-    for (const { copy, mtimeMs } of entries.values())
-      if (mtimeMs !== undefined) fs.utimesSync(copy, mtimeMs / 1000, mtimeMs / 1000);
-    return await watchReads(redirect, work);
-  } finally {
-    stopResolving();
-    fs.rmSync(root, { recursive: true, force: true });
-  }
-}
-
-const ABANDONED_MS = 3_600_000;
-
-/** Makes a folder for a copy, and deletes the copies of children that were killed during a load. */
-function newCopyFolder(scratchDir: string): string {
-  fs.mkdirSync(scratchDir, { recursive: true });
-  for (const name of fs.readdirSync(scratchDir)) {
-    if (Date.now() - Number.parseInt(name, 10) > ABANDONED_MS)
-      fs.rmSync(join(scratchDir, name), { recursive: true, force: true });
-  }
-  return fs.mkdtempSync(join(scratchDir, `${Date.now()}-`));
-}
-
-/** Makes `path` a link, and returns its target, which does not exist yet. */
-function newLink(path: string, root: string): string {
-  const target = join(fs.mkdtempSync(join(root, "link-")), "target");
-  fs.mkdirSync(dirname(path), { recursive: true });
-  fs.symlinkSync(target, path);
-  return target;
-}
-
-function writeEntry(path: string, entry: Entry): void {
-  if (entry.kind === "missing") return;
-  fs.mkdirSync(entry.kind === "folder" ? path : dirname(path), { recursive: true });
-  if (entry.kind === "folder") return;
-  fs.writeFileSync(path, entry.data ?? "", "base64");
-  if (entry.size !== undefined) fs.truncateSync(path, entry.size);
-  if (entry.mode !== undefined) fs.chmodSync(path, entry.mode);
-}
-
-type ResolveFilename = (
-  request: string,
-  parent?: { filename?: string },
-  ...rest: unknown[]
-) => string;
-
-/** `require` finds files without `fs`, and this machine may lack them. Returns an undo function. */
-function resolveRecordedModules(entries: ReadonlyMap<string, Entry>): () => void {
-  const loader = Module as unknown as { _resolveFilename: ResolveFilename };
-  const original = loader._resolveFilename;
-  loader._resolveFilename = function (request, parent, ...rest) {
-    const isPath = isAbsolute(request) || request.startsWith(".");
-    const base = resolve(dirname(parent?.filename ?? "/"), request);
-    const recorded = (isPath ? [base, `${base}.js`, `${base}.json`] : []).find(
-      (path) => "data" in (entries.get(path) ?? {}),
-    );
-    return recorded ?? original.call(this, request, parent, ...rest);
-  };
-  return () => void (loader._resolveFilename = original);
-}
-
 function keyOf(home: string, path: string): string {
   return isInside(home, path) ? `./${relative(home, path)}` : path;
-}
-
-function statOf(path: string, stat = fs.statSync): fs.Stats | undefined {
-  try {
-    return stat(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
 }

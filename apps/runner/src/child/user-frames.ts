@@ -7,6 +7,19 @@ function isUsers({ file }: StackFrame): boolean {
   return !OURS.test(file) && !file.includes("/node_modules/");
 }
 
+/** Tells whether the user's own code, and no package, has called the function of Node's that is running. */
+export function isCalledByUser(): boolean {
+  const caller = stackFrames(new Error().stack).find(({ file }) => !OURS.test(file));
+  return caller !== undefined && isUsers(caller);
+}
+
+/** Tells whether the caller is a package's own start-up code, which may ask about this machine. */
+export function isPackageLoading(): boolean {
+  const { stack = "" } = new Error();
+  const [inner = ""] = stack.split(/^.* (?:Module\._compile|ModuleJob\.run) /m);
+  return inner !== stack && stackFrames(inner).at(-1)?.file.includes("/node_modules/") === true;
+}
+
 /** The innermost place of a trace that lies in the user's own code, as `dags/file.ts:12`. */
 export function userLocation(home: string, stack: string | undefined): string | undefined {
   const frame = stackFrames(stack).find(isUsers);

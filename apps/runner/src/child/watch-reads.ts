@@ -1,8 +1,8 @@
 // Node has no hook for the files that a program reads, so the functions of `fs` are wrapped for a while.
 import fs from "node:fs";
-import { syncBuiltinESMExports } from "node:module";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { type AnyFunction, whileWrapped, type Wrapping } from "./wrap-functions.ts";
 
 export type Access = "read" | "list" | "stat" | "probe" | "write";
 
@@ -18,19 +18,17 @@ const FUNCTIONS: Record<Access, readonly string[]> = {
   write: ["writeFile", "appendFile", "mkdir", "rm", "unlink", "rename", "copyFile", "cp"],
 };
 
-type AnyFunction = (...args: unknown[]) => unknown;
-
 /** Calls `onAccess` for each path that `work` touches. */
-export async function watchReads<T>(onAccess: OnAccess, work: () => Promise<T>): Promise<T> {
-  // A package may keep a wrapper for good, so it must do nothing once the work is done.
-  let isOn = true;
+export function watchReads<T>(onAccess: OnAccess, work: () => Promise<T>): Promise<T> {
+  // The listener uses `fs` too, and must not hear itself.
+  let isReporting = false;
   const report: OnAccess = (path, access) => {
-    if (!isOn) return undefined;
-    isOn = false;
+    if (isReporting) return undefined;
+    isReporting = true;
     try {
       return onAccess(path, access);
     } finally {
-      isOn = true;
+      isReporting = false;
     }
   };
 
@@ -44,38 +42,26 @@ export async function watchReads<T>(onAccess: OnAccess, work: () => Promise<T>):
     ),
     [process, "loadEnvFile", "read"],
   ] as [object, string, Access][];
-  const wrapped = targets.flatMap(([owner, name, access]) => {
-    const original = Reflect.get(owner, name) as AnyFunction | undefined;
-    return original ? { owner, name, original, wrapper: wrap(original, name, access, report) } : [];
-  });
-  for (const { owner, name, wrapper } of wrapped) Reflect.set(owner, name, wrapper);
-  syncBuiltinESMExports();
-  try {
-    return await work();
-  } finally {
-    isOn = false;
-    for (const { owner, name, original, wrapper } of wrapped)
-      if (Reflect.get(owner, name) === wrapper) Reflect.set(owner, name, original);
-    syncBuiltinESMExports();
-  }
+  return whileWrapped(
+    targets.map(([owner, name, access]) => [owner, name, reporting(name, access, report)]),
+    work,
+  );
 }
 
-function wrap(original: AnyFunction, name: string, usual: Access, report: OnAccess): AnyFunction {
-  return new Proxy(original, {
-    apply(target, self, args: unknown[]) {
-      const [first = name === "loadEnvFile" ? ".env" : undefined, ...rest] = args;
-      const given = asPath(first);
-      if (given === undefined) return Reflect.apply(target, self, args);
-      const access = /^open(Sync)?$/.test(name) && opensToWrite(rest[0]) ? "write" : usual;
-      const destination = /^(rename|copyFile|cp)/.test(name) ? asPath(rest[0]) : undefined;
-      const path = resolve(destination ?? given);
-      if (access === "list" && (Object(rest[0]) as { recursive?: boolean }).recursive)
-        reportSubfolders(path, report);
-      const other = report(path, access);
-      if (other === undefined) return Reflect.apply(target, self, args);
-      return callMapped(target.bind(self), [other, ...rest], renaming(other, given));
-    },
-  });
+function reporting(name: string, usual: Access, report: OnAccess): Wrapping[2] {
+  return (call, args) => {
+    const [first = name === "loadEnvFile" ? ".env" : undefined, ...rest] = args;
+    const given = asPath(first);
+    if (given === undefined) return call(...args);
+    const access = /^open(Sync)?$/.test(name) && opensToWrite(rest[0]) ? "write" : usual;
+    const destination = /^(rename|copyFile|cp)/.test(name) ? asPath(rest[0]) : undefined;
+    const path = resolve(destination ?? given);
+    if (access === "list" && (Object(rest[0]) as { recursive?: boolean }).recursive)
+      reportSubfolders(path, report);
+    const other = report(path, access);
+    if (other === undefined) return call(...args);
+    return callMapped(call, [other, ...rest], renaming(other, given));
+  };
 }
 
 function asPath(value: unknown): string | undefined {

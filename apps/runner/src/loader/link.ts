@@ -5,6 +5,7 @@ import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { BundleInput } from "../child/import-dags.ts";
 import { type StoredSnapshot, withTrailer } from "../child/linked-bundle.ts";
+import { runnerDir } from "../project/installation.ts";
 import { findPackage, packageNameOf } from "../project/package-json.ts";
 import type { PackagePins } from "../project/packages.ts";
 import { followHomeLink, type Project } from "../project/project.ts";
@@ -92,6 +93,7 @@ function writeModules(project: Project, code: string, inputs: BundleInputs): Wri
   const isAtOrigin = bundlesDir(project) === bundleOrigin(project);
   const text = withTrailer(isAtOrigin ? resolved : relocate(resolved, bundleOrigin(project)), {
     home,
+    runner: runnerDir,
     reads,
     pins,
     config,

@@ -116,12 +116,13 @@ async function evaluateConfig({
     );
   }
 
-  const { reads, digest, key } = storeSnapshot(project, found.reads);
+  const stored = storeSnapshot(project, found.reads);
+  const { reads, digest } = stored;
   const allSources = sortedJson(sources);
   return {
     path: CONFIG_ROW,
     stamps,
-    context: { ...context, key },
+    context: { ...context, ...stored.context },
     declared: [],
     manifests: [],
     readsEnv: READS_ENV.test(code),

@@ -130,11 +130,12 @@ async function loadModule(
     manifests.flatMap(({ sqlFiles }) => Object.entries(sqlFiles)),
   );
   const allSources = sortedJson({ ...sqlSources, ...config?.sources, ...sources });
-  const { reads, digest, key } = storeSnapshot(project, manifests.length > 0 ? found.reads : {});
+  const stored = storeSnapshot(project, manifests.length > 0 ? found.reads : {});
+  const { reads, digest } = stored;
   return {
     path,
     stamps,
-    context: { ...context, key },
+    context: { ...context, ...stored.context },
     declared: found.dags.map(({ manifest, stack }) => ({
       id: manifest.id,
       location: userLocation(home, stack) ?? path,

@@ -4,7 +4,7 @@ import { join, relative } from "node:path";
 import { formatDuration, MillraceError, refusal } from "@millrace/core";
 import { type ErrorRecord, toErrorRecord } from "@millrace/core/engine";
 import type { StoredSnapshot } from "../child/linked-bundle.ts";
-import type { Snapshot } from "../child/snapshot.ts";
+import { isIndirect, type Snapshot } from "../child/snapshot.ts";
 import { userLocation } from "../child/user-frames.ts";
 import type { CallChild } from "../execution/child-calls.ts";
 import { describeExit, ProcessDied } from "../execution/child-errors.ts";
@@ -13,7 +13,7 @@ import type { Project } from "../project/project.ts";
 import { seal } from "../secrets/key.ts";
 import { keyToSealSnapshot, SNAPSHOT_LABEL } from "../secrets/snapshot-key.ts";
 import type { Vault } from "../secrets/vault.ts";
-import type { LoadError } from "../store/queries/dag-files.ts";
+import type { LoadContext, LoadError } from "../store/queries/dag-files.ts";
 import type { IndexedTree, PackageIndex } from "./package-index.ts";
 import { LOAD_TIMED_OUT } from "./staleness.ts";
 
@@ -115,16 +115,19 @@ export function sortedJson(record: Record<string, string>): string {
 export function storeSnapshot(
   project: Project,
   snapshot: Snapshot,
-): { reads: StoredSnapshot | undefined; digest: string; key?: string } {
+): { reads: StoredSnapshot | undefined; digest: string; context: LoadContext } {
   const origin = project.home;
   const entries = Object.values(snapshot);
   const json = JSON.stringify(snapshot);
-  if (!entries.some((entry) => "data" in entry))
-    return { reads: entries.length > 0 ? { origin, files: snapshot } : undefined, digest: json };
+  const context = entries.some(isIndirect) ? { isPolled: true } : {};
+  if (!entries.some((entry) => "data" in entry)) {
+    const reads = entries.length > 0 ? { origin, files: snapshot } : undefined;
+    return { reads, digest: json, context };
+  }
   const key = keyToSealSnapshot(project);
   return {
     reads: { origin, files: seal(key, SNAPSHOT_LABEL, snapshot) },
     digest: createHmac("sha256", key.text).update(json).digest("hex"),
-    key: key.fingerprint,
+    context: { ...context, key: key.fingerprint },
   };
 }

@@ -32,7 +32,7 @@ import { loadFile } from "./load-file.ts";
 import type { LoadTools } from "./load-tools.ts";
 import { PackageIndex } from "./package-index.ts";
 import { registerFiles } from "./register-files.ts";
-import { changeDetector, isRetryDue } from "./staleness.ts";
+import { changeDetector, isRetryDue, pollsDue } from "./staleness.ts";
 import pLimit from "p-limit";
 
 /** Files load two at a time, but one that takes longer than this holds up no other. */
@@ -103,6 +103,7 @@ export class Loader {
     const hasNews =
       gone.length > 0 || [...paths].some((path) => !states.has(path) && !this.#loading.has(path));
     const { hasChanged, isOutdated } = changeDetector(this.#tools);
+    const isPollDue = pollsDue(states.values(), Date.now());
     const stale = [...paths].filter((path) => {
       const state = states.get(path);
       if (this.#loading.has(path)) return false;
@@ -111,6 +112,7 @@ export class Loader {
         state.context.config !== config.id ||
         force(path, state) ||
         isRetryDue(state, hasNews, Date.now()) ||
+        isPollDue(state) ||
         hasChanged(state)
       );
     });
@@ -195,6 +197,7 @@ export class Loader {
       // Every file depends on the config, so forcing any file also forces the config.
       [...states.keys()].some((path) => force(path, state)) ||
       isRetryDue(state, false, Date.now()) ||
+      pollsDue([state], Date.now())(state) ||
       changeDetector(this.#tools).hasChanged(state);
     if (!isStale) return;
     this.#loading.add(CONFIG_ROW);

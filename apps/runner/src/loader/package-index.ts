@@ -1,4 +1,4 @@
-import { corePackage } from "../project/installation.ts";
+import { corePackage, runnerDir } from "../project/installation.ts";
 import {
   type PackagePins,
   type PackageTree,
@@ -29,7 +29,7 @@ export class PackageIndex {
       [...known.stamps].every(([path, was]) => stampNow(path) === was);
     if (isCurrent) return known;
 
-    const tree = readPackageTree(home, names, corePackage().folder);
+    const tree = readPackageTree(home, names, { folder: runnerDir, core: corePackage().folder });
     let pins: PackagePins | undefined;
     const indexed = {
       ...tree,

@@ -12,8 +12,9 @@ const RETRY_MS = 30_000;
 const RETRY_SLOW_MS = 5 * 60_000;
 
 /** Tells whether a new process could quickly get another result than the stored one. */
-export function mayLoadDifferently({ errorCode, readsEnv }: FileState): boolean {
-  return errorCode === null ? readsEnv : errorCode !== LOAD_TIMED_OUT && errorCode !== "dag/syntax";
+export function mayLoadDifferently({ errorCode, readsEnv, context }: FileState): boolean {
+  if (errorCode === null) return readsEnv || context.isPolled === true;
+  return errorCode !== LOAD_TIMED_OUT && errorCode !== "dag/syntax";
 }
 
 export function isRetryDue(
@@ -24,6 +25,14 @@ export function isRetryDue(
   if (errorCode === null || errorCode === "dag/syntax") return false;
   if (hasNews && errorCode === "dag/import-missing") return true;
   return Math.abs(now - loadedAt) >= (errorCode === LOAD_TIMED_OUT ? RETRY_SLOW_MS : RETRY_MS);
+}
+
+/** Returns a test of whether a file's turn to be polled has come. Together they load one a second at most. */
+export function pollsDue(states: Iterable<FileState>, now: number): (state: FileState) => boolean {
+  const polled = [...states].filter(({ context }) => context.isPolled).length;
+  const everyMs = Math.max(RETRY_MS, polled * 1000);
+  return ({ context, loadedAt }) =>
+    context.isPolled === true && Math.abs(now - loadedAt) >= everyMs;
 }
 
 interface ChangeDetector {

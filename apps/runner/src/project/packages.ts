@@ -45,7 +45,7 @@ const INSTALL_MS = 60_000;
 export function readPackageTree(
   home: string,
   names: readonly string[],
-  runnersCore: string,
+  runner: { readonly folder: string; readonly core: string },
 ): PackageTree {
   const stamps = new Map<string, string>();
   const places = new Map<string, number>();
@@ -57,7 +57,7 @@ export function readPackageTree(
     const folder = locate(from, name, stamps);
     if (folder === undefined) return undefined;
     // Core is upgraded with the runner, and a newer one runs what an older one stored.
-    if (folder === runnersCore) return null;
+    if (folder === runner.core) return null;
     if (places.has(folder)) return places.get(folder);
     const json = readIfWhole(folder);
     if (!json) unfinished ??= name;
@@ -84,9 +84,18 @@ export function readPackageTree(
     return places.get(folder);
   };
 
+  /** The runner names the exact versions of all that it brings along, so a version tells them apart. */
+  const visitBrought = (name: string): number | undefined => {
+    const folder = locate(runner.folder, name, stamps);
+    const json = folder === undefined || folder === runner.core ? undefined : readIfWhole(folder);
+    if (folder === undefined || !json) return undefined;
+    return packages.push({ folder, version: json.version ?? "", files: [], dependencies: {} }) - 1;
+  };
+
   const imported: Record<string, number> = {};
   for (const name of names) {
-    const place = visit(home, name);
+    const own = visit(home, name);
+    const place = own === undefined ? visitBrought(name) : own;
     if (typeof place === "number") imported[name] = place;
   }
   return { imported, packages, stamps, unfinished };
@@ -111,7 +120,7 @@ export interface PackageChange {
 
 /** Lists how the installed packages differ from the pins. `stamps` gets each file that it relied on. */
 export function findPackageChanges(
-  home: string,
+  { home, runner }: { readonly home: string; readonly runner: string },
   { imported, packages }: PackagePins,
   stamps: Map<string, string>,
 ): PackageChange[] {
@@ -120,7 +129,9 @@ export function findPackageChanges(
   const compare = (from: string, edges: Edges): void => {
     for (const [name, place] of Object.entries(edges)) {
       const pin = packages[place] as Pin;
-      const folder = locate(from, name, stamps);
+      const folder =
+        locate(from, name, stamps) ??
+        (edges === imported ? locate(runner, name, stamps) : undefined);
       if (seen.has(`${place} ${folder}`)) continue;
       seen.add(`${place} ${folder}`);
       const json = folder === undefined ? undefined : readIfWhole(folder);

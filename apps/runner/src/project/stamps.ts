@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { type Stats, statSync } from "node:fs";
 
 /** A stamp changes whenever the file does. Take it before reading, so that no edit is missed. */
 export function stampOf(path: string): string {
@@ -13,4 +13,13 @@ export function stampOf(path: string): string {
 export function isUnchanged(stamps: ReadonlyMap<string, string>): boolean {
   for (const [path, stamp] of stamps) if (stampOf(path) !== stamp) return false;
   return true;
+}
+
+/** Gives undefined for a file that is missing or out of reach. */
+export function statOf(path: string, stat = statSync): Stats | undefined {
+  try {
+    return stat(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
 }

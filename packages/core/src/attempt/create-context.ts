@@ -73,12 +73,13 @@ export function createScope(parts: ContextParts): Scope {
   return scope;
 }
 
-function taskFile(
-  { run, taskId, mapIndex, tryNumber }: ContextParts["request"],
-  name: string,
-): string {
-  const instance = mapIndex < 0 ? "" : `item-${mapIndex}`;
-  const folder = resolve(run.filesDir, taskId, instance, `try-${tryNumber}`);
+/** The folder into which `ctx.file` points. It is made when it is first used. */
+export function tryFolder({ run, taskId, mapIndex, tryNumber }: ContextParts["request"]): string {
+  return resolve(run.filesDir, taskId, mapIndex < 0 ? "" : `item-${mapIndex}`, `try-${tryNumber}`);
+}
+
+function taskFile(request: ContextParts["request"], name: string): string {
+  const folder = tryFolder(request);
   const path = join(folder, name);
   if (!path.startsWith(folder + sep)) {
     throw refusal(

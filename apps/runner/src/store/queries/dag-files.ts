@@ -28,6 +28,8 @@ export interface LoadContext {
   readonly config?: string;
   /** The fingerprint of the key that sealed the files that it read. */
   readonly key?: string;
+  /** Its top level asked a program or native code, whose answer may change with no stamp. */
+  readonly isPolled?: boolean;
   readonly packages?: { readonly names: readonly string[]; readonly stamp: string };
 }
 
