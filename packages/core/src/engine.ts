@@ -47,9 +47,26 @@ export { readSqlFile } from "./dag/sql-files.ts";
 export { behaviourChoices, type Behaviours, DEFAULT_BEHAVIOURS } from "./plan/behaviours.ts";
 export { createDecider, decideTask } from "./plan/decide.ts";
 export { createGraph, type Graph, type Link } from "./plan/graph.ts";
+export { decideItem, decideUnexpanded, followsByItem } from "./plan/decide-item.ts";
+export { withinGroupLimit } from "./plan/group-limit.ts";
+export {
+  type GroupItems,
+  type Indexes,
+  type ItemView,
+  planWithGroups,
+} from "./plan/plan-groups.ts";
 export { planRun } from "./plan/plan.ts";
 export { endOfRun } from "./plan/run-end.ts";
-export { resultOf, type TaskView, taskViewOf } from "./plan/task-view.ts";
+export {
+  briefError,
+  type ItemField,
+  itemFields,
+  resultOf,
+  type StoredItems,
+  type TaskView,
+  taskViewOf,
+  tooLargeToRead,
+} from "./plan/task-view.ts";
 export { errorLines, type Transition, transitionFor, wasInterrupted } from "./plan/transition.ts";
 export type { LinkSamples } from "./plan/wide-links.ts";
 export { decideTrigger, type TriggerRule, triggerRules } from "./plan/trigger-rules.ts";

@@ -14,6 +14,7 @@ export {
 } from "./dag/operator.ts";
 export type { RunState, TaskState } from "./plan/states.ts";
 export { type Each, each } from "./refs/each.ts";
+export type { Items, Outcomes } from "./refs/items.ts";
 export { type Input, type Ref, variable } from "./refs/ref.ts";
 export type { Resolved } from "./refs/types.ts";
 export { isTlsFailure, trustOf } from "./connections/tls.ts";
@@ -38,7 +39,7 @@ export { currentSignal } from "./context/current-signal.ts";
 export { holdTask } from "./context/unfinished-work.ts";
 export { openHook, type ScriptOptions, withHook } from "./attempt/script.ts";
 export { allOf, anyOf, type Asset, asset, type Assets } from "./dag/asset.ts";
-export type { DagBuilder } from "./dag/builder-types.ts";
+export type { DagBuilder, MappedGroup } from "./dag/builder-types.ts";
 export type { DagConfig, DefaultArgs, TaskOptions } from "./dag/config.ts";
 export { defineDag, type Outputs } from "./dag/define-dag.ts";
 export type { Dag } from "./dag/definition.ts";

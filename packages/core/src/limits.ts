@@ -3,6 +3,8 @@ export const limits = {
   idLength: 200,
   tasksPerDag: 5000,
   mapWidth: 100_000,
+  /** The items of a mapped group times its tasks. */
+  groupInstances: 1_000_000,
   resultBytes: 8 * 1024 * 1024,
   /** All items of one mapped task together. */
   mapItemsBytes: 64 * 1024 * 1024,

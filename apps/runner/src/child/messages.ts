@@ -3,6 +3,7 @@ import {
   type AttemptOutcome,
   type AttemptWork,
   formatBytes,
+  itemFields,
   limits,
   MAX_DURATION_MS,
   type TableSummary,
@@ -50,7 +51,8 @@ export type Inband = v.InferOutput<typeof inband>;
 const otherRun = { dagId: name, taskId: v.optional(name) };
 
 export const queryArguments = {
-  result: v.object({ taskId: name }),
+  result: v.object({ taskId: name, mapIndex: v.optional(integer(-1, limits.mapWidth)) }),
+  items: v.object({ taskId: name, field: v.picklist(itemFields) }),
   variable: v.object({ name }),
   connection: v.object({ connId: name }),
   sqlFile: v.object({ path: name }),

@@ -112,10 +112,13 @@ export function connectToParent(listeners: ParentListeners): Parent {
       },
       now: Date.now,
       queries: {
-        async result(taskId) {
+        async result(taskId, mapIndex) {
           const value = results.find(([id]) => id === taskId)?.[1];
-          return value === undefined ? ask("result", { taskId }) : { state: "success", value };
+          return value === undefined
+            ? ask("result", { taskId, mapIndex })
+            : { state: "success", value };
         },
+        items: (taskId, field) => ask("items", { taskId, field }),
         variable: (name) => ask("variable", { name }),
         connection: (connId) => ask("connection", { connId }),
         sqlFile: (path) => ask("sqlFile", { path }),

@@ -1,3 +1,4 @@
+import { followsByItem } from "@millrace/core/engine";
 import type { Attempt } from "../execution/attempt.ts";
 import { WHOLE_TASK } from "../store/queries/instances.ts";
 import type { TryKey } from "../store/queries/tries.ts";
@@ -18,16 +19,19 @@ export async function withFreshResults(
   attempts: readonly Attempt[],
   fresh: readonly FreshResult[],
 ): Promise<readonly Attempt[]> {
-  const small = fresh.filter(
-    ({ key, encoded }) => key.map_index === WHOLE_TASK && encoded.length <= MAX_LENGTH,
-  );
+  const small = fresh.filter(({ encoded }) => encoded.length <= MAX_LENGTH);
   if (small.length === 0) return attempts;
   const sent: Attempt[] = [];
   for (const attempt of attempts) {
-    const { run, task_id } = attempt.key;
-    const parents = (await reader.version(attempt.version)).graph.tasks.get(task_id)?.upstream;
+    const { run, task_id, map_index } = attempt.key;
+    const { graph } = await reader.version(attempt.version);
+    const task = graph.tasks.get(task_id);
+    const isRead = (key: TryKey): boolean =>
+      task !== undefined &&
+      task.upstream.includes(key.task_id) &&
+      key.map_index === (followsByItem(graph, task, key.task_id) ? map_index : WHOLE_TASK);
     const results = small
-      .filter(({ key }) => key.run === run && parents?.includes(key.task_id))
+      .filter(({ key }) => key.run === run && isRead(key))
       .map(({ key, encoded }) => [key.task_id, encoded] as const);
     sent.push(results.length > 0 ? { ...attempt, results } : attempt);
   }

@@ -8,6 +8,7 @@ import {
   type Json,
   parseInstant,
   type TaskManifest,
+  type TaskState,
   toDisplay,
   unknownTask,
 } from "@millrace/core/engine";
@@ -20,7 +21,7 @@ import { requireRun } from "../runs/lookup.ts";
 import { runIdFor } from "../scheduling/run-ids.ts";
 import { cursorOf } from "../store/queries/dags.ts";
 import { listRuns } from "../store/queries/history.ts";
-import { readStoredResult } from "../store/queries/results.ts";
+import { readStoredItems, readStoredResult } from "../store/queries/results.ts";
 import { findRun } from "../store/queries/runs.ts";
 import { maskerOf } from "../views/view.ts";
 import { queriesFor } from "./attempt-queries.ts";
@@ -92,25 +93,33 @@ export async function prepareTaskTest(
       : { conf: JSON.parse(serialiseConf(conf)) as unknown, params: null }),
   };
 
+  async function fromSource<Stored extends { state: TaskState }>(
+    parent: string,
+    read: (run: number) => Promise<Stored>,
+  ): Promise<Stored> {
+    const stored = source && (await read(source.id));
+    if (stored && stored.state !== "pending") return stored;
+    throw refusal(
+      "task/no-upstream-value",
+      `Task "${taskId}" needs the value of "${parent}", which has not run${isDate ? " for this date" : ""}.`,
+      `Run the DAG once, with: millrace dags test ${dagId}${isDate ? ` ${runOrDate}` : ""}`,
+    );
+  }
   const queries: Partial<AttemptQueries> = {
     fixParams: async (encoded) => encoded,
-    async result(parent) {
-      const result = source && (await readStoredResult(db, source.id, parent));
-      if (result && result.state !== "pending") return result;
-      throw refusal(
-        "task/no-upstream-value",
-        `Task "${taskId}" needs the value of "${parent}", which has not run${isDate ? " for this date" : ""}.`,
-        `Run the DAG once, with: millrace dags test ${dagId}${isDate ? ` ${runOrDate}` : ""}`,
-      );
-    },
+    result: (parent, mapIndex) =>
+      fromSource(parent, (id) => readStoredResult(db, id, parent, mapIndex)),
+    items: (parent, field) => fromSource(parent, (id) => readStoredItems(db, id, parent, field)),
   };
+  const idFor = (work: AttemptWork): string =>
+    (work.kind === "expand" && task.mappedGroup) || taskId;
   const attemptFor = (work: AttemptWork, mapIndex: number): Attempt => ({
     lease: { id: 0, token: "" },
-    key: { run: 0, task_id: taskId, map_index: mapIndex, try_number: 1 },
+    key: { run: 0, task_id: idFor(work), map_index: mapIndex, try_number: 1 },
     version: dag.version,
     request: {
       run,
-      taskId,
+      taskId: idFor(work),
       mapIndex,
       tryNumber: 1,
       clearCount: 0,

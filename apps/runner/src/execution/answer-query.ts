@@ -9,7 +9,8 @@ const answerers: {
     args: QueryArguments<Name>,
   ) => Promise<unknown>;
 } = {
-  result: (queries, { taskId }) => queries.result(taskId),
+  result: (queries, { taskId, mapIndex }) => queries.result(taskId, mapIndex),
+  items: async (queries, { taskId, field }) => queries.items?.(taskId, field),
   variable: (queries, { name }) => queries.variable(name),
   connection: (queries, { connId }) => queries.connection(connId),
   sqlFile: (queries, { path }) => queries.sqlFile(path),

@@ -7,6 +7,7 @@ import { type Scope, scopeField } from "../refs/scope.ts";
 import { strftime } from "../time/strftime.ts";
 import type { HookSet } from "./hooks.ts";
 import type { AttemptHost, AttemptRequest } from "./protocol.ts";
+import { readItems } from "./results.ts";
 import { skip } from "./skip.ts";
 
 interface ContextParts {
@@ -64,6 +65,12 @@ export function createScope(parts: ContextParts): Scope {
     runAfter: new Date(run.runAfter),
     conf: run.conf,
     result: parts.result,
+    items: async (taskId, field) =>
+      readItems(
+        taskId,
+        field,
+        (await queries.items?.(taskId, field)) ?? { state: "pending", items: null },
+      ),
     variable: (name) => queries.variable(name),
     connection: (connId) => queries.connection(connId),
     sqlFile: (path) => queries.sqlFile(path),

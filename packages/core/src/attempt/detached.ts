@@ -15,6 +15,7 @@ function noOtherDags(): Promise<never> {
 /** These answer an attempt's queries where there is no runner and no store. */
 export const detachedQueries: AttemptQueries = {
   result: async () => ({ state: "pending", value: null }),
+  items: async () => ({ state: "pending", items: null }),
   variable: async () => undefined,
   connection: async () => undefined,
   sqlFile: async (path) => readSqlFile(path, [process.cwd()]),

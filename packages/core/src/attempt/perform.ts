@@ -26,11 +26,14 @@ export async function perform(
   const task = dag.tasks.get(taskId);
   if (!task) throw unknownTask(dag.config.id, taskId, dag.tasks.keys());
   if (work.kind === "callback") return callBack(task.options, work, scope);
-  if (work.kind === "expand") return { kind: "expanded", items: await expandItems(task, scope) };
+  if (work.kind === "expand" || task.work.kind === "group")
+    return { kind: "expanded", items: await expandItems(task, scope) };
 
   const { ctx } = scope;
   const shared = (await resolveValue(task.inputs, scope)) as Record<string, unknown>;
-  const inputs = { ...shared, ...(work.item === null ? {} : (decodeValue(work.item) as object)) };
+  // A task in a mapped group gets only those parts of the item whose handles it names.
+  const own = work.item === null || task.mappedGroup !== null ? {} : decodeValue(work.item);
+  const inputs = { ...shared, ...(own as object) };
   if (task.work.kind === "operator" || work.kind === "render") {
     host.rendered(await displayOptions(inputs, ctx));
   }

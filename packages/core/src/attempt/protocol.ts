@@ -5,7 +5,7 @@ import type { ErrorRecord } from "../errors.ts";
 import type { Json } from "../json.ts";
 import type { CallbackName } from "../plan/manifest.ts";
 import type { RunType } from "../plan/states.ts";
-import type { StoredResult } from "../plan/task-view.ts";
+import type { ItemField, StoredItems, StoredResult } from "../plan/task-view.ts";
 import type { AttemptOutcome } from "../plan/transition.ts";
 
 export interface AttemptRun {
@@ -51,7 +51,9 @@ export type { AttemptOutcome, StoredResult };
 
 /** The queries of an attempt. A child sends them to the runner, which has the store. */
 export interface AttemptQueries {
-  result(taskId: string): Promise<StoredResult>;
+  /** With `mapIndex`, this gives that one item of a mapped task. */
+  result(taskId: string, mapIndex?: number): Promise<StoredResult>;
+  items?(taskId: string, field: ItemField): Promise<StoredItems>;
   variable(name: string): Promise<string | undefined>;
   connection(connId: string): Promise<Connection | undefined>;
   sqlFile(path: string): Promise<string>;

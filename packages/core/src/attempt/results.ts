@@ -1,4 +1,6 @@
+import type { ItemField, StoredItems } from "../plan/task-view.ts";
 import { missingValue } from "../refs/missing.ts";
+import type { ItemValues } from "../refs/scope.ts";
 import type { StoredResult } from "./protocol.ts";
 import { decodeValue } from "./values.ts";
 
@@ -19,4 +21,17 @@ export function readResult(taskId: string, { state, value }: StoredResult): unkn
   };
   if (typeof value === "string" || value === null) return decode(value);
   return state === "success" ? value.map(decode) : decode(null);
+}
+
+/** Each item is decoded when it is read, so that only a task that needs its value misses it. */
+export function readItems(taskId: string, field: ItemField, { items }: StoredItems): ItemValues {
+  return (
+    items?.map(({ state, value }, index) => ({
+      state,
+      read() {
+        if (field === "result") return readResult(`${taskId}[${index}]`, { state, value });
+        return field === "input" && value !== null ? decodeValue(value) : value;
+      },
+    })) ?? null
+  );
 }

@@ -62,7 +62,7 @@ export async function runAttempt(
       }),
       timezone: dag.timetable.timezone,
       owner: dag.tasks.get(request.taskId)?.options.owner ?? DEFAULT_OWNER,
-      result: resultReader(dag, request.taskId, host),
+      result: resultReader(dag, request, host),
     });
     const performed = await perform(dag, request, scope, host);
     await finishHeldWork(signal);
@@ -116,12 +116,16 @@ async function paramsOf(
 
 function resultReader(
   dag: DagDefinition,
-  readerId: string,
+  { taskId: readerId, mapIndex, work }: AttemptRequest,
   host: AttemptHost,
 ): (taskId: string) => Promise<unknown> {
   const read = new Map<string, Promise<unknown>>();
   const fetch = async (taskId: string): Promise<unknown> => {
     requireUpstream(dag, readerId, taskId);
+    const group = dag.tasks.get(readerId)?.mappedGroup;
+    if (taskId === group && "item" in work && work.item !== null) return decodeValue(work.item);
+    if (group && dag.tasks.get(taskId)?.mappedGroup === group)
+      return readResult(`${taskId}[${mapIndex}]`, await host.queries.result(taskId, mapIndex));
     return readResult(taskId, await host.queries.result(taskId));
   };
   return (taskId) => {

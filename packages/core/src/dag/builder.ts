@@ -22,6 +22,15 @@ import {
   type TaskWork,
 } from "./definition.ts";
 import { connect, endsOf, groupEnds } from "./edges.ts";
+import {
+  itemHandles,
+  listsOfGroup,
+  type MappedGroupOptions,
+  nestedMap,
+  readersOfTask,
+  refuseItemHandles,
+  resultOfGroup,
+} from "./mapped-group.ts";
 import { operatorSpecOf } from "./operator.ts";
 import { type Step, stepField } from "./step.ts";
 
@@ -30,9 +39,23 @@ type Inputs = Record<string, unknown>;
 export function createBuilder(
   buildState: BuildState,
   group: string | null = null,
+  mappedGroup: string | null = null,
 ): DagBuilder<unknown> {
+  const ownId = (id: string): string => {
+    const fullId = reserveId(buildState, group, id);
+    requireOwnBuilder(buildState, mappedGroup, fullId);
+    return fullId;
+  };
   const add = (id: string, work: TaskWork, inputs: Inputs, options: TaskOptions = {}) =>
-    addTask(buildState, { id: reserveId(buildState, group, id), group, work }, inputs, options);
+    addTask(buildState, { id: ownId(id), group, mappedGroup, work }, inputs, options);
+  const buildGroup = (groupId: string, build: () => unknown) => {
+    buildState.groups.add(groupId);
+    const tasksBefore = buildState.tasks.size;
+    const result = build();
+    refuseAsyncBuild(result, `group "${groupId}"`);
+    const members = [...buildState.tasks.values()].slice(tasksBefore);
+    return { result, ends: groupEnds(buildState, members) };
+  };
 
   const builder = {
     params: createRef({ needs: [], resolve: ({ ctx }) => ctx.params }),
@@ -89,14 +112,40 @@ export function createBuilder(
     },
 
     group(id: string, build: (group: DagBuilder<unknown>) => unknown) {
-      const groupId = reserveId(buildState, group, id);
+      const groupId = ownId(id);
       checkFunction(build, `The second argument of group "${groupId}"`);
-      buildState.groups.add(groupId);
-      const tasksBefore = buildState.tasks.size;
-      const result = build(createBuilder(buildState, groupId));
-      refuseAsyncBuild(result, `group "${groupId}"`);
-      const members = [...buildState.tasks.values()].slice(tasksBefore);
-      return stepField.attach({ result }, groupEnds(buildState, members));
+      const { result, ends } = buildGroup(groupId, () =>
+        build(createBuilder(buildState, groupId, mappedGroup)),
+      );
+      return stepField.attach({ result }, ends);
+    },
+
+    mapGroup(
+      id: string,
+      inputs: Inputs,
+      build: (group: DagBuilder<unknown>, item: Inputs) => unknown,
+      options: MappedGroupOptions = {},
+    ) {
+      const groupId = ownId(id);
+      const lists = listsOfGroup(buildState, groupId, inputs, options);
+      checkFunction(
+        build,
+        `The third argument of mapped group "${groupId}" (after its id and inputs)`,
+      );
+      const head = add(id, { kind: "group" }, lists, options);
+      buildState.mappedGroup = groupId;
+      const { result, ends } = buildGroup(groupId, () =>
+        build(
+          createBuilder(buildState, groupId, groupId),
+          itemHandles(buildState, groupId, inputs),
+        ),
+      );
+      buildState.mappedGroup = null;
+      connect(buildState, [endsOf(buildState, head)], ends.first);
+      return stepField.attach(
+        { result: resultOfGroup(buildState, groupId, result) },
+        { dag: buildState, first: [groupId], last: ends.last.length > 0 ? ends.last : [groupId] },
+      );
     },
   };
   // The public signatures only add compile-time checks to these.
@@ -105,7 +154,7 @@ export function createBuilder(
 
 function addTask(
   buildState: BuildState,
-  identity: Pick<TaskDefinition, "id" | "group" | "work">,
+  identity: Pick<TaskDefinition, "id" | "group" | "mappedGroup" | "work">,
   given: Inputs,
   ownOptions: TaskOptions,
 ): { readonly id: string } {
@@ -132,6 +181,7 @@ function addTask(
   const setOptions = Object.entries(ownOptions).filter(([, value]) => value !== undefined);
   const options: TaskOptions = { ...buildState.defaultArgs, ...Object.fromEntries(setOptions) };
   const needs = needsOf([inputs, lists]);
+  refuseItemHandles(buildState, identity.mappedGroup, needs, `Task "${id}"`);
   const site = captureSite();
   buildState.tasks.set(id, {
     ...identity,
@@ -154,7 +204,7 @@ function addTask(
     needs: [{ kind: "task", taskId: id, dag: buildState }],
     resolve: (scope) => scope.result(id),
   });
-  return stepField.attach(Object.assign(handle, { id }), {
+  return stepField.attach(Object.assign(handle, { id }, readersOfTask({ id, lists }, handle)), {
     dag: buildState,
     first: [id],
     last: [id],
@@ -163,20 +213,21 @@ function addTask(
 
 /** The checks that depend on what kind of task it is. */
 function checkKind(
-  { id, work }: Pick<TaskDefinition, "id" | "work">,
+  { id, mappedGroup, work }: Pick<TaskDefinition, "id" | "mappedGroup" | "work">,
   inputs: Inputs,
   isMapped: boolean,
   { concurrency }: TaskOptions,
 ): void {
   if (work.kind === "operator" && "poke" in work.spec) checkSensorOptions(inputs, `Task "${id}"`);
+  if (isMapped && mappedGroup !== null) throw nestedMap(`Task "${id}" uses \`each\``, mappedGroup);
   if (work.kind === "branch" && isMapped) {
     throw refusal(
       "dag/mapped-branch",
       `Branch "${id}" uses \`each\`, but a branch decides once.`,
-      "Pass the whole list instead.",
+      "Pass the whole list instead, or branch for each item inside dag.mapGroup.",
     );
   }
-  if (concurrency !== undefined && !isMapped) {
+  if (concurrency !== undefined && !isMapped && mappedGroup === null) {
     throw refusal(
       "dag/invalid-setting",
       `Task "${id}" has \`concurrency\`, which limits the instances of a task that uses \`each\`.`,
@@ -195,6 +246,18 @@ function reserveId(buildState: BuildState, group: string | null, ownId: string):
     "dag/duplicate-task",
     `DAG "${buildState.dagId}" uses the id "${id}" twice.`,
     "Give each task and group an id of its own.",
+  );
+}
+
+/** Which builder declares a task decides whether it is mapped, so a mix-up must not pass in silence. */
+function requireOwnBuilder({ mappedGroup }: BuildState, builtFor: string | null, id: string): void {
+  if (builtFor === mappedGroup) return;
+  throw refusal(
+    "dag/wrong-builder",
+    mappedGroup === null
+      ? `"${id}" is added to mapped group "${builtFor}" after that group's function returned.`
+      : `"${id}" is declared inside mapped group "${mappedGroup}", but not with that group's builder.`,
+    "Inside a mapped group's function, and only there, declare tasks with its first argument.",
   );
 }
 

@@ -1,5 +1,6 @@
 import { refusal } from "../errors.ts";
 import type { Ref } from "../refs/ref.ts";
+import { needsOf } from "../refs/resolve.ts";
 import { parseTimetable } from "../schedule/timetable.ts";
 import type { Output, Schema } from "../schema.ts";
 import type { DagBuilder } from "./builder-types.ts";
@@ -14,6 +15,7 @@ import {
 import { checkWhenBusy } from "./check-when-busy.ts";
 import type { DagConfig } from "./config.ts";
 import { captureSite, type Dag, dagField, type BuildState } from "./definition.ts";
+import { refuseItemHandles } from "./mapped-group.ts";
 import { orderTasks } from "./order.ts";
 
 /** Handles that `build` returns can be read in tests. */
@@ -53,11 +55,14 @@ export function defineDag<
     tasks: new Map(),
     groups: new Set(),
     joins: new Map(),
+    mappedGroup: null,
     isOpen: true,
   };
   const outputs: unknown = build(createBuilder(buildState) as DagBuilder<Output<S>>);
   buildState.isOpen = false;
   refuseAsyncBuild(outputs, `DAG "${config.id}"`);
+
+  refuseItemHandles(buildState, null, needsOf(outputs), `What DAG "${config.id}" returns`);
 
   const tasks = orderTasks(config.id, buildState.tasks);
   return dagField.attach(

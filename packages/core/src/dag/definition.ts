@@ -18,7 +18,9 @@ export type TaskBody = (inputs: Record<string, unknown>, ctx: TaskContext) => un
 export type TaskWork =
   | { readonly kind: "task"; readonly run: TaskBody }
   | { readonly kind: "branch"; readonly run: TaskBody; readonly labels: Set<string> }
-  | { readonly kind: "operator"; readonly spec: OperatorSpec };
+  | { readonly kind: "operator"; readonly spec: OperatorSpec }
+  /** The head of a mapped group, which is only expanded. */
+  | { readonly kind: "group" };
 
 /** Where in the user's file something was declared. Its stack is formatted only when read. */
 type Site = { readonly stack?: string };
@@ -30,6 +32,8 @@ export type Join = ReadonlySet<string>;
 export interface TaskDefinition {
   readonly id: string;
   readonly group: string | null;
+  /** The id of the mapped group that it lies in, at any depth. */
+  readonly mappedGroup: string | null;
   readonly work: TaskWork;
   /** The inputs or options that every instance shares. */
   readonly inputs: Record<string, unknown>;
@@ -52,6 +56,8 @@ export interface BuildState {
   readonly groups: Set<string>;
   /** Each join is keyed by the ids in it. */
   readonly joins: Map<string, Join>;
+  /** The mapped group whose function is running. */
+  mappedGroup: string | null;
   isOpen: boolean;
 }
 

@@ -17,6 +17,7 @@ import { type Duration, parseDuration } from "../time/duration.ts";
 import { callbacksOfRun } from "./callbacks.ts";
 import { blame, type DagDefinition, type TaskDefinition } from "./definition.ts";
 import { describeEdges } from "./edges.ts";
+import { readsSucceeded } from "./mapped-group.ts";
 import { readOnlyThroughOr } from "./may-fail.ts";
 import { overlay } from "./project-config.ts";
 import { checkTeardowns, TEARDOWN_RULES } from "./teardowns.ts";
@@ -83,7 +84,7 @@ export async function describeDag(
 
 /** The ids that a task's own code spells out, as in `ctx.hook(http, "shop")`. */
 function connectionsInCode({ work }: TaskDefinition): string[] {
-  const code = work.kind === "operator" ? "" : String(work.run);
+  const code = "run" in work ? String(work.run) : "";
   return Array.from(
     code.matchAll(/\.hook\(\s*[\w$.]+,\s*"([^"\\]+)"\s*\)/g),
     ([, id]) => id as string,
@@ -91,19 +92,20 @@ function connectionsInCode({ work }: TaskDefinition): string[] {
 }
 
 function describeTask(
-  { id, group, work, lists, options, gates }: TaskDefinition,
+  task: TaskDefinition,
   isCoveredByOr: boolean,
   upstream: TaskManifest["upstream"] = [],
 ): TaskManifest {
+  const { id, group, mappedGroup, work, lists, options, gates } = task;
   const backoff = options.backoff === true ? {} : options.backoff || null;
   return {
     id,
     kind: work.kind === "operator" && "poke" in work.spec ? "sensor" : work.kind,
     operator: work.kind === "operator" ? work.spec.name : work.kind,
     group,
-    mapped: Object.keys(lists).length > 0,
-    mappedGroup: null,
-    readsSucceeded: [],
+    mapped: mappedGroup !== null || Object.keys(lists).length > 0,
+    mappedGroup,
+    readsSucceeded: readsSucceeded(task),
     upstream,
     gates,
     triggerRule: options.triggerRule ?? "all_success",

@@ -80,7 +80,7 @@ export function groupEnds(buildState: BuildState, members: readonly TaskDefiniti
   return { dag: buildState, first: roots.map((task) => task.id), last: [...leaves] };
 }
 
-function idsIn(parent: string | Join): string[] {
+export function idsIn(parent: string | Join): string[] {
   return typeof parent === "string" ? [parent] : [...parent];
 }
 

@@ -1,4 +1,5 @@
 import type { Join, TaskDefinition } from "./definition.ts";
+import { forgivenInGroups } from "./may-fail-items.ts";
 
 /**
  * Finds the tasks that have children, each of which reads them only through `.or`. A teardown is no
@@ -25,7 +26,10 @@ export function readOnlyThroughOr(tasks: ReadonlyMap<string, TaskDefinition>): S
       );
     }
   }
-  return new Set([...verdicts].flatMap(([taskId, isCovered]) => (isCovered ? taskId : [])));
+  return new Set([
+    ...[...verdicts].flatMap(([taskId, isCovered]) => (isCovered ? taskId : [])),
+    ...forgivenInGroups(tasks, (reader, taskId) => covered.get(reader)?.has(taskId) === true),
+  ]);
 }
 
 /** The tasks that this one reads, and never without a fallback. */

@@ -1,3 +1,4 @@
+import { type Behaviours, DEFAULT_BEHAVIOURS } from "./behaviours.ts";
 import type { DagManifest, TaskManifest } from "./manifest.ts";
 import { findGuards, findSetups, type Setup } from "./setups.ts";
 import type { TriggerRule } from "./trigger-rules.ts";
@@ -21,10 +22,15 @@ export interface Graph {
   readonly tasks: ReadonlyMap<string, TaskManifest>;
   /** Outer setups come before inner ones. */
   readonly setups: readonly Setup[];
+  /** The tasks of each mapped group, by the id of its head. Parents come before their children. */
+  readonly mappedGroups: ReadonlyMap<string, readonly string[]>;
+  readonly emptyMap: Behaviours["emptyMap"];
   linksAbove(this: void, taskId: string): readonly Link[];
   linksBelow(this: void, taskId: string): readonly Link[];
   /** Lists the parents of any of these tasks, each once. */
   parents(this: void, taskIds: Iterable<string>): string[];
+  /** Lists the children of any of these tasks, each once. */
+  children(this: void, taskIds: Iterable<string>): string[];
   /** Lists all tasks upstream of these, the nearest first. */
   ancestors(this: void, taskIds: Iterable<string>): Set<string>;
   /** Lists all tasks downstream of these. With `passes`, paths lead only through tasks that pass. */
@@ -39,12 +45,15 @@ export interface Graph {
   behindLabel(branchId: string, label: string): ReadonlySet<string>;
 }
 
-export function createGraph(manifest: Pick<DagManifest, "tasks" | "joins">): Graph {
+export function createGraph(
+  manifest: Pick<DagManifest, "tasks" | "joins"> & Partial<Pick<DagManifest, "behaviours">>,
+): Graph {
   const tasks = new Map(manifest.tasks.map((task) => [task.id, task]));
   const links = new Map<string | number, Link & { children: string[]; rules: TriggerRule[] }>();
   const above = new Map<string, Link[]>();
   const below = new Map<string, Link[]>();
   const gated = new Map<string, string[]>();
+  const mappedGroups = new Map<string, string[]>();
 
   const addLink = (
     task: TaskManifest,
@@ -68,6 +77,8 @@ export function createGraph(manifest: Pick<DagManifest, "tasks" | "joins">): Gra
     for (const join of task.upstream)
       if (typeof join === "number") addLink(task, join, manifest.joins[join] ?? []);
     for (const { branch } of task.gates) append(gated, branch, task.id);
+    if (task.kind === "group") mappedGroups.set(task.id, []);
+    if (task.mappedGroup !== null) append(mappedGroups, task.mappedGroup, task.id);
   }
 
   const linksAbove = (taskId: string): readonly Link[] => above.get(taskId) ?? [];
@@ -79,11 +90,17 @@ export function createGraph(manifest: Pick<DagManifest, "tasks" | "joins">): Gra
 
   const graph: Omit<Graph, "setups"> = {
     tasks,
+    mappedGroups,
+    emptyMap: (manifest.behaviours ?? DEFAULT_BEHAVIOURS).emptyMap,
     linksAbove,
     linksBelow,
     parents(taskIds) {
       const found = new Set([...taskIds].flatMap(linksAbove));
       return [...new Set([...found].flatMap((link) => link.parents))];
+    },
+    children(taskIds) {
+      const found = new Set([...taskIds].flatMap(linksBelow));
+      return [...new Set([...found].flatMap((link) => link.children))];
     },
     ancestors: (taskIds) => walk(taskIds, linksAbove, (link) => link.parents),
     descendants,

@@ -1,7 +1,7 @@
 import { createDecider } from "./decide.ts";
 import type { Graph, Link } from "./graph.ts";
 import type { TaskManifest } from "./manifest.ts";
-import { type FinalTaskState, isFailure, isFinal, type TaskState } from "./states.ts";
+import { type FinalTaskState, isFinal, type TaskState } from "./states.ts";
 import type { TaskView, TaskViews } from "./task-view.ts";
 import type { Verdict } from "./trigger-rules.ts";
 import {
@@ -57,7 +57,7 @@ export async function planRun(
   await load(taskIds.filter((taskId) => changed === "all" || graph.tasks.get(taskId)?.mapped));
   for (const [taskId, view] of views) {
     if (view.state !== "running" || !view.itemStates) continue;
-    const to = mapState(view.itemStates);
+    const to = view.itemStates.length > 0 ? mapState(view.itemStates) : graph.emptyMap;
     views.set(taskId, { ...view, state: to });
     if (to === "running") openMaps.push(taskId);
     else changes.push({ taskId, to });
@@ -80,17 +80,18 @@ export async function planRun(
       refresh(taskId);
       stopped.push(taskId);
     }
-    const below = [...changedLinks(graph, stopped).keys()];
-    candidates = [...new Set(below.flatMap((link) => link.children))];
+    candidates = graph.children(stopped);
   }
   return { changes, openMaps };
 }
 
-/** The state of a mapped task as a whole. With no items it has succeeded. */
+/** The state of a mapped task as a whole. */
 function mapState(itemStates: readonly TaskState[]): "running" | FinalTaskState {
   if (!itemStates.every(isFinal)) return "running";
-  if (itemStates.some(isFailure)) return "failed";
-  return itemStates.length > 0 && !itemStates.includes("success") ? "skipped" : "success";
+  const worst = (["failed", "upstream_failed", "success"] as const).find((state) =>
+    itemStates.includes(state),
+  );
+  return worst ?? "skipped";
 }
 
 /** Lists the children of the changed tasks, except those that are sure to be still waiting. */
@@ -119,8 +120,10 @@ async function affectedBy(planning: Planning, changed: readonly string[]): Promi
 }
 
 /** Returns the pending tasks among these, and loads their parents. */
-async function loadPending(planning: Planning, taskIds: readonly string[]): Promise<string[]> {
+async function loadPending(planning: Planning, given: readonly string[]): Promise<string[]> {
   const { graph, views, load } = planning;
+  // The tasks of a mapped group are decided item by item.
+  const taskIds = given.filter((taskId) => !graph.tasks.get(taskId)?.mappedGroup);
   const linksAbove = (ids: readonly string[]): Link[] => [
     ...new Set(ids.flatMap(graph.linksAbove)),
   ];

@@ -1,5 +1,5 @@
 // The planner sees a task as its states, and the tasks after it see its value.
-import { refusal } from "../errors.ts";
+import { type ErrorRecord, refusal } from "../errors.ts";
 import { formatBytes, limits } from "../limits.ts";
 import type { TaskState } from "./states.ts";
 
@@ -57,9 +57,28 @@ export async function resultOf(
   if (width === null) return { state, value: result };
   const items = await itemResults();
   if (items.bytes <= limits.mapResultsBytes) return { state, value: await items.read() };
-  throw refusal(
+  throw tooLargeToRead(taskId, items.bytes);
+}
+
+/** What a task can ask of each item of a map: its encoded result or input, or its error's message. */
+export const itemFields = ["result", "input", "error"] as const;
+export type ItemField = (typeof itemFields)[number];
+
+export interface StoredItems {
+  readonly state: TaskState;
+  /** One for each index, whatever its state. This is null until the task has been expanded. */
+  readonly items: readonly { readonly state: TaskState; readonly value: string | null }[] | null;
+}
+
+/** A wide map can fail in every item, so only the start of each message is passed on. */
+export function briefError({ message }: ErrorRecord): string {
+  return message.slice(0, 500);
+}
+
+export function tooLargeToRead(taskId: string, bytes: number): Error {
+  return refusal(
     "map/results-too-large",
-    `The results of task "${taskId}" take ${formatBytes(items.bytes)} together, over the map results limit of ${formatBytes(limits.mapResultsBytes)}.`,
+    `The results of task "${taskId}" take ${formatBytes(bytes)} together, over the map results limit of ${formatBytes(limits.mapResultsBytes)}.`,
     "Have each item write its data to `ctx.file(name)` and return that path. To wait for the map without reading it, use `after`.",
   );
 }

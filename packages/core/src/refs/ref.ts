@@ -24,7 +24,11 @@ export type Need =
       readonly taskId: string;
       readonly dag: object;
       readonly optional?: boolean;
+      /** It is read item by item: all of a map's items, or only those that succeeded. */
+      readonly items?: "all" | "succeeded";
     }
+  /** The item of the mapped group with this id. */
+  | { readonly kind: "item"; readonly group: string; readonly dag: object }
   /** Read by name in a template, so it must lie upstream already. */
   | { readonly kind: "pull"; readonly taskId: string; readonly optional?: boolean }
   | { readonly kind: "variable"; readonly name: string; readonly optional?: boolean }
@@ -92,7 +96,9 @@ class Handle {
     const source = this.#source;
     const other = refSourceOf(fallback) ?? { needs: [], resolve: () => copyContainers(fallback) };
     const covered = source.needs.map((need) =>
-      need.kind === "connection" || need.kind === "sqlFile" ? need : { ...need, optional: true },
+      need.kind === "connection" || need.kind === "sqlFile" || need.kind === "item"
+        ? need
+        : { ...need, optional: true },
     );
     return createRef({
       needs: [...covered, ...other.needs],

@@ -2,7 +2,17 @@ import { hiddenField } from "../brand.ts";
 import type { Connection } from "../connections/connection.ts";
 import type { TaskContext } from "../context/context.ts";
 import { refusal } from "../errors.ts";
-import type { RunType } from "../plan/states.ts";
+import type { RunType, TaskState } from "../plan/states.ts";
+import type { ItemField } from "../plan/task-view.ts";
+
+/** The items of a map in order, or null if it has not been expanded. */
+export type ItemValues =
+  | readonly {
+      readonly state: TaskState;
+      /** Throws a missing value if the item has none. */
+      read(this: void): unknown;
+    }[]
+  | null;
 
 /** Everything that a handle or a template can read while a task runs. */
 export interface Scope {
@@ -14,6 +24,8 @@ export interface Scope {
   readonly conf: unknown;
   /** Rejects with a missing value when the task has not succeeded. */
   result(taskId: string): Promise<unknown>;
+  /** Gives one field of all items of a mapped task. */
+  items(taskId: string, field: ItemField): Promise<ItemValues>;
   variable(name: string): Promise<string | undefined>;
   connection(connId: string): Promise<Connection | undefined>;
   /** The text that the file had when the run's version was loaded. */

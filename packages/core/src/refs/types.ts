@@ -22,6 +22,16 @@ export type Received<I> = {
 } & {};
 /** `each` also takes a list of handles. */
 type Item<V> = V extends Ref<infer Value> ? Value : V;
+/** The inputs that `each` gives one item. */
+export type ItemInput<I> = {
+  -readonly [K in keyof I as I[K] extends Each<unknown> ? K : never]: I[K] extends Each<infer V>
+    ? Item<V>
+    : never;
+} & {};
+/** Inside a mapped group, each `each` is a handle on the item. */
+export type ItemHandles<I> = {
+  [K in keyof I]: I[K] extends Each<infer V> ? Ref<Item<V>> : I[K];
+} & {};
 type Deferred<T> = Ref<T> | (T extends Opaque ? T : { [K in keyof T]: Deferred<T[K]> });
 export type Options<O> = { [K in keyof O]: Deferred<O[K]> | Each<O[K]> };
 export type OnlyKeys<I, O> = Record<

@@ -1,11 +1,27 @@
 import type { AttemptOutcome, AttemptWork, StoredResult } from "../attempt/protocol.ts";
 import type { ErrorRecord } from "../errors.ts";
+import { limits } from "../limits.ts";
+import { followsByItem } from "../plan/decide-item.ts";
 import { createGraph, type Graph } from "../plan/graph.ts";
+import { withinGroupLimit } from "../plan/group-limit.ts";
 import type { CallbackName, DagManifest, TaskManifest } from "../plan/manifest.ts";
-import { planRun } from "../plan/plan.ts";
+import {
+  type ChangedItems,
+  type GroupItems,
+  type Indexes,
+  planWithGroups,
+} from "../plan/plan-groups.ts";
 import { endOfRun } from "../plan/run-end.ts";
 import { isFinal, type TaskState } from "../plan/states.ts";
-import { resultOf, type TaskView, taskViewOf } from "../plan/task-view.ts";
+import {
+  briefError,
+  type ItemField,
+  resultOf,
+  type StoredItems,
+  type TaskView,
+  taskViewOf,
+  tooLargeToRead,
+} from "../plan/task-view.ts";
 import { transitionFor } from "../plan/transition.ts";
 import { startsEarly } from "../plan/trigger-rules.ts";
 import type { LinkSamples } from "../plan/wide-links.ts";
@@ -71,8 +87,8 @@ export class MemoryRun {
     return Date.now() + this.#skippedMs;
   }
 
-  result(taskId: string): Promise<StoredResult> {
-    const whole = this.#whole(taskId);
+  result(taskId: string, mapIndex = -1): Promise<StoredResult> {
+    const whole = this.#whole(taskId).instances?.[mapIndex] ?? this.#whole(taskId);
     return resultOf(taskId, whole, () => {
       const results = (whole.instances ?? [])
         .filter(({ state }) => state === "success")
@@ -82,6 +98,17 @@ export class MemoryRun {
         read: () => results,
       };
     });
+  }
+
+  async items(taskId: string, field: ItemField): Promise<StoredItems> {
+    const { state, instances } = this.#whole(taskId);
+    const items = instances?.map(({ state, item, result, error }) => ({
+      state,
+      value: { result, input: item, error: error ? briefError(error) : null }[field],
+    }));
+    const bytes = (items ?? []).reduce((sum, { value }) => sum + Buffer.byteLength(value ?? ""), 0);
+    if (field === "result" && bytes > limits.mapResultsBytes) throw tooLargeToRead(taskId, bytes);
+    return { state, items: items ?? null };
   }
 
   async runToEnd(execute: Execute): Promise<"success" | "failed"> {
@@ -133,7 +160,7 @@ export class MemoryRun {
       const next = ended[index];
       if (!next) return;
       await this.#record(...next, execute);
-      await this.#plan([next[0].task.id]);
+      await this.#plan([next[0].task.id], new Map([[next[0].task.id, [next[0].mapIndex]]]));
     }
   }
 
@@ -147,15 +174,13 @@ export class MemoryRun {
       skipsRetryDelay: false,
       durationMs: 0,
     };
-    const next = transitionFor(outcome, attempt, 0);
+    const next = transitionFor(withinGroupLimit(this.graph, task.id, outcome), attempt, 0);
     const { result = null, chosen, error, items, delayMs } = next;
     Object.assign(instance, { result, chosen, error });
     this.#setState(instance, next.to);
     if (items) {
-      instance.width = items.length;
-      instance.instances = items.map((item, index) => newInstance(task, index, item));
-      instance.itemCounts = new Map([["pending", items.length]]);
-      this.#enqueue(instance.instances);
+      giveItems(instance, items, task.kind === "group" ? "success" : "scheduled");
+      if (task.kind !== "group") this.#enqueue(instance.instances ?? []);
     }
     if (delayMs !== undefined) this.#postpone(instance, delayMs);
     if (next.callback) await execute(instance, callback(next.callback, error));
@@ -169,11 +194,18 @@ export class MemoryRun {
   }
 
   #enqueue(instances: readonly Instance[]): void {
-    const isEarly = ({ task }: Instance): boolean =>
-      startsEarly(task.triggerRule) &&
+    const isOpenFor = ({ task, mapIndex }: Instance, parentId: string): boolean => {
+      const whole = this.#whole(parentId);
+      const item = followsByItem(this.graph, task, parentId)
+        ? whole.instances?.[mapIndex]
+        : undefined;
+      return !isFinal((item ?? whole).state);
+    };
+    const isEarly = (instance: Instance): boolean =>
+      startsEarly(instance.task.triggerRule) &&
       this.graph
-        .linksAbove(task.id)
-        .some(({ parents }) => parents.findLast((id) => !isFinal(this.#whole(id).state)));
+        .linksAbove(instance.task.id)
+        .some(({ parents }) => parents.findLast((id) => isOpenFor(instance, id)));
     for (const instance of instances) {
       if (isEarly(instance)) this.#early.push(instance);
       else (this.#readEarly.has(instance.task.id) ? this.#slow : this.#ready).push(instance);
@@ -189,7 +221,7 @@ export class MemoryRun {
     this.#waiting.splice(before + 1, 0, instance);
   }
 
-  async #plan(changed: Iterable<string> | "all"): Promise<void> {
+  async #plan(changed: Iterable<string> | "all", changedItems?: ChangedItems): Promise<void> {
     const read = async (taskIds: readonly string[]): Promise<Map<string, TaskView>> => {
       const views = new Map<string, TaskView>();
       for (const taskId of taskIds) {
@@ -200,11 +232,56 @@ export class MemoryRun {
       }
       return views;
     };
-    const { changes } = await planRun(this.graph, changed, read, this.#samples);
+    const ready: Instance[] = [];
+    const { changes } = await planWithGroups(
+      {
+        graph: this.graph,
+        read,
+        samples: this.#samples,
+        items: this.#groupItems(ready),
+        changedItems,
+      },
+      changed,
+    );
     for (const { taskId, to } of changes) this.#whole(taskId).state = to;
+    this.#enqueue(ready);
     this.#enqueue(
       changes.flatMap(({ taskId, to }) => (to === "scheduled" ? this.#whole(taskId) : [])),
     );
+  }
+
+  /** Items that become ready are added to `ready`. */
+  #groupItems(ready: Instance[]): GroupItems {
+    const among = (taskId: string, indexes: Indexes): Instance[] => {
+      const { instances = [] } = this.#whole(taskId);
+      return indexes === "all" ? instances : indexes.flatMap((index) => instances[index] ?? []);
+    };
+    const viewsOf = (taskId: string, indexes: Indexes) =>
+      among(taskId, indexes).map(
+        ({ mapIndex, state, chosen }) =>
+          [mapIndex, { state, chosen, isUndecided: state === "pending" }] as const,
+      );
+    return {
+      areChanging: async () => false,
+      read: async (taskIds, indexes) =>
+        new Map(
+          taskIds
+            .filter((id) => this.#whole(id).width)
+            .map((id) => [id, new Map(viewsOf(id, indexes))]),
+        ),
+      expand: async (taskId, headId) => {
+        const inputs = among(headId, "all").map(({ item }) => item);
+        giveItems(this.#whole(taskId), inputs, "pending");
+        this.#whole(taskId).state = "running";
+      },
+      decide: async (taskId, indexes, to) => {
+        for (const instance of among(taskId, indexes)) {
+          if (instance.state !== "pending") continue;
+          this.#setState(instance, to === "ready" ? "scheduled" : to);
+          if (to === "ready") ready.push(instance);
+        }
+      },
+    };
   }
 
   #whole(taskId: string): Instance {
@@ -214,6 +291,15 @@ export class MemoryRun {
 
 export function errorOf({ error, instances }: Instance): ErrorRecord | undefined {
   return error ?? instances?.find((instance) => instance.error)?.error;
+}
+
+function giveItems(whole: Instance, items: readonly (string | null)[], state: TaskState): void {
+  whole.width = items.length;
+  whole.instances = items.map((item, index) => ({
+    ...newInstance(whole.task, index, item),
+    state,
+  }));
+  whole.itemCounts = new Map([[state, items.length]]);
 }
 
 function newInstance(task: TaskManifest, mapIndex: number, item: string | null): Instance {

@@ -77,6 +77,12 @@ export async function runDag<S extends Schema, Out>(
   const stubs = new Map(Object.entries(options.stubs ?? {}));
   for (const taskId of stubs.keys()) {
     if (!dag.tasks.has(taskId)) throw unknownTask(target.id, taskId, dag.tasks.keys());
+    if (dag.tasks.get(taskId)?.work.kind !== "group") continue;
+    throw refusal(
+      "test/stubbed-group",
+      `"${taskId}" is a mapped group, which has no value of its own to stub.`,
+      "Stub the task that gives its list, or the tasks inside it.",
+    );
   }
 
   const manifest = await describeDag(dag, (path) => readSqlFile(path, sqlFolders(dag)));
@@ -84,7 +90,8 @@ export async function runDag<S extends Schema, Out>(
   const run = await describeRun(dag, options);
   const queries: AttemptQueries = {
     ...testQueries(options),
-    result: (taskId) => memory.result(taskId),
+    result: (taskId, mapIndex) => memory.result(taskId, mapIndex),
+    items: (taskId, field) => memory.items(taskId, field),
     sqlFile: async (path) => manifest.sqlFiles[path] ?? readSqlFile(path, sqlFolders(dag)),
   };
   const hostFor = (logs: string[]): AttemptHost => ({

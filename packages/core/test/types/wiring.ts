@@ -11,6 +11,7 @@ import {
   defineSensor,
   defineTable,
   each,
+  type Items,
   jinja,
   type Load,
   MillraceError,
@@ -85,10 +86,10 @@ const restock = defineDag({ id: "a", params: z.object({ shop: z.string() }) }, (
   expectTypeOf(report.get("sold")).toEqualTypeOf<Ref<Map<string, bigint>>>();
   expectTypeOf(units.or(variable("units"))).toEqualTypeOf<Ref<number | string>>();
   expectTypeOf(dag.task("a", { sku: each(skus) }, ({ sku }) => sku.length)).toEqualTypeOf<
-    Task<number[]>
+    Task<number[]> & Items<number, { sku: string }>
   >();
   expectTypeOf(dag.task("a", { n: each([units, 1]) }, ({ n }) => n)).toEqualTypeOf<
-    Task<number[]>
+    Task<number[]> & Items<number, { n: number }>
   >();
   expectTypeOf(
     dag.task("a", { units }, ({ units }, ctx) => units || ctx.skip("sold out")),
@@ -145,7 +146,7 @@ const restock = defineDag({ id: "a", params: z.object({ shop: z.string() }) }, (
     Ref<number>
   >();
   expectTypeOf(dag.add("a", bash, { command: sh`pwd`, cwd: each(skus) })).toEqualTypeOf<
-    Task<string[]>
+    Task<string[]> & Items<string, { cwd: string }>
   >();
   dag.add("a", bash, { command: sh`wc ${file.get("path")}`, env: { SHOP: shop } });
   dag.add("a", query, {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { formatDuration, refusal } from "@millrace/core";
+import { counted, formatDuration, refusal } from "@millrace/core";
 import { type AttemptWork, isRecord, type Json } from "@millrace/core/engine";
 import type { Command } from "commander";
 import { resolveDagName } from "../../actions/load-dags.ts";
@@ -90,6 +90,12 @@ async function testTask(
     const expansion = await perform({ kind: "expand" }, -1);
     if (expansion.outcome.kind !== "expanded") return show(runner, taskId, expansion);
     items = [...expansion.outcome.items.entries()];
+    if (test.task.kind === "group") {
+      print(
+        `${paint("green", "✓")} ${taskId} is a mapped group of ${counted(items.length, "item")}`,
+      );
+      return;
+    }
   }
   const wanted = items.filter(
     ([index]) => (options.mapIndex ?? -1) === -1 || index === options.mapIndex,

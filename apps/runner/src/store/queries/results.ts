@@ -1,27 +1,60 @@
-import { limits, resultOf, type StoredResult } from "@millrace/core/engine";
+import {
+  type ItemField,
+  limits,
+  resultOf,
+  type StoredItems,
+  type StoredResult,
+  tooLargeToRead,
+} from "@millrace/core/engine";
 import type { Db } from "../schema/tables.ts";
 import { cachedQuery } from "./cached-query.ts";
-import { WHOLE_TASK } from "./instances.ts";
-import { measureItemResults, readItemResults } from "./item-results.ts";
+import { findInstance, WHOLE_TASK } from "./instances.ts";
+import { measureItemResults, readItemField, readItemResults } from "./item-results.ts";
 import pLimit from "p-limit";
 
 /** Several tasks may read one large map at once, and their copies must not pile up in this process. */
 const oneLargeRead = pLimit(1);
 
-/** Gives a task's value as it is stored, which is not fit to be shown without masking. */
-export async function readStoredResult(db: Db, run: number, taskId: string): Promise<StoredResult> {
+/** Gives the value of a task or of one item as it is stored, which is not fit to be shown without masking. */
+export async function readStoredResult(
+  db: Db,
+  run: number,
+  taskId: string,
+  mapIndex = WHOLE_TASK,
+): Promise<StoredResult> {
   const {
     rows: [row],
-  } = await cachedQuery(db, "readResult", { run, task_id: taskId, map_index: WHOLE_TASK }, (key) =>
+  } = await cachedQuery(db, "readResult", { run, task_id: taskId, map_index: mapIndex }, (key) =>
     db
       .selectFrom("task_instance")
       .select(["state", "width", "result"])
       .where((eb) => eb.and(key)),
   );
-  if (!row || row.state === "removed") return { state: "pending", value: null };
+  if (!row || row.state === "removed") {
+    // A task that ended without items, as by a mark, ended so for each of them.
+    const whole = mapIndex === WHOLE_TASK ? undefined : await findInstance(db, run, taskId);
+    const state = whole?.width === null && whole.state !== "removed" ? whole.state : "pending";
+    return { state, value: null };
+  }
   return resultOf(taskId, { ...row, state: row.state }, async () => {
     const { bytes } = await measureItemResults(db, run, taskId);
     const read = (): Promise<(string | null)[]> => readItemResults(db, run, taskId);
     return { bytes, read: bytes > limits.resultBytes ? () => oneLargeRead(read) : read };
   });
+}
+
+/** Gives one field of each item of a map, also while it runs or after it has failed. */
+export async function readStoredItems(
+  db: Db,
+  run: number,
+  taskId: string,
+  field: ItemField,
+): Promise<StoredItems> {
+  const whole = await findInstance(db, run, taskId);
+  if (!whole || whole.state === "removed") return { state: "pending", items: null };
+  const { state, width } = whole;
+  if (width === null) return { state, items: null };
+  const { bytes } = field === "result" ? await measureItemResults(db, run, taskId) : { bytes: 0 };
+  if (bytes > limits.mapResultsBytes) throw tooLargeToRead(taskId, bytes);
+  return { state, items: await oneLargeRead(() => readItemField(db, whole, field)) };
 }
