@@ -392,6 +392,9 @@ importers:
       '@millrace/provider-postgres':
         specifier: workspace:^
         version: link:../../packages/provider-postgres
+      '@millrace/provider-python':
+        specifier: workspace:^
+        version: link:../../packages/provider-python
       '@millrace/provider-redshift':
         specifier: workspace:^
         version: link:../../packages/provider-redshift
@@ -594,6 +597,19 @@ importers:
       '@types/pg-copy-streams':
         specifier: 1.2.5
         version: 1.2.5
+
+  packages/provider-python:
+    dependencies:
+      '@millrace/transforms':
+        specifier: workspace:^
+        version: link:../transforms
+    devDependencies:
+      '@millrace/core':
+        specifier: workspace:*
+        version: link:../core
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
 
   packages/provider-redshift:
     dependencies:

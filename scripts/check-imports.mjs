@@ -10,6 +10,7 @@ function allowedImports(workspace) {
   if (workspace === "packages/provider-redshift") {
     return ["@millrace/core", "@millrace/provider-postgres"];
   }
+  if (workspace === "packages/provider-python") return ["@millrace/core", "@millrace/transforms"];
   if (workspace.startsWith("packages/")) return ["@millrace/core"];
   if (workspace === "apps/runner")
     return ["@millrace/core", "@millrace/core/engine", "@millrace/core/process-tree"];

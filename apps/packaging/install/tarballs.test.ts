@@ -108,6 +108,21 @@ test.each([
   await run(project, tool("tsc"), "--noEmit", "--module", "nodenext", ...types, "types.mts");
 });
 
+test("provider-python installs with core and the transforms, and brings its Python", async () => {
+  const ours = ["core", "provider-python", "transforms"].map((one) => tarballs[`@millrace/${one}`]);
+  const project = await installInto("provider-python", ...ours);
+  write(join(project, "job.py"), "def double(n): return n * 2");
+  write(
+    join(project, "script.mjs"),
+    `import { defineDag } from "@millrace/core";
+    import { runDag } from "@millrace/core/testing";
+    import { python } from "@millrace/provider-python";
+    const double = python({ file: "job.py", function: "double" });
+    console.log((await runDag(defineDag({ id: "d" }, (dag) => dag.add("t", double, { n: 21 })))).outputs);`,
+  );
+  expect(await run(project, process.execPath, "script.mjs")).toBe("42\n");
+});
+
 describe("all the tarballs", () => {
   let project;
   beforeAll(async () => {

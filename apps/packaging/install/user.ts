@@ -75,6 +75,7 @@ import { defineDag } from "@millrace/core";
 import { runDag } from "@millrace/core/testing";
 import { httpRequest } from "@millrace/provider-http";
 import { executeSql } from "@millrace/provider-postgres";
+import { python } from "@millrace/provider-python";
 import { unload } from "@millrace/provider-redshift";
 import { uploadFile } from "@millrace/provider-s3";
 import { z } from "zod";
@@ -86,6 +87,7 @@ const typed = defineDag({ id: "typed", params: z.object({ n: z.number() }) }, (d
   dag.add("d", executeSql, { connId: "db", sql: 1 }); // wrong
   dag.add("e", unload, {}); // wrong
   dag.add("f", uploadFile, {}); // wrong
+  dag.add("g", python({ file: "job.py" }), {}); // wrong
 });
 await runDag(typed, { params: { n: "1" } }); // wrong
 `;

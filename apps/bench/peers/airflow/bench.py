@@ -188,8 +188,10 @@ class Bench:
                 probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
                 try:
                     probe.bind((HOST, port))
-                except OSError:
-                    raise Failed(f"port {port} is taken; choose another pair with --port") from error
+                except OSError as error:
+                    raise Failed(
+                        f"port {port} is taken; choose another pair with --port"
+                    ) from error
         bindir = Path(
             self.args.pg_bin
             or subprocess.check_output(["pg_config", "--bindir"], text=True).strip()

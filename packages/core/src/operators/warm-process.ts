@@ -16,8 +16,11 @@ import { GRACE_MS, startFailure } from "./run-process.ts";
 export interface WarmProcess {
   /** The socket that the program has as descriptor 3. */
   readonly channel: Duplex;
-  /** Resolves when the program has exited, with its exit code or the name of the signal. */
-  readonly exited: Promise<number | string>;
+  /**
+   * Calls back with its exit code or the name of the signal, once the program has exited and the
+   * channel has been read. Returns a function that unsubscribes.
+   */
+  onExit(listener: (exit: number | string) => void): () => void;
   /** False once it has exited or is being ended. */
   readonly isUsable: boolean;
   /** Sends its output to this try. Returns the environment variables that describe the try. */
@@ -93,18 +96,26 @@ export async function startWarmProcess(
       flush();
       channel.destroy();
     })());
-  const exited = new Promise<number | string>((done) =>
-    child.on("exit", (code, signal) => {
-      hasExited = true;
-      done(code ?? String(signal));
+  let exit: number | string | undefined;
+  const listeners = new Set<(exit: number | string) => void>();
+  child.on("exit", (code, signal) => {
+    hasExited = true;
+    void readPipes().then(() => {
+      exit = code ?? String(signal);
+      for (const listener of listeners) listener(exit);
       if (!onLine) void end();
-    }),
-  );
+    });
+  });
 
   return {
     channel,
-    exited,
     end,
+    onExit(listener) {
+      const past = exit;
+      if (past !== undefined) queueMicrotask(() => listener(past));
+      listeners.add(listener);
+      return () => void listeners.delete(listener);
+    },
     get isUsable() {
       return !hasExited && !ending;
     },
@@ -115,9 +126,7 @@ export async function startWarmProcess(
       return contextVariables(ctx);
     },
     async keep(bytes) {
-      // The pipes hold all that was written, and Node polls them between two turns.
-      await nextTurn();
-      await nextTurn();
+      await readPipes();
       if (hasExited) return end();
       flush();
       warmProcesses().set(pid, bytes);
@@ -125,4 +134,10 @@ export async function startWarmProcess(
       if (!process.env[MARKS_VARIABLE]) idleTimer = setTimeout(() => void end(), IDLE_MS).unref();
     },
   };
+}
+
+/** The pipes hold all that has been written, and Node polls them between two turns. */
+async function readPipes(): Promise<void> {
+  await nextTurn();
+  await nextTurn();
 }

@@ -1,0 +1,1 @@
+"""Calls one file's functions for the operator in ../../src."""

@@ -1,0 +1,119 @@
+"""Loads one file, and then runs each call of its functions in a fork."""
+
+from __future__ import annotations
+
+import inspect
+import itertools
+import logging
+import os
+import signal
+import sys
+from functools import partial
+from types import ModuleType
+from typing import Any, NoReturn
+
+import millrace_fork
+
+from .arguments import bind
+from .context import Context, Skip
+from .failures import describe
+from .link import Link, LogHandler, Refusal
+from .values import decode, encode
+from .version import Version
+
+
+class Stopped(BaseException):
+    """A timeout or a cancel raises this in the task, so that its `finally` blocks run."""
+
+
+def serve() -> None:
+    link = Link()
+    setup = link.receive()
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    log = LogHandler(setup["marker"])
+    logging.basicConfig(level=logging.INFO, format="%(message)s", handlers=[log])
+    sys.argv[:] = [setup["file"]]
+    can_fork = millrace_fork.adopt_orphans()
+    version = Version(setup["copy"], setup["home"], setup["roots"])
+    watch = millrace_fork.LoadWatch()
+
+    call = link.receive()
+    try:
+        with watch.loading():
+            module = version.load(setup["file"], setup["module"])
+    except BaseException as error:
+        millrace_fork.run_to_exit(partial(link.send, "failed", **describe(error, version.copy)))
+
+    obstacle = watch.obstacle(version.modules) if can_fork else None
+    if obstacle:
+        log.write(
+            "info",
+            f"Each try loads {os.path.basename(setup['file'])} anew, since its top level {obstacle}."
+            " To start faster, do that inside the function.",
+        )
+    if obstacle or not can_fork:
+        millrace_fork.run_to_exit(partial(_run, link, module, call, version.copy))
+
+    size = millrace_fork.resident_bytes()
+    while call:
+        pid = millrace_fork.fork(partial(_run, link, module, call, version.copy))
+        ended = millrace_fork.wait(pid)
+        link.send("ended", code=ended.code, hasLeftovers=ended.has_leftovers, bytes=size)
+        call = link.receive()
+        if call and watch.is_stale():
+            link.send("stale")
+            break
+    # The tries have each run the handlers that the top level registered for the exit.
+    os._exit(0)
+
+
+def _stop(_signal: int, _frame: object) -> NoReturn:
+    raise Stopped("The try was stopped.")
+
+
+def _run(link: Link, module: ModuleType, call: dict[str, Any], copy: str) -> None:
+    pid = os.getpid()
+    os.environ.update(call["env"])
+    signal.signal(signal.SIGTERM, _stop)
+    os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
+    try:
+        kind, fields = "returned", {"value": _call(link, module, call)}
+    except Skip as skip:
+        kind, fields = "skipped", {"reason": str(skip)}
+    except Stopped as stop:
+        logging.error(describe(stop, copy)["traceback"])
+        return
+    except BaseException as error:
+        kind, fields = "failed", describe(error, copy)
+    # A fork that the task made may have returned here too.
+    if os.getpid() == pid:
+        link.send(kind, **fields)
+
+
+def _call(link: Link, module: ModuleType, call: dict[str, Any]) -> Any:
+    function = getattr(module, call["function"], None)
+    if not callable(function):
+        own = [
+            name
+            for name, value in vars(module).items()
+            if inspect.isfunction(value) and value.__module__ == module.__name__
+        ]
+        raise Refusal(
+            "python/no-function",
+            f'{module.__file__} has no function "{call["function"]}".',
+            f"Name one of its functions: {', '.join(own)}." if own else "Define it there.",
+        )
+    ctx = Context(link, decode(call["context"]))
+    try:
+        result = function(**bind(function, decode(call["inputs"]), ctx))
+        if inspect.iscoroutine(result):
+            import asyncio
+
+            result = asyncio.run(result)
+    except SystemExit as exit:
+        if exit.code not in (None, 0):
+            raise
+        result = None
+    numbers = itertools.count(1)
+    return encode(result, lambda: ctx.file(f"returned-{next(numbers)}.unchecked.parquet"))

@@ -1,0 +1,46 @@
+// Tables cross as Parquet files. The transforms are imported only by a task that has one.
+import { randomUUID } from "node:crypto";
+import { rm } from "node:fs/promises";
+import {
+  type Columns,
+  isTableFile,
+  MillraceError,
+  type RowSource,
+  type TableFile,
+  type TaskContext,
+} from "@millrace/core";
+import type { Frame } from "@millrace/transforms";
+import type { AnyTable } from "./values.ts";
+
+export async function toParquet(table: AnyTable, ctx: TaskContext): Promise<string> {
+  if (isTableFile(table) && table.format === "parquet") return table.path;
+  const { fromRows, readTable } = await import("@millrace/transforms");
+  const frame = isTableFile(table)
+    ? readTable(table)
+    : "writeParquet" in table
+      ? (table as Frame<unknown>)
+      : fromRows(table as RowSource<object>);
+  const { path } = await frame.writeParquet(ctx.file(`input-${randomUUID()}.parquet`), ctx);
+  return path;
+}
+
+/** Checks the file that Python wrote, and rewrites it with Millrace's column types. */
+export async function adoptTable(
+  unchecked: string,
+  columns: Columns | undefined,
+  subject: string,
+  ctx: TaskContext,
+): Promise<TableFile<unknown>> {
+  const { readParquet } = await import("@millrace/transforms");
+  try {
+    const frame = readParquet({ path: unchecked, columns: columns ?? {} });
+    return await frame.writeParquet(unchecked.replace(/\.unchecked(?=\.parquet$)/, ""), ctx);
+  } catch (error) {
+    if (!MillraceError.is(error) || ctx.signal.aborted) throw error;
+    const { code, remedy, retryable } = error;
+    const message = error.message.replaceAll(unchecked, `the table from ${subject}`);
+    throw new MillraceError({ code, remedy, retryable, message: message.replace(/^the/, "The") });
+  } finally {
+    await rm(unchecked, { force: true });
+  }
+}
