@@ -106,20 +106,20 @@ describe.each(databases)("on $name", (database) => {
     ]);
   });
 
-  test("a cancel lets the run under way end, and the rest are gaps that no clear revives", async () => {
+  test("a cancel lets the run under way end, and the rest are cancelled until they are refilled", async () => {
     const world = await daily();
     const { backfill } = await world.backfill("2024-01-01", "2024-01-03");
     await world.step();
     await cancelBackfill(world.runner, tester, backfill.id);
     await world.settle();
     const runs = await world.runs();
-    expect(runs.map((run) => run.state)).toEqual(["success", "success", "failed", "failed"]);
+    expect(runs.map((run) => run.state)).toEqual(["success", "success", "cancelled", "cancelled"]);
 
-    await world.backfill("2024-01-01", "2024-01-03");
-    expect(await world.clear(runs[2])).toEqual([]);
+    expect(await world.clear(runs[2], { taskIds: ["a"] })).toEqual([]);
     await expect(world.mark(runs[3], "a", "failed")).rejects.toMatchObject({
       code: "run/cancelled",
     });
+    await world.backfill("2024-01-01", "2024-01-03");
     await world.settle();
     expect(daysRun(world)).toEqual([9, 1, 2, 3]);
   });

@@ -48,7 +48,7 @@ describe.each(databases)("on $name", (database) => {
     return world;
   }
 
-  test("another DAG runs between the batches of a backfill, a clear and a cancel", async () => {
+  test("another DAG runs between the batches of a backfill, a clear and a repeat", async () => {
     const world = await worldWith();
     let pauses = 0;
     const runner = slowRunner(world, async () => {
@@ -61,13 +61,16 @@ describe.each(databases)("on $name", (database) => {
     expect(backfill.runs.queued).toBe(5);
     await world.settle();
     expect(await clear(runner, tester, { runs: { dagId: "d" } })).toHaveLength(5);
-    expect((await cancelBackfill(runner, tester, backfill.id)).runs).toEqual({
+    await world.settle();
+    const again = await createBackfill(runner, tester, { ...FIVE_DAYS, reprocess: "completed" });
+    expect((await cancelBackfill(runner, tester, again.backfill.id)).runs).toEqual({
       queued: 0,
       running: 1,
       success: 0,
-      failed: 4,
+      failed: 0,
+      cancelled: 4,
     });
-    expect(pauses).toBe(4 + 4 + 3);
+    expect(pauses).toBe(4 + 4 + 4);
     expect((await world.runs("other")).map(({ state }) => state)).toEqual(
       Array(pauses).fill("success"),
     );
@@ -105,7 +108,7 @@ describe.each(databases)("on $name", (database) => {
     await dyingIn(world, (runner) => createBackfill(runner, tester, FIVE_DAYS));
     expect((await cancelBackfill(world.runner, tester, 1)).runs).toMatchObject({
       queued: 0,
-      failed: 1,
+      cancelled: 5,
     });
     expect((await world.backfill("2024-01-01", "2024-01-05")).backfill.runs.queued).toBe(5);
   });

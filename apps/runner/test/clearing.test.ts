@@ -2,7 +2,7 @@ import { each } from "@millrace/core";
 import { describe, expect, test } from "vitest";
 import { briefError } from "../src/brief-error.ts";
 import { toldToStop } from "../src/engine/running-attempts.ts";
-import { previewClear } from "../src/runs/clear-tasks.ts";
+import { previewClear } from "../src/runs/clear-plan.ts";
 import { endRunByHand } from "../src/runs/mark.ts";
 import { queueIfReady } from "../src/store/queries/deliveries.ts";
 import { findInstance } from "../src/store/queries/instances.ts";
@@ -136,10 +136,13 @@ describe.each(databases)("on $name", (database) => {
         const seen = [];
         const build = reading(seen, { n: each([0, 1, 2]) }, { concurrency: 1 });
         const { world, run, next } = await played(build, holding("b[1]"));
-        expect(await world.clear(run, { taskIds: ["a"] })).toMatchObject([
+        expect(
+          await previewClear(world.store, await getRun(world.store.db, run.id), { taskIds: ["a"] }),
+        ).toMatchObject([
           { taskId: "a" },
-          { taskId: "b", state: "running" },
+          ...["success", "running", "scheduled"].map((state) => ({ taskId: "b", state })),
         ]);
+        await world.clear(run, { taskIds: ["a"] });
         await world.step([stopped(world.running[0])]);
         expect(await next()).toEqual(["a", "b", "b[0]", "b[1]", "b[2]"]);
         expect(seen).toEqual([1, 2, 2, 2]);
@@ -152,7 +155,7 @@ describe.each(databases)("on $name", (database) => {
         expect(await world.stateOf(run)).toBe("success");
       });
 
-      test("one that is running goes on, but its retry waits for the parent", async () => {
+      test("one that fails as the parent is cleared is not retried on the old value", async () => {
         const seen = [];
         const build = reading(seen, {}, { retries: 1, retryDelay: "0s" }, failsFirst);
         const { world, run } = await played(build, holding("b"));
@@ -212,7 +215,8 @@ describe.each(databases)("on $name", (database) => {
     test.each([
       [{ onlyFailed: true }, ["m[1]", "sum"], "0+1+2"],
       [{ taskIds: ["m"], mapIndex: 1 }, ["m[1]", "sum"], "0+1+2"],
-      [{ taskIds: ["m"], mapIndex: -1 }, ["m", "m[0]", "m[1]", "m[2]", "sum"], "0+1+2"],
+      [{ taskIds: ["m"], mapIndex: -1 }, ["m[1]", "sum"], "0+1+2"],
+      [{ taskIds: ["m"], allItems: true }, ["m", "m[0]", "m[1]", "m[2]", "sum"], "0+1+2"],
       [{ taskIds: ["list"], downstream: true }, ["list", "m", "m[0]", "m[1]", "sum"], "0+5"],
     ])("%j in a map runs %j", async (request, again, sum) => {
       const { world, run, next } = await played(mapped);

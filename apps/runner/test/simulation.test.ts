@@ -1,7 +1,10 @@
 // MILLRACE_TEST_SEEDS=5000 runs more seeds, and MILLRACE_TEST_FIRST_SEED begins at another.
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { simulate } from "./simulation/simulate.ts";
 import { databases } from "./stores.ts";
+
+// The wider of the random maps are then changed by batches.
+vi.mock("../src/runs/item-batch.ts", () => ({ ITEMS_PER_BATCH: 2 }));
 
 const first = Number(process.env.MILLRACE_TEST_FIRST_SEED ?? 1);
 const count = Number(process.env.MILLRACE_TEST_SEEDS ?? 200);

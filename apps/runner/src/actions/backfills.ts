@@ -68,6 +68,7 @@ export async function createBackfill(
       max_active_runs: request.maxActiveRuns ?? null,
       run_backwards: runBackwards ? 1 : 0,
       created_at: tx.now,
+      conf,
     });
     const work = { kind: "backfill", items, reprocess, conf, triggeredBy: actor.username } as const;
     const change = await BulkChange.begin(
@@ -92,7 +93,7 @@ export async function createBackfill(
   return { backfill: begun.backfill, plan };
 }
 
-/** Fails the backfill's queued runs, whose intervals become gaps again. Running runs go on. */
+/** Cancels all of a backfill that has not begun. Running runs go on, and no run that has ended changes. */
 export async function cancelBackfill(
   runner: Runner,
   actor: Actor,

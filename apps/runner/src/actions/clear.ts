@@ -1,7 +1,7 @@
 import { counted } from "@millrace/core";
 import type { Runner } from "../runner.ts";
 import { BulkChange } from "../runs/bulk-change.ts";
-import { previewClear } from "../runs/clear-tasks.ts";
+import { finishItemChanges } from "../runs/feed-items.ts";
 import { type ClearSelection, resolveClear } from "../runs/resolve-clear.ts";
 import { clearedFields, type ClearedView } from "../views/clear.ts";
 import { type Actor, audited } from "./audited.ts";
@@ -15,9 +15,12 @@ export async function clear(
   const { store } = runner;
   const { dagId } = selection.runs;
   const clears = await resolveClear(store, selection);
-  // An item that one of the runs lacks must refuse the whole, before any batch is applied.
-  if (selection.mapIndex !== undefined)
-    for (const [run, request] of clears) await previewClear(store, run, request);
+  const finishItems = async (): Promise<void> => {
+    for (const [run] of clears) await finishItemChanges(runner, run.id);
+  };
+  await finishItems();
+  // What one of the runs refuses must refuse the whole, before any batch is applied.
+  const cleared = await clearedFields(store, clears);
 
   const requests = [...new Set(clears.map(([, request]) => request))];
   const items = clears.map(([run, request]) => [run.id, requests.indexOf(request)] as const);
@@ -33,5 +36,6 @@ export async function clear(
     );
   });
   await change.feed();
-  return change.cleared.flatMap(([run, tasks]) => tasks.map((task) => clearedFields(run, task)));
+  await finishItems();
+  return cleared;
 }

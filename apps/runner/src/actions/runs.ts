@@ -1,6 +1,7 @@
 import { conflict } from "@millrace/core/engine";
 import { instanceName } from "../instance-name.ts";
 import type { Runner } from "../runner.ts";
+import { finishItemChanges } from "../runs/feed-items.ts";
 import {
   type InstanceName,
   instantIn,
@@ -11,7 +12,7 @@ import {
   type TypedDate,
 } from "../runs/lookup.ts";
 import { checkManualRun, queueManualRun, type TriggerRequest } from "../runs/manual-run.ts";
-import { endRunByHand, type MarkedState, markTask } from "../runs/mark.ts";
+import { endRunByHand, isOpen, type MarkedState, markTask } from "../runs/mark.ts";
 import { updateInstances } from "../store/queries/instances.ts";
 import { getRun, updateRun } from "../store/queries/runs.ts";
 import { type RunView, viewRunRow } from "../views/runs.ts";
@@ -47,10 +48,11 @@ export async function cancelRun(runner: Runner, actor: Actor, name: RunName): Pr
         `Run "${run.run_id}" has ended already, as ${run.state}.`,
         "There is nothing to cancel. Mark it to change its state.",
       );
-    await endRunByHand(tx, run, "failed");
+    await endRunByHand(tx, run, "failed", actor.username);
     audit({ action: "dags cancel", target: run.dag_id, detail: run.run_id });
     return getRun(tx.db, run.id);
   });
+  await finishItemChanges(runner, cancelled.id);
   return viewRunRow(runner, cancelled);
 }
 
@@ -69,28 +71,57 @@ export async function editRun(
 ): Promise<RunView> {
   const edited = await audited(runner, actor, async (tx, audit) => {
     const run = await requireRunToChange(tx, name);
-    if (state) await endRunByHand(tx, run, state);
+    if (state) await endRunByHand(tx, run, state, actor.username);
     if (note !== undefined) await updateRun(tx.db, run.id, { note: note || null });
     const detail = `${run.run_id} ${state ?? ""}`.trim();
     audit({ action: state ? "dags mark" : "dags note", target: run.dag_id, detail });
     return getRun(tx.db, run.id);
   });
+  await finishItemChanges(runner, edited.id);
   return viewRunRow(runner, edited);
 }
 
 /** Marks a task, which stops it if it runs, or sets its note. */
-export function editInstance(
+export async function editInstance(
   runner: Runner,
   actor: Actor,
   name: InstanceName,
   { state, note }: Edit<MarkedState>,
 ): Promise<void> {
-  return audited(runner, actor, async (tx, audit) => {
+  const runKey = await audited(runner, actor, async (tx, audit) => {
     const run = await requireRunToChange(tx, name);
     if (state) await markTask(tx, run.id, name, state);
     const row = await requireInstance(tx, run, name.taskId, name.mapIndex);
     if (note !== undefined) await updateInstances(tx.db, [row.id], { note: note || null });
     const detail = `${instanceName(name)} ${run.run_id} ${state ?? ""}`.trim();
     audit({ action: state ? "tasks mark" : "tasks note", target: run.dag_id, detail });
+    return run.id;
   });
+  await finishItemChanges(runner, runKey);
+}
+
+/** Fails a task that has not ended, with no retry. Unlike a mark, it leaves one that has just ended. */
+export async function stopInstance(
+  runner: Runner,
+  actor: Actor,
+  name: InstanceName,
+): Promise<void> {
+  const runKey = await audited(runner, actor, async (tx, audit) => {
+    const run = await requireRunToChange(tx, name);
+    const row = await requireInstance(tx, run, name.taskId, name.mapIndex);
+    if (!isOpen(row))
+      throw conflict(
+        "task/ended",
+        `Task "${instanceName(name)}" has ended already, as ${row.state}.`,
+        "There is nothing to stop. Mark it to change its state.",
+      );
+    await markTask(tx, run.id, name, "failed");
+    audit({
+      action: "tasks stop",
+      target: run.dag_id,
+      detail: `${instanceName(name)} ${run.run_id}`,
+    });
+    return run.id;
+  });
+  await finishItemChanges(runner, runKey);
 }

@@ -32,8 +32,12 @@ export const runShape = briefRunShape.extend({
   conf: z.unknown(),
   note: maybeText,
   last_scheduling_decision: maybeTime,
-  dag_versions: z.array(versionShape),
-  bundle_version: z.string(),
+  marked_at: maybeTime.describe("When someone marked or cancelled it"),
+  marked_by: maybeText,
+  dag_versions: z
+    .array(versionShape)
+    .describe("Those that its tasks ran, with the present one last"),
+  bundle_version: z.string().describe("The number of its present version"),
 });
 
 export const instanceShape = z.object({
@@ -61,5 +65,16 @@ export const instanceShape = z.object({
   pid: maybeNumber,
   rendered_fields: z.unknown(),
   note: maybeText,
-  dag_version: versionShape,
+  is_marked: z.boolean().describe("Someone gave it its state by hand"),
+  dag_version: versionShape.describe("That of its last try, or else the one that it will run"),
 });
+
+export const pastTryShape = instanceShape
+  .pick({ task_id: true, dag_id: true, dag_run_id: true, map_index: true, try_number: true })
+  .extend({
+    state: taskState,
+    ...spanShape,
+    hostname: z.string(),
+    pid: maybeNumber,
+    dag_version: versionShape,
+  });

@@ -5,7 +5,7 @@ import { sqlFolders } from "../project/project.ts";
 import type { Runner } from "../runner.ts";
 import { requireDag } from "../runs/lookup.ts";
 import { createManualRun } from "../runs/manual-run.ts";
-import { startOverIfInvalidated } from "../runs/reopen-run.ts";
+import { isInvalidated } from "../runs/invalidated-tasks.ts";
 import { findInstance } from "../store/queries/instances.ts";
 import { readStoredResult } from "../store/queries/results.ts";
 import { findRun, findRunAt, getRun, updateRun } from "../store/queries/runs.ts";
@@ -22,10 +22,10 @@ export function queriesFor(runner: Runner, attempt: Attempt, version: Version): 
       const result = await store.readThroughStalls(() => readStoredResult(db, runKey, taskId));
       if (isFinal(result.state) || attempt.request.work.kind === "callback") return result;
       // Either the trigger rule does not wait for that task, or it was cleared as this try began.
-      const isInvalidated = await store.write((tx) => startOverIfInvalidated(tx, attempt.key), {
-        waitsOutStalls: true,
-      });
-      if (!isInvalidated) return result;
+      const isStopped = await store.readThroughStalls(() =>
+        isInvalidated(db, version.graph, runKey, attempt.key.task_id),
+      );
+      if (!isStopped) return result;
       throw refusal(
         "task/stopped",
         `The task was stopped, since "${taskId}" was cleared before its value was read.`,

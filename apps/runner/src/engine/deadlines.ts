@@ -11,6 +11,7 @@ const PROGRESS = {
   running: "is still running",
   success: "ended late",
   failed: "ended late",
+  cancelled: "was cancelled",
 } as const;
 
 /** Raises one alert for a run that is past its deadline, whether or not the run has started. */

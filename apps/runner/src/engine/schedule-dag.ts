@@ -1,6 +1,7 @@
 import type { DagManifest } from "@millrace/core/engine";
 import { urisOf } from "@millrace/core";
 import { asQueuedRun, readDagOccupancy } from "../runs/limits.ts";
+import { repeatRun, withRepeats } from "../runs/repeat-run.ts";
 import { queueRun, startRun } from "../runs/start-run.ts";
 import { planBackfill } from "../scheduling/backfill-plan.ts";
 import { assetInterval, dueIntervals } from "../scheduling/due-intervals.ts";
@@ -109,15 +110,22 @@ async function startQueuedRuns(
     const backfill = source?.id ?? null;
     const limit = occupancy.maxActiveRuns - running.length;
     if (limit <= 0) return true;
-    for (const run of await queuedRuns(tx.db, {
+    const most = Math.min(limit, STARTS_PER_STEP + 1);
+    const queued = await queuedRuns(tx.db, {
       dagId: dag.dag_id,
       backfill,
       onlyByHand: occupancy.isPaused,
       onlyStartable: true,
       backwards: source?.run_backwards === 1,
-      limit: Math.min(limit, STARTS_PER_STEP + 1),
-    })) {
-      if (runBlocker(asQueuedRun(run, source?.max_active_runs ?? null), { ...occupancy, running }))
+      limit: most,
+    });
+    for (const run of source ? await withRepeats(tx.db, source, queued, most) : queued) {
+      if (
+        runBlocker(asQueuedRun({ ...run, backfill }, source?.max_active_runs ?? null), {
+          ...occupancy,
+          running,
+        })
+      )
         break;
       const started = running.length - occupancy.running.length;
       if (started >= STARTS_PER_STEP || (started > 0 && isOverTime())) return false;
@@ -125,7 +133,10 @@ async function startQueuedRuns(
       if (
         !(await isolate(
           tx,
-          () => startRun(tx, dag, run),
+          () =>
+            source && run.state !== "queued"
+              ? repeatRun(tx, dag, run, source)
+              : startRun(tx, dag, run),
           (error) => setRunAside(tx, culprit, error),
         ))
       )

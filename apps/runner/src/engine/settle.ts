@@ -3,7 +3,7 @@ import { errorLines, type Transition, transitionFor, wasInterrupted } from "@mil
 import { NoResultError } from "kysely";
 import type { Report } from "../execution/attempt.ts";
 import { advanceRun, updateOutlets } from "../runs/advance-run.ts";
-import { startOverIfInvalidated } from "../runs/reopen-run.ts";
+import { addItems } from "../runs/change-items.ts";
 import {
   deleteCallbackIfHeld,
   enqueueCallback,
@@ -15,11 +15,10 @@ import {
   type InstanceUpdate,
   WHOLE_TASK,
 } from "../store/queries/instances.ts";
-import { putItems } from "../store/queries/items.ts";
 import { findLeased, type Lease, releaseIfHeld, settleIfHeld } from "../store/queries/leases.ts";
 import { appendLogs, type LogChunk, type LogLine } from "../store/queries/logs.ts";
 import { findRunByKey, getRun, runReader, type RunReader } from "../store/queries/runs.ts";
-import { insertTries, type TryKey, tryKeyOf, updateTry } from "../store/queries/tries.ts";
+import { insertTries, tryKeyOf, updateTry } from "../store/queries/tries.ts";
 import type { RunRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
 import { causeOf, isolate, isolateEach, recordFault, setRunAside, type StepTx } from "./faults.ts";
@@ -41,7 +40,7 @@ export async function settleReports(
   const results: FreshResult[] = [];
   const runOf = runReader(tx.db);
   const logs: LogChunk[] = [];
-  const changed = new Map<number, { taskIds: Set<string>; retried: TryKey[] }>();
+  const changed = new Map<number, Set<string>>();
   const unsettled: Report[] = [];
 
   for (const report of reports) {
@@ -61,18 +60,13 @@ export async function settleReports(
     logs.push({ key, lines: [...report.log, ...timed(tx, settled.log)] });
     // A sensor that goes on waiting changes nothing for the other tasks.
     if (isCallback || settled.to === "up_for_reschedule") continue;
-    const inRun = changed.get(key.run) ?? { taskIds: new Set(), retried: [] };
-    changed.set(key.run, inRun);
-    inRun.taskIds.add(key.task_id);
+    changed.set(key.run, (changed.get(key.run) ?? new Set<string>()).add(key.task_id));
     if (settled.to === "success" && report.outcome.kind === "success")
       results.push({ key, encoded: report.outcome.result });
-    if (settled.to === "up_for_retry" && key.map_index === WHOLE_TASK) inRun.retried.push(key);
   }
   await storeLogs(tx, logs);
 
-  for (const [id, { taskIds, retried }] of changed) {
-    await followUp(tx, await runOf(id), taskIds, retried);
-  }
+  for (const [id, taskIds] of changed) await followUp(tx, await runOf(id), taskIds);
   return { unsettled, results };
 }
 
@@ -81,12 +75,8 @@ export async function followUp(
   tx: StepTx,
   run: RunRow,
   changed: Iterable<string> | "all",
-  retried: readonly TryKey[] = [],
 ): Promise<void> {
-  const plan = async (): Promise<void> => {
-    await advanceRun(tx, run, changed);
-    for (const key of retried) await startOverIfInvalidated(tx, key);
-  };
+  const plan = (): Promise<void> => advanceRun(tx, run, changed);
   await isolate(tx, plan, (error) => setRunAside(tx, { dag_id: run.dag_id, run: run.id }, error));
 }
 
@@ -244,12 +234,7 @@ async function settleTry(
   const run = await runOf(key.run);
   await recordTry(tx, report, transition);
   if (items)
-    await putItems(
-      tx.db,
-      (await findInstance(tx.db, key.run, key.task_id)) as InstanceRow,
-      items,
-      tx.now,
-    );
+    await addItems(tx, (await findInstance(tx.db, key.run, key.task_id)) as InstanceRow, items);
   if (transition.to === "success" && key.map_index === WHOLE_TASK)
     await updateOutlets(tx, run, version, key.task_id);
   if (callback) {

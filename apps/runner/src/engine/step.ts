@@ -1,4 +1,5 @@
 import type { Attempt, Report } from "../execution/attempt.ts";
+import { feedItems } from "../runs/feed-items.ts";
 import { createGrantHistory, type GrantHistory } from "../scheduling/fair-share.ts";
 import { isStall } from "../store/drivers/stalls.ts";
 import {
@@ -12,6 +13,7 @@ import {
 import { markDagDue } from "../store/queries/dags.ts";
 import type { Delivery } from "../store/queries/deliveries.ts";
 import { NO_RUN } from "../store/queries/faults.ts";
+import { nextRunToChange } from "../store/queries/item-changes.ts";
 import type { Lease } from "../store/queries/leases.ts";
 import type { LogChunk } from "../store/queries/logs.ts";
 import { findRunByKey } from "../store/queries/runs.ts";
@@ -98,6 +100,11 @@ export async function takeStep(begun: StepTx, input: StepInput): Promise<StepRes
     await retryFaults(tx);
     agenda = await readAgenda(tx.db);
   }
+  const feedsItems = startsRuns || leaseOwner.isTest;
+  if (feedsItems && agenda.items !== null) {
+    await feedNextItems(tx);
+    agenda = await readAgenda(tx.db);
+  }
   if (isDue(nextTimer(agenda))) {
     if (isDue(agenda.task)) await wakeDueTasks(tx);
     if (startsRuns && isDue(agenda.dag)) await scheduleDueDags(tx, input);
@@ -133,7 +140,7 @@ export async function takeStep(begun: StepTx, input: StepInput): Promise<StepRes
     queued,
     unserved,
     unsettled,
-    idleMs: Math.max(0, nextTimer(agenda) - tx.now),
+    idleMs: feedsItems && agenda.items !== null ? 0 : Math.max(0, nextTimer(agenda) - tx.now),
   };
 }
 
@@ -148,6 +155,17 @@ async function retryFaults(tx: StepTx): Promise<void> {
       );
     else if (run) await followUp(tx, run, "all");
   }
+}
+
+/** A step applies only one batch, so that the tasks of other DAGs start between two. */
+async function feedNextItems(tx: StepTx): Promise<void> {
+  const next = await nextRunToChange(tx.db);
+  if (!next) return;
+  await isolate(
+    tx,
+    () => feedItems(tx, next.run),
+    (error) => setRunAside(tx, next, error),
+  );
 }
 
 async function wakeDueTasks(tx: StepTx): Promise<void> {

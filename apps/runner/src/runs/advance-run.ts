@@ -7,8 +7,10 @@ import {
   type TaskView,
   taskViewOf,
 } from "@millrace/core/engine";
+import { sql } from "kysely";
 import QuickLRU from "quick-lru";
 import { recordAssetEvent } from "../store/queries/assets.ts";
+import { recordInBackfill } from "../store/queries/backfill-runs.ts";
 import { enqueueCallback, runLogKey } from "../store/queries/callbacks.ts";
 import { markDagDue } from "../store/queries/dags.ts";
 import {
@@ -31,11 +33,12 @@ export async function readViews(
   taskIds: readonly string[],
 ): Promise<Map<string, TaskView>> {
   const views = new Map<string, TaskView>();
-  for (const { task_id, state, width, chosen } of await taskStates(db, run, taskIds)) {
+  for (const { task_id, state, width, chosen, is_marked } of await taskStates(db, run, taskIds)) {
     if (state === "removed") continue;
     const task = {
       state,
-      width,
+      // A map that was marked counts as marked, whatever became of its items.
+      width: is_marked ? null : width,
       chosen: chosen === null ? null : (JSON.parse(chosen) as string[]),
     };
     views.set(task_id, await taskViewOf(task, () => itemStates(db, run, task_id)));
@@ -68,7 +71,9 @@ export async function advanceRun(
       tx.db,
       run.id,
       ids,
-      to === "scheduled" ? { state: to } : { state: to, ended_at: tx.now },
+      to === "scheduled"
+        ? { state: to }
+        : { state: to, ended_at: sql`coalesce(ended_at, ${tx.now})` },
     );
   }
   for (const { taskId, to } of changes) {
@@ -117,9 +122,12 @@ export async function endRun(tx: Tx, run: RunRow, state: "success" | "failed"): 
   // A deadline that passed just now, or while no scheduler ran, is left for its alert.
   const deadline_at =
     run.deadline_at !== null && run.deadline_at <= tx.now ? run.deadline_at : null;
-  await updateRun(tx.db, run.id, { state, ended_at: tx.now, deadline_at });
+  // A run that is only marked keeps its end.
+  const ended_at = run.ended_at ?? tx.now;
+  await updateRun(tx.db, run.id, { state, ended_at, deadline_at });
+  await recordInBackfill(tx.db, run, state);
   await markDagDue(tx.db, run.dag_id);
-  const durationMs = tx.now - (run.started_at ?? tx.now);
+  const durationMs = ended_at - (run.started_at ?? ended_at);
   tx.emit({ kind: "run", dagId: run.dag_id, runId: run.run_id, type: run.type, state, durationMs });
 }
 

@@ -11,10 +11,10 @@ import {
 import { markDagDue } from "../store/queries/dags.ts";
 import type { Db } from "../store/schema/tables.ts";
 import type { Store, Tx } from "../store/store.ts";
-import { applyBatch, type BatchResult, type BulkWork } from "./bulk-work.ts";
+import { applyBatch, type BulkWork } from "./bulk-work.ts";
 
 /** Other writers wait for at most one batch, and then have the database for as long again. */
-const BATCH_MS = 40;
+export const BATCH_MS = 40;
 
 /** A change that nobody has fed for this long was left behind by a process that died. */
 const ABANDONED_MS = 10_000;
@@ -29,7 +29,6 @@ export class BulkChange {
   readonly #tools: Tools;
   readonly #id: number;
   readonly #work: BulkWork;
-  readonly #cleared: BatchResult["cleared"][number][] = [];
   #isComplete = false;
 
   private constructor(tools: Tools, id: number, work: BulkWork) {
@@ -53,7 +52,7 @@ export class BulkChange {
       work: JSON.stringify(work),
     });
     const change = new BulkChange(tools, row.id, work);
-    change.#note(await change.#applyBatch(tx, row, tx.now));
+    change.#isComplete = await change.#applyBatch(tx, row, tx.now);
     return change;
   }
 
@@ -81,21 +80,15 @@ export class BulkChange {
     return this.#isComplete;
   }
 
-  /** The tasks that the batches of this process have cleared, by run. */
-  get cleared(): BatchResult["cleared"] {
-    return this.#cleared;
-  }
-
   /** Pauses for other writers, then applies one batch. With `handsOver`, a scheduler takes the rest. */
   async feedOnce({ handsOver = false } = {}): Promise<void> {
     const { store, clock } = this.#tools;
     await new Promise<void>((resolve) => clock.after(BATCH_MS, resolve));
-    const batch = await store.write(async (tx) => {
+    this.#isComplete = await store.write(async (tx) => {
       const row = await findBulkChange(tx.db, this.#id);
       if (row && handsOver) tx.announce("bulk");
-      return row && this.#applyBatch(tx, row, handsOver ? null : tx.now);
+      return !row || this.#applyBatch(tx, row, handsOver ? null : tx.now);
     });
-    this.#note(batch ?? { isLast: true, cleared: [] });
   }
 
   /** Feeds the change in to its end, or for `handOverAfterMs` and then leaves it to a scheduler. */
@@ -108,13 +101,11 @@ export class BulkChange {
     }
   }
 
-  async #applyBatch(tx: Tx, row: BulkChangeRow, fed_at: number | null): Promise<Batch> {
+  /** Returns true after the last batch. */
+  async #applyBatch(tx: Tx, row: BulkChangeRow, fed_at: number | null): Promise<boolean> {
     const { now } = this.#tools.clock;
     const until = now() + BATCH_MS;
-    const { count, cleared } =
-      row.total === 0
-        ? { count: 0, cleared: [] }
-        : await applyBatch(tx, row, this.#work, () => now() >= until);
+    const count = row.total === 0 ? 0 : await applyBatch(tx, row, this.#work, () => now() >= until);
     const done = row.done + count;
     const isLast = done === row.total;
     await (isLast
@@ -123,17 +114,8 @@ export class BulkChange {
     await markDagDue(tx.db, row.dag_id);
     tx.announce("work");
     tx.announce("progress");
-    return { isLast, cleared };
+    return isLast;
   }
-
-  #note({ isLast, cleared }: Batch): void {
-    this.#isComplete = isLast;
-    this.#cleared.push(...cleared);
-  }
-}
-
-interface Batch extends Pick<BatchResult, "cleared"> {
-  readonly isLast: boolean;
 }
 
 /** Gives the starts of the DAG's intervals that its backfills have yet to feed in. */

@@ -2,16 +2,14 @@
 // asked for, so each item is judged again.
 import { MillraceError } from "@millrace/core";
 import { planBackfill, type PlannedInterval, type Reprocess } from "../scheduling/backfill-plan.ts";
-import { cancelUnstartedRuns } from "../store/queries/backfills.ts";
+import { cancelEntries, insertBackfillRun } from "../store/queries/backfill-runs.ts";
 import type { BulkChangeRow } from "../store/queries/bulk-changes.ts";
 import { dropClaim, listClaims } from "../store/queries/claims.ts";
-import { updateRunInstances } from "../store/queries/instances.ts";
-import { getRun, updateRun } from "../store/queries/runs.ts";
-import { type DagRow, Lane, type RunRow } from "../store/schema/tables.ts";
+import type { DagRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
-import { type ClearedTask, type ClearRequest, clearTasks } from "./clear-tasks.ts";
+import type { ClearRequest } from "./clear-plan.ts";
+import { clearTasks } from "./clear-tasks.ts";
 import { requireDag } from "./lookup.ts";
-import { endRunByHand } from "./mark.ts";
 import { queueRun } from "./start-run.ts";
 
 /** A request that reaches many runs, as it is stored. */
@@ -20,7 +18,6 @@ export type BulkWork =
       readonly kind: "backfill";
       readonly items: readonly (readonly [start: number, end: number, isRerun: boolean])[];
       readonly reprocess: Reprocess;
-      /** If no conf is given, a run that is repeated keeps its own. */
       readonly conf?: string;
       readonly triggeredBy: string;
     }
@@ -31,35 +28,28 @@ export type BulkWork =
     }
   | { readonly kind: "cancel"; readonly items: readonly number[] };
 
-export interface BatchResult {
-  /** The batch applied this many items, and always at least one. */
-  readonly count: number;
-  readonly cleared: readonly (readonly [RunRow, ClearedTask[]])[];
-}
-
 const MAX_BATCH_ITEMS = 200;
 
-/** Applies the items from `change.done` on, until `isOutOfTime` or the batch is full. */
+/** Applies the items from `change.done` on, until `isOutOfTime` or the batch is full, and counts them. */
 export async function applyBatch(
   tx: Tx,
   change: BulkChangeRow,
   work: BulkWork,
   isOutOfTime: () => boolean,
-): Promise<BatchResult> {
-  const cleared: [RunRow, ClearedTask[]][] = [];
+): Promise<number> {
   const next = <Item>(items: readonly Item[]): Item[] =>
     items.slice(change.done, change.done + MAX_BATCH_ITEMS);
   async function through<Item>(
     items: readonly Item[],
     apply: (item: Item) => Promise<void>,
-  ): Promise<BatchResult> {
+  ): Promise<number> {
     let count = 0;
     for (const item of items) {
       await apply(item);
       count++;
       if (isOutOfTime()) break;
     }
-    return { count, cleared };
+    return count;
   }
 
   switch (work.kind) {
@@ -80,8 +70,7 @@ export async function applyBatch(
     case "clear":
       return through(next(work.items), async ([runKey, request]) => {
         try {
-          const run = await getRun(tx.db, runKey);
-          cleared.push([run, await clearTasks(tx, runKey, work.requests[request] as ClearRequest)]);
+          await clearTasks(tx, runKey, work.requests[request] as ClearRequest);
         } catch (error) {
           // A refusal in the first batch undoes the change. Later it means the run or task is gone.
           if (change.done === 0 || !MillraceError.is(error) || error.httpStatus !== 404)
@@ -90,11 +79,8 @@ export async function applyBatch(
       });
     case "cancel": {
       const runKeys = next(work.items);
-      const reruns = await cancelUnstartedRuns(tx.db, runKeys, tx.now);
-      return through(runKeys, async (runKey) => {
-        const rerun = reruns.find(({ id }) => id === runKey);
-        if (rerun) await endRunByHand(tx, rerun, "failed");
-      });
+      await cancelEntries(tx.db, change.backfill as number, runKeys, tx.now);
+      return runKeys.length;
     }
   }
 }
@@ -107,20 +93,16 @@ async function backfillInterval(
   planned: PlannedInterval,
 ): Promise<void> {
   if (planned.action === "keep") return;
-  if (planned.action === "rerun" && planned.run !== null) {
-    await clearTasks(tx, planned.run, {});
-    await updateRun(tx.db, planned.run, {
-      backfill,
-      ...(conf === undefined ? {} : { conf, params: null }),
-    });
-    return updateRunInstances(tx.db, planned.run, { lane: Lane.backfill });
-  }
+  const entry = { backfill, interval_start: planned.start, state: "queued" } as const;
+  if (planned.action === "rerun" && planned.run !== null)
+    return insertBackfillRun(tx.db, { ...entry, run: planned.run, is_repeat: 1 });
   if (planned.action === "rerun") await dropClaim(tx.db, dag.dag_id, planned.start);
-  await queueRun(tx, dag, {
+  const run = await queueRun(tx, dag, {
     type: "backfill",
     interval: planned,
     conf: conf ?? "{}",
     backfill,
     triggered_by: triggeredBy,
   });
+  if (run) await insertBackfillRun(tx.db, { ...entry, run: run.id, is_repeat: 0 });
 }

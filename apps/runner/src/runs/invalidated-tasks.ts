@@ -1,5 +1,5 @@
 // A clear or a mark invalidates a task by undoing the upstream states that let it run. If such a
-// task went on, it would read values that are missing or being made anew.
+// task went on, it would work with values that are missing or being made anew.
 import { createDecider, type Graph, type TaskManifest } from "@millrace/core/engine";
 import type { InstanceRow } from "../store/queries/instances.ts";
 import { itemStates } from "../store/queries/items.ts";
@@ -8,11 +8,10 @@ import { readViews } from "./advance-run.ts";
 
 const WAITING_STATES = new Set(["scheduled", "queued", "up_for_retry", "up_for_reschedule"]);
 
-/** Tells whether the task will start more attempts. A running plain try has its inputs already. */
-async function hasMoreToBegin(db: Db, row: InstanceRow, task: TaskManifest): Promise<boolean> {
+/** Tells whether the task was let go by its parents, and has work left. */
+async function isUnderWay(db: Db, row: InstanceRow): Promise<boolean> {
   if (row.state !== "running") return WAITING_STATES.has(row.state);
-  if (row.width === null) return task.mapped || task.kind === "sensor";
-  return (await itemStates(db, row.run, row.task_id)).includes("running");
+  return row.width === null || (await itemStates(db, row.run, row.task_id)).includes("running");
 }
 
 /** Finds the tasks of a run that must start over, now or once `toBeCleared` are cleared. */
@@ -23,16 +22,25 @@ export async function invalidatedTasks(
   toBeCleared: readonly string[] = [],
 ): Promise<InstanceRow[]> {
   const open: { row: InstanceRow; task: TaskManifest }[] = [];
+  const cleared = new Set(toBeCleared);
   for (const row of rows) {
     const task = graph.tasks.get(row.task_id);
-    if (task && (await hasMoreToBegin(db, row, task))) open.push({ row, task });
+    if (task && (await isUnderWay(db, row))) open.push({ row, task });
   }
   if (!open[0]) return [];
   const parents = graph.parents(open.map(({ task }) => task.id));
   const views = await readViews(db, open[0].row.run, parents);
+  // A rule such as one_success may hold without the parent whose old value the task has read.
+  const hadValue = new Set(
+    parents.filter((id) => cleared.has(id) && views.get(id)?.state === "success"),
+  );
+  const mayHaveRead = ({ row, task }: (typeof open)[number]): boolean =>
+    row.state === "running" && graph.parents([task.id]).some((id) => hadValue.has(id));
   for (const taskId of toBeCleared) views.set(taskId, { state: "pending" });
   const { verdict } = createDecider(graph, views);
-  return open.filter(({ task }) => verdict(task) !== "run").map(({ row }) => row);
+  return open
+    .filter((one) => verdict(one.task) !== "run" || mayHaveRead(one))
+    .map(({ row }) => row);
 }
 
 export async function isInvalidated(

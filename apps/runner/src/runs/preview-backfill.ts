@@ -1,6 +1,7 @@
 import { refusal } from "@millrace/core";
 import { type Interval, intervalsBetween } from "@millrace/core/engine";
 import { planBackfill, type PlannedInterval, type Reprocess } from "../scheduling/backfill-plan.ts";
+import { startsToRepeat } from "../store/queries/backfill-runs.ts";
 import { listClaims } from "../store/queries/claims.ts";
 import { cursorOf } from "../store/queries/dags.ts";
 import type { DagRow } from "../store/schema/tables.ts";
@@ -53,10 +54,13 @@ export async function previewBackfill(
   }
   const [first, last] = [wanted[0], wanted.at(-1)];
   if (!first || !last) return [];
-  // These are read first, so that an interval which is fed in meanwhile shows in one of the two.
-  const unfed = await unfedIntervals(reader.db, dag.dag_id);
+  // These are read first, so that an interval which is fed in meanwhile shows in one of the lists.
+  const waiting = await unfedIntervals(reader.db, dag.dag_id);
+  for (const start of await startsToRepeat(reader.db, dag.dag_id)) waiting.add(start);
   const claims = await listClaims(reader.db, dag.dag_id, first.start, last.end);
   return planBackfill(wanted, claims, reprocess).map((planned) =>
-    unfed.has(planned.start) ? { ...planned, action: "keep", state: "queued", run: null } : planned,
+    waiting.has(planned.start)
+      ? { ...planned, action: "keep", state: "queued", run: null }
+      : planned,
   );
 }

@@ -3,19 +3,18 @@ import { verdictsToReopen } from "../scheduling/clear-selection.ts";
 import { markDagDue } from "../store/queries/dags.ts";
 import { isDraft } from "../store/queries/drafts.ts";
 import {
-  findInstance,
   type InstanceRow,
   tasksById,
   updateInstances,
-  updateRunInstances,
+  wholeTasks,
 } from "../store/queries/instances.ts";
-import { getRun, updateRun } from "../store/queries/runs.ts";
-import type { TryKey } from "../store/queries/tries.ts";
+import { updateRun } from "../store/queries/runs.ts";
 import type { RunRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
 import { advanceRun } from "./advance-run.ts";
-import { invalidatedTasks, isInvalidated } from "./invalidated-tasks.ts";
-import { resetTasks } from "./reset-instances.ts";
+import { changeInstances } from "./change-instances.ts";
+import { changeItems, resetTasks } from "./change-items.ts";
+import { invalidatedTasks } from "./invalidated-tasks.ts";
 
 /** Tells whether the planner ended the task, with no try since it was last cleared. */
 export function endedWithoutRunning(row: InstanceRow | undefined): boolean {
@@ -28,7 +27,7 @@ export function endedWithoutRunning(row: InstanceRow | undefined): boolean {
 
 /**
  * Lets a run go on after some of its tasks were changed by hand. One that had ended is queued again,
- * so that it keeps to `maxActiveRuns`.
+ * so that it keeps to `maxActiveRuns`. It keeps its `ended_at`, unless the caller has reset that.
  */
 export async function reopenRun(tx: Tx, run: RunRow, changed: readonly string[]): Promise<void> {
   await undoConsequences(tx, run, changed);
@@ -43,35 +42,35 @@ export async function reopenRun(tx: Tx, run: RunRow, changed: readonly string[])
       "Test it again from its own folder, or clear it onto a deployed version.",
     );
   }
-  if (run.test_owner !== null) await updateRunInstances(tx.db, run.id, { test_owner: null });
+  if (run.test_owner !== null) await handToScheduler(tx, run);
   // With a start time, it stays on its version and is not held back by a pause.
   await updateRun(tx.db, run.id, {
     state: "queued",
     started_at: run.started_at ?? tx.now,
-    ended_at: null,
+    ended_at: run.started_at === null ? null : undefined,
+    marked_at: null,
+    marked_by: null,
     test_owner: null,
   });
   await markDagDue(tx.db, run.dag_id);
 }
 
-/** Resets a task whose try went on after a parent was cleared. Returns true if it is invalidated. */
-export async function startOverIfInvalidated(
-  tx: Tx,
-  { run: runKey, task_id }: TryKey,
-): Promise<boolean> {
-  const run = await getRun(tx.db, runKey);
-  const { graph } = await tx.version(run.version);
-  if (!(await isInvalidated(tx.db, graph, runKey, task_id))) return false;
-  const row = await findInstance(tx.db, runKey, task_id);
-  if (row?.state === "running" || row?.state === "up_for_retry") {
-    await resetTasks(tx, [row]);
-    await reopenRun(tx, run, [task_id]);
-  }
-  return true;
+async function handToScheduler(tx: Tx, run: RunRow): Promise<void> {
+  const rows = await wholeTasks(tx.db, run.id);
+  const change = { kind: "set", fields: { test_owner: null } } as const;
+  await changeItems(
+    tx,
+    rows.map((whole) => ({ whole, change })),
+  );
+  await changeInstances(tx, rows, change);
 }
 
 /** Takes back all that followed from the earlier states of the `changed` tasks. */
-async function undoConsequences(tx: Tx, run: RunRow, changed: readonly string[]): Promise<void> {
+export async function undoConsequences(
+  tx: Tx,
+  run: RunRow,
+  changed: readonly string[],
+): Promise<void> {
   const { graph } = await tx.version(run.version);
   const rows = await tasksById(tx.db, run.id);
   const stale = verdictsToReopen(graph, (taskId) => endedWithoutRunning(rows.get(taskId)), changed);

@@ -2,7 +2,7 @@ import { runsToClear } from "../scheduling/clear-selection.ts";
 import { listRuns } from "../store/queries/history.ts";
 import type { RunRow } from "../store/schema/tables.ts";
 import type { Reader } from "../store/store.ts";
-import type { ClearRequest } from "./clear-tasks.ts";
+import type { ClearRequest } from "./clear-plan.ts";
 import {
   matchTasks,
   requireDag,

@@ -1,18 +1,21 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Interval, RunType } from "@millrace/core/engine";
 import { runIdFor } from "../scheduling/run-ids.ts";
+import { deleteCancelledRuns, recordInBackfill } from "../store/queries/backfill-runs.ts";
 import { claimInterval, linkClaim } from "../store/queries/claims.ts";
 import {
   insertInstances,
-  updateInstances,
+  type InstanceRow,
   WHOLE_TASK,
   wholeTasks,
 } from "../store/queries/instances.ts";
-import { listItems } from "../store/queries/items.ts";
-import { insertRun, updateRun } from "../store/queries/runs.ts";
+import { getRun, insertRun, updateRun } from "../store/queries/runs.ts";
 import { type DagRow, Lane, type RunRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
 import { advanceRun } from "./advance-run.ts";
-import { resetInstances, resetTasks } from "./reset-instances.ts";
+import { changeInstances } from "./change-instances.ts";
+import { changeItems, type ItemChange, resetTasks } from "./change-items.ts";
+import { undoConsequences } from "./reopen-run.ts";
 
 interface NewRun
   extends Partial<
@@ -35,6 +38,7 @@ export async function queueRun(
 ): Promise<RunRow | undefined> {
   const ownsInterval = type === "scheduled" || type === "backfill";
   if (ownsInterval && !(await claimInterval(tx.db, dag.dag_id, interval))) return undefined;
+  const [note] = ownsInterval ? await deleteCancelledRuns(tx.db, dag.dag_id, interval) : [];
 
   const { deadlineMs } = (await tx.version(dag.version)).manifest;
   // An interval that was due before its DAG was switched on is not late on that account.
@@ -46,6 +50,7 @@ export async function queueRun(
   for (let microseconds = 0; ; microseconds++) {
     const run = await insertRun(tx.db, {
       conf: "{}",
+      note,
       ...fields,
       dag_id: dag.dag_id,
       run_id: runId ?? runIdFor(type, runAfter, microseconds),
@@ -65,19 +70,25 @@ export async function queueRun(
   }
 }
 
-/** A run takes the DAG's latest version when it first starts, and keeps it from then on. */
+/** A run takes the DAG's latest version when it first starts, or starts after a clear onto the latest. */
 export async function startRun(tx: Tx, dag: DagRow, queued: RunRow): Promise<RunRow> {
-  const adopted = await adoptVersion(
-    tx,
-    queued,
-    queued.started_at === null ? dag.version : queued.version,
-  );
-  const started = { state: "running", started_at: tx.now, ended_at: null } as const;
+  const takesLatest = queued.started_at === null || queued.wants_latest === 1;
+  const adopted = await adoptVersion(tx, queued, takesLatest ? dag.version : queued.version);
+  if (queued.wants_latest && adopted.version !== queued.version)
+    await undoConsequences(tx, adopted, []);
+  // A run that only marks have reopened still has its end, and keeps its times.
+  const wasMarked = queued.ended_at !== null;
+  const started_at = wasMarked ? queued.started_at : tx.now;
+  const started = { state: "running", started_at, wants_latest: 0 } as const;
   await updateRun(tx.db, queued.id, started);
   const run = { ...adopted, ...started };
+  await recordInBackfill(tx.db, run, "running");
   tx.emit({ kind: "run", dagId: run.dag_id, runId: run.run_id, type: run.type, state: "running" });
   await advanceRun(tx, run, "all");
-  return run;
+  if (!wasMarked || (await getRun(tx.db, run.id)).state !== "running") return run;
+  // The marks let more tasks run, so the run has a later end.
+  await updateRun(tx.db, run.id, { ended_at: null });
+  return { ...run, ended_at: null };
 }
 
 /** Puts the run on a version, and gives it exactly that version's tasks. */
@@ -109,29 +120,32 @@ export async function adoptVersion(tx: Tx, run: RunRow, version: number): Promis
   if (version === run.version) return run;
 
   const before = (await tx.version(run.version)).graph;
+  const removed: InstanceRow[] = [];
+  const unmapped: InstanceRow[] = [];
+  const ofItems: ItemChange[] = [];
   for (const row of existing) {
     const task = graph.tasks.get(row.task_id);
-    const rows = [row, ...(row.width ? await listItems(tx.db, id, row.task_id) : [])];
-    if (!task) await resetInstances(tx, rows, "removed");
-    else {
-      const revived = row.state === "removed" ? { state: "pending" as const } : {};
-      await updateInstances(
-        tx.db,
-        rows.map((one) => one.id),
-        {
-          pool: task.pool,
-          queue: task.queue,
-          priority: task.priority,
-          is_sensor: task.kind === "sensor" ? 1 : 0,
-          ...revived,
-        },
-      );
-      // Items, or an expansion under way, are of no use to a task that is no longer mapped.
-      if (row.state === "running" && before.tasks.get(task.id)?.mapped && !task.mapped)
-        await resetTasks(tx, [row]);
+    if (!task) {
+      removed.push(row);
+      continue;
     }
+    const { pool, queue, priority } = task;
+    const fields = { pool, queue, priority, is_sensor: task.kind === "sensor" ? 1 : 0 } as const;
+    if (row.state === "removed")
+      await changeInstances(tx, [row], { kind: "set", fields: { ...fields, state: "pending" } });
+    else if (!isDeepStrictEqual(row, { ...row, ...fields })) {
+      await changeInstances(tx, [row], { kind: "set", fields });
+      ofItems.push({ whole: row, change: { kind: "set", fields } });
+    }
+    // Items, or an expansion under way, are of no use to a task that is no longer mapped.
+    if (row.state === "running" && before.tasks.get(task.id)?.mapped && !task.mapped)
+      unmapped.push(row);
   }
+  await changeItems(tx, ofItems);
+  await resetTasks(tx, removed, "removed");
+  await resetTasks(tx, unmapped);
   // The new version's schema validates the conf afresh.
-  await updateRun(tx.db, id, { version, params: null });
-  return { ...run, version, params: null };
+  const moved = { version, params: null, has_moved: run.started_at === null ? 0 : 1 } as const;
+  await updateRun(tx.db, id, moved);
+  return { ...run, ...moved };
 }

@@ -1,5 +1,5 @@
 import type { TaskState } from "@millrace/core";
-import type { Graph, RunType } from "@millrace/core/engine";
+import type { Graph, RunState, RunType } from "@millrace/core/engine";
 
 export interface ClearScope {
   /** If this is omitted, every task is cleared. */
@@ -49,10 +49,14 @@ export function verdictsToReopen(
   return [...below];
 }
 
-/** Leaves out the tests of intervals that have a real run, or clearing a span would run those twice. */
-export function runsToClear<Run extends { type: RunType; interval_start: number }>(
-  runs: readonly Run[],
+/**
+ * Picks the runs of a span that a clear takes. A cancelled one never ran, and the test of an interval
+ * that has a real run would run it twice.
+ */
+export function runsToClear<Run extends { type: RunType; state: RunState; interval_start: number }>(
+  all: readonly Run[],
 ): Run[] {
+  const runs = all.filter(({ state }) => state !== "cancelled");
   const real = new Set(runs.filter(({ type }) => type !== "test").map((run) => run.interval_start));
   return runs.filter((run) => run.type !== "test" || !real.has(run.interval_start));
 }

@@ -7,7 +7,7 @@ export type StoreEvent = { readonly dagId: string } & (
       readonly kind: "run";
       readonly runId: string;
       readonly type: RunType;
-      readonly state: RunState;
+      readonly state: Exclude<RunState, "cancelled">;
       readonly durationMs?: number;
     }
   | {

@@ -1,26 +1,36 @@
-import { type ClearedTask, previewClear } from "../runs/clear-tasks.ts";
+import type { TaskState } from "@millrace/core";
+import { type ClearRequest, previewClear } from "../runs/clear-plan.ts";
 import { type ClearSelection, resolveClear } from "../runs/resolve-clear.ts";
 import type { RunRow } from "../store/schema/tables.ts";
+import type { Reader } from "../store/store.ts";
 import { defineView } from "./view.ts";
 
 export type { ClearSelection };
 
-export function clearedFields(run: RunRow, { taskId, mapIndex, state }: ClearedTask) {
-  return {
-    dag_run_id: run.run_id,
-    task_id: taskId,
-    map_index: mapIndex,
-    state: state === "removed" ? ("pending" as const) : state,
-  };
+export interface ClearedView {
+  readonly dag_run_id: string;
+  readonly task_id: string;
+  readonly map_index: number;
+  readonly state: TaskState;
 }
 
-export type ClearedView = ReturnType<typeof clearedFields>;
-
-/** Lists the tasks that a clear would run again, each in its present state. */
-export const viewClear = defineView(async ({ store }, selection: ClearSelection) => {
+export async function clearedFields(
+  reader: Reader,
+  clears: readonly (readonly [RunRow, ClearRequest])[],
+): Promise<ClearedView[]> {
   const tasks: ClearedView[] = [];
-  for (const [run, request] of await resolveClear(store, selection))
-    for (const task of await previewClear(store, run, request))
-      tasks.push(clearedFields(run, task));
+  for (const [run, request] of clears) {
+    for (const { taskId, mapIndex, state } of await previewClear(reader, run, request)) {
+      const names = { dag_run_id: run.run_id, task_id: taskId, map_index: mapIndex };
+      tasks.push({ ...names, state: state === "removed" ? "pending" : state });
+    }
+    // A span may hold thousands of runs, and the scheduler may share this process.
+    await new Promise(setImmediate);
+  }
   return tasks;
-});
+}
+
+/** Lists the tasks and items that a clear would run again, each in its present state. */
+export const viewClear = defineView(async ({ store }, selection: ClearSelection) =>
+  clearedFields(store, await resolveClear(store, selection)),
+);

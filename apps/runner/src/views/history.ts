@@ -1,16 +1,14 @@
-// A DAG over time: the grid, the trends and the calendar.
+// A DAG over time: the grid and the trends.
 import type { TaskState } from "@millrace/core";
 import {
   finalTaskStates,
   openTaskStates,
-  parseInstant,
   type TableSummary,
   type TaskManifest,
 } from "@millrace/core/engine";
-import { DAY_MS, secondsBetween } from "../iso-time.ts";
+import { secondsBetween } from "../iso-time.ts";
 import { pageOf, type Paging } from "../paging.ts";
 import { requireDag } from "../runs/lookup.ts";
-import { previewBackfill } from "../runs/preview-backfill.ts";
 import { statesOfRuns, type TaskOutcome, taskOutcomes } from "../store/queries/history.ts";
 import { countRuns, recentRuns } from "../store/queries/overview.ts";
 import { findRun } from "../store/queries/runs.ts";
@@ -38,7 +36,7 @@ export const viewGrid = defineView(
     const offset =
       page.offset ??
       (wanted ? Math.floor((await countRuns(db, dagId, wanted)) / limit) * limit : 0);
-    const runs = await recentRuns(db, dagId, limit, offset);
+    const runs = await recentRuns(db, dagId, limit, { offset, withCancelled: true });
 
     // Tasks that only older versions had come last.
     const tasks = new Map<string, TaskManifest>();
@@ -97,32 +95,3 @@ export const viewTrends = defineView(
     };
   },
 );
-
-function dayOf(time: number): string {
-  return new Date(time).toISOString().slice(0, 10);
-}
-
-/** Counts, for each day of a month such as "2024-03", the states of the intervals that start on it. */
-export const viewCalendar = defineView(async ({ store }, dagId: string, month: string) => {
-  const dag = await requireDag(store.db, dagId);
-  const { timezone } = (await store.version(dag.version)).manifest.timetable;
-  const now = await store.now();
-  const days: Record<string, Record<string, number>> = {};
-  for (let at = Date.parse(month); dayOf(at).startsWith(month); at += DAY_MS) {
-    const from = parseInstant(dayOf(at), timezone, "The day");
-    const to = parseInstant(dayOf(at + DAY_MS), timezone, "The day") - 1;
-    for (const { start, state } of await previewBackfill(
-      store,
-      dag,
-      { from, to, reprocess: "none" },
-      now,
-    )) {
-      if (start < from || start > to) continue;
-      const counts = (days[dayOf(at)] ??= {});
-      counts[state ?? "gap"] = (counts[state ?? "gap"] ?? 0) + 1;
-    }
-    // A dense schedule takes a while, and the scheduler may share this process.
-    await new Promise(setImmediate);
-  }
-  return days;
-});

@@ -44,13 +44,35 @@ async function instanceFields(store: Store, run: RunRow, row: InstanceRow) {
     pid: last?.pid ?? null,
     rendered_fields: JSON.parse(last?.rendered ?? "{}") as Json,
     note: row.note,
-    dag_version: versionFields(version),
+    is_marked: row.is_marked === 1,
+    dag_version: versionFields(
+      last && row.try_number > row.tries_before ? await store.version(last.version) : version,
+    ),
   };
 }
 
 export const viewInstance = defineView(async ({ store }, name: InstanceName) => {
   const run = await requireRun(store, name);
   return instanceFields(store, run, await requireInstance(store, run, name.taskId, name.mapIndex));
+});
+
+/** Lists a task's tries, oldest first, each with the version that it ran. */
+export const viewTries = defineView(async ({ store }, name: InstanceName) => {
+  const run = await requireRun(store, name);
+  const row = await requireInstance(store, run, name.taskId, name.mapIndex);
+  const tries = (await listTries(store.db, row)).map(async (one) => ({
+    task_id: one.task_id,
+    dag_id: run.dag_id,
+    dag_run_id: run.run_id,
+    map_index: one.map_index,
+    try_number: one.try_number,
+    state: one.state,
+    ...spanFields(one),
+    hostname: one.host,
+    pid: one.pid,
+    dag_version: versionFields(await store.version(one.version)),
+  }));
+  return Promise.all(tries);
 });
 
 const COLUMNS = {
@@ -74,12 +96,14 @@ export const viewInstanceSearch = defineView(
   },
 );
 
-/** Lists all of a run's tasks in brief. A mapped task appears as its items, once it has any. */
+/** Lists all of a run's tasks in brief. A mapped task appears as its items, and if it was marked also itself. */
 export const viewTaskStates = defineView(async ({ store }, name: RunName) => {
   const run = await requireRun(store, name);
   const rows: InstanceRow[][] = [];
-  for (const row of await wholeTasks(store.db, run.id))
-    rows.push(row.width ? await listItems(store.db, run.id, row.task_id) : [row]);
+  for (const row of await wholeTasks(store.db, run.id)) {
+    if (!row.width || row.is_marked) rows.push([row]);
+    if (row.width) rows.push(await listItems(store.db, run.id, row.task_id));
+  }
   return rows.flat().map((row) => ({
     dag_id: run.dag_id,
     run_id: run.run_id,
@@ -90,5 +114,6 @@ export const viewTaskStates = defineView(async ({ store }, name: RunName) => {
     try_number: row.try_number,
     start_date: isoTime(row.started_at),
     end_date: isoTime(row.ended_at),
+    is_marked: row.is_marked === 1,
   }));
 });

@@ -7,6 +7,7 @@ import type { SchedulingStatus } from "../runs/live-processes.ts";
 import type { RunBlocker } from "../scheduling/run-start.ts";
 import type { SlotBlocker, SlotUser } from "../scheduling/slots.ts";
 import type { Fault } from "../store/queries/faults.ts";
+import type { RunRow } from "../store/schema/tables.ts";
 
 export interface Reason {
   /** The kind never changes with the wording, so scripts and pages can rely on it. */
@@ -161,5 +162,22 @@ export function faultReason({ error, retryAt }: Fault, now: number): Reason {
   return {
     kind: "set-aside",
     text: `${error.message} ${error.remedy} The next attempt is at ${atTime(retryAt, now)}.`,
+  };
+}
+
+/** Explains a run that a person ended, or whose backfill a person cancelled. */
+export function byHandReason(subject: string, run: RunRow): Reason | undefined {
+  const clear = `millrace tasks clear ${run.dag_id} --run-id ${run.run_id}`;
+  if (run.state === "cancelled")
+    return {
+      kind: "cancelled",
+      text: `${subject} never started, since its backfill was cancelled`,
+      remedy: { words: "backfill its interval again, or run it with", command: clear },
+    };
+  if (run.marked_at === null) return undefined;
+  const how = run.state === "success" ? "marked as success" : "cancelled or marked as failed";
+  return {
+    kind: run.state,
+    text: `${subject} was ${how} by ${run.marked_by} at ${atTime(run.marked_at, Infinity)}.`,
   };
 }

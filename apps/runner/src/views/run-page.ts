@@ -4,24 +4,28 @@ import { type InstanceName, requireDag, requireRun, type RunName } from "../runs
 import { type TrySpan, trySpans } from "../store/queries/history.ts";
 import { findInstance, wholeTasks } from "../store/queries/instances.ts";
 import { listTries } from "../store/queries/tries.ts";
-import type { Db, Row, RunRow } from "../store/schema/tables.ts";
+import type { Row, RunRow } from "../store/schema/tables.ts";
+import type { Reader } from "../store/store.ts";
 import { readColumnChanges } from "./column-changes.ts";
 import { reasonFields } from "./reasons.ts";
 import { briefRunFields, runFields, spanFields } from "./runs.ts";
 import { defineView } from "./view.ts";
 import { whyRun, whyTask } from "./why.ts";
 
-function briefTryFields(row: TrySpan) {
-  return { try_number: row.try_number, state: row.state, ...spanFields(row) };
+async function briefTryFields(reader: Reader, row: TrySpan) {
+  const { number: version_number } = await reader.version(row.version);
+  return { try_number: row.try_number, state: row.state, ...spanFields(row), version_number };
 }
 
-async function tryFields(db: Db, run: RunRow, row: Row<"task_try">) {
+type BriefTry = Awaited<ReturnType<typeof briefTryFields>>;
+
+async function tryFields(reader: Reader, run: RunRow, row: Row<"task_try">) {
   const error = JSON.parse(row.error ?? "null") as ErrorRecord | null;
   const tables = JSON.parse(row.tables ?? "[]") as TableSummary[];
   const task = { taskId: row.task_id, mapIndex: row.map_index };
-  const changes = await readColumnChanges(db, run, task, tables);
+  const changes = await readColumnChanges(reader.db, run, task, tables);
   return {
-    ...briefTryFields(row),
+    ...(await briefTryFields(reader, row)),
     hostname: row.host,
     error: error && { code: error.code, message: error.message, remedy: error.remedy },
     options: JSON.parse(row.rendered ?? "null") as Json,
@@ -52,8 +56,9 @@ export const viewRunPage = defineView(async ({ store }, name: RunName) => {
   const run = await requireRun(store, name);
   const dag = await requireDag(store.db, run.dag_id);
   const tasks = (await wholeTasks(store.db, run.id)).filter(({ state }) => state !== "removed");
-  const tries = new Map(tasks.map(({ task_id }) => [task_id, [] as TrySpan[]]));
-  for (const span of await trySpans(store.db, run.id)) tries.get(span.task_id)?.push(span);
+  const tries = new Map(tasks.map(({ task_id }) => [task_id, [] as BriefTry[]]));
+  for (const span of await trySpans(store.db, run.id))
+    tries.get(span.task_id)?.push(await briefTryFields(store, span));
   return {
     ...(await runFields(store, run)),
     why: reasonFields(await whyRun(store, dag, run, await store.now())),
@@ -62,7 +67,8 @@ export const viewRunPage = defineView(async ({ store }, name: RunName) => {
       state: row.state as TaskState,
       width: row.width,
       ...spanFields(row),
-      tries: (tries.get(row.task_id) ?? []).map(briefTryFields),
+      is_marked: row.is_marked === 1,
+      tries: tries.get(row.task_id) ?? [],
     })),
   };
 });
@@ -93,8 +99,8 @@ export const viewTaskPage = defineView(
       is_marked: row?.is_marked === 1,
       why: reasonFields(why),
       settings: task ? settingsOf(task) : {},
-      tries: tries.map(briefTryFields),
-      shown_try: shown ? await tryFields(db, run, shown) : null,
+      tries: await Promise.all(tries.map((each) => briefTryFields(store, each))),
+      shown_try: shown ? await tryFields(store, run, shown) : null,
     };
   },
   ["settings"],

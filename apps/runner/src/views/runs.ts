@@ -13,6 +13,7 @@ import {
 } from "../runs/lookup.ts";
 import { listRuns, type RunFilter, type RunSearch, searchRuns } from "../store/queries/history.ts";
 import type { BriefRun } from "../store/queries/overview.ts";
+import { standingVersions } from "../store/queries/tries.ts";
 import type { Version } from "../store/queries/versions.ts";
 import type { RunRow } from "../store/schema/tables.ts";
 import { isSealed } from "../store/sealing/cipher.ts";
@@ -57,6 +58,12 @@ function shownConf({ conf }: RunRow): Json {
   return createMasker(secretsOfVariable("conf", conf)).maskJson(JSON.parse(conf) as Json);
 }
 
+/** Lists the other versions that tasks of the run ran, and have not been cleared since. */
+async function earlierVersions(reader: Reader, run: RunRow): Promise<Version[]> {
+  const ids = run.has_moved ? await standingVersions(reader.db, run.id) : [];
+  return Promise.all(ids.filter((id) => id !== run.version).map((id) => reader.version(id)));
+}
+
 export async function runFields(reader: Reader, run: RunRow) {
   const version = await reader.version(run.version);
   return {
@@ -71,7 +78,9 @@ export async function runFields(reader: Reader, run: RunRow) {
     conf: shownConf(run),
     note: run.note,
     last_scheduling_decision: isoTime(run.ended_at ?? run.started_at),
-    dag_versions: [versionFields(version)],
+    marked_at: isoTime(run.marked_at),
+    marked_by: run.marked_by,
+    dag_versions: [...(await earlierVersions(reader, run)), version].map(versionFields),
     bundle_version: String(version.number),
   };
 }

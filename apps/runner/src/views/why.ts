@@ -33,6 +33,7 @@ import {
   WHOLE_TASK,
   wholeTasks,
 } from "../store/queries/instances.ts";
+import { hasItemChanges } from "../store/queries/item-changes.ts";
 import { firstItemIn } from "../store/queries/items.ts";
 import { listPools } from "../store/queries/pools.ts";
 import { findRun, firstOpenRun } from "../store/queries/runs.ts";
@@ -41,6 +42,7 @@ import type { DagRow, RunRow } from "../store/schema/tables.ts";
 import type { Reader, Store } from "../store/store.ts";
 import {
   atTime,
+  byHandReason,
   clockReason,
   faultReason,
   noScheduler,
@@ -148,6 +150,11 @@ export async function whyDag(store: Store, dag: DagRow, now: number): Promise<Re
 
 export async function whyRun(store: Store, dag: DagRow, run: RunRow, now: number): Promise<Reason> {
   const subject = `Run "${run.run_id}"`;
+  if (await hasItemChanges(store.db, run.id))
+    return (
+      (await whySetAside(store, dag.dag_id, run.run_id, now, "run")) ??
+      whyChanging(store, subject, now)
+    );
   if (run.state === "queued") {
     const backfill = run.backfill === null ? undefined : await findBackfill(store.db, run.backfill);
     const blocker = runBlocker(
@@ -164,6 +171,8 @@ export async function whyRun(store: Store, dag: DagRow, run: RunRow, now: number
       ? runBlockerReason(subject, dag.dag_id, blocker)
       : { kind: "starting", text: `${subject} is about to start.` };
   }
+  const byHand = byHandReason(subject, run);
+  if (byHand) return byHand;
   if (run.state === "success")
     return { kind: "success", text: `${subject} has succeeded; nothing waits.` };
 
@@ -197,10 +206,18 @@ export async function whyTask(
   const row = await findInstance(store.db, run.id, taskId, mapIndex);
   if (
     isKnown &&
-    (row ? run.state === "queued" && !isFinal(row.state as TaskState) : mapIndex === WHOLE_TASK)
+    (row
+      ? !isFinal(row.state as TaskState) &&
+        (run.state === "queued" || (await hasItemChanges(store.db, run.id)))
+      : mapIndex === WHOLE_TASK)
   )
     return whyRun(store, dag, run, now);
   return whyInstance(store, run, await requireInstance(store, run, taskId, mapIndex), now);
+}
+
+async function whyChanging(store: Store, subject: string, now: number): Promise<Reason> {
+  const text = `${subject} waits while the items of a large map are written, which takes a few seconds.`;
+  return (await whyNotScheduled(store, subject, now)) ?? { kind: "items-changing", text };
 }
 
 async function whyNotScheduled(

@@ -28,8 +28,7 @@ export function Backfills({ dag }: { dag: Dag }): ReactNode {
         columns={{
           Backfill: ({ from_date, to_date }) =>
             [from_date, to_date].map((at) => formatTime(at, dag.timezone, "long")).join(" to "),
-          State: ({ state }) =>
-            state === "cancelled" ? "Cancelled" : <StateBadge state={state} />,
+          State: ({ state }) => <StateBadge state={state} />,
           Progress: ({ runs }) => {
             const [ended, all] = [
               runs.success + runs.failed,
@@ -40,6 +39,7 @@ export function Backfills({ dag }: { dag: Dag }): ReactNode {
                 <progress value={ended} max={all || 1} aria-label="Runs ended" />
                 {formatCount(ended)} of {formatCount(all)}
                 {runs.failed > 0 && `, ${formatCount(runs.failed)} failed`}
+                {runs.cancelled > 0 && `, ${formatCount(runs.cancelled)} cancelled`}
               </div>
             );
           },
@@ -55,7 +55,8 @@ export function Backfills({ dag }: { dag: Dag }): ReactNode {
                     act={() => api("PUT /api/v2/backfills/{id}/cancel", { params: { id } })}
                     onClose={close}
                   >
-                    Its queued runs will not start. Those under way go on to their end.
+                    Its runs under way go on to their end, and no other starts. Runs that it has yet
+                    to repeat keep their results.
                   </Confirm>
                 )}
               </DialogButton>

@@ -32,7 +32,7 @@ const DRAWN_AT_ONCE = 500;
 export default function GraphView({ place }: { place: Place }): ReactNode {
   const { run, isLoading, error, picker } = useChosenRun(place);
   const [isAsked, setAsked] = useState(false);
-  const version = run?.dag_versions[0]?.version_number;
+  const version = run?.dag_versions.at(-1)?.version_number;
   const query = useApi(
     "GET /api/ui/dags/{dag_id}/graph",
     { params: { dag_id: place.dag }, query: { version } },

@@ -8,6 +8,7 @@ const WEEKDAYS = ["Mo", "Tu", "We", "Th", "Fr", "Sa", "Su"];
 export const DAY_STATES = {
   failed: "failed",
   gap: "missing",
+  cancelled: "cancelled",
   running: "running",
   queued: "queued",
   success: "succeeded",

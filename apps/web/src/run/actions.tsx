@@ -1,4 +1,4 @@
-import { Ban, Flag, RotateCcw, StickyNote } from "lucide-react";
+import { Ban, CircleStop, Flag, RotateCcw, StickyNote } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../api/client.ts";
 import { useAction, useApi } from "../api/queries.ts";
@@ -33,21 +33,45 @@ interface Props {
   readonly target: Target;
   readonly state: State;
   readonly note: string | null;
+  readonly isMap?: boolean;
 }
 type DialogProps = Props & { readonly onClose: () => void };
 
 export function Actions(props: Props): ReactNode {
-  const { target, state } = props;
+  const { target, state, isMap } = props;
+  const { task_id, map_index } = target;
   if (!useRole("operator")) return null;
   return (
     <div className="row actions">
       <DialogButton icon={RotateCcw} label="Clear">
         {(close) => <ClearDialog {...props} onClose={close} />}
       </DialogButton>
-      <DialogButton icon={Flag} label="Mark">
-        {(close) => <MarkDialog {...props} onClose={close} />}
-      </DialogButton>
-      {target.task_id === undefined && !isOver(state) && (
+      {state !== "cancelled" && (
+        <DialogButton icon={Flag} label="Mark">
+          {(close) => <MarkDialog {...props} onClose={close} />}
+        </DialogButton>
+      )}
+      {task_id !== undefined && state !== "pending" && !isOver(state) && (
+        <DialogButton icon={CircleStop} label="Stop">
+          {(close) => (
+            <Confirm
+              verb="Stop"
+              subject={nameOf(target)}
+              act={() =>
+                api(
+                  "POST /api/v2/dags/{dag_id}/dagRuns/{dag_run_id}/taskInstances/{task_id}/stop",
+                  { params: { ...target, task_id }, query: { map_index } },
+                )
+              }
+              onClose={close}
+            >
+              It fails, and is not retried. {isMap && "Its finished items stay as they are. "}Clear
+              it to run it again.
+            </Confirm>
+          )}
+        </DialogButton>
+      )}
+      {task_id === undefined && !isOver(state) && (
         <DialogButton icon={Ban} label="Cancel">
           {(close) => (
             <Confirm
@@ -73,13 +97,24 @@ export function Actions(props: Props): ReactNode {
 
 const MAX_LISTED = 200;
 
-function ClearDialog({ target, state, onClose }: DialogProps): ReactNode {
+/** Such as "3 items and 1 task". */
+function countCleared(cleared: readonly { map_index: number }[]): string {
+  const items = cleared.filter(({ map_index }) => map_index >= 0).length;
+  const tasks = counted(cleared.length - items, "task");
+  if (items === 0) return tasks;
+  return items === cleared.length
+    ? counted(items, "item")
+    : `${counted(items, "item")} and ${tasks}`;
+}
+
+function ClearDialog({ target, state, isMap, onClose }: DialogProps): ReactNode {
   const { task_id, map_index, ...params } = target;
   const isTask = task_id !== undefined;
   const [options, setOptions] = useState({
     include_downstream: isTask,
     include_upstream: false,
     only_failed: !isTask && state === "failed",
+    all_items: false,
     run_on_latest_version: true,
   });
   const body = { ...options, task_ids: isTask ? [task_id] : undefined, map_index };
@@ -98,7 +133,7 @@ function ClearDialog({ target, state, onClose }: DialogProps): ReactNode {
   return (
     <Dialog
       title={`Clear ${nameOf(target)}`}
-      verb={`Run ${counted(count, "task")} again`}
+      verb={`Run ${countCleared(preview.data?.task_instances ?? [])}${state === "cancelled" ? "" : " again"}`}
       action={clear}
       isReady={count > 0 && !preview.isPlaceholderData}
       onClose={onClose}
@@ -107,6 +142,10 @@ function ClearDialog({ target, state, onClose }: DialogProps): ReactNode {
         {isTask && option("include_downstream", "Also the tasks after it")}
         {isTask && option("include_upstream", "Also the tasks before it")}
         {option("only_failed", "Only those that failed")}
+        {isMap &&
+          state !== "success" &&
+          !options.only_failed &&
+          option("all_items", "Also the items that did not fail")}
         {option("run_on_latest_version", "On the latest code")}
       </div>
       <Loaded query={preview}>
@@ -130,10 +169,13 @@ function ClearDialog({ target, state, onClose }: DialogProps): ReactNode {
   );
 }
 
-function MarkDialog({ target, state, onClose }: DialogProps): ReactNode {
+function MarkDialog({ target, state, isMap, onClose }: DialogProps): ReactNode {
   const isTask = target.task_id !== undefined;
   const states: Marked[] = isTask ? ["success", "failed", "skipped"] : ["success", "failed"];
-  const [chosen, setChosen] = useState<string>(state === "success" ? "failed" : "success");
+  // Accepting the default must never pass off unfinished work as done.
+  const [chosen, setChosen] = useState<string>(
+    state === "success" || !isOver(state) ? "failed" : "success",
+  );
   const mark = useAction(() => change(target, { state: chosen as Marked }), onClose);
   return (
     <Dialog title={`Mark ${nameOf(target)}`} verb="Mark" action={mark} onClose={onClose}>
@@ -141,7 +183,7 @@ function MarkDialog({ target, state, onClose }: DialogProps): ReactNode {
         label="New state"
         hint={
           isTask
-            ? "It is stopped if it runs, and the run goes on from there. No callback is called."
+            ? `It is stopped if it runs, and the run goes on from there. ${isMap ? "Its finished items stay as they are. " : ""}No callback is called.`
             : "Its open tasks are stopped and take the same state. No callback is called."
         }
         choices={states.map((each) => [each, STATE_NAMES[each]])}

@@ -42,7 +42,7 @@ export function RunPanel({ place }: { place: RunPlace }): ReactNode {
                 {run.start_date && <Ago at={run.start_date} />}
                 <Actions target={target} state={run.state} note={run.note} />
               </div>
-              {run.state !== "success" && (
+              {(run.state !== "success" || run.marked_at) && (
                 <Notice tone={run.state === "failed" ? "bad" : "info"}>
                   <Why {...run.why} />
                 </Notice>
@@ -68,7 +68,7 @@ export function RunPanel({ place }: { place: RunPlace }): ReactNode {
 }
 
 function Details({ run, place }: { run: Run; place: RunPlace }): ReactNode {
-  const version = run.dag_versions[0]?.version_number;
+  const marked = run.tasks.filter((task) => task.is_marked).length;
   const notable = run.tasks.filter(
     ({ state }) => state === "failed" || state === "running" || state === "up_for_retry",
   );
@@ -99,13 +99,18 @@ function Details({ run, place }: { run: Run; place: RunPlace }): ReactNode {
           ),
           Started: <Time at={run.start_date} style="full" />,
           Ended: <Time at={run.end_date} style="full" />,
-          Tasks: `${run.tasks.filter(({ state }) => state === "success").length} of ${counted(run.tasks.length, "task")} succeeded`,
+          Tasks:
+            run.tasks.length > 0 &&
+            `${run.tasks.filter(({ state }) => state === "success").length} of ${counted(run.tasks.length, "task")} succeeded${marked > 0 ? `; ${marked} marked by hand` : ""}`,
           "Triggered by": run.triggering_user_name,
-          Code: (
-            <Link href={pathOf({ dag: place.dag, view: "code" }, { version })}>
-              Version {version}
-            </Link>
-          ),
+          Code: run.dag_versions.map(({ version_number: version }, at) => (
+            <span key={version}>
+              {at > 0 && ", "}
+              <Link href={pathOf({ dag: place.dag, view: "code" }, { version })}>
+                Version {version}
+              </Link>
+            </span>
+          )),
           Conf: JSON.stringify(run.conf) !== "{}" && <Value value={run.conf} />,
         }}
       />

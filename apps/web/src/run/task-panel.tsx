@@ -5,14 +5,21 @@ import type { Reply } from "../api/client.ts";
 import { useApi } from "../api/queries.ts";
 import { timeOfRun } from "../dag/runs.ts";
 import { Why } from "../dag/why.tsx";
-import { pathWithin, setSearch, useSearchValues, wholeNumber, withSearch } from "../ui/address.ts";
+import {
+  pathOf,
+  pathWithin,
+  setSearch,
+  useSearchValues,
+  wholeNumber,
+  withSearch,
+} from "../ui/address.ts";
 import { Select, Tabs } from "../ui/controls.tsx";
 import { Loaded, Notice } from "../ui/feedback.tsx";
 import { counted, inWords } from "../ui/format.ts";
 import { isRecord } from "../ui/json.ts";
 import { Facts, Value } from "../ui/layout.tsx";
 import { Pager, usePaging } from "../ui/paging.tsx";
-import { Square, STATE_NAMES, StateBadge, STATES } from "../ui/state.tsx";
+import { Square, STATE_NAMES, StateBadge, STATES, TASK_STATE_NAMES } from "../ui/state.tsx";
 import { Ago, Duration, secondsOf, Time } from "../ui/time.tsx";
 import { Actions } from "./actions.tsx";
 import { Log } from "./log.tsx";
@@ -71,7 +78,14 @@ function Content({ task, target }: { task: Task; target: TaskTarget }): ReactNod
             </span>
           )}
           {span.start_date && <Ago at={span.start_date} />}
-          <Actions target={target} state={state} note={task.note} />
+          {shown && (
+            <Link
+              href={pathOf({ dag: target.dag_id, view: "code" }, { version: shown.version_number })}
+            >
+              Version {shown.version_number}
+            </Link>
+          )}
+          <Actions target={target} state={state} note={task.note} isMap={Boolean(task.width)} />
         </div>
         {shown?.error && (
           <Notice tone="bad">
@@ -101,9 +115,9 @@ function Content({ task, target }: { task: Task; target: TaskTarget }): ReactNod
               onChange={(chosen) =>
                 setSearch({ try: Number(chosen) === tries.at(-1)?.try_number ? undefined : chosen })
               }
-              choices={tries.map(({ try_number, state }) => [
+              choices={tries.map(({ try_number, state, version_number }) => [
                 try_number,
-                `Try ${try_number} · ${STATE_NAMES[state]}`,
+                `Try ${try_number} · ${STATE_NAMES[state]} · v${version_number}`,
               ])}
             />
           )}
@@ -203,7 +217,7 @@ function Items({ target }: { target: TaskTarget }): ReactNode {
               label="State"
               value={state ?? ""}
               onChange={(chosen) => setSearch({ state: chosen, items: undefined })}
-              choices={[["", "In any state"], ...Object.entries(STATE_NAMES)]}
+              choices={[["", "In any state"], ...Object.entries(TASK_STATE_NAMES)]}
             />
             <span className="muted">{counted(total_entries, "item")}</span>
             <Pager {...paging} name="items" total={total_entries} />

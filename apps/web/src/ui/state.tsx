@@ -1,10 +1,12 @@
 import type { ReactNode } from "react";
 import type { Reply } from "../api/client.ts";
 
-export type State = Reply<"GET /api/ui/dags/{dag_id}/grid">["legend"][number];
+type Grid = Reply<"GET /api/ui/dags/{dag_id}/grid">;
+type TaskState = Grid["legend"][number];
+export type State = TaskState | Grid["runs"][number]["state"];
 
 /** The most pressing first. */
-export const STATE_NAMES: Readonly<Record<State, string>> = {
+export const TASK_STATE_NAMES: Readonly<Record<TaskState, string>> = {
   failed: "Failed",
   upstream_failed: "Upstream failed",
   up_for_retry: "Will retry",
@@ -16,14 +18,18 @@ export const STATE_NAMES: Readonly<Record<State, string>> = {
   success: "Success",
   skipped: "Skipped",
 };
-export const STATES = Object.keys(STATE_NAMES) as State[];
+export const STATES = Object.keys(TASK_STATE_NAMES) as TaskState[];
+export const STATE_NAMES: Readonly<Record<State, string>> = {
+  ...TASK_STATE_NAMES,
+  cancelled: "Cancelled",
+};
 
 export function mostPressing(states: readonly (State | undefined)[]): State | undefined {
   return STATES.find((state) => states.includes(state));
 }
 
 export function isOver(state: State): boolean {
-  return ["success", "failed", "skipped", "upstream_failed"].includes(state);
+  return ["success", "failed", "skipped", "upstream_failed", "cancelled"].includes(state);
 }
 
 /** Each state has a sign of its own, besides its colour. */

@@ -15,7 +15,8 @@ export const openTaskStates = [
 ] as const;
 export type TaskState = (typeof openTaskStates)[number] | FinalTaskState;
 
-export const runStates = ["queued", "running", "success", "failed"] as const;
+/** A cancelled run never started, since its backfill was cancelled. */
+export const runStates = ["queued", "running", "success", "failed", "cancelled"] as const;
 export type RunState = (typeof runStates)[number];
 
 export const runTypes = ["scheduled", "backfill", "manual", "asset_triggered", "test"] as const;

@@ -109,7 +109,11 @@ export const backfillEndpoints = [
 
   endpoint(
     "PUT /api/v2/backfills/{id}/cancel",
-    { summary: "Cancel a backfill's queued runs", role: "operator", reply: backfillShape },
+    {
+      summary: "Cancel all of a backfill that has not begun",
+      role: "operator",
+      reply: backfillShape,
+    },
     ({ runner, caller, params }) =>
       cancelBackfill(runner, caller, parsePart(["path", "id"], whole(1), params.id)),
   ),

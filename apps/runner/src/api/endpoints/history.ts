@@ -1,6 +1,7 @@
 // A DAG over time: the grid, the trends and the calendar.
 import { z } from "zod";
-import { viewCalendar, viewGrid, viewTrends } from "../../views/history.ts";
+import { viewCalendar } from "../../views/calendar.ts";
+import { viewGrid, viewTrends } from "../../views/history.ts";
 import { taskShape } from "../dag-shapes.ts";
 import { endpoint } from "../endpoint.ts";
 import { id, listOf, maybeNumber, paging, runState, taskState, whole } from "../fields.ts";

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { clear } from "../../actions/clear.ts";
-import { editInstance } from "../../actions/runs.ts";
+import { loadDag } from "../../actions/load-dags.ts";
+import { editInstance, stopInstance } from "../../actions/runs.ts";
 import { viewClear } from "../../views/clear.ts";
-import { viewInstance, viewInstanceSearch } from "../../views/instances.ts";
+import { viewInstance, viewInstanceSearch, viewTries } from "../../views/instances.ts";
 import { viewResult } from "../../views/task-output.ts";
 import { endpoint } from "../endpoint.ts";
 import {
@@ -22,7 +23,7 @@ import {
   updateMaskQuery,
   whole,
 } from "../fields.ts";
-import { instanceShape } from "../run-shapes.ts";
+import { instanceShape, pastTryShape } from "../run-shapes.ts";
 import { instanceIn, RUN, runIn, TASK } from "../targets.ts";
 
 const itemQuery = z.object({ map_index: mapIndex });
@@ -79,6 +80,35 @@ export const instanceEndpoints = [
   ),
 
   endpoint(
+    `POST ${TASK}/stop`,
+    {
+      summary: "Fail a task that has not ended; a map keeps its finished items",
+      role: "operator",
+      query: itemQuery,
+      reply: instanceShape,
+    },
+    async ({ runner, caller, params, query }) => {
+      const name = instanceIn(params, query);
+      await stopInstance(runner, caller, name);
+      return viewInstance(runner, name);
+    },
+  ),
+
+  endpoint(
+    `GET ${TASK}/tries`,
+    {
+      summary: "List a task's tries, each with its version",
+      role: "viewer",
+      query: itemQuery,
+      reply: listOf("task_instances", pastTryShape),
+    },
+    async ({ runner, params, query }) => {
+      const tries = await viewTries(runner, instanceIn(params, query));
+      return { task_instances: tries, total_entries: tries.length };
+    },
+  ),
+
+  endpoint(
     `GET ${TASK}/xcomEntries/return_value`,
     {
       summary: "Get a task's value, with its secrets masked; that of a mapped task can be paged",
@@ -107,7 +137,7 @@ export const instanceEndpoints = [
   endpoint(
     `POST ${RUN}/clear`,
     {
-      summary: "Run tasks again, or unless dry_run is false only list those that would",
+      summary: "Run tasks and items again, or unless dry_run is false only list those that would",
       role: "operator",
       body: z.strictObject({
         dry_run: z.boolean().default(true),
@@ -116,6 +146,10 @@ export const instanceEndpoints = [
         include_upstream: z.boolean().default(false),
         include_downstream: z.boolean().default(false),
         only_failed: z.boolean().default(false),
+        all_items: z
+          .boolean()
+          .default(false)
+          .describe("Of a partly failed map, also the items that did not fail"),
         run_on_latest_version: z.boolean().default(true),
       }),
       reply: listOf(
@@ -135,8 +169,11 @@ export const instanceEndpoints = [
         upstream: body.include_upstream,
         downstream: body.include_downstream,
         onlyFailed: body.only_failed,
+        allItems: body.all_items,
         keepVersion: !body.run_on_latest_version,
       };
+      // The scheduler may not have noticed an edit that was saved just now.
+      if (!body.dry_run && body.run_on_latest_version) await loadDag(runner, params.dag_id);
       const tasks = await (body.dry_run
         ? viewClear(runner, selection)
         : clear(runner, caller, selection));

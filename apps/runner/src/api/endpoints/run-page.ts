@@ -5,7 +5,12 @@ import { mapIndex, maybeNumber, maybeText, reason, taskState, whole } from "../f
 import { briefRunShape, runShape, spanShape } from "../run-shapes.ts";
 import { instanceIn, runIn } from "../targets.ts";
 
-const briefTry = z.object({ try_number: z.number(), state: taskState, ...spanShape });
+const briefTry = z.object({
+  try_number: z.number(),
+  state: taskState,
+  ...spanShape,
+  version_number: z.number(),
+});
 
 const tryShape = briefTry.extend({
   hostname: z.string(),
@@ -36,6 +41,7 @@ export const runPageEndpoints = [
             state: taskState,
             width: maybeNumber,
             ...spanShape,
+            is_marked: z.boolean(),
             tries: z.array(briefTry),
           }),
         ),

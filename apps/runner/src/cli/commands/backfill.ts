@@ -45,7 +45,10 @@ export function addBackfillCommands(backfill: Command): void {
     .option("--run-backwards", "newest first")
     .option("--dag-run-conf <json>", "the params of each run")
     .option("--dry-run", "only show what it would do")
-    .option("--wait", "show its progress, and exit 1 if a run fails (the default in a terminal)")
+    .option(
+      "--wait",
+      "show its progress, and exit 1 unless all runs succeed (the default in a terminal)",
+    )
     .option("--no-wait", "return once the runs are queued")
     .addOption(outputOption())
     .action((options) => withRunner((runner) => create(runner, options)));
@@ -65,7 +68,7 @@ export function addBackfillCommands(backfill: Command): void {
   backfill
     .command("cancel")
     .argument("<id>", "from `backfill list`", wholeNumber(1))
-    .description("Drop a backfill's queued runs; those under way go on")
+    .description("Cancel all of a backfill that has not begun; its runs under way go on")
     .addOption(outputOption())
     .action((id, options) =>
       withRunner(async (runner) =>
@@ -120,10 +123,16 @@ function summary(plan: readonly Pick<PlannedInterval, "action">[]): string {
 
 const BAR_WIDTH = 30;
 
-function progressBar({ queued, running, success, failed }: BackfillView["runs"]): string {
-  const total = queued + running + success + failed;
+function progressBar({
+  queued,
+  running,
+  success,
+  failed,
+  cancelled,
+}: BackfillView["runs"]): string {
+  const total = queued + running + success + failed + cancelled;
   const filled = Math.floor((BAR_WIDTH * (success + failed)) / Math.max(1, total));
-  return `[${"█".repeat(filled)}${"░".repeat(BAR_WIDTH - filled)}] ${success + failed}/${total} ended, ${running} running, ${failed} failed`;
+  return `[${"█".repeat(filled)}${"░".repeat(BAR_WIDTH - filled)}] ${success + failed}/${total} ended, ${running} running, ${failed} failed${cancelled > 0 ? `, ${cancelled} cancelled` : ""}`;
 }
 
 async function showProgress(runner: Runner, id: number): Promise<void> {
@@ -142,7 +151,7 @@ async function showProgress(runner: Runner, id: number): Promise<void> {
     return now.queued + now.running === 0 ? now : undefined;
   });
   tell(isTTY ? "" : progressBar(counts));
-  if (counts.failed > 0) process.exitCode = 1;
+  if (counts.failed + counts.cancelled > 0) process.exitCode = 1;
 }
 
 async function printBackfills(
@@ -172,6 +181,7 @@ async function printBackfills(
       "running",
       "success",
       "failed",
+      "cancelled",
     ],
     whenEmpty: "There is no backfill.",
   });

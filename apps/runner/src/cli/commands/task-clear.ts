@@ -1,10 +1,9 @@
-import { counted } from "@millrace/core";
 import { type Command, Option } from "commander";
 import { clear } from "../../actions/clear.ts";
 import { loadDag } from "../../actions/load-dags.ts";
-import { instanceName } from "../../instance-name.ts";
 import type { Runner } from "../../runner.ts";
 import { type ClearSelection, viewClear } from "../../views/clear.ts";
+import { clearedRows, countCleared } from "../cleared-text.ts";
 import { mapIndexOption, typedDate } from "../inputs.ts";
 import { cliActor, withRunner } from "../session.ts";
 import { formatTable } from "../table.ts";
@@ -40,6 +39,12 @@ export function addTaskClearCommand(tasks: Command): void {
     )
     .option("-r, --only-running", "only running tasks")
     .addOption(mapIndexOption())
+    .addOption(
+      new Option(
+        "--all-items",
+        "of a partly failed map, also the items that did not fail",
+      ).conflicts(["onlyFailed", "onlyRunning", "mapIndex"]),
+    )
     .option("--keep-version", "use the code that the run had, and not the latest")
     .option("--dry-run", "only show what would run again")
     .option("-y, --yes", "do not ask first")
@@ -58,16 +63,12 @@ async function askAndClear(runner: Runner, dagId: string, options: ClearOptions)
     runs: { dagId, ...(runId === undefined ? span : { runOrDate: runId }) },
   };
   if (!yes || dryRun) {
-    const rows = (await viewClear(runner, selection)).map((task) => [
-      task.dag_run_id,
-      instanceName({ taskId: task.task_id, mapIndex: task.map_index }),
-      task.state,
-    ]);
-    if (rows.length === 0) return tell(NOTHING);
-    print(formatTable(["run_id", "task_id", "state"], rows));
+    const preview = await viewClear(runner, selection);
+    if (preview.length === 0) return tell(NOTHING);
+    print(formatTable(["run_id", "task_id", "state"], clearedRows(preview)));
     if (dryRun) return;
-    await confirm(`Run ${counted(rows.length, "task")} again?`);
+    await confirm(`Run ${countCleared(preview)} again?`);
   }
-  const { length } = await clear(runner, cliActor(), selection);
-  tell(length === 0 ? NOTHING : `Cleared ${counted(length, "task")}.`);
+  const cleared = await clear(runner, cliActor(), selection);
+  tell(cleared.length === 0 ? NOTHING : `Cleared ${countCleared(cleared)}.`);
 }

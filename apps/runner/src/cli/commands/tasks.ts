@@ -1,8 +1,8 @@
 import { Argument, type Command } from "commander";
 import { loadDag, loadWorkingDag } from "../../actions/load-dags.ts";
-import { editInstance } from "../../actions/runs.ts";
+import { editInstance, stopInstance } from "../../actions/runs.ts";
 import { instanceName } from "../../instance-name.ts";
-import { viewTaskStates } from "../../views/instances.ts";
+import { viewTaskStates, viewTries } from "../../views/instances.ts";
 import { viewNames } from "../../views/names.ts";
 import { mapIndexOption } from "../inputs.ts";
 import { outputOption, printRows } from "../output.ts";
@@ -29,10 +29,48 @@ export function addTaskCommands(tasks: Command): void {
         await loadDag(runner, dagId);
         const rows = await viewTaskStates(runner, { dagId, runOrDate });
         const mapped = rows.some((row) => row.map_index >= 0) ? (["map_index"] as const) : [];
+        const marked = rows.some((row) => row.is_marked) ? (["is_marked"] as const) : [];
         await printRows(rows, options, {
-          brief: ["task_id", ...mapped, "state", "try_number", "start_date", "end_date"],
+          brief: ["task_id", ...mapped, "state", ...marked, "try_number", "start_date", "end_date"],
           whenEmpty: "The run has not started.",
         });
+      }),
+    );
+
+  tasks
+    .command("tries <dag_id> <task_id> <run>")
+    .description("List a task's tries, each with the version that it ran")
+    .addOption(mapIndexOption())
+    .addOption(outputOption())
+    .action((dagId, taskId, runOrDate, options) =>
+      withRunner(async (runner) => {
+        await loadDag(runner, dagId);
+        const tries = await viewTries(runner, {
+          dagId,
+          runOrDate,
+          taskId,
+          mapIndex: options.mapIndex,
+        });
+        const rows = tries.map(({ dag_version, ...rest }) => ({
+          ...rest,
+          version: dag_version.version_number,
+        }));
+        await printRows(rows, options, {
+          brief: ["try_number", "state", "version", "start_date", "end_date"],
+          whenEmpty: "The task has not run.",
+        });
+      }),
+    );
+
+  tasks
+    .command("stop <dag_id> <task_id> <run>")
+    .description("Fail a task that has not ended, with no retry; a map keeps its finished items")
+    .addOption(mapIndexOption())
+    .action((dagId, taskId, runOrDate, { mapIndex }) =>
+      withRunner(async (runner) => {
+        await loadDag(runner, dagId);
+        await stopInstance(runner, cliActor(), { dagId, runOrDate, taskId, mapIndex });
+        tell(`Stopped ${instanceName({ taskId, mapIndex })}.`);
       }),
     );
 

@@ -2,7 +2,7 @@
 import { sql } from "kysely";
 import type { DagRow, Db, RunRow } from "../schema/tables.ts";
 import { cachedQuery } from "./cached-query.ts";
-import { setAsideIds } from "./faults.ts";
+import { faultyIds, setAsideIds } from "./faults.ts";
 import { sqlConstant } from "./sql-constant.ts";
 
 /** When each kind of timer next falls due, or null where none is set. */
@@ -13,6 +13,8 @@ export interface Agenda {
   readonly fault: number | null;
   /** This is the id of any one callback that waits. */
   readonly callback: number | null;
+  /** This is the id of any one batch of a large map that waits. */
+  readonly items: number | null;
 }
 
 /** This takes a few index look-ups, however many DAGs and runs there are. */
@@ -27,6 +29,7 @@ export async function readAgenda(db: Db): Promise<Agenda> {
         (select deadline_at from run where deadline_at is not null
           and id not in ${setAsideIds("deadline")} order by deadline_at limit 1) as deadline,
         (select min(retry_at) from fault where retry_at is not null) as fault,
+        (select id from item_change where run not in ${faultyIds("run")} limit 1) as items,
         (select id from callback where lease_owner is null limit 1) as callback`.compile(db),
   }));
   return rows[0] as Agenda;

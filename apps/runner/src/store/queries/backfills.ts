@@ -1,6 +1,6 @@
 import type { RunState } from "@millrace/core/engine";
 import { type Insertable, sql } from "kysely";
-import type { Db, Row, RunRow, Tables } from "../schema/tables.ts";
+import type { Db, Row, Tables } from "../schema/tables.ts";
 
 export type BackfillRow = Row<"backfill">;
 type RunCounts = Record<RunState, number>;
@@ -19,15 +19,14 @@ export function listBackfills(db: Db, dagId?: string): Promise<BackfillRow[]> {
   return (dagId === undefined ? all : all.where("dag_id", "=", dagId)).execute();
 }
 
-/** Intervals that are yet to be fed in count as queued. */
+/** Intervals that are yet to be fed in count as queued, and after a cancel as cancelled. */
 export async function countBackfillRuns(db: Db, id: number): Promise<RunCounts> {
   // A single statement counts each interval once, even if a batch commits meanwhile.
   const { rows } = await sql<{ state: RunState; count: number }>`
-    select state, count(*) as count from run where backfill = ${id} group by state
-    union all select 'queued', total - done from bulk_change where backfill = ${id} and kind = 'backfill'`.execute(
-    db,
-  );
-  const counts = { queued: 0, running: 0, success: 0, failed: 0 };
+    select state, count(*) as count from backfill_run where backfill = ${id} group by state
+    union all select 'queued', total - done from bulk_change where backfill = ${id} and kind = 'backfill'
+    union all select 'cancelled', dropped from backfill where id = ${id}`.execute(db);
+  const counts = { queued: 0, running: 0, success: 0, failed: 0, cancelled: 0 };
   for (const { state, count } of rows) counts[state] += count;
   return counts;
 }
@@ -41,34 +40,26 @@ export async function newestBackfillId(db: Db, dagId: string): Promise<number | 
   return id;
 }
 
-/** Drops what is yet to be fed in, and gives the keys of the runs that are queued. */
+/** Drops what is yet to be fed in, and gives the keys of the runs that have not begun. */
 export async function markCancelled(db: Db, id: number, now: number): Promise<number[]> {
-  await db.updateTable("backfill").set({ cancelled_at: now }).where("id", "=", id).execute();
-  await db.deleteFrom("bulk_change").where("backfill", "=", id).execute();
+  const changes = await db
+    .deleteFrom("bulk_change")
+    .where("backfill", "=", id)
+    .returning(["kind", "total", "done"])
+    .execute();
+  const unfed = changes.find(({ kind }) => kind === "backfill");
+  await db
+    .updateTable("backfill")
+    .set({ cancelled_at: now, dropped: unfed && unfed.total - unfed.done })
+    .where("id", "=", id)
+    .execute();
   const queued = await db
-    .selectFrom("run")
-    .select("id")
+    .selectFrom("backfill_run")
+    .select("run")
     .where("backfill", "=", id)
     .where("state", "=", "queued")
     .execute();
-  return queued.map((run) => run.id);
-}
-
-/** Fails the runs that never started, and frees their intervals. Returns the queued reruns. */
-export async function cancelUnstartedRuns(
-  db: Db,
-  runKeys: readonly number[],
-  now: number,
-): Promise<RunRow[]> {
-  const queued = db.selectFrom("run").where("id", "in", runKeys).where("state", "=", "queued");
-  const unstarted = queued.select("id").where("started_at", "is", null);
-  await db.deleteFrom("interval_claim").where("run", "in", unstarted).execute();
-  await db
-    .updateTable("run")
-    .set({ state: "failed", ended_at: now, note: "Its backfill was cancelled before it started." })
-    .where("id", "in", unstarted)
-    .execute();
-  return queued.selectAll().execute();
+  return queued.flatMap(({ run }) => run ?? []);
 }
 
 export function backfillState(

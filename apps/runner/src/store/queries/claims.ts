@@ -72,10 +72,3 @@ export async function dropClaim(db: Db, dagId: string, start: number): Promise<v
     .where("interval_start", "=", start)
     .execute();
 }
-
-/** Tells whether a cancel freed the run's interval, which another run may have taken since. */
-export async function isWithdrawn(db: Db, run: RunRow): Promise<boolean> {
-  if (run.type !== "backfill" || run.started_at !== null) return false;
-  const claim = db.selectFrom("interval_claim").select("run").where("run", "=", run.id);
-  return (await claim.executeTakeFirst()) === undefined;
-}

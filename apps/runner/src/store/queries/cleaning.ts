@@ -1,5 +1,6 @@
 import { type RawBuilder, sql } from "kysely";
 import type { Db, RunRow } from "../schema/tables.ts";
+import { waitingRepeats } from "./backfill-runs.ts";
 import { WHOLE_TASK } from "./instances.ts";
 
 export type OldRun = Pick<RunRow, "id" | "dag_id" | "run_id">;
@@ -36,10 +37,18 @@ function oldRuns(db: Db, before: number) {
   return db
     .selectFrom("run")
     .select(["id", "dag_id", "run_id"])
-    .where("state", "in", ["success", "failed"])
+    .where("state", "in", ["success", "failed", "cancelled"])
     .where("ended_at", "<", before)
     .where("deadline_at", "is", null)
     .where("id", "not in", db.selectFrom("callback").select("run"))
+    .where(
+      "id",
+      "not in",
+      waitingRepeats(db)
+        .select("entry.run")
+        .where("entry.run", "is not", null)
+        .$narrowType<{ run: number }>(),
+    )
     .where(
       "id",
       "not in",
@@ -121,7 +130,8 @@ function unusedRows(table: UnusedTable, before: number): RawBuilder<unknown> {
   const conditions = {
     // An event that a DAG has yet to use stays.
     asset_event: sql`${isOld} and not exists (select 1 from asset_delivery where event = asset_event.id)`,
-    backfill: sql`${isOld} and not exists (select 1 from run where run.backfill = backfill.id)`,
+    backfill: sql`${isOld} and not exists (
+      select 1 from backfill_run where backfill_run.backfill = backfill.id and backfill_run.run is not null)`,
     dag_version: sql`${isOld} and id not in (select version from dag union select version from run)`,
     bundle: sql`hash not in (
       select bundle_hash from dag_version union select bundle_hash from dag_file where bundle_hash is not null)`,

@@ -9,10 +9,18 @@ export type FaultKey = Pick<FaultRow, "dag_id" | "run" | "kind">;
 /** Stands for the run in a fault of the DAG itself. */
 export const NO_RUN = 0;
 
-/** Selects what the engine skips: the ids of DAGs for "schedule", and otherwise the keys of runs. */
+/**
+ * Selects what the engine skips: the ids of DAGs for "schedule", and otherwise the keys of runs. A
+ * run is also skipped while a large map of it is being changed.
+ */
 export function setAsideIds(kind: "schedule"): RawBuilder<string>;
 export function setAsideIds(kind: "run" | "deadline" | "callback"): RawBuilder<number>;
 export function setAsideIds(kind: FaultRow["kind"]): RawBuilder<string | number> {
+  if (kind !== "run") return faultyIds(kind);
+  return sql`(select run from ${faultyIds(kind)} as faulty union all select run from item_change)`;
+}
+
+export function faultyIds(kind: FaultRow["kind"]): RawBuilder<number> {
   const column = sql.ref(kind === "schedule" ? "fault.dag_id" : "fault.run");
   return sql`(select ${column} from fault where kind = ${sql.lit(kind)} and retry_at is not null)`;
 }

@@ -136,13 +136,13 @@ export async function taskOutcomes(
 
 export type TrySpan = Pick<
   Row<"task_try">,
-  "task_id" | "try_number" | "state" | "started_at" | "ended_at"
+  "task_id" | "try_number" | "state" | "started_at" | "ended_at" | "version"
 >;
 
 export function trySpans(db: Db, run: number): Promise<TrySpan[]> {
   return db
     .selectFrom("task_try")
-    .select(["task_id", "try_number", "state", "started_at", "ended_at"])
+    .select(["task_id", "try_number", "state", "started_at", "ended_at", "version"])
     .where("run", "=", run)
     .where("map_index", "=", WHOLE_TASK)
     .orderBy("try_number")

@@ -1,28 +1,35 @@
-// Changes to many instances of a run at once. A map can have 100,000 items, and reading each into
-// this process would hold the write lock for seconds.
+// Changes to many items of a map at once, without reading each into this process.
 import type { Expression, ExpressionBuilder, SqlBool } from "kysely";
 import type { Db, InstanceState, Tables } from "../schema/tables.ts";
 import { INSTANCE_COLUMNS, type InstanceRow, type InstanceUpdate } from "./instances.ts";
 import { sqlConstant } from "./sql-constant.ts";
 
-/** Instances of one run, without those that were removed. */
-export interface InstanceSet {
-  readonly run: number;
-  /** This narrows the set to a mapped task's items, and `mapIndex` to one of them. */
-  readonly itemsOf?: string;
-  readonly mapIndex?: number;
+/** Each field that is set narrows the choice. Removed items are never chosen. */
+export interface ItemFilter {
+  readonly indexes?: readonly number[];
   readonly states?: readonly InstanceState[];
 }
 
-function matching({ run, itemsOf, mapIndex, states }: InstanceSet) {
+/** Items of one mapped task. */
+export interface InstanceSet extends ItemFilter {
+  readonly run: number;
+  readonly itemsOf: string;
+  /** Both ends are included. */
+  readonly range?: readonly [first: number, last: number];
+  readonly isLeased?: boolean;
+}
+
+function matching({ run, itemsOf, indexes, states, range, isLeased }: InstanceSet) {
   return (eb: ExpressionBuilder<Tables, "task_instance">): Expression<SqlBool> =>
     eb.and([
       eb("run", "=", run),
+      eb("task_id", "=", itemsOf),
+      eb("map_index", ">=", sqlConstant(0)),
       states ? eb("state", "in", states) : eb("state", "!=", "removed"),
-      ...(itemsOf === undefined
-        ? []
-        : [eb("task_id", "=", itemsOf), eb("map_index", ">=", sqlConstant(0))]),
-      ...(mapIndex === undefined ? [] : [eb("map_index", "=", mapIndex)]),
+      // As constants, they are not held to the limit on a statement's values.
+      ...(indexes ? [eb("map_index", "in", indexes.map(sqlConstant))] : []),
+      ...(range ? [eb.between("map_index", ...range)] : []),
+      ...(isLeased ? [eb("lease_owner", "is not", null)] : []),
     ]);
 }
 
@@ -40,6 +47,11 @@ export function statesInSet(
     .where(matching(set))
     .orderBy("map_index")
     .execute();
+}
+
+export async function hasAnyInSet(db: Db, set: InstanceSet): Promise<boolean> {
+  const any = db.selectFrom("task_instance").select("id").where(matching(set));
+  return (await any.limit(sqlConstant(1)).executeTakeFirst()) !== undefined;
 }
 
 /** Lists the instances that wait in the queue, or between two pokes. */

@@ -80,7 +80,7 @@ export function findInstance(
     .executeTakeFirst();
 }
 
-type TaskStateRow = Pick<InstanceRow, "task_id" | "state" | "width" | "chosen">;
+type TaskStateRow = Pick<InstanceRow, "task_id" | "state" | "width" | "chosen" | "is_marked">;
 
 export async function taskStates(
   db: Db,
@@ -92,7 +92,7 @@ export async function taskStates(
     const found = await cachedQuery(db, "taskStates", { run, batch }, ({ run, batch }) =>
       db
         .selectFrom("task_instance")
-        .select(["task_id", "state", "width", "chosen"])
+        .select(["task_id", "state", "width", "chosen", "is_marked"])
         .where("run", "=", run)
         .where("map_index", "=", sqlConstant(WHOLE_TASK))
         .where("task_id", "in", batch),
@@ -128,15 +128,6 @@ export async function updateInstances(
   for (const batch of inBatches(ids)) {
     await db.updateTable("task_instance").set(fields).where("id", "in", batch).execute();
   }
-}
-
-/** Updates both the whole tasks and the items of a run. */
-export async function updateRunInstances(
-  db: Db,
-  run: number,
-  fields: InstanceUpdate,
-): Promise<void> {
-  await db.updateTable("task_instance").set(fields).where("run", "=", run).execute();
 }
 
 export async function hasOpenTasks(db: Db, run: number): Promise<boolean> {

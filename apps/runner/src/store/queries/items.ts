@@ -22,6 +22,7 @@ export async function putItems(
   whole: InstanceRow,
   items: readonly string[],
   now: number,
+  firstIndex = 0,
 ): Promise<void> {
   const { run, dag_id, task_id, pool, queue, priority, lane, test_owner, is_sensor, clear_count } =
     whole;
@@ -36,7 +37,7 @@ export async function putItems(
     state: "pending" as const,
   };
   const same = { ...shared, run, dag_id, task_id, clear_count };
-  let done = 0;
+  let done = firstIndex;
   for (const batch of inBatches(items)) {
     // Only the index and the item differ, and binding all else for each row would take seconds.
     const list = sql`(values ${sql.join(batch.map((item) => sql`(${sql.lit(done++)}, ${toSeal(item)})`))})`;
@@ -64,7 +65,19 @@ export function listItems(db: Db, run: number, taskId: string): Promise<Instance
     .execute();
 }
 
-/** Lists the states that occur among the items, with "running" standing for all open ones. */
+function changesOf(db: Db, run: number, taskId: string) {
+  return db
+    .selectFrom("item_change")
+    .select("item_change.id")
+    .where("item_change.run", "=", run)
+    .where("item_change.task_id", "=", taskId)
+    .limit(sqlConstant(1));
+}
+
+/**
+ * Lists the states that occur among the items, with "running" standing for all open ones. A map
+ * whose items are being changed by batches is only "running".
+ */
 export async function itemStates(db: Db, run: number, taskId: string): Promise<TaskState[]> {
   const { rows } = await cachedQuery(db, "itemStates", { run, taskId }, ({ run, taskId }) => {
     const occurs = (states: readonly TaskState[]) =>
@@ -73,10 +86,12 @@ export async function itemStates(db: Db, run: number, taskId: string): Promise<T
         .where("state", "in", states.map(sqlConstant))
         .limit(sqlConstant(1));
     return db.selectNoFrom([
+      changesOf(db, run, taskId).as("change"),
       occurs(openTaskStates).as("running"),
       ...finalTaskStates.map((state) => occurs([state]).as(state)),
     ]);
   });
+  if (rows[0]?.change !== null) return ["running"];
   return (["running", ...finalTaskStates] as const).filter((state) => rows[0]?.[state] !== null);
 }
 
@@ -111,6 +126,7 @@ export async function refillReadyItems(db: Db, run: number, taskId: string): Pro
     .updateTable("task_instance")
     .set({ state: "scheduled" })
     .where("id", "in", next)
+    .where((eb) => eb.not(eb.exists(changesOf(db, run, taskId))))
     .execute();
 }
 

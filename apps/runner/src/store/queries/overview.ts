@@ -18,12 +18,18 @@ const BRIEF_COLUMNS = [
 ] as const;
 export type BriefRun = Pick<RunRow, (typeof BRIEF_COLUMNS)[number]>;
 
-/** Lists a DAG's runs in brief, newest first. */
-export function recentRuns(db: Db, dagId: string, limit: number, offset = 0): Promise<BriefRun[]> {
+/** Lists a DAG's runs in brief, newest first. Cancelled ones never ran, so by default they are left out. */
+export function recentRuns(
+  db: Db,
+  dagId: string,
+  limit: number,
+  { offset = 0, withCancelled = false } = {},
+): Promise<BriefRun[]> {
   return db
     .selectFrom("run")
     .select(BRIEF_COLUMNS)
     .where("dag_id", "=", dagId)
+    .$if(!withCancelled, (query) => query.where("state", "!=", "cancelled"))
     .orderBy("run_after", "desc")
     .orderBy("id", "desc")
     .limit(limit)

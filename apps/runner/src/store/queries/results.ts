@@ -1,4 +1,5 @@
 import {
+  isFailure,
   type ItemField,
   limits,
   resultOf,
@@ -10,6 +11,7 @@ import type { Db } from "../schema/tables.ts";
 import { cachedQuery } from "./cached-query.ts";
 import { findInstance, WHOLE_TASK } from "./instances.ts";
 import { measureItemResults, readItemField, readItemResults } from "./item-results.ts";
+import { itemStates } from "./items.ts";
 import pLimit from "p-limit";
 
 /** Several tasks may read one large map at once, and their copies must not pile up in this process. */
@@ -27,7 +29,7 @@ export async function readStoredResult(
   } = await cachedQuery(db, "readResult", { run, task_id: taskId, map_index: mapIndex }, (key) =>
     db
       .selectFrom("task_instance")
-      .select(["state", "width", "result"])
+      .select(["state", "width", "result", "is_marked"])
       .where((eb) => eb.and(key)),
   );
   if (!row || row.state === "removed") {
@@ -36,6 +38,9 @@ export async function readStoredResult(
     const state = whole?.width === null && whole.state !== "removed" ? whole.state : "pending";
     return { state, value: null };
   }
+  // A mark gives no value, so the results of the other items do not pass for the whole list.
+  if (row.is_marked && row.width && (await itemStates(db, run, taskId)).some(isFailure))
+    return { state: row.state, value: null };
   return resultOf(taskId, { ...row, state: row.state }, async () => {
     const { bytes } = await measureItemResults(db, run, taskId);
     const read = (): Promise<(string | null)[]> => readItemResults(db, run, taskId);

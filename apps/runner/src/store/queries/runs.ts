@@ -1,6 +1,7 @@
 import { notFound, type RunType } from "@millrace/core/engine";
-import type { Insertable, Updateable } from "kysely";
+import { type Insertable, sql, type Updateable } from "kysely";
 import type { Db, Row, RunRow, Tables } from "../schema/tables.ts";
+import { waitingRepeats } from "./backfill-runs.ts";
 import { cachedQuery } from "./cached-query.ts";
 import { setAsideIds } from "./faults.ts";
 import { sqlConstant } from "./sql-constant.ts";
@@ -148,13 +149,20 @@ export function backfillsWithQueuedRuns(db: Db, dagId: string): Promise<Row<"bac
         .$narrowType<{ backfill: number }>(),
     )
     .where((eb) =>
-      eb.exists(
-        eb
-          .selectFrom("run")
-          .select("run.id")
-          .whereRef("run.backfill", "=", "backfill.id")
-          .where("run.state", "=", QUEUED),
-      ),
+      eb.or([
+        eb.exists(
+          eb
+            .selectFrom("run")
+            .select("run.id")
+            .whereRef("run.backfill", "=", "backfill.id")
+            .where("run.state", "=", QUEUED),
+        ),
+        eb.exists(
+          waitingRepeats(db)
+            .select("entry.run")
+            .where("entry.backfill", "=", sql.ref<number>("backfill.id")),
+        ),
+      ]),
     )
     .orderBy("id")
     .execute();

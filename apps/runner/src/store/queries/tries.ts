@@ -1,5 +1,6 @@
-import type { Insertable, Updateable } from "kysely";
+import { type Insertable, sql, type Updateable } from "kysely";
 import type { Db, Row, RunRow, Tables } from "../schema/tables.ts";
+import { inBatches } from "./batches.ts";
 import { cachedQuery } from "./cached-query.ts";
 
 /** Names one try, or with an empty task id the run itself. */
@@ -32,6 +33,21 @@ export async function updateTry(
   );
 }
 
+/** Ends open tries of one run as failed. */
+export async function failTries(db: Db, keys: readonly TryKey[], now: number): Promise<void> {
+  for (const batch of inBatches(keys)) {
+    const values = batch.map(
+      (key) => sql`(${key.task_id}, ${sql.lit(key.map_index)}, ${sql.lit(key.try_number)})`,
+    );
+    await db
+      .updateTable("task_try")
+      .set({ state: "failed", ended_at: now })
+      .where("run", "=", (batch[0] as TryKey).run)
+      .where(sql<boolean>`(task_id, map_index, try_number) in (values ${sql.join(values)})`)
+      .execute();
+  }
+}
+
 /** Lists a task instance's tries, oldest first. */
 export function listTries(
   db: Db,
@@ -43,6 +59,14 @@ export function listTries(
     .where((eb) => eb.and({ run, task_id, map_index }))
     .orderBy("try_number")
     .execute();
+}
+
+/** Lists the versions of the tries that the run's tasks and items have ended with or are in. */
+export async function standingVersions(db: Db, run: number): Promise<number[]> {
+  const { rows } = await sql<{ version: number }>`
+    select distinct version from task_instance join task_try using (run, task_id, map_index, try_number)
+    where run = ${run} and try_number > tries_before order by version`.execute(db);
+  return rows.map(({ version }) => version);
 }
 
 /** Returns the tables of the task's last success in an earlier run, as JSON. */

@@ -7,10 +7,11 @@ import { type Migration, migrationContext } from "./migration.ts";
 import { firstRelease } from "./migrations/first-release.ts";
 import { isolation } from "./migrations/isolation.ts";
 import { sealing } from "./migrations/sealing.ts";
+import { reruns } from "./migrations/reruns.ts";
 import type { Db } from "./tables.ts";
 
 /** A database's format is the number of these that it has had. Add a new one at the end. */
-const MIGRATIONS: readonly Migration[] = [firstRelease, isolation, sealing];
+const MIGRATIONS: readonly Migration[] = [firstRelease, isolation, sealing, reruns];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
 

@@ -14,14 +14,14 @@ type DagStatus = "active" | "broken" | "missing";
 /** The order in which runs get slots. */
 export const Lane = { regular: 0, backfill: 1 } as const;
 
-interface LeaseColumns {
+export interface LeaseColumns {
   lease_token: string | null;
   /** The process whose heartbeat keeps the lease alive. */
   lease_owner: string | null;
 }
 
 /** Names one try, or with an empty task id the run itself. */
-interface TryColumns {
+export interface TryColumns {
   run: number;
   task_id: string;
   map_index: number;
@@ -136,6 +136,13 @@ export interface Tables {
     /** How a manual run was asked for, unless by a command. */
     triggered_via: "ui" | "rest_api" | "operator" | null;
     note: string | null;
+    /** When someone gave the run its state by hand, and who. */
+    marked_at: number | null;
+    marked_by: string | null;
+    /** It was cleared onto the latest code, which it takes when it starts again. */
+    wants_latest: Generated<Flag>;
+    /** It changed its version after it had started, so some tasks may have run an earlier one. */
+    has_moved: Generated<Flag>;
   };
 
   /** Its key allows one scheduled or backfill run for each DAG and interval. */
@@ -267,6 +274,34 @@ export interface Tables {
     run_backwards: Flag;
     created_at: number;
     cancelled_at: number | null;
+    /** How many intervals a cancel dropped before they were fed in. */
+    dropped: Generated<number>;
+    /** JSON: the conf for the runs that it repeats. If it is null, they keep their own. */
+    conf: string | null;
+  };
+
+  /** What became of one interval in one backfill. */
+  backfill_run: {
+    backfill: number;
+    interval_start: number;
+    /** This is null once the run is gone. */
+    run: number | null;
+    state: RunState;
+    /** The run existed before, and is cleared when its turn comes. */
+    is_repeat: Flag;
+  };
+
+  /** One batch of a change to a large map. The write that applies it deletes the row. */
+  item_change: {
+    id: Generated<number>;
+    run: number;
+    dag_id: string;
+    task_id: string;
+    first_index: number;
+    last_index: number;
+    /** JSON: the change, and for an expansion the encoded items. */
+    change: string;
+    items: string | null;
   };
 
   /** A backfill, clear or cancel that is being fed in by batches. The last batch deletes the row. */
@@ -327,6 +362,8 @@ export const TABLE_NAMES = Object.keys({
   backfill: true,
   bulk_change: true,
   run: true,
+  backfill_run: true,
+  item_change: true,
   interval_claim: true,
   task_instance: true,
   task_try: true,

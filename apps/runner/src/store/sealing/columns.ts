@@ -17,6 +17,8 @@ export const SEALED_COLUMNS: {
   readonly [Table in keyof Tables]?: { readonly [Column in keyof Tables[Table]]?: IfUnreadable };
 } = {
   run: { conf: "sealed", params: "sealed" },
+  backfill: { conf: "sealed" },
+  item_change: { items: "fails" },
   bulk_change: { work: "fails" },
   task_instance: { item: "fails", result: "fails" },
   task_try: { rendered: "null", tables: "null", masked_result: "null" },
