@@ -32,6 +32,7 @@ test("a backup that is made in the middle of the work is intact, and a project g
   expect(runs).toBeGreaterThan(5);
 
   restored.write("dags/d.ts", project.read("dags/d.ts"));
+  restored.write(".millrace/secret.key", project.read(".millrace/secret.key"));
   await restored.scheduler();
   await expect.poll(() => restored.notes("files").length).toBeGreaterThan(0);
   expect(restored.notes("files")[0]).not.toContain("scheduled__2024-01-01T00-01");

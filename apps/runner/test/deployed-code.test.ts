@@ -63,7 +63,8 @@ describe.skipIf(!postgresUrl)("with a second checkout on the same database", () 
   });
 
   test("a second scheduler leaves the code alone, and the first mends a store that differs from its files", async () => {
-    const { url, laptop } = await checkouts();
+    const { url, production, laptop } = await checkouts();
+    laptop.write(".millrace/secret.key", production.read(".millrace/secret.key"));
     const second = await laptop.scheduler();
     expect(second.output).toContain("takes over when it stops");
     await query(

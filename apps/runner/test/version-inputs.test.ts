@@ -65,7 +65,7 @@ test("a run sees what its version read at load, however it was read, and no secr
   await project.ok("tasks", "clear", "d", "--run-id", "old", "--keep-version", "-y");
   await expect.poll(() => project.notes("seen")[2]).toBe(`${first} 2`);
 
-  expect((await project.run("db", "backup")).stderr).toContain("snapshot.key");
+  expect((await project.run("db", "backup")).stderr).toContain("secret.key");
   const secret = "SHOP_PIN=hunter-hunter!";
   for (const entry of readdirSync(project.path(".millrace"), {
     recursive: true,

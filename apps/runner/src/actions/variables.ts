@@ -1,3 +1,4 @@
+import { refusal } from "@millrace/core";
 import { conflict, secretsOfVariable, type VariableEntry } from "@millrace/core/engine";
 import type { Runner } from "../runner.ts";
 import { checkSizes } from "../secrets/sizes.ts";
@@ -6,6 +7,7 @@ import {
   deleteVariable,
   findVariable,
   listVariables,
+  markOf,
   putVariable,
 } from "../store/queries/secrets.ts";
 import type { Tx } from "../store/store.ts";
@@ -18,14 +20,23 @@ import { checkVariableKey } from "./names.ts";
 async function saveVariable(
   tx: Tx,
   vault: Vault,
-  { key, value, description }: VariableEntry,
+  { key, value, description, isSecret }: VariableEntry,
   { overwrite }: { overwrite: boolean },
 ): Promise<boolean> {
   checkVariableKey(key);
-  checkSizes("Variable", key, value + (description ?? ""), () => secretsOfVariable(key, value));
+  const stored = await findVariable(tx.db, key);
+  const mark = isSecret === undefined ? markOf(stored) : isSecret;
+  checkSizes("Variable", key, value + (description ?? ""), () =>
+    secretsOfVariable(key, value, mark),
+  );
   const sealed = await vault.seal(tx.db, "variable", key, value);
-  if (!overwrite && (await findVariable(tx.db, key))) return false;
-  await putVariable(tx.db, { key, description, sealed, is_secret: null });
+  if (!overwrite && stored) return false;
+  await putVariable(tx.db, {
+    key,
+    description,
+    sealed,
+    is_secret: mark === null ? null : mark ? 1 : 0,
+  });
   tx.announce("secrets");
   return true;
 }
@@ -42,19 +53,43 @@ export function addVariable(runner: Runner, actor: Actor, entry: VariableEntry):
   });
 }
 
-/** Stores the value as it is given. Without a description, the stored one stays. */
+/** Stores the value as it is given. Without a description or a mark, the stored one stays. */
 export function setVariable(
   runner: Runner,
   actor: Actor,
   key: string,
   value: string,
-  given?: string,
+  given: Partial<Pick<VariableEntry, "description" | "isSecret">> = {},
 ): Promise<void> {
   return audited(runner, actor, async (tx, audit) => {
-    const description = given ?? (await findVariable(tx.db, key))?.description ?? null;
-    await saveVariable(tx, runner.vault, { key, value, description }, { overwrite: true });
+    const description = given.description ?? (await findVariable(tx.db, key))?.description ?? null;
+    await saveVariable(
+      tx,
+      runner.vault,
+      { ...given, key, value, description },
+      { overwrite: true },
+    );
     audit({ action: "variables set", target: key });
   });
+}
+
+/** This may reveal the value, so it is only for those who can read it anyway. */
+export function markVariable(
+  runner: Runner,
+  actor: Actor,
+  key: string,
+  isSecret: boolean | null,
+): Promise<void> {
+  return audited(runner, actor, async (tx, audit) => {
+    const stored = await requireStoredVariable(tx.db, key);
+    const entry = { ...stored, value: runner.vault.openVariable(stored), isSecret };
+    await saveVariable(tx, runner.vault, entry, { overwrite: true });
+    audit({ action: "variables mark", target: key, detail: describeMark(isSecret) });
+  });
+}
+
+function describeMark(isSecret: boolean | null): string {
+  return isSecret === null ? "automatic" : isSecret ? "secret" : "not secret";
 }
 
 /** What is left out, or sent back masked as it was shown, keeps its value. */
@@ -66,20 +101,30 @@ export async function editVariable(
 ): Promise<void> {
   const { vault } = runner;
   const shown = await viewVariable(runner, key);
-  const { value = shown.value, description = shown.description } = edits;
+  const { value = shown.value, description = shown.description, isSecret } = edits;
   await audited(runner, actor, async (tx, audit) => {
     const stored = await requireStoredVariable(tx.db, key);
     const entry = {
       key,
       value: keepSecrets("value", value, shown.value, vault.openVariable(stored)),
       description: keepSecrets("description", description, shown.description, stored.description),
+      isSecret,
     };
+    const isMarked = isSecret !== undefined && isSecret !== markOf(stored);
+    if (isMarked && isSecret !== true && entry.value !== value) {
+      throw refusal(
+        "secret/masked-value",
+        `The value of "${key}" is hidden, and this mark could reveal it.`,
+        "Give the value again along with the mark, or use: millrace variables mark",
+      );
+    }
+    if (isMarked) audit({ action: "variables mark", target: key, detail: describeMark(isSecret) });
     await saveVariable(tx, vault, entry, { overwrite: true });
     audit({ action: "variables set", target: key });
   });
 }
 
-/** Deleting needs no key, which is the way out when the key is lost. */
+/** Deleting needs no key. */
 export function removeVariable(runner: Runner, actor: Actor, key: string): Promise<void> {
   return audited(runner, actor, async (tx, audit) => {
     await requireStoredVariable(tx.db, key);
@@ -125,6 +170,7 @@ export function exportVariables(
       key: row.key,
       description: row.description,
       value: runner.vault.openVariable(row),
+      isSecret: markOf(row),
     }));
   });
 }

@@ -104,7 +104,7 @@ async function runInChild(
   if (work.kind === "try") noteInput(work.item);
   for (const [, encoded] of attempt.results ?? []) noteInput(encoded);
   const timers = new PausableTimers(tools.guardian.timers);
-  const queries = observed(options.queriesFor(version), log, noteInput);
+  const queries = observed(options.queriesFor(version), tools.vault, log, noteInput);
   const isPoke = work.kind === "try" && version.graph.tasks.get(taskId)?.kind === "sensor";
 
   // The runner alone times a try, since the child cannot know for how long it was paused.
@@ -149,8 +149,10 @@ async function runInChild(
   if (timeout) options.signal.removeEventListener("abort", stop);
   log.endAll();
 
-  if (outcome.kind === "failed")
-    outcome = { ...outcome, error: blameUnseenFile(outcome.error, inputs, filesDir) };
+  if (outcome.kind === "failed") {
+    const where = { runFolder: filesDir, hasOtherMachines: tools.store.dialect === "postgres" };
+    outcome = { ...outcome, error: blameUnseenFile(outcome.error, inputs, where) };
+  }
   return {
     attempt,
     pid: child.pid,
@@ -163,6 +165,7 @@ async function runInChild(
 /** Wraps the queries to note the values and secrets that a task reads. A new secret may be unknown. */
 function observed(
   queries: AttemptQueries,
+  vault: Vault,
   log: TryLog,
   noteInput: (encoded: string | null) => void,
 ): AttemptQueries {
@@ -180,7 +183,7 @@ function observed(
     },
     async variable(key) {
       const value = await queries.variable(key);
-      if (value !== undefined) log.learn(secretsOfVariable(key, value));
+      if (value !== undefined) log.learn(vault.secretsOfVariable(key, value));
       return value;
     },
   };

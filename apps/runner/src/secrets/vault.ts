@@ -14,6 +14,7 @@ import {
   findVariable,
   listConnections,
   listVariables,
+  markOf,
   storedFingerprint,
 } from "../store/queries/secrets.ts";
 import { putSetting } from "../store/queries/settings.ts";
@@ -43,6 +44,8 @@ export class Vault {
   #key: Key | undefined;
   #cached: { signature: string; secrets: KnownSecrets } | undefined;
   #passingKey: Key | undefined;
+  /** The mark that each variable had when it was last read. */
+  readonly #marks = new Map<string, boolean | null>();
   #freshUntil = 0;
   #unsubscribe: (() => void) | undefined;
 
@@ -84,7 +87,13 @@ export class Vault {
   async variable(key: string): Promise<string | undefined> {
     const given = variableFromEnvironment(this.#project.env, key);
     const row = given === undefined ? await findVariable(this.#store.db, key) : undefined;
+    if (row) this.#marks.set(key, markOf(row));
     return row ? this.openVariable(row) : given;
+  }
+
+  /** Returns what must be masked of a value that `variable` has given. */
+  secretsOfVariable(key: string, value: string): string[] {
+    return secretsOfVariable(key, value, this.#marks.get(key));
   }
 
   openConnection({ conn_id, sealed }: Row<"connection">): Connection {
@@ -125,6 +134,7 @@ export class Vault {
     // A sealed value's first part differs every time it is written.
     const signature = [...connections, ...variables]
       .map(({ sealed }) => sealed.slice(0, 48))
+      .concat(this.#key?.fingerprint ?? "")
       .join();
     if (signature === this.#cached?.signature) return this.#cached.secrets;
 
@@ -133,7 +143,7 @@ export class Vault {
         unlessUnreadable(() => secretsOfConnection(this.openConnection(row))),
       ),
       ...variables.flatMap((row) =>
-        unlessUnreadable(() => secretsOfVariable(row.key, this.openVariable(row))),
+        unlessUnreadable(() => secretsOfVariable(row.key, this.openVariable(row), markOf(row))),
       ),
       ...secretsInEnvironment(this.#project.env),
       ...(this.#key ? [this.#key.text] : []),

@@ -9,7 +9,7 @@ import {
 } from "@millrace/core/engine";
 import { mapPage, pageOf, type Paging } from "../paging.ts";
 import type { Vault } from "../secrets/vault.ts";
-import { findVariable, listVariables } from "../store/queries/secrets.ts";
+import { findVariable, listVariables, markOf } from "../store/queries/secrets.ts";
 import type { Db, Row } from "../store/schema/tables.ts";
 import { defineView } from "./view.ts";
 
@@ -31,11 +31,14 @@ export async function requireStoredVariable(db: Db, key: string): Promise<Row<"v
 function variableFields(vault: Vault, row: Row<"variable">) {
   const { key, description } = row;
   const value = vault.openVariable(row);
+  const mark = markOf(row);
+  const isHidden = mark ?? isSecretName(key, value);
   return {
     key,
-    value: isSecretName(key) ? MASK : createMasker(secretsOfVariable(key, value)).mask(value),
+    value: isHidden ? MASK : createMasker(secretsOfVariable(key, value, mark)).mask(value),
     description,
     is_encrypted: true,
+    is_secret: mark,
   };
 }
 

@@ -14,6 +14,18 @@ import { AddButton, closeForm, EditButton, FromEnvironment, suggestedName } from
 
 const MAX_LISTED_LENGTH = 140;
 
+const MASKING = {
+  null: "Automatic",
+  true: "Secret",
+  false: "Not secret",
+};
+const MASKING_HINTS = {
+  null: "It is masked if its key has a word such as password or token, unless it is a plain setting.",
+  true: "It is hidden here, and masked in logs and results.",
+  false: "It is shown here, and in logs and results.",
+};
+type Masking = keyof typeof MASKING;
+
 export function VariablesPage(): ReactNode {
   const { search, edit, new: asked } = useSearchValues();
   const paging = usePaging();
@@ -56,6 +68,7 @@ export function VariablesPage(): ReactNode {
               {value.length > MAX_LISTED_LENGTH ? `${value.slice(0, MAX_LISTED_LENGTH)}…` : value}
             </code>
           ),
+          Masking: (row) => MASKING[`${row.is_secret}`],
           Actions: ({ key }) => (
             <>
               <EditButton name={key} />
@@ -88,7 +101,13 @@ function VariableDialog({
   const [key, setKey] = useState(stored?.key ?? name);
   const [typed, setTyped] = useState(isHidden ? "" : (stored?.value ?? ""));
   const [description, setDescription] = useState(stored?.description ?? "");
-  const body = { key, value: isHidden ? typed || MASK : typed, description: description || null };
+  const [masking, setMasking] = useState<Masking>(`${stored?.is_secret ?? null}`);
+  const body = {
+    key,
+    value: isHidden ? typed || MASK : typed,
+    description: description || null,
+    is_secret: masking === "null" ? null : masking === "true",
+  };
   const save = useAction(
     () =>
       stored
@@ -100,7 +119,7 @@ function VariableDialog({
     ? "It is kept unless you type a new one."
     : stored?.value.includes(MASK)
       ? `Each ${MASK} that you leave keeps its secret.`
-      : "It is hidden from then on if the key has a word such as password, secret or token.";
+      : undefined;
   return (
     <Dialog
       title={stored ? `Edit ${stored.key}` : "Add a variable"}
@@ -115,6 +134,13 @@ function VariableDialog({
         placeholder={isHidden ? "Stored" : undefined}
         value={typed}
         onChange={setTyped}
+      />
+      <Field
+        label="Masking"
+        hint={MASKING_HINTS[masking]}
+        choices={Object.entries(MASKING)}
+        value={masking}
+        onChange={(chosen) => setMasking(chosen as Masking)}
       />
       <Field label="Description" value={description} onChange={setDescription} />
     </Dialog>

@@ -128,7 +128,8 @@ describe("variables", () => {
   test("keep their exact text through an export", () => {
     const awkward = fc.constantFrom("1.10", '"a"', "1e400", '{"value":1,"description":"d"}', "");
     const value = fc.oneof(text, fc.json(), awkward);
-    const variable = fc.record({ key: fc.string(), value, description: fc.option(text) });
+    const isSecret = fc.constantFrom(true, false, undefined);
+    const variable = fc.record({ key: fc.string(), value, description: fc.option(text), isSecret });
     fc.assert(
       fc.property(variable, (entry) => {
         const file = throughJson(engine.variablesToExport([entry]));

@@ -5,6 +5,8 @@ export interface VariableEntry {
   readonly key: string;
   readonly value: string;
   readonly description: string | null;
+  /** Whether it is masked. Null leaves that to its key and value, and so does undefined for a new one. */
+  readonly isSecret?: boolean | null;
 }
 
 /** Reads a parsed export file. A value that is not text is kept as its JSON. */
@@ -17,27 +19,43 @@ export function variablesFromExport(file: unknown): VariableEntry[] {
     );
   }
   return Object.entries(file).map(([key, entry]) => {
-    const { value, description } = isDescribed(entry) ? entry : { value: entry, description: null };
-    return { key, value: asText(key, value), description: description || null };
+    const { value, description, is_secret } = isDescribed(entry) ? entry : { value: entry };
+    if (is_secret !== undefined && is_secret !== null && typeof is_secret !== "boolean") {
+      throw refusal(
+        "variable/invalid-file",
+        `The "is_secret" of variable "${key}" is not true, false or null.`,
+        "Write it without quotes.",
+      );
+    }
+    return {
+      key,
+      value: asText(key, value),
+      description: description || null,
+      isSecret: is_secret,
+    };
   });
 }
 
 /** What to write as JSON. Values are in clear, and importing them gives back the same text. */
 export function variablesToExport(variables: Iterable<VariableEntry>): Record<string, unknown> {
   return Object.fromEntries(
-    [...variables].map(({ key, value: text, description }) => {
+    [...variables].map(({ key, value: text, description, isSecret }) => {
       const value = parsedIfLossless(text);
+      if (typeof isSecret === "boolean") return [key, { description, value, is_secret: isSecret }];
       return [key, description ? { description, value } : value];
     }),
   );
 }
 
-function isDescribed(entry: unknown): entry is { value: unknown; description: string | null } {
+function isDescribed(
+  entry: unknown,
+): entry is { value: unknown; description?: string | null; is_secret?: unknown } {
+  if (!isRecord(entry) || !("value" in entry)) return false;
+  const fields = Object.keys(entry);
   return (
-    isRecord(entry) &&
-    Object.keys(entry).length === 2 &&
-    "value" in entry &&
-    (typeof entry.description === "string" || entry.description === null)
+    fields.length > 1 &&
+    fields.every((field) => ["value", "description", "is_secret"].includes(field)) &&
+    typeof (entry.description ?? "") === "string"
   );
 }
 

@@ -125,3 +125,15 @@ describe("for any secret", () => {
     );
   });
 });
+
+test("a short number is masked only where it stands whole, however the text is cut", () => {
+  const masker = createMasker(["4000", "123456", "k-4000"]);
+  const text = "4000 26400000 40001 14000 pin=4000; 91234567 k-40001 4000";
+  const masked = "*** 26400000 40001 14000 pin=***; 9***7 ***1 ***";
+  for (let cut = 0; cut <= text.length; cut++) {
+    const stream = masker.stream();
+    const pieces = [stream.write(text.slice(0, cut)), stream.write(text.slice(cut)), stream.end()];
+    expect(pieces.join("")).toBe(masked);
+  }
+  expect(masker.maskJson([4000, 26400000])).toEqual(["***", 26400000]);
+});

@@ -1,5 +1,6 @@
 import type { Json } from "../json.ts";
 import { Matcher } from "./matcher.ts";
+import { SHORT_NUMBER_DIGITS } from "./names.ts";
 import { spellingsOf } from "./spellings.ts";
 
 export const MASK = "***";
@@ -23,7 +24,10 @@ const NOTHING_TO_MASK: Masker = {
   stream: () => ({ write: (chunk) => chunk, end: () => "" }),
 };
 
-/** Replaces each secret with `***`, also where it is escaped, URL-encoded or in base64. */
+/**
+ * Replaces each secret with `***`, also where it is escaped, URL-encoded or in base64. A short
+ * number is left where it is only part of a longer one.
+ */
 export function createMasker(secrets: Iterable<string>): Masker {
   const needles = new Set([...new Set(secrets)].flatMap(spellingsOf));
   if (needles.size === 0) return NOTHING_TO_MASK;
@@ -54,6 +58,10 @@ class SecretFilter implements MaskingStream {
   #held = "";
   /** In order, with overlapping ones merged. */
   readonly #matches: { start: number; end: number }[] = [];
+  /** The text so far ends in this many digits. */
+  #digits = 0;
+  /** Those digits are a secret, unless another one follows. */
+  #isNumberSecret = false;
 
   constructor(matcher: Matcher) {
     this.#matcher = matcher;
@@ -64,18 +72,32 @@ class SecretFilter implements MaskingStream {
     const offset = this.#released + this.#held.length;
     let state = this.#state;
     for (let index = 0; index < chunk.length; index++) {
-      state = matcher.next(state, chunk.charCodeAt(index));
+      const unit = chunk.charCodeAt(index);
+      if (unit >= 48 && unit <= 57) this.#digits++;
+      else if (this.#digits > 0) this.#endNumber(offset + index);
+      state = matcher.next(state, unit);
       const length = matcher.matchLength(state);
-      if (length > 0) this.#record(offset + index + 1 - length, offset + index + 1);
+      const isShortNumber = length <= this.#digits && length <= SHORT_NUMBER_DIGITS;
+      this.#isNumberSecret = isShortNumber && length > 0 && length === this.#digits;
+      if (!isShortNumber) this.#record(offset + index + 1 - length, offset + index + 1);
     }
     this.#state = state;
     this.#held += chunk;
-    return this.#releaseUpTo(offset + chunk.length - matcher.openLength(state));
+    const open = Math.max(matcher.openLength(state), this.#isNumberSecret ? this.#digits : 0);
+    return this.#releaseUpTo(offset + chunk.length - open);
   }
 
   end(): string {
+    const end = this.#released + this.#held.length;
     this.#state = Matcher.start;
-    return this.#releaseUpTo(this.#released + this.#held.length);
+    this.#endNumber(end);
+    return this.#releaseUpTo(end);
+  }
+
+  #endNumber(end: number): void {
+    if (this.#isNumberSecret) this.#record(end - this.#digits, end);
+    this.#isNumberSecret = false;
+    this.#digits = 0;
   }
 
   #record(start: number, end: number): void {

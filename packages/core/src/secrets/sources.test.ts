@@ -58,12 +58,41 @@ test.each([
   ["api_token", "abc", ["abc"]],
   ["api_token", " ", []],
   ["use_token", "true", []],
+  ["max_tokens", "4000", []],
+  ["MAX_OUTPUT_TOKENS", "128000", []],
+  ["api_token", "1000", []],
+  ["api_token", "48213377", ["48213377"]],
+  ["db_password", "4821", ["4821"]],
+  ["use_auth", "Yes", []],
+  ["use_auth", "oauth", []],
+  ["require_password", "1", []],
+  ["tokenizer", "bert-base", []],
+  ["token_url", "https://id.example.com/oauth2/token", []],
+  [
+    "token_url",
+    "https://id.example.com/token?k=1",
+    ["https://id.example.com/token?k=1", "/token?k=1", "token?k=1"],
+  ],
+  ["token_type", "mac", []],
+  ["secret_name", "prod/shop", []],
+  ["secret_name", "wJalrXUtnFEMI7K7MDENG", ["wJalrXUtnFEMI7K7MDENG"]],
+  ["password_file", "/run/secrets/db", []],
+  ["password_file", "hunter2", ["hunter2"]],
+  ["webhook_path", "/t/abc", ["/t/abc"]],
+  ["llm", '{"max_tokens": 200000, "credentials": {"port": 5432, "pin": 4821}}', ["4821"]],
+  ["feed", "https://example.com/x?max_tokens=4000&auth=1", []],
   ["settings", '{"db": [{"user": "u", "password": "pw"}]}', ["pw"]],
   ["secrets", '{"a": "one"}', ['{"a": "one"}', "one"]],
   ["database", "postgres://u:a@b@host/db", ["a@b"]],
   ["feed", "https://example.com:8443/x?page=2&api_key=k3y", ["k3y"]],
 ])("the variable %s = %s holds the secrets %j", (key, value, secrets) => {
   expect(secretsOfVariable(key, value)).toEqual(secrets);
+});
+
+test("a variable's mark overrules its key and its value", () => {
+  expect(secretsOfVariable("api_token", "postgres://u:pw@host", false)).toEqual([]);
+  expect(secretsOfVariable("door", "42", true)).toEqual(["42"]);
+  expect(secretsOfVariable("shop", '{"id": "s-1"}', true)).toEqual(['{"id": "s-1"}', "s-1"]);
 });
 
 test("very deep JSON is searched without overflowing the stack", () => {

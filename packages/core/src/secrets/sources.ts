@@ -2,11 +2,9 @@ import { unescape } from "node:querystring";
 import type { Connection } from "../connections/connection.ts";
 import { isRecord, parseJson } from "../json.ts";
 import { createMasker, MASK } from "./masker.ts";
-import { isSecretName } from "./names.ts";
+import { isSecretName, isTooCommonToMask } from "./names.ts";
 
 const PUBLIC_HEADER = /^(accept(-\w+)?|content-type|user-agent|cache-control)$/i;
-/** Settings that sit under names such as `use_token` or `auth`. Masking them would garble logs. */
-const NOT_A_SECRET = /^(true|false|null|none|basic|bearer)$/i;
 const WEBHOOK_TYPE = /slack|webhook|discord|teams/i;
 const WEBHOOK_ADDRESS = /(^|\/\/)hooks\.|webhook/i;
 
@@ -21,9 +19,13 @@ export function secretsOfConnection(connection: Connection): string[] {
   ]);
 }
 
-/** The value if the key looks secret, and any secrets inside a JSON or URL value. */
-export function secretsOfVariable(key: string, value: string): string[] {
-  return distinct(secretsIn(key, value));
+/**
+ * The value if the key looks secret, and any secrets inside a JSON or URL value. `isSecret` is the
+ * variable's own mark, which overrules both.
+ */
+export function secretsOfVariable(key: string, value: string, isSecret?: boolean | null): string[] {
+  if (isSecret === false) return [];
+  return distinct(isSecret ? [value, ...secretsIn("secret", value)] : secretsIn(key, value));
 }
 
 /** The connection as it may be shown, with `***` for each secret. */
@@ -44,8 +46,10 @@ function distinct(secrets: string[]): string[] {
   return [...new Set(secrets)].filter((secret) => secret.trim() !== "");
 }
 
-function isSecretField(parent: string, name: string): boolean {
-  return /headers$/i.test(parent) ? !PUBLIC_HEADER.test(name) : isSecretName(name);
+function isSecretField(parent: string, name: string, value: unknown): boolean {
+  if (/headers$/i.test(parent)) return !PUBLIC_HEADER.test(name);
+  const isPlain = typeof value === "string" || typeof value === "number";
+  return isSecretName(name, isPlain ? String(value) : undefined);
 }
 
 function redacted(name: string, value: unknown): unknown {
@@ -54,7 +58,8 @@ function redacted(name: string, value: unknown): unknown {
   if (!isRecord(value)) return value;
   return Object.fromEntries(
     Object.entries(value).map(([key, child]) => {
-      const isHidden = isSecretField(name, key) && child !== null && typeof child !== "boolean";
+      const isHidden =
+        isSecretField(name, key, child) && child !== null && typeof child !== "boolean";
       return [key, isHidden ? MASK : redacted(key, child)];
     }),
   );
@@ -63,19 +68,25 @@ function redacted(name: string, value: unknown): unknown {
 /** A loop and not recursion, because a variable's JSON may be of any depth. */
 function secretsIn(rootName: string, root: unknown): string[] {
   const found: string[][] = [];
-  const queue = [{ name: rootName, value: root, isSecret: isSecretName(rootName) }];
+  const queue = [{ name: rootName, value: root, isSecret: isSecretField("", rootName, root) }];
   for (const { name, value, isSecret } of queue) {
     if (typeof value === "string") {
-      found.push(secretsInUrls(value), isSecret ? wholeSecret(value) : []);
+      found.push(
+        secretsInUrls(value),
+        isSecret && !isTooCommonToMask(name, value) ? wholeSecret(value) : [],
+      );
       if (/^\s*["[{]/.test(value)) queue.push({ name, value: parseJson(value), isSecret });
     } else if (typeof value === "number") {
-      // A PIN is longer than a setting such as `token_lifetime: 60`.
-      if (isSecret && Math.abs(value) >= 1000) found.push([String(value)]);
+      if (isSecret && !isTooCommonToMask(name, String(value))) found.push([String(value)]);
     } else if (Array.isArray(value)) {
       for (const item of value) queue.push({ name, value: item, isSecret });
     } else if (isRecord(value)) {
       for (const [key, child] of Object.entries(value)) {
-        queue.push({ name: key, value: child, isSecret: isSecret || isSecretField(name, key) });
+        queue.push({
+          name: key,
+          value: child,
+          isSecret: isSecret || isSecretField(name, key, child),
+        });
       }
     }
   }
@@ -84,7 +95,6 @@ function secretsIn(rootName: string, root: unknown): string[] {
 
 /** The value, and the part of it that is printed without its scheme word or its host. */
 function wholeSecret(value: string): string[] {
-  if (NOT_A_SECRET.test(value)) return [];
   const token = /^(?:bearer|basic|token) +(\S+)$/i.exec(value)?.[1] ?? "";
   return [value, token, ...(/^https?:\/\//.test(value) ? secretsOfWebhook(value) : [])];
 }
@@ -94,7 +104,9 @@ export function secretsInUrls(text: string): string[] {
   if (!text.includes("://")) return [];
   const passwords = [...text.matchAll(/:\/\/[^\s:/]*:([^\s/"]+)@/g)].map((match) => match[1] ?? "");
   const parameters = [...text.matchAll(/[?&;]([\w.-]+)=([^\s&;#"]+)/g)]
-    .filter(([, name = "", value = ""]) => isSecretName(name) && !NOT_A_SECRET.test(value))
+    .filter(
+      ([, name = "", value = ""]) => isSecretName(name, value) && !isTooCommonToMask(name, value),
+    )
     .map((match) => match[2] ?? "");
   const webhook = /^https:\/\/hooks\.slack\.com\/\S+$/.test(text) ? secretsOfWebhook(text) : [];
   return [...passwords, ...parameters, ...webhook].flatMap((each) => [each, unescape(each)]);

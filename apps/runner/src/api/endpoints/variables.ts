@@ -22,6 +22,10 @@ const given = z.strictObject({
     .refine((value) => value !== undefined)
     .describe("Text is stored as it is, and anything else as JSON"),
   description: note.optional(),
+  is_secret: z
+    .boolean()
+    .nullish()
+    .describe("Whether it is masked; null lets its key and value decide"),
 });
 
 const variableShape = z.object({
@@ -29,6 +33,7 @@ const variableShape = z.object({
   value: z.string(),
   description: maybeText,
   is_encrypted: z.boolean(),
+  is_secret: z.boolean().nullable(),
 });
 
 function asText(value: unknown): string {
@@ -56,8 +61,13 @@ export const variableEndpoints = [
   endpoint(
     "POST /api/v2/variables",
     { summary: "Add a variable", role: "operator", body: given, reply: variableShape, status: 201 },
-    async ({ runner, caller, body: { key, value, description = null } }) => {
-      await addVariable(runner, caller, { key, value: asText(value), description });
+    async ({ runner, caller, body: { key, value, description = null, is_secret } }) => {
+      await addVariable(runner, caller, {
+        key,
+        value: asText(value),
+        description,
+        isSecret: is_secret,
+      });
       return viewVariable(runner, key);
     },
   ),
@@ -79,10 +89,11 @@ export const variableEndpoints = [
     },
     async ({ runner, caller, params: { key }, query, body }) => {
       refuseRenaming("key", body.key, key);
-      const { value, description } = applyUpdateMask(body, query);
+      const { value, description, is_secret } = applyUpdateMask(body, query);
       await editVariable(runner, caller, key, {
         value: value === undefined ? value : asText(value),
         description,
+        isSecret: is_secret,
       });
       return viewVariable(runner, key);
     },

@@ -5,10 +5,11 @@ import {
   variablesFromExport,
   variablesToExport,
 } from "@millrace/core/engine";
-import { type Command, Option } from "commander";
+import { Argument, type Command, Option } from "commander";
 import {
   exportVariables,
   importVariables,
+  markVariable,
   removeVariable,
   revealVariable,
   setVariable,
@@ -22,12 +23,16 @@ import { outputOption, printRows } from "../output.ts";
 import { cliActor, withRunner } from "../session.ts";
 import { print, tell, warn } from "../terminal.ts";
 
+const MARKS = { secret: true, "not-secret": false, auto: null };
+
 export function addVariableCommands(variables: Command): void {
   variables
     .command("set <key> [value]")
     .description("Store a variable, encrypted; with no value it is read from stdin")
     .option("-j, --json", "refuse a value that is not JSON")
     .option("--description <text>", "what it is for")
+    .option("--secret", "mask it, whatever its key")
+    .option("--no-secret", "never mask it")
     .action((key, given: string | undefined, options) =>
       withRunner(async (runner) => {
         if (given === undefined && process.stdin.isTTY)
@@ -40,10 +45,25 @@ export function addVariableCommands(variables: Command): void {
             'Put it after the key, or pipe it in. For an empty one, write "".',
           );
         if (options.json) parseJsonInput(value, "The value");
-        await setVariable(runner, cliActor(), key, value, options.description);
+        await setVariable(runner, cliActor(), key, value, {
+          description: options.description,
+          isSecret: options.secret,
+        });
         tell(`Set the variable ${key}.`);
         if (variableFromEnvironment(runner.project.env, key) !== undefined)
           warn("The environment sets a variable with this key, which wins over the stored one.");
+      }),
+    );
+
+  variables
+    .command("mark")
+    .description("Say whether a stored variable is masked; auto goes by its key and value")
+    .argument("<key>")
+    .addArgument(new Argument("<mark>").choices(Object.keys(MARKS)))
+    .action((key: string, mark: keyof typeof MARKS) =>
+      withRunner(async (runner) => {
+        await markVariable(runner, cliActor(), key, MARKS[mark]);
+        tell(`Marked the variable ${key} as ${mark}.`);
       }),
     );
 

@@ -26,6 +26,11 @@ export function findVariable(db: Db, key: string): Promise<Row<"variable"> | und
   return db.selectFrom("variable").selectAll().where("key", "=", key).executeTakeFirst();
 }
 
+/** Gives a variable's mark: whether it is secret, or null if its key and value decide. */
+export function markOf(row: Row<"variable"> | undefined): boolean | null {
+  return typeof row?.is_secret === "number" ? row.is_secret === 1 : null;
+}
+
 export function listVariables(db: Db): Promise<Row<"variable">[]> {
   return db.selectFrom("variable").selectAll().orderBy("key").execute();
 }
