@@ -4,6 +4,7 @@ import { takeStep } from "../../src/engine/step.ts";
 import { openTestStore } from "../stores.ts";
 import { leaseOwnerOf } from "../world.ts";
 import { createChance } from "./chance.ts";
+import { createHistoryReferee } from "./history.ts";
 import { DAG_IDS, failure, POOLS, randomOutcome, START } from "./random-dags.ts";
 import { createReferee } from "./referee.ts";
 import { createUserActions } from "./user-actions.ts";
@@ -25,6 +26,7 @@ const WEIGHTS = {
   jump: 4,
   clear: 9,
   mark: 4,
+  stop: 2,
   cancel: 2,
   markRun: 1,
   why: 2,
@@ -53,7 +55,8 @@ export async function simulate(database, seed) {
 async function play(store, clock, chance) {
   const settings = { slots: new Map(), manifests: new Map() };
   const referee = createReferee(store, settings);
-  const user = createUserActions({ store, chance, clock, referee, settings });
+  const history = createHistoryReferee(store);
+  const user = createUserActions({ store, chance, clock, referee, history, settings });
   for (const dagId of DAG_IDS) await user.edit(dagId);
   for (const pool of POOLS) await user.resizePool(pool, chance.between(1, 4));
 
@@ -173,5 +176,6 @@ async function play(store, clock, chance) {
       clock.now = wakeAt ?? clock.now;
     }
   }
+  await history.checkAtRest();
   return referee.checkAtRest();
 }

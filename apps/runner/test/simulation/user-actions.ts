@@ -4,7 +4,7 @@ import { cancelBackfill, createBackfill } from "../../src/actions/backfills.ts";
 import { cleanHistory } from "../../src/actions/clean.ts";
 import { setPaused } from "../../src/actions/pause.ts";
 import { setPool } from "../../src/actions/pools.ts";
-import { cancelRun } from "../../src/actions/runs.ts";
+import { cancelRun, stopInstance } from "../../src/actions/runs.ts";
 import { registerFiles } from "../../src/loader/register-files.ts";
 import { clearTasks } from "../../src/runs/clear-tasks.ts";
 import { createManualRun } from "../../src/runs/manual-run.ts";
@@ -17,7 +17,7 @@ import { DAG_IDS, POOLS, randomManifest } from "./random-dags.ts";
 
 const HOUR = 3_600_000;
 
-export function createUserActions({ store, chance, clock, referee, settings }) {
+export function createUserActions({ store, chance, clock, referee, history, settings }) {
   const { db } = store;
   const runner = runnerOn(store);
 
@@ -45,16 +45,24 @@ export function createUserActions({ store, chance, clock, referee, settings }) {
         upstream: chance.odds(0.2),
         downstream: chance.odds(0.3),
         onlyFailed: chance.odds(0.25),
+        allItems: chance.odds(0.3),
         keepVersion: chance.odds(0.3),
       };
-      return store.write((tx) => clearTasks(tx, run.id, request));
+      return history.clears(run, () => store.write((tx) => clearTasks(tx, run.id, request)));
     }),
     mark: onRun((run, task) => {
       const state = chance.pick(["success", "failed", "skipped"]);
-      return store.write((tx) => markTask(tx, run.id, task, state));
+      return history.marks(run, task, () => store.write((tx) => markTask(tx, run.id, task, state)));
     }),
-    cancel: onRun((run) => cancelRun(runner, tester, runNameOf(run))),
-    markRun: onRun((run) => store.write((tx) => endRunByHand(tx, run, "success"))),
+    stop: onRun((run, task) =>
+      history.marks(run, task, () => stopInstance(runner, tester, { ...runNameOf(run), ...task })),
+    ),
+    cancel: onRun((run) =>
+      history.marks(run, undefined, () => cancelRun(runner, tester, runNameOf(run))),
+    ),
+    markRun: onRun((run) =>
+      history.marks(run, undefined, () => store.write((tx) => endRunByHand(tx, run, "success"))),
+    ),
     why: onRun(async (run, task) => {
       const dag = await findDag(db, run.dag_id);
       await whyDag(store, dag, clock.now);
@@ -76,14 +84,15 @@ export function createUserActions({ store, chance, clock, referee, settings }) {
     async backfill() {
       const dagId = chance.pick(DAG_IDS.slice(0, 2));
       const from = clock.now - chance.between(1, 6) * HOUR;
-      const { plan } = await createBackfill(runner, tester, {
+      const request = {
         dagId,
         from: typedDate(from),
         to: typedDate(from + chance.between(0, 4) * HOUR),
         reprocess: chance.pick(["none", "none", "failed", "completed"]),
         maxActiveRuns: chance.pick([undefined, 1]),
         runBackwards: chance.odds(0.5),
-      });
+      };
+      const { plan } = await history.plansBackfill(() => createBackfill(runner, tester, request));
       const cleaned = plan.filter(({ action, run }) => action === "rerun" && run === null);
       referee.forgive(
         dagId,
@@ -93,12 +102,15 @@ export function createUserActions({ store, chance, clock, referee, settings }) {
     async cancelBackfill() {
       const backfill = chance.pick(await listBackfills(db));
       if (!backfill) return;
-      await cancelBackfill(runner, tester, backfill.id).catch((error) => {
-        if (error.code !== "backfill/ended") throw error;
-      });
+      await history
+        .plansBackfill(() => cancelBackfill(runner, tester, backfill.id))
+        .catch((error) => {
+          if (error.code !== "backfill/ended") throw error;
+        });
     },
     async clean() {
       await referee.noteDeliveries();
+      await history.checkRecords();
       await cleanHistory(runner, { before: clock.now - chance.pick([0, HOUR]) });
     },
   };
