@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { defineDag, defineSensor, parseDuration } from "@millrace/core";
-import { dagField, describeDag, runAttempt } from "@millrace/core/engine";
+import { checkAnswer, dagField, describeDag, runAttempt } from "@millrace/core/engine";
 import { onTestFinished } from "vitest";
 import { createBackfill } from "../src/actions/backfills.ts";
 import { cleanHistory } from "../src/actions/clean.ts";
@@ -12,6 +12,7 @@ import { setPool } from "../src/actions/pools.ts";
 import { cancelRun } from "../src/actions/runs.ts";
 import { queriesFor } from "../src/engine/attempt-queries.ts";
 import { reapProcess } from "../src/engine/reap.ts";
+import { stateQueries, waitingReport } from "../src/engine/state-queries.ts";
 import { commitStep, takeStep } from "../src/engine/step.ts";
 import { createGrantHistory } from "../src/scheduling/fair-share.ts";
 import { instanceName } from "../src/instance-name.ts";
@@ -78,6 +79,8 @@ export const noFiles = {
   stateDir: join(tmpdir(), randomUUID()),
 };
 
+export const silentLog = { learn() {}, mask: (text) => text };
+
 export const tester = { username: "test", via: "cli" };
 
 /** All of a runner that actions and views need, for DAGs without params or secrets. */
@@ -108,8 +111,14 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
   let now = Date.parse(start);
   const store = await openTestStore(database, () => now);
   onTestFinished(() => store.close());
-  const runner = runnerOn(store);
   const definitions = new Map();
+  const runner = {
+    ...runnerOn(store),
+    linkedBundle: async () => ({}),
+    // An answer's check is the only call to a child that an action makes here.
+    callChild: (_command, { taskId, answer }, { bundleHash }) =>
+      checkAnswer(definitions.get(bundleHash), taskId, answer),
+  };
   const events = [];
   const history = createGrantHistory();
   store.onEvent((event) => events.push(event));
@@ -191,18 +200,23 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
     async perform(attempt) {
       const version = await store.version(attempt.version);
       const log = [];
+      let inUse;
       const outcome = await runAttempt(
         definitions.get(version.bundleHash),
         { ...attempt.request, run: { ...attempt.request.run, filesDir: noFiles.filesDir } },
         {
-          queries: queriesFor({ store }, attempt, version),
+          queries: {
+            ...queriesFor({ store }, attempt, version),
+            ...stateQueries(store, attempt, silentLog, (reason) => (inUse = reason)),
+          },
           log: (level, text) => log.push([now, level, text]),
           mask() {},
           rendered() {},
           now: () => now,
         },
       );
-      return { attempt, outcome, log };
+      const report = { attempt, outcome, log };
+      return inUse ? waitingReport(report, inUse) : report;
     },
 
     /** Ends the first running attempt with this name. */

@@ -1,7 +1,8 @@
 // What the runner needs from core. DAG authors and providers use the main entry.
 
 export { toDisplay } from "./refs/display.ts";
-export { decodeValue, encodeValue } from "./attempt/values.ts";
+export { checkAnswer } from "./attempt/answer.ts";
+export { decodeValue, encodeStateValue, encodeValue } from "./attempt/values.ts";
 export { type Connection, connectionSettings } from "./connections/connection.ts";
 export {
   conflict,
@@ -68,6 +69,8 @@ export {
   tooLargeToRead,
 } from "./plan/task-view.ts";
 export { errorLines, type Transition, transitionFor, wasInterrupted } from "./plan/transition.ts";
+export { checkStateWrite, finalStateWrites, setInCallback } from "./plan/state-writes.ts";
+export type * from "./plan/wait.ts";
 export type { LinkSamples } from "./plan/wide-links.ts";
 export { decideTrigger, type TriggerRule, triggerRules } from "./plan/trigger-rules.ts";
 export { missingConnection, missingVariable } from "./refs/missing.ts";

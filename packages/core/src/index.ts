@@ -68,3 +68,6 @@ export { sqlDialects } from "./template/sql/dialects.ts";
 export { bindSql, type Sql } from "./template/sql/fragment.ts";
 export { type SqlValue, sql } from "./template/sql/sql.ts";
 export type { BoundStatement } from "./template/sql/statements.ts";
+export type { DagState, PreviousSuccess, TypedKey } from "./context/state.ts";
+export { type StateKey, stateKey } from "./dag/state-key.ts";
+export { approval, type ApprovalOptions, type Approved } from "./operators/approval.ts";

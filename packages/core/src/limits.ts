@@ -12,6 +12,13 @@ export const limits = {
   mapResultsBytes: 64 * 1024 * 1024,
   confBytes: 1024 * 1024,
   confDepth: 64,
+  /** One value of a DAG's state. */
+  stateBytes: 1024 * 1024,
+  /** All state values that one run sets, in number and in size. */
+  stateWrites: 1000,
+  stateWritesBytes: 8 * 1024 * 1024,
+  /** The characters of a DAG's or a task's Markdown, and of a question. */
+  docLength: 100_000,
   /** For each try. Output past it is dropped, and the log says so. */
   logBytes: 64 * 1024 * 1024,
 } as const;

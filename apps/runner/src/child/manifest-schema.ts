@@ -25,6 +25,7 @@ const MAX_COUNT = 1_000_000;
 
 const id = v.custom<string>(isId, `Use ${ID_RULE}`);
 const texts = v.array(columnText);
+const doc = v.optional(v.nullable(v.pipe(columnText, v.maxLength(limits.docLength))), null);
 const limit = integer(1, MAX_COUNT);
 
 /** Reports the problem that `find` returns or throws. */
@@ -75,6 +76,7 @@ const task: v.GenericSchema<unknown, TaskManifest> = v.strictObject({
   id,
   kind: v.picklist(["task", "branch", "operator", "sensor", "group"]),
   operator: columnText,
+  doc,
   group: v.nullable(columnText),
   mapped: v.boolean(),
   mappedGroup: v.optional(v.nullable(id), null),
@@ -126,6 +128,7 @@ const fields: v.GenericSchema<unknown, DagManifest> = v.strictObject({
   behaviours,
   id,
   description: v.nullable(columnText),
+  doc,
   timetable,
   maxActiveRuns: limit,
   maxActiveTasks: v.nullable(limit),

@@ -3,13 +3,24 @@ import {
   type AttemptOutcome,
   type AttemptWork,
   formatBytes,
+  ID_RULE,
+  isId,
   itemFields,
   limits,
   MAX_DURATION_MS,
   type TableSummary,
 } from "@millrace/core/engine";
 import * as v from "valibot";
-import { encodedValue, errorRecord, instant, integer, json, name, recordOf } from "./fields.ts";
+import {
+  columnText,
+  encodedValue,
+  errorRecord,
+  instant,
+  integer,
+  json,
+  name,
+  recordOf,
+} from "./fields.ts";
 
 export const toParent = v.variant("kind", [
   v.object({ kind: v.literal("ready"), protocol: v.number() }),
@@ -50,6 +61,13 @@ export type Inband = v.InferOutput<typeof inband>;
 
 const otherRun = { dagId: name, taskId: v.optional(name) };
 
+const stateKey = v.custom<string>(isId, `Use ${ID_RULE}`);
+const stateValue = v.pipe(
+  v.string(),
+  v.maxBytes(limits.stateBytes, `It takes more than ${formatBytes(limits.stateBytes)}`),
+  encodedValue,
+);
+
 export const queryArguments = {
   result: v.object({ taskId: name, mapIndex: v.optional(integer(-1, limits.mapWidth)) }),
   items: v.object({ taskId: name, field: v.picklist(itemFields) }),
@@ -57,6 +75,10 @@ export const queryArguments = {
   connection: v.object({ connId: name }),
   sqlFile: v.object({ path: name }),
   fixParams: v.object({ params: encodedValue }),
+  getState: v.object({ key: stateKey }),
+  setState: v.object({ key: stateKey, value: v.nullable(stateValue) }),
+  previousSuccess: v.object({ fresh: v.optional(v.boolean()) }),
+  lastWait: v.object({}),
   triggerDag: v.object({
     dagId: name,
     runId: name,
@@ -88,9 +110,27 @@ const success = v.object({
   chosen: v.optional(v.array(v.string())),
   tables: v.optional(v.array(table)),
 });
-const reschedule = v.object({
-  kind: v.literal("reschedule"),
-  delayMs: v.pipe(v.number(), v.minValue(0), v.maxValue(MAX_DURATION_MS), v.transform(Math.ceil)),
+const delayMs = v.pipe(
+  v.number(),
+  v.minValue(0),
+  v.maxValue(MAX_DURATION_MS),
+  v.transform(Math.ceil),
+);
+const reschedule = v.object({ kind: v.literal("reschedule"), delayMs });
+const longText = v.pipe(columnText, v.maxLength(limits.docLength));
+const wait = v.object({
+  kind: v.literal("wait"),
+  timeoutMs: v.nullable(delayMs),
+  data: v.optional(encodedValue),
+  question: v.optional(
+    v.object({
+      text: longText,
+      details: v.nullable(longText),
+      jsonSchema: v.nullable(recordOf(json)),
+      approvers: v.array(name),
+      canReject: v.boolean(),
+    }),
+  ),
 });
 const expanded = v.object({
   kind: v.literal("expanded"),
@@ -113,9 +153,9 @@ export const outcomes: Record<
   AttemptWork["kind"] | "poke",
   v.GenericSchema<unknown, AttemptOutcome>
 > = {
-  try: plain,
+  try: v.variant("kind", [success, skipped, failed, wait]),
   render: plain,
   callback: plain,
-  poke: v.variant("kind", [success, skipped, failed, reschedule]),
+  poke: v.variant("kind", [success, skipped, failed, reschedule, wait]),
   expand: v.variant("kind", [expanded, skipped, failed]),
 };

@@ -123,6 +123,10 @@ export function connectToParent(listeners: ParentListeners): Parent {
         connection: (connId) => ask("connection", { connId }),
         sqlFile: (path) => ask("sqlFile", { path }),
         fixParams: (params) => ask("fixParams", { params }),
+        getState: (key) => ask("getState", { key }),
+        setState: (key, value) => ask("setState", { key, value }),
+        previousSuccess: (fresh) => ask("previousSuccess", { fresh }),
+        lastWait: () => ask("lastWait", {}),
         triggerDag: async ({ dagId, runId, params, date }) =>
           ask("triggerDag", {
             dagId,

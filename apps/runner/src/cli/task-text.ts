@@ -78,7 +78,7 @@ export function taskLine(
     case "up_for_retry":
       return `${paint("yellow", "↻")} ${name} failed try ${tryNumber}${took}, and will be retried`;
     case "up_for_reschedule":
-      return detail && `${paint("cyan", "…")} ${name}: ${detail}`;
+      return detail && `${paint("cyan", "…")} ${name}: ${printable(detail)}`;
     case "skipped":
       return `${paint("magenta", "-")} ${name} skipped${skipReason === undefined ? "" : `: ${printable(skipReason)}`}`;
     case "upstream_failed":

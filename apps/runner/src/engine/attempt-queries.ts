@@ -10,9 +10,14 @@ import { findInstance } from "../store/queries/instances.ts";
 import { readStoredResult } from "../store/queries/results.ts";
 import { findRun, findRunAt, getRun, updateRun } from "../store/queries/runs.ts";
 import type { Version } from "../store/queries/versions.ts";
+import type { StateQueries } from "./state-queries.ts";
 
 /** Answers the queries that a child sends during one attempt. */
-export function queriesFor(runner: Runner, attempt: Attempt, version: Version): AttemptQueries {
+export function queriesFor(
+  runner: Runner,
+  attempt: Attempt,
+  version: Version,
+): Omit<AttemptQueries, keyof StateQueries> {
   const { project, store, vault } = runner;
   const { db } = store;
   const runKey = attempt.key.run;

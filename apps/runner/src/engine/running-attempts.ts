@@ -7,6 +7,7 @@ import type { LogChunk, LogLine } from "../store/queries/logs.ts";
 import { queriesFor } from "./attempt-queries.ts";
 import type { Membership } from "./membership.ts";
 import { lostTry } from "./reap.ts";
+import { StateInUse, stateQueries, waitingReport } from "./state-queries.ts";
 
 interface Entry {
   readonly attempt: Attempt;
@@ -74,7 +75,10 @@ export class RunningAttempts {
     void superviseAttempt(this.#runner, pool, attempt, {
       signal: entry.controller.signal,
       onLog,
-      queriesFor: (version) => queriesFor(this.#runner, attempt, version),
+      queriesFor: (version, log) => ({
+        ...queriesFor(this.#runner, attempt, version),
+        ...stateQueries(this.#runner.store, attempt, log, (inUse) => entry.controller.abort(inUse)),
+      }),
     })
       .catch(
         (error: unknown): Omit<Report, "log"> => ({
@@ -82,7 +86,10 @@ export class RunningAttempts {
           outcome: { kind: "failed", error: briefError(error) },
         }),
       )
-      .then((report) => {
+      .then((ended) => {
+        const reason: unknown = entry.controller.signal.reason;
+        const report = reason instanceof StateInUse ? waitingReport(ended, reason) : ended;
+        if (reason instanceof StateInUse) onLog([Date.now(), "info", reason.message]);
         const isFenced =
           report.outcome.kind === "failed" &&
           report.outcome.error.code === "task/process-died" &&

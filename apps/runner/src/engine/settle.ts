@@ -23,6 +23,7 @@ import type { RunRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
 import { causeOf, isolate, isolateEach, recordFault, setRunAside, type StepTx } from "./faults.ts";
 import type { FreshResult } from "./fresh-results.ts";
+import { beginWait } from "../runs/waits.ts";
 
 /** The closing lines of an attempt's log, and the state that it gave its task, if any. */
 type Settled = Pick<Transition, "log"> & Partial<Pick<Transition, "to">>;
@@ -233,6 +234,7 @@ async function settleTry(
 
   const run = await runOf(key.run);
   await recordTry(tx, report, transition);
+  if (outcome.kind === "wait") await beginWait(tx, key, outcome, report.awaitedRun);
   if (items)
     await addItems(tx, (await findInstance(tx.db, key.run, key.task_id)) as InstanceRow, items);
   if (transition.to === "success" && key.map_index === WHOLE_TASK)

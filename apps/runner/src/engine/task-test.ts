@@ -25,6 +25,7 @@ import { readStoredItems, readStoredResult } from "../store/queries/results.ts";
 import { findRun } from "../store/queries/runs.ts";
 import { maskerOf } from "../views/view.ts";
 import { queriesFor } from "./attempt-queries.ts";
+import { stateQueries } from "./state-queries.ts";
 
 /** One task, set up to be tested on the latest code with nothing recorded. */
 interface TaskTest {
@@ -145,7 +146,11 @@ export async function prepareTaskTest(
           ...options,
           // The next test writes over this folder, and no real run's files are touched.
           filesDir: join(project.filesDir, dagId, "trial"),
-          queriesFor: (version) => ({ ...queriesFor(runner, attempt, version), ...queries }),
+          queriesFor: (version, log) => ({
+            ...queriesFor(runner, attempt, version),
+            ...stateQueries(store, attempt, log),
+            ...queries,
+          }),
         },
       );
       const value =

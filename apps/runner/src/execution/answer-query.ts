@@ -15,6 +15,10 @@ const answerers: {
   connection: (queries, { connId }) => queries.connection(connId),
   sqlFile: (queries, { path }) => queries.sqlFile(path),
   fixParams: (queries, { params }) => queries.fixParams(params),
+  getState: (queries, { key }) => queries.getState(key),
+  setState: (queries, { key, value }) => queries.setState(key, value),
+  previousSuccess: (queries, { fresh }) => queries.previousSuccess(fresh),
+  lastWait: (queries) => queries.lastWait(),
   triggerDag: (queries, { date, ...request }) =>
     queries.triggerDag({ ...request, date: date === undefined ? undefined : new Date(date) }),
   dagState: (queries, request) =>

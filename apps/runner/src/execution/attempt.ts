@@ -27,6 +27,8 @@ export interface Report {
   readonly outcome: AttemptOutcome;
   readonly rendered?: Json;
   readonly maskedResult?: Json;
+  /** The outcome is a wait for the end of this run, whose turn at the DAG's state comes first. */
+  readonly awaitedRun?: number;
   readonly pid?: number;
   /** These log lines have not been stored yet. */
   readonly log: readonly LogLine[];

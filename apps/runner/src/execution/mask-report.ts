@@ -41,6 +41,11 @@ export function maskOutcome(
 ): AttemptOutcome {
   const { mask } = log;
   if (outcome.kind === "skipped") return { ...outcome, reason: cut(mask(outcome.reason)) };
+  if (outcome.kind === "wait" && outcome.question) {
+    const { text, details } = outcome.question;
+    const question = { ...outcome.question, text: mask(text), details: details && mask(details) };
+    return { ...outcome, question };
+  }
   if (outcome.kind === "failed") return { ...outcome, error: maskError(outcome.error, log) };
   if (outcome.kind !== "success" || !outcome.tables?.length) return outcome;
   const tables = outcome.tables.map((table) => ({

@@ -42,7 +42,7 @@ export interface SuperviseOptions {
   readonly signal: AbortSignal;
   /** Receives each log line, masked. */
   onLog(this: void, line: LogLine): void;
-  queriesFor(this: void, version: Version): AttemptQueries;
+  queriesFor(this: void, version: Version, log: TryLog): AttemptQueries;
   readonly filesDir?: string;
 }
 
@@ -104,7 +104,7 @@ async function runInChild(
   if (work.kind === "try") noteInput(work.item);
   for (const [, encoded] of attempt.results ?? []) noteInput(encoded);
   const timers = new PausableTimers(tools.guardian.timers);
-  const queries = observed(options.queriesFor(version), tools.vault, log, noteInput);
+  const queries = observed(options.queriesFor(version, log), tools.vault, log, noteInput);
   const isPoke = work.kind === "try" && version.graph.tasks.get(taskId)?.kind === "sensor";
 
   // The runner alone times a try, since the child cannot know for how long it was paused.

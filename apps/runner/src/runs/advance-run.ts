@@ -25,6 +25,8 @@ import { updateRun } from "../store/queries/runs.ts";
 import type { Version } from "../store/queries/versions.ts";
 import type { Db, RunRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
+import { wakeWaitersFor } from "../store/queries/waits.ts";
+import { saveState } from "./save-state.ts";
 
 /** Reads these tasks in the form that the planner takes. */
 export async function readViews(
@@ -114,6 +116,7 @@ async function concludeRun(tx: Tx, run: RunRow, { graph, manifest }: Version): P
   const tasks = await wholeTasks(tx.db, run.id);
   const states = new Map(tasks.map(({ task_id, state }) => [task_id, state as TaskState]));
   const { state, callback, error } = endOfRun(manifest, graph, states);
+  if (state === "success") await saveState(tx, run, graph);
   await endRun(tx, run, state);
   if (callback) await enqueueCallback(tx.db, run, runLogKey(run.id), callback, error);
 }
@@ -126,6 +129,7 @@ export async function endRun(tx: Tx, run: RunRow, state: "success" | "failed"): 
   const ended_at = run.ended_at ?? tx.now;
   await updateRun(tx.db, run.id, { state, ended_at, deadline_at });
   await recordInBackfill(tx.db, run, state);
+  if (run.is_awaited) await wakeWaitersFor(tx.db, run.id, tx.now);
   await markDagDue(tx.db, run.dag_id);
   const durationMs = ended_at - (run.started_at ?? ended_at);
   tx.emit({ kind: "run", dagId: run.dag_id, runId: run.run_id, type: run.type, state, durationMs });

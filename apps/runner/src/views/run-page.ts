@@ -6,6 +6,7 @@ import { findInstance, wholeTasks } from "../store/queries/instances.ts";
 import { listTries } from "../store/queries/tries.ts";
 import type { Row, RunRow } from "../store/schema/tables.ts";
 import type { Reader } from "../store/store.ts";
+import { readApproval } from "./approvals.ts";
 import { readColumnChanges } from "./column-changes.ts";
 import { reasonFields } from "./reasons.ts";
 import { briefRunFields, runFields, spanFields } from "./runs.ts";
@@ -98,10 +99,12 @@ export const viewTaskPage = defineView(
       note: row?.note || null,
       is_marked: row?.is_marked === 1,
       why: reasonFields(why),
+      doc_md: task?.doc ?? null,
+      approval: await readApproval(store, run, row),
       settings: task ? settingsOf(task) : {},
       tries: await Promise.all(tries.map((each) => briefTryFields(store, each))),
       shown_try: shown ? await tryFields(store, run, shown) : null,
     };
   },
-  ["settings"],
+  ["settings", "approvers"],
 );

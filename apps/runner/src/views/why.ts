@@ -56,6 +56,7 @@ import {
   upstreamReason,
 } from "./reasons.ts";
 import { defineView } from "./view.ts";
+import { whyWaiting, withStateHeld } from "./why-waiting.ts";
 
 /** `why` explains a running run by its first task in the first of these states that has any. */
 const TELLING_STATES = [
@@ -172,9 +173,12 @@ export async function whyRun(store: Store, dag: DagRow, run: RunRow, now: number
       : { kind: "starting", text: `${subject} is about to start.` };
   }
   const byHand = byHandReason(subject, run);
-  if (byHand) return byHand;
+  if (byHand) return withStateHeld(byHand, run);
   if (run.state === "success")
-    return { kind: "success", text: `${subject} has succeeded; nothing waits.` };
+    return withStateHeld(
+      { kind: "success", text: `${subject} has succeeded; nothing waits.` },
+      run,
+    );
 
   const setAside =
     run.state === "running" && (await whySetAside(store, dag.dag_id, run.run_id, now, "run"));
@@ -308,6 +312,8 @@ async function whyInstance(
   if (state === "skipped" && row.try_number > row.tries_before)
     return says("ran, and skipped itself; its log says why.");
 
+  const waiting = await whyWaiting(db, subject, row, now);
+  if (waiting) return waiting;
   const isOpen = !isFinal(state as TaskState);
   const idle = isOpen && run.test_owner === null && (await whyNotScheduled(store, subject, now));
   if (idle) return idle;

@@ -9,6 +9,7 @@ import type { HookSet } from "./hooks.ts";
 import type { AttemptHost, AttemptRequest } from "./protocol.ts";
 import { readItems } from "./results.ts";
 import { skip } from "./skip.ts";
+import { createDagState, readPreviousSuccess } from "./dag-state.ts";
 
 interface ContextParts {
   readonly request: Omit<AttemptRequest, "work" | "timeoutMs">;
@@ -51,6 +52,8 @@ export function createScope(parts: ContextParts): Scope {
     signal: parts.signal,
     log: { debug: logAt("debug"), info: logAt("info"), warn: logAt("warn"), error: logAt("error") },
     dags: { trigger: queries.triggerDag, state: queries.dagState },
+    state: createDagState(queries),
+    previousSuccess: () => readPreviousSuccess(queries),
     hook: (type, connId) => parts.hooks.open(type, connId, ctx),
     file: (name) => taskFile(request, name),
     format: (date, pattern) => strftime(date.getTime(), pattern, timezone),

@@ -20,6 +20,10 @@ export const detachedQueries: AttemptQueries = {
   connection: async () => undefined,
   sqlFile: async (path) => readSqlFile(path, [process.cwd()]),
   fixParams: async (encoded) => encoded,
+  getState: async () => undefined,
+  setState: async () => {},
+  previousSuccess: async () => undefined,
+  lastWait: async () => undefined,
   triggerDag: noOtherDags,
   dagState: noOtherDags,
 };

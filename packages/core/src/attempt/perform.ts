@@ -40,9 +40,19 @@ export async function perform(
   if (work.kind === "render") return done();
 
   ctx.signal.throwIfAborted();
+  // A run may have to wait for its turn at the state, and should do so before the task has any effect.
+  if (task.work.kind !== "operator" && String(task.work.run).includes(".state.get("))
+    await host.queries.getState("_");
   if (task.work.kind !== "operator") return succeed(task, await task.work.run(inputs, ctx));
   const { spec } = task.work;
   if ("run" in spec) return succeed(task, await spec.run(inputs, ctx));
+  if ("resume" in spec) {
+    spec.checkOptions(inputs, `Task "${taskId}"`);
+    const { wake: stored, isOver = false } = (await host.queries.lastWait()) ?? {};
+    const wake = stored ? { ...stored, value: decodeValue(stored.value ?? "-1") } : undefined;
+    const next = await spec.resume(inputs, ctx, { wake, isOver, waitingSince: work.waitingSince });
+    return "value" in next ? succeed(task, next.value) : next;
+  }
   const poke = await pokeOnce(spec, inputs, ctx, work.waitingSince);
   return "value" in poke ? succeed(task, poke.value) : { kind: "reschedule", ...poke };
 }

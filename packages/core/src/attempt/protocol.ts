@@ -7,6 +7,7 @@ import type { CallbackName } from "../plan/manifest.ts";
 import type { RunType } from "../plan/states.ts";
 import type { ItemField, StoredItems, StoredResult } from "../plan/task-view.ts";
 import type { AttemptOutcome } from "../plan/transition.ts";
+import type { LastWait } from "../plan/wait.ts";
 
 export interface AttemptRun {
   readonly dagId: string;
@@ -49,8 +50,17 @@ export interface AttemptRequest {
 
 export type { AttemptOutcome, StoredResult };
 
+/** Only its interval is known of a run that was cleaned away. */
+export interface PreviousRun {
+  readonly runId: string | null;
+  readonly intervalStart: number;
+  readonly intervalEnd: number;
+  readonly startedAt: number | null;
+  readonly endedAt: number | null;
+}
+
 /** The queries of an attempt. A child sends them to the runner, which has the store. */
-export interface AttemptQueries {
+export interface AttemptQueries extends StateQueries {
   /** With `mapIndex`, this gives that one item of a mapped task. */
   result(taskId: string, mapIndex?: number): Promise<StoredResult>;
   items?(taskId: string, field: ItemField): Promise<StoredItems>;
@@ -61,6 +71,16 @@ export interface AttemptQueries {
   fixParams(encoded: string): Promise<string>;
   triggerDag: OtherDags["trigger"];
   dagState: OtherDags["state"];
+}
+
+/** These ask what outlasts an attempt: the DAG's state, its earlier runs, and how a wait ended. */
+export interface StateQueries {
+  /** The values of the DAG's state are encoded, and null unsets a key. */
+  getState(key: string): Promise<string | undefined>;
+  setState(key: string, value: string | null): Promise<void>;
+  /** The run keeps the first answer, unless `fresh` is set. */
+  previousSuccess(fresh?: boolean): Promise<PreviousRun | undefined>;
+  lastWait(): Promise<LastWait | undefined>;
 }
 
 export interface AttemptHost {

@@ -18,6 +18,17 @@ export function encodeValue(value: unknown, subject: string): string {
   );
 }
 
+export function encodeStateValue(value: unknown, key: string): string {
+  const encoded = stringifyOrRefuse(value, `The state "${key}"`);
+  const bytes = Buffer.byteLength(encoded);
+  if (bytes <= limits.stateBytes) return encoded;
+  throw tooLarge(
+    "state/too-large",
+    `The state "${key}" takes ${formatBytes(bytes)}, over the state size limit of ${formatBytes(limits.stateBytes)}.`,
+    "Keep a mark in the state, such as a time or an id, and data in a table or a file.",
+  );
+}
+
 /** Equal Buffers share their text, so a small encoding can stand for far more memory. */
 const MAX_DECODED_LENGTH = 8 * limits.resultBytes;
 /** The time to read or print a BigInt grows faster than its length. */

@@ -1,5 +1,6 @@
 import type { RunState, TaskState } from "../plan/states.ts";
 import type { HookType } from "./hook.ts";
+import type { DagState, PreviousSuccess } from "./state.ts";
 
 export interface RunInfo {
   readonly dagId: string;
@@ -29,6 +30,10 @@ export interface TaskContext<P = unknown> extends RunInfo {
   readonly signal: AbortSignal;
   /** Runs of other DAGs. */
   readonly dags: OtherDags;
+  /** What the DAG keeps from one run to the next. */
+  readonly state: DagState;
+  /** The latest successful run of an earlier interval. It is the same on every try and after a clear. */
+  previousSuccess(): Promise<PreviousSuccess | undefined>;
   /** The hook closes when the try ends. `connId` defaults to `<name>_default`, or empty settings. */
   hook<H>(type: HookType<H>, connId?: string): Promise<H>;
   /** A path that belongs to this try and that later tasks of the run can read. */

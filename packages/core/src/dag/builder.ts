@@ -169,6 +169,9 @@ function addTask(
     );
   }
 
+  if (identity.work.kind === "operator" && "resume" in identity.work.spec)
+    identity.work.spec.checkOptions(given, `Task "${id}"`);
+
   const inputs: Inputs = {};
   const lists: Inputs = {};
   for (const [name, value] of Object.entries(given)) {

@@ -11,6 +11,8 @@ import type { DagConfig, DefaultArgs, TaskOptions } from "./config.ts";
 import { ID_RULE, isId } from "./id.ts";
 import type { SensorOptions } from "./operator.ts";
 import type { ProjectConfig } from "./project-config.ts";
+import { limits } from "../limits.ts";
+import { eachField } from "../refs/each.ts";
 
 /** Throws unless the value suits the setting. */
 type Check = (value: unknown, setting: string) => void;
@@ -48,6 +50,10 @@ const listOf = (what: string, suits: (item: unknown) => boolean): Check =>
 
 const isText = (value: unknown): boolean => typeof value === "string" && !value.includes("\0");
 const text = expecting("text", isText);
+const longText = expecting(
+  `text of at most ${limits.docLength} characters`,
+  (value) => isText(value) && String(value).length <= limits.docLength,
+);
 const flag = expecting("true or false", (value) => typeof value === "boolean");
 const duration: Check = (value, setting) => void parseDuration(value as Duration, setting);
 const positiveDuration: Check = (value, setting) =>
@@ -59,6 +65,10 @@ const checkedElsewhere: Check = () => {};
 
 export const checkFunction = expecting("a function", (value) => typeof value === "function");
 export const checkObject = expecting("an object with named fields, or {} for none", isPlainObject);
+export const checkSchema = expecting(
+  "a schema, such as z.object({ … })",
+  (value) => "~standard" in Object(value),
+);
 export const checkId = expecting(ID_RULE, isId);
 
 function fields(checks: Record<string, Check>): Check {
@@ -108,6 +118,7 @@ const DEFAULT_ARGS: Record<keyof DefaultArgs, Check> = {
 const taskFields = fields({
   ...DEFAULT_ARGS,
   role: oneOf(["setup", "teardown"]),
+  doc: longText,
   after: listOf("tasks", () => true),
   outlets: listOf("assets", (item) => isPlainObject(item) && isText(item.uri)),
   concurrency: wholeNumber(1),
@@ -141,9 +152,34 @@ export function checkSensorOptions(options: object, owner: string): void {
   }
 }
 
+const approvalFields = fields({
+  question: longText,
+  details: longText,
+  approvers: listOf("user names", (name) => isText(name) || refSourceOf(name) !== undefined),
+  giveUpAfter: positiveDuration,
+  onGiveUp: expecting(
+    '"fail", "skip" or { answer }',
+    (value) => value === "fail" || value === "skip" || (isPlainObject(value) && "answer" in value),
+  ),
+  onReject: oneOf(["fail", "skip"]),
+});
+
+/** It skips handles and lists to map over, which are checked once resolved. */
+export function checkApprovalOptions(options: object, owner: string): void {
+  const isDeferred = (value: unknown): boolean =>
+    Boolean(refSourceOf(value) ?? eachField.read(value));
+  const known = Object.entries(options).map(([name, value]) => [
+    name,
+    isDeferred(value) ? undefined : value,
+  ]);
+  approvalFields(Object.fromEntries(known), owner);
+  if (Reflect.get(options, "question") === undefined) longText(undefined, `${owner}: question`);
+}
+
 export const checkDagConfig = fields({
   id: checkedElsewhere,
   description: text,
+  doc: longText,
   schedule: checkedElsewhere,
   startDate: checkedElsewhere,
   endDate: checkedElsewhere,
@@ -153,7 +189,7 @@ export const checkDagConfig = fields({
   maxActiveTasks: wholeNumber(1),
   whenBusy: oneOf(["queue", "skip", "merge"]),
   pausedOnCreation: flag,
-  params: expecting("a schema, such as z.object({ … })", (value) => "~standard" in Object(value)),
+  params: checkSchema,
   tags: listOf("text", isText),
   defaultArgs: fields(DEFAULT_ARGS),
   behaviours: fields(

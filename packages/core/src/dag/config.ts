@@ -9,6 +9,8 @@ import type { Step } from "./step.ts";
 export type DagConfig<S> = {
   id: string;
   description?: string;
+  /** Markdown that is shown on the DAG's page. */
+  doc?: string;
   /** A list of assets runs the DAG for each interval that all of them hold. Omitted: manual runs only. */
   schedule?: Cron | { every: Duration } | Assets | Iterable<Asset | Assets>; // Arrays have `every` too.
   endDate?: LocalTime;
@@ -83,6 +85,8 @@ export interface DefaultArgs {
 export interface TaskOptions extends DefaultArgs {
   /** A setup makes what other tasks need. A teardown removes it, however the run ends. */
   role?: "setup" | "teardown";
+  /** Markdown that is shown in the task's panel. */
+  doc?: string;
   /** Edges that carry no value. */
   after?: readonly Step[];
   /** Marked as updated when the task succeeds. */

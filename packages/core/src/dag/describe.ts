@@ -22,6 +22,7 @@ import { readOnlyThroughOr } from "./may-fail.ts";
 import { overlay } from "./project-config.ts";
 import { checkTeardowns, TEARDOWN_RULES } from "./teardowns.ts";
 import { requireUpstream } from "./upstream.ts";
+import { describeDoc } from "./doc.ts";
 
 /** Makes the manifest, with the checks that need the whole graph or the DAG's .sql files. */
 export async function describeDag(
@@ -58,6 +59,7 @@ export async function describeDag(
     behaviours: overlay(DEFAULT_BEHAVIOURS, config.behaviours ?? {}) as Behaviours,
     id: config.id,
     description: config.description ?? null,
+    doc: describeDoc(config.doc),
     timetable: dag.timetable,
     maxActiveRuns: config.maxActiveRuns ?? 1,
     maxActiveTasks: config.maxActiveTasks ?? null,
@@ -100,8 +102,9 @@ function describeTask(
   const backoff = options.backoff === true ? {} : options.backoff || null;
   return {
     id,
-    kind: work.kind === "operator" && "poke" in work.spec ? "sensor" : work.kind,
+    kind: work.kind === "operator" && !("run" in work.spec) ? "sensor" : work.kind,
     operator: work.kind === "operator" ? work.spec.name : work.kind,
+    doc: describeDoc(options.doc),
     group,
     mapped: mappedGroup !== null || Object.keys(lists).length > 0,
     mappedGroup,

@@ -3,6 +3,7 @@ import type { TaskContext } from "../context/context.ts";
 import type { Storable } from "../refs/types.ts";
 import type { Duration } from "../time/duration.ts";
 import { checkFunction } from "./check-settings.ts";
+import type { Wait, Wake } from "../plan/wait.ts";
 
 export interface Operator<O, R> {
   readonly [brand]: (options: O) => R;
@@ -29,7 +30,24 @@ export type Poke<R> =
   | { done: false; value?: undefined; notBefore: Date }
   | { done: true; value: R };
 
+export type Woken = Omit<Wake, "value"> & { readonly value: unknown };
+
+/** A task that waits for a person. `resume` is called at its start, and again when the wait ends. */
+interface WaiterSpec<O> {
+  name: string;
+  /** It is called at load, where options may be handles, and again with their values. */
+  checkOptions(options: object, owner: string): void;
+  /** Returns the answer's value, or throws. */
+  checkAnswer(answer: unknown): Promise<unknown>;
+  resume(
+    options: O,
+    ctx: TaskContext,
+    wait: { wake: Woken | undefined; isOver: boolean; waitingSince: number },
+  ): Promise<Wait | { value: unknown }>;
+}
+
 export type OperatorSpec =
+  | WaiterSpec<unknown>
   | { name: string; run(options: unknown, ctx: TaskContext): unknown }
   | {
       name: string;
@@ -70,6 +88,10 @@ export function defineSensor<O, R>(spec: {
   poke(options: O, ctx: TaskContext): Promise<Poke<R>>;
 }): Sensor<O, R> {
   checkFunction(Reflect.get(spec, "poke"), `The \`poke\` of sensor ${spec.name}`);
+  return operatorField.attach({ name: spec.name }, spec);
+}
+
+export function defineWaiter<O, R>(spec: WaiterSpec<O>): Operator<O, R> {
   return operatorField.attach({ name: spec.name }, spec);
 }
 

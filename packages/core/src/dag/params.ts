@@ -10,7 +10,8 @@ export async function validateParams(dag: DagDefinition, conf: unknown): Promise
   if (!schema) return conf;
   const checked = await validate(schema, conf);
   if (checked.problems !== undefined) throw invalidParams(id, `${checked.problems}.`);
-  await refuseUnknownKeys(id, schema, conf, checked.value);
+  const unknown = await findUnknownKey(schema, conf, checked.value);
+  if (unknown) throw invalidParams(id, `there is no param "${unknown.path}".${unknown.hint}`);
   return checked.value;
 }
 
@@ -19,14 +20,13 @@ const MAX_PROBES = 100;
 
 // Most schemas drop unknown keys, so a misspelt param would silently run with the default. A key
 // may also be missing from the params because the schema turned it into another.
-async function refuseUnknownKeys(
-  dagId: string,
+export async function findUnknownKey(
   schema: Schema,
   conf: unknown,
   params: unknown,
-): Promise<void> {
+): Promise<{ path: string; hint: string } | undefined> {
   const dropped = [...droppedKeys(conf, params, [])];
-  if (dropped.length === 0) return;
+  if (dropped.length === 0) return undefined;
   const jsonSchema = jsonSchemaOf(schema);
   let probes = 0;
   for (const { path, siblings } of dropped) {
@@ -36,10 +36,9 @@ async function refuseUnknownKeys(
     const isUnknown = declared
       ? !declared.includes(key)
       : probes++ < MAX_PROBES && (await isIgnored(schema, conf, path));
-    if (!isUnknown) continue;
-    const hint = didYouMean(key, declared ?? siblings);
-    throw invalidParams(dagId, `there is no param "${path.join(".")}".${hint}`);
+    if (isUnknown) return { path: path.join("."), hint: didYouMean(key, declared ?? siblings) };
   }
+  return undefined;
 }
 
 /** The keys of the conf that the params lack, each with those that the params have there. */

@@ -27,6 +27,8 @@ export interface DagManifest {
   readonly behaviours: Behaviours;
   readonly id: string;
   readonly description: string | null;
+  /** This is Markdown. */
+  readonly doc: string | null;
   readonly timetable: Timetable;
   readonly maxActiveRuns: number;
   readonly maxActiveTasks: number | null;
@@ -57,6 +59,8 @@ export interface TaskManifest {
   readonly kind: "task" | "branch" | "operator" | "sensor" | "group";
   /** The operator's name, or else the kind. */
   readonly operator: string;
+  /** This is Markdown. */
+  readonly doc: string | null;
   readonly group: string | null;
   readonly mapped: boolean;
   /** The head of the mapped group that it lies in. It then has one item for each of the head's. */

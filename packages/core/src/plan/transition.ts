@@ -6,6 +6,7 @@ import { formatDuration } from "../time/duration.ts";
 import type { CallbackName, TaskManifest } from "./manifest.ts";
 import { afterFailure } from "./retry.ts";
 import type { TaskState } from "./states.ts";
+import type { Wait } from "./wait.ts";
 
 export type AttemptOutcome =
   | {
@@ -18,6 +19,7 @@ export type AttemptOutcome =
   | { readonly kind: "skipped"; readonly reason: string }
   | { readonly kind: "failed"; readonly error: ErrorRecord }
   | { readonly kind: "reschedule"; readonly delayMs: number }
+  | Wait
   | { readonly kind: "expanded"; readonly items: readonly string[] };
 
 interface EndedAttempt {
@@ -89,6 +91,20 @@ export function transitionFor(
         tryState: "running",
         delayMs: outcome.delayMs,
         log: ended.resumesTry ? [] : [["info", waiting]],
+      };
+    }
+    case "wait": {
+      const { timeoutMs, question } = outcome;
+      const span =
+        timeoutMs === null
+          ? ""
+          : ` for up to ${formatDuration(Math.ceil(timeoutMs / 1000) * 1000)}`;
+      const waiting = `Waiting${span}, and holding no slot${question ? `, for an answer to: ${question.text}` : "."}`;
+      return {
+        to: "up_for_reschedule",
+        tryState: "running",
+        delayMs: timeoutMs ?? undefined,
+        log: [["info", waiting]],
       };
     }
     case "failed": {

@@ -27,7 +27,7 @@ import { startsEarly } from "../plan/trigger-rules.ts";
 import type { LinkSamples } from "../plan/wide-links.ts";
 
 /** A task, or one item of a mapped task. */
-interface Instance {
+export interface Instance {
   readonly task: TaskManifest;
   readonly mapIndex: number;
   readonly item: string | null;

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { succeed } from "../attempt/perform.ts";
-import type { AttemptHost, AttemptQueries, AttemptRun } from "../attempt/protocol.ts";
+import type { AttemptHost, AttemptQueries, AttemptRun, PreviousRun } from "../attempt/protocol.ts";
 import { runAttempt } from "../attempt/run-attempt.ts";
 import { encodeValue } from "../attempt/values.ts";
 import { type Dag, type DagDefinition, dagField, unknownTask } from "../dag/definition.ts";
@@ -24,11 +24,18 @@ import { type FakeHook, findFake } from "./fake-hook.ts";
 import { errorOf, type Execute, MemoryRun } from "./memory-run.ts";
 import { readOutputs } from "./outputs.ts";
 import { testQueries, type TestSettings } from "./test-queries.ts";
+import { setInCallback } from "../plan/state-writes.ts";
+import { MemoryState } from "./memory-state.ts";
+import { answerInMemory, type TestAnswers } from "./test-answers.ts";
 
-export interface RunDagOptions<S extends Schema> extends TestSettings {
+export interface RunDagOptions<S extends Schema> extends TestSettings, TestAnswers {
   /** Picks the interval that starts at or contains it. Default: the latest complete one. */
   dataIntervalStart?: LocalTime;
   params?: StandardSchemaV1.InferInput<S>;
+  /** The DAG's state before the run, by key. Pass an earlier run's `dagState` to go on from there. */
+  dagState?: Readonly<Record<string, unknown>>;
+  /** What `ctx.previousSuccess()` gives. Default: there is no such run. */
+  previousSuccess?: { dataIntervalStart: LocalTime; dataIntervalEnd: LocalTime };
   /** A hook with neither a fake nor a connection fails its task, so no test dials out by chance. */
   hooks?: readonly FakeHook[];
   /** Values by task id, for tasks that should not run. */
@@ -54,6 +61,8 @@ export interface TestRun<Out> {
   readonly state: "success" | "failed";
   /** The values of the handles that the DAG returned. Reading a missing one throws its cause. */
   readonly outputs: Resolved<Out>;
+  /** The DAG's state after the run. A run that failed leaves it as it was. */
+  readonly dagState: Readonly<Record<string, unknown>>;
   /** What the run's own callbacks logged. */
   readonly logs: readonly string[];
   /** Throws on an unknown id. */
@@ -88,14 +97,20 @@ export async function runDag<S extends Schema, Out>(
   const manifest = await describeDag(dag, (path) => readSqlFile(path, sqlFolders(dag)));
   const memory = new MemoryRun(manifest, readEarly(dag));
   const run = await describeRun(dag, options);
+  const dagState = new MemoryState(memory.graph, options.dagState ?? {});
+  const previous = previousRun(dag, options);
+  const waits = await answerInMemory(dag, options, () => memory.now());
   const queries: AttemptQueries = {
     ...testQueries(options),
+    getState: dagState.get,
+    setState: () => Promise.reject(setInCallback()),
+    previousSuccess: async () => previous,
     result: (taskId, mapIndex) => memory.result(taskId, mapIndex),
     items: (taskId, field) => memory.items(taskId, field),
     sqlFile: async (path) => manifest.sqlFiles[path] ?? readSqlFile(path, sqlFolders(dag)),
   };
-  const hostFor = (logs: string[]): AttemptHost => ({
-    queries,
+  const hostFor = (logs: string[], own?: Partial<AttemptQueries>): AttemptHost => ({
+    queries: { ...queries, ...own },
     log: (_level, message) => logs.push(message),
     mask() {},
     rendered() {},
@@ -121,7 +136,14 @@ export async function runDag<S extends Schema, Out>(
       timeoutMs,
       work,
     };
-    const outcome = await runAttempt(dag, request, hostFor(logs));
+    const own: Partial<AttemptQueries> =
+      instance && !isCallback
+        ? {
+            setState: (key, value) => dagState.set(instance, key, value),
+            lastWait: async () => waits(instance),
+          }
+        : {};
+    const outcome = await runAttempt(dag, request, hostFor(logs, own));
     if (isCallback && outcome.kind === "failed")
       logs.push(`${work.name} failed: ${outcome.error.message}`);
     return outcome;
@@ -132,6 +154,7 @@ export async function runDag<S extends Schema, Out>(
   return {
     state,
     logs: runLogs,
+    dagState: dagState.after(state === "success"),
     get outputs() {
       return outputs() as Resolved<Out>;
     },
@@ -185,6 +208,17 @@ async function describeRun(
     params,
     filesDir: options.filesDir ?? join(tmpdir(), `millrace-test-${unique}`),
   };
+}
+
+function previousRun(
+  { timetable }: DagDefinition,
+  { previousSuccess }: RunDagOptions<Schema>,
+): PreviousRun | undefined {
+  if (!previousSuccess) return undefined;
+  const read = (field: keyof typeof previousSuccess): number =>
+    parseInstant(previousSuccess[field], timetable.timezone, `previousSuccess.${field}`);
+  const [intervalStart, end] = [read("dataIntervalStart"), read("dataIntervalEnd")];
+  return { runId: null, intervalStart, intervalEnd: end, startedAt: end, endedAt: end };
 }
 
 function sqlFolders({ site }: DagDefinition): string[] {

@@ -56,7 +56,7 @@ export function startTrial<O>(trial: Trial<O>): RunningTrial {
 function workOf<O>(trial: Trial<O>): (scope: Scope) => unknown {
   if (trial.run) return ({ ctx }) => trial.run(ctx);
   const spec = operatorSpecOf(trial.operator);
-  if (!spec) {
+  if (!spec || "resume" in spec) {
     throw refusal(
       "check/nothing-to-run",
       "The check was given neither an operator nor a function.",

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { viewRunPage, viewTaskPage } from "../../views/run-page.ts";
+import { approvalShape } from "../approval-shape.ts";
 import { endpoint } from "../endpoint.ts";
 import { mapIndex, maybeNumber, maybeText, reason, taskState, whole } from "../fields.ts";
 import { briefRunShape, runShape, spanShape } from "../run-shapes.ts";
@@ -67,6 +68,8 @@ export const runPageEndpoints = [
         note: maybeText,
         is_marked: z.boolean(),
         why: reason,
+        doc_md: maybeText,
+        approval: approvalShape.nullable(),
         settings: z.record(z.string(), z.union([z.string(), z.number()])),
         tries: z.array(briefTry),
         shown_try: tryShape.nullable(),

@@ -137,6 +137,12 @@ function show({ project }: Runner, name: string, { outcome, value }: TaskTestRes
     );
     process.exitCode = 1;
   }
+  if (outcome.kind === "wait") {
+    const what = outcome.question
+      ? `an answer to: ${printable(outcome.question.text)}`
+      : "an event";
+    print(`${paint("cyan", "…")} ${name} would now wait for ${what}`);
+  }
   if (outcome.kind !== "success") return;
   print(
     `${paint("green", "✓")} ${name} succeeded${value === null || outcome.tables?.length ? "" : `: ${printable(clip(JSON.stringify(value), 2000))}`}`,

@@ -122,7 +122,13 @@ export async function deleteRuns(db: Db, runs: readonly number[]): Promise<void>
 }
 
 /** These tables may hold rows that only deleted runs used. They are cleaned in this order. */
-export const UNUSED_TABLES = ["asset_event", "backfill", "dag_version", "bundle"] as const;
+export const UNUSED_TABLES = [
+  "asset_event",
+  "backfill",
+  "dag_version",
+  "bundle",
+  "state_change",
+] as const;
 type UnusedTable = (typeof UNUSED_TABLES)[number];
 
 function unusedRows(table: UnusedTable, before: number): RawBuilder<unknown> {
@@ -133,6 +139,10 @@ function unusedRows(table: UnusedTable, before: number): RawBuilder<unknown> {
     backfill: sql`${isOld} and not exists (
       select 1 from backfill_run where backfill_run.backfill = backfill.id and backfill_run.run is not null)`,
     dag_version: sql`${isOld} and id not in (select version from dag union select version from run)`,
+    // A key's current value stays, and so does each value that a rerun would read.
+    state_change: sql`${isOld} and replaced_by is not null and not exists (
+      select 1 from run where run.dag_id = state_change.dag_id
+        and run.state_as_of >= state_change.id and run.state_as_of < state_change.replaced_by)`,
     bundle: sql`hash not in (
       select bundle_hash from dag_version union select bundle_hash from dag_file where bundle_hash is not null)`,
   };

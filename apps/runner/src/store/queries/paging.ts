@@ -12,7 +12,7 @@ export async function readPage<Schema, Table extends keyof Schema, Item>(
     .$castTo<{ total: number }>()
     .execute();
   return {
-    items: await query.limit(limit).offset(offset).execute(),
+    items: await query.limit(Math.min(limit, Number.MAX_SAFE_INTEGER)).offset(offset).execute(),
     total: Number(counted[0]?.total),
   };
 }

@@ -9,9 +9,10 @@ import { isolation } from "./migrations/isolation.ts";
 import { sealing } from "./migrations/sealing.ts";
 import { reruns } from "./migrations/reruns.ts";
 import type { Db } from "./tables.ts";
+import { stateAndWaits } from "./migrations/state-and-waits.ts";
 
 /** A database's format is the number of these that it has had. Add a new one at the end. */
-const MIGRATIONS: readonly Migration[] = [firstRelease, isolation, sealing, reruns];
+const MIGRATIONS: readonly Migration[] = [firstRelease, isolation, sealing, reruns, stateAndWaits];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
 

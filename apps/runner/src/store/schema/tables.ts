@@ -2,6 +2,7 @@
 // SQLite and Postgres read alike. The columns that sealing/columns.ts lists are encrypted at rest.
 import type { CallbackName, RunState, RunType, TaskState } from "@millrace/core/engine";
 import type { Generated, Kysely, Selectable } from "kysely";
+import type { StateOutcome } from "../../scheduling/state-moves.ts";
 
 type Flag = 0 | 1;
 
@@ -26,6 +27,14 @@ export interface TryColumns {
   task_id: string;
   map_index: number;
   try_number: number;
+}
+
+export interface StateColumns {
+  key: string;
+  /** The value is encoded, and null unsets the key. */
+  state_value: string | null;
+  /** JSON: the texts in the value that are to be masked. */
+  state_secrets: string | null;
 }
 
 export interface Tables {
@@ -132,6 +141,14 @@ export interface Tables {
     /** This is set until the deadline is met or missed. */
     deadline_at: number | null;
     missed_deadline: Generated<Flag>;
+    /** The last change of the DAG's state that it sees. It is null until a task reads the state. */
+    state_as_of: number | null;
+    /** This is null until a task sets the state. */
+    state_outcome: StateOutcome | null;
+    /** Another run has waited for its end, to read the state after it. */
+    is_awaited: Generated<Flag>;
+    /** JSON: the `PreviousRun`, or null for none, once a task has asked for it. */
+    previous_success: string | null;
     triggered_by: string | null;
     /** How a manual run was asked for, unless by a command. */
     triggered_via: "ui" | "rest_api" | "operator" | null;
@@ -208,6 +225,40 @@ export interface Tables {
     tables: string | null;
     /** JSON: the masked result, if it held a secret. It stays masked after the secret is deleted. */
     masked_result: string | null;
+  };
+
+  /** A try's wait for an answer, for an event, or for its turn at the DAG's state. */
+  task_wait: TryColumns & {
+    id: Generated<number>;
+    kind: "answer" | "event" | "state";
+    awaited_run: number | null;
+    created_at: number;
+    ends_at: number | null;
+    woken_at: number | null;
+    woken_by: string | null;
+    is_rejected: Generated<Flag>;
+    /** JSON: the masked `Question`, and a text. */
+    question: string | null;
+    wake_comment: string | null;
+    /** Both values are encoded. */
+    wait_data: string | null;
+    wake_value: string | null;
+  };
+
+  /** A value that a try has set, which its run's success makes a change. */
+  state_write: TryColumns & StateColumns & { bytes: number; is_saved: Flag };
+
+  /** The history of a DAG's state. It outlives the runs that made it. */
+  state_change: StateColumns & {
+    id: Generated<number>;
+    dag_id: string;
+    /** The key's next change. It is null for the current one. */
+    replaced_by: number | null;
+    /** Either a run or an actor made the change. */
+    run: number | null;
+    run_id: string | null;
+    actor: string | null;
+    created_at: number;
   };
 
   /** `lines` is JSON: `LogLine[]`, masked. */
@@ -367,6 +418,9 @@ export const TABLE_NAMES = Object.keys({
   interval_claim: true,
   task_instance: true,
   task_try: true,
+  task_wait: true,
+  state_write: true,
+  state_change: true,
   log_chunk: true,
   callback: true,
   fault: true,

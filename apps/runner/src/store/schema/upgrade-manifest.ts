@@ -23,6 +23,7 @@ const UPGRADES: Record<number, (manifest: StoredManifest) => StoredManifest> = {
     behaviours: { ...DEFAULT_BEHAVIOURS, runFailsBy: "lastTasks" },
     timetable: withAssetCondition(manifest.timetable),
     runTimeoutMs: null,
+    doc: null,
     tasks: manifest.tasks?.map((task) => ({
       ...task,
       role: null,
@@ -30,6 +31,7 @@ const UPGRADES: Record<number, (manifest: StoredManifest) => StoredManifest> = {
       dependsOnPast: null,
       latestOnly: false,
       poolSlots: 1,
+      doc: null,
       mappedGroup: null,
       readsSucceeded: [],
     })),

@@ -21,6 +21,9 @@ export const SEALED_COLUMNS: {
   item_change: { items: "fails" },
   bulk_change: { work: "fails" },
   task_instance: { item: "fails", result: "fails" },
+  task_wait: { question: "fails", wait_data: "fails", wake_comment: "fails", wake_value: "fails" },
+  state_write: { state_value: "fails", state_secrets: "fails" },
+  state_change: { state_value: "fails", state_secrets: "fails" },
   task_try: { rendered: "null", tables: "null", masked_result: "null" },
 };
 

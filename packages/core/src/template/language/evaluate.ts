@@ -40,7 +40,7 @@ export class Evaluator {
   readonly #inputs: Inputs;
   readonly #scope: GetScope;
   readonly #converted = new Map<unknown, Value>();
-  #topLevel: Record<string, () => Found> | undefined;
+  #topLevel: ReturnType<typeof topLevelNames> | undefined;
   #steps = 0;
 
   constructor(inputs: Inputs, scope: GetScope) {
@@ -107,7 +107,7 @@ export class Evaluator {
     }
   }
 
-  #lookUp(name: string, locals: Locals): Found {
+  #lookUp(name: string, locals: Locals): Found | Promise<Found> {
     for (let level: Locals | undefined = locals; level; level = level.outer) {
       const local = level.names.get(name);
       if (local !== undefined) return local;

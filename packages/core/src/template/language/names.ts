@@ -19,6 +19,7 @@ import {
   Undefined,
   type Value,
 } from "./values.ts";
+import type { PreviousSuccess } from "../../context/state.ts";
 
 /** Called only when a name needs the run, so that SQL without one also works outside a task. */
 export type GetScope = () => Scope;
@@ -46,7 +47,7 @@ export function unknownName(name: string, known: Iterable<string>): MillraceErro
 }
 
 /** Airflow's names. Each is worked out only when a template reads it. */
-export function topLevelNames(scope: GetScope): Record<string, () => Found> {
+export function topLevelNames(scope: GetScope): Record<string, () => Found | Promise<Found>> {
   const ctx = (): Scope["ctx"] => scope().ctx;
   const data = (value: unknown): Value => fromData(value, () => ctx().timezone);
   const moment = (date: Date): Moment => new Moment(date.getTime(), ctx().timezone);
@@ -62,6 +63,10 @@ export function topLevelNames(scope: GetScope): Record<string, () => Found> {
     logical_date: start,
     data_interval_start: start,
     data_interval_end: () => moment(ctx().dataIntervalEnd),
+  };
+  const previous = (field: keyof PreviousSuccess) => async (): Promise<Value> => {
+    const date = (await ctx().previousSuccess())?.[field];
+    return date ? moment(date) : null;
   };
   const taskInstance = (): Builtin =>
     new Builtin("ti", {
@@ -87,6 +92,10 @@ export function topLevelNames(scope: GetScope): Record<string, () => Found> {
     ...dates,
     run_id,
     params,
+    prev_data_interval_start_success: previous("dataIntervalStart"),
+    prev_data_interval_end_success: previous("dataIntervalEnd"),
+    prev_start_date_success: previous("startedAt"),
+    prev_end_date_success: previous("endedAt"),
     task_instance_key_str: () => `${dag_id()}__${task_id()}__${start().format("%Y%m%d")}`,
     dag: () => new Builtin("dag", { members: { dag_id } }),
     task: () => new Builtin("task", { members: { dag_id, task_id, owner: () => scope().owner } }),

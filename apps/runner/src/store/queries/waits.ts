@@ -1,0 +1,109 @@
+// A wait is open only while its try is up for reschedule, so a clear, a mark or a cancel ends it too.
+import type { Insertable, Updateable } from "kysely";
+import type { Page, Paging } from "../../paging.ts";
+import type { Db, Row, Tables } from "../schema/tables.ts";
+import { readPage } from "./paging.ts";
+import { sqlConstant } from "./sql-constant.ts";
+
+export type WaitRow = Row<"task_wait">;
+type InstanceKey = Pick<WaitRow, "run" | "task_id" | "map_index">;
+
+/** Takes the place of the try's earlier waits that nothing woke. */
+export async function addWait(db: Db, wait: Insertable<Tables["task_wait"]>): Promise<void> {
+  const { run, task_id, map_index, try_number, kind } = wait;
+  await db
+    .deleteFrom("task_wait")
+    .where((eb) => eb.and({ run, task_id, map_index, try_number, kind }))
+    .where("woken_at", "is", null)
+    .execute();
+  await db.insertInto("task_wait").values(wait).execute();
+}
+
+export async function updateWait(
+  db: Db,
+  id: number,
+  fields: Updateable<Tables["task_wait"]>,
+): Promise<void> {
+  await db.updateTable("task_wait").set(fields).where("id", "=", id).execute();
+}
+
+/** Finds the newest wait of these kinds among the tries after `triesBefore`. */
+export function findLastWait(
+  db: Db,
+  { run, task_id, map_index }: InstanceKey,
+  triesBefore: number,
+  kinds: readonly WaitRow["kind"][],
+): Promise<WaitRow | undefined> {
+  return db
+    .selectFrom("task_wait")
+    .selectAll()
+    .where((eb) => eb.and({ run, task_id, map_index }))
+    .where("try_number", ">", triesBefore)
+    .where("kind", "in", kinds)
+    .orderBy("id", "desc")
+    .limit(sqlConstant(1))
+    .executeTakeFirst();
+}
+
+export interface WaitFilter extends Partial<InstanceKey> {
+  readonly kind?: WaitRow["kind"];
+  readonly dagId?: string;
+  readonly id?: number;
+  /** This leaves out the waits whose time is over, though no scheduler has acted on that yet. */
+  readonly now?: number;
+}
+
+function selectOpen(db: Db, { kind, dagId, id, now, run, task_id, map_index }: WaitFilter) {
+  const wanted = Object.entries({ kind, id, run, task_id, map_index })
+    .filter(([, value]) => value !== undefined)
+    .map(([column, value]) => [`wait.${column}`, value]);
+  return db
+    .selectFrom("task_instance as task")
+    .innerJoin("task_wait as wait", (join) =>
+      join
+        .onRef("wait.run", "=", "task.run")
+        .onRef("wait.task_id", "=", "task.task_id")
+        .onRef("wait.map_index", "=", "task.map_index")
+        .onRef("wait.try_number", "=", "task.try_number"),
+    )
+    .innerJoin("run", "run.id", "task.run")
+    .selectAll("wait")
+    .select(["task.id as instance", "run.dag_id", "run.run_id", "run.version", "run.test_owner"])
+    .where("task.state", "=", sqlConstant("up_for_reschedule"))
+    .where("wait.woken_at", "is", null)
+    .where((eb) => eb.and(Object.fromEntries(wanted)))
+    .$if(dagId !== undefined, (query) => query.where("task.dag_id", "=", dagId as string))
+    .$if(now !== undefined, (query) =>
+      query.where((eb) =>
+        eb.or([eb("wait.ends_at", "is", null), eb("wait.ends_at", ">", now as number)]),
+      ),
+    )
+    .orderBy("wait.created_at")
+    .orderBy("task.id");
+}
+
+export type OpenWait = Awaited<ReturnType<typeof openWaits>>[number];
+
+/** Lists the oldest first. */
+export function openWaits(db: Db, filter: WaitFilter) {
+  return selectOpen(db, filter).execute();
+}
+
+export function pageOfOpenWaits(
+  db: Db,
+  filter: WaitFilter,
+  paging: Paging,
+): Promise<Page<OpenWait>> {
+  return readPage(selectOpen(db, filter), paging);
+}
+
+/** Has all tasks that wait for this run go on, and forgets their waits. */
+export async function wakeWaitersFor(db: Db, awaitedRun: number, now: number): Promise<void> {
+  const waiters = selectOpen(db, {}).clearSelect().clearOrderBy().select("task.id");
+  await db
+    .updateTable("task_instance")
+    .set({ wake_at: now })
+    .where("id", "in", waiters.where("wait.awaited_run", "=", awaitedRun))
+    .execute();
+  await db.deleteFrom("task_wait").where("awaited_run", "=", awaitedRun).execute();
+}
