@@ -27,6 +27,8 @@ export interface Dialect {
   checkStatement?(statement: BoundStatement, inTransaction: boolean): void;
   /** Whether the server keeps a primary key true. If not, we declare none. */
   readonly enforcesKeys: boolean;
+  /** Whether each row names the transaction that wrote it, in `xmin`. */
+  readonly namesWriter: boolean;
   /** The statement that starts a load's own transaction. */
   readonly beginLoad: string;
   /** The statement that keeps other writers out of a table until the transaction ends. */

@@ -44,6 +44,7 @@ const POSTGRES: Dialect = {
   foldName: (name) => name,
   textType: (length) => (length === undefined ? "text" : `varchar(${length})`),
   enforcesKeys: true,
+  namesWriter: true,
   // At a stricter level, a load that had waited for a name would not see what was done under it.
   beginLoad: "begin isolation level read committed",
   // This mode lets readers in. Appends need no lock of their own, and may run side by side.

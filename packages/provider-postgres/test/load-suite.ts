@@ -1,6 +1,6 @@
 import { sql } from "@millrace/core";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { failureOf, inTry, sourceOf, uniqueName } from "./database.ts";
 
 const PEOPLE = { id: "int", name: "varchar(12)" };
@@ -322,6 +322,105 @@ export function loadSuite(place) {
     await place.db.execute(sql`drop table ${place.id(table)}`);
     await append(1);
     expect(await place.count(table)).toBe(2);
+  });
+
+  describe("a retry that deletes again and then appends", () => {
+    const OTHERS = people(3, 100);
+    const append = (db, table, from) => db.load(table, { from, mode: "append" });
+    const ownRows = (db, id) => db.execute(sql`/* again */ DELETE FROM ${id} where id < 100`);
+    /** Runs the task twice. Another run appends in between, unless `between` does something else. */
+    async function retried(task, { between, clearCount = 0 } = {}) {
+      const table = place.table(PEOPLE);
+      const id = place.id(table);
+      await place.db.load(table, { from: [], mode: "replace", allowEmpty: true });
+      const runId = uniqueName("run");
+      await inTry(place, { runId }, (db) => task(db, table, id));
+      await (between ?? ((db) => append(db, table, OTHERS)))(place.db, id);
+      const again = inTry(place, { runId, tryNumber: 2, clearCount }, (db) => task(db, table, id));
+      const error = await again.then(
+        () => undefined,
+        (thrown) => thrown.code,
+      );
+      return { error, ids: (await place.rows(table)).map((row) => row.id) };
+    }
+    const after = (remove) => async (db, table, id) => {
+      await remove(db, id, table);
+      await append(db, table, people(2));
+      await append(db, table, people(1, 3));
+    };
+    const [OWN, ALL] = [
+      [1, 2, 3],
+      [1, 2, 3, 100, 101, 102],
+    ];
+
+    test.each([
+      ["a delete of all", after((db, id) => db.execute(sql`delete from ${id}`)), OWN],
+      ["a truncate", after((db, id) => db.execute(sql`truncate ${id}`)), OWN],
+      [
+        "a drop",
+        after((db, id) =>
+          db.execute(
+            sql`drop table ${id}; create table ${id} (id int not null, name varchar(12) not null)`,
+          ),
+        ),
+        OWN,
+      ],
+      [
+        "a replace",
+        after((db, _, table) => db.load(table, { from: people(1, 9), mode: "replace" })),
+        [...OWN, 9],
+      ],
+      ["a delete of its own rows", after(ownRows), ALL],
+      [
+        "the same in a transaction",
+        (db, ...rest) => db.transaction((tx) => after(ownRows)(tx, ...rest)),
+        ALL,
+      ],
+      [
+        "a delete before each append",
+        async (db, table, id) => {
+          for (const row of people(3)) {
+            await db.execute(sql`delete from ${id} where id = ${row.id}`);
+            await append(db, table, [row]);
+          }
+        },
+        ALL,
+      ],
+    ])("ends with the right rows after %s, as a clear does", async (_, task, ids) => {
+      expect(await retried(task)).toEqual({ ids });
+      expect(await retried(task, { clearCount: 1 })).toEqual({ ids });
+    });
+
+    test.each([
+      ["took no row", after((db, id) => db.execute(sql`delete from ${id} where id < 0`))],
+      [
+        "was rolled back",
+        after((db, id) =>
+          failureOf(
+            db.transaction((tx) => ownRows(tx, id).then(() => Promise.reject(new Error("no")))),
+          ),
+        ),
+      ],
+      [
+        "was an update",
+        async (db, table, id) => {
+          await append(db, table, people(3));
+          await db.execute(sql`update ${id} set name = 'seen' where id < 100`);
+        },
+      ],
+    ])("adds nothing if the delete %s", async (_, task) => {
+      expect(await retried(task)).toEqual({ ids: ALL });
+    });
+
+    test("fails if a part is gone, and appends again if someone emptied the table", async () => {
+      const plain = (db, table) => append(db, table, people(3));
+      const part = (db, id) => db.execute(sql`delete from ${id} where id = 1`);
+      const error = "load/append-changed";
+      expect(await retried(plain, { between: part })).toEqual({ error, ids: [2, 3] });
+      expect((await retried(after(part))).error).toBe(error);
+      const between = (db, id) => db.execute(sql`truncate ${id}`);
+      expect(await retried(plain, { between })).toEqual({ ids: OWN });
+    });
   });
 
   test("recognises an append that the task itself repeated after a rollback", async () => {

@@ -48,6 +48,7 @@ export const REDSHIFT: kit.Dialect = {
   checkStatement,
   // The planner trusts a key that nothing enforces, and then gives wrong answers.
   enforcesKeys: false,
+  namesWriter: false,
   beginLoad: "begin",
   // Taken before the transaction's first read, the lock spares it error 1023.
   lockTable: (table) => `lock ${table}`,

@@ -22,6 +22,7 @@ export interface Result {
 /** One connection. It runs one thing at a time, and fails only with a MillraceError. */
 export class Session {
   readonly dialect: Dialect;
+  readonly ctx: TaskContext;
   readonly #client: Client;
   readonly #where: string;
   readonly #signal: AbortSignal;
@@ -29,10 +30,18 @@ export class Session {
   #isBusy = false;
   #isBroken = false;
   #inTransaction = false;
+  #undoers: (() => void)[] = [];
   #closing: Promise<void> | undefined;
 
-  private constructor(client: Client, dialect: Dialect, where: string, signal: AbortSignal) {
+  private constructor(
+    client: Client,
+    dialect: Dialect,
+    ctx: TaskContext,
+    where: string,
+    signal: AbortSignal,
+  ) {
     this.dialect = dialect;
+    this.ctx = ctx;
     this.#client = client;
     this.#where = where;
     this.#signal = signal;
@@ -55,7 +64,7 @@ export class Session {
     client.on("notice", ({ severity, message = "" }) => {
       ctx.log[severity === "WARNING" ? "warn" : "info"](`${dialect.title}: ${message}`);
     });
-    const session = new Session(client, dialect, where, signal);
+    const session = new Session(client, dialect, ctx, where, signal);
     const timeout = settings.statement_timeout;
     const setUp = [
       "set timezone to 'UTC'",
@@ -71,6 +80,11 @@ export class Session {
       throw error;
     }
     return session;
+  }
+
+  /** Sessions with the same text here reach the same database. */
+  get database(): string {
+    return `${this.#where}/${this.#client.database}`;
   }
 
   get inTransaction(): boolean {
@@ -129,11 +143,18 @@ export class Session {
       if ((await this.run("commit")).command !== "COMMIT") throw transactionFailed();
       return result;
     } catch (error) {
+      for (const undo of this.#undoers) undo();
       await this.rollBack();
       throw error;
     } finally {
       this.#inTransaction = false;
+      this.#undoers = [];
     }
+  }
+
+  /** Calls `undo` if a transaction is open and does not commit. */
+  onRollBack(undo: () => void): void {
+    if (this.#inTransaction) this.#undoers.push(undo);
   }
 
   /** Never throws: a connection that cannot roll back is closed, which has the same effect. */

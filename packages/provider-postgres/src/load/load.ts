@@ -11,6 +11,7 @@ import {
   type LoadPlan,
   planLoad,
 } from "./plan.ts";
+import { noteRemoval } from "./removals.ts";
 import { fitToTable, refuseIfNarrower } from "./shape.ts";
 
 export interface LoadJob {
@@ -55,6 +56,7 @@ export async function runLoad(
     return transfer({ session, plan, existing, apply });
   }
   const rowCount = await sessions.useForLoad(load, () => marker?.noteUndone());
+  marker?.noteDone();
   sessions.ctx.log.info(`Rows loaded into ${declared.title} (${declared.mode}): ${rowCount}`);
   return { rowCount };
 }
@@ -92,7 +94,13 @@ async function applyRows(
   if (plan.mode === "upsert") return write(target.sqlName);
 
   // Not TRUNCATE: on Postgres it shows older snapshots an empty table, and on Redshift it commits.
-  await session.run(onPartition(`delete from ${target.sqlName}`, plan));
+  const deleted = await session.run(onPartition(`delete from ${target.sqlName}`, plan));
+  if (deleted.rowCount > 0) {
+    const removed = plan.mode === "replace" ? "all" : "some";
+    noteRemoval(session, ({ schema, name }) =>
+      schema === target.schema && name === plan.name ? removed : 0,
+    );
+  }
   const rowCount = await write(target.sqlName);
   if (rowCount === 0 && !plan.allowEmpty) {
     throw refusal(

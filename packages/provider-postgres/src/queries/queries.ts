@@ -10,6 +10,8 @@ import {
 } from "@millrace/core";
 import type { Result, Session } from "../connection/session.ts";
 import type { Sessions } from "../connection/sessions.ts";
+import { noteUpdate } from "../load/marker.ts";
+import { noteStatement } from "../load/removals.ts";
 import { rowsOf, textRowsOf } from "../values/decode.ts";
 import { csvLine } from "../values/encode.ts";
 import { asOneTransaction, bind, bindOne } from "./statements.ts";
@@ -48,6 +50,8 @@ async function runEach(session: Session, statements: readonly BoundStatement[]):
       const message = `Statement ${index + 1} of ${statements.length} failed. ${error.message}`;
       throw new MillraceError({ code, message, remedy, retryable, cause });
     });
+    noteStatement(session, statement, result.rowCount);
+    await noteUpdate(session, statement);
     total = { ...result, rowCount: total.rowCount + result.rowCount };
   }
   return total;

@@ -1,0 +1,72 @@
+// What a try has deleted. A retry that repeats a delete must also repeat the append that followed it.
+import type { BoundStatement, TaskContext } from "@millrace/core";
+import type { Session } from "../connection/session.ts";
+
+/** How many rows went from a table. "some" may be any number, and zero too. */
+export type Removed = number | "all" | "some";
+
+interface TableName {
+  readonly schema: string | undefined;
+  readonly name: string;
+}
+
+interface Removal {
+  readonly database: string;
+  removedFrom(table: TableName): Removed;
+}
+
+const NAME = String.raw`(?:"(?:[^"]|"")+"|[^\s."',;()]+)`;
+const TABLE = String.raw`(?:${NAME}\.)*${NAME}`;
+const DELETE = new RegExp(String.raw`^delete\s+(?:from\s+)?(${TABLE})\s*(.*)$`, "is");
+const COMMENTS = /^(?:\s|--.*|\/\*[^]*?\*\/)+/;
+const MAY_REMOVE = /\b(delete|truncate|drop\s+(table|schema)|rename\s+to|detach)\b/i;
+/** These can do anything to any table, or undo what came before. */
+const OPAQUE = /^(call|do|rollback|abort)\b/;
+
+const removals = new WeakMap<TaskContext, Removal[]>();
+
+export function noteRemoval(session: Session, removedFrom: Removal["removedFrom"]): void {
+  const removal = { database: session.database, removedFrom };
+  const list = removals.get(session.ctx) ?? [];
+  removals.set(session.ctx, list);
+  list.push(removal);
+  session.onRollBack(() => (removal.removedFrom = () => 0));
+}
+
+export function noteStatement(session: Session, statement: BoundStatement, rowCount: number): void {
+  const text = statement.text.replace(COMMENTS, "");
+  const words = statement.leadingWords;
+  const [, target, rest] = DELETE.exec(text) ?? [];
+  if (target !== undefined && target.toLowerCase() !== "only") {
+    if (rowCount > 0)
+      noteRemoval(session, (table) => (!names(target, table) ? 0 : rest ? rowCount : "all"));
+  } else if (words.startsWith("truncate")) {
+    noteRemoval(session, (table) => (names(text, table) ? "all" : 0));
+  } else if (OPAQUE.test(words)) noteRemoval(session, () => "some");
+  else if (MAY_REMOVE.test(text) && !/^(create|grant|revoke|insert)\b/.test(words))
+    noteRemoval(session, (table) => (names(text, table) ? "some" : 0));
+}
+
+export function countRemovals(ctx: TaskContext): number {
+  return removals.get(ctx)?.length ?? 0;
+}
+
+/** Adds up what the try has removed from the table, leaving out its first `skipped` removals. */
+export function removedFrom(session: Session, table: TableName, skipped: number): Removed {
+  const each = (removals.get(session.ctx) ?? [])
+    .slice(skipped)
+    .filter(({ database }) => database === session.database)
+    .map((removal) => removal.removedFrom(table));
+  if (each.includes("some")) return "some";
+  return each.includes("all") ? "all" : (each as number[]).reduce((sum, count) => sum + count, 0);
+}
+
+/** Whether the SQL holds the table's name, by itself or in its own schema. */
+export function names(text: string, table: TableName): boolean {
+  const stored = (part: string): string =>
+    part.startsWith('"') ? part.slice(1, -1).replaceAll('""', '"') : part.toLowerCase();
+  return (text.match(new RegExp(TABLE, "g")) ?? []).some((path) => {
+    const [name, schema] = (path.match(new RegExp(NAME, "g")) ?? []).map(stored).reverse();
+    return name === table.name && (schema ?? table.schema) === table.schema;
+  });
+}
