@@ -85,6 +85,7 @@ export function momentMembers(moment: Moment): Members {
     subtract: shift(-1),
     start_of: takes("unit", (unit) => startOf(moment, asText(unit))),
     in_timezone: takes("tz", (name) => inTimezone(moment, asText(name))),
+    in_tz: takes("tz", (name) => inTimezone(moment, asText(name))),
     format: takes("fmt", (format) => formatMoment(moment, toStrftime(asText(format)))),
   };
 }
@@ -102,7 +103,7 @@ function startOf(moment: Moment, unit: string): Moment {
 }
 
 function inTimezone(moment: Moment, name: string): Moment {
-  if (isTimezone(name)) return new Moment(moment.ms, name);
+  if (isTimezone(name)) return new Moment(moment.ms, name, { isZoneNamed: true });
   throw badValue(`There is no time zone "${name}".`, 'Use an IANA name, such as "Asia/Seoul".');
 }
 

@@ -57,12 +57,19 @@ export class Moment {
   readonly ms: number;
   readonly timezone: string | undefined;
   readonly dateOnly: boolean;
+  /** The template named the time zone, which is otherwise the DAG's. */
+  readonly isZoneNamed: boolean;
 
-  constructor(ms: number, timezone: string | undefined, dateOnly = false) {
+  constructor(
+    ms: number,
+    timezone: string | undefined,
+    { dateOnly = false, isZoneNamed = false } = {},
+  ) {
     if (!(ms >= FIRST_MS && ms <= LAST_MS)) throw badValue("The date is not valid.", RANGE_REMEDY);
     this.ms = ms;
     this.timezone = timezone;
     this.dateOnly = dateOnly;
+    this.isZoneNamed = isZoneNamed;
   }
 
   /** A datetime without a time zone. Fields that are left out take their lowest value. */
@@ -80,7 +87,9 @@ export class Moment {
   }
 
   date(): Moment {
-    return new Moment(Math.floor(wallMs(this.wall) / DAY_MS) * DAY_MS, undefined, true);
+    return new Moment(Math.floor(wallMs(this.wall) / DAY_MS) * DAY_MS, undefined, {
+      dateOnly: true,
+    });
   }
 
   replace(fields: Partial<WallClock>): Moment {
@@ -90,7 +99,7 @@ export class Moment {
   plus(delta: Delta): Moment {
     if (this.dateOnly) return this.#showing(this.ms + delta.days * DAY_MS);
     const day = this.#showing(wallMs(this.wall) + delta.calendarDays * DAY_MS);
-    return new Moment(day.ms + delta.elapsedMs, this.timezone);
+    return new Moment(day.ms + delta.elapsedMs, this.timezone, this);
   }
 
   /** Ends on the month's last day when it has no such day. */
@@ -117,11 +126,15 @@ export class Moment {
 
   /** In an hour that the clocks repeat, stays on the side that this moment is on. */
   #showing(wall: number): Moment {
-    const plain = new Moment(wall, undefined, this.dateOnly);
+    const plain = new Moment(wall, undefined, this);
     if (!this.timezone) return plain;
     const same = wall - offsetAt(this.ms, this.timezone);
     const keepsOffset = instantsAt(wall, this.timezone).includes(same);
-    return new Moment(keepsOffset ? same : instantAt(wall, this.timezone, "first"), this.timezone);
+    return new Moment(
+      keepsOffset ? same : instantAt(wall, this.timezone, "first"),
+      this.timezone,
+      this,
+    );
   }
 }
 
@@ -130,7 +143,12 @@ export const dateStamps: Readonly<Record<string, (moment: Moment) => string>> = 
   ds: (moment) => moment.format("%F"),
   ds_nodash: (moment) => moment.format("%Y%m%d"),
   ts: (moment) => moment.iso(),
-  // With no offset in it, local time would give two runs the same stamp when the clocks go back.
-  ts_nodash: (moment) => strftime(moment.ms, "%Y%m%dT%H%M%S", "UTC"),
-  ts_nodash_with_tz: (moment) => moment.format("%Y%m%dT%H%M%S%z"),
+  // With no offset in it, the DAG's local time would give two runs one stamp when the clocks go back.
+  ts_nodash: ({ ms, timezone, isZoneNamed }) =>
+    strftime(ms, "%Y%m%dT%H%M%S", (isZoneNamed && timezone) || "UTC"),
+  // Airflow drops every dash, an offset's sign too. It has no stamp in a DAG's own zone to follow.
+  ts_nodash_with_tz: (moment) =>
+    moment.timezone && !moment.isZoneNamed
+      ? moment.format("%Y%m%dT%H%M%S%z")
+      : moment.iso().replace(/[-:]/g, ""),
 };
