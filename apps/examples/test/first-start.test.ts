@@ -72,7 +72,7 @@ test("a scheduler runs the three local jobs at its first start, with the right a
 
   const dags = await project.json("dags", "list");
   const paused = dags.filter((dag) => dag.is_paused).map((dag) => dag.dag_id);
-  expect(paused).toEqual(["CountryInfo", "seoul_city_data"]);
+  expect(paused).toEqual(["CountryInfo", "seoul_city_data", "shop_orders"]);
 });
 
 test("making the data keeps a file that is already there", () => {

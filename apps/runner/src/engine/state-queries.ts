@@ -9,7 +9,7 @@ import {
 import type { Attempt, Report } from "../execution/attempt.ts";
 import type { TryLog } from "../execution/try-log.ts";
 import { readLastWait } from "../runs/waits.ts";
-import { secretsOfState, storedSecrets } from "../secrets/state-secrets.ts";
+import { secretsOfValue, storedSecrets } from "../secrets/value-secrets.ts";
 import { findLeased } from "../store/queries/leases.ts";
 import { findPreviousSuccess } from "../store/queries/previous-success.ts";
 import { findRun, getRun, updateRun } from "../store/queries/runs.ts";
@@ -23,6 +23,7 @@ import {
 } from "../store/queries/state.ts";
 import type { RunRow } from "../store/schema/tables.ts";
 import type { Store, Tx } from "../store/store.ts";
+import { isSealed } from "../store/sealing/cipher.ts";
 
 /** Stops an attempt whose run must wait for another before it reads the state. */
 export class StateInUse extends MillraceError {
@@ -81,13 +82,20 @@ export function stateQueries(
     async getState(key) {
       const asOf = await stateAsOf();
       const found = await store.readThroughStalls(() => findState(db, request.dagId, key, asOf));
+      if (isSealed(found?.state_value)) {
+        throw refusal(
+          "secret/unreadable",
+          `The state "${key}" was encrypted with a key that this process lacks.`,
+          "If that key is lost, give the state a value with `millrace state set`, and start a new run.",
+        );
+      }
       if (found) log.learn(storedSecrets(found));
       return found?.state_value ?? undefined;
     },
 
     async setState(key, value) {
       if (isCallback) throw setInCallback();
-      const secrets = value === null ? [] : secretsOfState(key, value, log.mask);
+      const secrets = value === null ? [] : secretsOfValue(key, value, log.mask);
       log.learn(secrets);
       if (stop) await store.write((tx) => stage(tx, attempt, key, value, secrets), TASK_WRITE);
     },
@@ -100,8 +108,12 @@ export function stateQueries(
       return (JSON.parse(json) as PreviousRun | null) ?? undefined;
     },
 
-    lastWait: () =>
-      store.readThroughStalls(async () => readLastWait(db, attempt.key, await store.now())),
+    async lastWait() {
+      const read = async () => readLastWait(db, attempt.key, await store.now());
+      const wait = await store.readThroughStalls(read);
+      if (wait?.wake?.value) log.learn(secretsOfValue("answer", wait.wake.value));
+      return wait;
+    },
   };
 }
 

@@ -11,6 +11,7 @@ import {
 } from "../store/queries/waits.ts";
 import type { Db } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
+import { requireOpened } from "../store/sealing/cipher.ts";
 
 /** Stores what a try waits for: an answer, an event, or with `awaitedRun` its turn at the state. */
 export async function beginWait(
@@ -65,13 +66,13 @@ export async function readLastWait(
   const { woken_at, ends_at, wake_comment } = wait;
   return {
     tryNumber: wait.try_number,
-    data: wait.wait_data,
+    data: requireOpened(wait.wait_data, "data of a wait"),
     isOver: woken_at === null && ends_at !== null && ends_at <= now,
     wake:
       woken_at === null
         ? null
         : {
-            value: wait.wake_value,
+            value: requireOpened(wait.wake_value, "answer"),
             by: wait.woken_by,
             at: woken_at,
             isRejected: wait.is_rejected === 1,

@@ -1,17 +1,28 @@
-import { decodeValue, type Question, toDisplay } from "@millrace/core/engine";
+import type { Question } from "@millrace/core/engine";
 import { isoTime } from "../iso-time.ts";
 import { mapPage, type Paging } from "../paging.ts";
 import { type InstanceName, requireDag, requireRun } from "../runs/lookup.ts";
+import { secretsOfValue } from "../secrets/value-secrets.ts";
 import { findInstance, type InstanceRow } from "../store/queries/instances.ts";
 import { findLastWait, openWaits, pageOfOpenWaits, type WaitRow } from "../store/queries/waits.ts";
 import type { RunRow } from "../store/schema/tables.ts";
 import type { Store } from "../store/store.ts";
+import { showSealed } from "./sealed-value.ts";
 import { defineView } from "./view.ts";
 
 export const approvalStatuses = ["open", "approved", "rejected", "closed"] as const;
 
+/** Its approvers are not known either, so it names one that no user can be. */
+const UNREADABLE: Question = {
+  text: "This question was encrypted with another key. Clear its task to ask it again.",
+  details: null,
+  jsonSchema: null,
+  approvers: ["(unknown)"],
+  canReject: false,
+};
+
 export function questionOf({ question }: WaitRow): Question {
-  return JSON.parse(question as string) as Question;
+  return question === null ? UNREADABLE : (JSON.parse(question) as Question);
 }
 
 function approvalFields(wait: WaitRow & { dag_id: string; run_id: string }, isOpen: boolean) {
@@ -35,7 +46,7 @@ function approvalFields(wait: WaitRow & { dag_id: string; run_id: string }, isOp
     expires_at: isoTime(wait.ends_at),
     answered_at: isoTime(wait.woken_at),
     username: wait.woken_by,
-    value: toDisplay(decodeValue(wait.wake_value ?? "-1")),
+    value: showSealed(wait.wake_value, (encoded) => secretsOfValue("answer", encoded)),
     comment: JSON.parse(wait.wake_comment ?? "null") as string | null,
   };
 }

@@ -1,16 +1,9 @@
 import { didYouMean } from "@millrace/core";
-import {
-  createMasker,
-  decodeValue,
-  isSecretName,
-  MASK,
-  notFound,
-  toDisplay,
-} from "@millrace/core/engine";
+import { notFound } from "@millrace/core/engine";
 import { isoTime } from "../iso-time.ts";
 import { mapPage, type Paging } from "../paging.ts";
 import { requireDag } from "../runs/lookup.ts";
-import { storedSecrets } from "../secrets/state-secrets.ts";
+import { storedSecrets } from "../secrets/value-secrets.ts";
 import {
   currentChanges,
   findState,
@@ -18,15 +11,14 @@ import {
   pageOfStateChanges,
   type StateChange,
 } from "../store/queries/state.ts";
+import { showSealed } from "./sealed-value.ts";
 import { defineView } from "./view.ts";
 
 function changeFields(change: StateChange) {
   const { id, key, state_value, run_id, actor, created_at } = change;
-  const shown = toDisplay(decodeValue(state_value ?? "-1"));
-  const isHidden = isSecretName(key) && typeof shown === "string";
   return {
     key,
-    value: isHidden ? MASK : createMasker(storedSecrets(change)).maskJson(shown),
+    value: showSealed(state_value, () => storedSecrets(change)),
     is_set: state_value !== null,
     change_id: id,
     changed_at: isoTime(created_at),

@@ -1,10 +1,10 @@
 import { decodeValue, type Json, secretsOfVariable, toDisplay } from "@millrace/core/engine";
 
 /**
- * Lists what is secret in a state value: all that a variable of this name would hide, and each text
- * that `mask` changes. The list is stored with the value, so that later runs and views hide it too.
+ * Lists what is secret in an encoded value: all that a variable of this name would hide, and each text
+ * that `mask` changes. For the state, the list is stored too, so that later runs and views hide it too.
  */
-export function secretsOfState(
+export function secretsOfValue(
   key: string,
   encoded: string,
   mask = (text: string): string => text,
