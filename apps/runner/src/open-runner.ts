@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { whyNotDeployed } from "./loader/deployment.ts";
+import { holdsForeignCode, whyNotDeployed } from "./loader/deployment.ts";
 import type { Project } from "./project/project.ts";
 import { prepareStateDir } from "./project/state-dir.ts";
 import { lacksRunnersKey } from "./project/task-database.ts";
@@ -17,6 +17,7 @@ export async function openRunner(
   const { store, vault } = runner;
   const isSchedulersFolder = async (): Promise<boolean> =>
     !lacksRunnersKey(project) &&
+    (store.dialect === "sqlite" || !(await holdsForeignCode(store.db, project))) &&
     (await whyNotDeployed(store, store.db, project, await store.now())) === undefined;
   await sealEarlierValues(store, vault, isSchedulersFolder, warn).catch(async (error: unknown) => {
     await runner.close();

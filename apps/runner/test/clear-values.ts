@@ -1,4 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { sql } from "kysely";
+import { SEALED_COLUMNS } from "../src/store/sealing/columns.ts";
 import { query } from "./postgres.ts";
 
 /** Lists those of the texts that lie in the bytes of the project's database, deleted rows included. */
@@ -10,6 +12,21 @@ export async function clearValuesIn(project, texts) {
         .filter((name) => /^millrace\.db(-wal)?$/.test(name))
         .map((name) => readFileSync(project.path(`.millrace/${name}`)));
   return texts.filter((text) => files.some((bytes) => bytes.includes(text)));
+}
+
+/** Lists the sealed columns that hold a value in clear, as after raw SQL without `toSeal`. */
+export async function columnsInClear(db) {
+  const found = [];
+  for (const [table, columns] of Object.entries(SEALED_COLUMNS)) {
+    for (const column of Object.keys(columns)) {
+      const { rows } = await sql`select 1 from ${sql.table(table)}
+        where ${sql.ref(column)} not like 'sealed:%' and ${sql.ref(column)} <> '{}' limit 1`.execute(
+        db,
+      );
+      if (rows.length > 0) found.push(`${table}.${column}`);
+    }
+  }
+  return found;
 }
 
 async function postgresFiles(url) {

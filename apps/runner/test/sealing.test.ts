@@ -7,8 +7,10 @@ import { openedBytes } from "../src/store/sealing/columns.ts";
 import { executeAsStored } from "../src/store/sealing/dialect.ts";
 import { hasClearValues, sealOldValues } from "../src/store/sealing/old-values.ts";
 import { clearValuesIn } from "./clear-values.ts";
+import { postgresUrl, query } from "./postgres.ts";
 import { createProject } from "./project.ts";
 import { databases, openTestStore, TEST_KEYS } from "./stores.ts";
+import { restoredProject } from "./upgrade/project.ts";
 
 describe.each(databases)("on $name", (database) => {
   const change = (work) => ({ dag_id: "d", kind: "cancel", total: 0, done: 0, work }) as const;
@@ -107,3 +109,17 @@ test("no value of a run lies in clear, and they outlast a change of key but not 
   await project.ok("variables", "set", "word", "again");
   await runTest("Lima");
 });
+
+test.skipIf(!postgresUrl)(
+  "a machine that only migrates makes no key for the old results",
+  async () => {
+    const { project } = await restoredProject("0.1.0", "postgres");
+    const url = project.env.MILLRACE_DATABASE_URL;
+    await query(url, "delete from millrace.connection; delete from millrace.variable");
+    const passing = createProject({}, { MILLRACE_DATABASE_URL: url });
+    expect((await passing.ok("db", "migrate")).stderr).toContain("not encrypted yet");
+    expect(passing.has(".millrace/secret.key")).toBe(false);
+    await project.scheduler();
+    expect(await clearValuesIn(project, ["2+4 by old code", "Lima"])).toEqual([]);
+  },
+);

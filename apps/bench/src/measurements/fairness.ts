@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openPostgres, openStore } from "../harness/database.ts";
@@ -11,6 +12,7 @@ import type { Context, Figure, Measurement } from "../measurement.ts";
 const ROUNDS = 5;
 
 const dagFile = (id: string, body: string): string => `
+import { writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { defineDag, defineSensor, each } from "@millrace/core";
 const never = (ms) => defineSensor({ name: "never", pokeEvery: "1s", poke: () => sleep(ms, { done: false }) });
@@ -74,7 +76,10 @@ export const fairness = (database: "SQLite" | "Postgres"): Measurement => ({
     const project = createProject(
       context,
       {
-        "dags/newcomer.ts": dagFile("newcomer", `dag.task("a", {}, () => Date.now());`),
+        "dags/newcomer.ts": dagFile(
+          "newcomer",
+          `dag.task("a", {}, () => writeFileSync("entered", String(Date.now())));`,
+        ),
         ...Object.fromEntries(
           floods(context).map(({ id, body }) => [`dags/${id}.ts`, dagFile(id, body)]),
         ),
@@ -92,9 +97,10 @@ export const fairness = (database: "SQLite" | "Postgres"): Measurement => ({
     /** From the run's arrival in the store until its task's code was entered. */
     async function newcomerMs(runId: string): Promise<number> {
       await project.run("dags", "trigger", "newcomer", "-r", runId, "--wait");
-      const [row] = await query<{ queued_at: number; result: string }>(`select queued_at, result
-        from run join task_instance on task_instance.run = run.id where run_id = '${runId}'`);
-      return Number(/\d+/.exec(row!.result)![0]) - row!.queued_at;
+      const [row] = await query<{ queued_at: number }>(
+        `select queued_at from run where run_id = '${runId}'`,
+      );
+      return Number(readFileSync(project.path("entered"), "utf8")) - row!.queued_at;
     }
 
     const figures: Figure[] = [];
