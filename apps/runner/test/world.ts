@@ -19,6 +19,8 @@ import { instanceName } from "../src/instance-name.ts";
 import { registerFiles } from "../src/loader/register-files.ts";
 import { clearTasks } from "../src/runs/clear-tasks.ts";
 import { createManualRun } from "../src/runs/manual-run.ts";
+import { requireDag } from "../src/runs/lookup.ts";
+import { intervalIn } from "../src/runs/run-dates.ts";
 import { markTask } from "../src/runs/mark.ts";
 import { EVERY_QUEUE } from "../src/scheduling/queue-capacity.ts";
 import { knownSecrets } from "../src/secrets/known-secrets.ts";
@@ -246,8 +248,18 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
     },
 
     names: () => world.running.map(nameOf),
-    trigger: (dagId = "d", options = {}) =>
-      createManualRun(store, fail, { dagId, triggeredBy: "test", ...options }),
+    async trigger(dagId = "d", { date, ...options } = {}) {
+      const interval =
+        date === undefined
+          ? date
+          : await intervalIn(store, await requireDag(store.db, dagId), typedDate(date));
+      return createManualRun(store, fail, {
+        dagId,
+        triggeredBy: "test",
+        date: interval?.start,
+        ...options,
+      });
+    },
     pause: (isPaused, dagId = "d") => setPaused(runner, tester, [dagId], isPaused),
     pool: (name, slots) => setPool(runner, tester, name, { slots }, "either"),
     clear: (run, request = {}) => store.write((tx) => clearTasks(tx, run.id, request)),

@@ -1,4 +1,4 @@
-export type { LogLevel, OtherDags, RunInfo, TaskContext } from "./context/context.ts";
+export type { AssetUpdate, LogLevel, OtherDags, RunInfo, TaskContext } from "./context/context.ts";
 export type { Invalid } from "./brand.ts";
 export { defineHook, type HookSpec, type HookType, type OpenHook } from "./context/hook.ts";
 export type { Notifier, SuccessCallback } from "./dag/callbacks.ts";
@@ -33,8 +33,7 @@ export {
   type TableFile,
   type TablePreview,
 } from "./tables/table-file.ts";
-export type { AssetCondition, Cron, LocalTime } from "./schedule/types.ts";
-export { MAX_CONDITION_DEPTH, urisOf } from "./schedule/asset-condition.ts";
+export type { Cron, LocalTime } from "./schedule/types.ts";
 export { currentSignal } from "./context/current-signal.ts";
 export { holdTask } from "./context/unfinished-work.ts";
 export { openHook, type ScriptOptions, withHook } from "./attempt/script.ts";

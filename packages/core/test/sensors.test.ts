@@ -143,17 +143,19 @@ const poking = (sensor, options, queries) => {
 };
 
 test.each([
-  [undefined, "reschedule"],
-  ["up_for_retry", "reschedule"],
+  ["waiting", "reschedule"],
   ["success", "success"],
   ["skipped", "skipped"],
   ["failed", "failed"],
-  ["upstream_failed", "failed"],
 ])("waitForTask turns %s into %s", async (state, kind) => {
   const asked = [];
-  const dagState = async (question) => (asked.push(question), state);
-  expect((await poking(waitForTask, { dagId: "o", taskId: "x" }, { dagState })()).kind).toBe(kind);
-  expect(asked).toEqual([{ dagId: "o", taskId: "x", date: new Date(0) }]);
+  const dagProgress = async (question) => (asked.push(question), { state, spans: [] });
+  expect((await poking(waitForTask, { dagId: "o", taskId: "x" }, { dagProgress })()).kind).toBe(
+    kind,
+  );
+  expect(asked).toEqual([
+    { dagId: "o", taskId: "x", during: { start: 0, end: request().run.intervalEnd } },
+  ]);
 });
 
 describe("triggerDag", () => {

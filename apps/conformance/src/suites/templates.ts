@@ -108,6 +108,8 @@ function hostFor(template: string, context: Context): AttemptHost {
       fixParams: unused,
       triggerDag: unused,
       dagState: unused,
+      dagProgress: unused,
+      assetUpdates: unused,
       getState: unused,
       setState: unused,
       previousSuccess: async () => undefined,

@@ -4,22 +4,20 @@ import type { Runner } from "../runner.ts";
 import { finishItemChanges } from "../runs/feed-items.ts";
 import {
   type InstanceName,
-  instantIn,
   requireDag,
   requireInstance,
   requireRunToChange,
   type RunName,
-  type TypedDate,
 } from "../runs/lookup.ts";
 import { checkManualRun, queueManualRun, type TriggerRequest } from "../runs/manual-run.ts";
 import { endRunByHand, isOpen, type MarkedState, markTask } from "../runs/mark.ts";
+import { intervalIn, type TypedDate } from "../runs/run-dates.ts";
 import { updateInstances } from "../store/queries/instances.ts";
 import { getRun, updateRun } from "../store/queries/runs.ts";
 import { type RunView, viewRunRow } from "../views/runs.ts";
 import { type Actor, audited } from "./audited.ts";
 
 interface Trigger extends Pick<TriggerRequest, "dagId" | "conf" | "runId" | "note"> {
-  /** The run gets the interval that starts at this date or contains it. */
   readonly date?: TypedDate;
 }
 
@@ -28,7 +26,7 @@ export async function triggerRun(runner: Runner, actor: Actor, trigger: Trigger)
   const { dagId, runId, date } = trigger;
   const checked = await checkManualRun(store, runner.validateParams, {
     ...trigger,
-    date: date && (await instantIn(store, await requireDag(store.db, dagId), date)),
+    date: date && (await intervalIn(store, await requireDag(store.db, dagId), date)).start,
     triggeredBy: actor.username,
     triggeredVia: actor.via === "cli" ? null : actor.via,
   });

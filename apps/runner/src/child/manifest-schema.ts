@@ -2,11 +2,13 @@
 import {
   behaviourChoices,
   type Behaviours,
+  type AssetCondition,
   type DagManifest,
   ID_RULE,
   isId,
   limits,
   MANIFEST_FORMAT,
+  MAX_CONDITION_DEPTH,
   parseTimetable,
   runCallbackNames,
   taskCallbackNames,
@@ -15,7 +17,6 @@ import {
   toErrorRecord,
   triggerRules,
 } from "@millrace/core/engine";
-import { type AssetCondition, MAX_CONDITION_DEPTH } from "@millrace/core";
 import * as v from "valibot";
 import { upgradeManifest } from "../store/schema/upgrade-manifest.ts";
 import { flawInMappedGroups } from "./mapped-group-check.ts";

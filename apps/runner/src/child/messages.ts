@@ -83,8 +83,13 @@ export const queryArguments = {
     dagId: name,
     runId: name,
     params: v.optional(recordOf(json)),
-    date: v.optional(instant),
+    date: v.nullish(v.union([instant, name])),
   }),
+  dagProgress: v.object({
+    ...otherRun,
+    during: v.union([v.object({ start: instant, end: instant }), name], "Expected a valid date"),
+  }),
+  assetUpdates: v.object({}),
   dagState: v.union(
     [v.object({ ...otherRun, runId: name }), v.object({ ...otherRun, date: instant })],
     "Expected a dagId, and a runId or a valid date",

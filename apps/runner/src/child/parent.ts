@@ -133,8 +133,10 @@ export function connectToParent(listeners: ParentListeners): Parent {
             runId,
             // JSON would silently change a Map or NaN, so those are refused here.
             params: parse(serialiseConf(params ?? {})),
-            date: date?.getTime(),
+            date: date instanceof Date ? date.getTime() : date,
           }),
+        dagProgress: (request) => ask("dagProgress", request),
+        assetUpdates: () => ask("assetUpdates", {}),
         dagState: async (request) =>
           ask(
             "dagState",

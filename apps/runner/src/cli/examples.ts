@@ -36,6 +36,13 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   ],
   "backfill list": ["--dag-id sales"],
   "backfill cancel": ["3"],
+  "assets list": [""],
+  "assets update": [
+    "s3://lake/sales 2024-03-05",
+    "s3://lake/clicks --start 2024-03-05T06:00 --end 2024-03-05T07:00",
+    "s3://lake/rates",
+  ],
+  "assets list-updates": ["", "s3://lake/sales --limit 10"],
   "connections add": [
     "warehouse --conn-uri 'postgres://me:secret@localhost:5432/shop'",
     `aws --conn-type aws --conn-extra '{"profile_name": "etl"}'`,

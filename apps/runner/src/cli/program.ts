@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { runnerVersion } from "../project/installation.ts";
+import { addAssetCommands } from "./commands/assets.ts";
 import { addBackfillCommands } from "./commands/backfill.ts";
 import { addCheckCommand } from "./commands/check.ts";
 import { addCompletionCommands } from "./commands/completion.ts";
@@ -65,6 +66,7 @@ export function createProgram(): Command {
   );
   addWhyCommand(program);
   group("backfill", "Run past intervals", addBackfillCommands);
+  group("assets", "The data that links one DAG to the next", addAssetCommands);
   group("connections", "Where services are, and how to sign in", addConnectionCommands);
   group("variables", "Settings that DAGs read", addVariableCommands);
   group("pools", "Limits on how many tasks use something at once", addPoolCommands);

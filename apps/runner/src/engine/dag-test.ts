@@ -1,7 +1,8 @@
 import type { Notify } from "../notify.ts";
 import type { Runner } from "../runner.ts";
-import { instantIn, matchTasks, type RunName, type TypedDate } from "../runs/lookup.ts";
+import { matchTasks, type RunName } from "../runs/lookup.ts";
 import { createManualRun } from "../runs/manual-run.ts";
+import { intervalIn, type TypedDate } from "../runs/run-dates.ts";
 import { hasTestWork } from "../store/queries/runs.ts";
 import { viewWhy } from "../views/why.ts";
 import { Engine, type EngineOptions } from "./engine.ts";
@@ -67,7 +68,7 @@ export class DagTest {
       const dag = await loader.dagToTest(request.dagId);
       const run = await createManualRun(store, validateParams, {
         ...request,
-        date: date && (await instantIn(store, dag, date)),
+        date: date && (await intervalIn(store, dag, date)).start,
         assumeDone:
           markSuccessPattern === undefined
             ? []

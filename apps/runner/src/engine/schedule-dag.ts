@@ -1,12 +1,10 @@
 import type { DagManifest } from "@millrace/core/engine";
-import { urisOf } from "@millrace/core";
 import { asQueuedRun, readDagOccupancy } from "../runs/limits.ts";
 import { repeatRun, withRepeats } from "../runs/repeat-run.ts";
 import { queueRun, startRun } from "../runs/start-run.ts";
 import { planBackfill } from "../scheduling/backfill-plan.ts";
-import { assetInterval, dueIntervals } from "../scheduling/due-intervals.ts";
+import { dueIntervals } from "../scheduling/due-intervals.ts";
 import { type DagOccupancy, runBlocker } from "../scheduling/run-start.ts";
-import { unusedUpdates, useUpdates } from "../store/queries/assets.ts";
 import type { BackfillRow } from "../store/queries/backfills.ts";
 import { listClaims } from "../store/queries/claims.ts";
 import { cursorOf, updateDag } from "../store/queries/dags.ts";
@@ -14,6 +12,7 @@ import { backfillsWithQueuedRuns, queuedRuns } from "../store/queries/runs.ts";
 import type { DagRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
 import { isolate, setRunAside, type StepTx } from "./faults.ts";
+import { createAssetRuns } from "./schedule-assets.ts";
 
 /** A catch-up that may have thousands of active runs creates and starts them over many steps. */
 const NEW_RUNS_PER_STEP = 10;
@@ -55,19 +54,11 @@ async function createDueRuns(
     limit: occupancy.maxActiveRuns + 1,
   });
 
-  if (schedule.kind === "assets") {
-    // Updates that arrive while a run is queued gather for the one after it.
-    if (queued.some((run) => run.type === "asset_triggered")) return;
-    const interval = assetInterval(
-      urisOf(schedule.condition),
-      await unusedUpdates(tx.db, dag.dag_id),
-    );
-    const run = interval && (await queueRun(tx, dag, { type: "asset_triggered", interval }));
-    if (run) await useUpdates(tx.db, run);
-    return;
-  }
-
   const active = queued.length + occupancy.running.filter((run) => run.backfillId === null).length;
+  if (schedule.kind === "assets") {
+    const { condition } = schedule;
+    return createAssetRuns(tx, { dag, manifest, condition, active, most: NEW_RUNS_PER_STEP });
+  }
   const due = dueIntervals(manifest, cursorOf(dag), active, tx.now, NEW_RUNS_PER_STEP);
   let checksAgain = false;
   for (const interval of due.create) {

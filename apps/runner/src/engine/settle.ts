@@ -2,7 +2,8 @@ import { counted } from "@millrace/core";
 import { errorLines, type Transition, transitionFor, wasInterrupted } from "@millrace/core/engine";
 import { NoResultError } from "kysely";
 import type { Report } from "../execution/attempt.ts";
-import { advanceRun, updateOutlets } from "../runs/advance-run.ts";
+import { advanceRun } from "../runs/advance-run.ts";
+import { updateOutlets } from "../runs/asset-updates.ts";
 import { addItems } from "../runs/change-items.ts";
 import {
   deleteCallbackIfHeld,

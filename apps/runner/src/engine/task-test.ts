@@ -6,7 +6,6 @@ import {
   decodeValue,
   intervalForTrigger,
   type Json,
-  parseInstant,
   type TaskManifest,
   type TaskState,
   toDisplay,
@@ -18,6 +17,7 @@ import { attemptRunOf } from "../execution/make-attempt.ts";
 import { superviseAttempt, type SuperviseOptions } from "../execution/supervise-attempt.ts";
 import type { Runner } from "../runner.ts";
 import { requireRun } from "../runs/lookup.ts";
+import { intervalIn } from "../runs/run-dates.ts";
 import { runIdFor } from "../scheduling/run-ids.ts";
 import { cursorOf } from "../store/queries/dags.ts";
 import { listRuns } from "../store/queries/history.ts";
@@ -68,10 +68,9 @@ export async function prepareTaskTest(
     runOrDate !== undefined && /^\d/.test(runOrDate) && !(await findRun(db, dagId, runOrDate));
   const named =
     runOrDate === undefined || isDate ? undefined : await requireRun(store, { dagId, runOrDate });
-  const date = isDate
-    ? parseInstant(runOrDate, manifest.timetable.timezone, "The date")
-    : undefined;
-  const { start, end } = intervalForTrigger(manifest.timetable, now, date, cursorOf(dag));
+  const { start, end } = isDate
+    ? await intervalIn(store, dag, { text: runOrDate, field: "The date" })
+    : intervalForTrigger(manifest.timetable, now, undefined, cursorOf(dag));
   // Values from another interval would be wrong for a date that was asked for.
   const source =
     named ??

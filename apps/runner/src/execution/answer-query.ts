@@ -20,7 +20,9 @@ const answerers: {
   previousSuccess: (queries, { fresh }) => queries.previousSuccess(fresh),
   lastWait: (queries) => queries.lastWait(),
   triggerDag: (queries, { date, ...request }) =>
-    queries.triggerDag({ ...request, date: date === undefined ? undefined : new Date(date) }),
+    queries.triggerDag({ ...request, date: typeof date === "number" ? new Date(date) : date }),
+  dagProgress: (queries, request) => queries.dagProgress(request),
+  assetUpdates: (queries) => queries.assetUpdates(),
   dagState: (queries, request) =>
     queries.dagState("runId" in request ? request : { ...request, date: new Date(request.date) }),
 };

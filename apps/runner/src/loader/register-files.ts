@@ -1,5 +1,4 @@
-import type { DagManifest } from "@millrace/core/engine";
-import { urisOf } from "@millrace/core";
+import { type DagManifest, urisOf } from "@millrace/core/engine";
 import { replaceDagAssets } from "../store/queries/assets.ts";
 import { inBatches } from "../store/queries/batches.ts";
 import {
@@ -131,8 +130,13 @@ async function addVersion(
   else await insertDag(tx.db, { ...fields, ...first, dag_id: manifest.id });
 
   const { schedule } = manifest.timetable;
-  await replaceDagAssets(tx.db, manifest.id, {
-    consumer: schedule.kind === "assets" ? urisOf(schedule.condition) : [],
-    producer: manifest.tasks.flatMap((task) => task.outlets),
-  });
+  await replaceDagAssets(
+    tx.db,
+    manifest.id,
+    {
+      consumer: schedule.kind === "assets" ? urisOf(schedule.condition) : [],
+      producer: manifest.tasks.flatMap((task) => task.outlets),
+    },
+    manifest.behaviours.assetRuns === "sinceLastRun",
+  );
 }

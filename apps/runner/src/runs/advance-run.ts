@@ -9,7 +9,6 @@ import {
 } from "@millrace/core/engine";
 import { sql } from "kysely";
 import QuickLRU from "quick-lru";
-import { recordAssetEvent } from "../store/queries/assets.ts";
 import { recordInBackfill } from "../store/queries/backfill-runs.ts";
 import { enqueueCallback, runLogKey } from "../store/queries/callbacks.ts";
 import { markDagDue } from "../store/queries/dags.ts";
@@ -25,6 +24,7 @@ import { updateRun } from "../store/queries/runs.ts";
 import type { Version } from "../store/queries/versions.ts";
 import type { Db, RunRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
+import { updateOutlets } from "./asset-updates.ts";
 import { wakeWaitersFor } from "../store/queries/waits.ts";
 import { saveState } from "./save-state.ts";
 
@@ -98,18 +98,6 @@ function samplesOf(graph: Graph, run: number): LinkSamples {
   const samples = byRun.get(run) ?? new Map();
   linkSamples.set(graph, byRun.set(run, samples));
   return samples;
-}
-
-/** A test run updates no asset, so testing one DAG starts no other. */
-export async function updateOutlets(
-  tx: Tx,
-  run: RunRow,
-  version: Version,
-  taskId: string,
-): Promise<void> {
-  if (run.test_owner !== null) return;
-  for (const uri of version.graph.tasks.get(taskId)?.outlets ?? [])
-    await recordAssetEvent(tx.db, run, taskId, uri, tx.now);
 }
 
 async function concludeRun(tx: Tx, run: RunRow, { graph, manifest }: Version): Promise<void> {

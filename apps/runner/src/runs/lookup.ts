@@ -1,6 +1,5 @@
 import { didYouMean, refusal } from "@millrace/core";
-import { conflict, notFound, parseInstant, unknownTask } from "@millrace/core/engine";
-import { isoTime } from "../iso-time.ts";
+import { conflict, describeSpans, notFound, unknownTask } from "@millrace/core/engine";
 import { listed } from "../listed.ts";
 import { parsePattern } from "../patterns.ts";
 import { listLoadErrors } from "../store/queries/dag-files.ts";
@@ -8,10 +7,11 @@ import { findDag, listDags } from "../store/queries/dags.ts";
 import { isDraft } from "../store/queries/drafts.ts";
 import { listRuns } from "../store/queries/history.ts";
 import { findInstance, type InstanceRow, WHOLE_TASK } from "../store/queries/instances.ts";
-import { findRun, listRunsAt } from "../store/queries/runs.ts";
+import { findRun } from "../store/queries/runs.ts";
 import { readVersion, type Version } from "../store/queries/versions.ts";
 import type { DagRow, Db, RunRow } from "../store/schema/tables.ts";
 import type { Reader } from "../store/store.ts";
+import { dateIn, runsOfDate } from "./run-dates.ts";
 
 /** Finds any DAG that has a history, whether or not its file still loads. */
 export async function requireDag(db: Db, dagId: string): Promise<DagRow> {
@@ -56,7 +56,7 @@ export async function requireLoadedDag(db: Db, dagId: string): Promise<DagRow> {
   );
 }
 
-/** Names a run by its id, or as commands do: by an id or a date in its interval, or else the latest. */
+/** Names a run by its id, or as commands do: by an id or a date, or else the latest. */
 export type RunName = { readonly dagId: string } & (
   | { readonly runId: string }
   | { readonly runOrDate: string | undefined }
@@ -64,36 +64,7 @@ export type RunName = { readonly dagId: string } & (
 
 export type InstanceName = RunName & { readonly taskId: string; readonly mapIndex?: number };
 
-/** A date as the user wrote it. `field` names it in errors. */
-export interface TypedDate {
-  readonly text: string;
-  readonly field: string;
-}
-
-/** Reads the date in the DAG's time zone, unless it has an offset. */
-export async function instantIn(reader: Reader, dag: DagRow, date: TypedDate): Promise<number> {
-  const { timezone } = (await reader.version(dag.version)).manifest.timetable;
-  return parseInstant(date.text, timezone, date.field);
-}
-
-/** Bounds on the start of a run's interval, both included. */
-export interface TypedSpan {
-  readonly from?: TypedDate;
-  readonly to?: TypedDate;
-}
-
-export async function spanIn(
-  reader: Reader,
-  dag: DagRow,
-  { from, to }: TypedSpan,
-): Promise<Record<"from" | "to", number | undefined>> {
-  return {
-    from: from && (await instantIn(reader, dag, from)),
-    to: to && (await instantIn(reader, dag, to)),
-  };
-}
-
-/** Gives the runs that the name may stand for, newest first. */
+/** Gives the runs that the name may stand for, the likeliest first. */
 async function requireRuns(reader: Reader, name: RunName): Promise<[RunRow, ...RunRow[]]> {
   const { dagId } = name;
   const text = "runId" in name ? name.runId : name.runOrDate;
@@ -111,14 +82,14 @@ async function requireRuns(reader: Reader, name: RunName): Promise<[RunRow, ...R
     );
   if ("runId" in name || !/^\d{4}-/.test(text)) throw unknownRun(dagId, text);
 
-  const instant = await instantIn(reader, dag, { text, field: "The date" });
-  const [newest, ...others] = await listRunsAt(reader.db, dagId, instant);
-  if (newest) return [newest, ...others];
+  const date = await dateIn(reader, dag, { text, field: "The date" });
+  const [likeliest, ...others] = await runsOfDate(reader.db, dagId, date);
+  if (likeliest) return [likeliest, ...others];
   const { timezone } = (await reader.version(dag.version)).manifest.timetable;
   throw unknownRun(
     dagId,
     text,
-    ` In the DAG's time zone, ${timezone}, that date is ${isoTime(instant)}.`,
+    ` In the DAG's time zone, ${timezone}, that date is ${describeSpans([date])}.`,
   );
 }
 

@@ -3,14 +3,8 @@ import { listRuns } from "../store/queries/history.ts";
 import type { RunRow } from "../store/schema/tables.ts";
 import type { Reader } from "../store/store.ts";
 import type { ClearRequest } from "./clear-plan.ts";
-import {
-  matchTasks,
-  requireDag,
-  requireRunToChange,
-  type RunName,
-  spanIn,
-  type TypedSpan,
-} from "./lookup.ts";
+import { matchTasks, requireDag, requireRunToChange, type RunName } from "./lookup.ts";
+import { spanIn, type TypedSpan } from "./run-dates.ts";
 
 /** What a user asks to have cleared: tasks of one run, or of all runs in a span. */
 export interface ClearSelection extends ClearRequest {

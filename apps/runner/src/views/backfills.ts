@@ -1,8 +1,9 @@
 import { notFound } from "@millrace/core/engine";
 import { isoTime } from "../iso-time.ts";
 import { mapPage, pageOf, type Paging, UNPAGED } from "../paging.ts";
-import { instantIn, requireDag, type TypedDate } from "../runs/lookup.ts";
+import { requireDag } from "../runs/lookup.ts";
 import { type BackfillSpan, previewBackfill } from "../runs/preview-backfill.ts";
+import { firstStartIn, lastStartIn, type TypedDate } from "../runs/run-dates.ts";
 import type { Reprocess } from "../scheduling/backfill-plan.ts";
 import {
   type BackfillRow,
@@ -68,8 +69,8 @@ export async function backfillSpanOf(
   { from, to, reprocess }: BackfillSelection,
 ): Promise<BackfillSpan> {
   return {
-    from: await instantIn(reader, dag, from),
-    to: await instantIn(reader, dag, to),
+    from: await firstStartIn(reader, dag, from),
+    to: await lastStartIn(reader, dag, to),
     reprocess,
   };
 }

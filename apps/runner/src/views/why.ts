@@ -1,5 +1,5 @@
 // Says why something has not run. It asks the same pure functions that the scheduler asks.
-import { MillraceError, urisOf } from "@millrace/core";
+import { MillraceError } from "@millrace/core";
 import {
   decideTask,
   type ErrorRecord,
@@ -8,7 +8,6 @@ import {
   type TaskState,
 } from "@millrace/core/engine";
 import { instanceName } from "../instance-name.ts";
-import { listed } from "../listed.ts";
 import { readViews } from "../runs/advance-run.ts";
 import {
   asQueuedRun,
@@ -19,10 +18,10 @@ import {
 } from "../runs/limits.ts";
 import { hasWorkerFor, schedulingStatus } from "../runs/live-processes.ts";
 import { requireDag, requireInstance, requireLoadedDag, requireRun } from "../runs/lookup.ts";
+import { dateIn, runsOfDate } from "../runs/run-dates.ts";
 import { dueIntervals } from "../scheduling/due-intervals.ts";
 import { runBlocker } from "../scheduling/run-start.ts";
 import { slotBlocker } from "../scheduling/slots.ts";
-import { unusedUpdates } from "../store/queries/assets.ts";
 import { findBackfill } from "../store/queries/backfills.ts";
 import { dagsAheadOfClock } from "../store/queries/clock-jump.ts";
 import { cursorOf } from "../store/queries/dags.ts";
@@ -56,6 +55,9 @@ import {
   upstreamReason,
 } from "./reasons.ts";
 import { defineView } from "./view.ts";
+import { whyAssets } from "./why-assets.ts";
+import { whyNoRun } from "./why-interval.ts";
+import { whyOtherDag } from "./why-other-dag.ts";
 import { whyWaiting, withStateHeld } from "./why-waiting.ts";
 
 /** `why` explains a running run by its first task in the first of these states that has any. */
@@ -89,10 +91,25 @@ async function explain(store: Store, subject: Subject, now: number): Promise<Rea
     (await store.version(dag.version)).graph.tasks.has(runOrDate) &&
     !(await findRun(store.db, dagId, runOrDate));
   const taskId = namesTask ? runOrDate : subject.taskId;
+  const absent = !namesTask && (await whyDateHasNoRun(store, dag, runOrDate, now));
+  if (absent) return absent;
   const run = await requireRun(store, { dagId, runOrDate: namesTask ? undefined : runOrDate });
   return taskId === undefined
     ? whyRun(store, dag, run, now)
     : whyTask(store, dag, run, { taskId, mapIndex }, now);
+}
+
+async function whyDateHasNoRun(
+  store: Store,
+  dag: DagRow,
+  text: string,
+  now: number,
+): Promise<Reason | undefined> {
+  if (!/^\d{4}-/.test(text) || (await findRun(store.db, dag.dag_id, text))) return undefined;
+  const date = await dateIn(store, dag, { text, field: "The date" });
+  if ((await runsOfDate(store.db, dag.dag_id, date)).length > 0) return undefined;
+  const reason = dag.status === "active" ? await whyNoRun(store, dag, date, now) : "due";
+  return reason === "due" ? whyDag(store, dag, now) : reason;
 }
 
 export async function whyDag(store: Store, dag: DagRow, now: number): Promise<Reason> {
@@ -116,13 +133,7 @@ export async function whyDag(store: Store, dag: DagRow, now: number): Promise<Re
 
   let waiting: Reason | undefined;
   if (schedule.kind === "assets") {
-    const updated = new Set((await unusedUpdates(store.db, dag.dag_id)).map(({ uri }) => uri));
-    const awaited = urisOf(schedule.condition).filter((uri) => !updated.has(uri));
-    if (awaited.length > 0)
-      waiting = {
-        kind: "assets",
-        text: `${subject} waits for a task to update ${listed(awaited)}.`,
-      };
+    waiting = await whyAssets(store.db, manifest, schedule.condition);
   } else {
     const { create, next } = dueIntervals(manifest, cursorOf(dag), 0, now);
     if (create.length === 0 && !next)
@@ -332,6 +343,8 @@ async function whyInstance(
     return says(
       `failed try ${row.try_number}, and is retried at ${atTime(row.wake_at ?? now, now)}; clear it to retry now.`,
     );
+  const otherDag = state === "up_for_reschedule" && (await whyOtherDag(store, subject, run, row));
+  if (otherDag) return otherDag;
   if (state === "up_for_reschedule")
     return says(
       `is a sensor whose condition is not met yet; it looks again at ${atTime(row.wake_at ?? now, now)}.`,

@@ -1,25 +1,26 @@
-import { asset } from "@millrace/core";
+import { anyOf, asset } from "@millrace/core";
 import { encodeValue, triggerRules } from "@millrace/core/engine";
 import { dagOf, manifestOf } from "../world.ts";
 
 export const START = Date.parse("2024-01-10T00:20:00Z");
 export const POOLS = ["default_pool", "red", "blue"];
-/** Two run on time schedules, and one on the asset that they update. */
+/** Two run on time schedules, and one on the assets that they update. */
 export const DAG_IDS = ["catching", "current", "consumer"];
 
-const ASSET = "test://table";
+export const ASSETS = ["test://x", "test://y"];
+const [x, y] = ASSETS.map(asset);
 const SCHEDULES = ["@hourly", "@hourly", "30 */2 * * *", { every: "100m" }, "@once"];
 
 export async function randomManifest(chance, id) {
   const manifest = await manifestOf(
     dagOf({
       id,
-      schedule: id === "consumer" ? [asset(ASSET)] : chance.pick(SCHEDULES),
+      schedule: id === "consumer" ? chance.pick([[x, y], anyOf(x, y)]) : chance.pick(SCHEDULES),
       startDate: "2024-01-09T22:00",
       catchup: id === "catching",
       maxActiveRuns: chance.between(1, 3),
       maxActiveTasks: chance.pick([undefined, 1, 2, 3]),
-      whenBusy: id === "current" ? chance.pick(["queue", "skip"]) : undefined,
+      whenBusy: chance.pick(["queue", { current: "skip", consumer: "merge" }[id]]),
       deadline: chance.pick([undefined, "10m"]),
       onFailure() {},
     }),
@@ -43,7 +44,8 @@ export async function randomManifest(chance, id) {
       pool: POOLS[index % POOLS.length],
       priority: chance.between(0, 2),
       concurrency: kind === "mapped" ? chance.pick([null, 1, 2]) : null,
-      outlets: id !== "consumer" && kind === "task" && chance.odds(0.4) ? [ASSET] : [],
+      outlets:
+        id !== "consumer" && kind === "task" && chance.odds(0.4) ? [chance.pick(ASSETS)] : [],
       callbacks: index % 2 === 0 ? ["onFailure", "onRetry"] : [],
     });
   }

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { decideTask, openTaskStates } from "@millrace/core/engine";
 import { readViews } from "../../src/runs/advance-run.ts";
 import { nameOf, spanOf } from "../world.ts";
+import { createAssetReferee } from "./asset-referee.ts";
 
 const tryName = (dagId, runId, taskId, mapIndex, tryNumber) =>
   `${dagId} ${runId} ${taskId}[${mapIndex}] try ${tryNumber}`;
@@ -18,7 +19,8 @@ export function createReferee(store, { slots, manifests }) {
   const tasksOfTries = new Map();
   const alerted = new Set();
   const announcedGaps = [];
-  const deliveries = new Map();
+  const assets = createAssetReferee(db, manifests);
+  const checkedRuns = new Set();
   let unchecked = [];
   let updates = 0;
   const owedAlerts = new Set();
@@ -130,17 +132,20 @@ export function createReferee(store, { slots, manifests }) {
           for (const name of endedTries)
             if (name.startsWith(`${event.dagId} ${event.runId} `)) endedTries.delete(name);
         checkEvent(event);
+        if (event.kind === "run" && event.state === "queued" && event.type === "asset_triggered") {
+          const run = [...runs.values()].findLast(({ run_id }) => run_id === event.runId);
+          if (!checkedRuns.has(run.id)) await assets.checkNewRun(run);
+          checkedRuns.add(run.id);
+        }
         checkEnd(event);
       }
     },
 
     /** Call it before rows are cleaned away. */
-    async noteDeliveries() {
-      for (const { event, run } of await db.selectFrom("asset_delivery").selectAll().execute()) {
-        assert.equal(deliveries.get(event) ?? run, run, "An asset update was used twice.");
-        deliveries.set(event, run);
-      }
-    },
+    noteDeliveries: () => assets.note(),
+
+    /** The user has posted an update of an asset. */
+    posted: () => updates++,
 
     /** The user asked for these intervals to run again, and their old runs are cleaned away. */
     forgive(dagId, starts) {
@@ -177,14 +182,8 @@ export function createReferee(store, { slots, manifests }) {
         "An alert was lost.",
       );
 
-      await this.noteDeliveries();
-      assert.equal(deliveries.size, updates, "Asset updates were lost or made up.");
-      const users = [...runs.values()].filter(({ type }) => type === "asset_triggered");
-      assert.deepEqual(
-        new Set(deliveries.values()),
-        new Set(users.map(({ id }) => id)),
-        "An asset update has no run, or a run no update.",
-      );
+      const onAssets = [...runs.values()].filter(({ type }) => type === "asset_triggered");
+      await assets.checkAtRest(updates, onAssets);
 
       for (const dag of await left("dag", "last_end", "is not", null)) {
         const own = [...runs.values()].filter(({ dag_id }) => dag_id === dag.dag_id);

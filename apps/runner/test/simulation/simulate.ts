@@ -31,6 +31,7 @@ const WEIGHTS = {
   markRun: 1,
   why: 2,
   trigger: 1,
+  postAssetUpdate: 3,
   pause: 3,
   resizePool: 2,
   edit: 5,

@@ -1,5 +1,6 @@
 // What people do to a running system. Each action draws its own target.
 import { MillraceError } from "@millrace/core";
+import { postAssetUpdate } from "../../src/actions/assets.ts";
 import { cancelBackfill, createBackfill } from "../../src/actions/backfills.ts";
 import { cleanHistory } from "../../src/actions/clean.ts";
 import { setPaused } from "../../src/actions/pause.ts";
@@ -13,7 +14,7 @@ import { listBackfills } from "../../src/store/queries/backfills.ts";
 import { findDag } from "../../src/store/queries/dags.ts";
 import { whyDag, whyTask } from "../../src/views/why.ts";
 import { fail, fileOf, runNameOf, runnerOn, tester, typedDate } from "../world.ts";
-import { DAG_IDS, POOLS, randomManifest } from "./random-dags.ts";
+import { ASSETS, DAG_IDS, POOLS, randomManifest } from "./random-dags.ts";
 
 const HOUR = 3_600_000;
 
@@ -70,6 +71,18 @@ export function createUserActions({ store, chance, clock, referee, history, sett
     }),
     trigger: () =>
       createManualRun(store, fail, { dagId: chance.pick(DAG_IDS), triggeredBy: "test" }),
+    async postAssetUpdate() {
+      const start = (Math.floor(clock.now / HOUR) - chance.between(1, 6)) * HOUR;
+      const interval = {
+        start: typedDate(start),
+        end: typedDate(start + chance.between(1, 4) * HOUR),
+      };
+      await postAssetUpdate(runner, tester, {
+        uri: chance.pick(ASSETS),
+        ...(chance.odds(0.9) && interval),
+      });
+      referee.posted();
+    },
     pause: (dagId = chance.pick(DAG_IDS), isPaused = chance.odds(0.4)) =>
       setPaused(runner, tester, [dagId], isPaused),
     async resizePool(name = chance.pick(POOLS), slots = chance.between(0, 3)) {

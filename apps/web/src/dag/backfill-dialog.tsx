@@ -29,7 +29,7 @@ export function BackfillDialog({ dag, onClose }: { dag: Dag; onClose: () => void
   const span = {
     dag_id: dag.dag_id,
     from_date: from,
-    to_date: `${to}T23:59:59.999`,
+    to_date: to,
     reprocess_behavior: reprocess as Reprocess,
   };
   const preview = useApi(

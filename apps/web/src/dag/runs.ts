@@ -14,9 +14,9 @@ const RUN_TYPES: Readonly<Record<BriefRun["run_type"], string>> = {
   test: "Test run",
 };
 
-/** A scheduled run goes by the interval that it covers, and any other by when it was asked for. */
+/** A manual or test run goes by when it was asked for, and any other by the interval that it covers. */
 export function timeOfRun({ run_type, logical_date, run_after }: BriefRun): string {
-  return run_type === "scheduled" || run_type === "backfill" ? logical_date : run_after;
+  return run_type === "manual" || run_type === "test" ? run_after : logical_date;
 }
 
 export function nameRun(run: BriefRun, zone: string): string {

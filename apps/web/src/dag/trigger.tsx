@@ -36,12 +36,13 @@ function TriggerDialog({ dagId, onClose }: { dagId: string; onClose: () => void 
   const dag = useApi("GET /api/ui/dags/{dag_id}", { params });
   const conf = useConfForm(dag.data?.params_schema);
   const [date, setDate] = useState("");
+  const [time, setTime] = useState("");
   const [runId, setRunId] = useState("");
   const [note, setNote] = useState("");
   const trigger = useAction(
     async () => {
       const body = {
-        logical_date: date || null,
+        logical_date: date ? `${date}${time && `T${time}`}` : null,
         dag_run_id: runId || null,
         note: note || null,
         conf: conf.read(),
@@ -75,13 +76,23 @@ function TriggerDialog({ dagId, onClose }: { dagId: string; onClose: () => void 
             {conf.fields}
             <details>
               <summary>Date, run id and note</summary>
-              <Field
-                label="Logical date"
-                type="datetime-local"
-                hint={`In ${timezone}. Left blank: ${schedule_kind === "cron" || schedule_kind === "every" ? "the latest complete interval" : "now"}.`}
-                value={date}
-                onChange={setDate}
-              />
+              <div className="pairs">
+                <Field
+                  label="Logical date"
+                  type="date"
+                  hint={`In ${timezone}. Left blank: ${schedule_kind === "cron" || schedule_kind === "every" ? "the latest complete interval" : "now"}.`}
+                  value={date}
+                  onChange={setDate}
+                  required={time !== ""}
+                />
+                <Field
+                  label="Time"
+                  type="time"
+                  hint="Left blank: the run that starts on that day."
+                  value={time}
+                  onChange={setTime}
+                />
+              </div>
               <Field label="Run id" placeholder="manual__…" value={runId} onChange={setRunId} />
               <Field label="Note" value={note} onChange={setNote} />
             </details>

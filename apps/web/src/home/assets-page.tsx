@@ -8,6 +8,7 @@ import { Empty, Loaded } from "../ui/feedback.tsx";
 import { Page } from "../ui/layout.tsx";
 import { Pager, usePaging } from "../ui/paging.tsx";
 import { Ago } from "../ui/time.tsx";
+import { LatestUpdates, PostUpdateButton, UpdateSource } from "./asset-updates.tsx";
 
 export function AssetsPage(): ReactNode {
   const { search } = useSearchValues();
@@ -40,17 +41,13 @@ export function AssetsPage(): ReactNode {
                 <ArrowRight />
                 <div className="asset-name">
                   <h2>{uri}</h2>
+                  <PostUpdateButton uri={uri} />
                   <small>
                     {last_update ? (
-                      <Link
-                        href={pathOf({
-                          dag: last_update.dag_id,
-                          run: last_update.dag_run_id,
-                          task: last_update.task_id,
-                        })}
-                      >
-                        Updated <Ago at={last_update.timestamp} /> by {last_update.task_id}
-                      </Link>
+                      <>
+                        Updated <Ago at={last_update.timestamp} /> by{" "}
+                        <UpdateSource update={last_update} />
+                      </>
                     ) : (
                       "Never updated"
                     )}
@@ -61,6 +58,9 @@ export function AssetsPage(): ReactNode {
               </div>
             ))}
             <Pager {...paging} total={total_entries} />
+            {(!search || assets.length === 1) && (
+              <LatestUpdates uri={search ? assets[0]?.uri : undefined} />
+            )}
           </>
         )}
       </Loaded>

@@ -14,6 +14,7 @@ import { Ago, Duration, Time } from "../ui/time.tsx";
 import { Actions } from "./actions.tsx";
 import { Log } from "./log.tsx";
 import { Note, Panel, type RunPlace } from "./panel.tsx";
+import { StartedBy } from "./started-by.tsx";
 
 const MAX_LISTED = 20;
 
@@ -103,6 +104,7 @@ function Details({ run, place }: { run: Run; place: RunPlace }): ReactNode {
             run.tasks.length > 0 &&
             `${run.tasks.filter(({ state }) => state === "success").length} of ${counted(run.tasks.length, "task")} succeeded${marked > 0 ? `; ${marked} marked by hand` : ""}`,
           "Triggered by": run.triggering_user_name,
+          Updates: run.run_type === "asset_triggered" && <StartedBy run={run} />,
           Code: run.dag_versions.map(({ version_number: version }, at) => (
             <span key={version}>
               {at > 0 && ", "}

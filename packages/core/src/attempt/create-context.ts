@@ -54,6 +54,13 @@ export function createScope(parts: ContextParts): Scope {
     dags: { trigger: queries.triggerDag, state: queries.dagState },
     state: createDagState(queries),
     previousSuccess: () => readPreviousSuccess(queries),
+    assetUpdates: async () =>
+      (await queries.assetUpdates()).map(({ start, end, at, ...update }) => ({
+        ...update,
+        start: start === null ? null : new Date(start),
+        end: end === null ? null : new Date(end),
+        at: new Date(at),
+      })),
     hook: (type, connId) => parts.hooks.open(type, connId, ctx),
     file: (name) => taskFile(request, name),
     format: (date, pattern) => strftime(date.getTime(), pattern, timezone),
@@ -76,6 +83,7 @@ export function createScope(parts: ContextParts): Scope {
       ),
     variable: (name) => queries.variable(name),
     connection: (connId) => queries.connection(connId),
+    dagProgress: (request) => queries.dagProgress(request),
     sqlFile: (path) => queries.sqlFile(path),
     atEnd: (close) => parts.hooks.atEnd(close),
   };

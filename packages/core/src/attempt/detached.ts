@@ -26,4 +26,6 @@ export const detachedQueries: AttemptQueries = {
   lastWait: async () => undefined,
   triggerDag: noOtherDags,
   dagState: noOtherDags,
+  dagProgress: noOtherDags,
+  assetUpdates: async () => [],
 };

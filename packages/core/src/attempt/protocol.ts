@@ -1,6 +1,7 @@
 // What passes between the engine and one attempt. Requests and outcomes are plain data.
 import type { Connection } from "../connections/connection.ts";
-import type { LogLevel, OtherDags } from "../context/context.ts";
+import type { AssetUpdate, LogLevel, OtherDags } from "../context/context.ts";
+import type { Progress, ProgressRequest } from "../context/progress.ts";
 import type { ErrorRecord } from "../errors.ts";
 import type { Json } from "../json.ts";
 import type { CallbackName } from "../plan/manifest.ts";
@@ -48,7 +49,7 @@ export interface AttemptRequest {
   readonly work: AttemptWork;
 }
 
-export type { AttemptOutcome, StoredResult };
+export type { AttemptOutcome, Progress, ProgressRequest, StoredResult };
 
 /** Only its interval is known of a run that was cleaned away. */
 export interface PreviousRun {
@@ -57,6 +58,12 @@ export interface PreviousRun {
   readonly intervalEnd: number;
   readonly startedAt: number | null;
   readonly endedAt: number | null;
+}
+
+export interface PlainAssetUpdate extends Pick<AssetUpdate, "uri" | "source"> {
+  readonly start: number | null;
+  readonly end: number | null;
+  readonly at: number;
 }
 
 /** The queries of an attempt. A child sends them to the runner, which has the store. */
@@ -71,6 +78,8 @@ export interface AttemptQueries extends StateQueries {
   fixParams(encoded: string): Promise<string>;
   triggerDag: OtherDags["trigger"];
   dagState: OtherDags["state"];
+  dagProgress(request: ProgressRequest): Promise<Progress>;
+  assetUpdates(): Promise<PlainAssetUpdate[]>;
 }
 
 /** These ask what outlasts an attempt: the DAG's state, its earlier runs, and how a wait ended. */

@@ -36,6 +36,8 @@ export interface TaskContext<P = unknown> extends RunInfo {
   previousSuccess(): Promise<PreviousSuccess | undefined>;
   /** The hook closes when the try ends. `connId` defaults to `<name>_default`, or empty settings. */
   hook<H>(type: HookType<H>, connId?: string): Promise<H>;
+  /** The updates of assets that started this run, oldest first. Other runs have none. */
+  assetUpdates(): Promise<AssetUpdate[]>;
   /** A path that belongs to this try and that later tasks of the run can read. */
   file(name: string): string;
   /** Formats a date with strftime, in the DAG's timezone. */
@@ -48,13 +50,28 @@ export interface TaskContext<P = unknown> extends RunInfo {
   skip(reason: string): never;
 }
 
+export interface AssetUpdate {
+  readonly uri: string;
+  /** Both are null for an update with no interval. */
+  readonly start: Date | null;
+  readonly end: Date | null;
+  readonly at: Date;
+  /** The task that made it, or null if it was posted from outside. */
+  readonly source: {
+    readonly dagId: string;
+    readonly runId: string;
+    readonly taskId: string;
+  } | null;
+}
+
 export interface OtherDags {
   /** Creates the run unless one with this id exists, so it is safe to repeat. */
   trigger(request: {
     dagId: string;
     runId: string;
     params?: Record<string, unknown>;
-    date?: Date;
+    /** Default: this run's date. With null the new run gets the latest complete interval. */
+    date?: Date | string | null;
   }): Promise<void>;
   /**
    * The state of the run with this id, or else of the newest run whose interval starts at or

@@ -2,18 +2,20 @@ import { createHash } from "node:crypto";
 import type { TaskContext } from "../context/context.ts";
 import { defineSensor, type Sensor } from "../dag/operator.ts";
 import { MillraceError, refusal } from "../errors.ts";
+import { scopeOf } from "../refs/scope.ts";
+import { describeSpans } from "../schedule/spans.ts";
 
 export interface WaitForTaskOptions {
   dagId: string;
-  /** If this is omitted, the sensor waits for the whole run. */
+  /** If this is omitted, the sensor waits for whole runs. */
   taskId?: string;
-  /** Picks the other DAG's run whose interval starts at or contains it. Default: this run's start. */
-  date?: Date;
+  /** In place of this run's interval: a day such as "2024-05-20", or an instant. */
+  date?: Date | string;
 }
 
 /**
- * Done once a task or a run of another DAG has succeeded. It fails if that fails, and is skipped
- * if that is skipped.
+ * Done once a task or run of another DAG has succeeded for all of this run's interval, however many
+ * runs that takes. It fails if one of them fails, and is skipped if all are skipped.
  *
  * @example dag.add("sales", waitForTask, { dagId: "ingest_sales", taskId: "load" })
  */
@@ -21,10 +23,17 @@ export const waitForTask: Sensor<WaitForTaskOptions, void> = defineSensor({
   name: "waitForTask",
   pokeEvery: "2s",
   async poke({ dagId, taskId, date }: WaitForTaskOptions, ctx) {
-    const state = await ctx.dags.state({ dagId, taskId, date: date ?? ctx.dataIntervalStart });
+    const during =
+      typeof date === "string"
+        ? date
+        : {
+            start: Number(date ?? ctx.dataIntervalStart),
+            end: Number(date ?? ctx.dataIntervalEnd),
+          };
+    const { state, spans } = await scopeOf(ctx).dagProgress({ dagId, taskId, during });
     const subject = taskId ? `Task "${taskId}" of DAG "${dagId}"` : `The run of DAG "${dagId}"`;
     if (state === "skipped") return ctx.skip(`${subject} was skipped.`);
-    if (state === "failed" || state === "upstream_failed") throw otherFailed(subject);
+    if (state === "failed") throw otherFailed(`${subject} for ${describeSpans(spans)}`);
     return state === "success" ? { done: true, value: undefined } : { done: false };
   },
 });
@@ -32,8 +41,11 @@ export const waitForTask: Sensor<WaitForTaskOptions, void> = defineSensor({
 export interface TriggerDagOptions {
   dagId: string;
   params?: Record<string, unknown>;
-  /** Picks the new run's interval, as `dags trigger -l` does. */
-  date?: Date;
+  /**
+   * Picks the new run's interval, as `dags trigger -l` does. Default: this run's date. With null it
+   * is the other DAG's latest complete interval.
+   */
+  date?: Date | string | null;
   /** Waits for the run to end, holding no slot, and fails if it fails. */
   wait?: boolean;
 }

@@ -1,6 +1,7 @@
 import { hiddenField } from "../brand.ts";
 import type { Connection } from "../connections/connection.ts";
 import type { TaskContext } from "../context/context.ts";
+import type { Progress, ProgressRequest } from "../context/progress.ts";
 import { refusal } from "../errors.ts";
 import type { RunType, TaskState } from "../plan/states.ts";
 import type { ItemField } from "../plan/task-view.ts";
@@ -29,6 +30,7 @@ export interface Scope {
   variable(name: string): Promise<string | undefined>;
   connection(connId: string): Promise<Connection | undefined>;
   /** The text that the file had when the run's version was loaded. */
+  dagProgress(request: ProgressRequest): Promise<Progress>;
   sqlFile(path: string): Promise<string>;
   /** Calls `close` when the try ends, along with its hooks. */
   atEnd(close: () => Promise<void>): void;

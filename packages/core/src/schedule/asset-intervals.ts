@@ -1,6 +1,6 @@
 // The rule by which asset updates become runs: one for each interval of the coarsest input, once
 // every input holds all of it.
-import { gapsIn, joinSpans, overlaps } from "./spans.ts";
+import { describeSpans, gapsIn, joinSpans, overlaps } from "./spans.ts";
 import type { Interval } from "./types.ts";
 
 /** Time that an update has changed, and for which the DAG has had no run since. */
@@ -29,7 +29,7 @@ export interface InputInterval extends Interval {
 const COARSER_BY = 1.125;
 
 /**
- * How an update changes an asset's intervals, of which `held` are those that it overlaps. A
+ * How an update changes an asset's intervals, of which `held` has at least those that it overlaps. A
  * correction changes none, and gives null. Any other update is a new interval, and takes its time
  * from its neighbours.
  */
@@ -119,4 +119,19 @@ export function planAssetRuns<Update extends WaitingUpdate>(
     incomplete: incomplete.filter((interval) => gapsIn(interval, ready).length > 0),
     blocked: updates.filter((update) => !ready.some((interval) => overlaps(interval, update))),
   };
+}
+
+/** Completes "It waits for": "a to hold SPAN, and for b to hold SPAN, or else for c to hold SPAN". */
+export function describeMissing(incomplete: readonly InputInterval[]): string {
+  const ofAlternative = (inputs: readonly string[]): string => {
+    const missing = incomplete.flatMap((each) => (each.inputs === inputs ? each.missing : []));
+    const gapsOf = (uri: string): Interval[] =>
+      joinSpans(missing.flatMap((input) => (input.uri === uri ? input.gaps : [])));
+    return [...new Set(missing.map(({ uri }) => uri))]
+      .map((uri) => `${uri} to hold ${describeSpans(gapsOf(uri))}`)
+      .join(", and for ");
+  };
+  return [...new Set(incomplete.map(({ inputs }) => inputs))]
+    .map(ofAlternative)
+    .join(", or else for ");
 }

@@ -2,7 +2,7 @@ import { MONTH_NAMES, WEEKDAY_NAMES } from "../time/strftime.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../time/zone.ts";
 import { describeCondition } from "./asset-condition.ts";
 import { expandPreset } from "./cron.ts";
-import type { Timetable } from "./types.ts";
+import type { AssetCondition, Timetable } from "./types.ts";
 
 const FULL_NAMES = new RegExp([...MONTH_NAMES, ...WEEKDAY_NAMES].join("|"), "gi");
 
@@ -16,6 +16,12 @@ const SECONDS = { size: 1000, symbol: "s", word: "second" } as const;
 function inLargestWholeUnit(ms: number): { count: number; symbol: string; word: string } {
   const unit = UNITS.find(({ size }) => ms % size === 0) ?? SECONDS;
   return { ...unit, count: ms / unit.size };
+}
+
+/** Lists the URIs if the condition only asks for all of them. */
+function plainList(condition: AssetCondition): string | undefined {
+  const parts = typeof condition === "object" && "all" in condition ? condition.all : [condition];
+  return parts.every((part) => typeof part === "string") ? parts.join(", ") : undefined;
 }
 
 /** Short, for a table: "30 6 * * Sat", "@hourly", "every 5m" or "manual". */
@@ -32,7 +38,7 @@ export function summariseSchedule({ schedule }: Timetable): string {
       return `every ${count}${symbol}`;
     }
     case "assets":
-      return `on ${describeCondition(schedule.condition)}`;
+      return `on ${plainList(schedule.condition) ?? describeCondition(schedule.condition)}`;
   }
 }
 
@@ -57,9 +63,13 @@ export async function describeSchedule({ schedule, timezone }: Timetable): Promi
       const { count, word } = inLargestWholeUnit(schedule.ms);
       return count === 1 ? `Every ${word}` : `Every ${count} ${word}s`;
     }
-    case "assets":
-      return typeof schedule.condition === "string"
-        ? `When ${schedule.condition} is updated`
-        : `On updates of ${describeCondition(schedule.condition)}`;
+    case "assets": {
+      const { condition } = schedule;
+      if (typeof condition === "string") return `When ${condition} is updated`;
+      const list = plainList(condition);
+      return list
+        ? `When each of ${list} has been updated`
+        : `On updates of ${describeCondition(condition)}`;
+    }
   }
 }

@@ -9,3 +9,4 @@ export {
 } from "./provider-checks.ts";
 export { runDag, type RunDagOptions, type TestRun, type TestTask } from "./run-dag.ts";
 export type { Trial } from "./trial.ts";
+export type { TestAssetUpdate } from "./asset-updates.ts";

@@ -12,25 +12,29 @@ import { validateParams } from "../dag/params.ts";
 import { type ProjectConfig, withProjectConfig } from "../dag/project-config.ts";
 import { readSqlFile } from "../dag/sql-files.ts";
 import { fromErrorRecord, type MillraceError, refusal } from "../errors.ts";
+import { setInCallback } from "../plan/state-writes.ts";
 import type { FinalTaskState } from "../plan/states.ts";
 import { startsEarly } from "../plan/trigger-rules.ts";
 import type { Resolved } from "../refs/types.ts";
+import { intervalOfDate, parseDate } from "../schedule/dates.ts";
 import { intervalForTrigger } from "../schedule/intervals.ts";
-import type { LocalTime } from "../schedule/types.ts";
+import type { Interval, LocalTime } from "../schedule/types.ts";
 import type { Schema } from "../schema.ts";
 import { stackFrames } from "../stack-frames.ts";
 import { parseInstant } from "../time/instant.ts";
+import { runOfUpdates, type TestAssetUpdate } from "./asset-updates.ts";
 import { type FakeHook, findFake } from "./fake-hook.ts";
 import { errorOf, type Execute, MemoryRun } from "./memory-run.ts";
-import { readOutputs } from "./outputs.ts";
-import { testQueries, type TestSettings } from "./test-queries.ts";
-import { setInCallback } from "../plan/state-writes.ts";
 import { MemoryState } from "./memory-state.ts";
+import { readOutputs } from "./outputs.ts";
 import { answerInMemory, type TestAnswers } from "./test-answers.ts";
+import { testQueries, type TestSettings } from "./test-queries.ts";
 
 export interface RunDagOptions<S extends Schema> extends TestSettings, TestAnswers {
-  /** Picks the interval that starts at or contains it. Default: the latest complete one. */
+  /** A date is the run's `ds`, and a time picks the interval that holds it. Default: the latest complete one. */
   dataIntervalStart?: LocalTime;
+  /** In place of that, for a DAG on assets: the run is the first that these updates would start. */
+  assetUpdates?: readonly TestAssetUpdate[];
   params?: StandardSchemaV1.InferInput<S>;
   /** The DAG's state before the run, by key. Pass an earlier run's `dagState` to go on from there. */
   dagState?: Readonly<Record<string, unknown>>;
@@ -96,12 +100,15 @@ export async function runDag<S extends Schema, Out>(
 
   const manifest = await describeDag(dag, (path) => readSqlFile(path, sqlFolders(dag)));
   const memory = new MemoryRun(manifest, readEarly(dag));
-  const run = await describeRun(dag, options);
+  const started =
+    options.assetUpdates && runOfUpdates(dag.timetable, options.assetUpdates, Date.now());
+  const run = await describeRun(dag, options, started?.interval);
   const dagState = new MemoryState(memory.graph, options.dagState ?? {});
   const previous = previousRun(dag, options);
   const waits = await answerInMemory(dag, options, () => memory.now());
   const queries: AttemptQueries = {
     ...testQueries(options),
+    assetUpdates: async () => started?.updates ?? [],
     getState: dagState.get,
     setState: () => Promise.reject(setInCallback()),
     previousSuccess: async () => previous,
@@ -187,13 +194,22 @@ function readEarly({ tasks }: DagDefinition): Set<string> {
 async function describeRun(
   dag: DagDefinition,
   options: RunDagOptions<Schema>,
+  ofAssets: Interval | undefined,
 ): Promise<AttemptRun> {
   const now = Date.now();
   const { timetable } = dag;
   const { dataIntervalStart: start, params: conf = {} } = options;
-  const date =
-    start === undefined ? undefined : parseInstant(start, timetable.timezone, "dataIntervalStart");
-  const interval = intervalForTrigger(timetable, now, date);
+  if (ofAssets && start !== undefined) {
+    throw refusal(
+      "test/two-intervals",
+      "runDag was given both `dataIntervalStart` and `assetUpdates`, which each decide the interval.",
+      "Leave out one of them.",
+    );
+  }
+  const interval =
+    start === undefined
+      ? (ofAssets ?? intervalForTrigger(timetable, now))
+      : intervalOfDate(timetable, parseDate(start, timetable, "dataIntervalStart"));
   const params = encodeValue(await validateParams(dag, conf), "The run's params");
   const unique = randomUUID();
   return {

@@ -35,7 +35,10 @@ export function addBackfillCommands(backfill: Command): void {
     .description("Queue runs for the past intervals that have none")
     .requiredOption("--dag-id <dag_id>", "the DAG")
     .requiredOption("--from-date <date>", "the first interval starts at or after this")
-    .requiredOption("--to-date <date>", "the last interval starts at or before this")
+    .requiredOption(
+      "--to-date <date>",
+      "the last interval starts at or before this; a date includes its whole day",
+    )
     .addOption(
       new Option("--reprocess-behavior <which>", "also repeat runs that ended")
         .choices(["none", "failed", "completed"])

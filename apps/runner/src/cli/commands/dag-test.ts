@@ -26,7 +26,7 @@ export function addDagTestCommand(dags: Command): void {
   dags
     .command("test")
     .argument("<dag_id>", "a DAG's id, or the name of its file")
-    .argument("[date]", "run the interval that starts at or contains this date")
+    .argument("[date]", "run the interval with this ds, or the one that holds this time")
     .description("Run a DAG here and now, with no scheduler, and show what it does")
     .option("-c, --conf <json>", "the run's params")
     .option("-f, --dagfile-path <file>", "the file that the DAG must come from")

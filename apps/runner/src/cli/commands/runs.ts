@@ -18,7 +18,10 @@ export function addRunCommands(dags: Command): void {
     .description("Queue a run, which a scheduler starts even while the DAG is paused")
     .option("-c, --conf <json>", "the run's params")
     .option("-r, --run-id <id>", "an id of your own")
-    .option("-l, --logical-date <date>", "run the interval that starts at or contains this date")
+    .option(
+      "-l, --logical-date <date>",
+      "run the interval with this ds, or the one that holds this time",
+    )
     .option("--wait", "wait for the run to end, and exit 1 if it fails")
     .addOption(outputOption())
     .action((dagId, options) => withRunner((runner) => trigger(runner, dagId, options)));
@@ -28,7 +31,10 @@ export function addRunCommands(dags: Command): void {
     .description("List a DAG's runs, newest first")
     .addOption(new Option("--state <state>", "only runs in this state").choices(runStates))
     .option("-s, --start-date <date>", "only intervals that start at or after this")
-    .option("-e, --end-date <date>", "only intervals that start at or before this")
+    .option(
+      "-e, --end-date <date>",
+      "only intervals that start at or before this; a date includes its whole day",
+    )
     .option("--no-backfill", "leave out the runs of backfills")
     .option("--limit <count>", "at most this many", wholeNumber(1))
     .addOption(outputOption())

@@ -28,7 +28,10 @@ export function addTaskClearCommand(tasks: Command): void {
     )
     .addOption(new Option("--run-id <run>", "only in this run").conflicts(["startDate", "endDate"]))
     .option("-s, --start-date <date>", "only in intervals that start at or after this")
-    .option("-e, --end-date <date>", "only in intervals that start at or before this")
+    .option(
+      "-e, --end-date <date>",
+      "only in intervals that start at or before this; a date includes its whole day",
+    )
     .option("-u, --upstream", "also the tasks before them")
     .option("-d, --downstream", "also the tasks after them")
     .addOption(

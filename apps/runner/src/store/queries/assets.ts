@@ -1,78 +1,20 @@
 import type { Interval } from "@millrace/core/engine";
-import type { Db, Row, RunRow } from "../schema/tables.ts";
+import { type Insertable, sql } from "kysely";
+import type { Page, Paging } from "../../paging.ts";
+import type { Db, Row, Tables } from "../schema/tables.ts";
+import { inBatches } from "./batches.ts";
+import { readPage } from "./paging.ts";
 
-/** Records the update, delivers it to every DAG that is scheduled on it, and marks those due. */
-export async function recordAssetEvent(
+export type AssetEvent = Row<"asset_event">;
+
+export function insertAssetEvent(
   db: Db,
-  run: RunRow,
-  taskId: string,
-  uri: string,
-  now: number,
-): Promise<void> {
-  const { dag_id, run_id, interval_start, interval_end } = run;
-  const { id } = await db
-    .insertInto("asset_event")
-    .values({ uri, dag_id, run_id, task_id: taskId, interval_start, interval_end, created_at: now })
-    .returning("id")
-    .executeTakeFirstOrThrow();
-  const consumers = db
-    .selectFrom("dag_asset")
-    .where("uri", "=", uri)
-    .where("role", "=", "consumer");
-  await db
-    .insertInto("asset_delivery")
-    .columns(["event", "dag_id"])
-    .expression(consumers.select((eb) => [eb.lit(id).as("event"), "dag_id"]))
-    .execute();
-  await db
-    .updateTable("dag")
-    .set({ check_at: 0 })
-    .where("dag_id", "in", consumers.select("dag_id"))
-    .execute();
+  event: Insertable<Tables["asset_event"]>,
+): Promise<AssetEvent> {
+  return db.insertInto("asset_event").values(event).returningAll().executeTakeFirstOrThrow();
 }
 
-/** Returns the span of intervals for each asset whose updates the DAG has not used yet. */
-export function unusedUpdates(db: Db, dagId: string): Promise<({ uri: string } & Interval)[]> {
-  return db
-    .selectFrom("asset_delivery")
-    .innerJoin("asset_event", "asset_event.id", "asset_delivery.event")
-    .select((eb) => [
-      "uri",
-      eb.fn.min("interval_start").as("start"),
-      eb.fn.max("interval_end").as("end"),
-    ])
-    .where("asset_delivery.run", "is", null)
-    .where("asset_delivery.dag_id", "=", dagId)
-    .groupBy("uri")
-    .execute();
-}
-
-export async function useUpdates(db: Db, run: RunRow): Promise<void> {
-  await db
-    .updateTable("asset_delivery")
-    .set({ run: run.id })
-    .where("run", "is", null)
-    .where("dag_id", "=", run.dag_id)
-    .execute();
-}
-
-export async function replaceDagAssets(
-  db: Db,
-  dagId: string,
-  uris: { consumer: readonly string[]; producer: readonly string[] },
-): Promise<void> {
-  await db.deleteFrom("dag_asset").where("dag_id", "=", dagId).execute();
-  for (const role of ["consumer", "producer"] as const) {
-    for (const uri of new Set(uris[role]))
-      await db.insertInto("dag_asset").values({ dag_id: dagId, uri, role }).execute();
-  }
-}
-
-export function listAssetLinks(db: Db): Promise<Row<"dag_asset">[]> {
-  return db.selectFrom("dag_asset").selectAll().orderBy("uri").orderBy("dag_id").execute();
-}
-
-export function lastAssetEvent(db: Db, uri: string): Promise<Row<"asset_event"> | undefined> {
+export function lastAssetEvent(db: Db, uri: string): Promise<AssetEvent | undefined> {
   return db
     .selectFrom("asset_event")
     .selectAll()
@@ -80,4 +22,130 @@ export function lastAssetEvent(db: Db, uri: string): Promise<Row<"asset_event"> 
     .orderBy("id", "desc")
     .limit(1)
     .executeTakeFirst();
+}
+
+/** Lists the updates of one asset or of all, newest first. */
+export function listAssetEvents(
+  db: Db,
+  uri: string | undefined,
+  paging: Paging,
+): Promise<Page<AssetEvent>> {
+  const events = db
+    .selectFrom("asset_event")
+    .selectAll()
+    .$if(uri !== undefined, (query) => query.where("uri", "=", uri as string))
+    .orderBy("id", "desc");
+  return readPage(events, paging);
+}
+
+/** Lists the updates that a run was made for, oldest first. */
+export function assetEventsOfRun(db: Db, run: number): Promise<AssetEvent[]> {
+  return db
+    .selectFrom("asset_event")
+    .selectAll()
+    .where("id", "in", db.selectFrom("asset_delivery").select("event").where("run", "=", run))
+    .orderBy("id")
+    .execute();
+}
+
+/** Lists, for each asset and in order, its intervals that overlap any of the spans. */
+export async function heldIntervals(
+  db: Db,
+  uris: readonly string[],
+  spans: readonly Interval[],
+): Promise<Map<string, Interval[]>> {
+  // An asset's intervals do not overlap, so only the last one before a span can reach into it.
+  const searches = uris.flatMap((uri) =>
+    spans.map(
+      ({ start, end }) => sql`
+        select uri, interval_start as "start", interval_end as "end" from asset_interval
+        where uri = ${uri} and interval_start < ${end} and interval_end > ${start}
+        and interval_start >= coalesce((
+          select max(interval_start) from asset_interval
+          where uri = ${uri} and interval_start <= ${start}), ${start})`,
+    ),
+  );
+  const found = new Map(uris.map((uri) => [uri, new Map<number, Interval>()]));
+  for (const batch of inBatches(searches)) {
+    const { rows } = await sql<
+      Interval & { uri: string }
+    >`${sql.join(batch, sql` union all `)}`.execute(db);
+    for (const { uri, start, end } of rows) found.get(uri)?.set(start, { start, end });
+  }
+  return new Map(
+    [...found].map(([uri, all]) => [uri, [...all.values()].sort((a, b) => a.start - b.start)]),
+  );
+}
+
+/** Replaces the asset's intervals that start within the time of the new ones, which is unbroken. */
+export async function replaceIntervals(
+  db: Db,
+  uri: string,
+  intervals: readonly Interval[],
+): Promise<void> {
+  await db
+    .deleteFrom("asset_interval")
+    .where("uri", "=", uri)
+    .where("interval_start", ">=", intervals[0]?.start ?? 0)
+    .where("interval_start", "<", intervals.at(-1)?.end ?? 0)
+    .execute();
+  await db
+    .insertInto("asset_interval")
+    .values(intervals.map(({ start, end }) => ({ uri, interval_start: start, interval_end: end })))
+    .execute();
+}
+
+/** A link that stays keeps what it has learnt. */
+export async function replaceDagAssets(
+  db: Db,
+  dagId: string,
+  uris: { consumer: readonly string[]; producer: readonly string[] },
+  ignoresWhilePaused: boolean,
+): Promise<void> {
+  const before = await db
+    .deleteFrom("dag_asset")
+    .where("dag_id", "=", dagId)
+    .returningAll()
+    .execute();
+  const links = (["consumer", "producer"] as const).flatMap((role) =>
+    [...new Set(uris[role])].map((uri) => ({
+      excused_until: before.find((link) => link.role === role && link.uri === uri)?.excused_until,
+      dag_id: dagId,
+      uri,
+      role,
+      ignores_while_paused: ignoresWhilePaused ? (1 as const) : (0 as const),
+    })),
+  );
+  for (const batch of inBatches(links)) await db.insertInto("dag_asset").values(batch).execute();
+  if (before.some(({ role }) => role === "consumer")) await reconsiderDeliveries(db, dagId);
+}
+
+/** Drops what waits for assets that the DAG no longer takes. The rest may meet its new condition. */
+async function reconsiderDeliveries(db: Db, dagId: string): Promise<void> {
+  const taken = db
+    .selectFrom("dag_asset")
+    .select("uri")
+    .where((eb) => eb.and({ dag_id: dagId, role: "consumer" }));
+  await db
+    .deleteFrom("asset_delivery")
+    .where("dag_id", "=", dagId)
+    .where("run", "is", null)
+    .where("uri", "not in", taken)
+    .execute();
+  await db
+    .updateTable("asset_delivery")
+    .set({ status: "new" })
+    .where((eb) => eb.and({ dag_id: dagId, status: "blocked" }))
+    .where("run", "is", null)
+    .execute();
+}
+
+export function listAssetLinks(db: Db, uri?: string): Promise<Row<"dag_asset">[]> {
+  return db
+    .selectFrom("dag_asset")
+    .selectAll()
+    .$if(uri !== undefined, (query) => query.where("uri", "=", uri as string))
+    .orderBy("uri")
+    .orderBy("dag_id")
+    .execute();
 }

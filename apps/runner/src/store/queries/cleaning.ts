@@ -1,6 +1,7 @@
 import { type RawBuilder, sql } from "kysely";
 import type { Db, RunRow } from "../schema/tables.ts";
 import { waitingRepeats } from "./backfill-runs.ts";
+import { IS_UNTIMED_RUN } from "./asset-deliveries.ts";
 import { WHOLE_TASK } from "./instances.ts";
 
 export type OldRun = Pick<RunRow, "id" | "dag_id" | "run_id">;
@@ -118,6 +119,14 @@ export async function deleteRuns(db: Db, runs: readonly number[]): Promise<void>
     .set({ cleaned_state: sql`(select state from run where run.id = interval_claim.run)` })
     .where("run", "in", runs)
     .execute();
+  // A run on assets may be repeated, so it holds no claim while it exists. The newest leaves one.
+  await sql`insert into interval_claim (dag_id, interval_start, interval_end, cleaned_state)
+    select dag_id, interval_start, interval_end, state from run where id in (
+      select max(id) from run where id in (${sql.join(runs)}) and type = 'asset_triggered'
+      and not ${IS_UNTIMED_RUN} group by dag_id, interval_start)
+    on conflict (dag_id, interval_start) do update
+    set interval_end = excluded.interval_end, cleaned_state = excluded.cleaned_state
+    where interval_claim.run is null`.execute(db);
   await db.deleteFrom("run").where("id", "in", runs).execute();
 }
 

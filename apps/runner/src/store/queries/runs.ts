@@ -1,4 +1,4 @@
-import { notFound, type RunType } from "@millrace/core/engine";
+import { notFound } from "@millrace/core/engine";
 import { type Insertable, sql, type Updateable } from "kysely";
 import type { Db, Row, RunRow, Tables } from "../schema/tables.ts";
 import { waitingRepeats } from "./backfill-runs.ts";
@@ -50,34 +50,6 @@ export function findRun(db: Db, dagId: string, runId: string): Promise<RunRow | 
     .selectAll()
     .where("dag_id", "=", dagId)
     .where("run_id", "=", runId)
-    .executeTakeFirst();
-}
-
-/** Selects the runs whose interval starts at or contains the instant, newest first. */
-function runsAt(db: Db, dagId: string, instant: number) {
-  return db
-    .selectFrom("run")
-    .selectAll()
-    .where("dag_id", "=", dagId)
-    .where("interval_start", "<=", instant)
-    .where((eb) => eb.or([eb("interval_start", "=", instant), eb("interval_end", ">", instant)]))
-    .orderBy("interval_start", "desc")
-    .orderBy("id", "desc");
-}
-
-export function listRunsAt(db: Db, dagId: string, instant: number): Promise<RunRow[]> {
-  return runsAt(db, dagId, instant).execute();
-}
-
-export function findRunAt(
-  db: Db,
-  dagId: string,
-  instant: number,
-  types?: readonly RunType[],
-): Promise<RunRow | undefined> {
-  return runsAt(db, dagId, instant)
-    .$if(types !== undefined, (query) => query.where("type", "in", types ?? []))
-    .limit(sqlConstant(1))
     .executeTakeFirst();
 }
 

@@ -4,6 +4,7 @@ import { keepReserveTable } from "../drivers/postgres-reserve.ts";
 import { putSetting, readSetting } from "../queries/settings.ts";
 import type { Dialect } from "../store.ts";
 import { type Migration, migrationContext } from "./migration.ts";
+import { assetIntervals } from "./migrations/asset-intervals.ts";
 import { firstRelease } from "./migrations/first-release.ts";
 import { isolation } from "./migrations/isolation.ts";
 import { sealing } from "./migrations/sealing.ts";
@@ -12,7 +13,14 @@ import type { Db } from "./tables.ts";
 import { stateAndWaits } from "./migrations/state-and-waits.ts";
 
 /** A database's format is the number of these that it has had. Add a new one at the end. */
-const MIGRATIONS: readonly Migration[] = [firstRelease, isolation, sealing, reruns, stateAndWaits];
+const MIGRATIONS: readonly Migration[] = [
+  firstRelease,
+  isolation,
+  sealing,
+  reruns,
+  stateAndWaits,
+  assetIntervals,
+];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
 

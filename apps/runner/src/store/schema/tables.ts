@@ -299,8 +299,19 @@ export interface Tables {
   variable: { key: string; description: string | null; sealed: string; is_secret: Flag | null };
 
   /** The assets that a DAG is scheduled on, and those that its tasks update. */
-  dag_asset: { dag_id: string; uri: string; role: "consumer" | "producer" };
+  dag_asset: {
+    dag_id: string;
+    uri: string;
+    role: "consumer" | "producer";
+    ignores_while_paused: Generated<Flag>;
+    /** An update with no interval stands in for this asset's part in the events up to this id. */
+    excused_until: number | null;
+  };
 
+  /** The time that an asset holds. One asset's rows never overlap, and they outlive its events. */
+  asset_interval: { uri: string; interval_start: number; interval_end: number };
+
+  /** An update. Its interval may be empty. One from outside has `posted_by`, and empty ids. */
   asset_event: {
     id: Generated<number>;
     uri: string;
@@ -310,10 +321,22 @@ export interface Tables {
     interval_start: number;
     interval_end: number;
     created_at: number;
+    posted_by: string | null;
   };
 
-  /** An event on its way to one consumer. `run` is the run that used it. */
-  asset_delivery: { event: number; dag_id: string; run: number | null };
+  /** An event, or the part of its time that no run has had, on its way to one consumer. */
+  asset_delivery: {
+    id: Generated<number>;
+    event: number;
+    dag_id: string;
+    uri: string;
+    interval_start: number;
+    interval_end: number;
+    /** "untimed": it has no interval. "blocked": the scheduler has found that an input is missing. */
+    status: "untimed" | "new" | "blocked";
+    /** The run that used it. */
+    run: number | null;
+  };
 
   backfill: {
     id: Generated<number>;
@@ -431,6 +454,7 @@ export const TABLE_NAMES = Object.keys({
   token: true,
   audit: true,
   dag_asset: true,
+  asset_interval: true,
   asset_event: true,
   asset_delivery: true,
 } satisfies Record<keyof Tables, true>) as readonly (keyof Tables)[];

@@ -1,0 +1,103 @@
+import {
+  alternativesOf,
+  type AssetCondition,
+  type AssetPlan,
+  type Interval,
+  intervalsAfterUpdate,
+  joinSpans,
+  planAssetRuns,
+} from "@millrace/core/engine";
+import {
+  type Delivery,
+  deliver,
+  excusedAssets,
+  isUntimedRun,
+} from "../store/queries/asset-deliveries.ts";
+import {
+  type AssetEvent,
+  heldIntervals,
+  insertAssetEvent,
+  replaceIntervals,
+} from "../store/queries/assets.ts";
+import type { Version } from "../store/queries/versions.ts";
+import type { Db, RunRow } from "../store/schema/tables.ts";
+import type { Tx } from "../store/store.ts";
+
+type Source = Pick<AssetEvent, "dag_id" | "run_id" | "task_id" | "posted_by">;
+
+/** Notes that the asset holds the interval, unless that is empty, and tells the DAGs on the asset. */
+export async function recordAssetUpdate(
+  tx: Tx,
+  uri: string,
+  interval: Interval,
+  source: Source,
+): Promise<AssetEvent> {
+  if (interval.start < interval.end) {
+    const held = await heldIntervals(tx.db, [uri], [interval]);
+    const changed = intervalsAfterUpdate(held.get(uri) ?? [], interval);
+    if (changed) await replaceIntervals(tx.db, uri, changed);
+  }
+  const event = await insertAssetEvent(tx.db, {
+    ...source,
+    uri,
+    interval_start: interval.start,
+    interval_end: interval.end,
+    created_at: tx.now,
+  });
+  await deliver(tx.db, event);
+  return event;
+}
+
+/** A test run updates no asset, so testing one DAG starts no other. */
+export async function updateOutlets(
+  tx: Tx,
+  run: RunRow,
+  { graph, manifest }: Version,
+  taskId: string,
+): Promise<void> {
+  const outlets = graph.tasks.get(taskId)?.outlets ?? [];
+  if (run.test_owner !== null || outlets.length === 0) return;
+  // The bounds of these runs only enclose their updates, and say nothing of the time in between.
+  const isUntimed =
+    run.type === "asset_triggered" &&
+    (manifest.behaviours.assetRuns === "sinceLastRun" || (await isUntimedRun(tx.db, run.id)));
+  const { dag_id, run_id, interval_start: start } = run;
+  const interval = { start, end: isUntimed ? start : run.interval_end };
+  for (const uri of outlets)
+    await recordAssetUpdate(tx, uri, interval, {
+      dag_id,
+      run_id,
+      task_id: taskId,
+      posted_by: null,
+    });
+}
+
+/** Reads the assets' intervals over the spans, and over all the time that those intervals have. */
+export async function readHeldAround(
+  db: Db,
+  uris: readonly string[],
+  spans: readonly Interval[],
+): Promise<Map<string, Interval[]>> {
+  const direct = await heldIntervals(db, uris, joinSpans(spans));
+  return uris.length === 1
+    ? direct
+    : heldIntervals(db, uris, joinSpans([...direct.values()].flat()));
+}
+
+/** Says which runs the deliveries call for. `untimed` are the assets with an unused update that has no interval. */
+export async function planDeliveries(
+  db: Db,
+  dagId: string,
+  condition: AssetCondition,
+  deliveries: readonly Delivery[],
+  untimed: readonly string[],
+): Promise<AssetPlan<Delivery>> {
+  const updated = new Set(deliveries.map(({ uri }) => uri));
+  const alternatives = alternativesOf(condition).filter((uris) =>
+    uris.some((uri) => updated.has(uri)),
+  );
+  const held = await readHeldAround(db, [...new Set(alternatives.flat())], deliveries);
+  const excusedUntil = await excusedAssets(db, dagId);
+  for (const uri of untimed) excusedUntil.set(uri, Infinity);
+  return planAssetRuns({ alternatives, held, excusedUntil }, deliveries);
+}
