@@ -1,7 +1,7 @@
 // The Node side of the `ctx` that a Python function gets. See context.py.
 import { MillraceError, readConnection, readVariable, type TaskContext } from "@millrace/core";
 import { toParquet } from "./tables.ts";
-import { encode, type Wire } from "./values.ts";
+import { decode, encode, type Wire } from "./values.ts";
 
 export function contextOf(ctx: TaskContext): Promise<Wire> {
   const facts = {
@@ -20,21 +20,25 @@ export function contextOf(ctx: TaskContext): Promise<Wire> {
   return encode(facts, "The run's", (table) => toParquet(table, ctx));
 }
 
-const QUERIES: Record<string, (ctx: TaskContext, text: string) => unknown> = {
+const QUERIES: Record<string, (ctx: TaskContext, text: string, value: Wire) => unknown> = {
   connection: readConnection,
   variable: readVariable,
   file: (ctx, name) => ctx.file(name),
   mask: (ctx, secret) => ctx.mask(secret),
+  getState: async (ctx, key) =>
+    encode({ [key]: await ctx.state.get(key) }, "The state", (table) => toParquet(table, ctx)),
+  setState: async (ctx, key, value) =>
+    ctx.state.set(key, (await decode(value, async () => undefined)) ?? undefined),
 };
 
 /** Never rejects: an error is raised in Python, where the task may catch it. */
 export async function answer(
   ctx: TaskContext,
   name: string,
-  [text = ""]: string[],
+  [text, value]: [string, Wire],
 ): Promise<object> {
   try {
-    return { value: await QUERIES[name]?.(ctx, text) };
+    return { value: await QUERIES[name]?.(ctx, text, value) };
   } catch (error) {
     const { code, message, remedy, retryable } = MillraceError.is(error)
       ? error

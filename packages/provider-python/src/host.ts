@@ -28,7 +28,7 @@ type Outcome =
 type Ending =
   { kind: "ended"; code: number; hasLeftovers: boolean; bytes: number } | { kind: "stale" };
 
-type Message = Outcome | Ending | { kind: "query"; name: string; args: string[] };
+type Message = Outcome | Ending | { kind: "query"; name: string; args: [string, Wire] };
 
 interface Host {
   readonly key: string;
@@ -52,7 +52,14 @@ export async function callInHost(
   call: { function: string; inputs: Wire },
 ): Promise<Wire> {
   const context = await contextOf(ctx);
-  const key = JSON.stringify([interpreter, sources.file, sources.hash, process.cwd(), process.env]);
+  const key = JSON.stringify([
+    interpreter,
+    sources.file,
+    sources.hash,
+    sources.preload,
+    process.cwd(),
+    process.env,
+  ]);
   ctx.signal.throwIfAborted();
   const host = takeIdle(key) ?? (await startHost(key, interpreter, sources));
 
@@ -95,7 +102,7 @@ async function keep(host: Host, bytes: number): Promise<void> {
 }
 
 async function startHost(key: string, interpreter: string, sources: Sources): Promise<Host> {
-  const { file, module, roots } = sources;
+  const { file, module, roots, preload } = sources;
   const copy = copyOf(sources);
   const started = await startWarmProcess([interpreter, "-u", PROGRAM], {
     errorFamily: "python",
@@ -115,7 +122,7 @@ async function startHost(key: string, interpreter: string, sources: Sources): Pr
       if (message) host.onMessage(message);
     })
     .on("error", () => {});
-  send(host, { marker, copy, home: projectFolder(), file, module, roots });
+  send(host, { marker, copy, home: projectFolder(), file, module, roots, preload });
   return host;
 }
 

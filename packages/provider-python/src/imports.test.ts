@@ -30,16 +30,20 @@ def later():
     "stars/__init__.py": "__all__ = ['one']",
     "stars/one.py": "",
     "plugins/a/b.py": "import from_plugin",
+    "ahead.py": "",
     "from_plugin.py": "",
   };
   const path = project({ ...wanted, "dags/etl/unused.py": "", "lib/text/unused.py": "" });
-  const { files, module } = readSources("./job.py", ["plugins"], path("dags/etl"));
+  const { files, module } = readSources(
+    { file: "./job.py", include: ["plugins"], preload: ["ahead"] },
+    path("dags/etl"),
+  );
   expect([...files.keys()].map((file) => relative(path(), file)).sort()).toEqual(
     Object.keys(wanted).sort(),
   );
   expect(module).toBe("job");
-  expect(readSources("lib/text/words.py", [], undefined).module).toBe("lib.text.words");
-  expect(() => readSources("gone.py", [], undefined)).toThrow(
+  expect(readSources({ file: "lib/text/words.py" }, undefined).module).toBe("lib.text.words");
+  expect(() => readSources({ file: "gone.py" }, undefined)).toThrow(
     `gone.py is not at ${path("gone.py")} or ${path("dags/gone.py")}.`,
   );
 });

@@ -73,6 +73,21 @@ def fails(ctx): ctx.fail("Bad rows.")`,
     });
   });
 
+  test("keeps state between runs, and imports what it preloads only once", async () => {
+    project({
+      "dags/job.py": `def count(ctx):
+    import slow
+    ctx.state.set("n", ctx.state.get("n") + ctx.state.get("unset", 1)); ctx.state.set("old", None)`,
+      "dags/slow.py": "print('importing')",
+    });
+    const count = python({ file: "job.py", function: "count", preload: ["slow"] });
+    const dag = defineDag({ id: "d" }, (d) => d.add("t", count, {}));
+    const first = await runDag(dag, { dagState: { n: 2n ** 60n, old: "x" } });
+    const second = await runDag(dag, { dagState: first.dagState });
+    expect(second.dagState).toEqual({ n: 2n ** 60n + 2n });
+    expect([first, second].map((run) => run.task("t").logs)).toEqual([["importing"], []]);
+  });
+
   test("can be mapped, and can choose a branch", async () => {
     project({ "dags/job.py": "def double(n): return n * 2\ndef pick(ns): return str(sum(ns))" });
     const double = python({ file: "job.py", function: "double", result: z.number() });

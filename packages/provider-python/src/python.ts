@@ -32,6 +32,8 @@ export interface PythonOptions {
   interpreter?: string;
   /** More .py files, or folders of them, for imports that the code does not spell out. */
   include?: readonly string[];
+  /** Modules that the function imports only as it runs, to be imported once for all tries. */
+  preload?: readonly string[];
 }
 
 type Inputs = Record<string, unknown>;
@@ -69,8 +71,8 @@ function prepare(
   folder: string | undefined,
 ): (inputs: Inputs, ctx: TaskContext) => Promise<unknown> {
   checkOptions(options);
-  const { file, function: name, result, columns, interpreter, include = [] } = options;
-  const sources = readSources(file, include, folder);
+  const { file, function: name, result, columns, interpreter } = options;
+  const sources = readSources(options, folder);
   const subject = `${name} in ${file}`;
 
   return async (inputs, ctx) => {
@@ -104,6 +106,7 @@ const RULES: Record<keyof PythonOptions, [isRight: (value: unknown) => boolean, 
     ],
     interpreter: [isText, "a program or its path"],
     include: [(value) => Array.isArray(value) && value.every(isText), "a list of paths"],
+    preload: [(value) => Array.isArray(value) && value.every(isText), "a list of modules"],
   };
 
 function checkOptions(options: PythonOptions): void {

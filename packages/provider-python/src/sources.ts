@@ -5,6 +5,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { refusal } from "@millrace/core";
 import { importsIn } from "./imports.ts";
+import type { PythonOptions } from "./python.ts";
 
 /** A .py file with its local imports. All paths are absolute. */
 export interface Sources {
@@ -13,6 +14,8 @@ export interface Sources {
   readonly module: string;
   /** The folders from which its absolute imports start. */
   readonly roots: readonly string[];
+  /** These modules are imported right after the file. */
+  readonly preload: readonly string[];
   readonly files: ReadonlyMap<string, Buffer>;
   readonly hash: string;
 }
@@ -32,8 +35,7 @@ export function callerFolder(callee: (options: never) => unknown): string | unde
 }
 
 export function readSources(
-  given: string,
-  include: readonly string[],
+  { file: given, include = [], preload = [] }: Pick<PythonOptions, "file" | "include" | "preload">,
   caller: string | undefined,
 ): Sources {
   const home = projectFolder();
@@ -78,6 +80,7 @@ export function readSources(
 
   add(file);
   addModule(top, stem.split("/"));
+  for (const name of preload) for (const root of roots) addModule(root, name.split("."));
   for (const extra of include) {
     const isFile = extra.endsWith(".py");
     const path = locate(extra, bases, isFile ? existsSync : canList);
@@ -90,7 +93,7 @@ export function readSources(
 
   const hash = createHash("sha256");
   for (const [path, source] of files) hash.update(`${path}\0${source.length}\0`).update(source);
-  return { file, module, roots, files, hash: hash.digest("hex").slice(0, 32) };
+  return { file, module, roots, preload, files, hash: hash.digest("hex").slice(0, 32) };
 }
 
 const SKIPPED = /^(\..*|__pycache__|node_modules|site-packages)$/;

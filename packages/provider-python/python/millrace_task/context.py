@@ -5,9 +5,10 @@ from __future__ import annotations
 import logging
 import os
 from datetime import datetime
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, Callable, NamedTuple, NoReturn
 
 from .link import Link, Refusal
+from .values import decode, encode
 
 _REQUIRED: Any = object()
 
@@ -26,6 +27,22 @@ class Connection(NamedTuple):
     extra: dict[str, Any]
 
 
+class State:
+    """The values that the DAG keeps from one run to the next."""
+
+    def __init__(self, ask: Callable[..., Any]) -> None:
+        self._ask = ask
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return decode(self._ask("getState", key)).get(key, default)
+
+    def set(self, key: str, value: Any) -> None:
+        def no_table() -> NoReturn:
+            raise TypeError("The state cannot hold a table")
+
+        self._ask("setState", key, encode(value, no_table))
+
+
 class Context:
     dag_id: str
     run_id: str
@@ -42,6 +59,7 @@ class Context:
     def __init__(self, link: Link, facts: dict[str, Any]) -> None:
         vars(self).update(facts)
         self.log = logging.getLogger("task")
+        self.state = State(self._ask)
         self._link = link
         self._pid = os.getpid()
 
@@ -74,9 +92,9 @@ class Context:
         """Fails the task at once, even with retries left."""
         raise Refusal("python/failed", str(message), "Mend the cause, then clear the task.")
 
-    def _ask(self, name: str, text: str) -> Any:
+    def _ask(self, name: str, text: str, value: Any = None) -> Any:
         if not isinstance(text, str):
             raise TypeError(f"ctx.{name} takes text, not {type(text).__name__}")
         if os.getpid() != self._pid:
             raise RuntimeError(f"Call ctx.{name} in the task's own process, and pass its value on")
-        return self._link.ask(name, text)
+        return self._link.ask(name, text, value)

@@ -8,6 +8,7 @@ import logging
 import os
 import signal
 import sys
+from contextlib import suppress
 from functools import partial
 from types import ModuleType
 from typing import Any, NoReturn
@@ -42,6 +43,10 @@ def serve() -> None:
     try:
         with watch.loading():
             module = version.load(setup["file"], setup["module"])
+            for name in setup["preload"]:
+                # The function's own import reports the error.
+                with suppress(Exception):
+                    __import__(name)
     except BaseException as error:
         millrace_fork.run_to_exit(partial(link.send, "failed", **describe(error, version.copy)))
 
