@@ -17,6 +17,7 @@ import { pageCalls } from "./measurements/page-calls.ts";
 import { pages } from "./measurements/pages.ts";
 import { airflow, temporal } from "./measurements/peers.ts";
 import { postgresLoad } from "./measurements/postgres-load.ts";
+import { airflowDags, pythonTasks } from "./measurements/python.ts";
 import { postgresQueue, valkeyQueue } from "./measurements/queue.ts";
 import { restTrigger } from "./measurements/rest-trigger.ts";
 import { s3Transfer } from "./measurements/s3-transfer.ts";
@@ -33,6 +34,8 @@ export const MEASUREMENTS: readonly Measurement[] = [
   coldFile,
   idle,
   map,
+  pythonTasks,
+  airflowDags,
   airflow,
   temporal,
   history,

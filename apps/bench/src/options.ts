@@ -19,7 +19,7 @@ export const FLAGS_HELP = `  --all             also run the long measurements
   --command FILE    measure another build, given by its bin/millrace.js
   --airflow DIR     measure this installation too, and judge targets as ratios to it
   --temporal DIR    the same for Temporal
-  --python FILE     a Python that has pandas and polars`;
+  --python FILE     a Python with pandas and polars, and with Airflow for Python DAGs. A chaos run adds its tasks`;
 
 const parse = (args: string[]) => parseArgs({ args, options: FLAGS, allowPositionals: true });
 

@@ -26,10 +26,22 @@ export interface FailedTry {
 /** A peer's next sweep comes within this time of a fault. */
 const RECOVERY_MS = 5000;
 
+/** The Airflow DAGs are those with two digits. */
+const IN_PYTHON = /^load_\d\d | python\[/;
+const PYTHON_DIED = ["python/died", "task/process-died"];
+/** A busy runner notices the death of an idle process within this time. */
+const HANDED_MS = 500;
+
 function explains({ kills, from, to, victim }: Incident, failed: FailedTry): boolean {
   if (failed.endedAt < from) return false;
   // A process that has just been killed can still be handed a try.
   if (kills === "victim") return failed.code === "task/process-died" && failed.pid === victim;
+  if (kills === "pythons")
+    return (
+      IN_PYTHON.test(failed.name) &&
+      PYTHON_DIED.includes(failed.code) &&
+      failed.startedAt < to + HANDED_MS
+    );
   if (failed.startedAt > to) return false;
   if (kills === "shells") return failed.code.startsWith("bash/");
   return kills === "any" && ["task/lost", "task/process-died"].includes(failed.code);

@@ -10,7 +10,7 @@ const HISTORY_FROM = "2020-01-01";
 /** A scheduler notices a change of its files within two seconds. */
 const NOTICED_MS = 3000;
 
-const draft = workloadCode(ENDLESS, true);
+const draft = workloadCode(ENDLESS, { isDraft: true });
 
 const packageFiles = (edition: number): Record<string, string> => ({
   "node_modules/rates/index.js": `exports.edition = ${edition};`,
@@ -45,7 +45,7 @@ export const CARELESS_PEOPLE: readonly Neighbour[] = [
       const settings = Object.entries(project.env).filter(([name]) =>
         /^MILLRACE_(?!HOME)/.test(name),
       ) as [string, string][];
-      const files = { ...workloadFiles(), [WORKLOAD]: draft };
+      const files = { ...workloadFiles(false), [WORKLOAD]: draft };
       const checkout = createProject(context, files, Object.fromEntries(settings));
       if (!project.env.MILLRACE_DATABASE_URL)
         symlinkSync(project.path(".millrace"), checkout.path(".millrace"));

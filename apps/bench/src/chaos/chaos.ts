@@ -8,11 +8,20 @@ import { type FailedTry, longestHoldUp, longestWaitForRetry, needlessFailures } 
 import { CARELESS_DAGS } from "./careless-dags.ts";
 import { CARELESS_PEOPLE, HISTORY } from "./careless-people.ts";
 import { type Entry, followJournal } from "./journal.ts";
+import {
+  AIRFLOW_WORKLOAD,
+  airflowCode,
+  type Mix,
+  mixOf,
+  PYTHON_WORK,
+  pythonKilled,
+} from "./python-workload.ts";
 import { HUNG_MS, Storm } from "./storm.ts";
 import type { Fault, Installation, Topology } from "./topology.ts";
 import { findViolations } from "./violations.ts";
 import {
   DAG_COUNT,
+  ENDLESS,
   LIMITS,
   JOURNAL,
   POOL,
@@ -38,10 +47,21 @@ async function run(context: Context, topology: Topology): Promise<Figure[]> {
   const isChosen = ({ name }: { name: string }): boolean =>
     new RegExp(options.only ?? "").test(name);
   const neighbours = [...CARELESS_DAGS, ...CARELESS_PEOPLE].filter(isChosen);
-  const files = Object.assign(workloadFiles(), ...neighbours.map((one) => one.files?.(sized)));
+  const mix = await mixOf(context);
+  const python = {
+    ...(mix.hasPython && { "dags/python_work.py": PYTHON_WORK }),
+    ...(mix.airflowDags > 0 && { [AIRFLOW_WORKLOAD]: airflowCode(mix, ENDLESS) }),
+  };
+  const files = Object.assign(
+    workloadFiles(mix.hasPython),
+    python,
+    ...neighbours.map((one) => one.files?.(sized)),
+  );
   const installation = await topology.start(context, files);
   const { project } = installation;
-  const faults = installation.faults.filter(isChosen);
+  const faults = [...installation.faults, ...(mix.hasPython ? [pythonKilled] : [])].filter(
+    isChosen,
+  );
   if (faults.length + neighbours.length === 0) throw new Error("--only matches nothing.");
   await project.run("pools", "set", POOL, String(LIMITS.poolSlots));
 
@@ -64,12 +84,12 @@ async function run(context: Context, topology: Topology): Promise<Figure[]> {
       );
     });
   context.say("waiting for the last runs");
-  const hours = await finishWork(installation, journal, query);
+  const hours = await finishWork(installation, journal, query, mix);
   await saveFailures();
 
   const holdUp = longestHoldUp(journal(), storm.incidents);
   const broken = Object.entries({
-    ...findViolations(journal(), hours),
+    ...findViolations(journal(), hours, mix),
     "a try failed that no fault killed": needlessFailures([...failures.values()], storm.incidents),
     "the workload starved": holdUp.ms > STARVED_MS ? [`${holdUp.ms} ms after ${holdUp.after}`] : [],
   }).flatMap(([promise, places]) =>
@@ -81,7 +101,11 @@ async function run(context: Context, topology: Topology): Promise<Figure[]> {
   const retryWait = longestWaitForRetry(journal(), incidents);
   context.say(`the longest wait for a retry met: ${retryWait.during.join("; ") || "no fault"}`);
   return [
-    { label: "scheduled runs, with no promise broken", value: hours * DAG_COUNT, unit: "runs" },
+    {
+      label: "scheduled runs, with no promise broken",
+      value: hours * (DAG_COUNT + mix.airflowDags),
+      unit: "runs",
+    },
     {
       label: "tries begun",
       value: journal().filter(({ event }) => event === "begin").length,
@@ -120,6 +144,7 @@ async function finishWork(
   { project, expectAlive }: Installation,
   journal: () => readonly Entry[],
   query: Query,
+  mix: Mix,
 ): Promise<number> {
   const isLoad = ({ dagId }: Entry): boolean => dagId.startsWith("load_");
   const hours =
@@ -127,15 +152,20 @@ async function finishWork(
     journal()
       .filter(isLoad)
       .reduce((last, { hour }) => Math.max(last, hour), 0);
-  project.write("next.ts", workloadCode(hours));
+  project.write("next.ts", workloadCode(hours, mix));
   renameSync(project.path("next.ts"), project.path(WORKLOAD));
+  if (mix.airflowDags > 0) {
+    project.write("next.py", airflowCode(mix, hours));
+    renameSync(project.path("next.py"), project.path(AIRFLOW_WORKLOAD));
+  }
 
   const count = async (rows: string): Promise<number> =>
     (await query(`select count(*) as n from ${rows}`))[0]?.n ?? 0;
   const hasReachedEnd = (): boolean =>
     new Set(
       journal().flatMap((entry) => (isLoad(entry) && entry.hour === hours - 1 ? entry.dagId : [])),
-    ).size === DAG_COUNT;
+    ).size ===
+    DAG_COUNT + mix.airflowDags;
   const openRuns = `run where state in ('queued', 'running') and dag_id <> '${HISTORY}'`;
   // In this order, since each kind of work gives rise only to those after it.
   const isDone = async (): Promise<boolean> =>

@@ -7,7 +7,7 @@ export interface Fault {
   /** How often it strikes in a run of full size. */
   readonly times: number;
   /** Which tries it may cost. A try that fails for any other reason breaks a promise. */
-  readonly kills: "nothing" | "victim" | "shells" | "any";
+  readonly kills: "nothing" | "victim" | "shells" | "pythons" | "any";
   /** For a fault that lasts: how long its victim's try must be. No work need be done meanwhile. */
   readonly lastsMs?: number;
   /** Whether the database is out of every runner's reach meanwhile, so that no retry can begin. */

@@ -1,7 +1,11 @@
 import { randomInt } from "node:crypto";
 import { commandLine, processTree } from "../harness/process-tree.ts";
 
-const COMMANDS = { guardian: /\/guardian\.js/, shell: /^bash/ };
+const COMMANDS = {
+  guardian: /\/guardian\.js/,
+  shell: /^bash/,
+  python: /\/(serve|start_airflow)\.py/,
+};
 
 export function pick<T>(list: readonly T[]): T | undefined {
   return list.length > 0 ? list[randomInt(list.length)] : undefined;

@@ -1,5 +1,6 @@
 // The engine's promises, checked from the journal alone. Its lines are in the order of their writing.
 import type { Entry } from "./journal.ts";
+import type { Mix } from "./python-workload.ts";
 import { DAG_COUNT, DOOMED_EVERY, ITEMS, LIMITS } from "./workload.ts";
 
 /** From the first line that a try or a run wrote to its last. */
@@ -12,7 +13,8 @@ interface Span {
 const PARENTS: Readonly<Record<string, readonly string[]>> = {
   transform: ["extract"],
   shell: ["extract"],
-  load: ["transform", "shell"],
+  python: ["extract"],
+  load: ["transform", "shell", "python"],
   check: ["load"],
 };
 
@@ -62,17 +64,24 @@ function conflicts(
   });
 }
 
-function missing(entries: readonly Entry[], hours: number): string[] {
+/** The tasks of a DAG that write to the journal. */
+function tasksOf(dagId: string, { hasPython }: Mix): string[] {
+  if (Number(dagId.split("_")[1]) >= DAG_COUNT) return ["extract", "transform", "load"];
+  return ["extract", "transform", "shell", "load", "check", ...(hasPython ? ["python"] : [])];
+}
+
+function missing(entries: readonly Entry[], hours: number, mix: Mix): string[] {
   const noted = new Set(
     entries.map((one) => `${one.event} ${one.dagId} ${one.hour} ${one.taskId} ${one.mapIndex}`),
   );
   const expected: string[] = [];
-  for (let dag = 0; dag < DAG_COUNT; dag++) {
+  for (let dag = 0; dag < DAG_COUNT + mix.airflowDags; dag++) {
     for (let hour = 0; hour < hours; hour++) {
       const run = `load_${dag} ${hour}`;
-      for (const taskId of ["extract", "shell", "load", "check"])
-        expected.push(`end ${run} ${taskId} -1`);
+      for (const taskId of tasksOf(`load_${dag}`, mix))
+        if (taskId !== "transform") expected.push(`end ${run} ${taskId} -1`);
       for (let item = 0; item < ITEMS; item++) expected.push(`end ${run} transform ${item}`);
+      if (dag >= DAG_COUNT) continue;
       expected.push(`read read_${dag} ${hour} read -1`);
       if (hour % DOOMED_EVERY === 0) expected.push(`alert ${run} check -1`, `alert ${run} run -1`);
     }
@@ -81,7 +90,11 @@ function missing(entries: readonly Entry[], hours: number): string[] {
 }
 
 /** For each promise, where it was broken. */
-export function findViolations(entries: readonly Entry[], hours: number): Record<string, string[]> {
+export function findViolations(
+  entries: readonly Entry[],
+  hours: number,
+  mix: Mix = { hasPython: false, airflowDags: 0 },
+): Record<string, string[]> {
   const work = entries.filter(isWork);
   const noted = (name: string): Entry[] => entries.filter(({ event }) => event === name);
   const begins = noted("begin");
@@ -96,9 +109,11 @@ export function findViolations(entries: readonly Entry[], hours: number): Record
       ({ dagId, hour }) => `${dagId} hour ${hour}`,
       runOf,
     ),
-    "a task, asset update or alert lost": missing(entries, hours),
+    "a task, asset update or alert lost": missing(entries, hours, mix),
     "a task begun before its parents were done": [...tasks].flatMap(([name, { entry, first }]) => {
-      const parents = (PARENTS[entry.taskId] ?? []).map((id) => tasks.get(`${runOf(entry)} ${id}`));
+      const parents = (PARENTS[entry.taskId] ?? [])
+        .filter((id) => tasksOf(entry.dagId, mix).includes(id))
+        .map((id) => tasks.get(`${runOf(entry)} ${id}`));
       return parents.every((parent) => parent && parent.last < first) ? [] : name;
     }),
     "a wrong input": noted("wrong-input").map(tryOf),

@@ -20,14 +20,17 @@ export const DOOMED_EVERY = 10;
 export const LIMITS = { poolSlots: 3, concurrency: 2, maxActiveTasks: 2, maxActiveRuns: 2 };
 export const POOL = "narrow";
 
+export const dateOfHour = (hour: number): string =>
+  new Date((FIRST_HOUR + hour) * HOUR_MS).toISOString();
+
 /**
  * The project's files. A line of the journal is: event, DAG, hour, task, map index, try, run id, time,
  * task process. A process that `escape` starts writes ticks in its try's name until it is killed.
  */
-export const workloadFiles = (): Record<string, string> => ({
+export const workloadFiles = (hasPython: boolean): Record<string, string> => ({
   [JOURNAL]: "",
   [CONFIG]: JSON.stringify({ edition: 0 }),
-  [WORKLOAD]: workloadCode(ENDLESS),
+  [WORKLOAD]: workloadCode(ENDLESS, { hasPython }),
   "node_modules/client/package.json": JSON.stringify({ name: "client", version: "1.0.0" }),
   "node_modules/client/index.js": "exports.defaults = {};",
   "ticker.sh": `for (( end = SECONDS + $2; SECONDS < end; )); do
@@ -44,17 +47,20 @@ export const escape = (name, ms) => spawn("/bin/bash", ["ticker.sh", name, Strin
 `,
 });
 
+const PYTHON_IMPORT = `import { pythonFunction } from "@millrace/provider-python";
+const inPython = pythonFunction({ file: "python_work.py", function: "work" });`;
+
 /**
  * A try notes "begin", a "tick" every so often and "end", so even one that is killed shows until when
  * it lived. None ever yields, some are slow, and one that outlives its parent process goes on for
  * longer than a restart. A draft lacks a DAG, and owns up in the journal if it is ever run.
  */
-export function workloadCode(hours: number, isDraft = false): string {
-  const date = (hour: number): string => new Date((FIRST_HOUR + hour) * HOUR_MS).toISOString();
+export function workloadCode(hours: number, { isDraft = false, hasPython = false } = {}): string {
   return `import { existsSync, readFileSync } from "node:fs";
 import { asset, bash, defineDag, each, refusal, sh } from "@millrace/core";
 import { defaults } from "client";
 import { escape, hourOf, nameOf, note } from "../journal.ts";
+${hasPython ? PYTHON_IMPORT : "const inPython = undefined;"}
 
 const { edition } = JSON.parse(readFileSync("${CONFIG}", "utf8"));
 const ticksOf = (hour, slowHour, tryNumber) => (hour % 20 === slowHour && tryNumber === 1 ? 40 : 1);
@@ -91,7 +97,7 @@ export default Array.from({ length: ${DAG_COUNT - Number(isDraft)} }, (_, index)
   const table = asset("chaos://" + index);
   const producer = defineDag(
     {
-      id: "load_" + index, schedule: "@hourly", catchup: true, startDate: "${date(0)}", endDate: "${date(hours - 1)}",
+      id: "load_" + index, schedule: "@hourly", catchup: true, startDate: "${dateOfHour(0)}", endDate: "${dateOfHour(hours - 1)}",
       maxActiveRuns: ${LIMITS.maxActiveRuns}, maxActiveTasks: ${LIMITS.maxActiveTasks}, pausedOnCreation: false, defaultArgs, onFailure: alert,
     },
     (dag) => {
@@ -114,11 +120,12 @@ export default Array.from({ length: ${DAG_COUNT - Number(isDraft)} }, (_, index)
           note end\`,
         env: { HOUR: hour.pipe(String), SLOW: String(index + 10) },
       });
+      const python = inPython && dag.task("python", {}, (_, ctx) => inPython({ name: nameOf(ctx), pid: process.pid, edition }, ctx), { after: [list] });
       const load = dag.task("load", { parts }, ({ parts }, ctx) => {
         const expected = Array.from({ length: ${ITEMS} }, (_, item) => hourOf(ctx.dataIntervalStart) + ":" + item);
         if (parts.join() !== expected.join()) note("wrong-input", nameOf(ctx));
         work(ctx);
-      }, { after: [shell], outlets: [table] });
+      }, { after: python ? [shell, python] : [shell], outlets: [table] });
       dag.task("check", {}, (_, ctx) => {
         work(ctx, 0);
         if (hourOf(ctx.dataIntervalStart) % ${DOOMED_EVERY} === 0) throw refusal("chaos/doomed", "It fails on purpose.", "None.");

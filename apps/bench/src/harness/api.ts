@@ -13,6 +13,11 @@ export async function startWithApi(
   const password = crypto.randomUUID();
   const project = createProject(context, files, { ...settings, MILLRACE_ADMIN_PASSWORD: password });
   const { url } = await startStandalone(project);
+  return { project, call: await signIn(url, password) };
+}
+
+/** Signs in as the admin. Airflow's API takes the same request. */
+export async function signIn(url: string, password: string): Promise<Call> {
   const headers: Record<string, string> = { "content-type": "application/json" };
   const call: Call = async (route, body) => {
     const [method, path] = route.split(" ");
@@ -23,5 +28,5 @@ export async function startWithApi(
   };
   const { access_token } = await call("POST /auth/token", { username: "admin", password });
   headers.authorization = `Bearer ${access_token}`;
-  return { project, call };
+  return call;
 }

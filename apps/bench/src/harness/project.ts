@@ -43,6 +43,7 @@ export function createProject(
     ...Object.fromEntries(inherited),
     AWS_EC2_METADATA_DISABLED: "true",
     MILLRACE_HOME: home,
+    ...(context.options.python && { MILLRACE_PYTHON: resolve(context.options.python) }),
     ...settings,
   };
   const command = resolve(process.env.INIT_CWD ?? "", context.options.command ?? OWN_COMMAND);

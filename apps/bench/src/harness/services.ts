@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
 import { type Context, Skipped } from "../measurement.ts";
 
 /** A throwaway server on loopback. */
@@ -37,4 +39,12 @@ export async function startService({ defer }: Context, name: Name): Promise<Serv
   });
   defer(() => service.dispose());
   return service;
+}
+
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
 }

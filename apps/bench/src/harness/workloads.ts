@@ -18,7 +18,7 @@ export interface Workload {
 const RUNS = 10;
 const FIRST_MINUTE = Date.UTC(2024, 0, 1);
 
-function workload(shape: Omit<Workload, "code">, body: string): Workload {
+function workload(shape: Omit<Workload, "code">, body: string, imports = ""): Workload {
   const config = {
     id: shape.id,
     schedule: "* * * * *",
@@ -26,7 +26,7 @@ function workload(shape: Omit<Workload, "code">, body: string): Workload {
     startDate: new Date(FIRST_MINUTE),
     endDate: new Date(FIRST_MINUTE + (shape.runs - 1) * 60_000),
   };
-  const code = `import { defineDag, each } from "@millrace/core";
+  const code = `import { defineDag, each } from "@millrace/core";${imports}
 export default defineDag(${JSON.stringify(config)}, (dag) => {${body}});`;
   return { ...shape, code };
 }
@@ -38,6 +38,16 @@ export const chain = (runs = RUNS): Workload =>
     for (let step = 0; step < 20; step++) {
       hops = dag.task("hop_" + step, { hops }, ({ hops }, ctx) => (ctx.log.info("Did hop " + hops), hops + 1));
     }`,
+  );
+
+/** The same with the function `hop` in dags/ID.py. */
+export const pythonChain = (id: string): Workload =>
+  workload(
+    { id, runs: RUNS, tasks: 20, proof: "Did hop 19" },
+    `const hop = python({ file: "${id}.py", function: "hop" });
+    let hops = 0;
+    for (let step = 0; step < 20; step++) hops = dag.add("hop_" + step, hop, { hops });`,
+    'import { python } from "@millrace/provider-python";',
   );
 
 export const fanOut = (runs = RUNS): Workload =>

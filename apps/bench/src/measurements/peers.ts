@@ -1,23 +1,13 @@
-import { once } from "node:events";
 import { cpSync, symlinkSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { startProgram } from "../harness/programs.ts";
 import { temporaryFolder } from "../harness/project.ts";
-import { findService } from "../harness/services.ts";
+import { findService, freePort } from "../harness/services.ts";
 import { type Measurement, Skipped } from "../measurement.ts";
 
 export const peerFile = (path: string): string =>
   fileURLToPath(new URL(`../../peers/${path}`, import.meta.url));
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
 
 export const airflow: Measurement = {
   name: "airflow",
