@@ -87,6 +87,20 @@ test.each(releases.flatMap((release) => dialects.map((dialect) => [release, dial
   },
 );
 
+test("a run that the first release failed for a cancelled backfill becomes cancelled", async () => {
+  const { project } = await restoredProject("0.1.0", "sqlite");
+  const database = new DatabaseSync(project.path(".millrace/millrace.db"));
+  database.exec(`update backfill set cancelled_at = 1; delete from interval_claim where run = 7;
+    update run set state = 'failed', note = 'Its backfill was cancelled before it started.' where id = 7`);
+  database.close();
+  expect(await project.json("backfill", "list")).toMatchObject([
+    { state: "cancelled", success: 1, running: 1, failed: 0, cancelled: 1 },
+  ]);
+  expect(await project.json("dags", "list-runs", "history", "--state", "cancelled")).toMatchObject([
+    { note: null },
+  ]);
+});
+
 const REFUSED = {
   code: 1,
   stderr: expect.stringContaining("A scheduler of an earlier release on etl-1"),

@@ -87,7 +87,7 @@ describe.each(databases)("on $name", (database) => {
     ["success", "nothing waits", daily, settle],
     [
       "failed",
-      "was marked as failed by hand, or its run was",
+      "was cancelled by test at",
       {},
       (world) => world.trigger().then((run) => world.cancel(run)),
     ],

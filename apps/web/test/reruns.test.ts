@@ -64,7 +64,7 @@ test("a map is stopped and cleared by its items, and marks, versions and backfil
   await button("3 January 2024: 1 cancelled").waitFor();
   await link("Grid").click();
   await page.getByRole("columnheader", { name: /Jan 3, 2024.*Cancelled/ }).click();
-  await sees("never started, since its backfill was cancelled");
+  await sees("was cancelled before it started");
   await button("Clear").click();
   await button("Run 1 task").waitFor();
   await submit();

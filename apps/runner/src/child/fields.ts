@@ -51,7 +51,11 @@ export const json = v.custom<Json>(isShallow, `It has more than ${MAX_JSON_DEPTH
 /** A value in the encoding of `encodeValue`. */
 export const encodedValue = v.pipe(
   v.string(),
-  v.maxBytes(limits.resultBytes, `It takes more than ${formatBytes(limits.resultBytes)}`),
+  // Valibot's own `maxBytes` copies each text, which is slow for the items of a large map.
+  v.check(
+    (text) => Buffer.byteLength(text) <= limits.resultBytes,
+    `It takes more than ${formatBytes(limits.resultBytes)}`,
+  ),
   v.rawCheck(({ dataset, addIssue }) => {
     try {
       if (dataset.typed && !dataset.issues) decodeValue(dataset.value);

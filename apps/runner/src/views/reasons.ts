@@ -171,13 +171,16 @@ export function byHandReason(subject: string, run: RunRow): Reason | undefined {
   if (run.state === "cancelled")
     return {
       kind: "cancelled",
-      text: `${subject} never started, since its backfill was cancelled`,
+      text: `${subject} was cancelled before it started`,
       remedy: { words: "backfill its interval again, or run it with", command: clear },
     };
-  if (run.marked_at === null) return undefined;
-  const how = run.state === "success" ? "marked as success" : "cancelled or marked as failed";
+  if (run.marked_at === null || run.ended_at === null) return undefined;
+  const by = `by ${run.marked_by} at ${atTime(run.marked_at, Infinity)}`;
+  if (run.state === "success" || run.marked_at > run.ended_at)
+    return { kind: run.state, text: `${subject} was marked as ${run.state} ${by}.` };
   return {
     kind: run.state,
-    text: `${subject} was ${how} by ${run.marked_by} at ${atTime(run.marked_at, Infinity)}.`,
+    text: `${subject} was cancelled ${by}`,
+    remedy: { words: "resume it with", command: `${clear} --only-failed` },
   };
 }

@@ -119,9 +119,12 @@ function ClearDialog({ target, state, isMap, onClose }: DialogProps): ReactNode 
   });
   const body = { ...options, task_ids: isTask ? [task_id] : undefined, map_index };
   const route = "POST /api/v2/dags/{dag_id}/dagRuns/{dag_run_id}/clear";
-  const preview = useApi(route, { params, body }, { keepsLast: true });
+  // The list of a large map is too costly to read again at every change.
+  const [isFixed, setFixed] = useState(false);
+  const preview = useApi(route, { params, body }, { keepsLast: true, isFixed });
   const clear = useAction(() => api(route, { params, body: { ...body, dry_run: false } }), onClose);
   const count = preview.data?.total_entries ?? 0;
+  if (count > MAX_LISTED && !isFixed) setFixed(true);
   const option = (name: keyof typeof options, label: string): ReactNode => (
     <Check
       label={label}

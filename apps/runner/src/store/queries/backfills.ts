@@ -68,5 +68,6 @@ export function backfillState(
 ): "running" | "cancelled" | "success" | "failed" {
   if (cancelled_at !== null) return "cancelled";
   if (counts.queued + counts.running > 0) return "running";
-  return counts.failed > 0 ? "failed" : "success";
+  if (counts.failed > 0) return "failed";
+  return counts.cancelled > 0 ? "cancelled" : "success";
 }
