@@ -526,6 +526,15 @@ importers:
         specifier: 3.13.0
         version: 3.13.0(react@19.3.1)
 
+  packages/airflow:
+    devDependencies:
+      '@millrace/core':
+        specifier: workspace:*
+        version: link:../core
+      '@millrace/provider-python':
+        specifier: workspace:*
+        version: link:../provider-python
+
   packages/core:
     dependencies:
       '@standard-schema/spec':

@@ -4,6 +4,7 @@ import { type Clock, processClock } from "./clock.ts";
 import { type CallChild, createChildCaller } from "./execution/child-calls.ts";
 import { Guardian } from "./execution/guardian.ts";
 import { createPools, type Pools } from "./execution/pools.ts";
+import { Templates } from "./execution/template.ts";
 import { createLinker } from "./loader/link.ts";
 import { Loader } from "./loader/loader.ts";
 import type { Project } from "./project/project.ts";
@@ -32,7 +33,8 @@ export interface Runner {
 export function createRunner(project: Project, store: Store, clock = processClock()): Runner {
   const vault = new Vault(project, store);
   const guardian = new Guardian(clock);
-  const pools = createPools(project, guardian);
+  const templates = new Templates(guardian);
+  const pools = createPools(project, guardian, templates);
   const callChild = createChildCaller(pools.childCalls, vault);
   const loader = new Loader(store, { project, vault, callChild });
   const linkedBundle = createLinker(project, store.db);
@@ -65,6 +67,7 @@ export function createRunner(project: Project, store: Store, clock = processCloc
     async close() {
       await loader.close();
       await Promise.all(Object.values(pools).map((pool) => pool.close()));
+      await templates.close();
       guardian.close();
       vault.close();
       await store.close();

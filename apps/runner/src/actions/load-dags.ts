@@ -22,9 +22,10 @@ import { findDag } from "../store/queries/dags.ts";
 const EXTENSION = /\.\w+$/;
 
 /** A running scheduler loaded the files in its own environment, which is the one that counts. */
-async function reloadRule({ store }: Runner): Promise<(state: FileState) => boolean> {
+async function reloadRule({ store, project }: Runner): Promise<(state: FileState) => boolean> {
   const isScheduled = await hasLiveScheduler(store.db, await store.now());
-  return (state) => mayLoadDifferently(state) && (!isScheduled || state.errorCode !== null);
+  return (state) =>
+    mayLoadDifferently(state, project.env) && (!isScheduled || state.errorCode !== null);
 }
 
 /**

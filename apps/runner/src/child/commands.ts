@@ -3,13 +3,13 @@ import {
   type AttemptOutcome,
   type AttemptRequest,
   type DagDefinition,
-  type DagManifest,
   encodeValue,
-  type ErrorRecord,
+  type Json,
   runAttempt,
   toErrorRecord,
   validateParams,
 } from "@millrace/core/engine";
+import type { AdapterInput, Answer } from "./adapters.ts";
 import { type BundleInput, importDags } from "./import-dags.ts";
 import type { InspectConfigInput, InspectInput } from "./inspect.ts";
 import { asOneAttempt } from "./leaks.ts";
@@ -81,6 +81,12 @@ export const commands = {
   async inspectConfig(input: InspectConfigInput, context: CallContext) {
     return (await import("./inspect.ts")).inspectConfig(input, context.signal);
   },
+  async screen(input: AdapterInput) {
+    return (await import("./adapters.ts")).screen(input);
+  },
+  async interpret(input: AdapterInput & Answer) {
+    return (await import("./adapters.ts")).interpret(input);
+  },
   async describeProviders(input: ProviderModules) {
     return (await import("./providers.ts")).describeProviders(input);
   },
@@ -91,12 +97,5 @@ export const commands = {
 
 /** Runtimes other than Node get `describe` in place of `inspect`, as they read their own sources. */
 export type Commands = typeof commands & {
-  describe(input: { file: string; home: string }): Promise<Description>;
+  describe(input: { file: string; home: string }): Promise<Json>;
 };
-
-type Place = { file?: string; line?: number };
-
-type Description = { sources: string[] } & (
-  | { dags: (Place & { manifest: DagManifest })[] }
-  | (Place & { error: ErrorRecord })
-);

@@ -10,6 +10,8 @@ export interface BundleInput {
   readonly bundle: string;
   /** This key unseals the files that the version read at load. */
   readonly bundleKey?: string;
+  /** Where the files of another runtime's version lie, and their paths from there. */
+  readonly tree?: { readonly folder: string; readonly files: readonly string[] };
 }
 
 const trailers = new Map<string, Trailer>();

@@ -60,6 +60,11 @@ const timetable = v.pipe(
     startDate: v.nullable(instant),
     endDate: v.nullable(instant),
     catchup: v.boolean(),
+    trigger: v.optional(
+      v.strictObject({ graceMs: v.nullable(integer(0, Number.MAX_SAFE_INTEGER)) }),
+    ),
+    manualRuns: v.optional(v.literal("exact")),
+    dsZone: v.optional(v.literal("UTC")),
   }) as v.GenericSchema<unknown, Timetable>,
   checkedBy<Timetable>(({ schedule, timezone, startDate, catchup }) => {
     parseTimetable({ schedule: schedule.kind === "cron" ? schedule.expression : null, timezone });

@@ -1,7 +1,8 @@
 // The schema of each command's result. That of an attempt depends on its work: see `outcomes`.
 import * as v from "valibot";
 import type { Commands } from "./commands.ts";
-import { encodedValue, errorRecord, integer, json, name, recordOf } from "./fields.ts";
+import { description } from "./description.ts";
+import { encodedValue, errorRecord, integer, json, recordOf } from "./fields.ts";
 import { dagManifest } from "./manifest-schema.ts";
 
 export type ResultOf<Name extends keyof Commands> = Awaited<ReturnType<Commands[Name]>>;
@@ -29,9 +30,6 @@ const reads = recordOf(
   ]),
 );
 
-const place = { file: v.optional(name), line: v.optional(integer(1, 2 ** 31)) };
-const sources = v.array(name);
-
 /** A union would say only that neither fits, and not which field is wrong. */
 function foundOrFailed<Found extends v.ObjectEntries, Failed extends v.ObjectEntries>(
   found: Found,
@@ -53,10 +51,9 @@ export const results: {
     { stamps, reads, settings: v.string() },
     { stamps, setting: v.optional(v.array(v.string())) },
   ),
-  describe: foundOrFailed(
-    { sources, dags: v.array(v.object({ ...place, manifest: dagManifest })) },
-    { ...place, sources: v.optional(sources, []) },
-  ),
+  describe: json,
+  screen: v.nullable(description),
+  interpret: description,
   describeProviders: recordOf(
     v.object({
       operators: v.array(v.string()),

@@ -101,7 +101,7 @@ async function startLoading(
   loader.onNotDeployed = (reason) => notify("info", reason);
   await loader.deployAsScheduler();
   const firstLoad = loader
-    .refresh((_path, state) => mayLoadDifferently(state))
+    .refresh((_path, state) => mayLoadDifferently(state, runner.project.env))
     .then(onLoaded)
     .catch(report);
   await Promise.race([firstLoad, sleep(FIRST_LOAD_MS, undefined, { ref: false })]);

@@ -5,6 +5,7 @@ import type { Report } from "../execution/attempt.ts";
 import { advanceRun } from "../runs/advance-run.ts";
 import { updateOutlets } from "../runs/asset-updates.ts";
 import { addItems } from "../runs/change-items.ts";
+import { skipChosen } from "../runs/skip-chosen.ts";
 import {
   deleteCallbackIfHeld,
   enqueueCallback,
@@ -27,7 +28,8 @@ import type { FreshResult } from "./fresh-results.ts";
 import { beginWait } from "../runs/waits.ts";
 
 /** The closing lines of an attempt's log, and the state that it gave its task, if any. */
-type Settled = Pick<Transition, "log"> & Partial<Pick<Transition, "to">>;
+type Settled = Pick<Transition, "log"> &
+  Partial<Pick<Transition, "to"> & { skipped: readonly string[] }>;
 
 /**
  * Stores how attempts ended, and plans what follows in their runs. A report whose lease is gone is late,
@@ -63,6 +65,7 @@ export async function settleReports(
     // A sensor that goes on waiting changes nothing for the other tasks.
     if (isCallback || settled.to === "up_for_reschedule") continue;
     changed.set(key.run, (changed.get(key.run) ?? new Set<string>()).add(key.task_id));
+    for (const taskId of settled.skipped ?? []) changed.get(key.run)?.add(taskId);
     if (settled.to === "success" && report.outcome.kind === "success")
       results.push({ key, encoded: report.outcome.result });
   }
@@ -257,7 +260,11 @@ async function settleTry(
     skipReason: outcome.kind === "skipped" ? outcome.reason : undefined,
     tables: outcome.kind === "success" ? outcome.tables : undefined,
   });
-  return transition;
+  if (!transition.chosen) return transition;
+  return {
+    ...transition,
+    skipped: await skipChosen(tx, run, version, key.task_id, transition.chosen),
+  };
 }
 
 /** The task was cleared, marked or cancelled while it ran, and keeps the state it was given. */

@@ -1,4 +1,9 @@
-import { fromErrorRecord, NODE_RUNTIME, setLongTimeout } from "@millrace/core/engine";
+import {
+  type AttemptQueries,
+  fromErrorRecord,
+  NODE_RUNTIME,
+  setLongTimeout,
+} from "@millrace/core/engine";
 import { briefError } from "../brief-error.ts";
 import type { Commands } from "../child/commands.ts";
 import { type ResultOf, results } from "../child/results.ts";
@@ -25,6 +30,11 @@ export type CallChild = <Name extends keyof typeof results>(
   options: ChildCallOptions,
 ) => Promise<ResultOf<Name>>;
 
+/** In other runtimes, a file's top level may read variables and connections. */
+function settingsQueries(vault: Vault): Partial<AttemptQueries> {
+  return { variable: (key) => vault.variable(key), connection: (id) => vault.connection(id) };
+}
+
 export function createChildCaller(pool: ChildPool<Child>, vault: Vault): CallChild {
   return (command, input, { runtime = NODE_RUNTIME, bundleHash, afterMs, error, secrets = [] }) =>
     pool.use({ runtime, bundleHash }, async (child): Promise<ResultOf<typeof command>> => {
@@ -34,7 +44,8 @@ export function createChildCaller(pool: ChildPool<Child>, vault: Vault): CallChi
       const cancelTimeout = setLongTimeout(() => controller.abort(error), afterMs);
       try {
         const result = results[command];
-        return await child.call(command, input, { result, signal: controller.signal });
+        const queries = runtime === NODE_RUNTIME ? undefined : settingsQueries(vault);
+        return await child.call(command, input, { result, queries, signal: controller.signal });
       } catch (thrown) {
         throw thrown instanceof ProcessDied
           ? thrown

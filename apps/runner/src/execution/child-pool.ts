@@ -29,7 +29,7 @@ interface ChildPoolOptions<Child> {
   readonly idleMs: number;
   /** When idle children exceed these bounds, the least recently used one is ended. */
   readonly maxIdle: { readonly count: number; readonly bytes: number };
-  spawn(runtime: string): Child;
+  spawn(runtime: string): Child | Promise<Child>;
 }
 
 /** A child with no `bundleHash` is blank: it has run no user code. */
@@ -183,8 +183,11 @@ export class ChildPool<Child extends Pooled> {
   }
 
   async #spawn(runtime: string): Promise<Child> {
-    const child = this.#options.spawn(runtime);
+    const spawned = this.#options.spawn(runtime);
+    // A child that is there at once must be known before the pool can be closed.
+    const child = spawned instanceof Promise ? await spawned : spawned;
     this.#children.add(child);
+    if (this.#isClosed) void child.kill();
     void child.gone.then(() => {
       this.#children.delete(child);
       this.#idle = this.#idle.filter((idle) => idle.child !== child);

@@ -1,22 +1,18 @@
-import type { ChildProcess, SpawnOptions } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import type { Socket } from "node:net";
 import { formatDuration, type MillraceError } from "@millrace/core";
-import { withoutSecrets } from "@millrace/core/engine";
 import type { Commands } from "../child/commands.ts";
 import { SOCKET_FD } from "../child/protocol.ts";
-import { followHomeLink, type Project } from "../project/project.ts";
-import type { Runtime } from "../project/runtimes.ts";
-import { taskDatabaseMark } from "../project/task-database.ts";
 import { describeExit, type Exit, notStarted, ProcessDied } from "./child-errors.ts";
 import { type CallOptions, Conversation } from "./conversation.ts";
-import type { GuardedProcess, Guardian } from "./guardian.ts";
+import type { GuardedProcess, Process } from "./guardian.ts";
 import type { LearntSecrets } from "./learnt-secrets.ts";
+import type { PausableTimers } from "./pausable-timers.ts";
 
 /** A process that cannot be killed, such as another user's, can hold the pipes open for ever. */
 const DRAIN_MS = 500;
-const START_MS = 60_000;
-const MAX_START_OUTPUT = 2000;
+export const START_MS = 60_000;
+export const MAX_START_OUTPUT = 2000;
 /** A blank Node child takes about this much memory that it does not share with the others. */
 const BLANK_BYTES = 10 * 1024 * 1024;
 
@@ -24,31 +20,19 @@ const BLANK_BYTES = 10 * 1024 * 1024;
 export class Child {
   readonly ready: Promise<void>;
   readonly gone: Promise<void>;
-  readonly #process: ChildProcess;
+  readonly #process: Process;
   readonly #guarded: GuardedProcess;
   readonly #conversation: Conversation;
   #death: MillraceError | undefined;
 
-  constructor(project: Project, runtime: Runtime, guardian: Guardian, isLeased: boolean) {
-    followHomeLink(project);
-    const options: SpawnOptions = {
-      cwd: project.home,
-      env: {
-        ...withoutSecrets(project.env),
-        ...taskDatabaseMark(project),
-        MILLRACE_HOME: project.home,
-        MILLRACE_PARALLELISM: String(project.parallelism),
-        PWD: project.home,
-      },
-      stdio: ["ignore", "pipe", "pipe", "pipe"],
-    };
-    this.#guarded = guardian.spawn(runtime.command, options, isLeased);
-    const child = (this.#process = this.#guarded.process);
+  constructor(guarded: GuardedProcess, runtime: string, timers: PausableTimers) {
+    this.#guarded = guarded;
+    const child = (this.#process = guarded.process);
 
     /** This becomes undefined once the child is ready. */
     let startOutput: string | undefined = "";
     let startProblem: string | undefined;
-    const cancelStartTimer = guardian.timers.after(START_MS, () => {
+    const cancelStartTimer = timers.after(START_MS, () => {
       startProblem = `was not ready within ${formatDuration(START_MS)}`;
       void this.#guarded.kill();
     });
@@ -91,7 +75,7 @@ export class Child {
       if (startOutput === undefined) return new ProcessDied(exit);
       const problem = startProblem ?? `${describeExit(exit)} before it was ready`;
       const output = startOutput.slice(-MAX_START_OUTPUT);
-      return conversation.violation ?? notStarted(runtime.name, problem, output);
+      return conversation.violation ?? notStarted(runtime, problem, output);
     };
     this.gone = new Promise((resolve) => {
       const markDead = (death: MillraceError): void => {
@@ -103,7 +87,7 @@ export class Child {
       };
       child.on("error", (error) => {
         if (child.pid === undefined)
-          markDead(notStarted(runtime.name, `could not be started (${error.message})`, ""));
+          markDead(notStarted(runtime, `could not be started (${error.message})`, ""));
       });
       child.on("exit", (code, signal) => {
         const drained = new Promise((done) => {

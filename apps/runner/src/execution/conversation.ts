@@ -12,7 +12,9 @@ import { briefError } from "../brief-error.ts";
 import { parseWith } from "../child/fields.ts";
 import { type Inband, inband, type ChildMessage, toParent } from "../child/messages.ts";
 import { LineReader, PROTOCOL_VERSION, protocolLimits, type ToChild } from "../child/protocol.ts";
+import { storeQueryArguments } from "../child/store-queries.ts";
 import { answerQuery } from "./answer-query.ts";
+import { answerStoreQuery } from "./answer-store-query.ts";
 import { brokeProtocol, ChildError } from "./child-errors.ts";
 import { createInbandReader } from "./inband.ts";
 import { LearntSecrets } from "./learnt-secrets.ts";
@@ -30,7 +32,7 @@ export interface CallOptions<Result> {
   };
   began?(): void;
   rendered?(options: Json): void;
-  readonly queries?: AttemptQueries;
+  readonly queries?: Partial<AttemptQueries>;
   /** Stops the call. If the child does not end it soon, it is killed and the call throws the reason. */
   readonly signal?: AbortSignal;
 }
@@ -248,7 +250,8 @@ export class Conversation {
       );
     // A query counts until its answer is written, so a child that reads none cannot pile them up.
     void this.#inTurn(async () => {
-      const line = await answerQuery(call.options.queries, name, args)
+      const answer = Object.hasOwn(storeQueryArguments, name) ? answerStoreQuery : answerQuery;
+      const line = await answer(call.options.queries as AttemptQueries, name, args)
         .then((value) => lineOf({ kind: "answer", id, value }))
         .catch((error: unknown) => lineOf({ kind: "answer", id, error: briefError(error) }));
       this.#unanswered--;

@@ -15,9 +15,19 @@ import { createMarks } from "./marks.ts";
 import { PausableTimers } from "./pausable-timers.ts";
 import { stampPid } from "../pid-stamps.ts";
 
+/** What the runner uses of a process, whether it started it or had a template fork it. */
+export interface Process extends Pick<ChildProcess, "pid" | "stdout" | "stderr"> {
+  readonly stdio: readonly ({ destroy(): void } | null | undefined)[];
+  on(event: "error", listener: (error: Error) => void): void;
+  on(
+    event: "exit" | "close",
+    listener: (code: number | null, signal: NodeJS.Signals | null) => void,
+  ): void;
+}
+
 /** A child process and all that it starts. */
 export interface GuardedProcess {
-  readonly process: ChildProcess;
+  readonly process: Process;
   readonly isKilled: boolean;
   /** Resolves once all of them have ended. It must also be called when the child exits by itself. */
   kill(): Promise<void>;
@@ -61,6 +71,19 @@ export class Guardian {
     const mark = this.#freeMark(isLeased);
     const { argv, env } = markedCommand(command, options.env ?? {}, mark);
     const child = spawn(argv[0], argv.slice(1), { ...options, env, detached: true });
+    return this.#watch(child, mark, isLeased);
+  }
+
+  /** Watches a process that another one starts with the mark. Until then it must run no user code. */
+  async adopt(
+    start: (mark: number) => Promise<Process>,
+    isLeased: boolean,
+  ): Promise<GuardedProcess> {
+    const mark = this.#freeMark(isLeased);
+    return this.#watch(await start(mark), mark, isLeased);
+  }
+
+  #watch(child: Process, mark: number, isLeased: boolean): GuardedProcess {
     if (!child.pid) return { process: child, isKilled: true, kill: async () => {} };
 
     const watched: Watched = { pid: child.pid, mark, since: startTime(child.pid) ?? 0, isLeased };

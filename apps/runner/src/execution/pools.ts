@@ -2,16 +2,22 @@ import { totalmem } from "node:os";
 import type { Project } from "../project/project.ts";
 import { ChildPool } from "./child-pool.ts";
 import { Child } from "./child-process.ts";
-import type { Guardian } from "./guardian.ts";
+import type { GuardedProcess, Guardian } from "./guardian.ts";
 import { launchOf } from "./launch.ts";
+import type { Templates } from "./template.ts";
 
 /** Callbacks have children of their own, so that an alert goes out however busy the tasks are. */
 export type Pools = Record<"tasks" | "callbacks" | "childCalls", ChildPool<Child>>;
 
-export function createPools(project: Project, guardian: Guardian): Pools {
+export function createPools(project: Project, guardian: Guardian, templates: Templates): Pools {
   const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
-  const spawner = (isLeased: boolean) => (runtime: string) =>
-    new Child(...launchOf(project, runtime), guardian, isLeased);
+  const spawner = (isLeased: boolean) => (name: string) => {
+    const launch = launchOf(project, name);
+    const childOf = (started: GuardedProcess): Child => new Child(started, name, guardian.timers);
+    return launch.runtime.forks
+      ? templates.fork(launch, isLeased).then(childOf)
+      : childOf(guardian.spawn(launch.runtime.command, launch.options, isLeased));
+  };
   const few = { count: 32, bytes: memory / 32 };
   return {
     tasks: new ChildPool({

@@ -1,7 +1,7 @@
 // Turns a stored bundle into files that a child on this machine can load.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { BundleInput } from "../child/import-dags.ts";
 import { type StoredSnapshot, withTrailer } from "../child/linked-bundle.ts";
@@ -10,7 +10,8 @@ import { findPackage, packageNameOf } from "../project/package-json.ts";
 import type { PackagePins } from "../project/packages.ts";
 import { followHomeLink, type Project } from "../project/project.ts";
 import { writeWhole } from "../project/write-whole.ts";
-import { keyToOpenSnapshot } from "../secrets/snapshot-key.ts";
+import { unseal } from "../secrets/key.ts";
+import { keyToOpenSnapshot, SNAPSHOT_LABEL } from "../secrets/snapshot-key.ts";
 import { readBundle } from "../store/queries/bundles.ts";
 import type { Db } from "../store/schema/tables.ts";
 import QuickLRU from "quick-lru";
@@ -60,11 +61,17 @@ export function createLinker(project: Project, db: Db): (hash: string) => Promis
 
     const stored = await readBundle(db, hash);
     const inputs = JSON.parse(stored.inputs) as BundleInputs;
-    const bundleKey = keyOfBundle(project, inputs);
+    const folder = join(bundlesDir(project), hash);
     const paths = inputs.tree
-      ? writeTree(join(bundlesDir(project), hash), inputs.tree)
+      ? writeTree(folder, inputs.tree.entry, {
+          ...inputs.tree.files,
+          ...openReads(project, inputs),
+        })
       : writeModules(project, stored.code, inputs);
-    const linked = { bundle: paths[0], bundleKey };
+    const files = paths.slice(1).map((path) => relative(folder, path));
+    const linked = inputs.tree
+      ? { bundle: paths[0], tree: { folder, files } }
+      : { bundle: paths[0], bundleKey: keyOfBundle(project, inputs) };
     cache.set(project.home + hash, { linked, paths });
     return linked;
   };
@@ -73,7 +80,15 @@ export function createLinker(project: Project, db: Db): (hash: string) => Promis
 /** The paths of the files that were written, starting with the entry point. */
 type Written = [string, ...string[]];
 
-function writeTree(folder: string, { entry, files }: NonNullable<BundleInputs["tree"]>): Written {
+/** Gives the sealed files of another runtime's version in base64, by path. */
+function openReads(project: Project, { reads }: BundleInputs): Record<string, string> {
+  if (typeof reads?.files !== "string") return {};
+  const opened = unseal(keyToOpenSnapshot(project, reads.files), SNAPSHOT_LABEL, reads.files);
+  const entries = Object.entries(opened as Record<string, { data: string }>);
+  return Object.fromEntries(entries.map(([path, { data }]) => [path, data]));
+}
+
+function writeTree(folder: string, entry: string, files: Record<string, string>): Written {
   for (const [path, data] of Object.entries(files))
     if (!existsSync(join(folder, path)))
       writeWhole(join(folder, path), Buffer.from(data, "base64"));

@@ -9,6 +9,7 @@ import { openDatabase } from "../store/open.ts";
 import {
   CONFIG_ROW,
   dagIdsOutOfStep,
+  errorOf,
   type FileState,
   listFileOutcomes,
   listFileStates,
@@ -345,7 +346,7 @@ function stateOf(file: LoadedFile): FileState {
     stamps: file.stamps,
     context: file.context ?? {},
     bundleHash: file.bundle?.hash ?? null,
-    errorCode: "error" in file ? file.error.code : null,
+    errorCode: errorOf(file)?.code ?? null,
     readsEnv: "readsEnv" in file && file.readsEnv,
     loadedAt: Date.now(),
   };

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { stampOf } from "../project/stamps.ts";
 import { snapshotKeys } from "../secrets/snapshot-key.ts";
 import type { FileState } from "../store/queries/dag-files.ts";
+import { hashOf } from "./link.ts";
 import type { LoadTools } from "./load-tools.ts";
 
 export const LOAD_TIMED_OUT = "dag/load-timed-out";
@@ -12,17 +13,27 @@ const RETRY_MS = 30_000;
 const RETRY_SLOW_MS = 5 * 60_000;
 
 /** Tells whether a new process could quickly get another result than the stored one. */
-export function mayLoadDifferently({ errorCode, readsEnv, context }: FileState): boolean {
-  if (errorCode === null) return readsEnv || context.isPolled === true;
+export function mayLoadDifferently(
+  { errorCode, readsEnv, context }: FileState,
+  env: NodeJS.ProcessEnv,
+): boolean {
+  const { settings, isPolled = false } = context;
+  if (settings) return isPolled || digestOfSettings(settings.prefixes, env) !== settings.digest;
+  if (errorCode === null) return readsEnv || isPolled;
   return errorCode !== LOAD_TIMED_OUT && errorCode !== "dag/syntax";
 }
 
+export function digestOfSettings(prefixes: readonly string[], env: NodeJS.ProcessEnv): string {
+  const names = Object.keys(env).filter((name) => prefixes.some((start) => name.startsWith(start)));
+  return hashOf(...names.sort().map((name) => `${name}=${env[name]}`));
+}
+
 export function isRetryDue(
-  { errorCode, loadedAt }: FileState,
+  { errorCode, loadedAt, context }: FileState,
   hasNews: boolean,
   now: number,
 ): boolean {
-  if (errorCode === null || errorCode === "dag/syntax") return false;
+  if (errorCode === null || errorCode === "dag/syntax" || context.settings) return false;
   if (hasNews && errorCode === "dag/import-missing") return true;
   return Math.abs(now - loadedAt) >= (errorCode === LOAD_TIMED_OUT ? RETRY_SLOW_MS : RETRY_MS);
 }

@@ -14,6 +14,10 @@ export interface Runtime {
   readonly extensions: readonly string[];
   /** The program and its arguments. It starts a child that speaks the protocol in docs/runtimes.md. */
   readonly command: readonly [string, ...string[]];
+  /** The command starts a template, from which each child is forked. */
+  readonly forks?: boolean;
+  /** The path of a module that picks the runtime's files and turns its answers into manifests. */
+  readonly adapter?: string;
 }
 
 export const nodeRuntime: Runtime = {
@@ -38,12 +42,14 @@ export interface InstalledRuntimes {
 export function findRuntimes(project: Pick<Project, "home">): InstalledRuntimes {
   const runtimes = [nodeRuntime];
   const refused = [];
-  for (const provider of findProviders(project)) {
+  const isOwn = ({ source }: InstalledProvider): number => Number(source === "project");
+  for (const provider of findProviders(project).sort((a, b) => isOwn(b) - isOwn(a))) {
     const folder = findUsablePackage(project.home, provider.name) as string;
     for (const declared of [readPackageJson(folder).millrace?.runtimes ?? []].flat()) {
       const flaw = provider.error ?? flawOf(declared, runtimes);
       if (flaw === undefined) runtimes.push(located(declared as Runtime, folder));
-      else refused.push({ folder, error: invalid(provider, flaw) });
+      // A runtime that the runner brings along gives way to one of the project's.
+      else if (isOwn(provider)) refused.push({ folder, error: invalid(provider, flaw) });
     }
   }
   return { runtimes, refused };
@@ -62,12 +68,13 @@ export function runtimeNamed(project: Pick<Project, "home">, name: string): Runt
 }
 
 function flawOf(declared: unknown, known: readonly Runtime[]): string | undefined {
-  const { name, extensions, command } = Object(declared) as Record<string, unknown>;
+  const { name, extensions, command, adapter = "./" } = Object(declared) as Record<string, unknown>;
   if (typeof name !== "string" || !/^[a-z][a-z0-9-]*$/.test(name))
     return 'Its "name" is not made of small letters, digits and hyphens.';
   if (!isListOf(extensions, /^(\.[\w-]+)+$/))
     return 'Its "extensions" is not a list such as [".py"].';
   if (!isListOf(command, /./)) return 'Its "command" is not a list of a program and its arguments.';
+  if (!isListOf([adapter], /^\.\//)) return 'Its "adapter" is not a path that starts with "./".';
   const rival = known.find(
     (other) => other.name === name || other.extensions.some((end) => extensions.includes(end)),
   );
@@ -83,12 +90,14 @@ function isListOf(value: unknown, pattern: RegExp): value is string[] {
 }
 
 /** A word that starts with `./` is a file of the package, and `node` is the runner's own Node. */
-function located({ name, extensions, command }: Runtime, folder: string): Runtime {
+function located({ name, extensions, command, forks, adapter }: Runtime, folder: string): Runtime {
   const locate = (word: string): string => (word.startsWith("./") ? join(folder, word) : word);
   const [program, ...args] = command;
   return {
     name,
     extensions,
+    forks: forks === true,
+    adapter: adapter && locate(adapter),
     command: [program === "node" ? process.execPath : locate(program), ...args.map(locate)],
   };
 }

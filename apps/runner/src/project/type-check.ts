@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { findConfigFiles } from "./config-files.ts";
 import { editorSettings, TYPE_CHECKED } from "./editor-settings.ts";
 import { runnerDir } from "./installation.ts";
 import { findPackage } from "./package-json.ts";
@@ -8,6 +9,14 @@ import type { Project } from "./project.ts";
 
 interface TypeSettings {
   readonly compilerOptions?: { readonly paths?: object; readonly typeRoots?: readonly string[] };
+}
+
+/** A project may hold nothing but DAG files of another runtime, and the compiler would refuse that. */
+export function hasTypesToCheck({ home, dagsDir }: Project): boolean {
+  const names = existsSync(dagsDir)
+    ? readdirSync(dagsDir, { recursive: true, encoding: "utf8" })
+    : [];
+  return findConfigFiles(home).length > 0 || names.some((name) => /\.[cm]?[jt]sx?$/.test(name));
 }
 
 /** Runs the compiler on dags/ and the config, with the project's own settings where it has any. */

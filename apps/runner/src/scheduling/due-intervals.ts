@@ -34,7 +34,9 @@ export function dueIntervals(
       return { create, passed, last, next, checkAt: null };
     if (create.length >= most) return { create, passed, last, next, checkAt: now };
 
-    if (last && next.start > last.end)
+    const following =
+      last && timetable.trigger && nextInterval({ ...timetable, catchup: true }, last, now);
+    if (last && next.start > (following ? following.start : last.end))
       passed.push({ start: last.end, end: next.start, why: "missed" });
     if (dag.whenBusy === "skip" && !timetable.catchup && load >= maxActiveRuns)
       passed.push({ ...next, why: "busy" });

@@ -1,5 +1,6 @@
 import { memo, type ReactNode } from "react";
 import { parse, type ParseOptions } from "sugar-high/core";
+import * as python from "sugar-high/lang/python";
 import * as sql from "sugar-high/lang/sql";
 import * as typescript from "sugar-high/lang/typescript";
 import { useApi } from "../api/queries.ts";
@@ -9,6 +10,8 @@ import { Loaded } from "../ui/feedback.tsx";
 import { formatTime } from "../ui/format.ts";
 import { timeZone } from "../ui/preferences.ts";
 import type { Dag } from "./runs.ts";
+
+const LANGUAGES: Record<string, unknown> = { ".sql": sql, ".py": python };
 
 /** A longer file is data, and goes without colours. */
 const MAX_COLOURED = 200_000;
@@ -61,7 +64,7 @@ export default function CodeView({ dag, place }: { dag: Dag; place: Place }): Re
 }
 
 const Source = memo(function Source({ path, text }: { path: string; text: string }): ReactNode {
-  const language = (path.endsWith(".sql") ? sql : typescript) as ParseOptions;
+  const language = (LANGUAGES[path.slice(path.lastIndexOf("."))] ?? typescript) as ParseOptions;
   return (
     <pre className="code" tabIndex={0} role="region" aria-label={path}>
       {text.length > MAX_COLOURED

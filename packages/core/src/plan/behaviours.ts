@@ -19,6 +19,10 @@ export const behaviourChoices = {
    * assets were updated, one run takes all updates. It drops those that come while the DAG is paused.
    */
   assetRuns: ["perInterval", "sinceLastRun"],
+  /** What a branch chooses: the labels to follow, or the tasks below it to skip there and then. */
+  branchChoice: ["labels", "tasksToSkip"],
+  /** Whether `maxActiveTasks` counts the tasks of all of the DAG's runs together, or of each. */
+  taskLimit: ["perDag", "perRun"],
 } as const;
 
 export type Behaviours = {

@@ -1,3 +1,4 @@
+import { MINUTE_MS } from "../time/zone.ts";
 import { cronTicks, evenTicks, type Ticks } from "./ticks.ts";
 import type { Interval, Timetable } from "./types.ts";
 
@@ -44,6 +45,10 @@ function nextIgnoringEndDate(
   }
   const ticks = ticksOf(timetable, last);
   if (!ticks) return null;
+  if (timetable.trigger) {
+    const tick = nextTick(timetable, ticks, last, now);
+    return { start: tick, end: tick };
+  }
 
   // Going on from the last end, even when that is no tick of a changed schedule, loads no row twice.
   let start = last?.end ?? -Infinity;
@@ -53,6 +58,20 @@ function nextIgnoringEndDate(
     start = ticks.atOrAfter(startDate);
   }
   return Number.isFinite(start) ? startingAt(ticks, start) : null;
+}
+
+/** The tick to run for next, where runs stand for ticks. */
+function nextTick(timetable: Timetable, ticks: Ticks, last: Interval | null, now: number): number {
+  const { schedule, startDate, catchup, trigger } = timetable;
+  // An `every` schedule has no ticks before its first run.
+  const isFree = schedule.kind === "every" && (!last || (startDate ?? 0) > last.end);
+  const first = startDate === null ? -Infinity : isFree ? startDate : ticks.atOrAfter(startDate);
+  const earliest = Math.max(first, last ? ticks.atOrAfter(last.end + 1) : -Infinity);
+  if (catchup) return earliest;
+  if (isFree) return Math.max(earliest, now);
+  const [before, after] = [ticks.atOrBefore(now), ticks.atOrAfter(now)];
+  const graceMs = trigger?.graceMs ?? Math.max((after - before) / 10, 5 * MINUTE_MS);
+  return earliest === -Infinity && now - before > graceMs ? after : Math.max(earliest, before);
 }
 
 /**
@@ -67,7 +86,7 @@ export function intervalForTrigger(
 ): Interval {
   const { schedule } = timetable;
   const ticks = ticksOf(timetable, last);
-  if (!ticks) return { start: date ?? now, end: date ?? now };
+  if (!ticks || timetable.manualRuns === "exact") return { start: date ?? now, end: date ?? now };
   if (date !== undefined) return startingAt(ticks, ticks.atOrBefore(date));
   if (schedule.kind === "every") return { start: now - schedule.ms, end: now };
   return startingAt(ticks, latestCompleteStart(ticks, now));
@@ -93,7 +112,7 @@ export function* intervalsBetween(
   if (!ticks) return;
   for (let start = ticks.atOrAfter(earliest); start <= latest; ) {
     const interval = startingAt(ticks, start);
-    yield interval;
+    yield timetable.trigger ? { start, end: start } : interval;
     start = interval.end;
   }
 }

@@ -32,4 +32,13 @@ export interface Timetable {
   readonly startDate: number | null;
   readonly endDate: number | null;
   readonly catchup: boolean;
+  /**
+   * If this is set, a run stands for a tick and covers no time, as in Airflow 3. With no start date,
+   * the first is the last tick if that is at most `graceMs` ago. Null leaves that to Airflow's rule.
+   */
+  readonly trigger?: { readonly graceMs: number | null };
+  /** A manual run then has exactly the date that it is given, or none, and no interval around it. */
+  readonly manualRuns?: "exact";
+  /** The zone of `ds`, and so of bare dates, where it is not that of the schedule. */
+  readonly dsZone?: "UTC";
 }

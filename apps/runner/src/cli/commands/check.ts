@@ -3,11 +3,11 @@ import type { Command } from "commander";
 import { loadAllDags } from "../../actions/load-dags.ts";
 import { openScratchRunner } from "../../open-runner.ts";
 import { type Project, readProject } from "../../project/project.ts";
-import { checkTypes } from "../../project/type-check.ts";
-import { viewLoadErrors } from "../../views/dag-files.ts";
+import { checkTypes, hasTypesToCheck } from "../../project/type-check.ts";
+import { viewLoadErrors, viewLoadFindings } from "../../views/dag-files.ts";
 import { viewNames } from "../../views/names.ts";
 import { loadErrorText } from "../task-text.ts";
-import { paint, print } from "../terminal.ts";
+import { paint, print, printable } from "../terminal.ts";
 
 export function addCheckCommand(program: Command): void {
   program
@@ -16,10 +16,12 @@ export function addCheckCommand(program: Command): void {
     .action(async () => {
       const project = readProject(process.env);
       const loads = await checkLoading(project);
+      if (!loads) process.exitCode = 1;
+      if (!hasTypesToCheck(project)) return;
       const { isRight, report } = checkTypes(project, process.stdout.isTTY === true);
       if (report) print(report);
-      verdict(isRight, isRight ? "The types are right." : "The type check failed.");
-      if (!loads || !isRight) process.exitCode = 1;
+      if (!verdict(isRight, isRight ? "The types are right." : "The type check failed."))
+        process.exitCode = 1;
     });
 }
 
@@ -30,11 +32,16 @@ async function checkLoading(project: Project): Promise<boolean> {
     const errors = await viewLoadErrors(runner);
     const dags = await viewNames(runner, "dags");
     for (const error of errors) print(loadErrorText(error));
-    if (errors.length > 0)
-      return verdict(
-        false,
-        `${counted(new Set(errors.map(({ path }) => path)).size, "file")} failed to load.`,
-      );
+    for (const { message, remedy } of await viewLoadFindings(runner)) {
+      if (remedy === null) verdict(true, printable(message));
+      else print(`${paint("yellow", "!")} ${printable(`${message}\n  ${remedy}`)}`);
+    }
+    if (errors.length > 0) {
+      if (dags.length > 0)
+        verdict(true, `${counted(dags.length, "DAG")} will run: ${dags.join(", ")}.`);
+      const files = new Set(errors.map(({ path }) => path));
+      return verdict(false, `${counted(files.size, "file")} failed to load.`);
+    }
     return verdict(
       dags.length > 0,
       dags.length > 0

@@ -12,6 +12,8 @@ export interface LoadError {
   readonly code: string;
   readonly message: string;
   readonly remedy: string;
+  /** A runtime may find several things wrong with one file. */
+  readonly others?: readonly LoadError[];
 }
 
 interface DeclaredDag {
@@ -30,6 +32,10 @@ export interface LoadContext {
   readonly key?: string;
   /** Its top level asked a program or native code, whose answer may change with no stamp. */
   readonly isPolled?: boolean;
+  /** Its runtime says that only the stamps, and the variables that start so, decide how it loads. */
+  readonly settings?: { readonly prefixes: readonly string[]; readonly digest: string };
+  /** What its runtime has to say beside errors. One with a remedy is a warning. */
+  readonly findings?: readonly { readonly message: string; readonly remedy: string | null }[];
   readonly packages?: { readonly names: readonly string[]; readonly stamp: string };
 }
 
@@ -45,6 +51,8 @@ export type LoadedFile = {
       readonly declared: readonly DeclaredDag[];
       readonly manifests: readonly DagManifest[];
       readonly readsEnv: boolean;
+      /** Why the file's other DAGs do not run. */
+      readonly refused?: LoadError;
     }
 );
 
@@ -64,6 +72,10 @@ export interface FileSummary {
   readonly error: LoadError | null;
 }
 
+export function errorOf(file: LoadedFile): LoadError | undefined {
+  return "error" in file ? file.error : file.refused;
+}
+
 export async function saveDagFile(db: Db, file: LoadedFile, now: number): Promise<void> {
   const { path, bundle } = file;
   const loaded = "error" in file ? undefined : file;
@@ -73,7 +85,7 @@ export async function saveDagFile(db: Db, file: LoadedFile, now: number): Promis
     context: JSON.stringify(file.context ?? {}),
     bundle_hash: bundle?.hash ?? null,
     manifests: JSON.stringify(loaded?.manifests ?? []),
-    error: "error" in file ? JSON.stringify(file.error) : null,
+    error: errorOf(file) ? JSON.stringify(errorOf(file)) : null,
     reads_env: loaded?.readsEnv ? 1 : 0,
     loaded_at: now,
   } as const;
@@ -233,9 +245,10 @@ export async function listLoadErrors(db: Db): Promise<(LoadError & { loadedAt: n
     .execute();
   return [
     ...broken.flatMap(({ path, error, loaded_at }) => {
-      const parsed = parseError(error) as LoadError;
+      const { others = [], ...first } = parseError(error) as LoadError;
       // A file that only waits for the config carries the config's error, which is listed once.
-      return parsed.path === path || path === CONFIG_ROW ? { ...parsed, loadedAt: loaded_at } : [];
+      if (first.path !== path && path !== CONFIG_ROW) return [];
+      return [first, ...others].map((one) => ({ ...one, loadedAt: loaded_at }));
     }),
     ...copies.map(({ dag_id, path, location, file, loaded_at }) => ({
       path,

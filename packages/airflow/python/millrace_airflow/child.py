@@ -1,0 +1,60 @@
+"""A child: it serves one version of one DAG file, and forks for each call that runs its code."""
+
+from __future__ import annotations
+
+import os
+import resource
+import sys
+from typing import Any, NoReturn
+
+import millrace_fork
+
+from . import internals
+from .answers import Answers
+from .attempt import attempt, check_params
+from .dag_file import Version
+from .describe import describe
+from .link import Link, write_record
+from .logs import capture_logs, error_record
+from .supervise import Supervisor
+
+# Forking copies some pages of the template, whatever the file then loads.
+OWN_BYTES = 15 * 1024 * 1024
+
+
+def serve(watches: list[str]) -> NoReturn:
+    link = Link()
+    capture_logs()
+    millrace_fork.adopt_orphans()
+    blank = _peak_bytes()
+    link.greet()
+    version: Version | None = None
+    while True:
+        message = link.read()
+        if message["kind"] != "call":
+            continue
+        call, done = message["input"], dict[str, Any]()
+        answers = Answers(link, call)
+        internals.answer_in_process(answers.answer)
+        try:
+            if message["command"] == "describe":
+                done["value"] = describe(call["file"], call["home"]) | dict(watches=watches)
+            else:
+                if version and version.has_moved():
+                    version.unload()
+                    version = None
+                version = version or Version(call)
+                answers.dags = version.dags
+                supervisor = Supervisor(link, answers, version)
+                run = attempt if message["command"] == "attempt" else check_params
+                done["value"] = run(call, supervisor)
+                done["mustRecycle"] = supervisor.has_leftovers
+        except Exception as error:
+            done["error"] = error_record(error, os.getcwd(), "task/threw")
+        write_record("end")
+        link.send(kind="done", grownBytes=OWN_BYTES + max(0, _peak_bytes() - blank), **done)
+
+
+def _peak_bytes() -> int:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak if sys.platform == "darwin" else peak * 1024

@@ -1,0 +1,353 @@
+"""Every use of Airflow's private parts, and every difference between its versions."""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+import importlib
+import math
+import os
+import socket
+import sys
+import uuid
+from collections.abc import Iterator
+from datetime import datetime, timezone
+from typing import Any, Callable, NoReturn
+from unittest import mock
+
+# Airflow reads these as it is imported. It must load no examples, and write no logs of its own.
+os.environ["AIRFLOW__CORE__LOAD_EXAMPLES"] = "False"
+os.environ["AIRFLOW__LOGGING__BASE_LOG_FOLDER"] = os.path.dirname(__file__)
+os.environ["AIRFLOW__LOGGING__REMOTE_LOGGING"] = "False"
+os.environ["AIRFLOW__DATABASE__SQL_ALCHEMY_CONN"] = "sqlite:////dev/null"
+os.environ["AIRFLOW__DATABASE__SQL_ALCHEMY_CONN_ASYNC"] = "sqlite+aiosqlite:////dev/null"
+
+import airflow
+import msgspec
+import structlog
+from airflow import settings
+from airflow.configuration import conf
+from airflow.sdk import DAG, BaseOperator, BaseSensorOperator
+from airflow.sdk._shared.secrets_masker import should_hide_value_for_key
+from airflow.sdk.api.datamodels._generated import TaskInstanceState, TIRunContext
+from airflow.sdk.definitions._internal.expandinput import DictOfListsExpandInput
+from airflow.sdk.definitions.asset import Asset, AssetAll, AssetAny
+from airflow.sdk.execution_time import comms, supervisor
+from airflow.sdk.execution_time import task_runner as runner
+from airflow.utils.file import list_py_file_paths, might_contain_dag
+
+from .link import Failure, Json
+
+VERSION: str = airflow.__version__
+IS_3_1 = VERSION.startswith("3.1.")
+
+
+def _imported(path: str, in_3_1: str) -> Any:
+    return importlib.import_module(f"airflow.{in_3_1 if IS_3_1 else path}")
+
+
+_dagbag = _imported("dag_processing.dagbag", "models.dagbag")
+_plugins = _imported("sdk.plugins_manager", "plugins_manager")
+_skipping = _imported("sdk.bases.skipmixin", "providers.standard.utils.skipmixin")
+_branching = _imported("sdk.bases.branch", "providers.standard.operators.branch")
+_encoders = _imported("serialization.encoders", "serialization.serialized_objects")
+
+SKIP_KEY: str = _skipping.XCOM_SKIPMIXIN_KEY
+XCOM_COUNT: str = comms.XComCountResponse.model_fields["type"].default
+MAX_MAP_LENGTH: int = conf.getint("core", "max_map_length")
+MAX_RETRY_DELAY_S: int = conf.getint("core", "max_task_retry_delay")
+PAUSES_NEW_DAGS: bool = conf.getboolean("core", "dags_are_paused_at_creation")
+MIN_SECRET_LENGTH: int = conf.getint("logging", "min_length_masked_secret")
+
+# Building its decoders is slow, so one serves all tries. Each puts its own socket at descriptor 0.
+os.dup2(socket.socketpair()[0].detach(), 0)
+_wire = comms.CommsDecoder(log=structlog.get_logger("task"))
+
+
+def _no_database(*_: Any, **__: Any) -> NoReturn:
+    raise Failure(
+        "airflow/no-database",
+        "The code reaches for Airflow's database, and Millrace runs none.",
+        "Airflow 3 forbids that too. Use the task's context, or Variable and Connection from "
+        "airflow.sdk. Millrace's REST API serves runs and tasks.",
+    )
+
+
+supervisor.block_orm_access()
+settings.Session = settings.NonScopedSession = settings.configure_orm = _no_database
+settings.get_session = settings.get_engine = _no_database
+
+
+# Loading
+
+
+def is_dag_file(root: str, file: str) -> bool:
+    is_safe = conf.getboolean("core", "dag_discovery_safe_mode")
+    return file in list_py_file_paths(f"{root}/dags", False) and might_contain_dag(file, is_safe)
+
+
+def load_plugins(root: str) -> None:
+    sys.path[:] = [path for path in sys.path if path != settings.PLUGINS_FOLDER]
+    settings.DAGS_FOLDER, settings.PLUGINS_FOLDER = f"{root}/dags", f"{root}/plugins"
+    for kind in ("dags", "plugins"):
+        os.environ[f"AIRFLOW__CORE__{kind.upper()}_FOLDER"] = f"{root}/{kind}"
+    sys.path += [settings.PLUGINS_FOLDER, settings.DAGS_FOLDER]
+    _plugins.integrate_macros_plugins()
+    runner.get_listener_manager()
+
+
+def load_dags(root: str, file: str) -> tuple[dict[str, Any], list[str]]:
+    """Gives the file's DAGs by id, with cluster policies applied, and the texts of its errors."""
+    bag = _dagbag.BundleDagBag(dag_folder=file, collect_dags=False, bundle_path=f"{root}/dags")
+    bag.process_file(file, only_if_updated=False, safe_mode=False)
+    if not IS_3_1:
+        for dag in bag.dags.values():
+            runner._register_deserialization_allowed_classes(dag, _wire.log)
+    return bag.dags, list(bag.import_errors.values())
+
+
+def on_declare(note: Callable[[Any], None]) -> None:
+    """Calls `note` with each DAG and task as it is made."""
+    init, add_task = DAG.__attrs_post_init__, DAG.add_task
+
+    def init_noted(dag: Any) -> None:
+        note(dag)
+        init(dag)
+
+    def add_noted(dag: Any, task: Any) -> None:
+        note(task)
+        add_task(dag, task)
+
+    DAG.__attrs_post_init__, DAG.add_task = init_noted, add_noted
+
+
+def timetable_of(dag: Any) -> Any:
+    """From 3.2 on, a DAG holds only a description of the timetable that computes its dates."""
+    return dag.timetable if IS_3_1 else _encoders.coerce_to_core_timetable(dag.timetable)
+
+
+def asset_facts(asset: Any) -> Json:
+    if isinstance(asset, (AssetAll, AssetAny)):
+        return dict(kind=type(asset).__name__, parts=[asset_facts(one) for one in asset.objects])
+    kind = "Asset" if isinstance(asset, Asset) else type(asset).__name__
+    named = {name: getattr(asset, name, None) for name in ("uri", "name", "group")}
+    return dict(kind=kind, isWatched=bool(getattr(asset, "watchers", None)), **named)
+
+
+def assets_of(dag: Any) -> Iterator[Any]:
+    found = [getattr(dag.timetable, "asset_condition", None)]
+    found += [asset for task in dag.tasks for asset in (*task.inlets, *task.outlets)]
+    for asset in found:
+        if isinstance(asset, Asset):
+            yield asset
+        elif isinstance(asset, (AssetAll, AssetAny)):
+            found += asset.objects
+
+
+def param_facts(dag: Any) -> Iterator[Json]:
+    for name in dag.params:
+        param = dag.params.get_param(name)
+        facts = dict(name=name, schema=param.schema, description=param.description)
+        is_unset = type(param.value).__name__ == "ArgNotSet"
+        yield facts if is_unset else facts | dict(value=param.value)
+
+
+def checked_params(dag: Any, run_conf: Json) -> Json:
+    params = copy.deepcopy(dag.params)
+    params.update(run_conf)
+    return dict(params.validate())
+
+
+def class_of(task: Any) -> type:
+    kind: type = task.operator_class if task.is_mapped else type(task)
+    return kind
+
+
+def kind_of(task: Any) -> str:
+    kinds = dict(branch=_branching.BranchMixIn, gate=_skipping.SkipMixin, sensor=BaseSensorOperator)
+    return next((name for name in kinds if issubclass(class_of(task), kinds[name])), "operator")
+
+
+def does_nothing(task: Any) -> bool:
+    """Airflow's scheduler marks such a task as done without running it."""
+    does_more = task.on_execute_callback or task.on_success_callback or task.outlets or task.inlets
+    return bool(task.inherits_from_empty_operator) and not does_more
+
+
+def setting_of(task: Any, name: str) -> Any:
+    """A mapped task keeps what only its operator knows among its partial arguments."""
+    return getattr(task, name, task.partial_kwargs.get(name) if task.is_mapped else None)
+
+
+def mapped_group_of(task: Any) -> str | None:
+    group = task.get_closest_mapped_task_group()
+    return group.group_id if group else None
+
+
+def lists_of(dag: Any, task_id: str) -> Any:
+    """Gives what a mapped task or a mapped group expands over."""
+    if task_id in dag.task_dict:
+        return dag.task_dict[task_id]._get_specified_expand_input()
+    return dag.task_group_dict[task_id]._expand_input
+
+
+def count_items(lists: Any, context: Any) -> int:
+    def length(one: Any) -> int:
+        value = one.resolve(context) if hasattr(one, "iter_references") else one
+        if value is None:
+            raise Failure(
+                "airflow/nothing-to-map",
+                f"There is no list to map over, since {one} has no value.",
+                "Have that task succeed with a list, or use the trigger rule all_success here.",
+            )
+        return len(value)
+
+    if isinstance(lists, DictOfListsExpandInput):
+        return math.prod(length(one) for one in lists.value.values())
+    return length(lists.value)
+
+
+# The Task SDK's requests
+
+
+def is_secret(text: str, name: str | None) -> bool:
+    is_hidden = not name or should_hide_value_for_key(name)
+    return bool(is_hidden) and len(text) >= MIN_SECRET_LENGTH and text.lower() != "airflow"
+
+
+def unpack_request(frame: bytes) -> tuple[int, Json]:
+    number, request, *_ = msgspec.msgpack.decode(frame)
+    return number, request
+
+
+def pack_reply(number: int, reply: Json | None, error: Json | None = None) -> bytes:
+    frame: bytes = msgspec.msgpack.encode((number, reply, error))
+    return len(frame).to_bytes(4, "big") + frame
+
+
+def run_model(fields: Json) -> Json:
+    """Keeps those fields of a run that this version knows, as it forbids the others."""
+    known = comms.DagRun.model_fields
+    return {name: value for name, value in fields.items() if name in known}
+
+
+def answer_through_socket() -> None:
+    runner.SUPERVISOR_COMMS = _wire
+
+
+def answer_in_process(answer: Callable[[Json], Json | None]) -> None:
+    """Serves code that runs in the child itself, such as a file's top level."""
+
+    class Direct:
+        def send(self, msg: Any) -> Any:
+            reply = answer(msg.model_dump())
+            return reply and _wire.body_decoder.validate_python(reply)
+
+    runner.SUPERVISOR_COMMS = Direct()
+
+
+# Running
+
+
+def instance_of(task: Any, fields: Json, run_context: Json, group_items: Json) -> Any:
+    """`group_items` names the items of each parent in a mapped group, which 3.1 must be told."""
+    if IS_3_1:
+        run_context = run_context | dict(upstream_map_indexes=group_items)
+    return runner.RuntimeTaskInstance.model_construct(
+        **fields,
+        task=task,
+        task_id=task.task_id,
+        dag_id=task.dag_id,
+        dag_version_id=fields["id"],
+        bundle_instance=_Bundle,
+        max_tries=run_context["max_tries"],
+        start_date=datetime.now(timezone.utc),
+        state=TaskInstanceState.RUNNING,
+        _ti_context_from_server=TIRunContext.model_validate(run_context),
+    )
+
+
+class _Bundle:
+    """A virtualenv task asks the DAG's bundle for the folder from which to import."""
+
+    name, version, path = "dags-folder", None, ""
+
+
+def run_task(instance: Any) -> BaseException | None:
+    """Does as Airflow's worker does once it has the task, callbacks included."""
+    _Bundle.path = settings.DAGS_FOLDER
+    log = structlog.get_logger(logger_name="task")
+    with contextlib.suppress(Exception):
+        runner.get_listener_manager().hook.on_starting(component=runner.TaskRunnerMarker())
+    context = instance.get_template_context()
+    state, _, error = runner.run(instance, context, log)
+    context["exception"] = error
+    runner.finalize(instance, state, context, log, error)
+    return error if isinstance(error, BaseException) else None
+
+
+def render_task(instance: Any) -> None:
+    context = instance.get_template_context()
+    with runner.set_current_context(context):
+        runner._prepare(instance, structlog.get_logger(logger_name="task"), context)
+
+
+def end_lost_task(instance: Any, state: str, error: BaseException) -> None:
+    """Calls the callbacks, listeners and mail of a try whose own process could not."""
+    context = instance.get_template_context()
+    with contextlib.suppress(Exception):
+        instance.render_templates(context=context)
+    context["exception"] = error
+    instance.state, instance.end_date = TaskInstanceState(state), datetime.now(timezone.utc)
+    runner.finalize(instance, instance.state, context, structlog.get_logger("task"), error)
+
+
+def warm_up() -> None:
+    """Runs a task, so that what Airflow imports and builds only then is shared by all forks."""
+    from airflow.providers.standard.operators.bash import BashOperator
+    from airflow.sdk import BaseHook, Param, task
+
+    class Sample(BaseOperator):  # type: ignore[misc]
+        template_fields = ("text",)
+        text = "{{ ds }} {{ var.value.get('a') }} {{ ti.xcom_pull(map_indexes=-1) }}"
+
+        def execute(self, context: Any) -> Any:
+            return BaseHook.get_connection("a").extra_dejson | dict(at=context["logical_date"])
+
+    with DAG("warm_up", params={"a": Param(1, type="integer")}):
+        BashOperator(task_id="bash", bash_command="true")
+        tasks = [Sample(task_id="sample"), task(task_id="python")(lambda: 1)().operator]
+    now = datetime.now(timezone.utc)
+    times = ("logical_date", "data_interval_start", "data_interval_end", "run_after", "start_date")
+    run: Json = dict.fromkeys(("end_date", "partition_key")) | dict.fromkeys(times, now)
+    run |= dict(
+        dag_id="a", run_id="a", run_type="manual", state="running", consumed_asset_events=[]
+    )
+    unset = dict.fromkeys(("host", "schema", "login", "password", "port"))
+    replies: dict[str, Json] = dict(
+        GetVariable=dict(type="VariableResult", key="a", value="a"),
+        GetXCom=dict(type="XComResult", key="a", value=1),
+        GetConnection=dict(
+            type="ConnectionResult", conn_id="a", conn_type="a", extra="{}", **unset
+        ),
+    )
+    answer_in_process(lambda request: replies.get(request["type"]))
+    # Plugins are the project's code, and a secrets back end is an outside service.
+    backends = [importlib.import_module("airflow.sdk.execution_time.secrets.execution_api")]
+    with (
+        mock.patch.object(_plugins, "integrate_macros_plugins"),
+        mock.patch.object(runner, "get_listener_manager"),
+        mock.patch.object(
+            supervisor,
+            "ensure_secrets_backend_loaded",
+            return_value=[backend.ExecutionAPISecretsBackend() for backend in backends],
+        ),
+        mock.patch("signal.signal"),
+        mock.patch.dict(os.environ),
+    ):
+        for one in tasks:
+            fields = dict(id=uuid.uuid4(), run_id="a", try_number=1, map_index=-1)
+            run_task(instance_of(one, fields, dict(dag_run=run_model(run), max_tries=0), {}))
+    timetable_of(DAG("warm_up", schedule="@daily"))
+    load_dags("/nowhere", os.devnull)
+    sys.path.remove("/nowhere/dags")

@@ -1,0 +1,1 @@
+export { TESTED_VERSIONS } from "./installation.ts";
