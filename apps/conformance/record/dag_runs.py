@@ -50,14 +50,13 @@ def build(dag_id: str, case: Case) -> DAG:
     return dag
 
 
-def end_of(dag: DAG) -> Case:
-    run = dag.test()
-    tasks: Case = {task_id: [] for task_id in dag.task_ids}
+def end_of(run: Any) -> Case:
+    tasks: Case = {}
     for ti in sorted(run.get_task_instances(), key=lambda ti: ti.map_index):
         end = {"state": ti.state, "tryNumber": ti.try_number}
-        tasks[ti.task_id] = end if ti.map_index < 0 else [*tasks[ti.task_id], end]
+        tasks[ti.task_id] = end if ti.map_index < 0 else [*tasks.get(ti.task_id, []), end]
     return {"runState": str(run.state), "tasks": tasks}
 
 
 def answers(cases: list[Case]) -> Iterator[Case]:
-    return map(end_of, deploy(build, cases))
+    return (end_of(dag.test()) for dag in deploy(build, cases))

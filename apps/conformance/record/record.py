@@ -17,6 +17,11 @@ from pathlib import Path
 RECORDERS = {
     "dag-runs.json": "dag_runs",
     "setup-teardown.json": "dag_runs",
+    "setup-clears.json": "setup_clears",
+    "run-timeouts.json": "run_timeouts",
+    "previous-runs.json": "previous_runs",
+    "latest-only.json": "latest_only",
+    "pool-slots.json": "pool_slots",
 }
 
 

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { briefError } from "../src/brief-error.ts";
 import { toldToStop } from "../src/engine/running-attempts.ts";
 import { previewClear } from "../src/runs/clear-plan.ts";
-import { endRunByHand } from "../src/runs/mark.ts";
+import { endRunByHand } from "../src/runs/stop-run.ts";
 import { queueIfReady } from "../src/store/queries/deliveries.ts";
 import { findInstance } from "../src/store/queries/instances.ts";
 import { getRun } from "../src/store/queries/runs.ts";

@@ -3,7 +3,7 @@ import { sql } from "kysely";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { commitStep, takeStep } from "../src/engine/step.ts";
 import { schedulingStatus } from "../src/runs/live-processes.ts";
-import { endRunByHand } from "../src/runs/mark.ts";
+import { endRunByHand } from "../src/runs/stop-run.ts";
 import { HEARTBEAT_MS } from "../src/scheduling/liveness.ts";
 import { sqliteDriver } from "../src/store/drivers/sqlite.ts";
 import { stall } from "../src/store/drivers/stalls.ts";

@@ -2,7 +2,7 @@ import { each } from "@millrace/core";
 import { describe, expect, test, vi } from "vitest";
 import { clear } from "../src/actions/clear.ts";
 import { editInstance } from "../src/actions/runs.ts";
-import { endRunByHand } from "../src/runs/mark.ts";
+import { endRunByHand } from "../src/runs/stop-run.ts";
 import { getRun } from "../src/store/queries/runs.ts";
 import { viewWhy } from "../src/views/why.ts";
 import { databases } from "./stores.ts";

@@ -61,7 +61,13 @@ export {
   planWithGroups,
 } from "./plan/plan-groups.ts";
 export { planRun } from "./plan/plan.ts";
-export { endOfRun } from "./plan/run-end.ts";
+export { isOvertaken } from "./plan/latest-only.ts";
+export { pastRunTypes, satisfiesPast, tasksOfPast } from "./plan/past.ts";
+export type { DecideByOtherRuns } from "./plan/plan.ts";
+export { lackOfRoom } from "./plan/pool-room.ts";
+export { endByTimeout, endOfRun, runTimedOut } from "./plan/run-end.ts";
+export { statesAtTimeout } from "./plan/run-timeout.ts";
+export { setupsToRepeat, teardownsToKeep } from "./plan/setups.ts";
 export {
   briefError,
   type ItemField,

@@ -1,3 +1,4 @@
+import { refusal } from "@millrace/core";
 import { conflict } from "@millrace/core/engine";
 import { serialiseConf } from "../conf.ts";
 import type { Runner } from "../runner.ts";
@@ -45,8 +46,17 @@ export async function createBackfill(
   const { dagId, reprocess, runBackwards = false } = request;
   const conf = request.conf === undefined ? undefined : serialiseConf(request.conf);
   const dag = await requireLoadedDag(store.db, dagId);
+  const version = await store.version(dag.version);
+  const follower = runBackwards && version.manifest.tasks.find((task) => task.dependsOnPast);
+  if (follower) {
+    throw refusal(
+      "backfill/depends-on-past",
+      `DAG "${dagId}" cannot be backfilled backwards, since its task "${follower.id}" has dependsOnPast.`,
+      "Backfill it forwards.",
+    );
+  }
   // This only refuses a bad conf now. Each run fixes its own params.
-  await paramsFor(await store.version(dag.version), conf ?? "{}", runner.validateParams);
+  await paramsFor(version, conf ?? "{}", runner.validateParams);
 
   const newest = await newestBackfillId(store.db, dagId);
   const span = await backfillSpanOf(store, dag, request);

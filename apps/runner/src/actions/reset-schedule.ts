@@ -1,6 +1,6 @@
 import type { Runner } from "../runner.ts";
 import { requireDag } from "../runs/lookup.ts";
-import { endRunByHand } from "../runs/mark.ts";
+import { endRunByHand } from "../runs/stop-run.ts";
 import {
   dagsAheadOfClock,
   freeEarlyIntervals,

@@ -10,9 +10,10 @@ import {
   type RunName,
 } from "../runs/lookup.ts";
 import { checkManualRun, queueManualRun, type TriggerRequest } from "../runs/manual-run.ts";
-import { endRunByHand, isOpen, type MarkedState, markTask } from "../runs/mark.ts";
+import { endRunByHand } from "../runs/stop-run.ts";
+import { type MarkedState, markTask } from "../runs/mark.ts";
 import { intervalIn, type TypedDate } from "../runs/run-dates.ts";
-import { updateInstances } from "../store/queries/instances.ts";
+import { isOpen, updateInstances } from "../store/queries/instances.ts";
 import { getRun, updateRun } from "../store/queries/runs.ts";
 import { type RunView, viewRunRow } from "../views/runs.ts";
 import { type Actor, audited } from "./audited.ts";
@@ -46,7 +47,7 @@ export async function cancelRun(runner: Runner, actor: Actor, name: RunName): Pr
         `Run "${run.run_id}" has ended already, as ${run.state}.`,
         "There is nothing to cancel. Mark it to change its state.",
       );
-    await endRunByHand(tx, run, "failed", actor.username);
+    await endRunByHand(tx, run, "failed", { username: actor.username });
     audit({ action: "dags cancel", target: run.dag_id, detail: run.run_id });
     return getRun(tx.db, run.id);
   });
@@ -69,7 +70,7 @@ export async function editRun(
 ): Promise<RunView> {
   const edited = await audited(runner, actor, async (tx, audit) => {
     const run = await requireRunToChange(tx, name);
-    if (state) await endRunByHand(tx, run, state, actor.username);
+    if (state) await endRunByHand(tx, run, state, { username: actor.username });
     if (note !== undefined) await updateRun(tx.db, run.id, { note: note || null });
     const detail = `${run.run_id} ${state ?? ""}`.trim();
     audit({ action: state ? "dags mark" : "dags note", target: run.dag_id, detail });

@@ -6,11 +6,13 @@ import {
   isLastSlotReserved,
 } from "../scheduling/fair-share.ts";
 import { slotBlocker, type SlotHolder } from "../scheduling/slots.ts";
+import { recordOvertaking, wideTaskAhead } from "../scheduling/wide-tasks.ts";
 import { listPools } from "../store/queries/pools.ts";
 import {
   type Exclusions,
   firstOfEachDag,
   mostUrgent,
+  readyAmong,
   type ReadyRow,
 } from "../store/queries/ready.ts";
 import type { Version } from "../store/queries/versions.ts";
@@ -34,7 +36,7 @@ type ReadyTask = Candidate & SlotHolder & { readonly row: ReadyRow };
  */
 export async function chooseTasks(tx: StepTx, search: Search): Promise<ReadyRow[]> {
   const { wanted, history, testOwner, canStart = () => true } = search;
-  const skip: Exclusions = { pools: [], dags: [], maps: [], ids: [] };
+  const skip: Exclusions = { pools: [], dags: [], maps: [], widths: [], ids: [] };
   const capacity = search.queues && new Map(search.queues);
   const capacityFor = ({ row }: ReadyTask): number =>
     Math.min(wanted - skip.ids.length, capacity?.get(row.queue) ?? Infinity);
@@ -59,17 +61,22 @@ export async function chooseTasks(tx: StepTx, search: Search): Promise<ReadyRow[
       history.after[kind] = own.next;
       rows.push(...own.rows);
     }
+    const wide = [...history.wide.values()].map(({ id }) => id);
+    if (wide.length > 0)
+      rows.push(...(await readyAmong(tx.db, { testOwner, queues, skip, limit }, wide)));
     const tasks = [...new Map(rows.map((row) => [row.id, row])).values()].map(asReadyTask);
     return { tasks, mayBeMore: crowded.length > 0 };
   }
 
   let { tasks, mayBeMore } = await findReady();
   if (tasks.length === 0) return [];
+  for (const [pool, waiter] of history.wide)
+    if (!tasks.some(({ id }) => id === waiter.id)) history.wide.delete(pool);
   const holders = await readSlotHolders(tx.db);
   const pools = await listPools(tx.db);
 
   /** Returns the task's version if it may have a slot, or else excludes all that its limit blocks. */
-  async function admit(task: ReadyTask): Promise<Version | undefined> {
+  async function admit(task: ReadyTask, isItsTurn: boolean): Promise<Version | undefined> {
     const version = await isolate(
       tx,
       () => tx.version(task.row.version),
@@ -82,25 +89,32 @@ export async function chooseTasks(tx: StepTx, search: Search): Promise<ReadyRow[
       pools,
     );
     const kind = slotBlocker(task, limits, holders)?.kind;
-    if (!kind) return version;
+    // A wide task keeps the free slots from the others only once it is next.
+    if (!kind || (kind === "pool-short" && !isItsTurn)) return version;
     if (kind === "map-full") skip.maps.push(task);
+    else if (kind === "pool-too-small") addOnce(skip.widths, `${task.pool} ${task.slots}`);
     else if (kind === "dag-full" || kind === "stopping") addOnce(skip.dags, task.dagId);
     else addOnce(skip.pools, task.pool);
     return undefined;
   }
 
+  const fitsItsPool = ({ pool, slots }: ReadyTask): boolean =>
+    pools.some((one) => one.name === pool && one.slots >= slots);
   const chosen: ReadyRow[] = [];
   for (;;) {
     const isReserved = isLastSlotReserved(holders);
     const open = tasks.filter((task) => capacityFor(task) > (task.isSensor && isReserved ? 1 : 0));
-    const choice = chooseNext(open, holders, history);
+    const next = chooseNext(open, holders, history);
+    const wide = next && wideTaskAhead(next.task, open, history.wide);
+    const choice = wide ? chooseNext([wide], holders, history) : next;
     if (!choice) return chosen;
     const { task } = choice;
-    const version = await admit(task);
+    const version = await admit(task, true);
     if (version) {
       if (canStart(version)) {
         chosen.push(task.row);
         choice.record();
+        recordOvertaking(task, tasks, fitsItsPool, history.wide);
       } else if (skip.ids.length - chosen.length >= wanted / 2 && tasks.every(ranksWith(task))) {
         // Enough slots wait for new children. The rest go to files whose child is still warm.
         tasks = tasks.filter(({ row }) => row.version !== task.row.version);
@@ -113,7 +127,9 @@ export async function chooseTasks(tx: StepTx, search: Search): Promise<ReadyRow[
       if (capacity?.get(task.row.queue) !== 0) continue;
     } else {
       const admitted: ReadyTask[] = [];
-      for (const other of tasks) if (other !== task && (await admit(other))) admitted.push(other);
+      for (const other of tasks)
+        if (other !== task && !skip.pools.includes(other.pool) && (await admit(other, false)))
+          admitted.push(other);
       tasks = admitted;
     }
     // The tasks behind a limit that was just reached may have hidden others from the search.

@@ -3,7 +3,8 @@ import type { Runner } from "../runner.ts";
 import { matchTasks, type RunName } from "../runs/lookup.ts";
 import { createManualRun } from "../runs/manual-run.ts";
 import { intervalIn, type TypedDate } from "../runs/run-dates.ts";
-import { hasTestWork } from "../store/queries/runs.ts";
+import { endRunByHand } from "../runs/stop-run.ts";
+import { hasTestWork, runsUnderTest } from "../store/queries/runs.ts";
 import { viewWhy } from "../views/why.ts";
 import { Engine, type EngineOptions } from "./engine.ts";
 
@@ -23,6 +24,7 @@ export class DagTest {
   #engine!: Engine;
   #onIdle = (): void => {};
   #isInterrupted = false;
+  #isStopped = false;
 
   private constructor(runner: Runner, notify: Notify) {
     this.#runner = runner;
@@ -50,14 +52,30 @@ export class DagTest {
     return this.#isInterrupted;
   }
 
-  /** Lets the running tasks finish, and starts no more. */
+  /** Lets the running tasks finish, and starts no more. A run with teardowns is cancelled, so that they run. */
   interrupt(): void {
     this.#isInterrupted = true;
     this.#onIdle();
   }
 
   stopTasks(): void {
+    this.#isStopped = true;
+    this.#onIdle();
     this.#engine.stopTasks();
+  }
+
+  /** Cancels the test's runs if any of them has a teardown, and tells whether it did. */
+  async #tearDown(): Promise<boolean> {
+    const isCancelled = await this.#runner.store.write(async (tx) => {
+      const runs = await runsUnderTest(tx.db, this.#engine.id);
+      const versions = await Promise.all(runs.map((run) => tx.version(run.version)));
+      if (!versions.some(({ manifest }) => manifest.tasks.some(({ role }) => role === "teardown")))
+        return false;
+      for (const run of runs) await endRunByHand(tx, run, "failed");
+      return true;
+    });
+    if (isCancelled) this.#notify("warn", "The run is cancelled, so that its teardowns can run.");
+    return isCancelled;
   }
 
   /** Runs the DAG, with all that it triggers and its callbacks, and gives the run's name. */
@@ -76,15 +94,19 @@ export class DagTest {
         testOwner,
         tested: dag,
       });
-      for (let told = ""; !this.#isInterrupted; ) {
+      for (let told = "", isTearingDown = false; !this.#isStopped; ) {
         const idle = new Promise<void>((resolve) => (this.#onIdle = resolve));
+        if (this.#isInterrupted && !(isTearingDown ||= await this.#tearDown())) break;
         if (!(await hasTestWork(store.db, testOwner))) break;
         // A test shares pools and limits with the scheduler, and would otherwise wait for them in silence.
         const { kind, sentence } = await viewWhy(this.#runner, {
           dagId: run.dag_id,
           runOrDate: run.run_id,
         });
-        if (kind !== told && (kind === "pool-full" || kind === "dag-full"))
+        if (
+          kind !== told &&
+          ["pool-full", "pool-short", "pool-too-small", "dag-full"].includes(kind)
+        )
           this.#notify("warn", sentence);
         told = kind;
         await idle;

@@ -2,7 +2,7 @@ import { MillraceError } from "@millrace/core";
 import { briefError } from "../brief-error.ts";
 import type { Attempt, Report } from "../execution/attempt.ts";
 import { callbackAttempt, taskAttempt } from "../execution/make-attempt.ts";
-import { endRunByHand } from "../runs/mark.ts";
+import { endRunByHand } from "../runs/stop-run.ts";
 import { type CallbackRow, callbacksOf, dropTestCallbacks } from "../store/queries/callbacks.ts";
 import type { InstanceRow } from "../store/queries/instances.ts";
 import { leaseOf, leasesOf, settleIfHeld } from "../store/queries/leases.ts";
@@ -37,7 +37,7 @@ export async function reapProcess(
     const culprit = { dag_id: run.dag_id, run: run.id };
     await isolate(
       tx,
-      () => endRunByHand(tx, run, "failed"),
+      () => endRunByHand(tx, run, "failed", { skipsTeardowns: true }),
       (error) => setRunAside(tx, culprit, error),
     );
   }

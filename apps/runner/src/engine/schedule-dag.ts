@@ -1,5 +1,5 @@
 import type { DagManifest } from "@millrace/core/engine";
-import { asQueuedRun, readDagOccupancy } from "../runs/limits.ts";
+import { asQueuedRun } from "../runs/limits.ts";
 import { repeatRun, withRepeats } from "../runs/repeat-run.ts";
 import { queueRun, startRun } from "../runs/start-run.ts";
 import { planBackfill } from "../scheduling/backfill-plan.ts";
@@ -11,6 +11,7 @@ import { cursorOf, updateDag } from "../store/queries/dags.ts";
 import { backfillsWithQueuedRuns, queuedRuns } from "../store/queries/runs.ts";
 import type { DagRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
+import { resumeRuns } from "./resume-runs.ts";
 import { isolate, setRunAside, type StepTx } from "./faults.ts";
 import { createAssetRuns } from "./schedule-assets.ts";
 
@@ -29,7 +30,7 @@ export async function scheduleDag(
   if (dag.awaits_load) return;
   if (dag.status !== "active" && !(await needsRunForDeadline(tx, dag, manifest))) return;
 
-  const occupancy = await readDagOccupancy(tx, dag);
+  const occupancy = await resumeRuns(tx, dag);
   if (!dag.is_paused) await createDueRuns(tx, dag, manifest, occupancy);
   await startQueuedRuns(tx, dag, occupancy, isOverTime);
 }
@@ -99,7 +100,10 @@ async function startQueuedRuns(
   /** Returns false if it left runs that could start for the next step. */
   const startFrom = async (source?: BackfillRow): Promise<boolean> => {
     const backfill = source?.id ?? null;
-    const limit = occupancy.maxActiveRuns - running.length;
+    // In a DAG that is full, only a run before a parked one can start.
+    const parked =
+      running.length < occupancy.maxActiveRuns ? [] : running.filter((run) => run.isParked);
+    const limit = occupancy.maxActiveRuns - running.length + parked.length;
     if (limit <= 0) return true;
     const most = Math.min(limit, STARTS_PER_STEP + 1);
     const queued = await queuedRuns(tx.db, {
@@ -108,6 +112,7 @@ async function startQueuedRuns(
       onlyByHand: occupancy.isPaused,
       onlyStartable: true,
       backwards: source?.run_backwards === 1,
+      before: parked.length > 0 ? Math.max(...parked.map((run) => run.start)) : undefined,
       limit: most,
     });
     for (const run of source ? await withRepeats(tx.db, source, queued, most) : queued) {
@@ -132,13 +137,20 @@ async function startQueuedRuns(
         ))
       )
         return false;
-      running.push({ runId: run.run_id, backfillId: backfill });
+      running.push({
+        key: run.id,
+        runId: run.run_id,
+        backfillId: backfill,
+        start: run.interval_start,
+        isParked: false,
+        mayGoOn: false,
+      });
     }
     return true;
   };
 
   let isDone = await startFrom();
-  if (isDone && running.length < occupancy.maxActiveRuns) {
+  if (isDone && running.filter((run) => !run.isParked).length < occupancy.maxActiveRuns) {
     for (const backfill of await backfillsWithQueuedRuns(tx.db, dag.dag_id))
       isDone &&= await startFrom(backfill);
   }

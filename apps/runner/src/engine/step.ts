@@ -1,5 +1,6 @@
 import type { Attempt, Report } from "../execution/attempt.ts";
 import { feedItems } from "../runs/feed-items.ts";
+import { timeOutRun } from "../runs/stop-run.ts";
 import { createGrantHistory, type GrantHistory } from "../scheduling/fair-share.ts";
 import { isStall } from "../store/drivers/stalls.ts";
 import {
@@ -8,6 +9,7 @@ import {
   overdueRuns,
   readAgenda,
   runsToWake,
+  timedOutRuns,
   wakeInstances,
 } from "../store/queries/agenda.ts";
 import { markDagDue } from "../store/queries/dags.ts";
@@ -24,7 +26,7 @@ import { grantDeliveries, startDeliveries } from "./deliveries.ts";
 import { isolate, liftDueFaults, recordFault, setRunAside, type StepTx } from "./faults.ts";
 import { withFreshResults } from "./fresh-results.ts";
 import { grantCallbacks } from "./grant-callbacks.ts";
-import { type ChildPlan, grantSlots, type LeaseOwner } from "./grant-slots.ts";
+import { type ChildPlan, grantSlots, type LeaseOwner, testOwnerOf } from "./grant-slots.ts";
 import { scheduleDag } from "./schedule-dag.ts";
 import { followUp, settleReports, storeLogs } from "./settle.ts";
 
@@ -88,28 +90,34 @@ export async function takeStep(begun: StepTx, input: StepInput): Promise<StepRes
   await storeLogs(begun, input.logs);
   const { unsettled, results } = await settleReports(begun, input.reports, input.random);
 
-  const nextTimer = ({ task, dag, deadline, fault }: Agenda): number =>
-    Math.min(...(startsRuns ? [task, dag, deadline, fault] : [task]).map((at) => at ?? Infinity));
+  const testOwner = testOwnerOf(leaseOwner);
+  const ownsRuns = startsRuns || leaseOwner.isTest;
+  const nextTimer = ({ task, dag, deadline, timeout, fault }: Agenda): number =>
+    Math.min(
+      ...[task, ownsRuns ? timeout : null, ...(startsRuns ? [dag, deadline, fault] : [])].map(
+        (at) => at ?? Infinity,
+      ),
+    );
   const isDue = (time: number | null): boolean => time !== null && time <= begun.now;
 
-  let agenda = await readAgenda(begun.db);
+  let agenda = await readAgenda(begun.db, testOwner);
   // A retried fault will probably fail again, so this step uses savepoints from the start.
   const retries = startsRuns && isDue(agenda.fault);
   const tx = retries ? withSavepoints(begun) : begun;
   if (retries) {
     await retryFaults(tx);
-    agenda = await readAgenda(tx.db);
+    agenda = await readAgenda(tx.db, testOwner);
   }
-  const feedsItems = startsRuns || leaseOwner.isTest;
-  if (feedsItems && agenda.items !== null) {
+  if (ownsRuns && agenda.items !== null) {
     await feedNextItems(tx);
-    agenda = await readAgenda(tx.db);
+    agenda = await readAgenda(tx.db, testOwner);
   }
   if (isDue(nextTimer(agenda))) {
+    if (ownsRuns && isDue(agenda.timeout)) await timeOutRuns(tx, input);
     if (isDue(agenda.task)) await wakeDueTasks(tx);
     if (startsRuns && isDue(agenda.dag)) await scheduleDueDags(tx, input);
     if (startsRuns && isDue(agenda.deadline)) await raiseMissedDeadlines(tx, input);
-    agenda = await readAgenda(tx.db);
+    agenda = await readAgenda(tx.db, testOwner);
   }
 
   const callbacks =
@@ -126,7 +134,7 @@ export async function takeStep(begun: StepTx, input: StepInput): Promise<StepRes
     : await grantSlots(tx, leaseOwner, slots, history);
   const queued = deliveries ? await grantDeliveries(tx, history) : [];
   // A grant that failed has recorded a fault, whose retry is a new timer.
-  if (tx.savepoint) agenda = await readAgenda(tx.db);
+  if (tx.savepoint) agenda = await readAgenda(tx.db, testOwner);
   // Another runner may be able to use the slots that this one freed.
   if (
     !startsRuns &&
@@ -140,7 +148,7 @@ export async function takeStep(begun: StepTx, input: StepInput): Promise<StepRes
     queued,
     unserved,
     unsettled,
-    idleMs: feedsItems && agenda.items !== null ? 0 : Math.max(0, nextTimer(agenda) - tx.now),
+    idleMs: ownsRuns && agenda.items !== null ? 0 : Math.max(0, nextTimer(agenda) - tx.now),
   };
 }
 
@@ -203,6 +211,17 @@ async function raiseMissedDeadlines(tx: StepTx, { isOverTime }: StepInput): Prom
       tx,
       () => raiseMissedDeadline(tx, run),
       (error) => recordFault(tx, culprit, error),
+    );
+    if (isOverTime?.()) return;
+  }
+}
+
+async function timeOutRuns(tx: StepTx, { leaseOwner, isOverTime }: StepInput): Promise<void> {
+  for (const run of await timedOutRuns(tx.db, testOwnerOf(leaseOwner), tx.now, DUE_PER_STEP)) {
+    await isolate(
+      tx,
+      () => timeOutRun(tx, run),
+      (error) => setRunAside(tx, { dag_id: run.dag_id, run: run.id }, error),
     );
     if (isOverTime?.()) return;
   }

@@ -1,4 +1,5 @@
 import {
+  endByTimeout,
   endOfRun,
   type Graph,
   type LinkSamples,
@@ -24,6 +25,7 @@ import { updateRun } from "../store/queries/runs.ts";
 import type { Version } from "../store/queries/versions.ts";
 import type { Db, RunRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
+import { NOT_AWAITING, watchPast } from "./await-past.ts";
 import { updateOutlets } from "./asset-updates.ts";
 import { wakeWaitersFor } from "../store/queries/waits.ts";
 import { saveState } from "./save-state.ts";
@@ -59,11 +61,13 @@ export async function advanceRun(
 ): Promise<void> {
   if (run.state !== "running") return;
   const version = await tx.version(run.version);
+  const past = watchPast(tx, run, version);
   const { changes, openMaps } = await planRun(
     version.graph,
     changed,
     (taskIds) => readViews(tx.db, run.id, taskIds),
     samplesOf(version.graph, run.id),
+    past.decide,
   );
 
   for (const taskId of openMaps) await refillReadyItems(tx.db, run.id, taskId);
@@ -83,6 +87,8 @@ export async function advanceRun(
     if (to !== "scheduled") emitTaskState(tx, run, taskId, to);
   }
 
+  await past.record(changed, changes);
+
   const isBusy =
     openMaps.length > 0 ||
     changes.some(({ to }) => to === "scheduled") ||
@@ -101,9 +107,12 @@ function samplesOf(graph: Graph, run: number): LinkSamples {
 }
 
 async function concludeRun(tx: Tx, run: RunRow, { graph, manifest }: Version): Promise<void> {
+  if (run.ends_as !== null && !run.timed_out) return endRun(tx, run, run.ends_as);
   const tasks = await wholeTasks(tx.db, run.id);
   const states = new Map(tasks.map(({ task_id, state }) => [task_id, state as TaskState]));
-  const { state, callback, error } = endOfRun(manifest, graph, states);
+  const { state, callback, error } = run.timed_out
+    ? endByTimeout(manifest)
+    : endOfRun(manifest, graph, states);
   if (state === "success") await saveState(tx, run, graph);
   await endRun(tx, run, state);
   if (callback) await enqueueCallback(tx.db, run, runLogKey(run.id), callback, error);
@@ -115,7 +124,15 @@ export async function endRun(tx: Tx, run: RunRow, state: "success" | "failed"): 
     run.deadline_at !== null && run.deadline_at <= tx.now ? run.deadline_at : null;
   // A run that is only marked keeps its end.
   const ended_at = run.ended_at ?? tx.now;
-  await updateRun(tx.db, run.id, { state, ended_at, deadline_at });
+  await updateRun(tx.db, run.id, {
+    state,
+    ended_at,
+    deadline_at,
+    timeout_at: null,
+    ends_as: null,
+    timed_out: state === "failed" ? run.timed_out : 0,
+    ...NOT_AWAITING,
+  });
   await recordInBackfill(tx.db, run, state);
   if (run.is_awaited) await wakeWaitersFor(tx.db, run.id, tx.now);
   await markDagDue(tx.db, run.dag_id);

@@ -1,6 +1,6 @@
 // What a clear of one run takes. The preview and the clear itself both go by this plan.
 import { MillraceError } from "@millrace/core";
-import { conflict, type Graph, notFound, unknownTask } from "@millrace/core/engine";
+import { conflict, type Graph, notFound, setupsToRepeat, unknownTask } from "@millrace/core/engine";
 import {
   type ClearScope,
   statesToClear,
@@ -106,7 +106,14 @@ export async function planClear(
   }
   if (tasks.length === 0) return { version, tasks, items, restarted: [], undecided: [] };
 
-  const reopened = verdictsToReopen(graph, (id) => endedWithoutRunning(rows.get(id)), tasks);
+  const reopenedBy = (taskIds: readonly string[]): string[] =>
+    verdictsToReopen(graph, (id) => endedWithoutRunning(rows.get(id)), taskIds);
+  const stateOf = (taskId: string) => rows.get(taskId)?.state ?? "pending";
+  const setups = setupsToRepeat(graph.setups, stateOf, [...tasks, ...reopenedBy(tasks)]);
+  tasks.push(...setups);
+  // What a setup makes anew may give the maps below it other lists.
+  for (const taskId of graph.descendants(setups)) items.delete(taskId);
+  const reopened = reopenedBy(tasks);
   const invalidated = await invalidatedTasks(db, graph, rows.values(), [...tasks, ...reopened]);
   const restarted = invalidated.map((row) => row.task_id);
   const added = [...graph.tasks.keys()].filter((taskId) => !rows.has(taskId));

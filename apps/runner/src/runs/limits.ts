@@ -11,17 +11,28 @@ import type { Reader } from "../store/store.ts";
 
 export async function readDagOccupancy(reader: Reader, dag: DagRow): Promise<DagOccupancy> {
   const running = await runningRuns(reader.db, dag.dag_id);
+  const starts = new Set(running.map((run) => run.interval_start));
   return {
     isLoaded: dag.status === "active",
     isPaused: dag.is_paused === 1,
     maxActiveRuns: (await reader.version(dag.version)).manifest.maxActiveRuns,
-    running: running.map((run) => ({ runId: run.run_id, backfillId: run.backfill })),
+    running: running.map((run) => ({
+      key: run.id,
+      runId: run.run_id,
+      backfillId: run.backfill,
+      start: run.interval_start,
+      isParked: run.is_parked === 1,
+      // A run that has ended, or has not started, tells nobody of its changes.
+      mayGoOn:
+        run.awaits_start !== null && (run.past_changed === 1 || !starts.has(run.awaits_start)),
+    })),
   };
 }
 
 export function asQueuedRun(run: RunRow, backfillLimit: number | null): QueuedRun {
   return {
     type: run.type,
+    start: run.interval_start,
     isRerun: run.started_at !== null,
     backfill: run.backfill === null ? null : { id: run.backfill, maxActiveRuns: backfillLimit },
   };
@@ -34,6 +45,7 @@ export function asSlotUser(row: Omit<HolderRow, "state" | "lease_owner">): SlotU
     taskId: row.task_id,
     mapIndex: row.map_index,
     pool: row.pool,
+    slots: row.pool_slots,
     isSensor: row.is_sensor === 1,
   };
 }

@@ -1,14 +1,8 @@
-import { isFinal, openTaskStates } from "@millrace/core/engine";
-import {
-  type InstanceRow,
-  updateInstances,
-  WHOLE_TASK,
-  wholeTasks,
-} from "../store/queries/instances.ts";
-import { getRun, updateRun } from "../store/queries/runs.ts";
-import type { RunRow } from "../store/schema/tables.ts";
+import { openTaskStates } from "@millrace/core/engine";
+import { type InstanceRow, updateInstances, WHOLE_TASK } from "../store/queries/instances.ts";
+import { getRun } from "../store/queries/runs.ts";
 import type { Tx } from "../store/store.ts";
-import { emitTaskState, endRun } from "./advance-run.ts";
+import { emitTaskState } from "./advance-run.ts";
 import { refuseIfCancelled } from "./cancelled-runs.ts";
 import { changeInstances, type MarkedState } from "./change-instances.ts";
 import { changeItems } from "./change-items.ts";
@@ -43,30 +37,6 @@ export async function markTask(
   }
   emitTaskState(tx, run, taskId, state, mapIndex);
   await reopenRun(tx, run, [taskId]);
-}
-
-/**
- * Ends a run by hand; as "failed" this is cancelling. Its open tasks take the same state, so that
- * clearing the failed ones resumes it, and those that run are stopped. It calls no callback.
- * `username` is left out where Millrace itself ends the run.
- */
-export async function endRunByHand(
-  tx: Tx,
-  stored: RunRow,
-  state: "success" | "failed",
-  username?: string,
-): Promise<void> {
-  refuseIfCancelled(stored);
-  const run = await adoptVersion(tx, stored, stored.version);
-  await markTasks(tx, (await wholeTasks(tx.db, run.id)).filter(isOpen), state);
-  if (username !== undefined)
-    await updateRun(tx.db, run.id, { marked_at: tx.now, marked_by: username });
-  await endRun(tx, { ...run, deadline_at: null }, state);
-  tx.announce("work");
-}
-
-export function isOpen({ state }: InstanceRow): boolean {
-  return state !== "removed" && !isFinal(state);
 }
 
 /** Marks whole tasks. Of a map, only the items that have not ended take the state too. */

@@ -1,9 +1,10 @@
-import { conflict } from "@millrace/core/engine";
+import { conflict, setupsToRepeat } from "@millrace/core/engine";
 import { verdictsToReopen } from "../scheduling/clear-selection.ts";
 import { markDagDue } from "../store/queries/dags.ts";
 import { isDraft } from "../store/queries/drafts.ts";
 import {
   type InstanceRow,
+  isOpen,
   tasksById,
   updateInstances,
   wholeTasks,
@@ -12,6 +13,7 @@ import { updateRun } from "../store/queries/runs.ts";
 import type { RunRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
 import { advanceRun } from "./advance-run.ts";
+import { NOT_AWAITING } from "./await-past.ts";
 import { changeInstances } from "./change-instances.ts";
 import { changeItems, resetTasks } from "./change-items.ts";
 import { invalidatedTasks } from "./invalidated-tasks.ts";
@@ -29,12 +31,14 @@ export function endedWithoutRunning(row: InstanceRow | undefined): boolean {
  * Lets a run go on after some of its tasks were changed by hand. One that had ended is queued again,
  * so that it keeps to `maxActiveRuns`. It keeps its `ended_at`, unless the caller has reset that.
  */
-export async function reopenRun(tx: Tx, run: RunRow, changed: readonly string[]): Promise<void> {
-  await undoConsequences(tx, run, changed);
+export async function reopenRun(tx: Tx, stored: RunRow, changed: readonly string[]): Promise<void> {
+  await undoConsequences(tx, stored, changed);
+  const run = await liftStop(tx, stored);
   tx.announce("work");
   tx.announce("progress");
 
-  if (run.state === "running") return advanceRun(tx, run, "all");
+  // An earlier run may have taken the place of a parked one, which therefore queues again too.
+  if (run.state === "running" && !run.is_parked) return advanceRun(tx, run, "all");
   if (isDraft(await tx.version(run.version))) {
     throw conflict(
       "run/not-deployed",
@@ -48,11 +52,36 @@ export async function reopenRun(tx: Tx, run: RunRow, changed: readonly string[])
     state: "queued",
     started_at: run.started_at ?? tx.now,
     ended_at: run.started_at === null ? null : undefined,
-    marked_at: null,
-    marked_by: null,
+    ...(run.ends_as === null && { marked_at: null, marked_by: null, timed_out: 0 }),
+    ...NOT_AWAITING,
+    timeout_at: null,
     test_owner: null,
   });
   await markDagDue(tx.db, run.dag_id);
+}
+
+/** Gives the time at which the run times out if it starts now. */
+export async function timeoutFrom(tx: Tx, run: RunRow): Promise<number | null> {
+  const { runTimeoutMs } = (await tx.version(run.version)).manifest;
+  return runTimeoutMs === null ? null : tx.now + runTimeoutMs;
+}
+
+/** A run that was stopped and is still tearing down goes on as usual once it has other work again. */
+async function liftStop(tx: Tx, run: RunRow): Promise<RunRow> {
+  if (run.ends_as === null) return run;
+  const { tasks } = (await tx.version(run.version)).graph;
+  const open = (await wholeTasks(tx.db, run.id)).filter(isOpen);
+  if (open.every(({ task_id }) => tasks.get(task_id)?.role === "teardown")) return run;
+  const timeout_at = await timeoutFrom(tx, run);
+  const lifted = {
+    ends_as: null,
+    timed_out: 0,
+    timeout_at,
+    marked_at: null,
+    marked_by: null,
+  } as const;
+  await updateRun(tx.db, run.id, lifted);
+  return { ...run, ...lifted };
 }
 
 async function handToScheduler(tx: Tx, run: RunRow): Promise<void> {
@@ -76,6 +105,22 @@ export async function undoConsequences(
   const stale = verdictsToReopen(graph, (taskId) => endedWithoutRunning(rows.get(taskId)), changed);
   const staleIds = stale.flatMap((taskId) => rows.get(taskId)?.id ?? []);
   await updateInstances(tx.db, staleIds, { state: "pending", ended_at: null });
+  // A task that now gets to run after all may need a setup that has been torn down.
+  const tornDown = graph.setups.filter(
+    ({ id, teardowns }) => teardowns.length > 0 && !changed.includes(id),
+  );
+  const stateOf = (taskId: string) =>
+    stale.includes(taskId) ? "pending" : (rows.get(taskId)?.state ?? "pending");
+  const repeated = setupsToRepeat(tornDown, stateOf, stale).filter(
+    (taskId) => !changed.includes(taskId),
+  );
+  if (repeated.length > 0) {
+    await resetTasks(
+      tx,
+      repeated.flatMap((taskId) => rows.get(taskId) ?? []),
+    );
+    return undoConsequences(tx, run, [...changed, ...repeated]);
+  }
   const invalidated = await invalidatedTasks(tx.db, graph, rows.values());
   await resetTasks(tx, invalidated);
   // The items that a map had ended may have decided the tasks below it.

@@ -15,7 +15,7 @@ import type { Tx } from "../store/store.ts";
 import { advanceRun } from "./advance-run.ts";
 import { changeInstances } from "./change-instances.ts";
 import { changeItems, type ItemChange, resetTasks } from "./change-items.ts";
-import { undoConsequences } from "./reopen-run.ts";
+import { timeoutFrom, undoConsequences } from "./reopen-run.ts";
 
 interface NewRun
   extends Partial<
@@ -79,7 +79,8 @@ export async function startRun(tx: Tx, dag: DagRow, queued: RunRow): Promise<Run
   // A run that only marks have reopened still has its end, and keeps its times.
   const wasMarked = queued.ended_at !== null;
   const started_at = wasMarked ? queued.started_at : tx.now;
-  const started = { state: "running", started_at, wants_latest: 0 } as const;
+  const timeout_at = queued.ends_as === null ? await timeoutFrom(tx, adopted) : null;
+  const started = { state: "running", started_at, timeout_at, wants_latest: 0 } as const;
   await updateRun(tx.db, queued.id, started);
   const run = { ...adopted, ...started };
   await recordInBackfill(tx.db, run, "running");
@@ -102,13 +103,14 @@ export async function adoptVersion(tx: Tx, run: RunRow, version: number): Promis
   const added = [...graph.tasks.values()].filter((task) => !known.has(task.id));
   await insertInstances(
     tx.db,
-    added.map(({ id: task_id, kind, pool, queue, priority }) => ({
+    added.map(({ id: task_id, kind, pool, poolSlots, queue, priority }) => ({
       run: id,
       dag_id,
       task_id,
       map_index: WHOLE_TASK,
       state: "pending",
       pool,
+      pool_slots: poolSlots,
       queue,
       priority,
       lane,
@@ -129,8 +131,14 @@ export async function adoptVersion(tx: Tx, run: RunRow, version: number): Promis
       removed.push(row);
       continue;
     }
-    const { pool, queue, priority } = task;
-    const fields = { pool, queue, priority, is_sensor: task.kind === "sensor" ? 1 : 0 } as const;
+    const { pool, poolSlots: pool_slots, queue, priority } = task;
+    const fields = {
+      pool,
+      pool_slots,
+      queue,
+      priority,
+      is_sensor: task.kind === "sensor" ? 1 : 0,
+    } as const;
     if (row.state === "removed")
       await changeInstances(tx, [row], { kind: "set", fields: { ...fields, state: "pending" } });
     else if (!isDeepStrictEqual(row, { ...row, ...fields })) {

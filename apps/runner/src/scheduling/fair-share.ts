@@ -1,4 +1,5 @@
 // Decides which ready task gets the next slot, so that no DAG starves another.
+import type { WideWaiters } from "./wide-tasks.ts";
 
 /** A task that holds a slot or wants one. */
 interface Contender {
@@ -27,6 +28,7 @@ export interface GrantHistory {
   /** The DAG ids after which the next searches for tasks, sensors and callbacks begin. */
   readonly after: [tasks: string, sensors: string];
   callbacksAfter: string;
+  readonly wide: WideWaiters;
 }
 
 export function createGrantHistory(): GrantHistory {
@@ -36,6 +38,7 @@ export function createGrantHistory(): GrantHistory {
     grants: 0,
     after: ["", ""],
     callbacksAfter: "",
+    wide: new Map(),
   };
 }
 

@@ -1,3 +1,5 @@
+import { lackOfRoom } from "@millrace/core/engine";
+
 /** A task instance that holds a slot or wants one. */
 export interface SlotUser {
   readonly run: number;
@@ -5,6 +7,8 @@ export interface SlotUser {
   readonly taskId: string;
   readonly mapIndex: number;
   readonly pool: string;
+  /** It takes this many of the pool's slots. */
+  readonly slots: number;
   readonly isSensor: boolean;
 }
 
@@ -24,7 +28,8 @@ export type SlotBlocker =
   | { readonly kind: "pool-missing" }
   | { readonly kind: "stopping"; readonly holders: readonly SlotHolder[] }
   | {
-      readonly kind: "pool-full" | "dag-full" | "map-full";
+      /** "pool-short" means that slots are free, but fewer than the task takes. */
+      readonly kind: "pool-too-small" | "pool-full" | "pool-short" | "dag-full" | "map-full";
       readonly limit: number;
       readonly holders: readonly SlotHolder[];
     };
@@ -36,13 +41,17 @@ export function slotBlocker(
   holders: readonly SlotHolder[],
 ): SlotBlocker | null {
   if (limits.poolSlots === undefined) return { kind: "pool-missing" };
+  const inPool = holders.filter(({ pool }) => pool === task.pool);
+  const lack = lackOfRoom(limits.poolSlots, slotsOf(inPool), task.slots);
+  const byPool = lack && { kind: lack, limit: limits.poolSlots, holders: inPool };
+  if (lack === "pool-too-small") return byPool;
   const inDag = holders.filter(({ dagId }) => dagId === task.dagId);
   // Until a cleared task has stopped, neither its rerun nor the next run may write beside it.
   const stopping = inDag.filter(({ isStopping }) => isStopping);
   if (stopping.length > 0) return { kind: "stopping", holders: stopping };
 
+  if (lack === "pool-full") return byPool;
   const caps = [
-    ["pool-full", limits.poolSlots, holders.filter(({ pool }) => pool === task.pool)],
     ["dag-full", limits.maxActiveTasks, inDag],
     [
       "map-full",
@@ -53,5 +62,10 @@ export function slotBlocker(
   for (const [kind, limit, counted] of caps) {
     if (limit !== null && counted.length >= limit) return { kind, limit, holders: counted };
   }
-  return null;
+  // Free slots are kept for a task only if nothing else holds it back, so this comes last.
+  return byPool;
+}
+
+export function slotsOf(users: readonly Pick<SlotUser, "slots">[]): number {
+  return users.reduce((sum, { slots }) => sum + slots, 0);
 }

@@ -1,6 +1,8 @@
 import { didYouMean } from "@millrace/core";
 import { notFound } from "@millrace/core/engine";
 import { mapPage, pageOf, type Paging, UNPAGED } from "../paging.ts";
+import { asSlotUser } from "../runs/limits.ts";
+import { slotsOf } from "../scheduling/slots.ts";
 import { leaseHolders } from "../store/queries/leases.ts";
 import { countReadyByPool } from "../store/queries/overview.ts";
 import { listPools, type PoolRow } from "../store/queries/pools.ts";
@@ -34,8 +36,8 @@ export async function readPoolUsage(db: Db): Promise<PoolUsage[]> {
     const held = holders.filter((holder) => holder.pool === pool.name);
     return {
       ...pool,
-      occupied: held.length,
-      queued: held.filter(({ state }) => state === "queued").length,
+      occupied: slotsOf(held.map(asSlotUser)),
+      queued: slotsOf(held.filter(({ state }) => state === "queued").map(asSlotUser)),
       ready: ready.get(pool.name) ?? 0,
     };
   });

@@ -5,7 +5,7 @@ import { instanceName } from "../instance-name.ts";
 import { listed } from "../listed.ts";
 import type { SchedulingStatus } from "../runs/live-processes.ts";
 import type { RunBlocker } from "../scheduling/run-start.ts";
-import type { SlotBlocker, SlotUser } from "../scheduling/slots.ts";
+import { type SlotBlocker, slotsOf, type SlotUser } from "../scheduling/slots.ts";
 import type { Fault } from "../store/queries/faults.ts";
 import type { RunRow } from "../store/schema/tables.ts";
 
@@ -67,7 +67,7 @@ export function runBlockerReason(
 
 export function slotBlockerReason(
   subject: string,
-  { pool }: SlotUser,
+  { pool, slots }: SlotUser,
   blocker: SlotBlocker,
 ): Reason {
   const { kind } = blocker;
@@ -86,13 +86,28 @@ export function slotBlockerReason(
       text: `${subject} waits for ${holders} to stop after being cleared, marked or cancelled, which takes a few seconds at most.`,
     };
   const { limit } = blocker;
+  if (blocker.kind === "pool-too-small")
+    return {
+      kind,
+      text: `${subject} can never start, since it takes ${slots} slots and pool "${pool}" has only ${limit}`,
+      remedy: {
+        words: "lower its poolSlots, or enlarge the pool with",
+        command: `millrace pools set ${pool} ${slots}`,
+      },
+    };
+  const held = slotsOf(blocker.holders);
+  if (blocker.kind === "pool-short")
+    return {
+      kind,
+      text: `${subject} takes ${slots} slots, and pool "${pool}" has ${limit - held} of its ${limit} free; it starts when enough of those held by ${holders} are free.`,
+    };
   if (blocker.kind === "pool-full")
     return {
       kind,
       text: `${subject} waits because pool "${pool}" is full: ${limit === 0 ? "it has no slots" : `its ${counted(limit, "slot")} ${limit === 1 ? "is" : "are"} held by ${holders}`}`,
       remedy: {
         words: "it starts when one is free, or after",
-        command: `millrace pools set ${pool} ${Math.max(limit, blocker.holders.length) + 1}`,
+        command: `millrace pools set ${pool} ${Math.max(limit, held) + slots}`,
       },
     };
   const setting = blocker.kind === "dag-full" ? "the DAG's maxActiveTasks" : "its concurrency";

@@ -19,9 +19,10 @@ import {
 import { hasWorkerFor, schedulingStatus } from "../runs/live-processes.ts";
 import { requireDag, requireInstance, requireLoadedDag, requireRun } from "../runs/lookup.ts";
 import { dateIn, runsOfDate } from "../runs/run-dates.ts";
+import { pastBlocker } from "../runs/other-runs.ts";
 import { dueIntervals } from "../scheduling/due-intervals.ts";
 import { runBlocker } from "../scheduling/run-start.ts";
-import { slotBlocker } from "../scheduling/slots.ts";
+import { slotBlocker, slotsOf } from "../scheduling/slots.ts";
 import { findBackfill } from "../store/queries/backfills.ts";
 import { dagsAheadOfClock } from "../store/queries/clock-jump.ts";
 import { cursorOf } from "../store/queries/dags.ts";
@@ -36,6 +37,7 @@ import { hasItemChanges } from "../store/queries/item-changes.ts";
 import { firstItemIn } from "../store/queries/items.ts";
 import { listPools } from "../store/queries/pools.ts";
 import { findRun, firstOpenRun } from "../store/queries/runs.ts";
+import { readyWideTask } from "../store/queries/ready.ts";
 import { listTries } from "../store/queries/tries.ts";
 import type { DagRow, RunRow } from "../store/schema/tables.ts";
 import type { Reader, Store } from "../store/store.ts";
@@ -54,6 +56,7 @@ import {
   stuckText,
   upstreamReason,
 } from "./reasons.ts";
+import { keptSlotsReason, pastReason, timeoutReason } from "./rule-reasons.ts";
 import { defineView } from "./view.ts";
 import { whyAssets } from "./why-assets.ts";
 import { whyNoRun } from "./why-interval.ts";
@@ -179,6 +182,14 @@ export async function whyRun(store: Store, dag: DagRow, run: RunRow, now: number
       ((await whyNotScheduled(store, subject, now)) ??
         (await whySetAside(store, dag.dag_id, run.run_id, now)));
     if (idle) return idle;
+    // No end of a parked run is in sight, so what it waits for is the reason.
+    const parked =
+      blocker && "runIds" in blocker && (await firstIfAllParked(store, dag, blocker.runIds));
+    if (parked)
+      return {
+        ...(await whyRun(store, dag, parked, now)),
+        lead: `${subject} is queued behind run "${parked.run_id}".`,
+      };
     return blocker
       ? runBlockerReason(subject, dag.dag_id, blocker)
       : { kind: "starting", text: `${subject} is about to start.` };
@@ -194,8 +205,13 @@ export async function whyRun(store: Store, dag: DagRow, run: RunRow, now: number
   const setAside =
     run.state === "running" && (await whySetAside(store, dag.dag_id, run.run_id, now, "run"));
   if (setAside) return setAside;
-  const tasks = await wholeTasks(store.db, run.id);
-  const states = run.state === "failed" ? (["failed"] as const) : TELLING_STATES;
+  const { graph, manifest } = await store.version(run.version);
+  if (run.state === "failed" && run.timed_out)
+    return timeoutReason(subject, run, manifest.runTimeoutMs);
+  const tasks = (await wholeTasks(store.db, run.id)).filter(
+    ({ task_id }) => run.state !== "failed" || !graph.tasks.get(task_id)?.mayFail,
+  );
+  const states = run.state === "failed" ? (["failed", "upstream_failed"] as const) : TELLING_STATES;
   const telling = states.map((state) => tasks.find((task) => task.state === state)).find(Boolean);
   if (!telling)
     return {
@@ -203,10 +219,23 @@ export async function whyRun(store: Store, dag: DagRow, run: RunRow, now: number
       text: `${subject} was cancelled or marked as failed; clear it to run it again.`,
     };
   const reason = await whyInstance(store, run, telling, now);
-  return {
-    ...reason,
-    lead: `${subject} ${run.state === "failed" ? "has failed" : "is running"}.`,
-  };
+  const stopped = run.timed_out ? "has timed out" : "was cancelled or marked";
+  const going = run.ends_as === null ? "is running" : `${stopped}, and ends after its teardowns`;
+  return { ...reason, lead: `${subject} ${run.state === "failed" ? "has failed" : going}.` };
+}
+
+async function firstIfAllParked(
+  store: Store,
+  dag: DagRow,
+  runIds: readonly string[],
+): Promise<RunRow | undefined> {
+  const runs = (await readDagOccupancy(store, dag)).running.filter(({ runId }) =>
+    runIds.includes(runId),
+  );
+  const [first] = runs.sort((a, b) => a.start - b.start);
+  return first && runs.every(({ isParked }) => isParked)
+    ? findRun(store.db, dag.dag_id, first.runId)
+    : undefined;
 }
 
 export async function whyTask(
@@ -293,6 +322,9 @@ async function whyInstance(
   const subject = `Task "${instanceName({ taskId: row.task_id, mapIndex: row.map_index })}"`;
   const says = (rest: string): Reason => ({ kind: state, text: `${subject} ${rest}` });
 
+  const version = await store.version(run.version);
+  if (run.timed_out && row.is_marked && state !== "success")
+    return timeoutReason(subject, run, version.manifest.runTimeoutMs);
   if (row.is_marked)
     return says(`was marked as ${state} by hand, or its run was; clear it to run it again.`);
   if (state === "success") return says("has succeeded.");
@@ -352,11 +384,9 @@ async function whyInstance(
 
   if (state === "scheduled" || row.map_index !== WHOLE_TASK) {
     const user = asSlotUser(row);
-    const blocker = slotBlocker(
-      user,
-      slotLimitsOf(await store.version(run.version), row, await listPools(db)),
-      await readSlotHolders(db),
-    );
+    const limits = slotLimitsOf(version, row, await listPools(db));
+    const holders = await readSlotHolders(db);
+    const blocker = slotBlocker(user, limits, holders);
     if (blocker) return slotBlockerReason(subject, user, blocker);
     if (run.test_owner === null && !(await hasWorkerFor(db, row.queue, now))) {
       return {
@@ -365,17 +395,37 @@ async function whyInstance(
         remedy: { words: "start one with", command: `millrace worker --queues ${row.queue}` },
       };
     }
+    const size = limits.poolSlots ?? 0;
+    const held = slotsOf(holders.filter(({ pool }) => pool === row.pool));
+    const wide =
+      Number.isFinite(size) && (await readyWideTask(db, row.pool, size - held + 1, size));
+    if (wide)
+      return keptSlotsReason(subject, row.pool, `${wide.dag_id}.${wide.task_id}`, wide.pool_slots);
     return {
       kind: "no-process",
       text: `${subject} is ready and waits for a free task process; MILLRACE_PARALLELISM sets how many there are.`,
     };
   }
 
-  const { graph } = await store.version(run.version);
+  const { graph } = version;
   const task = graph.tasks.get(row.task_id) as TaskManifest;
   const views = await readViews(db, run.id, graph.parents([task.id]));
-  const parents = decideTask(graph, task, views).because.map(
-    (taskId) => [taskId, views.get(taskId)?.state ?? "pending"] as const,
-  );
+  const { verdict, because } = decideTask(graph, task, views);
+  if (verdict === "run" && state === "skipped" && task.latestOnly)
+    return {
+      ...says("was skipped, since it has latestOnly and a later interval was due."),
+      kind: "latest-only",
+    };
+  if (verdict === "run" && state === "pending" && task.dependsOnPast) {
+    const blocker = await pastBlocker(db, run, version, task);
+    if (blocker) return pastReason(subject, run.dag_id, blocker);
+    return {
+      ...says("goes on when the earlier runs leave room under the DAG's maxActiveRuns."),
+      kind: "dag-full",
+    };
+  }
+  if (verdict === "run" && run.timed_out)
+    return timeoutReason(subject, run, version.manifest.runTimeoutMs);
+  const parents = because.map((taskId) => [taskId, views.get(taskId)?.state ?? "pending"] as const);
   return upstreamReason(subject, task, state === "removed" ? "pending" : state, parents);
 }

@@ -68,7 +68,7 @@ export function findGuards(graph: Edges, setups: readonly Setup[]): Guard[] {
  * whose teardowns have not begun is left alone, since what it made is still there.
  */
 export function setupsToRepeat(
-  { setups }: Graph,
+  setups: readonly Setup[],
   stateOf: (taskId: string) => TaskState | "removed",
   reopened: Iterable<string>,
 ): string[] {

@@ -1,5 +1,5 @@
 import type { AttemptOutcome, AttemptWork, StoredResult } from "../attempt/protocol.ts";
-import type { ErrorRecord } from "../errors.ts";
+import { type ErrorRecord, toErrorRecord } from "../errors.ts";
 import { limits } from "../limits.ts";
 import { followsByItem } from "../plan/decide-item.ts";
 import { createGraph, type Graph } from "../plan/graph.ts";
@@ -11,7 +11,8 @@ import {
   type Indexes,
   planWithGroups,
 } from "../plan/plan-groups.ts";
-import { endOfRun } from "../plan/run-end.ts";
+import { endByTimeout, endOfRun, runTimedOut } from "../plan/run-end.ts";
+import { statesAtTimeout } from "../plan/run-timeout.ts";
 import { isFinal, type TaskState } from "../plan/states.ts";
 import {
   briefError,
@@ -25,6 +26,7 @@ import {
 import { transitionFor } from "../plan/transition.ts";
 import { startsEarly } from "../plan/trigger-rules.ts";
 import type { LinkSamples } from "../plan/wide-links.ts";
+import { RunTimer } from "./run-timer.ts";
 
 /** A task, or one item of a mapped task. */
 export interface Instance {
@@ -50,10 +52,15 @@ export interface Instance {
 const EXACT_POKES = 1000;
 const POKE_STRETCH = 1.02;
 
-type Ended = [Instance, AttemptOutcome];
+/** An attempt that the run's timeout cut short has no outcome. */
+type Ended = [Instance, AttemptOutcome | undefined];
 
 /** Does one piece of work for an instance, or for the run itself. */
-export type Execute = (instance: Instance | null, work: AttemptWork) => Promise<AttemptOutcome>;
+export type Execute = (
+  instance: Instance | null,
+  work: AttemptWork,
+  stop?: AbortSignal,
+) => Promise<AttemptOutcome>;
 
 /**
  * One run in memory: the scheduler's state machine, one task at a time, on a clock that skips
@@ -73,13 +80,17 @@ export class MemoryRun {
   readonly #slow: Instance[] = [];
   /** These wait for a retry or a poke, the soonest first. */
   readonly #waiting: Instance[] = [];
+  readonly #timer: RunTimer;
   #skippedMs = 0;
+  /** If this is false, tasks with `latestOnly` are skipped. */
+  isLatest = true;
 
   /** `readEarly` names the tasks whose value is read by a task that may start before they end. */
   constructor(manifest: DagManifest, readEarly: ReadonlySet<string>) {
     this.#manifest = manifest;
     this.#readEarly = readEarly;
     this.graph = createGraph(manifest);
+    this.#timer = new RunTimer(manifest, this.graph);
     this.tasks = new Map(manifest.tasks.map((task) => [task.id, newInstance(task, -1, null)]));
   }
 
@@ -112,6 +123,20 @@ export class MemoryRun {
   }
 
   async runToEnd(execute: Execute): Promise<"success" | "failed"> {
+    await this.#runAll(execute);
+    if (this.#timer.isExceeded) {
+      this.#stopAtTimeout();
+      await this.#runAll(execute);
+    }
+    const states = new Map([...this.tasks].map(([taskId, { state }]) => [taskId, state]));
+    const end = this.#timer.isExceeded
+      ? endByTimeout(this.#manifest)
+      : endOfRun(this.#manifest, this.graph, states);
+    if (end.callback) await execute(null, callback(end.callback, end.error));
+    return end.state;
+  }
+
+  async #runAll(execute: Execute): Promise<void> {
     await this.#plan("all");
     await this.#settle([], execute);
     for (let wave = this.#nextWave(); wave.length > 0; wave = this.#nextWave()) {
@@ -119,17 +144,31 @@ export class MemoryRun {
       const skips: Ended[] = [];
       for (const instance of wave) {
         const outcome = await this.#attempt(instance, execute);
-        if (outcome.kind === "skipped" || (outcome.kind === "success" && outcome.chosen))
+        if (outcome?.kind === "skipped" || (outcome?.kind === "success" && outcome.chosen))
           skips.push([instance, outcome]);
         else await this.#settle([[instance, outcome]], execute);
       }
       await this.#settle(skips, execute);
     }
+  }
 
-    const states = new Map([...this.tasks].map(([taskId, { state }]) => [taskId, state]));
-    const end = endOfRun(this.#manifest, this.graph, states);
-    if (end.callback) await execute(null, callback(end.callback, end.error));
-    return end.state;
+  #stopAtTimeout(): void {
+    const hasSucceeded = (taskId: string): boolean => {
+      const { state, itemCounts } = this.#whole(taskId);
+      return state === "success" || Boolean(itemCounts?.get("success"));
+    };
+    const stateFor = statesAtTimeout(this.#manifest, this.graph, hasSucceeded);
+    const error = toErrorRecord(runTimedOut(this.#manifest));
+    for (const [taskId, whole] of this.tasks) {
+      const to = !isFinal(whole.state) && stateFor(taskId, whole.state);
+      if (!to) continue;
+      for (const instance of [whole, ...(whole.instances ?? [])].filter(
+        ({ state }) => !isFinal(state),
+      )) {
+        this.#setState(instance, to);
+        if (to === "failed") instance.error = error;
+      }
+    }
   }
 
   /** Takes all that is ready, or else the instance that is due soonest. */
@@ -142,14 +181,18 @@ export class MemoryRun {
     return [next];
   }
 
-  #attempt(instance: Instance, execute: Execute): Promise<AttemptOutcome> {
+  #attempt(instance: Instance, execute: Execute): Promise<AttemptOutcome | undefined> {
     const { task, item, mapIndex } = instance;
-    if (instance.state !== "up_for_reschedule") instance.tries++;
-    const waitingSince = (instance.waitingSince ??= this.now());
-    return execute(
-      instance,
-      task.mapped && mapIndex < 0 ? { kind: "expand" } : { kind: "try", item, waitingSince },
-    );
+    return this.#timer.attempt(instance, (stop) => {
+      if (instance.state !== "up_for_reschedule") instance.tries++;
+      const waitingSince = (instance.waitingSince ??= this.now());
+      const isExpansion = task.mapped && mapIndex < 0;
+      return execute(
+        instance,
+        isExpansion ? { kind: "expand" } : { kind: "try", item, waitingSince },
+        stop,
+      );
+    });
   }
 
   /** Ends these attempts, and runs the tasks that may start early because of it. */
@@ -159,7 +202,8 @@ export class MemoryRun {
         ended.push([instance, await this.#attempt(instance, execute)]);
       const next = ended[index];
       if (!next) return;
-      await this.#record(...next, execute);
+      if (!next[1]) continue;
+      await this.#record(next[0], next[1], execute);
       await this.#plan([next[0].task.id], new Map([[next[0].task.id, [next[0].mapIndex]]]));
     }
   }
@@ -217,6 +261,7 @@ export class MemoryRun {
     const pokes = instance.state === "up_for_reschedule" ? ++instance.pokes : 0;
     instance.dueAt =
       this.now() + Math.round(delayMs * POKE_STRETCH ** Math.max(0, pokes - EXACT_POKES));
+    this.#timer.postpone(instance, instance.dueAt - this.now());
     const before = this.#waiting.findLastIndex((other) => other.dueAt <= instance.dueAt);
     this.#waiting.splice(before + 1, 0, instance);
   }
@@ -240,10 +285,12 @@ export class MemoryRun {
         samples: this.#samples,
         items: this.#groupItems(ready),
         changedItems,
+        byOtherRuns: ({ latestOnly }) => (latestOnly && !this.isLatest ? "skipped" : "run"),
       },
       changed,
     );
     for (const { taskId, to } of changes) this.#whole(taskId).state = to;
+    for (const { taskId } of changes) this.#timer.ended(taskId);
     this.#enqueue(ready);
     this.#enqueue(
       changes.flatMap(({ taskId, to }) => (to === "scheduled" ? this.#whole(taskId) : [])),

@@ -13,6 +13,7 @@ import { type ProjectConfig, withProjectConfig } from "../dag/project-config.ts"
 import { readSqlFile } from "../dag/sql-files.ts";
 import { fromErrorRecord, type MillraceError, refusal } from "../errors.ts";
 import { setInCallback } from "../plan/state-writes.ts";
+import { isOvertaken } from "../plan/latest-only.ts";
 import type { FinalTaskState } from "../plan/states.ts";
 import { startsEarly } from "../plan/trigger-rules.ts";
 import type { Resolved } from "../refs/types.ts";
@@ -106,6 +107,8 @@ export async function runDag<S extends Schema, Out>(
   const dagState = new MemoryState(memory.graph, options.dagState ?? {});
   const previous = previousRun(dag, options);
   const waits = await answerInMemory(dag, options, () => memory.now());
+  const interval = { start: run.intervalStart, end: run.intervalEnd };
+  memory.isLatest = !isOvertaken(dag.timetable, { ...interval, type: run.type }, run.runAfter);
   const queries: AttemptQueries = {
     ...testQueries(options),
     assetUpdates: async () => started?.updates ?? [],
@@ -126,7 +129,7 @@ export async function runDag<S extends Schema, Out>(
   });
 
   const runLogs: string[] = [];
-  const execute: Execute = async (instance, work) => {
+  const execute: Execute = async (instance, work, stop) => {
     const { task, mapIndex = -1, tries = 1, logs = runLogs } = instance ?? {};
     const definition = task && dag.tasks.get(task.id);
     const isCallback = work.kind === "callback";
@@ -150,7 +153,7 @@ export async function runDag<S extends Schema, Out>(
             lastWait: async () => waits(instance),
           }
         : {};
-    const outcome = await runAttempt(dag, request, hostFor(logs, own));
+    const outcome = await runAttempt(dag, request, hostFor(logs, own), stop);
     if (isCallback && outcome.kind === "failed")
       logs.push(`${work.name} failed: ${outcome.error.message}`);
     return outcome;

@@ -10,6 +10,7 @@ export interface Agenda {
   readonly dag: number | null;
   readonly task: number | null;
   readonly deadline: number | null;
+  readonly timeout: number | null;
   readonly fault: number | null;
   /** This is the id of any one callback that waits. */
   readonly callback: number | null;
@@ -18,20 +19,28 @@ export interface Agenda {
 }
 
 /** This takes a few index look-ups, however many DAGs and runs there are. */
-export async function readAgenda(db: Db): Promise<Agenda> {
-  const { rows } = await cachedQuery(db, "readAgenda", undefined, () => ({
-    compile: () =>
-      sql<Agenda>`select
+export async function readAgenda(db: Db, testOwner: string | null = null): Promise<Agenda> {
+  const { rows } = await cachedQuery(
+    db,
+    "readAgenda",
+    { owner: testOwner ?? undefined },
+    ({ owner }) => ({
+      compile: () =>
+        sql<Agenda>`select
         (select check_at from dag where check_at is not null
           and dag_id not in ${setAsideIds("schedule")} order by check_at limit 1) as dag,
         (select wake_at from task_instance where wake_at is not null
           and run not in ${setAsideIds("run")} order by wake_at limit 1) as task,
         (select deadline_at from run where deadline_at is not null
           and id not in ${setAsideIds("deadline")} order by deadline_at limit 1) as deadline,
+        (select timeout_at from run where timeout_at is not null
+          and test_owner ${owner ? sql`= ${owner}` : sql`is null`}
+          and id not in ${faultyIds("run")} order by timeout_at limit 1) as timeout,
         (select min(retry_at) from fault where retry_at is not null) as fault,
         (select id from item_change where run not in ${faultyIds("run")} limit 1) as items,
         (select id from callback where lease_owner is null limit 1) as callback`.compile(db),
-  }));
+    }),
+  );
   return rows[0] as Agenda;
 }
 
@@ -53,6 +62,23 @@ export function overdueRuns(db: Db, now: number, limit: number): Promise<RunRow[
     .where("deadline_at", "<=", now)
     .where("id", "not in", setAsideIds("deadline"))
     .orderBy("deadline_at")
+    .limit(sqlConstant(limit))
+    .execute();
+}
+
+export function timedOutRuns(
+  db: Db,
+  testOwner: string | null,
+  now: number,
+  limit: number,
+): Promise<RunRow[]> {
+  return db
+    .selectFrom("run")
+    .selectAll()
+    .where("timeout_at", "<=", now)
+    .where("test_owner", testOwner === null ? "is" : "=", testOwner)
+    .where("id", "not in", faultyIds("run"))
+    .orderBy("timeout_at")
     .limit(sqlConstant(limit))
     .execute();
 }

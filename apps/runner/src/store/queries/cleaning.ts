@@ -35,27 +35,32 @@ function weightOfRow(table: BulkyTable): RawBuilder<number> {
 
 /** Selects the runs that ended before the time and have no work left, in the order of their keys. */
 function oldRuns(db: Db, before: number) {
-  return db
-    .selectFrom("run")
-    .select(["id", "dag_id", "run_id"])
-    .where("state", "in", ["success", "failed", "cancelled"])
-    .where("ended_at", "<", before)
-    .where("deadline_at", "is", null)
-    .where("id", "not in", db.selectFrom("callback").select("run"))
-    .where(
-      "id",
-      "not in",
-      waitingRepeats(db)
-        .select("entry.run")
-        .where("entry.run", "is not", null)
-        .$narrowType<{ run: number }>(),
-    )
-    .where(
-      "id",
-      "not in",
-      db.selectFrom("task_instance").select("run").where("lease_owner", "is not", null),
-    )
-    .orderBy("id");
+  return (
+    db
+      .selectFrom("run")
+      .select(["id", "dag_id", "run_id"])
+      .where("state", "in", ["success", "failed", "cancelled"])
+      .where("ended_at", "<", before)
+      .where("deadline_at", "is", null)
+      // A run that holds up a later one must stay, so that it can be cleared or marked.
+      .where(sql<boolean>`not exists (select 1 from run as later
+      where later.dag_id = run.dag_id and later.awaits_start = run.interval_start)`)
+      .where("id", "not in", db.selectFrom("callback").select("run"))
+      .where(
+        "id",
+        "not in",
+        waitingRepeats(db)
+          .select("entry.run")
+          .where("entry.run", "is not", null)
+          .$narrowType<{ run: number }>(),
+      )
+      .where(
+        "id",
+        "not in",
+        db.selectFrom("task_instance").select("run").where("lease_owner", "is not", null),
+      )
+      .orderBy("id")
+  );
 }
 
 export function nextOldRuns(

@@ -1,4 +1,4 @@
-import { openTaskStates } from "@millrace/core/engine";
+import { isFinal, openTaskStates } from "@millrace/core/engine";
 import type { Insertable, UpdateObject } from "kysely";
 import type { Db, Row, Tables } from "../schema/tables.ts";
 import { inBatches } from "./batches.ts";
@@ -21,6 +21,7 @@ export const INSTANCE_COLUMNS = [
   "resumes_try",
   "is_marked",
   "pool",
+  "pool_slots",
   "queue",
   "priority",
   "lane",
@@ -141,4 +142,8 @@ export async function hasOpenTasks(db: Db, run: number): Promise<boolean> {
       .limit(sqlConstant(1)),
   );
   return rows.length > 0;
+}
+
+export function isOpen({ state }: InstanceRow): boolean {
+  return state !== "removed" && !isFinal(state);
 }

@@ -28,6 +28,7 @@ export async function putItems(
     whole;
   const shared = {
     pool,
+    pool_slots: whole.pool_slots,
     queue,
     priority,
     lane,

@@ -37,6 +37,7 @@ const HOLDER_COLUMNS = [
   "task_id",
   "map_index",
   "pool",
+  "pool_slots",
   "is_sensor",
   "state",
   "lease_owner",

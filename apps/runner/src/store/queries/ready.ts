@@ -15,6 +15,7 @@ const COLUMNS = [
   "task_id",
   "map_index",
   "pool",
+  "pool_slots",
   "queue",
   "is_sensor",
   "resumes_try",
@@ -29,6 +30,8 @@ export interface Exclusions {
   readonly pools: string[];
   readonly dags: string[];
   readonly maps: { run: number; taskId: string }[];
+  /** Each is a pool and a number of slots that it does not have, as in "api 4". */
+  readonly widths: string[];
   readonly ids: number[];
 }
 
@@ -89,6 +92,19 @@ export async function firstOfEachDag(
   return { rows, next: rows[0]?.last_visit ?? "" };
 }
 
+/** Finds those of these tasks that the search would find if it had no limit. */
+export async function readyAmong(
+  db: Db,
+  search: ReadySearch,
+  ids: readonly number[],
+): Promise<ReadyRow[]> {
+  const values = valuesOf(search);
+  const { rows } = await sql<ReadyRow>`select ${SELECTED} from task_instance as found
+    where id in (${sql.join(ids)}) and state = 'scheduled'
+    and ${isWanted(values)} ${without("dag_id", values.dags)}`.execute(db);
+  return rows;
+}
+
 function valuesOf({ testOwner, queues, skip }: ReadySearch) {
   // The maps go into one list, since SQLite refuses a thousand conditions.
   const maps = [...new Set(skip.maps.map(({ run, taskId }) => `${run} ${taskId}`))];
@@ -99,10 +115,18 @@ function isReady(isSensor: 0 | 1): Fragment {
   return sql`state = 'scheduled' and is_sensor = ${sql.lit(isSensor)}`;
 }
 
-function isWanted({ owner, queues, pools, ids, maps }: ReturnType<typeof valuesOf>): Fragment {
+function isWanted({
+  owner,
+  queues,
+  pools,
+  ids,
+  maps,
+  widths,
+}: ReturnType<typeof valuesOf>): Fragment {
   return sql`test_owner ${owner ? sql`= ${owner}` : sql`is null`}
     ${queues ? sql`and queue in (${sql.join(queues)})` : sql``}
     ${without("pool", pools)} ${without("id", ids)} ${without("run || ' ' || task_id", maps)}
+    ${without("pool || ' ' || pool_slots", widths)}
     and run not in ${setAsideIds("run")}`;
 }
 
@@ -113,4 +137,21 @@ function without(column: string, list: readonly unknown[]): Fragment {
 function first(isSensor: 0 | 1, limit: number): Fragment {
   const order = isSensor ? "due_at, priority desc, id" : "lane, priority desc, due_at, id";
   return sql`order by ${sql.raw(order)} limit ${sql.lit(limit)}`;
+}
+
+/** Finds a ready task of the pool that takes from `least` to `most` slots. */
+export function readyWideTask(
+  db: Db,
+  pool: string,
+  least: number,
+  most: number,
+): Promise<Pick<InstanceRow, "dag_id" | "task_id" | "pool_slots"> | undefined> {
+  return db
+    .selectFrom("task_instance")
+    .select(["dag_id", "task_id", "pool_slots"])
+    .where(sql<boolean>`(${isReady(0)} or ${isReady(1)})`)
+    .where("pool", "=", pool)
+    .where((eb) => eb.between("pool_slots", least, most))
+    .limit(1)
+    .executeTakeFirst();
 }

@@ -61,11 +61,24 @@ export async function updateRun(
   await db.updateTable("run").set(fields).where("id", "=", id).execute();
 }
 
+const RUNNING_COLUMNS = [
+  "id",
+  "run_id",
+  "backfill",
+  "interval_start",
+  "awaits_start",
+  "past_changed",
+  "is_parked",
+] as const;
+
 /** Lists the runs that count against `maxActiveRuns`. Test runs do not. */
-export function runningRuns(db: Db, dagId: string): Promise<Pick<RunRow, "run_id" | "backfill">[]> {
+export function runningRuns(
+  db: Db,
+  dagId: string,
+): Promise<Pick<RunRow, (typeof RUNNING_COLUMNS)[number]>[]> {
   return db
     .selectFrom("run")
-    .select(["run_id", "backfill"])
+    .select(RUNNING_COLUMNS)
     .where("dag_id", "=", dagId)
     .where("state", "=", RUNNING)
     .where("test_owner", "is", null)
@@ -82,6 +95,8 @@ export function queuedRuns(
     /** This leaves out the runs that a fault has set aside. */
     onlyStartable?: boolean;
     backwards?: boolean;
+    /** This lists only the runs of earlier intervals, and by interval. */
+    before?: number;
     limit: number;
   },
 ): Promise<RunRow[]> {
@@ -100,7 +115,13 @@ export function queuedRuns(
         ]),
       ),
     )
-    .orderBy(filter.backfill === null ? "id" : "interval_start", filter.backwards ? "desc" : "asc")
+    .$if(filter.before !== undefined, (query) =>
+      query.where("interval_start", "<", filter.before as number),
+    )
+    .orderBy(
+      filter.backfill === null && filter.before === undefined ? "id" : "interval_start",
+      filter.backwards ? "desc" : "asc",
+    )
     .limit(sqlConstant(filter.limit))
     .execute();
 }

@@ -9,6 +9,7 @@ import { firstRelease } from "./migrations/first-release.ts";
 import { isolation } from "./migrations/isolation.ts";
 import { sealing } from "./migrations/sealing.ts";
 import { reruns } from "./migrations/reruns.ts";
+import { runRules } from "./migrations/run-rules.ts";
 import type { Db } from "./tables.ts";
 import { stateAndWaits } from "./migrations/state-and-waits.ts";
 
@@ -20,6 +21,7 @@ const MIGRATIONS: readonly Migration[] = [
   reruns,
   stateAndWaits,
   assetIntervals,
+  runRules,
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;

@@ -141,6 +141,17 @@ export interface Tables {
     /** This is set until the deadline is met or missed. */
     deadline_at: number | null;
     missed_deadline: Generated<Flag>;
+    /** This is set while it runs under a `runTimeout`. */
+    timeout_at: number | null;
+    timed_out: Generated<Flag>;
+    /** It was stopped, and ends in this state once its teardowns have run. */
+    ends_as: "success" | "failed" | null;
+    /** While a task waits for the previous run, this is the start of that run's interval. */
+    awaits_start: number | null;
+    /** The previous run has changed since this one last looked at it. */
+    past_changed: Generated<Flag>;
+    /** It can only wait for the previous run, so an earlier run may take its place. */
+    is_parked: Generated<Flag>;
     /** The last change of the DAG's state that it sees. It is null until a task reads the state. */
     state_as_of: number | null;
     /** This is null until a task sets the state. */
@@ -189,6 +200,7 @@ export interface Tables {
     /** Someone gave it this state by hand. */
     is_marked: Generated<Flag>;
     pool: string;
+    pool_slots: Generated<number>;
     queue: Generated<string>;
     priority: number;
     lane: number;
