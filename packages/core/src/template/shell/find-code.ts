@@ -17,6 +17,7 @@ const SHELL = /^(?:ba|da|z|m?k|a)?sh$/;
 /** Options of a shell whose value is the next word. */
 const SHELL_VALUED = /^[-+][a-z]*o$|^--(?:rcfile|init-file)$/i;
 const STANDARD_INPUT = /^(-|\/dev\/stdin|\/dev\/fd\/0)$/;
+const SCRIPT_FILE = /\.(py|sh|[cm]?[jt]s|rb|pl)$/;
 /** A user or a container is often named after a program. */
 const NAMES_SOMETHING = /^(-u|-g|--user|--name|-name)$/;
 
@@ -57,6 +58,7 @@ function codeIn(texts: readonly string[], start: number): Code[] {
     if (code) found.push(xargs === undefined ? code : fedByXargs(code, texts, xargs));
     if (name === "xargs") xargs = at;
     if (at === start ? !WRAPPER.test(name) : code?.words.length) isCommand = false;
+    if (SCRIPT_FILE.test(name) && !before.startsWith("-")) isCommand = false;
   }
   return found;
 }

@@ -46,6 +46,10 @@ export class Findings {
   readonly places: Place[] = [];
   readonly commands: Command[] = [];
   depth = 0;
+  /** The function whose body is being read, or "" outside any. */
+  scope = "";
+  readonly functions = new Set<string>();
+  readonly #readers = new Map<string, Command[]>();
   readonly #expansions: Expansion[] = [];
   readonly #writers = new Map<string, Command[]>();
   readonly #assignments = new Map<string, Word[]>();
@@ -63,7 +67,9 @@ export class Findings {
     return this.places.slice(count);
   }
 
-  expands(name: string, isQuoted: boolean): void {
+  expands(written: string, isQuoted: boolean): void {
+    // Each function has arguments of its own.
+    const name = /^[\d@*]/.test(written) ? `${this.scope}:${written}` : written;
     this.#expansions.push({ name, isQuoted, depth: this.depth });
   }
 
@@ -86,6 +92,20 @@ export class Findings {
 
   writers(file: Word): readonly Command[] {
     return this.#writers.get(pathOf(file)) ?? [];
+  }
+
+  passes(scope: string, args: readonly Word[]): void {
+    for (const [index, word] of args.entries())
+      for (const name of [index + 1, "@", "*"]) this.assigns(`${scope}:${name}`, word);
+  }
+
+  /** Notes that the command sets this variable from its input. */
+  reads(name: string, command: Command): void {
+    this.#readers.set(name, [...this.readers(name), command]);
+  }
+
+  readers(name: string): readonly Command[] {
+    return this.#readers.get(name) ?? [];
   }
 
   assigned(name: string): readonly Word[] {

@@ -41,6 +41,8 @@ const REFUSED = {
     for v in a §; do python -c "print('$v')"; done
     cat > job.py <<EOF⏎print('§')⏎EOF⏎python ./job.py
     echo § | xargs -I{} python -c "print('{}')"
+    set -- a §; python -c "print($2)"
+    cmd=(python -c §); run
     echo § | xargs python -c`,
   node: `
     node -e "console.log('§')"
@@ -71,6 +73,10 @@ const REFUSED = {
     PGPASSWORD=x psql "$URL" -Atc 'select 1' --command=§
     sudo -u postgres psql db <<EOF⏎select '§'⏎EOF
     psql -f - <<< §
+    query() { psql -c "$1"; }; query "select §"
+    function query { if true; then psql -c "$*"; fi; }; query select §
+    echo § | while read -r line; do psql -c "$line"; done
+    while read line; do psql -c "$line"; done <<< §
     { echo begin; echo §; echo commit; } | psql
     (echo §; echo commit) | psql
     for t in a; do echo "drop table §"; done | psql
@@ -153,6 +159,8 @@ test.each(
     ssh host uptime > §
     echo § | ssh host 'cat > f'
     v=§; ssh host "ls ${"$"}{v@Q}"
+    say() { echo "$1"; }; query() { psql -c "$1" -o "$2"; }; say §; query "select 1" §
+    uv run job.py --tool awk §
     scp § host:/in/
     grep ssh § §
     sudo systemctl restart ssh §

@@ -58,6 +58,8 @@ class Trace {
     for (const { name, isQuoted } of word.variables) {
       if (isQuoted && this.#allowsQuoted) continue;
       for (const assigned of this.#findings.assigned(name)) this.word(assigned);
+      for (const reader of this.#findings.readers(name))
+        if (this.#isNew(reader)) this.input(reader);
     }
     if (!word.text.startsWith("<(")) for (const command of word.commands) this.#output(command);
   }

@@ -10,12 +10,12 @@ import {
 } from "./findings.ts";
 import type { Hazard } from "./hazards.ts";
 import { judgeCode } from "./judge-code.ts";
-import { Pipelines } from "./pipelines.ts";
+import { newCommand, Pipelines } from "./pipelines.ts";
 
 const BLANKS = /(?:[ \t]|\\\n)+/y;
 const COMMENT = /#[^\n]*/y;
 const REDIRECTION = /(?:\d+|\{\w+\})?(?:<<<|<<-?|[<>]&|>>|>\||<>|[<>](?!\())|&>>?/y;
-const NAME = /\w*/y;
+const NAME = /[\d@*]|\w*/y;
 const PARAMETER = /[#!]?(?:\w+|[-@*#?$!])?/y;
 const PARAMETER_OPERATOR = /:?[-=+?]|[#%/^,]/y;
 const WORD_END = " \t\n;&|()<>";
@@ -117,10 +117,13 @@ class Scanner {
   }
 
   #arrayItems(): void {
+    const words: Word[] = [];
     while (this.#skipBlanks() && !this.#accept(")")) {
-      if (this.#atWord()) this.#word(false, true);
+      if (this.#atWord()) words.push(this.#word(false, true));
       else this.#position++;
     }
+    // An array often holds a command that is run later.
+    this.#findings.commands.push({ ...newCommand(this.#findings.depth), words });
   }
 
   #redirection(operator: string, list: Pipelines): void {
