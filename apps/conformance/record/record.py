@@ -15,6 +15,7 @@ import tempfile
 from pathlib import Path
 
 RECORDERS = {
+    "template-zones.json": "template_zones",
     "dag-runs.json": "dag_runs",
     "setup-teardown.json": "dag_runs",
     "setup-clears.json": "setup_clears",
