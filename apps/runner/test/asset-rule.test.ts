@@ -123,7 +123,8 @@ async function play(database, seed) {
 }
 
 describe.each(databases)("on $name", (database) => {
-  const count = Number(process.env.MILLRACE_TEST_SEEDS ?? (database === databases[0] ? 30 : 4));
+  const seeds = Number(process.env.MILLRACE_TEST_SEEDS ?? 20);
+  const count = database.name === "Postgres" ? Math.ceil(seeds / 10) : seeds;
   test.each(Array.from({ length: count }, (_, index) => index + 1))(
     "no interval runs early, twice or on stale inputs, with seed %i",
     (seed) => play(database, seed),

@@ -148,6 +148,8 @@ describe.each(databases)("on $name", (database) => {
     await post("x", { start: "2024-01-02T04:00", end: "2024-01-02T06:00" });
     const both = ["01-01T05:00/01-02T05:00", "01-02T05:00/01-03T05:00"];
     expect(await world.spans()).toEqual([...both, ...both]);
+    await world.trigger("d", { date: Date.parse("2024-01-02T12:00Z") });
+    expect((await world.spans()).at(-1)).toBe(both[1]);
   });
 
   test("a bad post is refused, and leaves nothing", async () => {

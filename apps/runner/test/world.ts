@@ -256,7 +256,7 @@ export async function createWorld(database, start = "2024-01-10T00:00:30Z") {
       return createManualRun(store, fail, {
         dagId,
         triggeredBy: "test",
-        date: interval?.start,
+        interval,
         ...options,
       });
     },

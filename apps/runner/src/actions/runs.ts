@@ -27,7 +27,7 @@ export async function triggerRun(runner: Runner, actor: Actor, trigger: Trigger)
   const { dagId, runId, date } = trigger;
   const checked = await checkManualRun(store, runner.validateParams, {
     ...trigger,
-    date: date && (await intervalIn(store, await requireDag(store.db, dagId), date)).start,
+    interval: date && (await intervalIn(store, await requireDag(store.db, dagId), date)),
     triggeredBy: actor.username,
     triggeredVia: actor.via === "cli" ? null : actor.via,
   });

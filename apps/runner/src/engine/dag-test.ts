@@ -86,7 +86,7 @@ export class DagTest {
       const dag = await loader.dagToTest(request.dagId);
       const run = await createManualRun(store, validateParams, {
         ...request,
-        date: date && (await intervalIn(store, dag, date)).start,
+        interval: date && (await intervalIn(store, dag, date)),
         assumeDone:
           markSuccessPattern === undefined
             ? []

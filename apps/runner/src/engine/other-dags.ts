@@ -8,6 +8,7 @@ import {
 } from "@millrace/core/engine";
 import type { Attempt } from "../execution/attempt.ts";
 import type { Runner } from "../runner.ts";
+import { intervalToHandOn } from "../runs/asset-updates.ts";
 import { requireDag } from "../runs/lookup.ts";
 import { createManualRun } from "../runs/manual-run.ts";
 import { countsFor, readProgress, requireDagWithTask } from "../runs/read-progress.ts";
@@ -35,7 +36,9 @@ export function otherDagQueries(
   ): Promise<Interval> {
     if (date === undefined) {
       const { timetable } = (await store.version(dag.version)).manifest;
-      const own = { start: run.intervalStart, end: run.intervalEnd };
+      const { type, intervalStart: interval_start, intervalEnd: interval_end } = run;
+      const row = { id: attempt.key.run, type, interval_start, interval_end };
+      const own = await intervalToHandOn(db, row, version.manifest);
       return inheritedInterval(timetable, own, dsZoneOf(version.manifest.timetable), cursorOf(dag));
     }
     const given =
@@ -58,7 +61,7 @@ export function otherDagQueries(
           dagId,
           runId,
           conf: params,
-          date: date === null ? undefined : (await intervalToTrigger(dag, date)).start,
+          interval: date === null ? undefined : await intervalToTrigger(dag, date),
           triggeredBy: `${run.dagId}.${attempt.key.task_id}`,
           triggeredVia: "operator" as const,
           testOwner,

@@ -2,6 +2,7 @@ import {
   alternativesOf,
   type AssetCondition,
   type AssetPlan,
+  type DagManifest,
   type Interval,
   intervalsAfterUpdate,
   joinSpans,
@@ -48,6 +49,18 @@ export async function recordAssetUpdate(
   return event;
 }
 
+/** It is empty for a run whose bounds only enclose its updates, and say nothing of the time between. */
+export async function intervalToHandOn(
+  db: Db,
+  run: Pick<RunRow, "id" | "type" | "interval_start" | "interval_end">,
+  { behaviours }: DagManifest,
+): Promise<Interval> {
+  const isUntimed =
+    run.type === "asset_triggered" &&
+    (behaviours.assetRuns === "sinceLastRun" || (await isUntimedRun(db, run.id)));
+  return { start: run.interval_start, end: isUntimed ? run.interval_start : run.interval_end };
+}
+
 /** A test run updates no asset, so testing one DAG starts no other. */
 export async function updateOutlets(
   tx: Tx,
@@ -57,12 +70,8 @@ export async function updateOutlets(
 ): Promise<void> {
   const outlets = graph.tasks.get(taskId)?.outlets ?? [];
   if (run.test_owner !== null || outlets.length === 0) return;
-  // The bounds of these runs only enclose their updates, and say nothing of the time in between.
-  const isUntimed =
-    run.type === "asset_triggered" &&
-    (manifest.behaviours.assetRuns === "sinceLastRun" || (await isUntimedRun(tx.db, run.id)));
-  const { dag_id, run_id, interval_start: start } = run;
-  const interval = { start, end: isUntimed ? start : run.interval_end };
+  const { dag_id, run_id } = run;
+  const interval = await intervalToHandOn(tx.db, run, manifest);
   for (const uri of outlets)
     await recordAssetUpdate(tx, uri, interval, {
       dag_id,

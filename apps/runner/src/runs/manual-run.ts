@@ -1,4 +1,4 @@
-import { conflict, intervalForTrigger } from "@millrace/core/engine";
+import { conflict, type Interval, intervalForTrigger } from "@millrace/core/engine";
 import { serialiseConf } from "../conf.ts";
 import { checkOwnRunId } from "../scheduling/run-ids.ts";
 import { cursorOf, markDagDue } from "../store/queries/dags.ts";
@@ -17,8 +17,8 @@ export interface TriggerRequest {
   readonly dagId: string;
   readonly conf?: unknown;
   readonly runId?: string;
-  /** The run gets the interval that starts at this date or contains it. */
-  readonly date?: number;
+  /** By default the run gets the latest complete interval. */
+  readonly interval?: Interval;
   readonly note?: string;
   readonly triggeredBy: string;
   readonly triggeredVia?: RunRow["triggered_via"];
@@ -61,7 +61,7 @@ export async function queueManualRun(tx: Tx, request: CheckedRequest): Promise<R
   const { timetable } = (await tx.version(dag.version)).manifest;
   const run = await queueRun(tx, dag, {
     type: testOwner ? "test" : "manual",
-    interval: intervalForTrigger(timetable, tx.now, request.date, cursorOf(dag)),
+    interval: request.interval ?? intervalForTrigger(timetable, tx.now, undefined, cursorOf(dag)),
     runId,
     conf,
     params: dag.version === version ? params : null,

@@ -3,6 +3,7 @@ import {
   type Progress,
   type ProgressRequest,
   type RunType,
+  scheduledIntervalOf,
   unknownTask,
 } from "@millrace/core/engine";
 import { progressOver, type RunOutcome } from "../scheduling/progress.ts";
@@ -26,7 +27,11 @@ export async function readProgress(
   isAskedByTest: boolean,
 ): Promise<Progress> {
   const dag = await requireDagWithTask(reader, dagId, taskId);
-  const span = typeof during === "string" ? await timeOfDate(reader, dag, during) : during;
+  const { timetable } = (await reader.version(dag.version)).manifest;
+  const asked = typeof during === "string" ? await timeOfDate(reader, dag, during) : during;
+  // Where runs stand for ticks, time with no tick in it belongs to the tick before.
+  const tick = timetable.trigger && scheduledIntervalOf(timetable, asked, cursorOf(dag));
+  const span = tick && tick.start < asked.start ? tick : asked;
   const runs = (await runStatesDuring(reader.db, dagId, span, taskId))
     // A cancelled run never started, and leaves its time to another.
     .filter((run) => run.state !== "cancelled" && countsFor(run, isAskedByTest))
@@ -34,7 +39,6 @@ export async function readProgress(
       const ofTask = taskState === null || taskState === "removed" ? "pending" : taskState;
       return { start, end, state, startedAt, awaited: taskId === undefined ? state : ofTask };
     });
-  const { timetable } = (await reader.version(dag.version)).manifest;
   const cleaned = await cleanedRuns(reader.db, dagId, span);
   return progressOver(span, [...cleaned, ...runs], timetable, cursorOf(dag));
 }

@@ -44,16 +44,3 @@ export function dueIntervals(
     last = next;
   }
 }
-
-/** The interval of the run that these asset updates call for, once there is one for every asset. */
-export function assetInterval(
-  uris: readonly string[],
-  updates: readonly ({ uri: string } & Interval)[],
-): Interval | null {
-  const wanted = updates.filter((update) => uris.includes(update.uri));
-  if (wanted.length < new Set(uris).size) return null;
-  return {
-    start: Math.min(...wanted.map(({ start }) => start)),
-    end: Math.max(...wanted.map(({ end }) => end)),
-  };
-}

@@ -2,12 +2,12 @@
 import {
   gapsIn,
   type Interval,
-  intervalForTrigger,
   intervalsBetween,
   isFinal,
   joinSpans,
   type Progress,
   type RunState,
+  scheduledIntervalOf,
   type TaskState,
   type Timetable,
 } from "@millrace/core/engine";
@@ -81,9 +81,14 @@ function expectedTime(
   const { schedule, startDate, endDate } = timetable;
   if (schedule.kind !== "cron" && schedule.kind !== "every")
     return runs.some(({ start, end }) => start < end) ? [span] : [];
+  if (timetable.trigger)
+    return Array.from(intervalsBetween(timetable, span.start, span.end - 1, last), widened);
   const [first] =
     startDate === null ? [span] : intervalsBetween(timetable, startDate, Infinity, last);
-  const final = endDate === null ? span : intervalForTrigger(timetable, 0, endDate, last);
+  const final =
+    endDate === null
+      ? span
+      : scheduledIntervalOf(timetable, { start: endDate, end: endDate }, last);
   return first
     ? [{ start: Math.max(span.start, first.start), end: Math.min(span.end, final.end) }]
     : [];

@@ -4,6 +4,7 @@ import {
   describeSpans,
   type Interval,
   nextInterval,
+  scheduledIntervalOf,
 } from "@millrace/core/engine";
 import { intervalAt } from "../runs/run-dates.ts";
 import { listClaims } from "../store/queries/claims.ts";
@@ -24,11 +25,14 @@ export async function whyNoRun(
   const { manifest } = await reader.version(dag.version);
   const { schedule } = manifest.timetable;
   if (schedule.kind === "none" || schedule.kind === "once") return undefined;
-  const interval = await intervalAt(reader, dag, date);
-  const span = interval.start < interval.end ? interval : date;
+  const isOnAssets = schedule.kind === "assets";
+  const interval = isOnAssets
+    ? await intervalAt(reader, dag, date)
+    : scheduledIntervalOf(manifest.timetable, date, cursorOf(dag));
+  const span = isOnAssets && interval.start === interval.end ? date : interval;
   const subject = `The interval from ${describeSpans([span])}`;
   const claim = (await listClaims(reader.db, dag.dag_id, span.start, span.start)).at(-1);
-  if (schedule.kind !== "assets" && claim?.run === null && claim.end > span.start)
+  if (!isOnAssets && claim?.run === null && (claim.end > span.start || claim.start === span.start))
     return {
       kind: "cleaned",
       text: `${subject} had a run that ended as ${claim.state}, and has been cleaned away.`,
@@ -41,7 +45,7 @@ export async function whyNoRun(
   if (reason) return reason;
   if (dag.is_paused) return pausedReason(`${subject} has no run, since its DAG`, dag.dag_id);
   const open = await firstOpenRun(reader.db, dag.dag_id);
-  if (!open || (schedule.kind !== "assets" && !manifest.timetable.catchup)) return "due";
+  if (!open || (!isOnAssets && !manifest.timetable.catchup)) return "due";
   const at = describeSpans([{ start: open.interval_start, end: open.interval_start }]);
   return {
     kind: "catching-up",

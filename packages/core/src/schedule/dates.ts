@@ -10,8 +10,8 @@ function dsOf(time: number, timezone: string): string {
 }
 
 /** The zone in which a DAG's `ds` is reckoned. */
-export function dsZoneOf({ timezone }: Timetable): string {
-  return timezone;
+export function dsZoneOf({ dsZone, timezone }: Timetable): string {
+  return dsZone ?? timezone;
 }
 
 /** The whole day for a bare date, and an empty span for a date with a time. */
@@ -38,6 +38,16 @@ export function intervalOfDate(
     : containing;
 }
 
+/** The interval of the scheduled run for a date, which a manual run does not get in every timetable. */
+export function scheduledIntervalOf(
+  timetable: Timetable,
+  date: Interval,
+  last: Interval | null,
+): Interval {
+  const interval = intervalOfDate({ ...timetable, manualRuns: undefined }, date, last);
+  return timetable.trigger ? { start: interval.start, end: interval.start } : interval;
+}
+
 /**
  * The interval that a run hands on to a DAG that it triggers. A run of a day or more hands on its
  * `ds`, whatever the other DAG's hour or zone, and a shorter one its start. A DAG without intervals
@@ -53,10 +63,11 @@ export function inheritedInterval(
   const dayOf = (time: number): Interval => parseDate(dsOf(time, ownZone), timetable, "ds");
   const atStart = intervalForTrigger(timetable, 0, own.start, last);
   const isEmpty = atStart.start === atStart.end;
+  const takesWhole = isEmpty && timetable.manualRuns !== "exact";
   const isWithinDay = length > 0 && length < DAY_MS - HOUR_MS;
   if (isWithinDay || dsOf(atStart.start, dsZoneOf(timetable)) === dsOf(own.start, ownZone))
-    return isEmpty ? own : atStart;
-  return isEmpty
+    return takesWhole ? own : atStart;
+  return takesWhole
     ? { start: dayOf(own.start).start, end: dayOf(own.end).start }
     : intervalOfDate(timetable, dayOf(own.start), last);
 }
