@@ -17,6 +17,7 @@ from pathlib import Path
 RECORDERS = {
     "template-zones.json": "template_zones",
     "dag-runs.json": "dag_runs",
+    "previous-success.json": "previous_success",
     "setup-teardown.json": "dag_runs",
     "setup-clears.json": "setup_clears",
     "run-timeouts.json": "run_timeouts",

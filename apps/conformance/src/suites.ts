@@ -1,6 +1,7 @@
 import type { Suite } from "./suite.ts";
 import { checkConnection } from "./suites/connections.ts";
 import { checkDagRun } from "./suites/dag-runs.ts";
+import { checkPreviousSuccess } from "./suites/previous-success.ts";
 import { checkTemplate } from "./suites/templates.ts";
 import { checkTimetableFault } from "./suites/timetable-faults.ts";
 import { checkTimetable } from "./suites/timetables.ts";
@@ -12,6 +13,7 @@ export const suites: Readonly<Record<string, Suite<never>>> = {
   "timetables-airflow-faults.json": checkTimetableFault,
   "connections.json": checkConnection,
   "templates.json": checkTemplate,
+  "previous-success.json": checkPreviousSuccess,
   "trigger-rules.json": checkTriggerRule,
   "dag-runs.json": checkDagRun,
   "setup-teardown.json": checkDagRun,

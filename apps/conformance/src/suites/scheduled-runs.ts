@@ -1,7 +1,7 @@
 // Runs scripted DAGs through the built command: one project and one scheduler for them all.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -11,24 +11,31 @@ import type { RunEnd, ScriptedTask, TaskEnd } from "./scripted-dag.ts";
 
 const COMMAND = fileURLToPath(import.meta.resolve("@millrace/runner/bin/millrace.js"));
 /** With no run ending for this long, the rest never will. */
-const HUNG_MS = 60_000;
+export const HUNG_MS = 60_000;
 
 type Database = InstanceType<typeof DatabaseSync>;
 type Ending = RunEnd | Error;
 
 /** How each DAG's run ended, or why it had none. */
-export async function runOnScheduler(
-  dags: readonly (readonly ScriptedTask[])[],
-): Promise<Ending[]> {
+export function runOnScheduler(dags: readonly (readonly ScriptedTask[])[]): Promise<Ending[]> {
+  const files = dags.map((tasks, index) => [
+    `dags/${index}.ts`,
+    `import { scriptedDag } from "../scripted-dag.js";\nexport default scriptedDag("${index}", ${JSON.stringify(tasks)});\n`,
+  ]);
+  const helper = readFileSync(new URL("scripted-dag.js", import.meta.url), "utf8");
+  return withScheduler({ "scripted-dag.js": helper, ...Object.fromEntries(files) }, (home) =>
+    awaitEndings(join(home, ".millrace/millrace.db"), dags.length),
+  );
+}
+
+/** Runs a scheduler on a new project with these files, for as long as `watch` takes. */
+export async function withScheduler<Result>(
+  files: Readonly<Record<string, string>>,
+  watch: (home: string) => Promise<Result>,
+): Promise<Result> {
   const home = mkdtempSync(join(tmpdir(), "millrace-conformance-"));
   mkdirSync(join(home, "dags"));
-  copyFileSync(new URL("scripted-dag.js", import.meta.url), join(home, "scripted-dag.js"));
-  for (const [index, tasks] of dags.entries()) {
-    writeFileSync(
-      join(home, "dags", `${index}.ts`),
-      `import { scriptedDag } from "../scripted-dag.js";\nexport default scriptedDag("${index}", ${JSON.stringify(tasks)});\n`,
-    );
-  }
+  for (const [path, text] of Object.entries(files)) writeFileSync(join(home, path), text);
 
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(MILLRACE|AIRFLOW)_/.test(name),
@@ -43,7 +50,7 @@ export async function runOnScheduler(
     // It prints nothing before it has made the database.
     await Promise.race([once(scheduler.stdout.resume(), "data"), closed]);
     if (scheduler.exitCode !== null) throw new Error("The scheduler did not start.");
-    return await awaitEndings(join(home, ".millrace/millrace.db"), dags.length);
+    return await watch(home);
   } finally {
     scheduler.kill("SIGKILL");
     await closed;

@@ -2,6 +2,7 @@ import { refusal } from "@millrace/core";
 import {
   type AttemptOutcome,
   type AttemptRequest,
+  checkAnswer,
   type DagDefinition,
   encodeValue,
   type Json,
@@ -75,6 +76,11 @@ async function params(input: BundleInput & { dagId: string; conf: unknown }): Pr
 export const commands = {
   attempt,
   params,
+  async checkAnswer(
+    input: BundleInput & { dagId: string; taskId: string; answer: unknown; data: string | null },
+  ) {
+    return checkAnswer(await dagIn(input, input.dagId), input.taskId, input.answer);
+  },
   async inspect(input: InspectInput, context: CallContext) {
     return (await import("./inspect.ts")).inspectBundle(input, context.signal);
   },

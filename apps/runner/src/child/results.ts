@@ -43,6 +43,7 @@ export const results: {
   readonly [Name in Exclude<keyof Commands, "attempt">]: v.GenericSchema<unknown, ResultOf<Name>>;
 } = {
   params: encodedValue,
+  checkAnswer: encodedValue,
   inspect: foundOrFailed(
     { stamps, reads, dags: v.array(v.object({ manifest: dagManifest, stack: v.string() })) },
     { stamps },

@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { runnerVersion } from "../project/installation.ts";
 import { addAssetCommands } from "./commands/assets.ts";
+import { addApprovalCommands } from "./commands/approvals.ts";
 import { addBackfillCommands } from "./commands/backfill.ts";
 import { addCheckCommand } from "./commands/check.ts";
 import { addCompletionCommands } from "./commands/completion.ts";
@@ -8,6 +9,7 @@ import { addConnectionCommands } from "./commands/connections.ts";
 import { addDagTestCommand } from "./commands/dag-test.ts";
 import { addDagCommands } from "./commands/dags.ts";
 import { addDbCommands } from "./commands/db.ts";
+import { addDocsCommand } from "./commands/docs.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
 import { addInitCommand } from "./commands/init.ts";
 import { addInspectCommand } from "./commands/inspect.ts";
@@ -15,6 +17,7 @@ import { addPoolCommands } from "./commands/pools.ts";
 import { addProviderCommands } from "./commands/providers.ts";
 import { addRunCommands } from "./commands/runs.ts";
 import { addServeCommands } from "./commands/serve.ts";
+import { addStateCommands } from "./commands/state.ts";
 import { addTaskClearCommand } from "./commands/task-clear.ts";
 import { addTaskLogsCommand } from "./commands/task-logs.ts";
 import { addTaskTestCommands } from "./commands/task-test.ts";
@@ -53,6 +56,7 @@ export function createProgram(): Command {
     "dags",
     "List, try, trigger and pause DAGs, and see their runs",
     addDagCommands,
+    addDocsCommand,
     addDagTestCommand,
     addRunCommands,
   );
@@ -67,6 +71,8 @@ export function createProgram(): Command {
   addWhyCommand(program);
   group("backfill", "Run past intervals", addBackfillCommands);
   group("assets", "The data that links one DAG to the next", addAssetCommands);
+  group("approvals", "Answer the tasks that wait for a person", addApprovalCommands);
+  group("state", "What DAGs keep from one run to the next", addStateCommands);
   group("connections", "Where services are, and how to sign in", addConnectionCommands);
   group("variables", "Settings that DAGs read", addVariableCommands);
   group("pools", "Limits on how many tasks use something at once", addPoolCommands);

@@ -7,6 +7,7 @@ import { createChance } from "./chance.ts";
 import { createHistoryReferee } from "./history.ts";
 import { DAG_IDS, failure, POOLS, randomOutcome, START } from "./random-dags.ts";
 import { createReferee } from "./referee.ts";
+import { createStateAndWaits } from "./state-and-waits.ts";
 import { createUserActions } from "./user-actions.ts";
 
 const MINUTE = 60_000;
@@ -30,6 +31,7 @@ const WEIGHTS = {
   cancel: 2,
   markRun: 1,
   why: 2,
+  answer: 4,
   trigger: 1,
   postAssetUpdate: 3,
   pause: 3,
@@ -56,6 +58,7 @@ export async function simulate(database, seed) {
 async function play(store, clock, chance) {
   const settings = { slots: new Map(), manifests: new Map() };
   const referee = createReferee(store, settings);
+  const stateAndWaits = createStateAndWaits(store, chance);
   const history = createHistoryReferee(store);
   const user = createUserActions({ store, chance, clock, referee, history, settings });
   for (const dagId of DAG_IDS) await user.edit(dagId);
@@ -92,6 +95,7 @@ async function play(store, clock, chance) {
       })
       .catch((error) => (error === rollBack ? undefined : Promise.reject(error)));
     await referee.observe();
+    await stateAndWaits.observe();
 
     for (const entry of live)
       entry.isStopping ||= answer && !answer.valid.has(entry.attempt.lease.token);
@@ -110,7 +114,7 @@ async function play(store, clock, chance) {
   }
 
   /** An attempt that was told to stop may yet end by itself. */
-  function end(leaseOwner, isEnding) {
+  async function end(leaseOwner, isEnding) {
     for (const entry of leaseOwner.live.filter(isEnding)) {
       const { attempt, task, isStopping } = entry;
       const outcome =
@@ -118,7 +122,7 @@ async function play(store, clock, chance) {
           ? failure("task/stopped")
           : randomOutcome(chance, attempt, task);
       leaseOwner.live.splice(leaseOwner.live.indexOf(entry), 1);
-      leaseOwner.reports.push({ attempt, outcome, log: [] });
+      leaseOwner.reports.push(await stateAndWaits.play({ attempt, outcome, log: [] }));
     }
   }
 
@@ -130,8 +134,9 @@ async function play(store, clock, chance) {
 
   const actions = {
     ...user,
-    work(leaseOwner = chance.pick(leaseOwners)) {
-      end(leaseOwner, () => chance.odds(0.6));
+    answer: () => stateAndWaits.answer(),
+    async work(leaseOwner = chance.pick(leaseOwners)) {
+      await end(leaseOwner, () => chance.odds(0.6));
       return step(leaseOwner);
     },
     step: () => step(chance.pick(leaseOwners)),
@@ -143,7 +148,7 @@ async function play(store, clock, chance) {
     },
     /** It is taken for dead, and later wakes to hand in the reports that it still has. */
     async freeze(leaseOwner = chance.pick(leaseOwners)) {
-      end(leaseOwner, () => true);
+      await end(leaseOwner, () => true);
       await reap(leaseOwner.id);
       leaseOwner.id = `leaseOwner ${born++}`;
     },
@@ -155,6 +160,7 @@ async function play(store, clock, chance) {
   for (let turn = 0; turn < TURNS; turn++) {
     await actions[chance.weighted(WEIGHTS)]();
     await referee.observe();
+    await stateAndWaits.observe();
   }
 
   for (const dagId of DAG_IDS) await user.pause(dagId, false);
@@ -164,7 +170,7 @@ async function play(store, clock, chance) {
     let idleMs = Infinity;
     for (const leaseOwner of leaseOwners) {
       leaseOwner.size = 8;
-      end(leaseOwner, () => true);
+      await end(leaseOwner, () => true);
       ({ idleMs } = await step(leaseOwner));
     }
     if (idleMs === 0 || leaseOwners.some(({ live }) => live.length > 0)) quiet = 0;
@@ -178,5 +184,6 @@ async function play(store, clock, chance) {
     }
   }
   await history.checkAtRest();
+  await stateAndWaits.checkAtRest();
   return referee.checkAtRest();
 }
