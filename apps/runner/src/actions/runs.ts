@@ -1,6 +1,7 @@
 import { conflict } from "@millrace/core/engine";
 import { instanceName } from "../instance-name.ts";
 import type { Runner } from "../runner.ts";
+import { cancelUnstartedRun } from "../runs/cancelled-runs.ts";
 import { finishItemChanges } from "../runs/feed-items.ts";
 import {
   type InstanceName,
@@ -47,7 +48,9 @@ export async function cancelRun(runner: Runner, actor: Actor, name: RunName): Pr
         `Run "${run.run_id}" has ended already, as ${run.state}.`,
         "There is nothing to cancel. Mark it to change its state.",
       );
-    await endRunByHand(tx, run, "failed", { username: actor.username });
+    if (run.backfill !== null && run.started_at === null)
+      await cancelUnstartedRun(tx, run, run.backfill);
+    else await endRunByHand(tx, run, "failed", { username: actor.username });
     audit({ action: "dags cancel", target: run.dag_id, detail: run.run_id });
     return getRun(tx.db, run.id);
   });

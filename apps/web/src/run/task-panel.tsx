@@ -71,7 +71,7 @@ function Content({ task, target }: { task: Task; target: TaskTarget }): ReactNod
     <>
       <div className="panel-head">
         <div className="meta">
-          <StateBadge state={state} />
+          <StateBadge state={span.state} />
           {secondsOf(span, 0) !== null && (
             <span>
               <Duration of={span} />
