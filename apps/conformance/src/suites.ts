@@ -13,6 +13,7 @@ export const suites: Readonly<Record<string, Suite<never>>> = {
   "timetables-airflow-faults.json": checkTimetableFault,
   "connections.json": checkConnection,
   "templates.json": checkTemplate,
+  "template-zones.json": checkTemplate,
   "previous-success.json": checkPreviousSuccess,
   "trigger-rules.json": checkTriggerRule,
   "dag-runs.json": checkDagRun,

@@ -1,6 +1,8 @@
 // Several schedulers, their tasks and a restless user, on one store and a clock that jumps.
+import assert from "node:assert/strict";
 import { abandonStrayLeases, reapProcess, validTokens } from "../../src/engine/reap.ts";
 import { takeStep } from "../../src/engine/step.ts";
+import { columnsInClear } from "../clear-values.ts";
 import { openTestStore } from "../stores.ts";
 import { leaseOwnerOf } from "../world.ts";
 import { createChance } from "./chance.ts";
@@ -47,7 +49,9 @@ export async function simulate(database, seed) {
   const clock = { now: START };
   const store = await openTestStore(database, () => clock.now);
   try {
-    return await play(store, clock, createChance(seed));
+    const counts = await play(store, clock, createChance(seed));
+    assert.deepEqual(await columnsInClear(store.db), []);
+    return counts;
   } catch (cause) {
     throw new Error(`Seed ${seed}: ${cause.message}`, { cause });
   } finally {
