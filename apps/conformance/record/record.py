@@ -15,6 +15,8 @@ import tempfile
 from pathlib import Path
 
 RECORDERS = {
+    "asset-conditions.json": "asset_runs",
+    "asset-runs-held-back.json": "asset_runs",
     "template-zones.json": "template_zones",
     "dag-runs.json": "dag_runs",
     "previous-success.json": "previous_success",

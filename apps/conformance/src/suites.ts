@@ -1,4 +1,5 @@
 import type { Suite } from "./suite.ts";
+import { checkAssetCondition } from "./suites/asset-conditions.ts";
 import { checkConnection } from "./suites/connections.ts";
 import { checkDagRun } from "./suites/dag-runs.ts";
 import { checkPreviousSuccess } from "./suites/previous-success.ts";
@@ -18,4 +19,5 @@ export const suites: Readonly<Record<string, Suite<never>>> = {
   "trigger-rules.json": checkTriggerRule,
   "dag-runs.json": checkDagRun,
   "setup-teardown.json": checkDagRun,
+  "asset-conditions.json": checkAssetCondition,
 };

@@ -1,5 +1,6 @@
 // Links between DAGs other than assets, and what a date stands for.
 import { asset, triggerDag, waitForTask } from "@millrace/core";
+import { sql } from "kysely";
 import { describe, expect, test } from "vitest";
 import { postAssetUpdate } from "../src/actions/assets.ts";
 import { triggerRun } from "../src/actions/runs.ts";
@@ -251,4 +252,11 @@ describe.each(databases)("on $name", (database) => {
     await world.clean();
     expect((await why("d", "2024-01-01")).kind).toBe("cleaned");
   });
+});
+
+test("SQLite does not search the index of lengths for a DAG's running runs", async () => {
+  const { store } = await createWorld(databases[0]);
+  const { rows } = await sql`explain query plan
+    select * from run where dag_id = 'd' and state = 'running'`.execute(store.db);
+  expect(rows).toMatchObject([{ detail: expect.stringContaining("run_running") }]);
 });

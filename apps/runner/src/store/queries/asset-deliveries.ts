@@ -176,10 +176,12 @@ export async function excusedAssets(db: Db, dagId: string): Promise<Map<string, 
 
 /**
  * Is true for a row of `run` that assets started, if none of their updates had an interval. Its
- * bounds are then only the moments of the first update and the last.
+ * bounds are then only the moments of the first update and the last. With `not exists`, Postgres
+ * may read all deliveries.
  */
-export const IS_UNTIMED_RUN = sql<SqlBool>`(run.type = 'asset_triggered' and not exists (
-  select 1 from asset_delivery where asset_delivery.run = run.id and status != 'untimed'))`;
+export const IS_UNTIMED_RUN = sql<SqlBool>`(run.type = 'asset_triggered' and (
+  select 1 from asset_delivery where asset_delivery.run = run.id and status != 'untimed' limit 1
+) is null)`;
 
 export async function isUntimedRun(db: Db, run: number): Promise<boolean> {
   const found = db.selectFrom("run").select("id").where("id", "=", run).where(IS_UNTIMED_RUN);

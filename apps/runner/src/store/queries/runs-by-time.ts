@@ -7,9 +7,11 @@ import { sqlConstant } from "./sql-constant.ts";
 
 /** Selects the runs that start in the span or reach into it. An empty span is one instant. */
 function runsDuring(db: Db, dagId: string, { start, end }: Interval) {
-  // The DAG's longest run bounds the search from below, so that it reads no history.
-  const earliest = sql<number>`${start} - (
-    select max(interval_end - interval_start) from run where dag_id = ${dagId})`;
+  // The DAG's longest run bounds the search from below, so that it reads no history. The index of
+  // lengths is partial, or SQLite would pick it for other searches by DAG.
+  const earliest = sql<number>`${start} - coalesce((
+    select max(interval_end - interval_start) from run
+    where dag_id = ${dagId} and interval_end > interval_start), 0)`;
   return db
     .selectFrom("run")
     .where("run.dag_id", "=", dagId)

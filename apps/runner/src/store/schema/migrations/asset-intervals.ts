@@ -3,7 +3,8 @@ import type { Migration } from "../migration.ts";
 /** Lets links between DAGs follow intervals, and lets people post updates of assets. */
 export const assetIntervals: Migration = async (context) => {
   await context.run(`
-    create index run_by_length on run (dag_id, (interval_end - interval_start));
+    create index run_by_length on run (dag_id, (interval_end - interval_start))
+      where interval_end > interval_start;
 
     alter table asset_event add column posted_by text;
     alter table dag_asset add column ignores_while_paused integer not null default 0;
