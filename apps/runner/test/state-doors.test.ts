@@ -103,3 +103,14 @@ test("an approval is answered once, by command or by the API", async () => {
     { owner: "admin" },
   ]);
 });
+
+test("dags test takes answers, and checks them before anything runs", async () => {
+  const project = createProject(dags);
+  const tested = (...args) => project.run("dags", "test", "ask", ...args);
+  expect(await tested("--approve", 'review={"code": "a=b"}')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("got a=b"),
+  });
+  expect(await tested("--approve", "review")).toMatchObject({ code: 1, stdout: "" });
+  expect((await tested("--reject", "review")).output).toContain("Rejected by");
+});

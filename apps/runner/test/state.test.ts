@@ -50,6 +50,7 @@ function helpers(world) {
   };
 }
 
+const dayOf = (day) => ({ start: Date.parse(day), end: Date.parse(day) + 86_400_000 });
 const isLoad = (attempt) => nameOf(attempt) === "load";
 
 describe.each(databases)("on $name", (database) => {
@@ -100,7 +101,7 @@ describe.each(databases)("on $name", (database) => {
     await world.settle();
     await world.backfill(Date.parse("2024-01-02"), Date.parse("2024-01-03"));
     await world.settle();
-    await dag.run({ date: Date.parse("2024-01-05") });
+    await dag.run({ interval: dayOf("2024-01-05") });
 
     const markedRun = await world.trigger();
     await world.settle(isLoad);
@@ -147,6 +148,29 @@ describe.each(databases)("on $name", (database) => {
     await world.step([stopped]);
     await world.settle();
     expect(await state()).toEqual({ n: 2 });
+  });
+
+  test("a rerun does not wait for the later run that depends on it", async () => {
+    const world = await createWorld(database);
+    let isBroken = true;
+    const config = { schedule: "@daily", startDate: "2024-01-08", catchup: true, maxActiveRuns: 2 };
+    const build = (dag) => {
+      const gate = dag.task("gate", {}, (_, { ds }) => (isBroken && ds.endsWith("8") ? fail() : 1));
+      const read = dag.task("read", { gate }, (_, ctx) => ctx.state.get("n"));
+      dag.task("load", { read }, () => {}, { dependsOnPast: true });
+    };
+    await world.load(dagOf(config, build));
+    await world.settle();
+    isBroken = false;
+    await helpers(world).rerun((await world.runs())[0]);
+    expect((await world.runs()).map(({ state }) => state)).toEqual(["success", "success"]);
+  });
+
+  test("a run for an ended day moves the state after one for the present moment", async () => {
+    const dag = await counter(database);
+    await dag.run();
+    await dag.run({ interval: dayOf("2024-01-09") });
+    expect(await dag.state()).toEqual({ n: 2 });
   });
 
   test("runs that only set do not wait, and the later one's value stays", async () => {

@@ -7,6 +7,7 @@ import { endRunByHand } from "../runs/stop-run.ts";
 import { hasTestWork, runsUnderTest } from "../store/queries/runs.ts";
 import { viewWhy } from "../views/why.ts";
 import { Engine, type EngineOptions } from "./engine.ts";
+import { checkTestAnswers, giveTestAnswers, type TestAnswers } from "./test-answers.ts";
 
 interface DagTestRequest {
   readonly dagId: string;
@@ -14,6 +15,7 @@ interface DagTestRequest {
   readonly date?: TypedDate;
   /** The tasks that match this pattern count as succeeded, and do not run. */
   readonly markSuccessPattern?: string;
+  readonly approvals?: TestAnswers;
   readonly triggeredBy: string;
 }
 
@@ -79,11 +81,17 @@ export class DagTest {
   }
 
   /** Runs the DAG, with all that it triggers and its callbacks, and gives the run's name. */
-  async run({ date, markSuccessPattern, ...request }: DagTestRequest): Promise<RunName> {
+  async run({
+    date,
+    markSuccessPattern,
+    approvals = {},
+    ...request
+  }: DagTestRequest): Promise<RunName> {
     const { store, loader, validateParams } = this.#runner;
     const testOwner = this.#engine.id;
     try {
       const dag = await loader.dagToTest(request.dagId);
+      await checkTestAnswers(this.#runner, await store.version(dag.version), approvals);
       const run = await createManualRun(store, validateParams, {
         ...request,
         interval: date && (await intervalIn(store, dag, date)),
@@ -98,6 +106,7 @@ export class DagTest {
         const idle = new Promise<void>((resolve) => (this.#onIdle = resolve));
         if (this.#isInterrupted && !(isTearingDown ||= await this.#tearDown())) break;
         if (!(await hasTestWork(store.db, testOwner))) break;
+        await giveTestAnswers(this.#runner, run.id, request.triggeredBy, approvals);
         // A test shares pools and limits with the scheduler, and would otherwise wait for them in silence.
         const { kind, sentence } = await viewWhy(this.#runner, {
           dagId: run.dag_id,
@@ -105,7 +114,7 @@ export class DagTest {
         });
         if (
           kind !== told &&
-          ["pool-full", "pool-short", "pool-too-small", "dag-full"].includes(kind)
+          ["approval", "pool-full", "pool-short", "pool-too-small", "dag-full"].includes(kind)
         )
           this.#notify("warn", sentence);
         told = kind;

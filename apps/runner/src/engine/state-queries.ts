@@ -8,6 +8,7 @@ import {
 } from "@millrace/core/engine";
 import type { Attempt, Report } from "../execution/attempt.ts";
 import type { TryLog } from "../execution/try-log.ts";
+import { isOlderRerun } from "../runs/save-state.ts";
 import { readLastWait } from "../runs/waits.ts";
 import { secretsOfValue, storedSecrets } from "../secrets/value-secrets.ts";
 import { findLeased } from "../store/queries/leases.ts";
@@ -123,7 +124,8 @@ async function takeTurn(tx: Tx, attempt: Attempt): Promise<number | StateInUse> 
   if (run.state_as_of !== null) return run.state_as_of;
   const mayMove = run.type !== "test" && run.type !== "backfill" && run.backfill === null;
   const ahead = mayMove ? await findRunAhead(tx.db, run) : undefined;
-  if (ahead) {
+  // An older rerun moves nothing, and the run ahead may be waiting for it by `dependsOnPast`.
+  if (ahead && !(await isOlderRerun(tx.db, run))) {
     await updateRun(tx.db, ahead.id, { is_awaited: 1 });
     return new StateInUse(ahead.id);
   }

@@ -11,14 +11,14 @@ import { appendLogs } from "../store/queries/logs.ts";
 import { updateRun } from "../store/queries/runs.ts";
 import {
   addStateChange,
-  changesByHand,
   currentChanges,
   findLastMover,
+  hasInstanceWith,
   hasLaterMover,
   listStateWrites,
   markWritesSaved,
 } from "../store/queries/state.ts";
-import type { RunRow } from "../store/schema/tables.ts";
+import type { Db, RunRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
 
 /** Moves the DAG's state to what the run set, if it may. Call it in the write that records its success. */
@@ -51,18 +51,26 @@ async function moveState(tx: Tx, run: RunRow, graph: Graph): Promise<StateOutcom
 }
 
 async function describeRun({ db, now }: Tx, run: RunRow): Promise<SucceededRun> {
-  const { isMarked, isCleared } = await changesByHand(db, run.id);
   const last = await findLastMover(db, run.dag_id);
   const lastStart = last?.interval_start ?? -Infinity;
   return {
     key: run.id,
     type: run.type,
     isBackfill: run.backfill !== null,
-    hasMarks: isMarked,
-    isOlderRerun: isCleared && ((last?.run ?? 0) > run.id || (await hasLaterMover(db, run))),
-    // A run that was triggered for a future date must not shut out all runs until then.
-    isForEarlierTime: lastStart <= (last?.queued_at ?? now) && run.interval_start < lastStart,
+    hasMarks: await hasInstanceWith(db, run.id, "is_marked"),
+    isOlderRerun: await isOlderRerun(db, run),
+    // A run for the present moment or a future date must not shut out the runs of ended intervals.
+    isForEarlierTime: lastStart < (last?.queued_at ?? now) && run.interval_start < lastStart,
     startedAt: run.started_at ?? now,
     stateAsOf: run.state_as_of,
   };
+}
+
+/** Tells whether the run was cleared, and a later one has succeeded or has used the state. */
+export async function isOlderRerun(db: Db, run: RunRow): Promise<boolean> {
+  if (!(await hasInstanceWith(db, run.id, "clear_count"))) return false;
+  // The later run may have been cleaned away.
+  const last = await findLastMover(db, run.dag_id);
+  if (last?.run && last.run > run.id && last.created_at >= run.queued_at) return true;
+  return hasLaterMover(db, run);
 }

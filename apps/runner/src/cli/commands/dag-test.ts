@@ -8,7 +8,7 @@ import type { Runner } from "../../runner.ts";
 import { type EngineEvent, onEngineEvent } from "../../views/changes.ts";
 import { viewDeclaringFiles, viewLoadErrors } from "../../views/dag-files.ts";
 import { viewRunOutputs } from "../../views/task-output.ts";
-import { parseConf, typedDate } from "../inputs.ts";
+import { parseConf, parseJsonInput, typedDate } from "../inputs.ts";
 import { drainingText, INTERRUPTED, onInterrupts } from "../interrupts.ts";
 import { rerunOnChange } from "../rerun.ts";
 import { printSummary } from "../run-summary.ts";
@@ -20,6 +20,8 @@ interface TestOptions {
   readonly conf?: string;
   readonly dagfilePath?: string;
   readonly markSuccessPattern?: string;
+  readonly approve?: readonly string[];
+  readonly reject?: readonly string[];
 }
 
 export function addDagTestCommand(dags: Command): void {
@@ -34,6 +36,12 @@ export function addDagTestCommand(dags: Command): void {
       "--mark-success-pattern <pattern>",
       "count these tasks as succeeded without running them",
     )
+    .option(
+      "--approve <task[=json]>",
+      "approve this task, with its answer; may be repeated",
+      collect,
+    )
+    .option("--reject <task>", "reject this approval; may be repeated", collect)
     .option("-w, --watch", "run it again whenever a DAG file changes")
     .action(async (name, date, options) => {
       const testOnce = async (): Promise<boolean> => {
@@ -44,6 +52,15 @@ export function addDagTestCommand(dags: Command): void {
     });
 }
 
+function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function parseAnswer(text: string): [string, unknown] {
+  const [, taskId = "", json = "{}"] = /^([^=]*)(?:=(.*))?$/s.exec(text) ?? [];
+  return [taskId, parseJsonInput(json, `The answer to "${taskId}"`)];
+}
+
 /** Resolves to the exit code. */
 async function testDag(
   runner: Runner,
@@ -52,6 +69,7 @@ async function testDag(
   options: TestOptions,
 ): Promise<number> {
   const conf = parseConf(options.conf);
+  const answers = new Map(options.approve?.map(parseAnswer));
   warmUp(runner);
   const dagId = await resolveDagName(runner, name, options.dagfilePath);
   const local = await localRunner(runner);
@@ -82,6 +100,7 @@ async function testDag(
       conf,
       date: typedDate(date, "The date"),
       markSuccessPattern: options.markSuccessPattern,
+      approvals: { answers, reject: options.reject },
       triggeredBy: cliActor().username,
     })
     .finally(stopListening);

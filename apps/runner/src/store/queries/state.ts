@@ -172,20 +172,25 @@ export async function hasLaterMover(db: Db, run: RunRow): Promise<boolean> {
 /** Finds the run that made the DAG's newest change. Only its key is known once it was cleaned away. */
 export async function findLastMover(db: Db, dagId: string) {
   return changesOf(db, dagId)
-    .leftJoin("run", "run.id", "state_change.run")
-    .select(["state_change.run", "run.interval_start", "run.queued_at"])
+    .leftJoin("run", (join) =>
+      join
+        .onRef("run.dag_id", "=", "state_change.dag_id")
+        .onRef("run.run_id", "=", "state_change.run_id"),
+    )
+    .select(["state_change.run", "state_change.created_at", "run.interval_start", "run.queued_at"])
     .where("state_change.id", "=", await lastStateChange(db, dagId))
     .executeTakeFirst();
 }
 
-export async function changesByHand(
+export async function hasInstanceWith(
   db: Db,
   run: number,
-): Promise<{ isMarked: boolean; isCleared: boolean }> {
-  const { marks, clears } = await db
+  column: "is_marked" | "clear_count",
+): Promise<boolean> {
+  const found = db
     .selectFrom("task_instance")
-    .select((eb) => [eb.fn.max("is_marked").as("marks"), eb.fn.max("clear_count").as("clears")])
+    .select("id")
     .where("run", "=", run)
-    .executeTakeFirstOrThrow();
-  return { isMarked: marks > 0, isCleared: clears > 0 };
+    .where(column, ">", 0);
+  return (await found.limit(sqlConstant(1)).executeTakeFirst()) !== undefined;
 }
