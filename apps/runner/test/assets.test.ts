@@ -152,6 +152,13 @@ describe.each(databases)("on $name", (database) => {
     expect((await world.spans()).at(-1)).toBe(both[1]);
   });
 
+  test("a wide post does not widen the runs for the producer's own days", async () => {
+    const { world, update, post } = await consuming({ schedule: [x] });
+    await post("x", { start: "2024-01-01", end: "2024-01-08" });
+    await update("x", 3);
+    expect(await world.spans()).toEqual([days(1, 7), days(3)]);
+  });
+
   test("a bad post is refused, and leaves nothing", async () => {
     const { world, post } = await consuming({ schedule: [z] });
     await expect(post("zz")).rejects.toMatchObject({ code: "asset/unknown" });
@@ -160,6 +167,7 @@ describe.each(databases)("on $name", (database) => {
       { start: "2024-01-01", end: "2024-01-01" },
       { date: "2024-01-01", start: "2024-01-01", end: "2024-01-02" },
       { date: "2024-01-01T06:00" },
+      { start: "2024-01-01", end: "2042-01-01" },
     ])
       await expect(post("z", given)).rejects.toMatchObject({ code: "asset/invalid-interval" });
     expect(await world.store.db.selectFrom("asset_event").selectAll().execute()).toEqual([]);

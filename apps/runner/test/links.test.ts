@@ -246,6 +246,8 @@ describe.each(databases)("on $name", (database) => {
     expect((await why("d", "2024-01-10")).kind).toBe("not-due");
     expect((await why("d", "2023-12-01")).kind).toBe("outside-schedule");
     expect((await why("e", "2024-01-07")).remedy.command).toContain("backfill create");
+    await world.backfill(at("08T00:00"), at("08T00:00"));
+    expect((await why("d", "2024-01-08")).sentence).toContain("no run of the schedule, a catch-up");
     await world.pause(true);
     expect((await why("d", "2024-01-07")).kind).toBe("paused");
     await world.settle();

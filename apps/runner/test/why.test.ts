@@ -49,7 +49,7 @@ describe.each(databases)("on $name", (database) => {
       (world) => settle(world).then(() => world.pause(false)),
     ],
     ["schedule-ended", "has ended", { schedule: "@once" }, settle],
-    ["assets", "waits for a task to update test://x", { schedule: [asset("test://x")] }, settle],
+    ["assets", "waits for an update of test://x", { schedule: [asset("test://x")] }, settle],
     ["not-loaded", "dags/d.ts:3: Oops. Mend it.", daily, (world) => world.breakFile()],
     ["not-loaded", "is no longer in dags/d.ts", daily, (world) => world.deleteFile()],
     ["running", 'is running. Task "a" has been running since 2024-01-10T00:00:30Z', daily, hold],

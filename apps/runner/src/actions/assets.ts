@@ -20,6 +20,7 @@ interface AssetUpdateRequest {
 }
 
 const MAX_INTERVALS = 2000;
+const MAX_AHEAD_MS = 366 * 86_400_000;
 
 /** Records that something outside Millrace has updated an asset. */
 export async function postAssetUpdate(
@@ -30,6 +31,14 @@ export async function postAssetUpdate(
   const { uri } = request;
   const event = await audited(runner, actor, async (tx, audit) => {
     const interval = await intervalOfUpdate(tx, await dagOfAsset(tx, uri), request);
+    // Nothing takes an update back, and a mistyped year would hold all the time until then.
+    if (interval && interval.end > tx.now + MAX_AHEAD_MS) {
+      throw refusal(
+        "asset/invalid-interval",
+        `The update would end at ${isoTime(interval.end)}, which is more than a year from now.`,
+        "Check the year.",
+      );
+    }
     const held = interval && (await heldIntervals(tx.db, [uri], [interval])).get(uri);
     if (held && held.length > MAX_INTERVALS) {
       throw refusal(

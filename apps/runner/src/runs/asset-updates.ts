@@ -35,7 +35,8 @@ export async function recordAssetUpdate(
 ): Promise<AssetEvent> {
   if (interval.start < interval.end) {
     const held = await heldIntervals(tx.db, [uri], [interval]);
-    const changed = intervalsAfterUpdate(held.get(uri) ?? [], interval);
+    const by = source.posted_by === null ? "task" : "post";
+    const changed = intervalsAfterUpdate(held.get(uri) ?? [], interval, by);
     if (changed) await replaceIntervals(tx.db, uri, changed);
   }
   const event = await insertAssetEvent(tx.db, {

@@ -34,6 +34,8 @@ export type RunBlocker =
       readonly kind: "dag-full" | "backfill-full";
       readonly limit: number;
       readonly runIds: readonly string[];
+      /** It belongs to a backfill, which gets only the room that other runs leave. */
+      readonly yields?: boolean;
     };
 
 /** Returns what keeps a queued run from starting. A pause holds back only automatic runs. */
@@ -47,6 +49,7 @@ export function runBlocker(run: QueuedRun, dag: DagOccupancy): RunBlocker | null
       kind: "dag-full",
       limit: dag.maxActiveRuns,
       runIds: rivals.map(({ runId }) => runId),
+      yields: run.backfill !== null,
     };
   }
   const limit = run.backfill?.maxActiveRuns ?? Infinity;

@@ -59,9 +59,10 @@ export function runBlockerReason(
     blocker.kind === "dag-full"
       ? `the DAG's maxActiveRuns of ${blocker.limit}`
       : `its backfill's limit of ${counted(blocker.limit, "active run")}`;
+  const order = blocker.yields ? " and no run of the schedule, a catch-up or a trigger waits" : "";
   return {
     kind: blocker.kind,
-    text: `${subject} is queued, since ${limit} is taken up by ${listed(blocker.runIds)}; it starts when one of those ends.`,
+    text: `${subject} is queued, since ${limit} is taken up by ${listed(blocker.runIds)}; it starts when one of those ends${order}.`,
   };
 }
 

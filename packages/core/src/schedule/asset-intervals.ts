@@ -30,14 +30,21 @@ const COARSER_BY = 1.125;
 
 /**
  * How an update changes an asset's intervals, of which `held` has at least those that it overlaps. A
- * correction changes none, and gives null. Any other update is a new interval, and takes its time
- * from its neighbours.
+ * correction of held time changes none, and gives null. Any other update is a new interval, and takes
+ * its time from its neighbours.
  */
 export function intervalsAfterUpdate(
   held: readonly Interval[],
   update: Interval,
+  by: "task" | "post",
 ): Interval[] | null {
-  if (gapsIn(update, held).length === 0) return null;
+  // A task's schedule knows the intervals, so one wide post or merged run does not set them for good.
+  const divides =
+    by === "task" &&
+    held.some(
+      (wider) => gapsIn(update, [wider]).length === 0 && gapsIn(wider, [update]).length > 0,
+    );
+  if (!divides && gapsIn(update, held).length === 0) return null;
   const { start, end } = update;
   return [...held.flatMap((interval) => gapsIn(interval, [update])), { start, end }].sort(
     (a, b) => a.start - b.start,

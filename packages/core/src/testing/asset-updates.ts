@@ -58,7 +58,7 @@ export function runOfUpdates(
   const held = new Map<string, Interval[]>();
   for (const update of timed) {
     const before = held.get(update.uri) ?? [];
-    held.set(update.uri, intervalsAfterUpdate(before, update) ?? before);
+    held.set(update.uri, intervalsAfterUpdate(before, update, "post") ?? before);
   }
   const excusedUntil = new Map(untimed.map(({ uri }) => [uri, Infinity]));
   const alternatives = alternativesOf(schedule.condition);
