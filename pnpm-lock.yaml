@@ -383,6 +383,9 @@ importers:
       '@hono/node-server':
         specifier: 2.1.13
         version: 2.1.13(hono@4.13.28)
+      '@millrace/airflow':
+        specifier: workspace:^
+        version: link:../../packages/airflow
       '@millrace/core':
         specifier: workspace:^
         version: link:../../packages/core

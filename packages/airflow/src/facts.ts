@@ -155,7 +155,11 @@ export interface TaskFacts extends Dated {
   readonly deferrable: boolean | null;
   readonly start_from_trigger: boolean | null;
   readonly outlets: readonly AssetFacts[];
-  readonly inlets: readonly AssetFacts[];
+}
+
+/** The store knows an alias as an asset of its own. */
+export function uriOf({ kind, name, uri }: AssetFacts): string | undefined {
+  return kind === "AssetAlias" ? `alias:${name}` : (uri ?? undefined);
 }
 
 /** Tells whether Python would take the value as true. */

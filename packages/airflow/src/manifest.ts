@@ -1,5 +1,12 @@
 // Turns an Airflow DAG into a manifest that means the same.
-import { type DagFacts, type FileFacts, isSet, type ParamFacts, type TaskFacts } from "./facts.ts";
+import {
+  type DagFacts,
+  type FileFacts,
+  isSet,
+  type ParamFacts,
+  type TaskFacts,
+  uriOf,
+} from "./facts.ts";
 import { timetableOf } from "./timetable.ts";
 import { priorities } from "./weights.ts";
 
@@ -13,6 +20,7 @@ const AIRFLOWS_BEHAVIOURS = {
   assetRuns: "sinceLastRun",
   branchChoice: "tasksToSkip",
   taskLimit: "perRun",
+  assetUpdates: "reported",
 };
 
 export function manifestOf(dag: DagFacts, settings: Settings) {
@@ -26,6 +34,7 @@ export function manifestOf(dag: DagFacts, settings: Settings) {
     behaviours: AIRFLOWS_BEHAVIOURS,
     id: dag.dag_id,
     description: dag.description,
+    doc: dag.doc_md,
     timetable: timetableOf(dag),
     maxActiveRuns: dag.max_active_runs,
     maxActiveTasks: dag.max_active_tasks,
@@ -77,6 +86,7 @@ function taskOf(task: TaskFacts, priority: number, { maxRetryDelayMs }: Settings
     mayFail: task.is_teardown && !task.on_failure_fail_dagrun,
     dependsOnPast: task.wait_for_downstream ? "withChildren" : past,
     latestOnly: false,
+    doc: task.doc_md ?? task.doc,
     owner: task.owner,
     retries: task.retries ?? 0,
     retryDelayMs: task.retry_delay,
@@ -87,7 +97,8 @@ function taskOf(task: TaskFacts, priority: number, { maxRetryDelayMs }: Settings
     queue: task.queue,
     priority,
     concurrency: task.max_active_tis_per_dagrun,
-    outlets: [...new Set(task.outlets.flatMap(({ uri }) => uri ?? []))],
+    concurrencyInDag: task.max_active_tis_per_dag ?? undefined,
+    outlets: [...new Set(task.outlets.flatMap((asset) => uriOf(asset) ?? []))],
     // A try calls its own callbacks. These stand in when its process cannot.
     callbacks: namesOfSet({
       onRetry: isSet(task.on_retry_callback) || task.email,
@@ -109,6 +120,7 @@ function headOf(id: string, upstream: readonly string[]) {
     role: null,
     mayFail: false,
     dependsOnPast: null,
+    doc: null,
     timeoutMs: null,
     pool: "default_pool",
     poolSlots: 1,

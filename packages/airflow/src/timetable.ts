@@ -1,5 +1,5 @@
 // Turns Airflow's timetables into ours, with the same dates.
-import type { AssetFacts, DagFacts, TimetableFacts } from "./facts.ts";
+import { type AssetFacts, type DagFacts, type TimetableFacts, uriOf } from "./facts.ts";
 import type { Objection } from "./unsupported.ts";
 
 type Condition = string | { all: Condition[] } | { any: Condition[] };
@@ -69,8 +69,9 @@ function scheduleOf({ kind, expression, delta, condition }: TimetableFacts) {
   return { kind: kind === "OnceTimetable" ? "once" : "none" };
 }
 
-function conditionOf({ kind, parts, uri }: AssetFacts): Condition {
-  if (!parts) return uri as string;
+function conditionOf(asset: AssetFacts): Condition {
+  const { kind, parts } = asset;
+  if (!parts) return uriOf(asset) as string;
   return kind === "AssetAny" ? { any: parts.map(conditionOf) } : { all: parts.map(conditionOf) };
 }
 

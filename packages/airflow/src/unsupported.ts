@@ -71,11 +71,6 @@ const TASK_RULES: readonly Rule<TaskFacts>[] = [
     "Remove it. A task is then skipped without waiting for its past.",
   ),
   ({ outlets }) => flawInAssets(outlets, "outlets"),
-  ({ inlets }) =>
-    flawInAssets(
-      inlets.filter(({ kind }) => kind === "AssetAlias"),
-      "inlets",
-    ),
   ifSet("executor", "The task runs on a worker of its queue, like any other.", true),
   ifSet(
     "executor_config",
@@ -89,8 +84,8 @@ function flawInAssets(assets: readonly AssetFacts[], argument: string): Objectio
   for (const { kind, name, parts, isWatched } of assets) {
     const inPart = parts && flawInAssets(parts, argument);
     if (inPart) return inPart;
-    if (kind === "AssetAlias" || kind === "AssetNameRef") {
-      const feature = `${kind === "AssetAlias" ? "the asset alias" : "Asset.ref to the name"} "${name}"`;
+    if (kind === "AssetNameRef") {
+      const feature = `Asset.ref to the name "${name}"`;
       return { feature, argument, remedy: "Name the asset itself, with Asset(…)." };
     }
     if (isWatched && argument === "schedule") {

@@ -5,7 +5,7 @@ import type { Tx } from "../store/store.ts";
 /** Who asks for an action, and through which door. */
 export interface Actor {
   readonly username: string;
-  readonly via: "ui" | "rest_api" | "cli";
+  readonly via: "ui" | "rest_api" | "cli" | "task";
 }
 
 /** Enters a change in the audit log. It takes names, and never values. */

@@ -30,7 +30,7 @@ export async function triggerRun(runner: Runner, actor: Actor, trigger: Trigger)
     ...trigger,
     interval: date && (await intervalIn(store, await requireDag(store.db, dagId), date)),
     triggeredBy: actor.username,
-    triggeredVia: actor.via === "cli" ? null : actor.via,
+    triggeredVia: actor.via === "ui" || actor.via === "rest_api" ? actor.via : null,
   });
   const run = await audited(runner, actor, (tx, audit) => {
     audit({ action: "dags trigger", target: dagId, detail: runId });

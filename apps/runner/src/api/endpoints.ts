@@ -17,6 +17,7 @@ import { signInEndpoints } from "./endpoints/sign-in.ts";
 import { tokenEndpoints } from "./endpoints/tokens.ts";
 import { userEndpoints } from "./endpoints/users.ts";
 import { variableEndpoints } from "./endpoints/variables.ts";
+import { xcomEndpoints } from "./endpoints/xcoms.ts";
 
 export const endpoints = [
   ...assetEndpoints,
@@ -37,6 +38,7 @@ export const endpoints = [
   ...tokenEndpoints,
   ...userEndpoints,
   ...variableEndpoints,
+  ...xcomEndpoints,
 ];
 
 /** Each call by its route, for a typed client. */

@@ -109,6 +109,7 @@ const task: v.GenericSchema<unknown, TaskManifest> = v.strictObject({
   queue: id,
   priority: integer(-MAX_COUNT, MAX_COUNT),
   concurrency: v.nullable(limit),
+  concurrencyInDag: v.optional(limit),
   outlets: texts,
   callbacks: v.array(v.picklist(taskCallbackNames)),
 });

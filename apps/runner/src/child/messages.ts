@@ -108,19 +108,32 @@ const table = v.object({
 }) as v.GenericSchema<unknown, TableSummary>;
 
 const skipped = v.object({ kind: v.literal("skipped"), reason: v.string() });
-const failed = v.object({ kind: v.literal("failed"), error: errorRecord });
-const success = v.object({
-  kind: v.literal("success"),
-  result: encodedValue,
-  chosen: v.optional(v.array(v.string())),
-  tables: v.optional(v.array(table)),
-});
 const delayMs = v.pipe(
   v.number(),
   v.minValue(0),
   v.maxValue(MAX_DURATION_MS),
   v.transform(Math.ceil),
 );
+const failed = v.object({
+  kind: v.literal("failed"),
+  error: errorRecord,
+  retryDelayMs: v.optional(delayMs),
+});
+const assetUpdates = v.pipe(
+  v.array(v.object({ uri: name, extra: json as v.GenericSchema })),
+  v.maxLength(1000),
+  v.check(
+    (updates) => JSON.stringify(updates).length <= limits.confBytes,
+    "They take more than 1 MiB",
+  ),
+);
+const success = v.object({
+  kind: v.literal("success"),
+  result: encodedValue,
+  chosen: v.optional(v.array(v.string())),
+  tables: v.optional(v.array(table)),
+  assetUpdates: v.optional(assetUpdates),
+});
 const reschedule = v.object({ kind: v.literal("reschedule"), delayMs });
 const longText = v.pipe(columnText, v.maxLength(limits.docLength));
 const wait = v.object({

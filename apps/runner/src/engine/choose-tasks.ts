@@ -36,7 +36,7 @@ type ReadyTask = Candidate & SlotHolder & { readonly row: ReadyRow };
  */
 export async function chooseTasks(tx: StepTx, search: Search): Promise<ReadyRow[]> {
   const { wanted, history, testOwner, canStart = () => true } = search;
-  const skip: Exclusions = { pools: [], dags: [], maps: [], widths: [], ids: [] };
+  const skip: Exclusions = { pools: [], dags: [], runs: [], maps: [], widths: [], ids: [] };
   const capacity = search.queues && new Map(search.queues);
   const capacityFor = ({ row }: ReadyTask): number =>
     Math.min(wanted - skip.ids.length, capacity?.get(row.queue) ?? Infinity);
@@ -93,6 +93,7 @@ export async function chooseTasks(tx: StepTx, search: Search): Promise<ReadyRow[
     if (!kind || (kind === "pool-short" && !isItsTurn)) return version;
     if (kind === "map-full") skip.maps.push(task);
     else if (kind === "pool-too-small") addOnce(skip.widths, `${task.pool} ${task.slots}`);
+    else if (kind === "dag-full" && limits.isPerRun) skip.runs.push(task.run);
     else if (kind === "dag-full" || kind === "stopping") addOnce(skip.dags, task.dagId);
     else addOnce(skip.pools, task.pool);
     return undefined;

@@ -5,6 +5,7 @@ import { superviseAttempt } from "../execution/supervise-attempt.ts";
 import type { Runner } from "../runner.ts";
 import type { LogChunk, LogLine } from "../store/queries/logs.ts";
 import { queriesFor } from "./attempt-queries.ts";
+import { storeQueriesFor } from "./store-queries/index.ts";
 import type { Membership } from "./membership.ts";
 import { lostTry } from "./reap.ts";
 import { StateInUse, stateQueries, waitingReport } from "./state-queries.ts";
@@ -77,6 +78,7 @@ export class RunningAttempts {
       onLog,
       queriesFor: (version, log) => ({
         ...queriesFor(this.#runner, attempt, version),
+        ...storeQueriesFor({ runner: this.#runner, attempt, version, log }),
         ...stateQueries(this.#runner.store, attempt, log, (inUse) => entry.controller.abort(inUse)),
       }),
     })

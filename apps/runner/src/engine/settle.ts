@@ -241,8 +241,10 @@ async function settleTry(
   if (outcome.kind === "wait") await beginWait(tx, key, outcome, report.awaitedRun);
   if (items)
     await addItems(tx, (await findInstance(tx.db, key.run, key.task_id)) as InstanceRow, items);
-  if (transition.to === "success" && key.map_index === WHOLE_TASK)
-    await updateOutlets(tx, run, version, key.task_id);
+  // An item updates only the assets that it reports. The outlets wait for the whole map.
+  const isReported = version.manifest.behaviours.assetUpdates === "reported";
+  if (outcome.kind === "success" && (isReported || key.map_index === WHOLE_TASK))
+    await updateOutlets(tx, run, version, key.task_id, outcome.assetUpdates);
   if (callback) {
     await enqueueCallback(tx.db, { ...run, version: attempt.version }, key, callback, error);
   }

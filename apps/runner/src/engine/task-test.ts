@@ -25,6 +25,7 @@ import { readStoredItems, readStoredResult } from "../store/queries/results.ts";
 import { findRun } from "../store/queries/runs.ts";
 import { maskerOf } from "../views/view.ts";
 import { queriesFor } from "./attempt-queries.ts";
+import { storeQueriesFor } from "./store-queries/index.ts";
 import { stateQueries } from "./state-queries.ts";
 
 /** One task, set up to be tested on the latest code with nothing recorded. */
@@ -147,6 +148,7 @@ export async function prepareTaskTest(
           filesDir: join(project.filesDir, dagId, "trial"),
           queriesFor: (version, log) => ({
             ...queriesFor(runner, attempt, version),
+            ...storeQueriesFor({ runner, attempt, version, log, sourceRun: source?.id }),
             ...stateQueries(store, attempt, log),
             ...queries,
           }),

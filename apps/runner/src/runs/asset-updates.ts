@@ -24,7 +24,9 @@ import type { Version } from "../store/queries/versions.ts";
 import type { Db, RunRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
 
-type Source = Pick<AssetEvent, "dag_id" | "run_id" | "task_id" | "posted_by">;
+type Source = Pick<AssetEvent, "dag_id" | "run_id" | "task_id" | "posted_by"> & {
+  event_extra?: string | null;
+};
 
 /** Notes that the asset holds the interval, unless that is empty, and tells the DAGs on the asset. */
 export async function recordAssetUpdate(
@@ -68,16 +70,21 @@ export async function updateOutlets(
   run: RunRow,
   { graph, manifest }: Version,
   taskId: string,
+  reported: readonly { uri: string; extra?: unknown }[] = [],
 ): Promise<void> {
-  const outlets = graph.tasks.get(taskId)?.outlets ?? [];
+  const outlets: typeof reported =
+    manifest.behaviours.assetUpdates === "reported"
+      ? reported
+      : (graph.tasks.get(taskId)?.outlets.map((uri) => ({ uri })) ?? []);
   if (run.test_owner !== null || outlets.length === 0) return;
   const { dag_id, run_id } = run;
   const interval = await intervalToHandOn(tx.db, run, manifest);
-  for (const uri of outlets)
+  for (const { uri, extra } of outlets)
     await recordAssetUpdate(tx, uri, interval, {
       dag_id,
       run_id,
       task_id: taskId,
+      event_extra: extra ? JSON.stringify(extra) : null,
       posted_by: null,
     });
 }

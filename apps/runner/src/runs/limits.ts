@@ -68,6 +68,8 @@ export function slotLimitsOf(
     // A DAG can be tested before anyone has set up its pools.
     poolSlots: poolSlots ?? (row.test_owner === null ? undefined : Infinity),
     maxActiveTasks: manifest.maxActiveTasks,
+    isPerRun: manifest.behaviours.taskLimit === "perRun",
+    concurrencyInDag: graph.tasks.get(row.task_id)?.concurrencyInDag,
     concurrency: graph.tasks.get(row.task_id)?.concurrency ?? null,
   };
 }

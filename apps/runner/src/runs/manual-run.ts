@@ -3,7 +3,7 @@ import { serialiseConf } from "../conf.ts";
 import { checkOwnRunId } from "../scheduling/run-ids.ts";
 import { cursorOf, markDagDue } from "../store/queries/dags.ts";
 import { updateTasks } from "../store/queries/instances.ts";
-import { getRun } from "../store/queries/runs.ts";
+import { getRun, updateRun } from "../store/queries/runs.ts";
 import type { Version } from "../store/queries/versions.ts";
 import type { DagRow, RunRow } from "../store/schema/tables.ts";
 import type { Store, Tx } from "../store/store.ts";
@@ -76,6 +76,10 @@ export async function queueManualRun(tx: Tx, request: CheckedRequest): Promise<R
       `DAG "${dagId}" has a run "${runId}" already.`,
       "Choose another id, or clear that run to repeat it.",
     );
+  // Airflow's pages give a run the present time as its date, as its tests do.
+  const isGivenNow = request.triggeredVia === "ui" || (testOwner && !request.triggeredVia);
+  if (timetable.manualRuns === "exact" && !request.interval && !isGivenNow)
+    await updateRun(tx.db, run.id, { is_dated: 0 });
   tx.announce("work");
   if (testOwner) {
     // Tasks are marked together, before the start, or the run could end between two marks.

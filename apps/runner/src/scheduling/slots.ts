@@ -21,7 +21,10 @@ export interface SlotLimits {
   /** This is undefined if the pool does not exist. */
   readonly poolSlots: number | undefined;
   readonly maxActiveTasks: number | null;
+  /** `maxActiveTasks` then counts only the tasks of the same run. */
+  readonly isPerRun?: boolean;
   readonly concurrency: number | null;
+  readonly concurrencyInDag?: number;
 }
 
 export type SlotBlocker =
@@ -52,7 +55,16 @@ export function slotBlocker(
 
   if (lack === "pool-full") return byPool;
   const caps = [
-    ["dag-full", limits.maxActiveTasks, inDag],
+    [
+      "dag-full",
+      limits.maxActiveTasks,
+      limits.isPerRun ? inDag.filter(({ run }) => run === task.run) : inDag,
+    ],
+    [
+      "map-full",
+      limits.concurrencyInDag ?? null,
+      inDag.filter(({ taskId }) => taskId === task.taskId),
+    ],
     [
       "map-full",
       limits.concurrency,

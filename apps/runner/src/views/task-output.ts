@@ -21,7 +21,7 @@ import { defineView } from "./view.ts";
 
 type ShownRow = Awaited<ReturnType<typeof resultsToShow>>[number];
 
-function displayValue({ result, masked_result }: ShownRow): Json {
+export function displayValue({ result, masked_result }: ShownRow): Json {
   if (result === null) return null;
   return masked_result === null
     ? toDisplay(decodeValue(result))

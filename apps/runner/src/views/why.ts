@@ -57,6 +57,7 @@ import {
   upstreamReason,
 } from "./reasons.ts";
 import { keptSlotsReason, pastReason, timeoutReason } from "./rule-reasons.ts";
+import { skippedByBranch } from "./skipped-by.ts";
 import { defineView } from "./view.ts";
 import { whyAssets } from "./why-assets.ts";
 import { whyNoRun } from "./why-interval.ts";
@@ -409,6 +410,10 @@ async function whyInstance(
 
   const { graph } = version;
   const task = graph.tasks.get(row.task_id) as TaskManifest;
+  const named =
+    state === "skipped" &&
+    (await skippedByBranch(db, await store.version(run.version), row, subject));
+  if (named) return named;
   const views = await readViews(db, run.id, graph.parents([task.id]));
   const { verdict, because } = decideTask(graph, task, views);
   if (verdict === "run" && state === "skipped" && task.latestOnly)

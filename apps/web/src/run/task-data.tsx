@@ -7,6 +7,7 @@ import { counted } from "../ui/format.ts";
 import { isRecord } from "../ui/json.ts";
 import { Value } from "../ui/layout.tsx";
 import type { TaskTarget } from "./target.ts";
+import { useXcoms } from "./xcoms.tsx";
 
 type Table = NonNullable<
   Reply<"GET /api/ui/dags/{dag_id}/runs/{dag_run_id}/tasks/{task_id}">["shown_try"]
@@ -24,13 +25,17 @@ export function TaskData({
   tables: readonly Table[];
   hasValue: boolean;
 }): ReactNode {
-  if (tables.length === 0 && !hasValue) return <NoValue />;
+  const xcoms = useXcoms(target);
+  if (tables.length + xcoms.length === 0 && !hasValue) return <NoValue />;
   return (
     <div className="panel-body" tabIndex={0}>
       {tables.map((table, place) => (
         <TablePreview key={place} table={table} />
       ))}
-      {hasValue && <Result target={target} isBesideTables={tables.length > 0} />}
+      {hasValue && (
+        <Result target={target} isBesideTables={tables.length > 0} isAlone={xcoms.length === 0} />
+      )}
+      {xcoms}
     </div>
   );
 }
@@ -46,9 +51,11 @@ function NoValue(): ReactNode {
 function Result({
   target,
   isBesideTables,
+  isAlone,
 }: {
   target: TaskTarget;
   isBesideTables: boolean;
+  isAlone: boolean;
 }): ReactNode {
   // It may be large, and stays the same until the task runs again.
   const query = useQuery({
@@ -70,7 +77,7 @@ function Result({
     <Loaded query={query}>
       {(reply) => {
         const value = reply?.value ?? null;
-        if (value === null) return <NoValue />;
+        if (value === null) return isAlone && <NoValue />;
         if (reply?.next_offset)
           return (
             <>

@@ -8,7 +8,12 @@ import { Page } from "../ui/layout.tsx";
 import { PagedTable, usePaging } from "../ui/paging.tsx";
 import { Time } from "../ui/time.tsx";
 
-const DOORS = { ui: "in the browser", rest_api: "by the API", cli: "by a command" };
+const DOORS = {
+  ui: "in the browser",
+  rest_api: "by the API",
+  cli: "by a command",
+  task: "from a task",
+};
 
 export function AuditPage(): ReactNode {
   const paging = usePaging();

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
 from typing import Any, Callable
 
-from . import internals
+from . import assets, internals
 from .link import Failure, Json, Link, write_record
 from .runs import dates_of, instance_of, run_of, state_of
 from .values import decode, encode, now_ms, to_ms, to_time
@@ -41,30 +40,8 @@ class Answers:
         found: list[Json] = self.ask("runs", **_which_runs(asked), **filters)
         return found
 
-    def assets(self) -> Iterator[Any]:
-        for dag in self.dags.values():
-            yield from internals.assets_of(dag)
-
-    def asset(self, *, name: str | None = None, uri: str | None = None) -> Json:
-        """The store knows an asset by its URI, which is its name unless the file says otherwise."""
-        for asset in self.assets():
-            if asset.uri == uri or (uri is None and asset.name == name):
-                return dict(name=asset.name, uri=asset.uri, group=asset.group, extra=asset.extra)
-        return dict(name=name or uri, uri=uri or name, group="asset", extra={})
-
-    def events(self, **filters: Any) -> Iterator[Json]:
-        for event in self.ask("assetEvents", **filters):
-            source = event["source"] or {}
-            yield dict(
-                id=event["id"],
-                asset=self.asset(uri=event["uri"]),
-                extra=event["extra"] or {},
-                timestamp=to_time(event["at"]),
-                source_dag_id=source.get("dagId"),
-                source_run_id=source.get("runId"),
-                source_task_id=source.get("taskId"),
-                source_map_index=-1 if source else None,
-            )
+    def events(self, **filters: Any) -> list[Json]:
+        return [assets.event_of(event, self.dags) for event in self.ask("assetEvents", **filters)]
 
 
 Answer = Callable[[Answers, Json], "Json | None"]
@@ -317,7 +294,7 @@ ANSWERS["ValidateInletsAndOutlets"] = lambda *_: dict(type="InactiveAssetsResult
 
 
 def _asset_in(on: Answers, asked: Json) -> Json:
-    return on.asset(name=asked.get("name"), uri=asked.get("uri"))
+    return assets.find(on.dags, name=asked.get("name"), uri=asked.get("uri"))
 
 
 @answers("GetAssetByName", "GetAssetByUri")
@@ -325,10 +302,18 @@ def _get_asset(on: Answers, asked: Json) -> Json:
     return dict(type="AssetResult", **_asset_in(on, asked))
 
 
-@answers("GetAssetEventByAsset")
+@answers("GetAssetsByAlias")
+def _get_assets_of_alias(on: Answers, asked: Json) -> Json:
+    events = on.events(uri=assets.ALIAS + asked["alias_name"])
+    found = {event["asset"]["uri"]: event["asset"] for event in events}
+    return dict(type="AssetsByAliasResult", assets=list(found.values()))
+
+
+@answers("GetAssetEventByAsset", "GetAssetEventByAssetAlias")
 def _get_asset_events(on: Answers, asked: Json) -> Json:
+    alias = asked.get("alias_name")
     events = on.events(
-        uri=_asset_in(on, asked)["uri"],
+        uri=assets.ALIAS + alias if alias else _asset_in(on, asked)["uri"],
         after=_ms(asked.get("after")),
         before=_ms(asked.get("before")),
         limit=asked.get("limit"),

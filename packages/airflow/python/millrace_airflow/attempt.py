@@ -6,17 +6,18 @@ import os
 import uuid
 from typing import Any, Callable
 
-from . import internals
+from . import assets, internals
 from .answers import Answers
 from .link import Failure, Json
 from .logs import error_record
 from .runs import run_of
 from .supervise import Supervisor
-from .values import NO_VALUE, encode, now_ms, plain, to_ms
+from .values import NO_VALUE, decode, encode, now_ms, plain, to_ms
 
 SUCCESS = dict(kind="success", result=NO_VALUE)
 # Only a try that the SDK itself ended has such a code, and it has called the task's callbacks.
 ENDED_BY_SDK = "airflow/"
+POKES_KEY = "millrace/pokes"
 
 
 def check_params(call: Json, supervisor: Supervisor) -> str:
@@ -57,6 +58,8 @@ class Attempt:
         self.task: Any = self.dag and self.dag.task_dict.get(self.request["taskId"])
         #: This goes to the SDK beside the run, as does the method at which a deferred task resumes.
         self.run_context: Json = {}
+        counted = self.details["resumesTry"] and self.answers.ask("checkpoint", key=POKES_KEY)
+        self.earlier_pokes: int = decode(counted) if counted else 0
 
     def run(self) -> Json:
         if self.task and (reason := self._reason_to_skip()):
@@ -130,7 +133,7 @@ class Attempt:
     def _in_fork(self, work: Callable[[Any], Json | None]) -> Json:
         request, details = self.request, self.details
         is_on_assets = request["run"]["type"] == "asset_triggered"
-        events = [_consumed(event) for event in self.answers.events()] if is_on_assets else []
+        events = assets.consumed(self.answers.events()) if is_on_assets else []
         group_items = dict(self._group_items()) if self.task and internals.IS_3_1 else {}
 
         def with_instance() -> Json:
@@ -143,7 +146,7 @@ class Attempt:
                 | dict(clear_number=request["clearCount"]),
                 max_tries=request["tryNumber"] - 1 + retries_left,
                 should_retry=retries_left > 0,
-                task_reschedule_count=int(details["resumesTry"]),
+                task_reschedule_count=self.earlier_pokes,
             )
             fields = dict(run_id=request["run"]["runId"], try_number=request["tryNumber"])
             fields["map_index"] = request["mapIndex"]
@@ -202,13 +205,6 @@ def _task_in(dag: Any, task_id: str) -> Any:
     )
 
 
-def _consumed(event: Json) -> Json:
-    asset = {name: event["asset"][name] for name in ("name", "uri", "extra")}
-    return {name: event[name] for name in event if name != "id"} | dict(
-        asset=asset, source_aliases=[]
-    )
-
-
 def _skipped_by(task: Any, choice: Json) -> list[str]:
     if "followed" in choice:
         return sorted(task.downstream_task_ids - set(choice["followed"]))
@@ -231,19 +227,12 @@ def _failure(result: Json) -> Json:
 
 
 def _succeeded(on: Attempt, ending: Json, _: Json) -> Json:
-    outcome = dict(kind="success", result=on.answers.xcoms.take_result())
-    told = on.answers.told.get("SkipDownstreamTasks", {}).get("tasks", [])
-    skipped = [one if isinstance(one, str) else one[0] for one in told]
-    extras = {
-        event["dest_asset_key"]["uri"]: event["extra"]
-        for event in ending.get("outlet_events") or []
-        if event["extra"]
-    }
-    return (
-        outcome
-        | (dict(chosen=skipped) if skipped else {})
-        | (dict(assetExtras=extras) if extras else {})
-    )
+    outcome: Json = dict(kind="success", result=on.answers.xcoms.take_result())
+    if told := on.answers.told.get("SkipDownstreamTasks"):
+        outcome["chosen"] = [one if isinstance(one, str) else one[0] for one in told["tasks"]]
+    if updates := list(assets.updates_in(ending, on.answers.dags)):
+        outcome["assetUpdates"] = updates
+    return outcome
 
 
 def _ended(_: Attempt, ending: Json, result: Json) -> Json:
@@ -256,8 +245,12 @@ def _ended(_: Attempt, ending: Json, result: Json) -> Json:
     )
 
 
-def _rescheduled(_: Attempt, ending: Json, __: Json) -> Json:
-    return dict(kind="reschedule", delayMs=max(0, to_ms(ending["reschedule_date"]) - now_ms()))
+def _rescheduled(on: Attempt, ending: Json, _: Json) -> Json:
+    on.answers.ask("setCheckpoint", key=POKES_KEY, value=encode(on.earlier_pokes + 1))
+    delay = max(0, to_ms(ending["reschedule_date"]) - now_ms())
+    if on.task and internals.kind_of(on.task) == "sensor":
+        return dict(kind="reschedule", delayMs=delay)
+    return dict(kind="wait", timeoutMs=delay)
 
 
 def _deferred(*_: Any) -> Json:

@@ -114,5 +114,4 @@ def _task_facts(task: Any) -> Json:
         mappedGroup=internals.mapped_group_of(task),
         weightRule=plain(rule) if isinstance(rule, str) else type(rule).__name__,
         outlets=[internals.asset_facts(asset) for asset in task.outlets],
-        inlets=[internals.asset_facts(asset) for asset in task.inlets],
     )

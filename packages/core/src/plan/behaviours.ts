@@ -23,6 +23,8 @@ export const behaviourChoices = {
   branchChoice: ["labels", "tasksToSkip"],
   /** Whether `maxActiveTasks` counts the tasks of all of the DAG's runs together, or of each. */
   taskLimit: ["perDag", "perRun"],
+  /** Which assets a task updates: its outlets once it succeeds, or those that each try reports. */
+  assetUpdates: ["outlets", "reported"],
 } as const;
 
 export type Behaviours = {

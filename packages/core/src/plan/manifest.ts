@@ -89,6 +89,8 @@ export interface TaskManifest {
   readonly queue: string;
   readonly priority: number;
   readonly concurrency: number | null;
+  /** At most this many of its instances run at once, in all of the DAG's runs together. */
+  readonly concurrencyInDag?: number;
   readonly outlets: readonly string[];
   readonly callbacks: readonly CallbackName[];
 }

@@ -15,9 +15,11 @@ export type AttemptOutcome =
       readonly result: string;
       readonly chosen?: readonly string[];
       readonly tables?: readonly TableSummary[];
+      readonly assetUpdates?: readonly { readonly uri: string; readonly extra: unknown }[];
     }
   | { readonly kind: "skipped"; readonly reason: string }
-  | { readonly kind: "failed"; readonly error: ErrorRecord }
+  /** `retryDelayMs` replaces the task's own delay for this one retry. */
+  | { readonly kind: "failed"; readonly error: ErrorRecord; readonly retryDelayMs?: number }
   | { readonly kind: "reschedule"; readonly delayMs: number }
   | Wait
   | { readonly kind: "expanded"; readonly items: readonly string[] };
@@ -117,7 +119,7 @@ export function transitionFor(
       const next = task && afterFailure(task, triesUsed, error, random);
       if (!task || next?.to !== "up_for_retry")
         return { ...failed, to: "failed", callback: callback("onFailure") };
-      const delayMs = ended.skipsRetryDelay ? 0 : next.delayMs;
+      const delayMs = ended.skipsRetryDelay ? 0 : (outcome.retryDelayMs ?? next.delayMs);
       const retry = `Retry ${triesUsed} of ${task.retries} follows ${delayMs > 0 ? `in ${formatDuration(delayMs)}` : "now"}.`;
       return {
         ...failed,

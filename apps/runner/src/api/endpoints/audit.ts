@@ -7,7 +7,7 @@ const change = z.object({
   event_log_id: z.number(),
   when: time,
   owner: z.string(),
-  via: z.enum(["ui", "rest_api", "cli"]),
+  via: z.enum(["ui", "rest_api", "cli", "task"]),
   event: z.string(),
   target: z.string(),
   extra: z.string(),

@@ -29,6 +29,7 @@ export type ReadyRow = Pick<InstanceRow, (typeof COLUMNS)[number]> & { version: 
 export interface Exclusions {
   readonly pools: string[];
   readonly dags: string[];
+  readonly runs: number[];
   readonly maps: { run: number; taskId: string }[];
   /** Each is a pool and a number of slots that it does not have, as in "api 4". */
   readonly widths: string[];
@@ -108,7 +109,7 @@ export async function readyAmong(
 function valuesOf({ testOwner, queues, skip }: ReadySearch) {
   // The maps go into one list, since SQLite refuses a thousand conditions.
   const maps = [...new Set(skip.maps.map(({ run, taskId }) => `${run} ${taskId}`))];
-  return { ...skip, maps, queues, owner: testOwner ?? undefined };
+  return { ...skip, runs: [...new Set(skip.runs)], maps, queues, owner: testOwner ?? undefined };
 }
 
 function isReady(isSensor: 0 | 1): Fragment {
@@ -120,12 +121,13 @@ function isWanted({
   queues,
   pools,
   ids,
+  runs,
   maps,
   widths,
 }: ReturnType<typeof valuesOf>): Fragment {
   return sql`test_owner ${owner ? sql`= ${owner}` : sql`is null`}
     ${queues ? sql`and queue in (${sql.join(queues)})` : sql``}
-    ${without("pool", pools)} ${without("id", ids)} ${without("run || ' ' || task_id", maps)}
+    ${without("pool", pools)} ${without("id", ids)} ${without("run", runs)} ${without("run || ' ' || task_id", maps)}
     ${without("pool || ' ' || pool_slots", widths)}
     and run not in ${setAsideIds("run")}`;
 }

@@ -10,6 +10,7 @@ import { isolation } from "./migrations/isolation.ts";
 import { sealing } from "./migrations/sealing.ts";
 import { reruns } from "./migrations/reruns.ts";
 import { runRules } from "./migrations/run-rules.ts";
+import { xcoms } from "./migrations/xcoms.ts";
 import type { Db } from "./tables.ts";
 import { stateAndWaits } from "./migrations/state-and-waits.ts";
 
@@ -22,6 +23,7 @@ const MIGRATIONS: readonly Migration[] = [
   stateAndWaits,
   assetIntervals,
   runRules,
+  xcoms,
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;

@@ -2,6 +2,7 @@
 // SQLite and Postgres read alike. The columns that sealing/columns.ts lists are encrypted at rest.
 import type { CallbackName, RunState, RunType, TaskState } from "@millrace/core/engine";
 import type { Generated, Kysely, Selectable } from "kysely";
+import type { XcomTables } from "./xcom-tables.ts";
 import type { StateOutcome } from "../../scheduling/state-moves.ts";
 
 type Flag = 0 | 1;
@@ -37,7 +38,7 @@ export interface StateColumns {
   state_secrets: string | null;
 }
 
-export interface Tables {
+export interface Tables extends XcomTables {
   setting: { key: string; value: string };
 
   /** A live scheduler, worker, web server or test command. */
@@ -160,6 +161,8 @@ export interface Tables {
     is_awaited: Generated<Flag>;
     /** JSON: the `PreviousRun`, or null for none, once a task has asked for it. */
     previous_success: string | null;
+    /** A manual run may have no logical date, if its timetable says so. */
+    is_dated: Generated<Flag>;
     triggered_by: string | null;
     /** How a manual run was asked for, unless by a command. */
     triggered_via: "ui" | "rest_api" | "operator" | null;
@@ -326,6 +329,8 @@ export interface Tables {
   /** An update. Its interval may be empty. One from outside has `posted_by`, and empty ids. */
   asset_event: {
     id: Generated<number>;
+    /** JSON: what the task said about the update. */
+    event_extra: string | null;
     uri: string;
     dag_id: string;
     run_id: string;
@@ -429,7 +434,7 @@ export interface Tables {
     id: Generated<number>;
     created_at: number;
     actor: string;
-    via: "ui" | "rest_api" | "cli";
+    via: "ui" | "rest_api" | "cli" | "task";
     action: string;
     target: string;
     detail: string;
@@ -457,6 +462,8 @@ export const TABLE_NAMES = Object.keys({
   state_write: true,
   state_change: true,
   log_chunk: true,
+  xcom: true,
+  checkpoint: true,
   callback: true,
   fault: true,
   pool: true,

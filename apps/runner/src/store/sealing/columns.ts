@@ -24,6 +24,9 @@ export const SEALED_COLUMNS: {
   task_wait: { question: "fails", wait_data: "fails", wake_comment: "fails", wake_value: "fails" },
   state_write: { state_value: "fails", state_secrets: "fails" },
   state_change: { state_value: "fails", state_secrets: "fails" },
+  asset_event: { event_extra: "null" },
+  xcom: { result: "fails", masked_result: "null" },
+  checkpoint: { result: "fails" },
   task_try: { rendered: "null", tables: "null", masked_result: "null" },
 };
 

@@ -1,0 +1,1 @@
+echo "{{ macros.loud.shout(params.city) }} {{ ds }} {% include 'sql/part.sh' %}"

@@ -1,0 +1,60 @@
+"""Maps Airflow's assets and aliases to the store's, which knows each by a URI alone.
+
+An update through an alias is stored twice: for the asset, and for the alias with the asset inside.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from . import internals
+from .link import Json
+from .values import plain, to_time
+
+ALIAS = "alias:"
+
+
+def find(dags: dict[str, Any], *, name: str | None = None, uri: str | None = None) -> Json:
+    """An asset's name is taken for its URI, and the reverse, unless the file says otherwise."""
+    for asset in (asset for dag in dags.values() for asset in internals.assets_of(dag)):
+        if asset.uri == uri or (uri is None and asset.name == name):
+            return dict(name=asset.name, uri=asset.uri, group=asset.group, extra=asset.extra)
+    return dict(name=name or uri, uri=uri or name, group="asset", extra={})
+
+
+def updates_in(ending: Json, dags: dict[str, Any]) -> Iterator[Json]:
+    events = plain(ending.get("outlet_events") or [])
+    direct = [event for event in events if "source_alias_name" not in event]
+    extras = {event["dest_asset_key"]["uri"]: event["extra"] for event in direct}
+    for outlet in ending.get("task_outlets") or []:
+        if outlet["type"] != "AssetAlias":
+            uri = find(dags, name=outlet.get("name"), uri=outlet.get("uri"))["uri"]
+            yield dict(uri=uri, extra=extras.get(uri) or None)
+    for event in (event for event in events if "source_alias_name" in event):
+        asset, extra = event["dest_asset_key"], event["extra"] or None
+        yield dict(uri=asset["uri"], extra=extra)
+        yield dict(uri=ALIAS + event["source_alias_name"], extra=dict(asset=asset, extra=extra))
+
+
+def event_of(stored: Json, dags: dict[str, Any]) -> Json:
+    uri, extra, source = stored["uri"], stored["extra"] or {}, stored["source"] or {}
+    is_by_alias = uri.startswith(ALIAS) and "asset" in extra
+    return dict(
+        id=stored["id"],
+        asset=find(dags, **extra["asset"]) if is_by_alias else find(dags, uri=uri),
+        extra=(extra["extra"] or {}) if is_by_alias else extra,
+        timestamp=to_time(stored["at"]),
+        source_dag_id=source.get("dagId"),
+        source_run_id=source.get("runId"),
+        source_task_id=source.get("taskId"),
+        source_map_index=-1 if source else None,
+        source_aliases=[dict(name=uri.removeprefix(ALIAS))] if is_by_alias else [],
+    )
+
+
+def consumed(events: list[Json]) -> list[Json]:
+    """A run holds its events in a narrower shape."""
+    for event in events:
+        del event["id"], event["asset"]["group"]
+    return events
