@@ -8,7 +8,7 @@ import { describe, expect, test } from "vitest";
 import { readStoredResult } from "../src/store/queries/results.ts";
 import { createChance } from "./simulation/chance.ts";
 import { databases } from "./stores.ts";
-import { createWorld, dagOf, fail, nameOf } from "./world.ts";
+import { createWorld, dagOf, fail, nameOf, neverDone } from "./world.ts";
 
 const SEEDS = Number(process.env.MILLRACE_TEST_SEEDS ?? 60);
 /** Where tasks race, the scheduler may need several orders of events to end as `runDag` did. */
@@ -20,6 +20,15 @@ const byText = (a, b) => a.localeCompare(b);
 function randomScript(chance) {
   const weights = { succeed: 9, fail: 3, refuse: 1, skip: 1 };
   return Array.from({ length: chance.between(1, 3) }, () => chance.weighted(weights));
+}
+
+/** A lone run is the first and the latest, and has the pool to itself, so only the roles may show. */
+function randomRules(chance, parents) {
+  const own = { mayFail: chance.odds(0.15) || undefined, poolSlots: chance.pick([1, 2]) };
+  const hasWork = parents.some(({ rules }) => !rules.role);
+  if (hasWork && chance.odds(0.3)) return { ...own, role: "teardown", triggerRule: undefined };
+  const role = chance.odds(0.25) ? "setup" : undefined;
+  return { ...own, role, dependsOnPast: chance.odds(0.2), latestOnly: chance.odds(0.2) };
 }
 
 function randomTasks(chance) {
@@ -40,6 +49,7 @@ function randomTasks(chance) {
       items: Array.from({ length: chance.between(0, 3) }, () => randomScript(chance)),
       choice: chance.pick(["left", "right", [], ["left", "right"]]),
       pokes: chance.between(1, 3),
+      rules: randomRules(chance, parents),
     });
   }
   return tasks;
@@ -84,12 +94,16 @@ function dagFrom(tasks, seen, order = []) {
     for (const task of tasks) {
       const { id, kind, edges, triggerRule, retries, retryDelay, script } = task;
       const read = edges.flatMap(({ id, by }) =>
-        by === "value" ? [handles[id]] : by === "or" ? [handles[id].or("none")] : [],
+        by === "value" && task.rules.role !== "teardown"
+          ? [handles[id]]
+          : by === "or"
+            ? [handles[id].or("none")]
+            : [],
       );
       const after = edges.map(({ id, by }) =>
         by === "left" || by === "right" ? handles[id].when(by) : handles[id],
       );
-      const options = { ...defaultArgs, after, triggerRule, retries, retryDelay };
+      const options = { ...defaultArgs, after, triggerRule, retries, retryDelay, ...task.rules };
       const add = {
         task: () =>
           dag.task(id, { read }, ({ read }, ctx) => play(script, [id, read], ctx), options),
@@ -199,6 +213,33 @@ describe.each(databases)("on $name", (database) => {
       expect(ended, `Seed ${seed}: ${JSON.stringify(tasks)}`).toEqual(expected);
     }
   });
+});
+
+test("a run times out alike in runDag and in the scheduler", async () => {
+  const dagWith = (seen) =>
+    dagOf({ runTimeout: "1h", onFailure: ({ error }) => void seen.push(error.message) }, (dag) => {
+      const note = (_, ctx) => void seen.push(ctx.taskId);
+      const setup = dag.task("setup", {}, note, { role: "setup" });
+      const retried = dag.task("retried", { setup }, fail, { retries: 9, retryDelay: "25m" });
+      const waiting = dag.add("waiting", neverDone, { pokeEvery: "25m" }, { after: [setup] });
+      const next = dag.task("next", {}, note, {
+        after: [retried, waiting],
+        triggerRule: "all_done",
+      });
+      dag.task("teardown", { setup }, note, { role: "teardown", after: [next] });
+    });
+  const [tested, scheduled] = [[], []];
+  const expected = await runDag(dagWith(tested));
+  const world = await createWorld(databases[0]);
+  await world.load(dagWith(scheduled));
+  const run = await finishRun(world, ([first]) => first);
+  expect([await world.stateOf(run), scheduled]).toEqual([expected.state, tested]);
+  for (const [name, state] of Object.entries(await world.states(run)))
+    expect(expected.task(name), name).toMatchObject({
+      state,
+      tries: (await world.tries(run, name)).length,
+    });
+  expect(tested.slice(0, 2)).toEqual(["setup", "teardown"]);
 });
 
 describe("a DAG that fails in some order of events fails in runDag", () => {

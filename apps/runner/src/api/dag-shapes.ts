@@ -21,6 +21,7 @@ export const dagShape = z.object({
   catchup: z.boolean(),
   max_active_runs: z.number(),
   max_active_tasks: maybeNumber,
+  run_timeout: maybeNumber.describe("In seconds"),
   next_dagrun_logical_date: maybeTime,
   next_dagrun_data_interval_start: maybeTime,
   next_dagrun_data_interval_end: maybeTime,
@@ -33,4 +34,5 @@ export const taskShape = z.object({
   operator: z.string(),
   group: maybeText,
   is_mapped: z.boolean(),
+  role: z.enum(["setup", "teardown"]).nullable(),
 });

@@ -34,6 +34,9 @@ export const runShape = briefRunShape.extend({
   last_scheduling_decision: maybeTime,
   marked_at: maybeTime.describe("When someone marked or cancelled it"),
   marked_by: maybeText,
+  timed_out: z.boolean().describe("Its DAG's runTimeout stopped it"),
+  is_tearing_down: z.boolean().describe("It was stopped, and ends once its teardowns have run"),
+  waits_for_past: z.boolean().describe("One of its tasks waits for the previous run"),
   dag_versions: z
     .array(versionShape)
     .describe("Those that its tasks ran, with the present one last"),

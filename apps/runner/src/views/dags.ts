@@ -42,6 +42,7 @@ async function dagFields({ project, store }: Runner, dag: DagRow) {
     catchup: timetable.catchup,
     max_active_runs: manifest.maxActiveRuns,
     max_active_tasks: manifest.maxActiveTasks,
+    run_timeout: manifest.runTimeoutMs === null ? null : manifest.runTimeoutMs / 1000,
     next_dagrun_logical_date: isoTime(dag.next_start),
     next_dagrun_data_interval_start: isoTime(dag.next_start),
     next_dagrun_data_interval_end: isoTime(dag.next_end),

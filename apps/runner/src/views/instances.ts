@@ -37,7 +37,7 @@ async function instanceFields(store: Store, run: RunRow, row: InstanceRow) {
     operator: task?.operator ?? null,
     operator_name: task?.operator ?? null,
     pool: row.pool,
-    pool_slots: 1,
+    pool_slots: row.pool_slots,
     queue: task?.queue ?? DEFAULT_QUEUE,
     priority_weight: row.priority,
     hostname: last?.host ?? null,

@@ -47,9 +47,15 @@ function settingsOf(task: TaskManifest): Record<string, string | number> {
     trigger_rule: task.triggerRule,
     retries: task.retries === 0 ? 0 : `${task.retries}, after ${formatDuration(task.retryDelayMs)}`,
     timeout: task.timeoutMs === null ? "none" : formatDuration(task.timeoutMs),
-    pool: task.pool,
+    pool: task.poolSlots === 1 ? task.pool : `${task.pool}, ${task.poolSlots} slots`,
     queue: task.queue,
     priority: task.priority,
+    ...(task.role && { role: task.role }),
+    ...(task.mayFail && { may_fail: "yes" }),
+    ...(task.dependsOnPast && {
+      depends_on_past: task.dependsOnPast === "task" ? "yes" : "with its children",
+    }),
+    ...(task.latestOnly && { latest_only: "yes" }),
   };
 }
 

@@ -80,6 +80,9 @@ export async function runFields(reader: Reader, run: RunRow) {
     last_scheduling_decision: isoTime(run.ended_at ?? run.started_at),
     marked_at: isoTime(run.marked_at),
     marked_by: run.marked_by,
+    timed_out: run.timed_out === 1,
+    is_tearing_down: run.ends_as !== null,
+    waits_for_past: run.awaits_start !== null,
     dag_versions: [...(await earlierVersions(reader, run)), version].map(versionFields),
     bundle_version: String(version.number),
   };

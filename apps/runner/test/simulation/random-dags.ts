@@ -22,6 +22,7 @@ export async function randomManifest(chance, id) {
       maxActiveTasks: chance.pick([undefined, 1, 2, 3]),
       whenBusy: chance.pick(["queue", { current: "skip", consumer: "merge" }[id]]),
       deadline: chance.pick([undefined, "10m"]),
+      runTimeout: chance.pick([undefined, undefined, "90m"]),
       onFailure() {},
     }),
   );
@@ -47,9 +48,25 @@ export async function randomManifest(chance, id) {
       outlets:
         id !== "consumer" && kind === "task" && chance.odds(0.4) ? [chance.pick(ASSETS)] : [],
       callbacks: index % 2 === 0 ? ["onFailure", "onRetry"] : [],
+      mayFail: chance.odds(0.15),
+      dependsOnPast: chance.odds(0.15) ? chance.pick(["task", "withChildren"]) : null,
+      latestOnly: chance.odds(0.05),
+      poolSlots: chance.odds(0.15) ? 2 : 1,
+      ...randomRole(chance, parents),
     });
   }
   return { ...manifest, tasks };
+}
+
+function randomRole(chance, parents) {
+  if (!chance.odds(parents.some(({ role }) => role === "setup") ? 0.5 : 0.05))
+    return { role: chance.odds(0.25) ? "setup" : null };
+  return {
+    role: "teardown",
+    triggerRule: "all_done_setup_success",
+    dependsOnPast: null,
+    latestOnly: false,
+  };
 }
 
 export function failure(code, retryable = true) {

@@ -2,7 +2,9 @@
 import assert from "node:assert/strict";
 import { decideTask, openTaskStates } from "@millrace/core/engine";
 import { readViews } from "../../src/runs/advance-run.ts";
+import { findRun } from "../../src/store/queries/runs.ts";
 import { nameOf, spanOf } from "../world.ts";
+import { createRulesReferee } from "./run-rules.ts";
 import { createAssetReferee } from "./asset-referee.ts";
 
 const tryName = (dagId, runId, taskId, mapIndex, tryNumber) =>
@@ -11,6 +13,7 @@ const tryName = (dagId, runId, taskId, mapIndex, tryNumber) =>
 /** `slots` and `manifests` are what the user last set, by pool and by DAG. */
 export function createReferee(store, { slots, manifests }) {
   const { db } = store;
+  const rules = createRulesReferee(store);
   /** Every run that was ever seen, also once it is cleaned away. */
   const runs = new Map();
   const worked = new Map();
@@ -28,7 +31,7 @@ export function createReferee(store, { slots, manifests }) {
 
   async function checkLimits(attempt, live) {
     const { manifest, graph } = await store.version(attempt.version);
-    const { pool, concurrency } = graph.tasks.get(attempt.key.task_id);
+    const { pool, poolSlots, concurrency } = graph.tasks.get(attempt.key.task_id);
     const tries = live.filter((other) => other.attempt.request.work.kind !== "callback");
     const inDag = tries.filter((other) => other.attempt.request.run.dagId === manifest.id);
     const inTask = inDag.filter(
@@ -39,7 +42,8 @@ export function createReferee(store, { slots, manifests }) {
       "A task has two live tries.",
     );
     assert(
-      tries.filter(({ task }) => task.pool === pool).length < slots.get(pool),
+      tries.reduce((sum, { task }) => sum + (task.pool === pool ? task.poolSlots : 0), poolSlots) <=
+        slots.get(pool),
       "A pool is over its slots.",
     );
     assert(inDag.length < (manifest.maxActiveTasks ?? Infinity), "A DAG is over maxActiveTasks.");
@@ -78,7 +82,11 @@ export function createReferee(store, { slots, manifests }) {
       if (start) announcedGaps.push({ dag_id: event.dagId, ...gap });
     } else if (event.kind === "run" && event.state === "running") {
       const active = [...runs.values()].filter(
-        (run) => run.dag_id === event.dagId && run.state === "running",
+        (run) =>
+          run.dag_id === event.dagId &&
+          run.state === "running" &&
+          !run.is_parked &&
+          run.ends_as === null,
       );
       assert(
         active.length <= manifests.get(event.dagId).maxActiveRuns,
@@ -102,6 +110,8 @@ export function createReferee(store, { slots, manifests }) {
     tryName(run.dagId, run.runId, key.task_id, key.map_index, key.try_number);
 
   return {
+    rules,
+
     /** The store has handed out an attempt, whether or not the answer arrived. */
     granted: (attempt, task) =>
       attempt.request.work.kind === "callback" || tasksOfTries.set(nameOfTry(attempt), task),
@@ -114,6 +124,7 @@ export function createReferee(store, { slots, manifests }) {
       await checkLimits(attempt, live);
       checkInterval(attempt.key.run);
       await checkParents(attempt);
+      await rules.begins(attempt, tasksOfTries.get(nameOfTry(attempt)));
       if (attempt.resumesTry) return;
       const name = `${attempt.key.run} ${nameOfTry(attempt)}`;
       assert(!begunTries.has(name), `${name} began twice.`);
@@ -132,6 +143,11 @@ export function createReferee(store, { slots, manifests }) {
           for (const name of endedTries)
             if (name.startsWith(`${event.dagId} ${event.runId} `)) endedTries.delete(name);
         checkEvent(event);
+        const run =
+          event.kind === "run" &&
+          event.durationMs !== undefined &&
+          (await findRun(db, event.dagId, event.runId));
+        if (run?.state === event.state) await rules.ends(run);
         if (event.kind === "run" && event.state === "queued" && event.type === "asset_triggered") {
           const run = [...runs.values()].findLast(({ run_id }) => run_id === event.runId);
           if (!checkedRuns.has(run.id)) await assets.checkNewRun(run);

@@ -60,10 +60,16 @@ export function createUserActions({ store, chance, clock, referee, history, sett
       history.marks(run, task, () => stopInstance(runner, tester, { ...runNameOf(run), ...task })),
     ),
     cancel: onRun((run) =>
-      history.marks(run, undefined, () => cancelRun(runner, tester, runNameOf(run))),
+      history.marks(run, undefined, () =>
+        referee.rules.stops(run, () => cancelRun(runner, tester, runNameOf(run))),
+      ),
     ),
     markRun: onRun((run) =>
-      history.marks(run, undefined, () => store.write((tx) => endRunByHand(tx, run, "success"))),
+      history.marks(run, undefined, () =>
+        referee.rules.stops(run, () =>
+          store.write((tx) => endRunByHand(tx, run, "success", tester)),
+        ),
+      ),
     ),
     why: onRun(async (run, task) => {
       const dag = await findDag(db, run.dag_id);
@@ -104,7 +110,9 @@ export function createUserActions({ store, chance, clock, referee, history, sett
         to: typedDate(from + chance.between(0, 4) * HOUR),
         reprocess: chance.pick(["none", "none", "failed", "completed"]),
         maxActiveRuns: chance.pick([undefined, 1]),
-        runBackwards: chance.odds(0.5),
+        runBackwards:
+          chance.odds(0.5) &&
+          !settings.manifests.get(dagId).tasks.some((task) => task.dependsOnPast),
       };
       const { plan } = await history.plansBackfill(() => createBackfill(runner, tester, request));
       const cleaned = plan.filter(({ action, run }) => action === "rerun" && run === null);

@@ -102,7 +102,7 @@ function Drawing({
     const { width: items = null, duration = null } = instances.get(id) ?? {};
     const details = [
       items === null
-        ? `${members[0]?.is_mapped ? "mapped " : ""}${members[0]?.operator}`
+        ? `${members[0]?.is_mapped ? "mapped " : ""}${members[0]?.role ?? members[0]?.operator}`
         : counted(items, "item"),
       duration !== null && formatSeconds(duration),
     ];

@@ -82,8 +82,8 @@ export function Actions(props: Props): ReactNode {
               }
               onClose={close}
             >
-              Its running tasks are stopped, and the run fails. Clearing its failed tasks resumes
-              it.
+              Its running tasks are stopped, any teardowns run, and the run fails. Clearing its
+              failed tasks resumes it.
             </Confirm>
           )}
         </DialogButton>

@@ -48,6 +48,11 @@ export function RunPanel({ place }: { place: RunPlace }): ReactNode {
                   <Why {...run.why} />
                 </Notice>
               )}
+              {run.state === "success" &&
+                !run.marked_at &&
+                run.tasks.some(({ state }) => state === "failed") && (
+                  <Notice tone="warn">A task failed, and its DAG allows for that.</Notice>
+                )}
               {run.missed_deadline && <Notice tone="warn">This run missed its deadline.</Notice>}
               <Note note={run.note} />
               <Tabs label="About the run" tabs={tabs} />
@@ -56,7 +61,7 @@ export function RunPanel({ place }: { place: RunPlace }): ReactNode {
               <Log
                 key={place.run}
                 target={target}
-                whenEmpty="Missed deadlines and the run's own callbacks are logged here."
+                whenEmpty="Missed deadlines, timeouts and the run's own callbacks are logged here."
               />
             ) : (
               <Details run={run} place={place} />
@@ -69,7 +74,7 @@ export function RunPanel({ place }: { place: RunPlace }): ReactNode {
 }
 
 function Details({ run, place }: { run: Run; place: RunPlace }): ReactNode {
-  const marked = run.tasks.filter((task) => task.is_marked).length;
+  const marked = run.timed_out ? 0 : run.tasks.filter((task) => task.is_marked).length;
   const notable = run.tasks.filter(
     ({ state }) => state === "failed" || state === "running" || state === "up_for_retry",
   );

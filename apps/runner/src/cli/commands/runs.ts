@@ -54,7 +54,7 @@ export function addRunCommands(dags: Command): void {
 
   dags
     .command("cancel <dag_id> <run>")
-    .description("Stop a run and all of its processes; it ends as failed")
+    .description("Stop a run and all of its processes; it ends as failed, after its teardowns")
     .addOption(outputOption())
     .action((dagId, runOrDate, options) =>
       withRunner(async (runner) => {
