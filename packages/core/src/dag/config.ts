@@ -82,9 +82,14 @@ export interface DefaultArgs {
 }
 
 /** These cannot be handles, since the scheduler reads them before any task has run. */
-export interface TaskOptions extends DefaultArgs {
-  /** A setup makes what other tasks need. A teardown removes it, however the run ends. */
-  role?: "setup" | "teardown";
+export type TaskOptions = OwnOptions & RoleOptions;
+
+/** A setup makes what other tasks need. A teardown removes it, however the run ends. */
+type RoleOptions =
+  | { role?: "setup" }
+  | { role: "teardown"; triggerRule?: never; dependsOnPast?: false; latestOnly?: false };
+
+interface OwnOptions extends DefaultArgs {
   /** Markdown that is shown in the task's panel. */
   doc?: string;
   /** Edges that carry no value. */
