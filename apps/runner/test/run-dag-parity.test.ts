@@ -143,7 +143,8 @@ async function endInRunDag(tasks, order) {
  * the running ones ends next, or with none lets time pass.
  */
 async function finishRun(world, pick) {
-  const run = await world.trigger();
+  // With one date for all, no run is the past of another.
+  const run = await world.trigger("d", { date: 0 });
   const reports = new Map();
   for (let idleMs = await world.step(); world.running.length > 0 || idleMs < Infinity; ) {
     for (const attempt of world.running)

@@ -51,7 +51,8 @@ export async function randomManifest(chance, id) {
       mayFail: chance.odds(0.15),
       dependsOnPast: chance.odds(0.15) ? chance.pick(["task", "withChildren"]) : null,
       latestOnly: chance.odds(0.05),
-      poolSlots: chance.odds(0.15) ? 2 : 1,
+      // Like its pool, this stays through edits, so that the referee can count the tries under way.
+      poolSlots: index === 1 || index === 3 ? 2 : 1,
       ...randomRole(chance, parents),
     });
   }

@@ -147,7 +147,7 @@ export function createReferee(store, { slots, manifests }) {
           event.kind === "run" &&
           event.durationMs !== undefined &&
           (await findRun(db, event.dagId, event.runId));
-        if (run?.state === event.state) await rules.ends(run);
+        if (run && run.state === event.state) await rules.ends(run);
         if (event.kind === "run" && event.state === "queued" && event.type === "asset_triggered") {
           const run = [...runs.values()].findLast(({ run_id }) => run_id === event.runId);
           if (!checkedRuns.has(run.id)) await assets.checkNewRun(run);
