@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import type { Duration } from "@millrace/core";
 import { runDag } from "@millrace/core/testing";
 import type { Suite } from "../suite.ts";
 import { runOnScheduler } from "./scheduled-runs.ts";
@@ -21,7 +22,7 @@ export const checkDagRun: Suite<DagRunCase> = async (vector, all) => {
   const scheduler = (await endings)[all.indexOf(vector)];
   if (scheduler instanceof Error) throw scheduler;
   return assert.deepEqual(
-    { runDag: await runInProcess(vector), scheduler },
+    { runDag: await endUnderRunDag(vector.tasks), scheduler },
     { runDag: vector.expected, scheduler: vector.expected },
   );
 };
@@ -33,8 +34,11 @@ function mapsOverNothing({ tasks }: DagRunCase): boolean {
   });
 }
 
-async function runInProcess({ tasks }: DagRunCase): Promise<RunEnd> {
-  const run = await runDag(scriptedDag("scripted", tasks));
+export async function endUnderRunDag(
+  tasks: readonly ScriptedTask[],
+  runTimeout?: Duration,
+): Promise<RunEnd> {
+  const run = await runDag(scriptedDag("scripted", tasks, runTimeout));
   const endOf = (taskId: string, mapIndex?: number): TaskEnd => {
     const { state, tries } = run.task(taskId, mapIndex);
     return { state, tryNumber: tries };

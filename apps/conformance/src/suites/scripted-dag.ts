@@ -5,6 +5,8 @@ import {
   type Dag,
   type DagBuilder,
   defineDag,
+  defineSensor,
+  type Duration,
   each,
   refusal,
   type Task,
@@ -14,7 +16,7 @@ import {
 
 /** What a task, or one instance of a mapped task, does. */
 interface Script {
-  readonly do: "succeed" | "fail" | "failNoRetry" | "skip" | "branch" | "map";
+  readonly do: "succeed" | "fail" | "failNoRetry" | "skip" | "hang" | "branch" | "map";
   /** So many tries throw before `do` applies. */
   readonly failFirst?: number;
   readonly returns?: unknown;
@@ -44,29 +46,38 @@ export interface RunEnd {
   readonly tasks: Readonly<Record<string, TaskEnd | readonly TaskEnd[]>>;
 }
 
-/** A scheduler runs it once, as soon as it is loaded. */
-export function scriptedDag(id: string, tasks: readonly ScriptedTask[]): Dag {
-  const once = { schedule: "@once", pausedOnCreation: false } as const;
-  const behaviours = { runFailsBy: "lastTasks" } as const;
-  return defineDag({ id, ...once, behaviours, defaultArgs: { retryDelay: "0s" } }, (dag) => {
-    const handles = new Map<string, Task<unknown>>();
-    const handleOf = (taskId: string): Task<unknown> => {
-      const task = tasks.find((one) => one.id === taskId);
-      if (!task) throw new Error(`The case has no task "${taskId}".`);
-      const handle = handles.get(taskId) ?? declare(dag, task, handleOf);
-      handles.set(taskId, handle);
-      return handle;
-    };
+const never = defineSensor({ name: "never", poke: async () => ({ done: false }) });
 
-    for (const task of tasks) {
-      const handle = handleOf(task.id);
-      // In Airflow every task id is a branch's label, and any other text fails it.
-      if (isBranch(handle)) for (const other of tasks) handle.when(other.id);
-      for (const parent of task.upstream.map(handleOf)) {
-        dag.chain(isBranch(parent) ? parent.when(task.id) : parent, handle);
+/** A scheduler runs it once, as soon as it is loaded. */
+export function scriptedDag(
+  id: string,
+  tasks: readonly ScriptedTask[],
+  runTimeout?: Duration,
+): Dag {
+  const once = { schedule: "@once", pausedOnCreation: false } as const;
+  const behaviours = { runFailsBy: "lastTasks", onRunTimeout: "skipAll" } as const;
+  return defineDag(
+    { id, ...once, behaviours, runTimeout, defaultArgs: { retryDelay: "0s" } },
+    (dag) => {
+      const handles = new Map<string, Task<unknown>>();
+      const handleOf = (taskId: string): Task<unknown> => {
+        const task = tasks.find((one) => one.id === taskId);
+        if (!task) throw new Error(`The case has no task "${taskId}".`);
+        const handle = handles.get(taskId) ?? declare(dag, task, handleOf);
+        handles.set(taskId, handle);
+        return handle;
+      };
+
+      for (const task of tasks) {
+        const handle = handleOf(task.id);
+        // In Airflow every task id is a branch's label, and any other text fails it.
+        if (isBranch(handle)) for (const other of tasks) handle.when(other.id);
+        for (const parent of task.upstream.map(handleOf)) {
+          dag.chain(isBranch(parent) ? parent.when(task.id) : parent, handle);
+        }
       }
-    }
-  });
+    },
+  );
 }
 
 function declare(
@@ -79,6 +90,7 @@ function declare(
     role === "teardown"
       ? { role, retries, mayFail: !task.onFailureFailDagRun }
       : { role, retries, triggerRule };
+  if (task.do === "hang") return dag.add(id, never, {}, options);
   if (task.do === "branch") {
     return dag.branch(id, {}, (_, ctx) => play(task, ctx) as string[], options);
   }

@@ -170,6 +170,8 @@ async function play(store, clock, chance) {
   for (const dagId of DAG_IDS) await user.pause(dagId, false);
   for (const pool of POOLS) await user.resizePool(pool, 8);
   for (const id of unreaped) await reap(id);
+  // Timeouts may have ended every run so far before it got a slot.
+  await user.trigger();
   for (let round = 0, quiet = 0; quiet < 2 && round < MAX_ROUNDS_TO_REST; round++) {
     let idleMs = Infinity;
     for (const leaseOwner of leaseOwners) {
@@ -185,6 +187,7 @@ async function play(store, clock, chance) {
         .executeTakeFirstOrThrow();
       quiet = wakeAt === null ? quiet + 1 : 0;
       clock.now = wakeAt ?? clock.now;
+      if (quiet === 2 && (await referee.rules.cancelParked())) quiet = 0;
     }
   }
   await history.checkAtRest();
