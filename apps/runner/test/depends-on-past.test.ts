@@ -70,6 +70,28 @@ describe.each(databases)("dependsOnPast on %s", (database) => {
     expect(loaded).toEqual([6, 7, 8, 9]);
   });
 
+  test("comes to rest with several runs waiting in a row", async () => {
+    const { world, broken, loaded } = await setUp(database, { ...CATCH_UP, maxActiveRuns: 3 });
+    broken.add(6);
+    expect(await world.settle()).toBeGreaterThan(0);
+    broken.clear();
+    await world.clear((await world.runs())[0]);
+    await world.settle();
+    expect(loaded).toEqual([6, 7, 8, 9]);
+  });
+
+  test("does not make a run wait for its turn at the state behind one that waits for it", async () => {
+    const world = await createWorld(database);
+    await world.load(
+      dagOf({ maxActiveRuns: 2 }, (dag) =>
+        dag.task("a", {}, (_, ctx) => ctx.state.get("cursor"), { dependsOnPast: true }),
+      ),
+    );
+    for (const number of [2, 1]) await world.trigger("d", { date: day(number) });
+    await world.settle();
+    expect((await world.runs()).map(({ state }) => state)).toEqual(["success", "success"]);
+  });
+
   test("goes on after a mark, and cleaning spares the run that it waits for", async () => {
     const { world, broken, loaded } = await setUp(database, CATCH_UP, { mayFail: true });
     broken.add(7);

@@ -3,6 +3,7 @@ import { MillraceError, refusal } from "@millrace/core";
 import {
   type AttemptQueries,
   checkStateWrite,
+  pastRunTypes,
   type PreviousRun,
   setInCallback,
 } from "@millrace/core/engine";
@@ -123,8 +124,8 @@ async function takeTurn(tx: Tx, attempt: Attempt): Promise<number | StateInUse> 
   const run = await runOfLiveTry(tx, attempt);
   if (run.state_as_of !== null) return run.state_as_of;
   const mayMove = run.type !== "test" && run.type !== "backfill" && run.backfill === null;
-  const ahead = mayMove ? await findRunAhead(tx.db, run) : undefined;
-  // An older rerun moves nothing, and the run ahead may be waiting for it by `dependsOnPast`.
+  const ahead = mayMove ? await runAhead(tx, run) : undefined;
+  // An older rerun moves nothing.
   if (ahead && !(await isOlderRerun(tx.db, run))) {
     await updateRun(tx.db, ahead.id, { is_awaited: 1 });
     return new StateInUse(ahead.id);
@@ -132,6 +133,17 @@ async function takeTurn(tx: Tx, attempt: Attempt): Promise<number | StateInUse> 
   const asOf = await lastStateChange(tx.db, run.dag_id);
   await updateRun(tx.db, run.id, { state_as_of: asOf });
   return asOf;
+}
+
+/** With `dependsOnPast`, the run of a later interval may wait for this one, so it cannot go first. */
+async function runAhead(tx: Tx, run: RunRow): Promise<{ id: number } | undefined> {
+  const ahead = await findRunAhead(tx.db, run);
+  if (!ahead) return undefined;
+  const { manifest } = await tx.version(ahead.version);
+  const mayWaitForRun =
+    manifest.tasks.some((task) => task.dependsOnPast) &&
+    pastRunTypes(manifest, { type: ahead.type, isFirstOfBackfill: false }).includes(run.type);
+  return mayWaitForRun ? findRunAhead(tx.db, run, { unlessLater: true }) : ahead;
 }
 
 async function stage(

@@ -29,19 +29,19 @@ export function watchPast(tx: Tx, run: RunRow, version: Version): PastWatch {
       return blocker ? "wait" : "run";
     },
     async record(changed, planned) {
-      if (mayRelease(version.graph, changed, planned) && (await tellFollowers(tx.db, run)))
-        await markDagDue(tx.db, run.dag_id);
-
       // Only a plan of all tasks shows that none waits any more.
       const awaits_start = awaited ?? (changed === "all" ? null : run.awaits_start);
-      if (awaits_start === null && run.awaits_start === null) return;
       const is_parked = awaits_start !== null && !(await isAtWork(tx.db, run.id)) ? 1 : 0;
-      await updateRun(tx.db, run.id, {
-        awaits_start,
-        is_parked,
-        past_changed: changed === "all" ? 0 : undefined,
-      });
-      if (is_parked && !run.is_parked) await markDagDue(tx.db, run.dag_id);
+      const parks = is_parked > run.is_parked;
+      // A run that only looks at its past again has no news, and telling any would start it anew.
+      const news = changed === "all" && run.awaits_start !== null ? [] : changed;
+      const mayHaveNews = parks || mayRelease(version.graph, news, planned);
+      if ((mayHaveNews && (await tellFollowers(tx.db, run))) || parks)
+        await markDagDue(tx.db, run.dag_id);
+
+      if (awaits_start === null && run.awaits_start === null) return;
+      const past_changed = changed === "all" ? 0 : undefined;
+      await updateRun(tx.db, run.id, { awaits_start, is_parked, past_changed });
     },
   };
 }

@@ -85,7 +85,10 @@ export function createStateAndWaits(store, chance) {
         .selectAll()
         .where("state_outcome", "=", "overtaken")
         .execute();
-      for (const { id } of runs) {
+      for (const { id, version } of runs) {
+        // Such a run lets the earlier ones go first, even after it has read the state.
+        if ((await store.version(version)).manifest.tasks.some((task) => task.dependsOnPast))
+          continue;
         const cleared = db
           .selectFrom("task_instance")
           .select("id")

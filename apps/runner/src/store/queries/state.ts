@@ -145,8 +145,14 @@ function otherMovers(db: Db, run: Pick<RunRow, "id" | "dag_id">) {
 }
 
 /** Finds a running run that has read the state, or whose turn comes before this one's. */
-export function findRunAhead(db: Db, run: RunRow): Promise<{ id: number } | undefined> {
+export function findRunAhead(
+  db: Db,
+  run: RunRow,
+  { unlessLater = false } = {},
+): Promise<Pick<RunRow, "id" | "type" | "version"> | undefined> {
   return otherMovers(db, run)
+    .select(["type", "version"])
+    .$if(unlessLater, (query) => query.where("interval_start", "<=", run.interval_start))
     .where("state", "=", sqlConstant("running"))
     .where((eb) => eb.or([eb("state_as_of", "is not", null), eb("id", "<", run.id)]))
     .orderBy(sql`id + 0`, "desc")
