@@ -1,10 +1,12 @@
 import type { ParamName, Shape } from "./endpoint.ts";
+import { approvalEndpoints } from "./endpoints/approvals.ts";
 import { assetEndpoints } from "./endpoints/assets.ts";
 import { auditEndpoints } from "./endpoints/audit.ts";
 import { backfillEndpoints } from "./endpoints/backfills.ts";
 import { connectionEndpoints } from "./endpoints/connections.ts";
 import { dagPageEndpoints } from "./endpoints/dag-page.ts";
 import { dagEndpoints } from "./endpoints/dags.ts";
+import { docEndpoints } from "./endpoints/docs.ts";
 import { historyEndpoints } from "./endpoints/history.ts";
 import { homeEndpoints } from "./endpoints/home.ts";
 import { instanceEndpoints } from "./endpoints/instances.ts";
@@ -14,18 +16,21 @@ import { poolEndpoints } from "./endpoints/pools.ts";
 import { runPageEndpoints } from "./endpoints/run-page.ts";
 import { runEndpoints } from "./endpoints/runs.ts";
 import { signInEndpoints } from "./endpoints/sign-in.ts";
+import { stateEndpoints } from "./endpoints/state.ts";
 import { tokenEndpoints } from "./endpoints/tokens.ts";
 import { userEndpoints } from "./endpoints/users.ts";
 import { variableEndpoints } from "./endpoints/variables.ts";
 import { xcomEndpoints } from "./endpoints/xcoms.ts";
 
 export const endpoints = [
+  ...approvalEndpoints,
   ...assetEndpoints,
   ...auditEndpoints,
   ...backfillEndpoints,
   ...connectionEndpoints,
   ...dagPageEndpoints,
   ...dagEndpoints,
+  ...docEndpoints,
   ...historyEndpoints,
   ...homeEndpoints,
   ...instanceEndpoints,
@@ -35,6 +40,7 @@ export const endpoints = [
   ...runPageEndpoints,
   ...runEndpoints,
   ...signInEndpoints,
+  ...stateEndpoints,
   ...tokenEndpoints,
   ...userEndpoints,
   ...variableEndpoints,

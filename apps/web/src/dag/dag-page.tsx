@@ -12,9 +12,11 @@ import { Loaded, Loading, Notice } from "../ui/feedback.tsx";
 import { inWords } from "../ui/format.ts";
 import { Ago } from "../ui/time.tsx";
 import { BackfillView } from "./backfill-view.tsx";
+import { DocsView } from "./docs-view.tsx";
 import { GridView } from "./grid-view.tsx";
 import { PauseSwitch } from "./pause-switch.tsx";
 import type { Dag } from "./runs.ts";
+import { StateView } from "./state-view.tsx";
 import { TimelineView } from "./timeline-view.tsx";
 import { TrendsView } from "./trends-view.tsx";
 import { TriggerButton } from "./trigger.tsx";
@@ -25,6 +27,8 @@ const VIEWS = {
   timeline: TimelineView,
   trends: TrendsView,
   backfill: BackfillView,
+  state: StateView,
+  docs: DocsView,
   code: lazy(() => import("./code-view.tsx")),
 };
 const VIEWS_OF_A_RUN = ["grid", "graph", "timeline"];

@@ -18,10 +18,12 @@ import { Loaded, Notice } from "../ui/feedback.tsx";
 import { counted, inWords } from "../ui/format.ts";
 import { isRecord } from "../ui/json.ts";
 import { Facts, Value } from "../ui/layout.tsx";
+import { Markdown } from "../ui/markdown.tsx";
 import { Pager, usePaging } from "../ui/paging.tsx";
 import { Square, STATE_NAMES, StateBadge, STATES, TASK_STATE_NAMES } from "../ui/state.tsx";
 import { Ago, Duration, secondsOf, Time } from "../ui/time.tsx";
 import { Actions } from "./actions.tsx";
+import { Question } from "./approval.tsx";
 import { Log } from "./log.tsx";
 import { Note, Panel, type RunPlace } from "./panel.tsx";
 import { nameOf, type TaskTarget } from "./target.ts";
@@ -60,6 +62,7 @@ function Content({ task, target }: { task: Task; target: TaskTarget }): ReactNod
   const { shown_try: shown, tries, state } = task;
   const isLastTry = shown?.try_number === tries.at(-1)?.try_number;
   const names = task.width ? ["items", "log", "data", "options"] : ["log", "data", "options"];
+  if (task.doc_md !== null) names.push("docs");
   const asked = useSearchValues().tab;
   const tab = names.find((name) => name === asked) ?? names[0];
   // The error says it already, and an item's failure is found from the list.
@@ -93,7 +96,8 @@ function Content({ task, target }: { task: Task; target: TaskTarget }): ReactNod
             <p>{shown.error.remedy}</p>
           </Notice>
         )}
-        {(!isExplained || task.is_marked) && (
+        {task.approval && <Question approval={task.approval} />}
+        {(!isExplained || task.is_marked) && task.why.kind !== "approval" && (
           <Notice tone="info">
             <Why {...task.why} />
           </Notice>
@@ -145,6 +149,11 @@ function Content({ task, target }: { task: Task; target: TaskTarget }): ReactNod
         />
       )}
       {tab === "options" && <Options task={task} />}
+      {tab === "docs" && (
+        <div className="panel-body" tabIndex={0}>
+          <Markdown text={task.doc_md ?? ""} />
+        </div>
+      )}
     </>
   );
 }

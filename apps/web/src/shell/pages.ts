@@ -7,11 +7,13 @@ import {
   type LucideIcon,
   ScrollText,
   Server,
+  UserRoundCheck,
   Users,
   Workflow,
 } from "lucide-react";
 import type { ComponentType } from "react";
 import type { Role } from "../api/session.ts";
+import { ApprovalsPage } from "../home/approvals-page.tsx";
 import { AssetsPage } from "../home/assets-page.tsx";
 import { HomePage } from "../home/home-page.tsx";
 import { AuditPage } from "../settings/audit-page.tsx";
@@ -45,6 +47,7 @@ function entry(
 export const PAGES: readonly Entry[] = [
   entry("", "/", "DAGs", Workflow, "viewer", HomePage),
   entry("", "/assets", "Assets", Boxes, "viewer", AssetsPage),
+  entry("", "/approvals", "Approvals", UserRoundCheck, "viewer", ApprovalsPage),
   entry("Setup", "/connections", "Connections", Cable, "operator", ConnectionsPage),
   entry("Setup", "/variables", "Variables", Braces, "operator", VariablesPage),
   entry("Setup", "/pools", "Pools", Gauge, "viewer", PoolsPage),

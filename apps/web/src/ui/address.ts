@@ -39,7 +39,7 @@ export function pathOf({ dag, view, run, task }: Place, search: Changes = {}): s
 }
 
 const PLACE =
-  /^\/dags\/([^/]+)(?:\/(graph|timeline|trends|backfill|code))?(?:\/runs\/([^/]+)(?:\/tasks\/([^/]+))?)?\/?$/;
+  /^\/dags\/([^/]+)(?:\/(graph|timeline|trends|backfill|state|docs|code))?(?:\/runs\/([^/]+)(?:\/tasks\/([^/]+))?)?\/?$/;
 
 export function placeOf(path: string): Place | undefined {
   try {

@@ -11,7 +11,7 @@ export const TASK_STATE_NAMES: Readonly<Record<TaskState, string>> = {
   upstream_failed: "Upstream failed",
   up_for_retry: "Will retry",
   running: "Running",
-  up_for_reschedule: "Sensing",
+  up_for_reschedule: "On hold",
   queued: "Queued",
   scheduled: "Ready",
   pending: "Waiting",

@@ -4,18 +4,12 @@ import { viewCode, viewGraph, viewVersions } from "../../views/versions.ts";
 import { dagShape, taskShape } from "../dag-shapes.ts";
 import { endpoint } from "../endpoint.ts";
 import { asList, listOf, pagingQuery, reason, time, whole } from "../fields.ts";
-import { approvalEndpoints } from "./approvals.ts";
-import { docEndpoints } from "./docs.ts";
-import { stateEndpoints } from "./state.ts";
 
 const versionQuery = z.object({
   version: whole(-1_000_000).optional().describe("Default: the latest. A draft's is negative"),
 });
 
 export const dagPageEndpoints = [
-  ...approvalEndpoints,
-  ...docEndpoints,
-  ...stateEndpoints,
   endpoint(
     "GET /api/ui/dags/{dag_id}",
     {
