@@ -22,11 +22,13 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   "dags mark": ["sales 2024-03-05 success"],
   "tasks list": ["sales"],
   "tasks states-for-dag-run": ["sales 2024-03-05"],
+  "tasks tries": ["sales load 2024-03-05"],
   "tasks logs": ["sales load", "sales load 2024-03-05 --try 1", "sales load --follow"],
   "tasks clear": [
     "sales --only-failed -s 2024-03-01",
     "sales -t extract --downstream --run-id 2024-03-05 --yes",
   ],
+  "tasks stop": ["sales load 2024-03-05"],
   "tasks mark": ["sales load 2024-03-05 success"],
   "tasks test": ["sales extract 2024-03-05"],
   "tasks render": ["sales upload 2024-03-05"],
