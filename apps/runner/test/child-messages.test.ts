@@ -198,7 +198,8 @@ describe.each(databases)("on $name", (database) => {
       await world.trigger(output.id);
       await world.step();
       const dagIds = world.running.map(({ request }) => request.run.dagId);
-      if (output.tasks[0]?.pool === "default_pool") expect(dagIds).toContain(output.id);
+      const { pool, poolSlots } = output.tasks[0] ?? {};
+      if (pool === "default_pool" && poolSlots === 1) expect(dagIds).toContain(output.id);
       await world.step(await Promise.all(world.running.map((one) => reportOf(world, one, []))));
     }
     expect(accepted).toBeGreaterThan(10);

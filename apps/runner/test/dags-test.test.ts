@@ -191,6 +191,28 @@ test("a first Ctrl-C lets running tasks finish, and a second stops them", async 
   expect(await project.json("dags", "list-runs", "slow")).toMatchObject([{ state: "failed" }]);
 });
 
+test("a test runs its teardown after a timeout, and after Ctrl-C", async () => {
+  const project = createProject({
+    "a.ts": `const scoped = (config, work) => defineDag(config, (dag) => {
+      const made = dag.task("create", {}, () => config.id, { role: "setup" });
+      dag.task("remove", { made }, ({ made }) => note("removed", made), { role: "teardown", after: [work(dag, made)] });
+    });
+    const endless = (dag, made) => dag.task("work", { made }, async () => { note("began"); await until("never"); });
+    export const stopped = scoped({ id: "stopped" }, endless);
+    export const late = defineDag({ id: "late", runTimeout: "1ms" }, (dag) => {
+      dag.task("remove", {}, () => note("removed", "late"), { role: "teardown", after: [dag.task("work", {}, () => until("never"))] });
+    });`,
+  });
+  const late = await project.start(["dags", "test", "late"]).done;
+  expect(late).toMatchObject({ code: 1, stderr: expect.stringContaining("runTimeout of 1ms") });
+  const command = project.start(["dags", "test", "stopped"]);
+  await expect.poll(() => project.has("began")).toBe(true);
+  command.child.kill("SIGINT");
+  expect((await command.done).code).toBe(130);
+  expect(command.output).not.toContain("Letting");
+  expect(project.notes("removed")).toEqual(["late", "stopped"]);
+});
+
 test("tasks test and tasks render try one task and record nothing", async () => {
   const project = createProject({
     "one.ts": `export default defineDag({ id: "one", schedule: "@daily", timezone: "Asia/Seoul" }, (dag) => {

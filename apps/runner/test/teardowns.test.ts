@@ -105,6 +105,15 @@ describe.each(databases)("on %s", (database) => {
       ]);
     });
 
+    test("does not run after a failed setup, and says so", async () => {
+      const { world, seen, broken, why } = await setUp(database);
+      broken.add("setup");
+      await world.settle();
+      expect(seen).toEqual(["input", "run/failed"]);
+      expect((await why()).text).toContain('Task "setup" failed');
+      expect((await why("teardown")).text).toContain('did not run because of "setup" (failed)');
+    });
+
     test("that has not begun keeps its setup through a clear", async () => {
       const { world, run, seen } = await setUp(database);
       await world.settle(holding("more"));

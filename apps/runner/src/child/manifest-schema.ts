@@ -74,7 +74,10 @@ const timetable = v.pipe(
 
 const behaviours = v.strictObject(
   Object.fromEntries(
-    Object.entries(behaviourChoices).map(([name, choices]) => [name, v.picklist(choices)]),
+    Object.entries(behaviourChoices).map(([name, choices]) => [
+      name,
+      v.optional(v.picklist(choices), choices[0]),
+    ]),
   ),
 ) as v.GenericSchema as v.GenericSchema<unknown, Behaviours>;
 
@@ -158,6 +161,7 @@ const fields: v.GenericSchema<unknown, DagManifest> = v.strictObject({
 const earlierFormat = v.looseObject({
   id: v.string(),
   format: integer(2, MANIFEST_FORMAT - 1),
+  timetable: v.looseObject({ schedule: v.looseObject({ uris: v.optional(texts) }) }),
   tasks: v.array(v.looseObject({})),
 });
 

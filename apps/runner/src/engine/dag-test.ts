@@ -19,35 +19,36 @@ interface DagTestRequest {
   readonly triggeredBy: string;
 }
 
+/** Called when an interrupted test begins to wait for this many running tasks. */
+type OnDrain = (running: number) => void;
+
 /** One run of a DAG in this process, with no scheduler. */
 export class DagTest {
   readonly #runner: Runner;
   readonly #notify: Notify;
+  readonly #onDrain: OnDrain;
   #engine!: Engine;
   #onIdle = (): void => {};
   #isInterrupted = false;
   #isStopped = false;
 
-  private constructor(runner: Runner, notify: Notify) {
+  private constructor(runner: Runner, notify: Notify, onDrain: OnDrain) {
+    this.#onDrain = onDrain;
     this.#runner = runner;
     this.#notify = notify;
   }
 
   static async start(
     runner: Runner,
-    options: Pick<EngineOptions, "notify" | "onLog">,
+    { onDrain, ...options }: Pick<EngineOptions, "notify" | "onLog"> & { onDrain: OnDrain },
   ): Promise<DagTest> {
-    const test = new DagTest(runner, options.notify);
+    const test = new DagTest(runner, options.notify, onDrain);
     test.#engine = await Engine.start(runner, {
       ...options,
       role: "test",
       onIdle: () => test.#onIdle(),
     });
     return test;
-  }
-
-  get runningCount(): number {
-    return this.#engine.runningCount;
   }
 
   get isInterrupted(): boolean {
@@ -77,6 +78,7 @@ export class DagTest {
       return true;
     });
     if (isCancelled) this.#notify("warn", "The run is cancelled, so that its teardowns can run.");
+    else this.#onDrain(this.#engine.runningCount);
     return isCancelled;
   }
 

@@ -1,6 +1,6 @@
 // The scheduler's decisions in words: what holds something back, and what would let it go.
 import { counted, formatDuration } from "@millrace/core";
-import type { TaskManifest } from "@millrace/core/engine";
+import type { Graph, TaskManifest } from "@millrace/core/engine";
 import { instanceName } from "../instance-name.ts";
 import { listed } from "../listed.ts";
 import type { SchedulingStatus } from "../runs/live-processes.ts";
@@ -121,12 +121,17 @@ export function slotBlockerReason(
 /** `parents` are those that the planner names for its verdict, each with its state. */
 export function upstreamReason(
   subject: string,
+  { tasks }: Graph,
   task: TaskManifest,
   state: "pending" | "skipped" | "upstream_failed",
   parents: readonly (readonly [string, string])[],
 ): Reason {
   const named = listed(parents.map(([taskId, parentState]) => `"${taskId}" (${parentState})`));
-  const rule = `its trigger rule is ${task.triggerRule}`;
+  const areAll = (test: (parent?: TaskManifest) => unknown): boolean =>
+    parents.length > 0 && parents.every(([taskId]) => test(tasks.get(taskId)));
+  const rule = areAll((parent) => parent?.role === "setup")
+    ? "it needs what is set up there"
+    : `its trigger rule is ${task.triggerRule}`;
   if (state === "pending")
     return { kind: "upstream", text: `${subject} waits for ${named}; ${rule}.` };
   const branch = parents.find(
@@ -138,9 +143,13 @@ export function upstreamReason(
       kind: "branch",
       text: `${subject} was skipped, since the branch "${branch[0]}" chose another way.`,
     };
+  const remedy =
+    state === "upstream_failed" && areAll((parent) => parent?.mayFail && !parent.role)
+      ? "for it to run after a task that may fail, give it the rule all_done"
+      : "clear upstream to have it decided again";
   return {
     kind: state,
-    text: `${subject} ${state === "skipped" ? "was skipped" : "did not run"} because of ${named}, as ${rule}; clear upstream to have it decided again.`,
+    text: `${subject} ${state === "skipped" ? "was skipped" : "did not run"} because of ${named}, as ${rule}; ${remedy}.`,
   };
 }
 

@@ -432,5 +432,5 @@ async function whyInstance(
   if (verdict === "run" && run.timed_out)
     return timeoutReason(subject, run, version.manifest.runTimeoutMs);
   const parents = because.map((taskId) => [taskId, views.get(taskId)?.state ?? "pending"] as const);
-  return upstreamReason(subject, task, state === "removed" ? "pending" : state, parents);
+  return upstreamReason(subject, graph, task, state === "removed" ? "pending" : state, parents);
 }

@@ -43,6 +43,12 @@ export function RunPanel({ place }: { place: RunPlace }): ReactNode {
                 {run.start_date && <Ago at={run.start_date} />}
                 <Actions target={target} state={run.state} note={run.note} />
               </div>
+              {run.is_tearing_down && (
+                <Notice tone="warn">
+                  This run {run.timed_out ? "has timed out" : "was stopped"}, and ends after its
+                  teardowns.
+                </Notice>
+              )}
               {(run.state !== "success" || run.marked_at) && (
                 <Notice tone={run.state === "failed" ? "bad" : "info"}>
                   <Why {...run.why} />

@@ -1,7 +1,7 @@
 // DAG files are not type-checked when they load, so their settings are checked again here.
 import { inspect } from "node:util";
 import { refusal } from "../errors.ts";
-import { behaviourChoices } from "../plan/behaviours.ts";
+import { behaviourChoices, settableBehaviours } from "../plan/behaviours.ts";
 import { triggerRules } from "../plan/trigger-rules.ts";
 import { isPlainObject } from "../refs/plain-data.ts";
 import { refSourceOf } from "../refs/ref.ts";
@@ -193,9 +193,7 @@ export const checkDagConfig = fields({
   tags: listOf("text", isText),
   defaultArgs: fields(DEFAULT_ARGS),
   behaviours: fields(
-    Object.fromEntries(
-      Object.entries(behaviourChoices).map(([name, choices]) => [name, oneOf(choices)]),
-    ),
+    Object.fromEntries(settableBehaviours.map((name) => [name, oneOf(behaviourChoices[name])])),
   ),
   deadline: positiveDuration,
   runTimeout: positiveDuration,

@@ -1,4 +1,4 @@
-import type { Behaviours } from "../plan/behaviours.ts";
+import type { Behaviours, settableBehaviours } from "../plan/behaviours.ts";
 import type { TriggerRule } from "../plan/trigger-rules.ts";
 import type { Cron, LocalTime } from "../schedule/types.ts";
 import type { Duration } from "../time/duration.ts";
@@ -32,7 +32,7 @@ export type DagConfig<S> = {
   tags?: readonly string[];
   defaultArgs?: DefaultArgs;
   /** Has a DAG that was ported from Airflow act as it did there, where Millrace differs. */
-  behaviours?: Partial<Behaviours>;
+  behaviours?: Partial<Pick<Behaviours, (typeof settableBehaviours)[number]>>;
   /** How long after it falls due a run should have ended, whether or not it could start. */
   deadline?: Duration;
   /** Stops and fails a run that is still going this long after it started. Its teardowns run. */

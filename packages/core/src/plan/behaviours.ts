@@ -34,3 +34,13 @@ export type Behaviours = {
 export const DEFAULT_BEHAVIOURS = Object.fromEntries(
   Object.entries(behaviourChoices).map(([name, [own]]) => [name, own]),
 ) as Behaviours;
+
+/** A TypeScript DAG may choose these. The others need a runtime that reports its tries accordingly. */
+export const settableBehaviours = [
+  "runFailsBy",
+  "onRunTimeout",
+  "previousRun",
+  "emptyMap",
+  "assetRuns",
+  "taskLimit",
+] as const;

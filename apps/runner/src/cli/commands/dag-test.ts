@@ -81,6 +81,7 @@ async function testDag(
   const prefixFor = (id: string): string => (id === dagId ? "" : `${id}.`);
   const test = await DagTest.start(runner, {
     notify: (_level, message) => warn(message),
+    onDrain: (running) => tell(drainingText(running)),
     onLog: ({ request }, line) =>
       print(
         `  ${paint("dim", `${prefixFor(request.run.dagId)}${instanceName(request) || "run"} │`)} ${logText(line)}`,
@@ -88,10 +89,7 @@ async function testDag(
   });
   onEngineEvent(runner, (event) => showEvent(event, prefixFor(event.dagId), runner.project.home));
   const stopListening = onInterrupts(
-    () => {
-      tell(drainingText(test.runningCount));
-      test.interrupt();
-    },
+    () => test.interrupt(),
     () => test.stopTasks(),
   );
   const run = await test
