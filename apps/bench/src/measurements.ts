@@ -1,3 +1,4 @@
+import { airflowExamples } from "./airflow-examples/examples.ts";
 import { chaos } from "./chaos/chaos.ts";
 import { cluster } from "./chaos/cluster.ts";
 import { oneMachine } from "./chaos/one-machine.ts";
@@ -52,6 +53,7 @@ export const MEASUREMENTS: readonly Measurement[] = [
   s3Transfer,
   scooter,
   scooterScaling,
+  airflowExamples,
   chaos(oneMachine),
   chaos(cluster("Postgres")),
   chaos(cluster("Valkey")),

@@ -15,7 +15,7 @@ const FLAGS = {
 export const FLAGS_HELP = `  --all             also run the long measurements
   --json            print JSON instead of a table
   --scale FRACTION  shrink the work, to try the benchmark itself
-  --only PATTERN    in a chaos run, only the faults and neighbours whose names match
+  --only PATTERN    only the faults and neighbours of a chaos run, or the examples, whose names match
   --command FILE    measure another build, given by its bin/millrace.js
   --airflow DIR     measure this installation too, and judge targets as ratios to it
   --temporal DIR    the same for Temporal
