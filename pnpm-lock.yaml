@@ -530,13 +530,14 @@ importers:
         version: 3.13.0(react@19.3.1)
 
   packages/airflow:
+    dependencies:
+      '@millrace/provider-python':
+        specifier: workspace:^
+        version: link:../provider-python
     devDependencies:
       '@millrace/core':
         specifier: workspace:*
         version: link:../core
-      '@millrace/provider-python':
-        specifier: workspace:*
-        version: link:../provider-python
 
   packages/core:
     dependencies:

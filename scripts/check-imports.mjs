@@ -11,6 +11,7 @@ function allowedImports(workspace) {
     return ["@millrace/core", "@millrace/provider-postgres"];
   }
   if (workspace === "packages/provider-python") return ["@millrace/core", "@millrace/transforms"];
+  if (workspace === "packages/airflow") return ["@millrace/core", "@millrace/provider-python"];
   if (workspace.startsWith("packages/")) return ["@millrace/core"];
   if (workspace === "apps/runner")
     return ["@millrace/core", "@millrace/core/engine", "@millrace/core/process-tree"];

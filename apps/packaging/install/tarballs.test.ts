@@ -17,7 +17,8 @@ import {
 } from "./user.ts";
 
 const REQUIRED = ["package.json", "README.md", "CHANGELOG.md", "LICENSE"];
-const BUILT = /^dist\/((?!.*\.test\.).*\.(c?js|d\.ts)|THIRD-PARTY-LICENSES\.txt)$/;
+const BUILT =
+  /^dist\/((?!.*\.test\.).*\.(c?js|d\.ts)|THIRD-PARTY-LICENSES\.txt)$|^(dist\/)?python\/.*\.py$/;
 const RUNNERS_OWN = /^(bin|pages|starter)\/(?!.*(\.map$|node_modules))/;
 
 const inTarball = (name, file) => run(scratch, "tar", "-xzOf", tarballs[name], `package/${file}`);

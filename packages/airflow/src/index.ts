@@ -1,1 +1,2 @@
 export { TESTED_VERSIONS } from "./installation.ts";
+export { type AirflowOperatorOptions, airflowOperator } from "./operator.ts";

@@ -38,22 +38,8 @@ const DAG_RULES: readonly Rule<DagFacts>[] = [
   ifSet("access_control", "Remove it. Millrace's roles hold for all DAGs alike."),
 ];
 
-const WAIT_IN_SLOT = 'Set deferrable=False. A sensor with mode="reschedule" holds no slot either.';
-
 const TASK_RULES: readonly Rule<TaskFacts>[] = [
   ifSet("run_as_user", "Remove it, and give the task a queue whose worker runs as that user."),
-  ifSet("deferrable", WAIT_IN_SLOT),
-  ifSet("start_from_trigger", WAIT_IN_SLOT),
-  ({ classes }) =>
-    classes.some((name) => name.endsWith("SensorAsync")) && {
-      feature: "a sensor that defers itself",
-      remedy: 'Use the plain sensor, with mode="reschedule".',
-    },
-  ({ classes }) =>
-    classes.includes("HITLOperator") && {
-      feature: "a human-in-the-loop operator",
-      remedy: "Ask for the approval in a TypeScript DAG, and have that trigger this one.",
-    },
   ({ classes }) =>
     classes.includes("ExternalTaskMarker") && {
       feature: "ExternalTaskMarker",

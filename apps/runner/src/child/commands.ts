@@ -104,4 +104,5 @@ export const commands = {
 /** Runtimes other than Node get `describe` in place of `inspect`, as they read their own sources. */
 export type Commands = typeof commands & {
   describe(input: { file: string; home: string }): Promise<Json>;
+  triggers(input: BundleInput): Promise<never>;
 };

@@ -140,6 +140,7 @@ const wait = v.object({
   kind: v.literal("wait"),
   timeoutMs: v.nullable(delayMs),
   data: v.optional(encodedValue),
+  hasTrigger: v.optional(v.boolean()),
   question: v.optional(
     v.object({
       text: longText,

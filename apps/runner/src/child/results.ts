@@ -40,7 +40,10 @@ function foundOrFailed<Found extends v.ObjectEntries, Failed extends v.ObjectEnt
 }
 
 export const results: {
-  readonly [Name in Exclude<keyof Commands, "attempt">]: v.GenericSchema<unknown, ResultOf<Name>>;
+  readonly [Name in Exclude<keyof Commands, "attempt" | "triggers">]: v.GenericSchema<
+    unknown,
+    ResultOf<Name>
+  >;
 } = {
   params: encodedValue,
   checkAnswer: encodedValue,

@@ -22,6 +22,7 @@ import { Reaper } from "./reaper.ts";
 import { RunningAttempts, stoppedBecause, toldToStop } from "./running-attempts.ts";
 import { type Capacity, commitStep, takeStep } from "./step.ts";
 import { SerialLoop } from "./serial-loop.ts";
+import { Triggers } from "./triggers.ts";
 
 export interface EngineOptions {
   readonly role: "scheduler" | "worker" | "test";
@@ -63,6 +64,7 @@ export class Engine {
   readonly #history = createGrantHistory();
   readonly #loop: SerialLoop<WakeReason>;
   readonly #inbox: Inbox;
+  readonly #triggers: Triggers;
   #state: "working" | "draining" | "stopping" = "working";
   #unsubscribe = (): void => {};
   #onDrained = (): void => {};
@@ -76,7 +78,12 @@ export class Engine {
     this.#inbox = new Inbox(runner.clock, () => this.#loop.wake("step"));
     this.#membership = new Membership(runner, options.role, options.notify);
     this.#reaper = new Reaper(runner.store.dialect, runner.clock, this.#membership.fence);
+    this.#triggers = new Triggers(runner, () => this.id, {
+      onLog: options.onLog,
+      onError: this.#reportNonFatal,
+    });
     this.#attempts = new RunningAttempts(runner, this.#membership, {
+      onWaiting: (waiter) => this.#triggers.add(waiter),
       onLog: (attempt, line) => {
         options.onLog?.(attempt, line);
         if (!this.#loop.hasTimer("logs")) this.#loop.wakeIn("logs", LOG_FLUSH_MS);
@@ -117,6 +124,7 @@ export class Engine {
     });
     this.#unsubscribe();
     await this.#loop.close();
+    await this.#triggers.close();
     await this.#membership.leave().catch(this.#errorReporter.report);
     process.off("unhandledRejection", this.#reportNonFatal);
   }
@@ -158,6 +166,7 @@ export class Engine {
 
   async #pass(reasons: ReadonlySet<WakeReason>): Promise<void> {
     const sweeps = reasons.has("sweep");
+    if (sweeps || reasons.has("leases")) this.#triggers.review();
     try {
       if (this.#attempts.isAnyRunning && (sweeps || reasons.has("leases"))) {
         const valid = await validTokens(this.#runner.store.db, this.id);

@@ -8,6 +8,7 @@ import type { InstanceRow } from "../store/queries/instances.ts";
 import { leaseOf, leasesOf, settleIfHeld } from "../store/queries/leases.ts";
 import { deleteProcess, type ProcessRow } from "../store/queries/processes.ts";
 import { getRun, runsUnderTest } from "../store/queries/runs.ts";
+import { releaseWaits } from "../store/queries/waits.ts";
 import type { Db } from "../store/schema/tables.ts";
 import { withSavepoints } from "../store/savepoints.ts";
 import type { Tx } from "../store/store.ts";
@@ -49,6 +50,7 @@ export async function reapProcess(
     random,
   );
   await dropTestCallbacks(tx.db, dead.id);
+  await releaseWaits(tx.db, dead.id, tx.now);
   await deleteProcess(tx.db, dead.id);
   tx.announce("work");
 }

@@ -1,7 +1,7 @@
 import { MillraceError } from "@millrace/core";
 import { briefError } from "../brief-error.ts";
 import type { Attempt, Report } from "../execution/attempt.ts";
-import { superviseAttempt } from "../execution/supervise-attempt.ts";
+import { type SuperviseOptions, superviseAttempt } from "../execution/supervise-attempt.ts";
 import type { Runner } from "../runner.ts";
 import type { LogChunk, LogLine } from "../store/queries/logs.ts";
 import { queriesFor } from "./attempt-queries.ts";
@@ -9,10 +9,12 @@ import { storeQueriesFor } from "./store-queries/index.ts";
 import type { Membership } from "./membership.ts";
 import { lostTry } from "./reap.ts";
 import { StateInUse, stateQueries, waitingReport } from "./state-queries.ts";
+import type { Waiter } from "./triggers.ts";
 
 interface Entry {
   readonly attempt: Attempt;
   readonly controller: AbortController;
+  readonly queriesFor: SuperviseOptions["queriesFor"];
   lines: LogLine[];
   ended?: Omit<Report, "log">;
   /** The store refused its report, which now waits for the sweeps. */
@@ -22,6 +24,8 @@ interface Entry {
 interface AttemptListeners {
   onLog(attempt: Attempt, line: LogLine): void;
   onEnded(attempt: Attempt): void;
+  /** Is called once a wait with a trigger has been handed to the store. */
+  onWaiting(waiter: Waiter): void;
 }
 
 /** Logs and reports to be stored. They are kept until `commit`, so a failed write loses nothing. */
@@ -59,7 +63,16 @@ export class RunningAttempts {
 
   /** `owner` is the id under which the lease was taken. */
   start(attempt: Attempt, owner: string): void {
-    const entry: Entry = { attempt, controller: new AbortController(), lines: [] };
+    const entry: Entry = {
+      attempt,
+      controller: new AbortController(),
+      lines: [],
+      queriesFor: (version, log) => ({
+        ...queriesFor(this.#runner, attempt, version),
+        ...storeQueriesFor({ runner: this.#runner, attempt, version, log }),
+        ...stateQueries(this.#runner.store, attempt, log, (inUse) => entry.controller.abort(inUse)),
+      }),
+    };
     this.#entries.set(attempt.lease.token, entry);
     const unrenewed = (): MillraceError =>
       lostTry("its lease could not be renewed in time, so it was stopped");
@@ -76,11 +89,7 @@ export class RunningAttempts {
     void superviseAttempt(this.#runner, pool, attempt, {
       signal: entry.controller.signal,
       onLog,
-      queriesFor: (version, log) => ({
-        ...queriesFor(this.#runner, attempt, version),
-        ...storeQueriesFor({ runner: this.#runner, attempt, version, log }),
-        ...stateQueries(this.#runner.store, attempt, log, (inUse) => entry.controller.abort(inUse)),
-      }),
+      queriesFor: entry.queriesFor,
     })
       .catch(
         (error: unknown): Omit<Report, "log"> => ({
@@ -102,6 +111,8 @@ export class RunningAttempts {
               outcome: { kind: "failed", error: briefError(unrenewed()) },
             }
           : report;
+        if (report.outcome.kind === "wait" && report.outcome.hasTrigger)
+          entry.ended = { ...report, outcome: { ...report.outcome, watcher: owner } };
         this.#listeners.onEnded(attempt);
       });
   }
@@ -129,6 +140,10 @@ export class RunningAttempts {
           if (entry.isRefused) continue;
           if (ended) this.#entries.delete(entry.attempt.lease.token);
           else entry.lines = entry.lines.slice(lines.length);
+          if (ended?.outcome.kind === "wait" && ended.outcome.hasTrigger) {
+            const { attempt, queriesFor } = entry;
+            this.#listeners.onWaiting({ attempt, queriesFor, data: ended.outcome.data ?? null });
+          }
         }
       },
     };

@@ -2,6 +2,8 @@ import { refusal } from "@millrace/core";
 import type { AttemptQueries } from "@millrace/core/engine";
 import { parseWith } from "../child/fields.ts";
 import { type QueryArguments, queryArguments, type QueryName } from "../child/messages.ts";
+import { storeQueryArguments } from "../child/store-queries.ts";
+import { answerStoreQuery } from "./answer-store-query.ts";
 
 const answerers: {
   readonly [Name in QueryName]: (
@@ -33,6 +35,7 @@ export async function answerQuery(
   name: string,
   given: unknown,
 ): Promise<unknown> {
+  if (Object.hasOwn(storeQueryArguments, name)) return answerStoreQuery(queries, name, given);
   const refuse = (problem: string): Error =>
     refusal(
       "task/invalid-query",

@@ -12,9 +12,7 @@ import { briefError } from "../brief-error.ts";
 import { parseWith } from "../child/fields.ts";
 import { type Inband, inband, type ChildMessage, toParent } from "../child/messages.ts";
 import { LineReader, PROTOCOL_VERSION, protocolLimits, type ToChild } from "../child/protocol.ts";
-import { storeQueryArguments } from "../child/store-queries.ts";
 import { answerQuery } from "./answer-query.ts";
-import { answerStoreQuery } from "./answer-store-query.ts";
 import { brokeProtocol, ChildError } from "./child-errors.ts";
 import { createInbandReader } from "./inband.ts";
 import { LearntSecrets } from "./learnt-secrets.ts";
@@ -33,6 +31,8 @@ export interface CallOptions<Result> {
   began?(): void;
   rendered?(options: Json): void;
   readonly queries?: Partial<AttemptQueries>;
+  /** Answers all queries itself, in place of `queries`. */
+  answer?(this: void, name: string, args: unknown): Promise<unknown>;
   /** Stops the call. If the child does not end it soon, it is killed and the call throws the reason. */
   readonly signal?: AbortSignal;
 }
@@ -250,8 +250,10 @@ export class Conversation {
       );
     // A query counts until its answer is written, so a child that reads none cannot pile them up.
     void this.#inTurn(async () => {
-      const answer = Object.hasOwn(storeQueryArguments, name) ? answerStoreQuery : answerQuery;
-      const line = await answer(call.options.queries as AttemptQueries, name, args)
+      const { answer, queries } = call.options;
+      const line = await (
+        answer?.(name, args) ?? answerQuery(queries as AttemptQueries, name, args)
+      )
         .then((value) => lineOf({ kind: "answer", id, value }))
         .catch((error: unknown) => lineOf({ kind: "answer", id, error: briefError(error) }));
       this.#unanswered--;

@@ -7,7 +7,7 @@ import { launchOf } from "./launch.ts";
 import type { Templates } from "./template.ts";
 
 /** Callbacks have children of their own, so that an alert goes out however busy the tasks are. */
-export type Pools = Record<"tasks" | "callbacks" | "childCalls", ChildPool<Child>>;
+export type Pools = Record<"tasks" | "callbacks" | "triggers" | "childCalls", ChildPool<Child>>;
 
 export function createPools(project: Project, guardian: Guardian, templates: Templates): Pools {
   const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
@@ -29,6 +29,13 @@ export function createPools(project: Project, guardian: Guardian, templates: Tem
     }),
     callbacks: new ChildPool({
       size: 4,
+      keepsSpare: false,
+      idleMs: 60_000,
+      maxIdle: few,
+      spawn: spawner(true),
+    }),
+    triggers: new ChildPool({
+      size: Infinity,
       keepsSpare: false,
       idleMs: 60_000,
       maxIdle: few,

@@ -29,7 +29,7 @@ import { PausableTimers } from "./pausable-timers.ts";
 import { TryLog } from "./try-log.ts";
 import { blameUnseenFile, namesRunFile } from "./unseen-files.ts";
 
-interface ExecutionTools {
+export interface ExecutionTools {
   readonly project: Project;
   readonly store: Store;
   readonly vault: Vault;
@@ -163,11 +163,11 @@ async function runInChild(
 }
 
 /** Wraps the queries to note the values and secrets that a task reads. A new secret may be unknown. */
-function observed(
+export function observed(
   queries: AttemptQueries,
   vault: Vault,
   log: TryLog,
-  noteInput: (encoded: string | null) => void,
+  noteInput: (encoded: string | null) => void = () => {},
 ): AttemptQueries {
   return {
     ...queries,

@@ -17,7 +17,7 @@ import { requireOpened } from "../store/sealing/cipher.ts";
 export async function beginWait(
   tx: Tx,
   key: TryKey,
-  { timeoutMs, data, question }: Wait,
+  { timeoutMs, data, question, watcher }: Wait,
   awaitedRun?: number,
 ): Promise<void> {
   await addWait(tx.db, {
@@ -28,6 +28,7 @@ export async function beginWait(
     ends_at: timeoutMs === null ? null : tx.now + timeoutMs,
     question: question ? JSON.stringify(question) : null,
     wait_data: data ?? null,
+    watcher: watcher ?? null,
   });
   // That run may have ended while the attempt was being stopped.
   if (awaitedRun !== undefined && (await findRunByKey(tx.db, awaitedRun))?.state !== "running")

@@ -157,6 +157,13 @@ def _mask_secret(_: Answers, asked: Json) -> None:
     mask(asked["value"], asked["name"])
 
 
+@answers("CreateHITLDetailPayload")
+def _note_question(on: Answers, asked: Json) -> Json:
+    """The question is asked once the task begins to wait."""
+    on.told[asked["type"]] = asked
+    return asked | dict(type="HITLDetailRequestResult")
+
+
 # Runs and their tasks
 
 

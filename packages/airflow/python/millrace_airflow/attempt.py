@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import uuid
 from typing import Any, Callable
 
-from . import assets, internals
+from . import assets, internals, waits
 from .answers import Answers
 from .link import Failure, Json
 from .logs import error_record
@@ -66,6 +65,14 @@ class Attempt:
             return dict(kind="skipped", reason=reason)
         if self.task and internals.does_nothing(self.task):
             return SUCCESS
+        if self.details["resumesTry"]:
+            waiting, self.run_context = waits.resume(
+                self.supervisor.link, self.request["tryNumber"]
+            )
+            if waiting:
+                return waiting
+        elif self.task:
+            self.run_context = internals.start_point(self.task)
 
         def work(instance: Any) -> Json:
             error = internals.run_task(instance)
@@ -150,7 +157,7 @@ class Attempt:
             )
             fields = dict(run_id=request["run"]["runId"], try_number=request["tryNumber"])
             fields["map_index"] = request["mapIndex"]
-            fields["id"] = uuid.uuid5(uuid.NAMESPACE_URL, repr((dag.dag_id, task.task_id, fields)))
+            fields["id"] = internals.instance_id(request)
             return work(internals.instance_of(task, fields, run_context, group_items)) or {}
 
         return self.supervisor.run(with_instance)
@@ -253,13 +260,8 @@ def _rescheduled(on: Attempt, ending: Json, _: Json) -> Json:
     return dict(kind="wait", timeoutMs=delay)
 
 
-def _deferred(*_: Any) -> Json:
-    failure = Failure(
-        "task/unsupported",
-        "The task defers itself, which Millrace cannot run.",
-        "Set deferrable=False, or use a sensor in reschedule mode.",
-    )
-    return dict(kind="failed", error=failure.record)
+def _deferred(on: Attempt, ending: Json, _: Json) -> Json:
+    return waits.begin(ending, on.answers.told)
 
 
 #: What each of the SDK's last words on a try comes to.

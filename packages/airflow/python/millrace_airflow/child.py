@@ -11,12 +11,15 @@ import millrace_fork
 
 from . import internals
 from .answers import Answers
+from .approvals import check_answer
 from .attempt import attempt, check_params
 from .dag_file import Version
 from .describe import describe
 from .link import Link, write_record
 from .logs import capture_logs, error_record
 from .supervise import Supervisor
+from .triggerer import run_triggers
+from .waits import plan_in
 
 # Forking copies some pages of the template, whatever the file then loads.
 OWN_BYTES = 15 * 1024 * 1024
@@ -39,6 +42,10 @@ def serve(watches: list[str]) -> NoReturn:
         try:
             if message["command"] == "describe":
                 done["value"] = describe(call["file"], call["home"]) | dict(watches=watches)
+            elif message["command"] == "checkAnswer":
+                done["value"] = check_answer(plan_in(call["data"])["asked"], call["answer"])
+            elif message["command"] == "triggers":
+                run_triggers(link, Version(call))
             else:
                 if version and version.has_moved():
                     version.unload()

@@ -11,7 +11,8 @@ import socket
 import sys
 import uuid
 from collections.abc import Iterator
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
+from types import SimpleNamespace
 from typing import Any, Callable, NoReturn
 from unittest import mock
 
@@ -60,7 +61,8 @@ PAUSES_NEW_DAGS: bool = conf.getboolean("core", "dags_are_paused_at_creation")
 MIN_SECRET_LENGTH: int = conf.getint("logging", "min_length_masked_secret")
 
 # Building its decoders is slow, so one serves all tries. Each puts its own socket at descriptor 0.
-os.dup2(socket.socketpair()[0].detach(), 0)
+with socket.socket(socket.AF_UNIX) as _unconnected:
+    os.dup2(_unconnected.fileno(), 0)
 _wire = comms.CommsDecoder(log=structlog.get_logger("task"))
 
 
@@ -243,10 +245,23 @@ def answer_in_process(answer: Callable[[Json], Json | None]) -> None:
             reply = answer(msg.model_dump())
             return reply and _wire.body_decoder.validate_python(reply)
 
+        async def asend(self, msg: Any) -> Any:
+            return self.send(msg)
+
     runner.SUPERVISOR_COMMS = Direct()
 
 
 # Running
+
+
+def instance_id(request: Json) -> uuid.UUID:
+    run = request["run"]
+    place = [
+        run["dagId"],
+        run["runId"],
+        *(request[name] for name in ("taskId", "mapIndex", "tryNumber")),
+    ]
+    return uuid.uuid5(uuid.NAMESPACE_URL, repr(place))
 
 
 def instance_of(task: Any, fields: Json, run_context: Json, group_items: Json) -> Any:
@@ -351,3 +366,102 @@ def warm_up() -> None:
     timetable_of(DAG("warm_up", schedule="@daily"))
     load_dags("/nowhere", os.devnull)
     sys.path.remove("/nowhere/dags")
+
+
+# Deferring
+
+_serde = _encoders.BaseSerialization if IS_3_1 else importlib.import_module("airflow.sdk.serde")
+serialize, deserialize = _serde.serialize, _serde.deserialize
+
+
+def milliseconds(duration: str) -> int:
+    """The SDK sends a duration in ISO form."""
+    return round(msgspec.convert(duration, timedelta).total_seconds() * 1000)
+
+
+async def make_trigger(stored: Json, request: Json) -> Any:
+    module, _, name = stored["classpath"].rpartition(".")
+    trigger = getattr(importlib.import_module(module), name)(**deserialize(stored["kwargs"]))
+    trigger.task_instance = SimpleNamespace(
+        id=instance_id(request),
+        dag_id=request["run"]["dagId"],
+        run_id=request["run"]["runId"],
+        task_id=request["taskId"],
+        map_index=request["mapIndex"],
+        try_number=request["tryNumber"],
+    )
+    # Some providers' triggers call async code from code that is not.
+    await importlib.import_module("greenback").ensure_portal()
+    return trigger
+
+
+def fired_by(event: Any) -> Json:
+    """An event that names a state ends its task, and any other is handed to the operator."""
+    if state := getattr(event, "task_instance_state", None):
+        return dict(ends=serialize(dict(state=state.value, xcoms=event.xcoms or {})))
+    return dict(event=serialize(event.payload))
+
+
+def resume_point(method: str, kwargs: Json | None, fired: Json) -> Json:
+    """Gives the fields of the run's context that make the SDK go on with a deferred task."""
+    if "failure" in fired:
+        return dict(next_method="__fail__", next_kwargs=serialize(dict(error=fired["failure"])))
+    if "ends" in fired:
+        return dict(next_method="_end_from_trigger", next_kwargs=fired["ends"])
+    kwargs = kwargs or serialize({})
+    (kwargs["__var"] if IS_3_1 else kwargs)["event"] = fired["event"]
+    return dict(next_method=method, next_kwargs=kwargs)
+
+
+def start_point(task: Any) -> Json:
+    """Airflow's scheduler hands such a task to its trigger, and never calls its `execute`."""
+    is_direct = setting_of(task, "start_from_trigger") and task.start_trigger_args
+    return dict(next_method="_start_from_trigger", next_kwargs=serialize({})) if is_direct else {}
+
+
+def _start_from_trigger(task: Any, context: Any) -> Any:
+    start = task.start_trigger_args
+    given = start.trigger_kwargs or {}
+    rendered = {name: getattr(task, name) for name in given if name in task.template_fields}
+    trigger = SimpleNamespace(serialize=lambda: (start.trigger_cls, given | rendered))
+    task.defer(
+        trigger=trigger,
+        method_name=start.next_method,
+        kwargs=start.next_kwargs,
+        timeout=start.timeout,
+    )
+
+
+def _end_from_trigger(task: Any, context: Any, state: str, xcoms: Json) -> None:
+    for key, value in xcoms.items():
+        context["ti"].xcom_push(key, value)
+    if state != "success":
+        kinds = _imported("sdk.exceptions", "exceptions")
+        raised = kinds.AirflowSkipException if state == "skipped" else kinds.AirflowFailException
+        raise raised(f"Its trigger ended it as {state}.")
+
+
+BaseOperator._start_from_trigger = _start_from_trigger
+BaseOperator._end_from_trigger = _end_from_trigger
+
+
+# One operator in a TypeScript DAG
+
+
+def close_socket() -> None:
+    """For a process that answers the SDK itself. An open socket would keep it from being forked."""
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+
+def unrendered_task(
+    kind: type, dag_id: str, task_id: str, arguments: Json, on_result: Callable[[Any], None]
+) -> Any:
+    """Makes a task whose arguments are neither rendered nor taken for the names of templates."""
+    task = kind(
+        task_id=task_id,
+        dag=DAG(dag_id),
+        post_execute=lambda _context, result: on_result(result),
+        **arguments,
+    )
+    task.render_template = lambda content, *_, **__: content
+    return task

@@ -7,7 +7,7 @@ import os
 import socket
 import sys
 import threading
-from typing import Any
+from typing import Any, Callable
 
 Json = dict[str, Any]
 
@@ -16,6 +16,7 @@ LOG_PART_LENGTH = 64 * 1024
 
 _marker = ""
 _writing = threading.RLock()
+_sink: Callable[..., None] | None = None
 
 
 class Failure(Exception):
@@ -71,7 +72,15 @@ class Link:
         return answer["value"]
 
 
+def send_records_to(sink: Callable[..., None]) -> None:
+    """For a process whose output is not that of one call."""
+    global _sink
+    _sink = sink
+
+
 def write_record(*record: str) -> None:
+    if _sink:
+        return _sink(*record)
     # Before the greeting nobody reads records, as when the template warms up.
     if not _marker:
         return

@@ -19,6 +19,10 @@ export interface Wait {
   /** This encoded value is handed back when the try goes on. */
   readonly data?: string;
   readonly question?: Question;
+  /** The child has code, a trigger, that watches for the event. */
+  readonly hasTrigger?: boolean;
+  /** The runner sets this to its own id, as it runs the trigger. */
+  readonly watcher?: string;
 }
 
 export interface Wake {

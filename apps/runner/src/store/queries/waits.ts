@@ -107,3 +107,20 @@ export async function wakeWaitersFor(db: Db, awaitedRun: number, now: number): P
     .execute();
   await db.deleteFrom("task_wait").where("awaited_run", "=", awaitedRun).execute();
 }
+
+function selectWatched(db: Db, watcher: string) {
+  return selectOpen(db, {}).clearSelect().clearOrderBy().where("wait.watcher", "=", watcher);
+}
+
+/** Lists the open waits whose triggers this process runs. */
+export function waitsWatchedBy(db: Db, watcher: string) {
+  return selectWatched(db, watcher)
+    .select(["wait.id", "wait.run", "wait.task_id", "wait.map_index", "wait.try_number"])
+    .execute();
+}
+
+/** Has those tasks attempted again. Each then waits anew, under the runner that got it. */
+export async function releaseWaits(db: Db, watcher: string, now: number): Promise<void> {
+  const waiters = selectWatched(db, watcher).select("task.id");
+  await db.updateTable("task_instance").set({ wake_at: now }).where("id", "in", waiters).execute();
+}

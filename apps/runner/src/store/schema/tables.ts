@@ -251,6 +251,8 @@ export interface Tables extends XcomTables {
     ends_at: number | null;
     woken_at: number | null;
     woken_by: string | null;
+    /** The process that runs its trigger. */
+    watcher: string | null;
     is_rejected: Generated<Flag>;
     /** JSON: the masked `Question`, and a text. */
     question: string | null;

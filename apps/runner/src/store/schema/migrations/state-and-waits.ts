@@ -33,7 +33,7 @@ export const stateAndWaits: Migration = ({ run, serial }) =>
       task_id text not null, map_index integer not null, try_number integer not null,
       kind text not null, awaited_run bigint, created_at bigint not null, ends_at bigint,
       woken_at bigint, woken_by text, is_rejected integer not null default 0,
-      question text, wait_data text, wake_comment text, wake_value text
+      watcher text, question text, wait_data text, wake_comment text, wake_value text
     );
     create index wait_of_task on task_wait (run, task_id, map_index, id);
     create index wait_for_run on task_wait (awaited_run) where awaited_run is not null;
