@@ -152,6 +152,15 @@ describe.each(databases)("on $name", (database) => {
     expect((await world.spans()).at(-1)).toBe(both[1]);
   });
 
+  test("an update that one alternative takes can still complete another", async () => {
+    const { world, post } = await consuming({ schedule: [x, anyOf(y, z)] });
+    for (const id of ["x", "y"]) await post(id, { date: "2024-01-03" });
+    await post("z", { start: "2024-01-01", end: "2024-01-04" });
+    for (const date of ["2024-01-02", "2024-01-01"])
+      for (const id of ["y", "x"]) await post(id, { date });
+    expect(await world.spans()).toEqual([days(3), days(2), days(1), days(1, 3)]);
+  });
+
   test("a wide post does not widen the runs for the producer's own days", async () => {
     const { world, update, post } = await consuming({ schedule: [x] });
     await post("x", { start: "2024-01-01", end: "2024-01-08" });

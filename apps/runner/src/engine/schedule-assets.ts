@@ -1,4 +1,5 @@
 import {
+  alternativesOf,
   type AssetCondition,
   type DagManifest,
   hullOf,
@@ -12,12 +13,14 @@ import { queueRun } from "../runs/start-run.ts";
 import {
   blockDeliveries,
   newDeliveries,
+  unblockDeliveries,
   useAllDeliveries,
   useDeliveriesWithin,
   useUntimedDeliveries,
   waitingByAsset,
 } from "../store/queries/asset-deliveries.ts";
-import { updateDag } from "../store/queries/dags.ts";
+import { heldIntervals } from "../store/queries/assets.ts";
+import { markDagDue, updateDag } from "../store/queries/dags.ts";
 import { openAssetRuns } from "../store/queries/runs-by-time.ts";
 import type { DagRow, RunRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
@@ -50,7 +53,7 @@ export async function createAssetRuns(tx: Tx, consumer: Consumer): Promise<void>
   const open = await openAssetRuns(tx.db, dag.dag_id);
   // A run that has not started will see the newest data, so later updates of its time join it.
   const unstarted = open.filter((run) => run.started_at === null);
-  for (const run of unstarted) await useDeliveriesWithin(tx.db, run);
+  for (const run of unstarted) await useTimeOf(tx, run, condition);
 
   // As in a catch-up, one run waits in the queue. A merge holds even that back, to gather more.
   const room = manifest.maxActiveRuns - active + (manifest.whenBusy === "merge" ? 0 : 1);
@@ -98,7 +101,7 @@ async function createIntervalRuns(
     if (!isFree(interval)) continue;
     const run = await queueAssetRun(tx, dag, interval);
     const inputs = ready.filter((part) => overlaps(part, interval)).flatMap((part) => part.inputs);
-    await useDeliveriesWithin(tx.db, run);
+    await useTimeOf(tx, run, condition);
     await useUntimedDeliveries(
       tx.db,
       run,
@@ -109,6 +112,18 @@ async function createIntervalRuns(
   }
   const hasMore = created === most || (deliveries.length === limit && created + blocked.length > 0);
   if (hasMore && created < room) await checkAgain(tx, dag);
+}
+
+async function useTimeOf(tx: Tx, run: RunRow, condition: AssetCondition): Promise<void> {
+  const count = await useDeliveriesWithin(tx.db, run);
+  const alternatives = alternativesOf(condition);
+  if (count === 0 || alternatives.length === 1) return;
+  // An update that this run took may also have completed a longer interval of another alternative.
+  const joined = new Set(alternatives.filter((uris) => uris.length > 1).flat());
+  const interval = { start: run.interval_start, end: run.interval_end };
+  const around = [...(await heldIntervals(tx.db, [...joined], [interval])).values()].flat();
+  if (around.length > 0 && (await unblockDeliveries(tx.db, run.dag_id, hullOf(around))) > 0)
+    await markDagDue(tx.db, run.dag_id);
 }
 
 function isMetBy(condition: AssetCondition, updated: readonly { uri: string }[]): boolean {

@@ -91,6 +91,18 @@ export async function blockDeliveries(db: Db, deliveries: readonly Delivery[]): 
       .execute();
 }
 
+/** Has the scheduler look again at the DAG's blocked deliveries in the span, and counts them. */
+export async function unblockDeliveries(db: Db, dagId: string, span: Interval): Promise<number> {
+  const { numUpdatedRows } = await db
+    .updateTable("asset_delivery")
+    .set({ status: "new" })
+    .where((eb) => eb.and({ dag_id: dagId, status: "blocked" }))
+    .where("run", "is", null)
+    .where(overlapping(span))
+    .executeTakeFirstOrThrow();
+  return Number(numUpdatedRows);
+}
+
 /** Gives the span of each asset's waiting deliveries: all of them, or those with no interval. */
 export function waitingByAsset(
   db: Db,
@@ -120,10 +132,10 @@ export async function useAllDeliveries(db: Db, run: RunRow): Promise<void> {
   await useFor(db, run).execute();
 }
 
-/** Gives the run the deliveries of its time. What they hold beyond it goes on waiting. */
-export async function useDeliveriesWithin(db: Db, run: RunRow): Promise<void> {
+/** Gives the run the deliveries of its time, and counts them. What they hold beyond it goes on waiting. */
+export async function useDeliveriesWithin(db: Db, run: RunRow): Promise<number> {
   const interval = { start: run.interval_start, end: run.interval_end };
-  if (interval.start === interval.end) return;
+  if (interval.start === interval.end) return 0;
   const used = await useFor(db, run)
     .where("status", "in", TIMED)
     .where(overlapping(interval))
@@ -141,6 +153,7 @@ export async function useDeliveriesWithin(db: Db, run: RunRow): Promise<void> {
   );
   for (const batch of inBatches(rest))
     await db.insertInto("asset_delivery").values(batch).execute();
+  return used.length;
 }
 
 /**
