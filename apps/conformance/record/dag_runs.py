@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Any
 
 from airflow.exceptions import AirflowFailException, AirflowSkipException
-from airflow.sdk import DAG, get_current_context, task
+from airflow.sdk import DAG, get_current_context, task, task_group
 from deploy import Case, deploy
 
 
@@ -23,11 +23,31 @@ def play(script: Case) -> Any:
     return script.get("follow", script.get("returns"))
 
 
-def declare(spec: Case, handles: dict[str, Any]) -> Any:
+def play_item(spec: Case, item: Case) -> Any:
+    """An item of a group names the tasks that act otherwise for it."""
+    return play(item.get(spec["id"], spec))
+
+
+def declare_group(spec: Case, handles: dict[str, Any]) -> Any:
+    @task_group(group_id=spec["id"])
+    def group(item: Any) -> None:
+        for member in spec["tasks"]:
+            handles[member["id"]] = declare(member, handles, item)
+
+    return group.expand(item=handles[spec["itemsFrom"]] if "itemsFrom" in spec else spec["items"])
+
+
+def declare(spec: Case, handles: dict[str, Any], item: Any = None) -> Any:
+    if spec["do"] == "group":
+        return declare_group(spec, handles)
     decorator = task.branch if spec["do"] == "branch" else task
     options = {"retries": spec["retries"], "trigger_rule": spec["triggerRule"]}
-    operator = decorator(task_id=spec["id"], retry_delay=timedelta(0), **options)(play)
-    if spec["do"] == "map":
+    own_id = spec["id"] if item is None else spec["id"].split(".")[-1]
+    body = play if item is None else play_item
+    operator = decorator(task_id=own_id, retry_delay=timedelta(0), **options)(body)
+    if item is not None:
+        handle = operator(spec, item)
+    elif spec["do"] == "map":
         items = handles[spec["itemsFrom"]] if "itemsFrom" in spec else spec["items"]
         handle = operator.expand(script=items)
     else:
@@ -44,7 +64,8 @@ def build(dag_id: str, case: Case) -> DAG:
         handles: dict[str, Any] = {}
         for spec in case["tasks"]:
             handles[spec["id"]] = declare(spec, handles)
-        for spec in case["tasks"]:
+        members = [member for spec in case["tasks"] for member in spec.get("tasks", [])]
+        for spec in [*members, *case["tasks"]]:
             for parent in spec["upstream"]:
                 handles[parent] >> handles[spec["id"]]
     return dag

@@ -26,6 +26,7 @@ RECORDERS = {
     "previous-runs.json": "previous_runs",
     "latest-only.json": "latest_only",
     "pool-slots.json": "pool_slots",
+    "mapped-groups.json": "dag_runs",
 }
 
 

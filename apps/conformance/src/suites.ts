@@ -30,4 +30,5 @@ export const suites: Readonly<Record<string, Suite<never>>> = {
   "latest-only.json": checkLatestOnly,
   "pool-slots.json": checkPoolSlots,
   "asset-conditions.json": checkAssetCondition,
+  "mapped-groups.json": checkDagRun,
 };

@@ -31,16 +31,32 @@ function randomRules(chance, parents) {
   return { ...own, role, dependsOnPast: chance.odds(0.2), latestOnly: chance.odds(0.2) };
 }
 
-function randomTasks(chance) {
+const ITEM_EDGES = ["after", "value", "or", "succeeded", "outcomes"];
+const EDGES = { branch: ["left", "right", "or"], map: ITEM_EDGES, group: ITEM_EDGES };
+
+/** With `group`, these are the tasks of a mapped group, which may also follow those `before` it. */
+function randomTasks(chance, group, before = []) {
   const tasks = [];
-  for (let index = 0, count = chance.between(2, 6); index < count; index++) {
-    const parents = tasks.filter(() => chance.odds(0.5));
+  const count = group ? chance.between(1, 3) : chance.between(2, 6);
+  for (let index = 0; index < count; index++) {
+    const parents = [
+      ...before.filter(() => chance.odds(0.15)),
+      ...tasks.filter(() => chance.odds(0.5)),
+    ];
+    const id = group ? `${group}.t${index}` : `t${index}`;
+    const kind = chance.weighted({
+      task: 4,
+      branch: 1,
+      sensor: 1,
+      ...(!group && { map: 3, group: 2 }),
+    });
     tasks.push({
-      id: `t${index}`,
-      kind: chance.weighted({ task: 4, map: 3, branch: 1, sensor: 1 }),
+      id,
+      kind,
+      members: kind === "group" ? randomTasks(chance, id, tasks) : [],
       edges: parents.map(({ id, kind }) => ({
         id,
-        by: chance.pick(kind === "branch" ? ["left", "right", "or"] : ["after", "value", "or"]),
+        by: chance.pick(EDGES[kind] ?? ["after", "value", "or"]),
       })),
       triggerRule: chance.odds(0.35) ? "all_success" : chance.pick(triggerRules),
       retries: chance.between(0, 2),
@@ -80,59 +96,91 @@ function dagFrom(tasks, seen, order = []) {
   const sensor = defineSensor({
     name: "counting",
     pokeEvery: "1m",
-    async poke({ task, read }, ctx) {
-      pokes.set(task.id, (pokes.get(task.id) ?? 0) + 1);
-      if (pokes.get(task.id) < task.pokes) return { done: false };
-      return { done: true, value: play(task.script, read, ctx) };
+    async poke({ wanted, script, read }, ctx) {
+      pokes.set(nameIn(ctx), (pokes.get(nameIn(ctx)) ?? 0) + 1);
+      if (pokes.get(nameIn(ctx)) < wanted) return { done: false };
+      return { done: true, value: play(script, read, ctx) };
     },
   });
 
   const defaultArgs = noting("onSuccess", "onRetry", "onFailure");
   const config = { id: "d", pausedOnCreation: false, ...noting("onSuccess", "onFailure") };
-  return defineDag(config, (dag) => {
-    const handles = {};
-    for (const task of tasks) {
-      const { id, kind, edges, triggerRule, retries, retryDelay, script } = task;
-      const read = edges.flatMap(({ id, by }) =>
-        by === "value" && task.rules.role !== "teardown"
-          ? [handles[id]]
-          : by === "or"
-            ? [handles[id].or("none")]
-            : [],
-      );
-      const after = edges.map(({ id, by }) =>
-        by === "left" || by === "right" ? handles[id].when(by) : handles[id],
-      );
-      const options = { ...defaultArgs, after, triggerRule, retries, retryDelay, ...task.rules };
-      const add = {
-        task: () =>
-          dag.task(id, { read }, ({ read }, ctx) => play(script, [id, read], ctx), options),
-        map: () =>
-          dag.task(
-            id,
-            { read, item: each(task.items) },
-            ({ read, item }, ctx) => play(item, [item, read], ctx),
-            options,
-          ),
-        branch: () => dag.branch(id, { read }, (_, ctx) => play(script, task.choice, ctx), options),
-        sensor: () => dag.add(id, sensor, { task, read }, options),
-      };
-      handles[id] = add[kind]();
-    }
-    return handles;
-  });
+  const handles = {};
+  const steps = {};
+  /** In a mapped group, `item` is the handle on the item's index. */
+  function declare(dag, task, item) {
+    const { id, kind, edges, triggerRule, retries, retryDelay, members } = task;
+    const name = id.split(".").at(-1);
+    const script = item ? item.pipe((index) => task.items[index] ?? task.script) : task.script;
+    const readers = {
+      value: (handle) => handle,
+      or: (handle) => handle.or("none"),
+      succeeded: (handle) => handle.succeeded(),
+      outcomes: (handle) => handle.outcomes(),
+    };
+    const isRead = ({ by }) => by !== "value" || task.rules.role !== "teardown";
+    const read = edges.filter(isRead).flatMap(({ id, by }) => readers[by]?.(handles[id]) ?? []);
+    const after = edges.map(({ id, by }) =>
+      by === "left" || by === "right" ? handles[id].when(by) : steps[id],
+    );
+    const options = { ...defaultArgs, after, triggerRule, retries, retryDelay, ...task.rules };
+    const add = {
+      task: () =>
+        dag.task(
+          name,
+          { read, script },
+          ({ read, script }, ctx) => play(script, [id, read], ctx),
+          options,
+        ),
+      map: () =>
+        dag.task(
+          name,
+          { read, item: each(task.items) },
+          ({ read, item }, ctx) => play(item, [item, read], ctx),
+          options,
+        ),
+      branch: () =>
+        dag.branch(
+          name,
+          { read, script },
+          ({ script }, ctx) => play(script, task.choice, ctx),
+          options,
+        ),
+      sensor: () => dag.add(name, sensor, { wanted: task.pokes, script, read }, options),
+      group: () =>
+        dag.mapGroup(
+          name,
+          { index: each([...task.items.keys()]) },
+          (group, { index }) => members.map((member) => declare(group, member, index)).at(-1),
+          { after, triggerRule },
+        ),
+    };
+    steps[id] = add[kind]();
+    return (handles[id] = kind === "group" ? steps[id].result : steps[id]);
+  }
+  return defineDag(config, (dag) =>
+    Object.fromEntries(tasks.map((task) => [task.id, declare(dag, task)])),
+  );
 }
+
+/** A group's values are compared through the tasks that read them. */
+const valuedIds = (tasks) => tasks.flatMap(({ id, kind }) => (kind === "group" ? [] : id));
 
 async function endInRunDag(tasks, order) {
   const callbacks = [];
   const run = await runDag(dagFrom(tasks, callbacks, order));
   const instances = {};
-  for (const { id } of tasks) {
+  const valued = valuedIds(tasks);
+  for (const { id } of tasks.flatMap((task) => [task, ...task.members])) {
     const { state, tries, width = 0 } = run.task(id);
-    instances[id] = { state, tries, value: state === "success" ? run.outputs[id] : undefined };
+    instances[id] = {
+      state,
+      tries,
+      value: state === "success" && valued.includes(id) ? run.outputs[id] : undefined,
+    };
     for (let index = 0; index < width; index++) {
       const { state, tries } = run.task(id, index);
-      instances[`${id}[${index}]`] = { state, tries };
+      instances[`${id}[${index}]`] = { state, tries, value: undefined };
     }
   }
   return { state: run.state, instances, callbacks: callbacks.sort(byText) };
@@ -173,7 +221,10 @@ async function endInScheduler(world, tasks, pick) {
       state: row.state,
       tries: row.try_number,
     });
-    if (row.map_index >= 0) continue;
+    if (row.map_index >= 0 || !valuedIds(tasks).includes(row.task_id)) {
+      instance.value = undefined;
+      continue;
+    }
     const { value } = await readStoredResult(world.store.db, run.id, row.task_id);
     instance.value = Array.isArray(value)
       ? value.map(decodeValue)

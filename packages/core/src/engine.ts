@@ -50,15 +50,17 @@ export { checkProjectConfig } from "./dag/check-settings.ts";
 export { withProjectConfig } from "./dag/project-config.ts";
 export { readSqlFile } from "./dag/sql-files.ts";
 export { behaviourChoices, type Behaviours, DEFAULT_BEHAVIOURS } from "./plan/behaviours.ts";
-export { createDecider, decideTask } from "./plan/decide.ts";
+export { createDecider, type Decision, decideTask } from "./plan/decide.ts";
 export { createGraph, type Graph, type Link } from "./plan/graph.ts";
 export { decideItem, decideUnexpanded, followsByItem } from "./plan/decide-item.ts";
 export { withinGroupLimit } from "./plan/group-limit.ts";
 export {
+  type ChangedItems,
   type GroupItems,
   type Indexes,
   type ItemView,
   planWithGroups,
+  unionOfIndexes,
 } from "./plan/plan-groups.ts";
 export { planRun } from "./plan/plan.ts";
 export { isOvertaken } from "./plan/latest-only.ts";
@@ -75,6 +77,7 @@ export {
   resultOf,
   type StoredItems,
   type TaskView,
+  type TaskViews,
   taskViewOf,
   tooLargeToRead,
 } from "./plan/task-view.ts";

@@ -3,7 +3,13 @@ import type { Duration } from "@millrace/core";
 import { runDag } from "@millrace/core/testing";
 import type { Suite } from "../suite.ts";
 import { runOnScheduler } from "./scheduled-runs.ts";
-import { type RunEnd, type ScriptedTask, scriptedDag, type TaskEnd } from "./scripted-dag.ts";
+import {
+  type RunEnd,
+  type ScriptedTask,
+  scriptedDag,
+  type TaskEnd,
+  triesInAirflow,
+} from "./scripted-dag.ts";
 
 interface DagRunCase {
   readonly id: string;
@@ -16,23 +22,25 @@ const onScheduler = new Map<readonly DagRunCase[], ReturnType<typeof runOnSchedu
 
 /** A case must end alike under `runDag` and on the real scheduler. */
 export const checkDagRun: Suite<DagRunCase> = async (vector, all) => {
-  if (mapsOverNothing(vector)) return { skip: "mapping over an empty list succeeds with []" };
+  if (vector.tasks.some(({ tasks }) => tasks?.some((task) => task.do === "branch")))
+    return {
+      skip: "a branch in a mapped group chooses for each item, where Airflow follows every path",
+    };
   const endings = onScheduler.get(all) ?? runOnScheduler(all.map((one) => one?.tasks));
   onScheduler.set(all, endings);
   const scheduler = (await endings)[all.indexOf(vector)];
   if (scheduler instanceof Error) throw scheduler;
+  // Airflow has no task for the head of a mapped group.
+  const heads = vector.tasks.flatMap(({ id, tasks }) => (tasks ? id : []));
+  const ends = Object.entries(scheduler?.tasks ?? {}).filter(([id]) => !heads.includes(id));
   return assert.deepEqual(
-    { runDag: await endUnderRunDag(vector.tasks), scheduler },
+    {
+      runDag: await endUnderRunDag(vector.tasks),
+      scheduler: { ...scheduler, tasks: Object.fromEntries(ends) },
+    },
     { runDag: vector.expected, scheduler: vector.expected },
   );
 };
-
-function mapsOverNothing({ tasks }: DagRunCase): boolean {
-  return tasks.some(({ items, itemsFrom }) => {
-    const list = items ?? tasks.find((task) => task.id === itemsFrom)?.returns;
-    return Array.isArray(list) && list.length === 0;
-  });
-}
 
 export async function endUnderRunDag(
   tasks: readonly ScriptedTask[],
@@ -40,12 +48,17 @@ export async function endUnderRunDag(
 ): Promise<RunEnd> {
   const run = await runDag(scriptedDag("scripted", tasks, runTimeout));
   const endOf = (taskId: string, mapIndex?: number): TaskEnd => {
-    const { state, tries } = run.task(taskId, mapIndex);
-    return { state, tryNumber: tries };
+    const { state, tries, width } = run.task(taskId, mapIndex);
+    return { state, tryNumber: triesInAirflow(tries, width) };
   };
-  const ends = tasks.map(({ id }) => {
-    const { width } = run.task(id);
-    return [id, width ? Array.from({ length: width }, (_, index) => endOf(id, index)) : endOf(id)];
-  });
+  const ends = tasks
+    .flatMap((task) => task.tasks ?? task)
+    .map(({ id }) => {
+      const { width } = run.task(id);
+      return [
+        id,
+        width ? Array.from({ length: width }, (_, index) => endOf(id, index)) : endOf(id),
+      ];
+    });
   return { runState: run.state, tasks: Object.fromEntries(ends) };
 }

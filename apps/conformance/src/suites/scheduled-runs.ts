@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { DatabaseSync } from "@photostructure/sqlite";
-import type { RunEnd, ScriptedTask, TaskEnd } from "./scripted-dag.ts";
+import { type RunEnd, type ScriptedTask, type TaskEnd, triesInAirflow } from "./scripted-dag.ts";
 
 const COMMAND = fileURLToPath(import.meta.resolve("@millrace/runner/bin/millrace.js"));
 /** With no run ending for this long, the rest never will. */
@@ -90,10 +90,10 @@ function readEnding(database: Database, dagId: string): Ending | undefined {
   const tasks: Record<string, TaskEnd | TaskEnd[]> = {};
   for (const row of database
     .prepare(
-      "select task_id, map_index, state, try_number from task_instance where run = ? order by map_index",
+      "select task_id, map_index, state, try_number, width from task_instance where run = ? order by map_index",
     )
     .all(run.id)) {
-    const end = { state: row.state, tryNumber: row.try_number };
+    const end = { state: row.state, tryNumber: triesInAirflow(row.try_number, row.width) };
     if (row.map_index > 0) (tasks[row.task_id] as TaskEnd[]).push(end);
     else tasks[row.task_id] = row.map_index === 0 ? [end] : end;
   }

@@ -104,6 +104,7 @@ function hostFor(template: string, context: Context): AttemptHost {
         const given = new Map(Object.entries(context.connections)).get(connId);
         return given && { ...empty, description: null, ...given };
       },
+      items: unused,
       sqlFile: unused,
       fixParams: unused,
       triggerDag: unused,

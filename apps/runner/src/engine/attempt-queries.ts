@@ -1,10 +1,10 @@
 import { refusal } from "@millrace/core";
-import { type AttemptQueries, isFinal, readSqlFile } from "@millrace/core/engine";
+import { type AttemptQueries, isFinal, readSqlFile, type TaskState } from "@millrace/core/engine";
 import type { Attempt } from "../execution/attempt.ts";
 import { sqlFolders } from "../project/project.ts";
 import type { Runner } from "../runner.ts";
 import { isInvalidated } from "../runs/invalidated-tasks.ts";
-import { readStoredResult } from "../store/queries/results.ts";
+import { readStoredItems, readStoredResult } from "../store/queries/results.ts";
 import { getRun, updateRun } from "../store/queries/runs.ts";
 import type { Version } from "../store/queries/versions.ts";
 import { otherDagQueries } from "./other-dags.ts";
@@ -20,21 +20,27 @@ export function queriesFor(
   const { db } = store;
   const runKey = attempt.key.run;
 
+  async function unlessCleared<Stored extends { state: TaskState }>(
+    taskId: string,
+    read: () => Promise<Stored>,
+  ): Promise<Stored> {
+    const stored = await store.readThroughStalls(read);
+    if (isFinal(stored.state) || attempt.request.work.kind === "callback") return stored;
+    // Either the trigger rule does not wait for that task, or it was cleared as this try began.
+    if (!(await store.readThroughStalls(() => isInvalidated(db, version.graph, attempt.key))))
+      return stored;
+    throw refusal(
+      "task/stopped",
+      `The task was stopped, since "${taskId}" was cleared before its value was read.`,
+      "It starts over by itself.",
+    );
+  }
+
   return {
-    async result(taskId) {
-      const result = await store.readThroughStalls(() => readStoredResult(db, runKey, taskId));
-      if (isFinal(result.state) || attempt.request.work.kind === "callback") return result;
-      // Either the trigger rule does not wait for that task, or it was cleared as this try began.
-      const isStopped = await store.readThroughStalls(() =>
-        isInvalidated(db, version.graph, runKey, attempt.key.task_id),
-      );
-      if (!isStopped) return result;
-      throw refusal(
-        "task/stopped",
-        `The task was stopped, since "${taskId}" was cleared before its value was read.`,
-        "It starts over by itself.",
-      );
-    },
+    result: (taskId, mapIndex) =>
+      unlessCleared(taskId, () => readStoredResult(db, runKey, taskId, mapIndex)),
+    items: (taskId, field) =>
+      unlessCleared(taskId, () => readStoredItems(db, runKey, taskId, field)),
     variable: (key) => store.readThroughStalls(() => vault.variable(key)),
     connection: (connId) => store.readThroughStalls(() => vault.connection(connId)),
     // Only a file that is named inside a task's own code is unknown at load, and so not in the version.

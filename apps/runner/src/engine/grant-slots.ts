@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Attempt } from "../execution/attempt.ts";
 import { taskAttempt } from "../execution/make-attempt.ts";
+import { readItemInput } from "../store/queries/group-items.ts";
 import { WHOLE_TASK } from "../store/queries/instances.ts";
 import { refillReadyItems } from "../store/queries/items.ts";
 import { type LeasedRow, leaseOf, startTries } from "../store/queries/leases.ts";
@@ -56,22 +57,19 @@ export async function grantSlots(
   const lease = async (rows: readonly ReadyRow[]): Promise<LeasedRow[]> => {
     const tasks = { ids: rows.map(({ id }) => id), token: randomUUID() };
     const leased = await startTries(tx.db, tasks, leaseOwner.id, tx.now);
-    await refillMaps(tx, leased);
+    await refillMaps(tx, rows);
     return leased;
   };
   const leased = await isolateEach(tx, chosen, lease, (row, error) => setRunAside(tx, row, error));
   return { attempts: await beginAttempts(tx, leaseOwner, leased), unserved };
 }
 
-export async function refillMaps(
-  tx: Tx,
-  taken: readonly Pick<ReadyRow, "run" | "task_id" | "map_index">[],
-): Promise<void> {
+export async function refillMaps(tx: Tx, taken: readonly ReadyRow[]): Promise<void> {
   const items = taken.filter((row) => row.map_index !== WHOLE_TASK);
-  for (const { run, task_id } of new Map(
+  for (const { run, task_id, version } of new Map(
     items.map((row) => [`${row.run} ${row.task_id}`, row]),
   ).values()) {
-    await refillReadyItems(tx.db, run, task_id);
+    await refillReadyItems(tx.db, run, (await tx.version(version)).graph, task_id);
   }
 }
 
@@ -99,7 +97,10 @@ async function recordAttempts(
   for (const row of leased) {
     const run = await runOf(row.run);
     const { graph } = await tx.version(run.version);
-    attempts.push(taskAttempt(run, graph.tasks.get(row.task_id), row, tx.now));
+    const task = graph.tasks.get(row.task_id);
+    if (task?.mappedGroup)
+      row.item = await readItemInput(tx.db, row.run, task.mappedGroup, row.map_index);
+    attempts.push(taskAttempt(run, task, row, tx.now));
     if (row.resumes_try) continue;
     tx.emit({
       kind: "task",

@@ -1,5 +1,14 @@
 import { counted } from "@millrace/core";
-import { errorLines, type Transition, transitionFor, wasInterrupted } from "@millrace/core/engine";
+import {
+  type ChangedItems,
+  errorLines,
+  type Indexes,
+  unionOfIndexes,
+  type Transition,
+  transitionFor,
+  wasInterrupted,
+  withinGroupLimit,
+} from "@millrace/core/engine";
 import { NoResultError } from "kysely";
 import type { Report } from "../execution/attempt.ts";
 import { advanceRun } from "../runs/advance-run.ts";
@@ -44,7 +53,7 @@ export async function settleReports(
   const results: FreshResult[] = [];
   const runOf = runReader(tx.db);
   const logs: LogChunk[] = [];
-  const changed = new Map<number, Set<string>>();
+  const changed = new Map<number, Map<string, Indexes>>();
   const unsettled: Report[] = [];
 
   for (const report of reports) {
@@ -64,14 +73,16 @@ export async function settleReports(
     logs.push({ key, lines: [...report.log, ...timed(tx, settled.log)] });
     // A sensor that goes on waiting changes nothing for the other tasks.
     if (isCallback || settled.to === "up_for_reschedule") continue;
-    changed.set(key.run, (changed.get(key.run) ?? new Set<string>()).add(key.task_id));
-    for (const taskId of settled.skipped ?? []) changed.get(key.run)?.add(taskId);
+    const inRun = changed.get(key.run) ?? new Map<string, Indexes>();
+    changed.set(key.run, inRun);
+    inRun.set(key.task_id, unionOfIndexes([inRun.get(key.task_id), [key.map_index]]));
+    for (const taskId of settled.skipped ?? []) inRun.set(taskId, "all");
     if (settled.to === "success" && report.outcome.kind === "success")
       results.push({ key, encoded: report.outcome.result });
   }
   await storeLogs(tx, logs);
 
-  for (const [id, taskIds] of changed) await followUp(tx, await runOf(id), taskIds);
+  for (const [id, items] of changed) await followUp(tx, await runOf(id), [...items.keys()], items);
   return { unsettled, results };
 }
 
@@ -80,8 +91,9 @@ export async function followUp(
   tx: StepTx,
   run: RunRow,
   changed: Iterable<string> | "all",
+  changedItems?: ChangedItems,
 ): Promise<void> {
-  const plan = (): Promise<void> => advanceRun(tx, run, changed);
+  const plan = (): Promise<void> => advanceRun(tx, run, changed, changedItems);
   await isolate(tx, plan, (error) => setRunAside(tx, { dag_id: run.dag_id, run: run.id }, error));
 }
 
@@ -169,7 +181,7 @@ export async function failTry(
     state,
     error,
   });
-  await followUp(tx, run, [taskId]);
+  await followUp(tx, run, [taskId], new Map([[taskId, [mapIndex]]]));
   return true;
 }
 
@@ -220,7 +232,7 @@ async function settleTry(
   const task = version.graph.tasks.get(key.task_id);
   const durationMs = Math.max(0, tx.now - attempt.startedAt);
   const transition = transitionFor(
-    outcome,
+    withinGroupLimit(version.graph, key.task_id, outcome),
     {
       task,
       triesUsed: attempt.triesUsed,
@@ -240,7 +252,12 @@ async function settleTry(
   await recordTry(tx, report, transition);
   if (outcome.kind === "wait") await beginWait(tx, key, outcome, report.awaitedRun);
   if (items)
-    await addItems(tx, (await findInstance(tx.db, key.run, key.task_id)) as InstanceRow, items);
+    await addItems(
+      tx,
+      (await findInstance(tx.db, key.run, key.task_id)) as InstanceRow,
+      items,
+      task?.kind === "group",
+    );
   // An item updates only the assets that it reports. The outlets wait for the whole map.
   const isReported = version.manifest.behaviours.assetUpdates === "reported";
   if (outcome.kind === "success" && (isReported || key.map_index === WHOLE_TASK))

@@ -12,7 +12,7 @@ const answerers: {
   ) => Promise<unknown>;
 } = {
   result: (queries, { taskId, mapIndex }) => queries.result(taskId, mapIndex),
-  items: async (queries, { taskId, field }) => queries.items?.(taskId, field),
+  items: (queries, { taskId, field }) => queries.items(taskId, field),
   variable: (queries, { name }) => queries.variable(name),
   connection: (queries, { connId }) => queries.connection(connId),
   sqlFile: (queries, { path }) => queries.sqlFile(path),

@@ -171,8 +171,13 @@ export function observed(
 ): AttemptQueries {
   return {
     ...queries,
-    async result(taskId) {
-      const result = await queries.result(taskId);
+    async items(taskId, field) {
+      const stored = await queries.items(taskId, field);
+      if (field !== "error") for (const { value } of stored.items ?? []) noteInput(value);
+      return stored;
+    },
+    async result(taskId, mapIndex) {
+      const result = await queries.result(taskId, mapIndex);
       for (const encoded of [result.value].flat()) noteInput(encoded);
       return result;
     },

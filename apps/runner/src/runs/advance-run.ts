@@ -1,9 +1,10 @@
 import {
   endByTimeout,
+  type ChangedItems,
   endOfRun,
   type Graph,
   type LinkSamples,
-  planRun,
+  planWithGroups,
   type TaskState,
   type TaskView,
   taskViewOf,
@@ -26,6 +27,7 @@ import type { Version } from "../store/queries/versions.ts";
 import type { Db, RunRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
 import { NOT_AWAITING, watchPast } from "./await-past.ts";
+import { groupItemsOf } from "./group-items.ts";
 import { updateOutlets } from "./asset-updates.ts";
 import { wakeWaitersFor } from "../store/queries/waits.ts";
 import { saveState } from "./save-state.ts";
@@ -58,19 +60,24 @@ export async function advanceRun(
   tx: Tx,
   run: RunRow,
   changed: Iterable<string> | "all",
+  changedItems?: ChangedItems,
 ): Promise<void> {
   if (run.state !== "running") return;
   const version = await tx.version(run.version);
   const past = watchPast(tx, run, version);
-  const { changes, openMaps } = await planRun(
-    version.graph,
+  const { changes, openMaps } = await planWithGroups(
+    {
+      graph: version.graph,
+      read: (taskIds) => readViews(tx.db, run.id, taskIds),
+      samples: samplesOf(version.graph, run.id),
+      items: groupItemsOf(tx, run.id),
+      byOtherRuns: past.decide,
+      changedItems,
+    },
     changed,
-    (taskIds) => readViews(tx.db, run.id, taskIds),
-    samplesOf(version.graph, run.id),
-    past.decide,
   );
 
-  for (const taskId of openMaps) await refillReadyItems(tx.db, run.id, taskId);
+  for (const taskId of openMaps) await refillReadyItems(tx.db, run.id, version.graph, taskId);
   for (const to of new Set(changes.map((change) => change.to))) {
     const ids = changes.filter((change) => change.to === to).map((change) => change.taskId);
     await updateTasks(

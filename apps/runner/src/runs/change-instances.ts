@@ -17,13 +17,14 @@ export type MarkedState = "success" | "failed" | "skipped";
 export type InstanceChange =
   | { readonly kind: "reset"; readonly to: "pending" | "removed" }
   | { readonly kind: "mark"; readonly to: MarkedState }
-  | { readonly kind: "set"; readonly fields: Partial<InstanceRow> };
+  | { readonly kind: "set"; readonly fields: Partial<InstanceRow & { is_ready: 1 }> };
 
 const RESET: InstanceUpdate = {
   tries_before: sql`try_number`,
   clear_count: sql`clear_count + 1`,
   resumes_try: 0,
   is_marked: 0,
+  is_ready: 0,
   wake_at: null,
   waiting_since: null,
   width: null,

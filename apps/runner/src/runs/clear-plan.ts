@@ -1,6 +1,13 @@
 // What a clear of one run takes. The preview and the clear itself both go by this plan.
 import { MillraceError } from "@millrace/core";
-import { conflict, type Graph, notFound, setupsToRepeat, unknownTask } from "@millrace/core/engine";
+import {
+  conflict,
+  type Graph,
+  notFound,
+  setupsToRepeat,
+  type TaskManifest,
+  unknownTask,
+} from "@millrace/core/engine";
 import {
   type ClearScope,
   statesToClear,
@@ -13,8 +20,10 @@ import { itemStates } from "../store/queries/items.ts";
 import type { Db, RunRow } from "../store/schema/tables.ts";
 import type { Reader } from "../store/store.ts";
 import { isRevivable } from "./cancelled-runs.ts";
+import { reachInGroups, widenInGroups, withGroupsNamed } from "./clear-in-groups.ts";
 import { invalidatedTasks } from "./invalidated-tasks.ts";
 import { requireDag, requireInstance, requireLoadedDag } from "./lookup.ts";
+import { filterOf, setupsOfWholes } from "./redo-in-groups.ts";
 import { endedWithoutRunning } from "./reopen-run.ts";
 
 export interface ClearRequest extends ClearScope {
@@ -67,34 +76,43 @@ export async function previewClear(
 export async function planClear(
   reader: Reader,
   run: RunRow,
-  request: ClearRequest,
+  asked: ClearRequest,
 ): Promise<ClearPlan> {
   const { db } = reader;
-  const { mapIndex = WHOLE_TASK } = request;
-  if (mapIndex !== WHOLE_TASK && !request.taskIds) {
+  const { mapIndex = WHOLE_TASK } = asked;
+  if (mapIndex !== WHOLE_TASK && !asked.taskIds) {
     throw notFound(
       "task/unknown-instance",
       `Item ${mapIndex} is to be cleared, but no task is named.`,
       "Name the mapped task too.",
     );
   }
-  const version = request.keepVersion ? run.version : await latestVersionFor(db, run);
+  const version = asked.keepVersion ? run.version : await latestVersionFor(db, run);
   const { graph } = await reader.version(version);
-  for (const taskId of request.taskIds ?? []) {
+  for (const taskId of asked.taskIds ?? []) {
     if (!graph.tasks.has(taskId)) throw unknownTask(run.dag_id, taskId, graph.tasks.keys());
   }
   const rows = await tasksById(db, run.id);
+  const request = await withGroupsNamed(db, graph, rows, asked);
   const reached = await reachedTasks(db, run, graph, rows, request);
+  const reach = await reachInGroups(db, graph, rows, request);
 
   const items = new Map<string, ItemFilter>();
   const tasks: string[] = [];
   const mayGetNewList = graph.descendants(reached);
+  const losesList = (taskId: string): boolean => tasks.includes(taskId) && !items.has(taskId);
   for (const taskId of reached) {
-    const isNamed = request.taskIds?.includes(taskId) === true;
+    const isNamed = asked.taskIds?.includes(taskId) === true;
     if (isNamed && mapIndex !== WHOLE_TASK) await requireInstance(reader, run, taskId, mapIndex);
     const row = rows.get(taskId);
-    const keepsList = row?.width && graph.tasks.get(taskId)?.mapped && !mayGetNewList.has(taskId);
-    const filter = keepsList ? await itemsToClear(db, row, request, isNamed) : undefined;
+    const { mapped, mappedGroup } = graph.tasks.get(taskId) as TaskManifest;
+    const keepsList =
+      row?.width && mapped && (mappedGroup ? !losesList(mappedGroup) : !mayGetNewList.has(taskId));
+    let filter: ItemFilter | undefined;
+    if (keepsList && mappedGroup) {
+      filter = { ...filterOf(reach.get(taskId) ?? []), states: statesToClear(request) };
+      if (filter.indexes?.length === 0) continue;
+    } else if (keepsList) filter = await itemsToClear(db, row, request, isNamed);
     // A map that was marked as failed may have no failed item, and then only loses its mark.
     const isEmpty =
       filter &&
@@ -109,10 +127,15 @@ export async function planClear(
   const reopenedBy = (taskIds: readonly string[]): string[] =>
     verdictsToReopen(graph, (id) => endedWithoutRunning(rows.get(id)), taskIds);
   const stateOf = (taskId: string) => rows.get(taskId)?.state ?? "pending";
-  const setups = setupsToRepeat(graph.setups, stateOf, [...tasks, ...reopenedBy(tasks)]);
+  await widenInGroups(db, graph, rows, { tasks, items }, reopenedBy);
+  const setups = setupsToRepeat(setupsOfWholes(graph), stateOf, [...tasks, ...reopenedBy(tasks)]);
   tasks.push(...setups);
   // What a setup makes anew may give the maps below it other lists.
-  for (const taskId of graph.descendants(setups)) items.delete(taskId);
+  for (const taskId of graph.descendants(setups)) {
+    if (!graph.mappedGroups.has(taskId) && !graph.tasks.get(taskId)?.mappedGroup)
+      items.delete(taskId);
+  }
+  if (setups.length > 0) await widenInGroups(db, graph, rows, { tasks, items }, reopenedBy);
   const reopened = reopenedBy(tasks);
   const invalidated = await invalidatedTasks(db, graph, rows.values(), [...tasks, ...reopened]);
   const restarted = invalidated.map((row) => row.task_id);

@@ -22,9 +22,12 @@ export async function clearTasks(
   if (before.state === "cancelled") return reviveRun(tx, before).then(() => tasks);
 
   const run = await adoptVersion(tx, before, version);
+  const { graph } = await tx.version(version);
   const rows = await tasksById(tx.db, run.id);
   const changed = [...new Set([...tasks, ...restarted])];
-  const keepsList = (taskId: string): boolean => items.has(taskId) && !restarted.includes(taskId);
+  // A task loses its items if the new version puts it into a mapped group, or takes it out.
+  const keepsList = (taskId: string): boolean =>
+    items.has(taskId) && !restarted.includes(taskId) && Boolean(rows.get(taskId)?.width);
   const rowsOf = (taskIds: string[]) => taskIds.flatMap((taskId) => rows.get(taskId) ?? []);
   const maps = changed.filter(keepsList);
   await changeItems(
@@ -32,7 +35,10 @@ export async function clearTasks(
     rowsOf(maps).map((whole) => ({
       ...items.get(whole.task_id),
       whole,
-      change: { kind: "reset", to: "pending" },
+      // The input of an item is never made anew.
+      change: graph.mappedGroups.has(whole.task_id)
+        ? { kind: "set", fields: { state: "success", is_marked: 0 } }
+        : { kind: "reset", to: "pending" },
     })),
   );
   await updateTasks(tx.db, run.id, maps, { state: "running", ended_at: null, is_marked: 0 });
@@ -40,6 +46,6 @@ export async function clearTasks(
 
   const wants_latest = run.state === "running" || request.keepVersion ? run.wants_latest : 1;
   await updateRun(tx.db, run.id, { ended_at: null, wants_latest });
-  await reopenRun(tx, run, changed);
+  await reopenRun(tx, run, changed, new Map(maps.map((taskId) => [taskId, []])));
   return tasks;
 }

@@ -5,6 +5,7 @@ import type { InstanceRow } from "../store/queries/instances.ts";
 import { itemStates } from "../store/queries/items.ts";
 import type { Db } from "../store/schema/tables.ts";
 import { readViews } from "./advance-run.ts";
+import { decideStored } from "./stored-decision.ts";
 
 const WAITING_STATES = new Set(["scheduled", "queued", "up_for_retry", "up_for_reschedule"]);
 
@@ -25,7 +26,8 @@ export async function invalidatedTasks(
   const cleared = new Set(toBeCleared);
   for (const row of rows) {
     const task = graph.tasks.get(row.task_id);
-    if (task && (await isUnderWay(db, row))) open.push({ row, task });
+    // The tasks of a mapped group start over item by item.
+    if (task?.mappedGroup === null && (await isUnderWay(db, row))) open.push({ row, task });
   }
   if (!open[0]) return [];
   const parents = graph.parents(open.map(({ task }) => task.id));
@@ -46,11 +48,10 @@ export async function invalidatedTasks(
 export async function isInvalidated(
   db: Db,
   graph: Graph,
-  run: number,
-  taskId: string,
+  { run, task_id, map_index }: Pick<InstanceRow, "run" | "task_id" | "map_index">,
 ): Promise<boolean> {
-  const task = graph.tasks.get(taskId);
-  if (!task) return false;
-  const views = await readViews(db, run, graph.parents([taskId]));
-  return createDecider(graph, views).verdict(task) !== "run";
+  const task = graph.tasks.get(task_id);
+  return (
+    task !== undefined && (await decideStored(db, graph, run, task, map_index)).verdict !== "run"
+  );
 }

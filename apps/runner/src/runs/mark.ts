@@ -1,4 +1,4 @@
-import { openTaskStates } from "@millrace/core/engine";
+import { type Indexes, openTaskStates } from "@millrace/core/engine";
 import { type InstanceRow, updateInstances, WHOLE_TASK } from "../store/queries/instances.ts";
 import { getRun } from "../store/queries/runs.ts";
 import type { Tx } from "../store/store.ts";
@@ -6,6 +6,7 @@ import { emitTaskState } from "./advance-run.ts";
 import { refuseIfCancelled } from "./cancelled-runs.ts";
 import { changeInstances, type MarkedState } from "./change-instances.ts";
 import { changeItems } from "./change-items.ts";
+import { indexesIn } from "./clear-in-groups.ts";
 import { requireDag, requireInstance } from "./lookup.ts";
 import { reopenRun } from "./reopen-run.ts";
 import { adoptVersion } from "./start-run.ts";
@@ -28,6 +29,8 @@ export async function markTask(
   const { version } = stored.started_at === null ? await requireDag(tx.db, stored.dag_id) : stored;
   const run = await adoptVersion(tx, stored, version);
   const row = await requireInstance(tx, run, taskId, mapIndex);
+  const hasGroups = (await tx.version(run.version)).graph.mappedGroups.size > 0;
+  const changedItems = new Map([[taskId, hasGroups ? await itemsToMark(tx, row, state) : []]]);
   if (mapIndex === WHOLE_TASK) await markTasks(tx, [row], state);
   else {
     const whole = await requireInstance(tx, run, taskId);
@@ -36,7 +39,15 @@ export async function markTask(
     await updateInstances(tx.db, [whole.id], { state: "running", is_marked: 0 });
   }
   emitTaskState(tx, run, taskId, state, mapIndex);
-  await reopenRun(tx, run, [taskId]);
+  await reopenRun(tx, run, [taskId], changedItems);
+}
+
+/** Gives what a mark changes for the items after it in a mapped group. */
+async function itemsToMark(tx: Tx, row: InstanceRow, to: MarkedState): Promise<Indexes> {
+  if (row.map_index !== WHOLE_TASK) return [row.map_index];
+  if (!row.width) return row.state === to ? [] : "all";
+  const open = await indexesIn(tx.db, row, { states: openTaskStates });
+  return open.length > 0 ? open : "all";
 }
 
 /** Marks whole tasks. Of a map, only the items that have not ended take the state too. */

@@ -1,4 +1,10 @@
-import { conflict, setupsToRepeat } from "@millrace/core/engine";
+import {
+  type ChangedItems,
+  conflict,
+  type Graph,
+  type Indexes,
+  setupsToRepeat,
+} from "@millrace/core/engine";
 import { verdictsToReopen } from "../scheduling/clear-selection.ts";
 import { markDagDue } from "../store/queries/dags.ts";
 import { isDraft } from "../store/queries/drafts.ts";
@@ -17,12 +23,14 @@ import { NOT_AWAITING } from "./await-past.ts";
 import { changeInstances } from "./change-instances.ts";
 import { changeItems, resetTasks } from "./change-items.ts";
 import { invalidatedTasks } from "./invalidated-tasks.ts";
+import { filterOf, itemsToRedo, setupsOfWholes, withoutHead } from "./redo-in-groups.ts";
 
 /** Tells whether the planner ended the task, with no try since it was last cleared. */
 export function endedWithoutRunning(row: InstanceRow | undefined): boolean {
   return (
     (row?.state === "skipped" || row?.state === "upstream_failed") &&
     row.try_number === row.tries_before &&
+    !row.width &&
     !row.is_marked
   );
 }
@@ -31,8 +39,13 @@ export function endedWithoutRunning(row: InstanceRow | undefined): boolean {
  * Lets a run go on after some of its tasks were changed by hand. One that had ended is queued again,
  * so that it keeps to `maxActiveRuns`. It keeps its `ended_at`, unless the caller has reset that.
  */
-export async function reopenRun(tx: Tx, stored: RunRow, changed: readonly string[]): Promise<void> {
-  await undoConsequences(tx, stored, changed);
+export async function reopenRun(
+  tx: Tx,
+  stored: RunRow,
+  changed: readonly string[],
+  changedItems?: ChangedItems,
+): Promise<void> {
+  await undoConsequences(tx, stored, changed, changedItems);
   const run = await liftStop(tx, stored);
   tx.announce("work");
   tx.announce("progress");
@@ -99,6 +112,9 @@ export async function undoConsequences(
   tx: Tx,
   run: RunRow,
   changed: readonly string[],
+  changedItems?: ChangedItems,
+  /** These tasks of mapped groups, among `changed`, have items that will run again. */
+  redone: readonly string[] = [],
 ): Promise<void> {
   const { graph } = await tx.version(run.version);
   const rows = await tasksById(tx.db, run.id);
@@ -106,12 +122,12 @@ export async function undoConsequences(
   const staleIds = stale.flatMap((taskId) => rows.get(taskId)?.id ?? []);
   await updateInstances(tx.db, staleIds, { state: "pending", ended_at: null });
   // A task that now gets to run after all may need a setup that has been torn down.
-  const tornDown = graph.setups.filter(
+  const tornDown = setupsOfWholes(graph).filter(
     ({ id, teardowns }) => teardowns.length > 0 && !changed.includes(id),
   );
   const stateOf = (taskId: string) =>
     stale.includes(taskId) ? "pending" : (rows.get(taskId)?.state ?? "pending");
-  const repeated = setupsToRepeat(tornDown, stateOf, stale).filter(
+  const repeated = setupsToRepeat(tornDown, stateOf, [...stale, ...redone]).filter(
     (taskId) => !changed.includes(taskId),
   );
   if (repeated.length > 0) {
@@ -119,11 +135,46 @@ export async function undoConsequences(
       tx,
       repeated.flatMap((taskId) => rows.get(taskId) ?? []),
     );
-    return undoConsequences(tx, run, [...changed, ...repeated]);
+    return undoConsequences(tx, run, [...changed, ...repeated], changedItems);
   }
   const invalidated = await invalidatedTasks(tx.db, graph, rows.values());
   await resetTasks(tx, invalidated);
   // The items that a map had ended may have decided the tasks below it.
   const maps = invalidated.filter((row) => row.width).map((row) => row.task_id);
-  if (maps.length > 0) await undoConsequences(tx, run, maps);
+  const undone = [...changed, ...stale, ...invalidated.map((row) => row.task_id)];
+  const inGroups = await undoInGroups(
+    tx,
+    graph,
+    rows,
+    new Map(undone.map((taskId) => [taskId, changedItems?.get(taskId) ?? "all"])),
+  );
+  if (maps.length + inGroups.size > 0)
+    await undoConsequences(tx, run, [...maps, ...inGroups.keys()], inGroups, [...inGroups.keys()]);
+}
+
+/** Returns the tasks that it changed, each with the items that are yet to be followed up. */
+async function undoInGroups(
+  tx: Tx,
+  graph: Graph,
+  rows: ReadonlyMap<string, InstanceRow>,
+  changed: ChangedItems,
+): Promise<ChangedItems> {
+  const orphans = withoutHead(graph, rows);
+  await resetTasks(tx, orphans);
+  const undone = new Map<string, Indexes>(orphans.map(({ task_id }) => [task_id, "all"]));
+  const stale = [...(await itemsToRedo(tx.db, graph, rows, changed))].flatMap(
+    ([taskId, indexes]) =>
+      undone.has(taskId) ? [] : { whole: rows.get(taskId) as InstanceRow, ...filterOf(indexes) },
+  );
+  await changeItems(
+    tx,
+    stale.map((items) => ({ ...items, change: { kind: "reset", to: "pending" } })),
+  );
+  await updateInstances(
+    tx.db,
+    stale.map(({ whole }) => whole.id),
+    { state: "running", ended_at: null, is_marked: 0 },
+  );
+  for (const { whole } of stale) undone.set(whole.task_id, []);
+  return undone;
 }

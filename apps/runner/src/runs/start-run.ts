@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Interval, RunType } from "@millrace/core/engine";
+import { type Interval, openTaskStates, type RunType } from "@millrace/core/engine";
 import { runIdFor } from "../scheduling/run-ids.ts";
 import { deleteCancelledRuns, recordInBackfill } from "../store/queries/backfill-runs.ts";
 import { claimInterval, linkClaim } from "../store/queries/claims.ts";
@@ -15,6 +15,7 @@ import type { Tx } from "../store/store.ts";
 import { advanceRun } from "./advance-run.ts";
 import { changeInstances } from "./change-instances.ts";
 import { changeItems, type ItemChange, resetTasks } from "./change-items.ts";
+import { changeInGroup } from "./redo-in-groups.ts";
 import { timeoutFrom, undoConsequences } from "./reopen-run.ts";
 
 interface NewRun
@@ -148,6 +149,17 @@ export async function adoptVersion(tx: Tx, run: RunRow, version: number): Promis
     // Items, or an expansion under way, are of no use to a task that is no longer mapped.
     if (row.state === "running" && before.tasks.get(task.id)?.mapped && !task.mapped)
       unmapped.push(row);
+    else if (row.state !== "pending" && row.state !== "removed") {
+      const change = changeInGroup(before, graph, task.id);
+      if (change === "items") unmapped.push(row);
+      // These were let go by parents that may no longer be theirs.
+      else if (change)
+        ofItems.push({
+          whole: row,
+          states: openTaskStates,
+          change: { kind: "reset", to: "pending" },
+        });
+    }
   }
   await changeItems(tx, ofItems);
   await resetTasks(tx, removed, "removed");
@@ -155,5 +167,11 @@ export async function adoptVersion(tx: Tx, run: RunRow, version: number): Promis
   // The new version's schema validates the conf afresh.
   const moved = { version, params: null, has_moved: run.started_at === null ? 0 : 1 } as const;
   await updateRun(tx.db, id, moved);
+  if (graph.mappedGroups.size > 0)
+    await undoConsequences(
+      tx,
+      { ...run, ...moved },
+      unmapped.map((row) => row.task_id),
+    );
   return { ...run, ...moved };
 }

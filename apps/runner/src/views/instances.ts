@@ -10,10 +10,19 @@ import { listItems } from "../store/queries/items.ts";
 import { listTries } from "../store/queries/tries.ts";
 import type { RunRow } from "../store/schema/tables.ts";
 import type { Store } from "../store/store.ts";
+import { itemInputReader } from "./item-inputs.ts";
 import { spanFields, versionFields } from "./runs.ts";
 import { defineView } from "./view.ts";
 
-async function instanceFields(store: Store, run: RunRow, row: InstanceRow) {
+/** A list of instances shows only short inputs. */
+const LISTED_INPUT_LENGTH = 2000;
+
+async function instanceFields(
+  store: Store,
+  run: RunRow,
+  row: InstanceRow,
+  inputOf = itemInputReader(store, run),
+) {
   const version = await store.version(run.version);
   const task = version.graph.tasks.get(row.task_id);
   const last = row.try_number > 0 ? (await listTries(store.db, row)).at(-1) : undefined;
@@ -43,6 +52,7 @@ async function instanceFields(store: Store, run: RunRow, row: InstanceRow) {
     hostname: last?.host ?? null,
     pid: last?.pid ?? null,
     rendered_fields: JSON.parse(last?.rendered ?? "{}") as Json,
+    item_input: await inputOf(row),
     note: row.note,
     is_marked: row.is_marked === 1,
     dag_version: versionFields(
@@ -92,7 +102,8 @@ export const viewInstanceSearch = defineView(
     const run = await requireRun(store, name);
     const order = { ...query.order, column: COLUMNS[query.order.column] };
     const page = await searchInstances(store.db, run.id, { ...query, order });
-    return mapPage(page, (row) => instanceFields(store, run, row));
+    const inputOf = itemInputReader(store, run, LISTED_INPUT_LENGTH);
+    return mapPage(page, (row) => instanceFields(store, run, row, inputOf));
   },
 );
 

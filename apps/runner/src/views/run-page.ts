@@ -8,6 +8,7 @@ import type { Row, RunRow } from "../store/schema/tables.ts";
 import type { Reader } from "../store/store.ts";
 import { readApproval } from "./approvals.ts";
 import { readColumnChanges } from "./column-changes.ts";
+import { itemInputReader } from "./item-inputs.ts";
 import { reasonFields } from "./reasons.ts";
 import { briefRunFields, runFields, spanFields } from "./runs.ts";
 import { defineView } from "./view.ts";
@@ -102,6 +103,7 @@ export const viewTaskPage = defineView(
       state: (row?.state ?? "pending") as TaskState,
       ...spanFields(row ?? { started_at: null, ended_at: null }),
       width: row?.width ?? null,
+      item_input: row ? await itemInputReader(store, run)(row) : null,
       note: row?.note || null,
       is_marked: row?.is_marked === 1,
       why: reasonFields(why),

@@ -23,8 +23,9 @@ async function versionNamed(
 }
 
 /** A task as its DAG declares it. */
-export function taskFields({ id, operator, group, mapped, role }: TaskManifest) {
-  return { task_id: id, operator, group, is_mapped: mapped, role };
+export function taskFields({ id, kind, operator, group, mapped, role }: TaskManifest) {
+  // The head of a mapped group is shown inside it.
+  return { task_id: id, operator, group: kind === "group" ? id : group, is_mapped: mapped, role };
 }
 
 /** Many parents of many children meet in one junction, in place of an edge for each pair. */

@@ -14,7 +14,14 @@ const VERBATIM = new Set(
 );
 
 /** These fields hold users' own JSON, in which a key or a number can be a secret too. */
-const USER_JSON = new Set(["conf", "value", "options", "rendered_fields", "params_schema"]);
+const USER_JSON = new Set([
+  "conf",
+  "value",
+  "options",
+  "rendered_fields",
+  "item_input",
+  "params_schema",
+]);
 
 /**
  * Defines something that users read. Every text in its result comes out masked, so a new field is

@@ -59,6 +59,7 @@ import {
 import { keptSlotsReason, pastReason, timeoutReason } from "./rule-reasons.ts";
 import { skippedByBranch } from "./skipped-by.ts";
 import { defineView } from "./view.ts";
+import { whyInGroup } from "./why-in-group.ts";
 import { whyAssets } from "./why-assets.ts";
 import { whyNoRun } from "./why-interval.ts";
 import { whyOtherDag } from "./why-other-dag.ts";
@@ -334,7 +335,7 @@ async function whyInstance(
         db,
         run.id,
         row.task_id,
-        state === "running" ? TELLING_STATES : ["failed", "skipped"],
+        state === "running" ? TELLING_STATES : ["failed", "upstream_failed", "skipped"],
       )
     : undefined;
   if (item) return whyInstance(store, run, item, now);
@@ -383,6 +384,8 @@ async function whyInstance(
       `is a sensor whose condition is not met yet; it looks again at ${atTime(row.wake_at ?? now, now)}.`,
     );
 
+  const held = await whyInGroup(db, (await store.version(run.version)).graph, row, subject);
+  if (held) return held;
   if (state === "scheduled" || row.map_index !== WHOLE_TASK) {
     const user = asSlotUser(row);
     const limits = slotLimitsOf(version, row, await listPools(db));

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { isFinal } from "@millrace/core/engine";
 import { sql } from "kysely";
+import { hasItemChanges } from "../../src/store/queries/item-changes.ts";
 
 export function createHistoryReferee(store) {
   const rows = async (query) => (await query.execute(store.db)).rows;
@@ -34,6 +35,7 @@ export function createHistoryReferee(store) {
     const read = async () => ({
       run: (await runsWhere(sql`id = ${run.id}`))[0],
       instances: await instancesWhere(sql`run = ${run.id}`),
+      isChanging: await hasItemChanges(store.db, run.id),
     });
     const before = await read();
     await act();
@@ -51,6 +53,8 @@ export function createHistoryReferee(store) {
           const times = ({ run }) => [run.started_at, run.ended_at];
           assert.deepEqual(times(after), times(before), "A mark moved a run's times.");
         }
+        // The rest of an earlier clear may be applied together with the mark.
+        if (before.isChanging) return;
         const isSpared = ({ task_id, map_index }) =>
           !task || (task_id === task.taskId && map_index >= 0 && map_index !== task.mapIndex);
         for (const row of before.instances.filter((one) => isFinal(one.state) && isSpared(one)))

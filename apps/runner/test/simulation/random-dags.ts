@@ -1,6 +1,7 @@
 import { anyOf, asset } from "@millrace/core";
 import { encodeValue, triggerRules } from "@millrace/core/engine";
 import { dagOf, manifestOf } from "../world.ts";
+import { withMappedGroup } from "./mapped-groups.ts";
 
 export const START = Date.parse("2024-01-10T00:20:00Z");
 export const POOLS = ["default_pool", "red", "blue"];
@@ -56,7 +57,7 @@ export async function randomManifest(chance, id) {
       ...randomRole(chance, parents),
     });
   }
-  return { ...manifest, tasks };
+  return { ...manifest, tasks: withMappedGroup(chance, tasks) };
 }
 
 function randomRole(chance, parents) {

@@ -1,7 +1,7 @@
 // Checks the engine's promises against what the simulated processes really do.
 import assert from "node:assert/strict";
-import { decideTask, openTaskStates } from "@millrace/core/engine";
-import { readViews } from "../../src/runs/advance-run.ts";
+import { openTaskStates } from "@millrace/core/engine";
+import { decideStored } from "../../src/runs/stored-decision.ts";
 import { findRun } from "../../src/store/queries/runs.ts";
 import { nameOf, spanOf } from "../world.ts";
 import { createRulesReferee } from "./run-rules.ts";
@@ -53,11 +53,10 @@ export function createReferee(store, { slots, manifests }) {
   async function checkParents(attempt) {
     const { graph } = await store.version(attempt.version);
     const task = graph.tasks.get(attempt.key.task_id);
-    const { verdict } = decideTask(
-      graph,
-      task,
-      await readViews(db, attempt.key.run, graph.parents([task.id])),
-    );
+    const { verdict } = await decideStored(db, graph, attempt.key.run, task, attempt.key.map_index);
+    const { work } = attempt.request;
+    assert(task.kind !== "group" || work.kind === "expand", "The head of a group got a try.");
+    assert(!task.mappedGroup || typeof work.item === "string", "An item began without its input.");
     assert.equal(verdict, "run", "A task began against its trigger rule.");
   }
 

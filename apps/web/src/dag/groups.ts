@@ -11,7 +11,9 @@ export function groupChains(tasks: readonly Member[]): (task: Member) => string[
       .filter((id) => known.has(id));
 }
 
+/** The head of a mapped group has the group's own id, and stands for its items. */
 export function nameWithin(id: string, group: string | undefined): string {
+  if (id === group) return "items";
   return group === undefined ? id : id.slice(group.length + 1);
 }
 

@@ -102,6 +102,7 @@ function Content({ task, target }: { task: Task; target: TaskTarget }): ReactNod
             <Why {...task.why} />
           </Notice>
         )}
+        {task.item_input !== null && <ItemInput input={task.item_input} />}
         <Note note={task.note} />
         <div className="panel-tabs">
           <Tabs
@@ -135,7 +136,13 @@ function Content({ task, target }: { task: Task; target: TaskTarget }): ReactNod
             key={shown?.try_number}
             target={target}
             tryNumber={shown?.try_number ?? 0}
-            whenEmpty={shown ? "Nothing has been logged yet." : "This task has not run."}
+            whenEmpty={
+              shown
+                ? "Nothing has been logged yet."
+                : task.settings.operator === "group" && task.item_input !== null
+                  ? "The group's tasks do the work for this item."
+                  : "This task has not run."
+            }
           />
         </>
       )}
@@ -156,6 +163,26 @@ function Content({ task, target }: { task: Task; target: TaskTarget }): ReactNod
       )}
     </>
   );
+}
+
+function ItemInput({ input }: { input: Task["item_input"] }): ReactNode {
+  return (
+    <details className="item-input">
+      <summary>
+        Input <code>{briefly(input)}</code>
+      </summary>
+      <Value value={input} />
+    </details>
+  );
+}
+
+/** Most maps have one list, whose name says nothing about the item. */
+function briefly(input: unknown): string {
+  const values = isRecord(input) ? Object.values(input) : [input];
+  return values
+    .map((value) => (typeof value === "string" ? value : JSON.stringify(value)))
+    .join(", ")
+    .slice(0, 300);
 }
 
 function TableHints({ tables }: Pick<NonNullable<Task["shown_try"]>, "tables">): ReactNode {
@@ -241,6 +268,9 @@ function Items({ target }: { target: TaskTarget }): ReactNode {
                   >
                     <Square state={item.state ?? "pending"} />
                     Item {item.map_index}
+                    {item.item_input !== null && (
+                      <code className="brief-input">{briefly(item.item_input)}</code>
+                    )}
                     <small className="pushed">
                       {item.try_number > 1 && `try ${item.try_number} · `}
                       <Duration of={item} />

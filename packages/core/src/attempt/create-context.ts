@@ -75,12 +75,7 @@ export function createScope(parts: ContextParts): Scope {
     runAfter: new Date(run.runAfter),
     conf: run.conf,
     result: parts.result,
-    items: async (taskId, field) =>
-      readItems(
-        taskId,
-        field,
-        (await queries.items?.(taskId, field)) ?? { state: "pending", items: null },
-      ),
+    items: async (taskId, field) => readItems(taskId, field, await queries.items(taskId, field)),
     variable: (name) => queries.variable(name),
     connection: (connId) => queries.connection(connId),
     dagProgress: (request) => queries.dagProgress(request),

@@ -70,7 +70,7 @@ export interface PlainAssetUpdate extends Pick<AssetUpdate, "uri" | "source"> {
 export interface AttemptQueries extends StateQueries {
   /** With `mapIndex`, this gives that one item of a mapped task. */
   result(taskId: string, mapIndex?: number): Promise<StoredResult>;
-  items?(taskId: string, field: ItemField): Promise<StoredItems>;
+  items(taskId: string, field: ItemField): Promise<StoredItems>;
   variable(name: string): Promise<string | undefined>;
   connection(connId: string): Promise<Connection | undefined>;
   sqlFile(path: string): Promise<string>;

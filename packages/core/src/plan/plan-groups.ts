@@ -5,12 +5,18 @@ import type { Graph } from "./graph.ts";
 import type { TaskManifest } from "./manifest.ts";
 import { type DecideByOtherRuns, type Plan, planRun } from "./plan.ts";
 import { type FinalTaskState, isFinal } from "./states.ts";
-import { statesAsParent, type TaskView, type TaskViews } from "./task-view.ts";
+import { type TaskView, type TaskViews } from "./task-view.ts";
 import type { Verdict } from "./trigger-rules.ts";
 import type { LinkSamples } from "./wide-links.ts";
 
 /** Some of a task's items by their indexes, or all of them. */
 export type Indexes = readonly number[] | "all";
+
+export function unionOfIndexes(lists: readonly (Indexes | undefined)[]): Indexes {
+  return lists.includes("all")
+    ? "all"
+    : [...new Set((lists as (number[] | undefined)[]).flatMap((list) => list ?? []))];
+}
 
 /** The items that changed, by task. A changed task that is not listed may have changed in all. */
 export type ChangedItems = ReadonlyMap<string, Indexes>;
@@ -111,9 +117,7 @@ async function planItems(round: Round, moved: ReadonlyMap<string, Indexes>): Pro
   const touched = new Set<string>();
   const due = new Map<string, Indexes>();
   const lookAt = (taskId: string, indexes: Indexes): void => {
-    const before = due.get(taskId) ?? [];
-    if (indexes.length === 0) return;
-    due.set(taskId, before === "all" || indexes === "all" ? "all" : [...before, ...indexes]);
+    if (indexes.length > 0) due.set(taskId, unionOfIndexes([due.get(taskId), indexes]));
   };
   const followUp = async (taskId: string, indexes: Indexes): Promise<void> => {
     let hasEnded: boolean | undefined;
@@ -199,7 +203,7 @@ async function planMember(
     if (verdict === "wait") continue;
     await items.decide(task.id, decided, verdict === "run" ? "ready" : verdict);
     if (verdict === "run") round.openMaps.add(task.id);
-    else ended = decided === "all" ? decided : [...((ended ?? []) as number[]), ...decided];
+    else ended = unionOfIndexes([ended, decided]);
   }
   return ended;
 }
@@ -235,9 +239,11 @@ function commonItems(
 ): TaskViews | undefined {
   const common = new Map<string, TaskView>();
   for (const taskId of taskIds) {
-    const [state = "pending", ...others] = statesAsParent(views.get(taskId));
+    const view = views.get(taskId);
+    // A map that was marked shows only its mark, and its items may differ from that.
+    const [state, ...others] = view?.itemStates ?? (view?.state === "pending" ? [view.state] : []);
     const hasChoices = state === "success" && graph.gatedBy(taskId).length > 0;
-    if (others.length > 0 || hasChoices) return undefined;
+    if (!state || others.length > 0 || hasChoices) return undefined;
     common.set(taskId, { state });
   }
   return common;

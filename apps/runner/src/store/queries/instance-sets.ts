@@ -8,6 +8,8 @@ import { sqlConstant } from "./sql-constant.ts";
 export interface ItemFilter {
   readonly indexes?: readonly number[];
   readonly states?: readonly InstanceState[];
+  /** Only pending items of a mapped group that are not known to be ready. */
+  readonly isUndecided?: boolean;
 }
 
 /** Items of one mapped task. */
@@ -19,7 +21,7 @@ export interface InstanceSet extends ItemFilter {
   readonly isLeased?: boolean;
 }
 
-function matching({ run, itemsOf, indexes, states, range, isLeased }: InstanceSet) {
+function matching({ run, itemsOf, indexes, states, isUndecided, range, isLeased }: InstanceSet) {
   return (eb: ExpressionBuilder<Tables, "task_instance">): Expression<SqlBool> =>
     eb.and([
       eb("run", "=", run),
@@ -28,6 +30,7 @@ function matching({ run, itemsOf, indexes, states, range, isLeased }: InstanceSe
       states ? eb("state", "in", states) : eb("state", "!=", "removed"),
       // As constants, they are not held to the limit on a statement's values.
       ...(indexes ? [eb("map_index", "in", indexes.map(sqlConstant))] : []),
+      ...(isUndecided ? [eb("state", "=", "pending"), eb("is_ready", "=", 0)] : []),
       ...(range ? [eb.between("map_index", ...range)] : []),
       ...(isLeased ? [eb("lease_owner", "is not", null)] : []),
     ]);

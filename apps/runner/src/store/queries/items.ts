@@ -1,5 +1,5 @@
 // The instances of mapped tasks. No query here reads more of a wide map than it returns.
-import { finalTaskStates, openTaskStates, type TaskState } from "@millrace/core/engine";
+import { finalTaskStates, type Graph, openTaskStates, type TaskState } from "@millrace/core/engine";
 import { sql } from "kysely";
 import type { Db } from "../schema/tables.ts";
 import { toSeal } from "../sealing/columns.ts";
@@ -16,17 +16,19 @@ function itemsOf(db: Db, run: number, taskId: string) {
     .where("map_index", ">=", sqlConstant(0));
 }
 
-/** Items left by an earlier expansion are used again, so their try numbers and logs go on. */
-export async function putItems(
-  db: Db,
-  whole: InstanceRow,
-  items: readonly string[],
-  now: number,
-  firstIndex = 0,
-): Promise<void> {
-  const { run, dag_id, task_id, pool, queue, priority, lane, test_owner, is_sensor, clear_count } =
-    whole;
-  const shared = {
+/** With no condition on `map_index`, neither database can take the index that holds the waiting items too. */
+function readyInGroup(db: Db, run: number, taskId: string) {
+  return db
+    .selectFrom("task_instance")
+    .where("run", "=", run)
+    .where("task_id", "=", taskId)
+    .where("is_ready", "=", sqlConstant(1));
+}
+
+/** What a new item takes from its task's own row. */
+export function sharedByItems(whole: InstanceRow, now: number) {
+  const { pool, queue, priority, lane, test_owner, is_sensor } = whole;
+  return {
     pool,
     pool_slots: whole.pool_slots,
     queue,
@@ -37,6 +39,18 @@ export async function putItems(
     due_at: now,
     state: "pending" as const,
   };
+}
+
+/** Items left by an earlier expansion are used again, so their try numbers and logs go on. */
+export async function putItems(
+  db: Db,
+  whole: InstanceRow,
+  items: readonly string[],
+  now: number,
+  { firstIndex = 0, isHead = false } = {},
+): Promise<void> {
+  const { run, dag_id, task_id, clear_count } = whole;
+  const shared = { ...sharedByItems(whole, now), ...(isHead && { state: "success" as const }) };
   const same = { ...shared, run, dag_id, task_id, clear_count };
   let done = firstIndex;
   for (const batch of inBatches(items)) {
@@ -102,7 +116,12 @@ export async function itemStates(db: Db, run: number, taskId: string): Promise<T
  */
 const READY_WINDOW = 128;
 
-export async function refillReadyItems(db: Db, run: number, taskId: string): Promise<void> {
+export async function refillReadyItems(
+  db: Db,
+  run: number,
+  graph: Graph,
+  taskId: string,
+): Promise<void> {
   // Retries and later pokes do not count, or enough of them would keep the other items out for good.
   // Items enter the window in order, so those that have had no try are the last ready ones.
   const { rows } = await cachedQuery(db, "countReadyItems", { run, taskId }, ({ run, taskId }) => {
@@ -118,17 +137,21 @@ export async function refillReadyItems(db: Db, run: number, taskId: string): Pro
   });
   const ready = rows[0]?.ready ?? 0;
   if (ready > READY_WINDOW / 2) return;
-  const next = itemsOf(db, run, taskId)
-    .select("id")
-    .where("state", "=", sqlConstant("pending"))
-    .orderBy("map_index")
-    .limit(READY_WINDOW - ready);
-  await db
-    .updateTable("task_instance")
-    .set({ state: "scheduled" })
-    .where("id", "in", next)
-    .where((eb) => eb.not(eb.exists(changesOf(db, run, taskId))))
-    .execute();
+  // In a mapped group, a pending item may still wait for the tasks before it.
+  const isInGroup = Boolean(graph.tasks.get(taskId)?.mappedGroup);
+  const values = { run, taskId, room: READY_WINDOW - ready };
+  await cachedQuery(db, `refillItems ${isInGroup}`, values, ({ run, taskId, room }) => {
+    const next = (isInGroup ? readyInGroup(db, run, taskId) : itemsOf(db, run, taskId))
+      .select("id")
+      .where("state", "=", sqlConstant("pending"))
+      .orderBy("map_index")
+      .limit(room);
+    return db
+      .updateTable("task_instance")
+      .set({ state: "scheduled" })
+      .where("id", "in", next)
+      .where((eb) => eb.not(eb.exists(changesOf(db, run, taskId))));
+  });
 }
 
 /** Finds the first item in the first of these states that has any. */

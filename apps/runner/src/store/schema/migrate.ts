@@ -8,6 +8,7 @@ import { assetIntervals } from "./migrations/asset-intervals.ts";
 import { firstRelease } from "./migrations/first-release.ts";
 import { isolation } from "./migrations/isolation.ts";
 import { sealing } from "./migrations/sealing.ts";
+import { mappedGroups } from "./migrations/mapped-groups.ts";
 import { reruns } from "./migrations/reruns.ts";
 import { runRules } from "./migrations/run-rules.ts";
 import { xcoms } from "./migrations/xcoms.ts";
@@ -24,6 +25,7 @@ const MIGRATIONS: readonly Migration[] = [
   assetIntervals,
   runRules,
   xcoms,
+  mappedGroups,
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;

@@ -215,6 +215,8 @@ export interface Tables extends XcomTables {
     /** When a retry or the next poke falls due. */
     wake_at: number | null;
     waiting_since: number | null;
+    /** The parents of this item of a mapped group let it run. It is pending until it enters the window. */
+    is_ready: Generated<Flag>;
     /** How many items a mapped task was expanded into. */
     width: number | null;
     /** JSON: the labels that a branch chose. */
