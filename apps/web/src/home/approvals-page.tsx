@@ -36,7 +36,11 @@ export function ApprovalsPage(): ReactNode {
           ),
           Asked: ({ asked_at }) => <Ago at={asked_at} />,
           "Gives up": ({ expires_at }) => (expires_at ? <Ago at={expires_at} /> : "Never"),
-          Actions: (approval) => <AnswerButtons approval={approval} />,
+          Actions: (approval) => (
+            <div className="answer-buttons">
+              <AnswerButtons approval={approval} />
+            </div>
+          ),
         }}
       />
     </Page>

@@ -1,5 +1,6 @@
 import type { TaskContext } from "../context/context.ts";
 import { checkApprovalOptions, checkSchema } from "../dag/check-settings.ts";
+import { describeDoc } from "../dag/doc.ts";
 import { defineWaiter, type Operator, type Woken } from "../dag/operator.ts";
 import { findUnknownKey } from "../dag/params.ts";
 import { refusal } from "../errors.ts";
@@ -48,7 +49,7 @@ export function approval<Answer = NoAnswer, Input = NoAnswer>(
     checkOptions: checkApprovalOptions,
     checkAnswer: (answer) => checkAnswer(schema, answer),
     async resume(options: ApprovalOptions<unknown>, ctx, { wake, isOver, waitingSince }) {
-      const { question, details = null, approvers = [], onGiveUp = "fail" } = options;
+      const { question, approvers = [], onGiveUp = "fail" } = options;
       if (wake) return { value: answered(wake, options, ctx) };
 
       const giveUpAfterMs = parseDuration(options.giveUpAfter ?? "7d", "giveUpAfter");
@@ -56,6 +57,7 @@ export function approval<Answer = NoAnswer, Input = NoAnswer>(
       const answer = typeof onGiveUp === "object" && (await checkAnswer(schema, onGiveUp.answer));
       if (!isOver) {
         const jsonSchema = schema ? jsonSchemaOf(schema) : NO_FIELDS;
+        const details = describeDoc(options.details);
         return {
           kind: "wait",
           timeoutMs: Math.max(0, waitingSince + giveUpAfterMs - ctx.now().getTime()),
