@@ -52,14 +52,7 @@ export async function callInHost(
   call: { function: string; inputs: Wire },
 ): Promise<Wire> {
   const context = await contextOf(ctx);
-  const key = JSON.stringify([
-    interpreter,
-    sources.file,
-    sources.hash,
-    sources.preload,
-    process.cwd(),
-    process.env,
-  ]);
+  const key = JSON.stringify([interpreter, sources.file, sources.hash, process.cwd(), process.env]);
   ctx.signal.throwIfAborted();
   const host = takeIdle(key) ?? (await startHost(key, interpreter, sources));
 
@@ -69,7 +62,12 @@ export async function callInHost(
     if (line.trim()) lastError = line;
     ctx.log.warn(line);
   });
-  const { outcome, ending } = await converse(ctx, host, { ...call, context, env });
+  const { outcome, ending } = await converse(ctx, host, {
+    ...call,
+    context,
+    env,
+    preload: sources.preload,
+  });
 
   const isClean = typeof ending === "object" && ending.kind === "ended" && !ending.hasLeftovers;
   if (isClean && outcome && !ctx.signal.aborted) await keep(host, ending.bytes);
@@ -102,7 +100,7 @@ async function keep(host: Host, bytes: number): Promise<void> {
 }
 
 async function startHost(key: string, interpreter: string, sources: Sources): Promise<Host> {
-  const { file, module, roots, preload } = sources;
+  const { file, module, roots } = sources;
   const copy = copyOf(sources);
   const started = await startWarmProcess([interpreter, "-u", PROGRAM], {
     errorFamily: "python",
@@ -122,7 +120,7 @@ async function startHost(key: string, interpreter: string, sources: Sources): Pr
       if (message) host.onMessage(message);
     })
     .on("error", () => {});
-  send(host, { marker, copy, home: projectFolder(), file, module, roots, preload });
+  send(host, { marker, copy, home: projectFolder(), file, module, roots });
   return host;
 }
 

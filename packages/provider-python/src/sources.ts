@@ -14,7 +14,7 @@ export interface Sources {
   readonly module: string;
   /** The folders from which its absolute imports start. */
   readonly roots: readonly string[];
-  /** These modules are imported right after the file. */
+  /** These modules are imported before a try is forked. */
   readonly preload: readonly string[];
   readonly files: ReadonlyMap<string, Buffer>;
   readonly hash: string;

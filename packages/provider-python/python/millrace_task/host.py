@@ -43,25 +43,22 @@ def serve() -> None:
     try:
         with watch.loading():
             module = version.load(setup["file"], setup["module"])
-            for name in setup["preload"]:
-                # The function's own import reports the error.
-                with suppress(Exception):
-                    __import__(name)
     except BaseException as error:
         millrace_fork.run_to_exit(partial(link.send, "failed", **describe(error, version.copy)))
 
-    obstacle = watch.obstacle(version.modules) if can_fork else None
-    if obstacle:
-        log.write(
-            "info",
-            f"Each try loads {os.path.basename(setup['file'])} anew, since its top level {obstacle}."
-            " To start faster, do that inside the function.",
-        )
-    if obstacle or not can_fork:
-        millrace_fork.run_to_exit(partial(_run, link, module, call, version.copy))
-
-    size = millrace_fork.resident_bytes()
+    preloaded: set[str] = set()
+    size = 0
     while call:
+        new = [name for name in call["preload"] if name not in preloaded]
+        if new or not size:
+            preloaded.update(new)
+            for name in new:
+                # The function's own import reports the error.
+                with watch.loading(), suppress(Exception):
+                    __import__(name)
+            if not can_fork or _has_obstacle(watch, version, setup["file"]):
+                millrace_fork.run_to_exit(partial(_run, link, module, call, version.copy))
+            size = millrace_fork.resident_bytes()
         pid = millrace_fork.fork(partial(_run, link, module, call, version.copy))
         ended = millrace_fork.wait(pid)
         link.send("ended", code=ended.code, hasLeftovers=ended.has_leftovers, bytes=size)
@@ -71,6 +68,16 @@ def serve() -> None:
             break
     # The tries have each run the handlers that the top level registered for the exit.
     os._exit(0)
+
+
+def _has_obstacle(watch: millrace_fork.LoadWatch, version: Version, file: str) -> bool:
+    obstacle = watch.obstacle(version.modules)
+    if obstacle:
+        logging.info(
+            f"Each try loads {os.path.basename(file)} anew, since its top level {obstacle}."
+            " To start faster, do that inside the function."
+        )
+    return bool(obstacle)
 
 
 def _stop(_signal: int, _frame: object) -> NoReturn:
