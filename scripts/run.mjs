@@ -93,14 +93,7 @@ switch (command) {
   }
   case "test:proofs": {
     const { runWithServices } = await import("./test-services.mjs");
-    const run = [
-      "--recursive",
-      "--workspace-concurrency=1",
-      "run",
-      "--if-present",
-      "test:proofs",
-      ...args,
-    ];
+    const run = ["--recursive", "--workspace-concurrency=1", "run", "test:proofs", ...args];
     process.exitCode = await runWithServices(
       ["npx", "-y", "--prefer-offline", packageManager, ...run],
       { cwd: root },

@@ -99,6 +99,9 @@ export async function layOut(
 
   const scratch = temporaryFolder(context);
   writeFileSync(join(scratch, "sitecustomize.py"), SITE_CUSTOMIZE);
+  const needsWheels = files.some((file) =>
+    readFileSync(join(home, "dags", file), "utf8").includes("requirements="),
+  );
   const closedPort = "http://127.0.0.1:9";
   return {
     PATH: `${dirname(python)}:/usr/bin:/bin`,
@@ -107,7 +110,7 @@ export async function layOut(
     TMPDIR: scratch,
     PYTHONPATH: scratch,
     PIP_NO_INDEX: "1",
-    PIP_FIND_LINKS: await wheels(context, python),
+    ...(needsWheels && { PIP_FIND_LINKS: await wheels(context, python) }),
     http_proxy: closedPort,
     https_proxy: closedPort,
     no_proxy: "127.0.0.1,localhost",
