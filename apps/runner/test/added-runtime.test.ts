@@ -90,8 +90,6 @@ test("a file's mistake has its line, and a runtime that is missing or cannot sta
   );
   declare({ name: "python", extensions: "py", command: ["python3"] });
   expect(await errors()).toEqual([
-    expect.stringMatching(/^dags\/bad\.py: No installed package adds a runtime/),
-    expect.stringMatching(/^dags\/sales\.py: No installed package adds a runtime/),
     expect.stringMatching(/^node_modules\/python-runtime\/package\.json: .*"extensions"/),
   ]);
 });

@@ -46,7 +46,7 @@ with DAG("none_at_all", max_active_runs=0): pass`,
       "cycle.py": `${PLAIN}with DAG("cycle"):
     a, b = (BashOperator(task_id=name, bash_command="true") for name in "ab")
     a >> b >> a`,
-      "policy.py": `${PLAIN}DAG("untagged")`,
+      "policy.py": `${PLAIN}dag = DAG("untagged")`,
     };
     for (const [name, text] of Object.entries(files)) project.write(`dags/${name}`, text);
     project.write(

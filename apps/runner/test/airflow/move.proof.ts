@@ -57,4 +57,4 @@ test("the move ends with the page's own DAG running", async () => {
       (one) => one.run_type === "scheduled",
     );
   await expect.poll(scheduled, { timeout: 60_000 }).toMatchObject([{ state: "success" }]);
-}, 240_000);
+});

@@ -1,8 +1,7 @@
 // What the sample DAGs must do, on any Airflow and any store.
 import { rmSync } from "node:fs";
 import { expect } from "vitest";
-import { ADMIN_PASSWORD, listen } from "../server.ts";
-import { airflowProject, copySamples } from "./project.ts";
+import { airflowProject, copySamples, serve } from "./project.ts";
 
 const TYPED = `export default defineDag({ id: "typed", schedule: null }, (dag) => {
   dag.task("rows", {}, (_, ctx) => ({ day: ctx.ds, count: 7n }));
@@ -19,9 +18,7 @@ export async function runSamples(python, settings = {}) {
     rmSync(worker.path("dags"), { recursive: true });
     worker.start(["worker"]);
   }
-  const api = await (await listen(project)).signIn("admin", ADMIN_PASSWORD);
-  const get = async (path) => (await api(`GET ${path}`)).body;
-  const until = (read) => expect.poll(read, { timeout: 120_000, interval: 200 });
+  const { api, get, until, ended, run, runsOf } = await serve(project);
   await api("POST connections", {
     connection_id: "shop",
     conn_type: "generic",
@@ -34,34 +31,6 @@ export async function runSamples(python, settings = {}) {
     { import_errors: [], total_entries: 0 },
   ]);
 
-  const reader = (path) => ({
-    path,
-    async states() {
-      const rows = (await get(`${path}/taskInstances?limit=100`)).task_instances;
-      const nameOf = (row) => row.task_id + (row.map_index < 0 ? "" : `[${row.map_index}]`);
-      return Object.fromEntries(rows.map((row) => [nameOf(row), row.state]));
-    },
-    xcom: async (taskId, key = "return_value") =>
-      (await get(`${path}/taskInstances/${taskId}/xcomEntries/${key}`)).value,
-    log: async (taskId) => (await api(`GET ${path}/taskInstances/${taskId}/logs/1`)).text,
-  });
-  async function ended(path) {
-    await until(async () => (await get(path)).state).toMatch(/success|failed/);
-    return { ...reader(path), state: (await get(path)).state };
-  }
-  async function run(dagId, fields = {}) {
-    const { body } = await api(`POST dags/${dagId}/dagRuns`, { logical_date: null, ...fields });
-    expect(body).toHaveProperty("dag_run_id");
-    return ended(`dags/${dagId}/dagRuns/${encodeURIComponent(body.dag_run_id)}`);
-  }
-  async function runsOf(dagId, count) {
-    const list = async () => (await get(`dags/${dagId}/dagRuns?order_by=logical_date`)).dag_runs;
-    await until(list).toHaveLength(count);
-    const paths = (await list()).map(
-      ({ dag_run_id }) => `dags/${dagId}/dagRuns/${encodeURIComponent(dag_run_id)}`,
-    );
-    return Promise.all(paths.map(ended));
-  }
   const logical_date = "2024-05-20T07:00:00Z";
 
   // Templates, plugins, params, XComs with keys, connections, variables and masking.
@@ -102,8 +71,7 @@ export async function runSamples(python, settings = {}) {
   expect(await branches.states()).toMatchObject(chosen);
   const runId = decodeURIComponent(branches.path.split("/").at(-1));
   expect((await project.ok("why", "branches", runId, "far")).stdout).toContain('"stop" chose');
-  const clear = { dry_run: false, only_failed: false, dag_run_id: runId, task_ids: ["right"] };
-  expect((await api("POST dags/branches/clearTaskInstances", clear)).status).toBe(200);
+  await project.ok("tasks", "clear", "branches", "--run-id", runId, "-t", "right", "-y");
   expect(await (await ended(branches.path)).states()).toMatchObject(chosen);
 
   // Only the last task decides the run.
@@ -170,9 +138,7 @@ export async function runSamples(python, settings = {}) {
 
   // A run keeps its code, even a module that only a task imports.
   project.write("dags/lib/rates.py", "RATE = 3\n");
-  await until(
-    async () => (await get("dags/classic/details")).latest_dag_version?.version_number,
-  ).toBe(2);
+  await until(async () => (await api("GET /api/ui/dags/classic/code")).text).toContain("RATE = 3");
   expect(await (await run("classic", { logical_date: at.logical_date })).xcom("push")).toBe(63);
   const oldId = decodeURIComponent(classic.path.split("/").at(-1));
   await project.ok("tasks", "clear", "classic", "--run-id", oldId, "--keep-version", "-y");
@@ -181,5 +147,4 @@ export async function runSamples(python, settings = {}) {
     42,
     { rate: 2 },
   ]);
-  return { project, api };
 }

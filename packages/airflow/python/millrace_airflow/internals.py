@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import functools
 import importlib
 import math
 import os
@@ -64,6 +65,10 @@ MIN_SECRET_LENGTH: int = conf.getint("logging", "min_length_masked_secret")
 with socket.socket(socket.AF_UNIX) as _unconnected:
     os.dup2(_unconnected.fileno(), 0)
 _wire = comms.CommsDecoder(log=structlog.get_logger("task"))
+
+
+# The SDK would build the same validator for each template field of each try, a third of its time.
+runner.TypeAdapter = functools.cache(runner.TypeAdapter)
 
 
 def _no_database(*_: Any, **__: Any) -> NoReturn:
@@ -360,7 +365,8 @@ def warm_up() -> None:
         mock.patch("signal.signal"),
         mock.patch.dict(os.environ),
     ):
-        for one in tasks:
+        # Python rewrites code that runs often, which in a fork would copy its pages.
+        for one in tasks * 10:
             fields = dict(id=uuid.uuid4(), run_id="a", try_number=1, map_index=-1)
             run_task(instance_of(one, fields, dict(dag_run=run_model(run), max_tries=0), {}))
     timetable_of(DAG("warm_up", schedule="@daily"))

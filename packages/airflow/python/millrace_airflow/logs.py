@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import logging
+import os
 import sys
 import traceback
 from typing import Any, NoReturn
@@ -13,9 +14,12 @@ import structlog
 from .link import Failure, Json, log
 from .sources import is_in_project
 
+_OURS = os.path.dirname(__file__)
 _LEVELS = dict(debug="debug", info="info", warning="warn", warn="warn")
 # The runner writes how a try ended, and its pages have no folding groups.
-_LEFT_OUT = ("::group::", "::endgroup::", "Task failed with exception", "Pushing xcom")
+_LEFT_OUT: tuple[str, ...] = ("::group::", "::endgroup::", "Task failed with exception", "Pushing xcom")
+# Airflow 3.1 remarks on every fork.
+_LEFT_OUT += ("Stats instance was created in PID",)
 _HIDDEN_FIELDS = ("event", "exc_info", "positional_args", "logger", "logger_name")
 
 
@@ -59,6 +63,7 @@ class _Handler(logging.Handler):
 def error_record(error: BaseException, root: str, code: str) -> Json:
     """The stack starts at the first line of the project's code, where it has one."""
     trace = traceback.TracebackException.from_exception(error)
+    trace.stack[:] = [frame for frame in trace.stack if not frame.filename.startswith(_OURS)]
     is_own = [is_in_project(root, frame.filename) for frame in trace.stack]
     del trace.stack[: is_own.index(True) if any(is_own) else -3]
     message = "".join(trace.format_exception_only())

@@ -16,7 +16,7 @@ _NOT_THE_PROJECTS = re.compile(r"/(site-packages|node_modules|\.millrace)/")
 _CLOCKS = {"now", "utcnow", "today"}
 _WORLDLY_MODULES = {"time", "posix", "io", "_io", "_random", "_thread", "_sqlite3"}
 _HARMLESS = {"fspath", "getcwd", "lstat", "readlink", "_path_normpath", "allocate_lock", "putenv"}
-_QUOTED = re.compile(r"""["']([^"'\n]{1,255})["']""")
+_PATH = re.compile(r"[\w./-]+")
 _TEMPLATE_ENDINGS = (".sql", ".sh", ".j2", ".jinja", ".jinja2", ".tpl")
 
 
@@ -142,7 +142,7 @@ class Sources:
                 named = list(_imports(path, text)) if path.endswith(".py") else []
             except (OSError, SyntaxError, ValueError):
                 continue
-            for name in _QUOTED.findall(text.decode(errors="replace")):
+            for name in _PATH.findall(text.decode(errors="replace")):
                 if name.endswith((*_TEMPLATE_ENDINGS, *endings)):
                     named += [os.path.join(folder, name.lstrip("/")) for folder in folders]
             for other in map(os.path.abspath, named):
