@@ -68,6 +68,17 @@ describe.each(databases)("on $name", (database) => {
       expect(said).toEqual(expected);
     });
 
+    test("is forgotten once the waiting run is cancelled", async () => {
+      const said = [];
+      const { world, run } = await played(saying(said, "old"));
+      await world.clear(run);
+      await world.cancel(run);
+      await world.load(dagOf({}, saying(said, "new")));
+      await world.clear(run, { keepVersion: true });
+      await world.settle();
+      expect(said).toEqual(["old", "old"]);
+    });
+
     test("is refused for a run under way while the file is broken", async () => {
       const { world, run } = await played(saying([], "old"), holding("a"));
       await world.breakFile();
@@ -267,6 +278,17 @@ describe.each(databases)("on $name", (database) => {
         [null, null, "Later.", null].map((note) => ({ state: "success", note })),
       );
       expect(await record(first)).toEqual({ ...NONE, success: 1, cancelled: 3 });
+    });
+
+    test("has a day that is cancelled by itself before it ran as cancelled too", async () => {
+      const { world, fill } = await daily();
+      const id = await fill();
+      expect(await world.cancel((await world.runs())[3])).toMatchObject({ state: "cancelled" });
+      await world.settle();
+      expect(await viewBackfill(world.runner, id)).toMatchObject({
+        state: "cancelled",
+        runs: { success: 3, cancelled: 1 },
+      });
     });
 
     test("keeps its record when a clear, a mark or a later backfill changes its runs", async () => {

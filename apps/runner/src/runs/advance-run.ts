@@ -136,6 +136,7 @@ export async function endRun(tx: Tx, run: RunRow, state: "success" | "failed"): 
     ended_at,
     deadline_at,
     timeout_at: null,
+    wants_latest: 0,
     ends_as: null,
     timed_out: state === "failed" ? run.timed_out : 0,
     ...NOT_AWAITING,
