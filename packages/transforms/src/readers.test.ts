@@ -58,7 +58,8 @@ async function valuesOf(reader, cells, type, options) {
 test.each(Object.keys(READERS))("%s reads the text 1.234 as readCsv does", async (reader) => {
   expect(await valuesOf(reader, ["1.234", "2.000,25"], "float")).toEqual([1234, 2000.25]);
   expect(await valuesOf(reader, ["-1.000"], "int", { decimal: "," })).toEqual([-1000]);
-  expect(await valuesOf(reader, ["1.234"], "float")).toEqual([1.234]);
+  expect(await valuesOf(reader, ["1.234", "2.5"], "float")).toEqual([1.234, 2.5]);
+  expect(await complaint(valuesOf(reader, ["1.234"], "float"))).toContain("two ways");
   expect(await valuesOf(reader, ["1.234"], "text", { decimal: "," })).toEqual(["1.234"]);
   expect(await valuesOf(reader, ["9.999"], "float?", { nulls: ["9.999"] })).toEqual([null]);
   expect(await complaint(valuesOf(reader, ["1.000"], "int"))).toContain("two ways");

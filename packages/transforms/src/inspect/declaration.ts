@@ -16,6 +16,10 @@ function keyOf(name: string): string {
   return /^[A-Za-z_$][\w$]*$/.test(name) ? name : source(name);
 }
 
+export function commentsOn(doubts: readonly string[]): string {
+  return doubts.map((doubt) => `// Unsure: ${escapeControls(doubt)}\n`).join("");
+}
+
 /** The call that reads the file. `paths` gives each column's place in nested JSON. */
 export function declarationOf(
   reader: string,

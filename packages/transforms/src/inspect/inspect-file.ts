@@ -12,7 +12,7 @@ import { parquetTable } from "../read/parquet.ts";
 import { CELL_OPTIONS, type CellOptions, type RawTable } from "../read/raw-table.ts";
 import { typeTable } from "../read/typed-table.ts";
 import { previewOf } from "../write/write-table.ts";
-import { declarationOf } from "./declaration.ts";
+import { commentsOn, declarationOf } from "./declaration.ts";
 import { nestedShape } from "./json-shape.ts";
 import { suggestTypes } from "./suggest-types.ts";
 
@@ -32,6 +32,8 @@ export interface Inspection {
   /** The first rows as the file spells them, with cells in the order of `names`. */
   readonly rows: TablePreview;
   readonly names: readonly string[];
+  /** Why the header or the delimiter may have been guessed wrongly. The declaration repeats these. */
+  readonly doubts: readonly string[];
   /** The call to paste, with a comment on each column that looks like more than text. */
   readonly declaration: string;
 }
@@ -56,6 +58,7 @@ export async function inspectFile(path: string, options: InspectOptions = {}): P
       const found = await suggestTypes(session, kept, given);
       const isKey = (name: string): boolean => paths?.has(name) === false;
       const declared = found.filter(({ name }) => !isKey(name));
+      const { doubts = [] } = table;
       return {
         reader,
         columns: Object.fromEntries(
@@ -64,7 +67,10 @@ export async function inspectFile(path: string, options: InspectOptions = {}): P
         rowCount: await countRows(session, relation),
         rows: await previewOf(session, relation, rows),
         names: found.map(({ name }) => name),
-        declaration: declarationOf(reader, { path, ...given, ...layout }, declared, paths),
+        doubts,
+        declaration:
+          commentsOn(doubts) +
+          declarationOf(reader, { path, ...given, ...layout }, declared, paths),
       };
     }),
   );

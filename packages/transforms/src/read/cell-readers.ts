@@ -1,7 +1,12 @@
 import { MillraceError } from "@millrace/core";
 import { convert, fromText, outOfRange, STANDARD_NUMBER, toText } from "../cells/convert.ts";
 import { parseWithFormat } from "../cells/date-formats.ts";
-import { respellBoolean, respellDate, respellNumber } from "../cells/spellings.ts";
+import {
+  FRACTION_OR_THOUSANDS,
+  respellBoolean,
+  respellDate,
+  respellNumber,
+} from "../cells/spellings.ts";
 import { type CellType, NUMBERS, plain, TEXTS, TIMES, type Typed, WHOLES } from "../cells/types.ts";
 import { show } from "../cells/values.ts";
 import { fromLocal } from "../cells/zones.ts";
@@ -110,10 +115,18 @@ async function textReader(
   }
 
   if (NUMBERS.includes(type.kind)) {
-    if (!options.decimal && !needsPass(session, table, cell, options)) return standard;
-    // Programs write fractions with a point, so "1.234" is in doubt only where commas are at home.
-    const pointInDoubt = table.point === "open" || WHOLES.includes(type.kind);
+    const isWhole = WHOLES.includes(type.kind);
+    if (!options.decimal && !needsPass(session, table, cell, options)) {
+      if (isWhole || table.point === "certain" || table.showsPoint) return standard;
+      // A cell like "1.234" then fails the quick run, and the careful one looks at the whole column.
+      return `case when ${sql} like '%.___' and ${matches(sql, FRACTION_OR_THOUSANDS)} then null else ${standard} end`;
+    }
     const own = table.point === "certain" ? matches(sql, STANDARD_NUMBER) : "false";
+    const hasPoint =
+      table.showsPoint ?? `exists (from (${table.sql}) t where ${own} and contains(${sql}, '.'))`;
+    const withPoint = respellNumber(sql, ".", type.kind);
+    // Read as a fraction that does not fit, the cell is refused anyway.
+    const mayMislead = `not ${hasPoint} and ${fromText(withPoint, type)} is not null`;
     const mark =
       options.decimal ??
       (await settle(session, table, cell, {
@@ -121,9 +134,11 @@ async function textReader(
         rivals: [".", ","],
         respell: (rival) => respellNumber(sql, rival),
         doubtful: `regexp_matches(${sql}, '[.,．，]') and not ${own}`,
-        needsProof: pointInDoubt ? "true" : `regexp_matches(${sql}, '[,，]')`,
+        needsProof:
+          table.point === "open" || isWhole
+            ? "true"
+            : `regexp_matches(${sql}, '[,，]') or (${mayMislead})`,
       }));
-    const withPoint = respellNumber(sql, ".", type.kind);
     if (mark === ".") return orRespelt(withPoint);
     const withComma = respellNumber(sql, ",", type.kind);
     return fromText(`case when ${own} then ${withPoint} else ${withComma} end`, type);

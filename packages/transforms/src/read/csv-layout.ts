@@ -1,7 +1,7 @@
 import type { Declared } from "../cells/types.ts";
 import { badOption } from "../plan/options.ts";
 import type { TextRow } from "../plan/relation.ts";
-import { type CsvRow, LINE_END, splitRows } from "./csv-rows.ts";
+import { type CsvRow, LINE_END, type Quoting, splitRows } from "./csv-rows.ts";
 import {
   filled,
   findHeader,
@@ -11,6 +11,7 @@ import {
   type SheetRow,
   withLabelsNamed,
 } from "./header.ts";
+import { delimiterDoubts, headerDoubts } from "./layout-doubts.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const FEWEST_LAST_ROWS = 10;
@@ -20,10 +21,14 @@ export const HEAD_CHARACTERS = 512 * 1024;
 export interface LayoutOptions extends HeaderOptions {
   /** By default whichever of comma, semicolon, tab and bar makes the header. */
   delimiter?: string;
+  /** "none" reads a quote as plain text. By default a cell may be in double quotes. */
+  quoting?: Quoting;
 }
 
 export interface CsvLayout {
   readonly delimiter: string;
+  readonly quoting?: Quoting;
+  readonly doubts: readonly string[];
   /** Empty for a column without a name. */
   readonly names: readonly string[];
   /** The lines before the first row of data. */
@@ -60,7 +65,7 @@ export function findLayout(
     ? [given]
     : DELIMITERS.filter((one) => one === "," || head.includes(one));
   const splits = delimiters.map((delimiter) =>
-    [...splitRows(head, delimiter, skip + 1, true)]
+    [...splitRows(head, delimiter, skip + 1, true, options.quoting)]
       .filter((row) => !row.broken)
       .map((row) => ({ ...row, delimiter })),
   );
@@ -72,16 +77,24 @@ export function findLayout(
   const written = options.header ? [] : (lines[header.line - 1] ?? "").trim().split(delimiter);
   const lineEnds = lines.slice(0, linesAbove + 1).flatMap((line) => line.match(LINE_END) ?? []);
   const named = written.filter(Boolean);
-  const sample =
-    splits[delimiters.indexOf(delimiter)]?.filter((row) => row.line > linesAbove) ?? [];
+  const rows = splits[delimiters.indexOf(delimiter)] ?? [];
+  const sample = rows.filter((row) => row.line > linesAbove);
+  const isGuess = declared.length === 0 && !options.header;
   return {
     delimiter,
+    quoting: options.quoting,
+    doubts: isGuess
+      ? [...headerDoubts(header, rows), ...(given ? [] : delimiterDoubts(header, splits))]
+      : [],
     names: withLabelsNamed(namesIn(header), sample),
     linesAbove,
     sample,
     aligned: isAligned(written.length > 1 ? header : undefined, sample),
     spaced: named.length > 1 && named.slice(1).every((cell) => cell.startsWith(" ")),
-    quotedHeader: named.length > 0 && named.every((cell) => /^ ?"[^"]*"$/.test(cell)),
+    quotedHeader:
+      options.quoting !== "none" &&
+      named.length > 0 &&
+      named.every((cell) => /^ ?"[^"]*"$/.test(cell)),
     simple:
       new Set(lineEnds).size < 2 &&
       header.nextLine <= header.line + 1 &&
@@ -92,7 +105,9 @@ export function findLayout(
 /** Undefined unless the rows are plainly right: the text may start inside a quoted cell. */
 export function lastRowsIn(ending: string | undefined, layout: CsvLayout): TextRow[] | undefined {
   const whole = (ending ?? "").replace(/^[^\r\n]*/, "");
-  const rows = [...splitRows(whole, layout.delimiter, 1, true)].filter((row) => filled(row) > 0);
+  const rows = [...splitRows(whole, layout.delimiter, 1, true, layout.quoting)].filter(
+    (row) => filled(row) > 0,
+  );
   const isRegular = rows.every((row) => !row.broken && row.cells.length === layout.names.length);
   return isRegular && rows.length >= FEWEST_LAST_ROWS ? rows.map(({ cells }) => cells) : undefined;
 }
@@ -106,10 +121,11 @@ function isAligned(header: SheetRow | undefined, sample: readonly SheetRow[]): b
   return isPadded(header) && rows.every((row) => widths(row) === widths(header));
 }
 
-function firstLines(text: string, count: number): string[] {
+export function firstLines(text: string, count: number): string[] {
   const lines: string[] = [];
   for (const [line] of text.matchAll(/[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/gy)) {
-    if (lines.push(line) === count) break;
+    if (lines.length === count) break;
+    lines.push(line);
   }
   return lines;
 }

@@ -9,6 +9,8 @@ import type { SheetRow } from "./header.ts";
 const LONGEST_ROW = 32 * MIB;
 export const LINE_END = /\r\n|\r|\n/g;
 
+export type Quoting = "double" | "none";
+
 export interface CsvRow extends SheetRow {
   readonly nextLine: number;
   /** A quote opens a cell and does not close it. */
@@ -21,6 +23,7 @@ export function* splitRows(
   delimiter: string,
   firstLine: number,
   isWhole: boolean,
+  quoting?: Quoting,
 ): Generator<CsvRow, string> {
   const bare = new RegExp(`[^\\u{${delimiter.charCodeAt(0).toString(16)}}\\r\\n]*`, "uy");
   let [at, line] = [0, firstLine];
@@ -30,7 +33,8 @@ export function* splitRows(
     let [breaks, broken] = [0, false];
     do {
       const opening = text[at] === " " && delimiter !== " " ? at + 1 : at;
-      const closing = text[opening] === '"' ? closingQuote(text, opening) : undefined;
+      const closing =
+        text[opening] === '"' && quoting !== "none" ? closingQuote(text, opening) : undefined;
       if (closing === -1 && !isWhole) return text.slice(start);
       bare.lastIndex = closing === undefined || closing === -1 ? at : closing + 1;
       const rest = bare.exec(text)?.[0] ?? "";
@@ -62,7 +66,7 @@ function closingQuote(text: string, opening: number): number {
 export async function* csvRows(
   path: string,
   pieces: AsyncIterable<string>,
-  { delimiter, linesAbove }: { delimiter: string; linesAbove: number },
+  { delimiter, linesAbove, quoting }: { delimiter: string; linesAbove: number; quoting?: Quoting },
 ): AsyncGenerator<CsvRow> {
   let [text, line, enough] = ["", 1, 0];
   function* take(isWhole: boolean): Generator<CsvRow> {
@@ -74,7 +78,7 @@ export async function* csvRows(
       if (!above) return;
       text = text.slice(above[0].length);
     }
-    const rows = splitRows(text, delimiter, line, isWhole);
+    const rows = splitRows(text, delimiter, line, isWhole, quoting);
     let next = rows.next();
     for (; !next.done; next = rows.next()) {
       if (next.value.broken) throw brokenQuote(path, line, "a quoted cell is not closed");
@@ -98,6 +102,6 @@ function brokenQuote(path: string, line: number, problem: string): Error {
   return refusal(
     "transform/bad-quoting",
     `${path}, line ${line}: ${problem}.`,
-    'End a quoted cell with a quote just before its delimiter, and write a quote inside it as "".',
+    'End a quoted cell with a quote just before its delimiter, and write a quote inside it as "". If quotes are plain text in this file, pass quoting: "none".',
   );
 }

@@ -193,10 +193,9 @@ test("subtotals are known by the grand total that they and the other rows both a
   expect(await read(report, { totalsRow: "keep" })).toHaveLength(6);
 });
 
-test("rows called Total that prove no grand total are data", async () => {
-  expect(await read("name,age\nmen,1\nwomen,2\nTotal,3\nmen,2\nwomen,3\nTotal,5\n")).toHaveLength(
-    6,
-  );
+test("rows called Total that do not add up are data", async () => {
+  const byChance = "Shell,1\nBP,1\nTotal,2\n" + "Shell,1\nBP,1\nTotal,7\n".repeat(2);
+  expect(await read(`name,age\n${byChance}`)).toHaveLength(9);
   expect(await read("name,age\nShell,1\nBP,1\nTotal,1\n")).toHaveLength(3);
   expect(await read("name,age\nTotal,5\nBP,5\nTotal,5\n")).toHaveLength(3);
   const firms = "name,age\nTotal Gas,1\nBP,2\nTotal,3\n";

@@ -7,14 +7,17 @@ import type { KnownOptions } from "../plan/options.ts";
 import {
   type CsvLayout,
   findLayout,
+  firstLines,
   HEAD_CHARACTERS,
   lastRowsIn,
   type LayoutOptions,
 } from "./csv-layout.ts";
 import { csvRows } from "./csv-rows.ts";
-import { type RawTable, withReplaced } from "./raw-table.ts";
+import { isPointFraction, type RawTable, withReplaced } from "./raw-table.ts";
 import { SHEET_OPTIONS, type Sheet, type SheetOptions, sheetTable, stagedRow } from "./sheet.ts";
 import { type StagedRow, scanCsv, stageRows } from "./staging.ts";
+import { mayHoldLabel } from "./subtotals.ts";
+import { withoutSwallowedRows } from "./swallowed-rows.ts";
 
 const ENDING_BYTES = 32 * 1024;
 
@@ -32,6 +35,7 @@ export const CSV_OPTIONS: KnownOptions = {
   ...SHEET_OPTIONS,
   delimiter: null,
   encoding: null,
+  quoting: ["double", "none"],
   quotedEmpty: ["text", "null"],
 };
 
@@ -44,14 +48,22 @@ export async function csvTable(
   const input = await openInput(session, path, options.encoding);
   const start = await startOf(session, input, HEAD_CHARACTERS);
   const layout = findLayout(input.path, start, declared, options);
-  const lastRows = lastRowsIn(await endOf(input, ENDING_BYTES), layout);
+  const ending = await endOf(input, ENDING_BYTES);
+  const lastRows = lastRowsIn(ending, layout);
+  const body = start.slice(firstLines(start, layout.linesAbove).join("").length);
+  const isWhole = start.length < HEAD_CHARACTERS;
+  const hasLabel = mayHoldLabel(body) || (!isWhole && mayHoldLabel(ending ?? ""));
   // DuckDB passes over a blank line, unless the file has one column.
   const simple = layout.simple && (options.emptyRows !== "keep" || layout.names.length === 1);
-  const sheet = {
+  const found = {
     ...(await csvSheet(session, input, { ...layout, simple })),
     lastRows,
+    unlabelledRows: hasLabel ? undefined : layout.sample,
     point: pointIn(layout),
+    showsPoint: layout.sample.some(({ cells }) => cells.some(isPointFraction)),
+    doubts: layout.doubts,
   };
+  const sheet = options.quoting ? found : await withoutSwallowedRows(session, found, layout);
   const cells = layout.names.map((_, index) => `t.c${index}`);
 
   // Every cell is quoted if the header's are and no cell at all is empty without quotes.
@@ -117,10 +129,10 @@ function withEmptyText(table: RawTable): RawTable {
 export async function csvSheet(
   session: Session,
   input: Input,
-  layout: Pick<CsvLayout, "names" | "delimiter" | "linesAbove" | "simple">,
+  layout: Pick<CsvLayout, "names" | "delimiter" | "quoting" | "linesAbove" | "simple">,
 ): Promise<Omit<Sheet, "point">> {
-  const { names, delimiter, linesAbove } = layout;
-  const key = JSON.stringify([input.source, names, delimiter, linesAbove]);
+  const { names, delimiter, quoting, linesAbove } = layout;
+  const key = JSON.stringify([input.source, names, delimiter, quoting, linesAbove]);
   async function* rows(): AsyncGenerator<StagedRow> {
     for await (const row of csvRows(input.path, textOf(session, input), layout)) {
       yield stagedRow(row, names, "line");
@@ -134,6 +146,7 @@ export async function csvSheet(
     path: input.source,
     names: cells,
     delimiter,
+    quoting,
     skip: linesAbove,
     gzip: input.gzip,
   });

@@ -11,8 +11,9 @@ import {
   type SheetRow,
   withLabelsNamed,
 } from "./header.ts";
+import { headerDoubts } from "./layout-doubts.ts";
 import { DAY_MS } from "./number-formats.ts";
-import { foldName, markedAsText, type RawTable } from "./raw-table.ts";
+import { foldName, isPointFraction, markedAsText, type RawTable } from "./raw-table.ts";
 import { type SheetOptions, sheetTable, stagedRow } from "./sheet.ts";
 import { type StagedRow, stageRows } from "./staging.ts";
 import { readWorkbook, UNCALCULATED, type WorkbookCell, type Worksheet } from "./workbook.ts";
@@ -61,7 +62,18 @@ export async function excelTable(
   const sql = await session.once(JSON.stringify([path, header, spellings]), () =>
     stageRows(session, names.length, rows()),
   );
-  const sheet = { path, names, point: "certain" as const, sql, withPlaces: async () => sql };
+  const isGuess = declared.length === 0 && !options.header;
+  const doubts = isGuess ? headerDoubts(header, firstRowsFrom(data, options.skip ?? 0)) : [];
+  const showsPoint = body.some((row) => row.some(isPointFraction));
+  const sheet = {
+    path,
+    names,
+    point: "certain" as const,
+    showsPoint,
+    doubts,
+    sql,
+    withPlaces: async () => sql,
+  };
   return sheetTable(session, sheet, declared, options);
 }
 
@@ -72,6 +84,8 @@ function chooseSheet(
   { sheet: wanted, skip = 0, header: given }: ExcelOptions,
 ): Worksheet & { path: string; header: SheetRow } {
   const failures: MillraceError[] = [];
+  /** These have the columns, under a header that cannot be used. */
+  const flawed: string[] = [];
   const named = sheets.filter(({ sheet }) => wanted === undefined || sheet === wanted);
   const fitting = named.flatMap(({ sheet, data }) => {
     const path = `${workbook}, sheet "${sheet}"`;
@@ -82,18 +96,23 @@ function chooseSheet(
     } catch (error) {
       if (!MillraceError.is(error)) throw error;
       failures.push(error);
+      if (!["transform/empty-file", "transform/missing-column"].includes(error.code))
+        flawed.push(sheet);
       return [];
     }
   });
-  if (fitting.length === 1) return fitting[0]!;
+  if (fitting.length === 1 && flawed.length === 0) return fitting[0]!;
   const failure = failures.find(({ code }) => code !== "transform/empty-file") ?? failures[0];
   if (fitting.length === 0 && failure) throw failure;
 
-  const names = (fitting.length > 0 ? fitting : sheets).map(({ sheet }) => sheet);
+  const names =
+    fitting.length > 0
+      ? [...fitting.map(({ sheet }) => sheet), ...flawed]
+      : sheets.map(({ sheet }) => sheet);
   throw refusal(
     "transform/which-sheet",
     fitting.length > 0
-      ? `${workbook} has more than one sheet with these columns.`
+      ? `${workbook} has more than one sheet with ${declared.length > 0 ? "these columns" : "data"}.`
       : `${workbook} has no sheet ${show(wanted)}.${didYouMean(wanted ?? "", names)}`,
     `Pass one of these as sheet: ${names.map(show).join(", ")}.`,
   );

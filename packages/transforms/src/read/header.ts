@@ -63,12 +63,30 @@ export function findHeader<Row extends SheetRow>(
   throw missingColumns(path, namesIn(shown).filter(Boolean), declared);
 }
 
+/** A number, a date or a time, which is seldom a column's name. */
+export function looksLikeValue(cell: string): boolean {
+  return /^[-+]?\d[\d.,:/ TZ+-]*$/.test(cell);
+}
+
+/** Whether `row` is the header of `next`, though it leaves a column unnamed, as pandas and R do. */
+function namesAllButSome(row: SheetRow | undefined, next: SheetRow | undefined): boolean {
+  if (!row || !next) return false;
+  const [names, cells] = [namesIn(row), namesIn(next)];
+  const hasLabels = !names[0] && cells.every((cell, index) => index === 0 || !cell || names[index]);
+  const isMostlyNamed = filled(row) * 2 > filled(next) && !names.some(looksLikeValue);
+  return (
+    (hasLabels && filled(next) > 1) ||
+    (isMostlyNamed && row.line + 1 === next.line && cells.some(looksLikeValue))
+  );
+}
+
 function widestRows<Row extends SheetRow>(splits: readonly (readonly Row[])[]): Row[] {
   const tables = splits.map((rows) => {
     const full = rows.filter((row) => filled(row) > 0);
     const widths = full.map(filled).sort((a, b) => a - b);
     const usual = widths[Math.floor(widths.length / 2)] ?? 0;
-    const table = full.slice(full.findIndex((row) => filled(row) >= usual));
+    const first = full.findIndex((row) => filled(row) >= usual);
+    const table = full.slice(namesAllButSome(full[first - 1], full[first]) ? first - 1 : first);
     const regular = table.filter((row) => row.cells.length === table[0]?.cells.length).length;
     return { table, usual, regular: usual > 1 ? regular : 0 };
   });

@@ -67,8 +67,8 @@ export async function jsonTable(
   }
   const found = names.map((name) => ({ name, type: plain("text", true) }));
   const columns = matchColumns(path, found, declared);
-  // Otherwise every cell is in the standard spelling, and nothing speaks for a decimal comma.
-  const mayHaveCommas = session.careful || options.decimal !== undefined;
+  // Only a file of our own, whose keys are known, is sure to mean a fraction by the text "1.234".
+  const mayHaveCommas = options.keys === undefined;
 
   const pointers = `[${names.map((name) => quote(pointerTo(name))).join(", ")}]`;
   // DuckDB passes a fraction through a float. Where that could show, numbers are first quoted.

@@ -35,7 +35,8 @@ export function queryPlan(
         );
       });
     const described = await session.rows(`describe ${result}`);
-    return typeTable(session, nativeTable("The query's result", result, described, declared), {});
+    const table = nativeTable("The query's result", result, described, declared);
+    return typeTable(session, { ...table, showsPoint: true }, {});
   };
 }
 

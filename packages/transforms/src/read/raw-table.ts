@@ -27,10 +27,14 @@ export interface RawTable {
   readonly withPlaces: () => Promise<string>;
   /**
    * What "1.234" is in this file. "certain": one of the format's own numbers, as text is passed
-   * through `markedAsText`. "likely": a fraction, unless the column shows otherwise. "open": as
-   * likely a thousand.
+   * through `markedAsText`. "likely": a fraction, if `showsPoint` or the column says so. "open":
+   * only the column can say.
    */
   readonly point: "certain" | "likely" | "open";
+  /** Whether text such as "2.5" shows the point to be the decimal mark. If unset, each column is asked. */
+  readonly showsPoint?: boolean;
+  /** Where the layout is a guess, why it may be wrong. */
+  readonly doubts?: readonly string[];
 }
 
 /** How the cells of declared columns are read. */
@@ -76,6 +80,13 @@ export function checkFormats({ formats }: CellOptions, declared: readonly Declar
 /** Text that already ends in spaces gets one more, so that the mark can be taken off again. */
 export const TO_MARK = `${FRACTION_OR_THOUSANDS} *`;
 const IN_DOUBT = new RegExp(`^${TO_MARK}$`);
+
+const POINT_FRACTION = /^\s*-?(0?\.\d+|\d{4,}\.\d+|[\d,]+\.(\d\d?|\d{4,})|\d+(,\d{3})+\.\d+)\s*$/;
+
+/** Whether the cell is text that is a number only if the point is the decimal mark. */
+export function isPointFraction(cell: unknown): boolean {
+  return typeof cell === "string" && POINT_FRACTION.test(cell);
+}
 
 /** The text "1.234" may be a thousand and the number 1.234 cannot, so a space sets the text apart. */
 export function markedAsText(text: string, declared: CellType | undefined): string {

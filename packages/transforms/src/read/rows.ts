@@ -4,6 +4,7 @@ import { show, textOfValue, typeOfValue } from "../cells/values.ts";
 import type { Session } from "../engine/session.ts";
 import type { Plan } from "../plan/relation.ts";
 import { markedAsText, textTable } from "./raw-table.ts";
+import { exactCells } from "./source-cells.ts";
 import { type StagedRow, stageRows } from "./staging.ts";
 import { typeTable } from "./typed-table.ts";
 
@@ -21,6 +22,18 @@ export function rowsPlan(source: readonly Row[] | RowSource<Row>, columns?: Colu
   ): AsyncGenerator<StagedRow> {
     if (session.describing && "batches" in rows) return;
     let count = 0;
+    if ("batches" in rows && rows.csv) {
+      const offered = parseColumns(await rows.describe());
+      const used = offered.filter(({ name }) => declared.some((column) => column.name === name));
+      if (used.some(({ type }) => type.kind === "timestamp")) {
+        const names = used.map(({ name }) => name);
+        const positions = declared.map(({ name }) => names.indexOf(name));
+        for await (const cells of exactCells(rows.csv(names, { signal: session.signal }), used)) {
+          yield { place: `row ${++count}`, cells: positions.map((at) => cells[at] ?? null) };
+        }
+        return;
+      }
+    }
     for await (const batch of "batches" in rows
       ? rows.batches({ signal: session.signal })
       : [rows]) {
@@ -46,7 +59,8 @@ export function rowsPlan(source: readonly Row[] | RowSource<Row>, columns?: Colu
         sql: await stageRows(session, declared.length, staged(session, declared)),
       };
     });
-    return typeTable(session, textTable(SOURCE, declared, sql), {});
+    // In TypeScript a decimal is a string with a point.
+    return typeTable(session, { ...textTable(SOURCE, declared, sql), showsPoint: true }, {});
   };
 }
 

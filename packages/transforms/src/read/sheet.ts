@@ -1,13 +1,21 @@
 import { counted, refusal } from "@millrace/core";
-import { type Declared, plain } from "../cells/types.ts";
+import { type Declared, plain, TEXTS } from "../cells/types.ts";
 import { show } from "../cells/values.ts";
+import { RECHECK_SQL } from "../engine/failures.ts";
 import type { Session } from "../engine/session.ts";
 import { allOf, anyOf, quote, trimmed } from "../engine/sql.ts";
 import { type KnownOptions, textList, wholeNumber, YES_OR_NO } from "../plan/options.ts";
 import { countRows, numbered, type TextRow } from "../plan/relation.ts";
 import type { SheetRow } from "./header.ts";
-import { matchColumns, mayBeMarked, type RawTable, TOTALS_ROW } from "./raw-table.ts";
+import {
+  matchColumns,
+  mayBeMarked,
+  type RawColumn,
+  type RawTable,
+  TOTALS_ROW,
+} from "./raw-table.ts";
 import type { StagedRow } from "./staging.ts";
+import { findSubtotals, isLabel } from "./subtotals.ts";
 import { findTotals } from "./totals-row.ts";
 
 // What CSV files and workbooks share: rows under a header, some of which are not data.
@@ -15,7 +23,7 @@ import { findTotals } from "./totals-row.ts";
 export interface SheetOptions {
   /** Takes the spaces off both ends of every cell. By default text is kept as it is. */
   trim?: boolean;
-  /** What to do with a last row that is labelled as a total and sums a column, and its subtotals. By default it fails. */
+  /** What to do with a total or subtotal that sums the rows above it. By default it fails. */
   totalsRow?: "skip" | "keep";
   /** "keep" reads a row of empty cells as a row of nulls. By default it is skipped. */
   emptyRows?: "skip" | "keep";
@@ -29,11 +37,14 @@ export const SHEET_OPTIONS: KnownOptions = {
   emptyRows: ["skip", "keep"],
 };
 
-export interface Sheet extends Pick<RawTable, "path" | "point" | "sql" | "withPlaces"> {
+export interface Sheet
+  extends Pick<RawTable, "path" | "point" | "showsPoint" | "doubts" | "sql" | "withPlaces"> {
   /** Empty for a column without a name. */
   readonly names: readonly string[];
   /** The last rows that are not empty, where they are cheap to get. */
   readonly lastRows?: readonly TextRow[] | undefined;
+  /** Given where the file's start and end hold no subtotal's label: its first rows. */
+  readonly unlabelledRows?: readonly SheetRow[] | undefined;
 }
 
 /** Marks a row that has cells beyond the header's, or lacks some that it names. */
@@ -54,6 +65,21 @@ export function stagedRow(row: SheetRow, names: readonly string[], unit: string)
       .slice(0, 50)
       .join(", ")})`,
   };
+}
+
+/** Tests the first column of words. In a column of another type a label does not fit anyway. */
+function labelTest(
+  names: readonly string[],
+  columns: readonly RawColumn[],
+  rows: readonly SheetRow[],
+): string {
+  const texts = names
+    .flatMap((name, index) => (name ? index : []))
+    .filter((_, at) => TEXTS.includes(columns[at]?.declared?.kind ?? "text"));
+  const hasWords = (index: number): boolean =>
+    rows.some(({ cells }) => /\p{L}{2}/u.test(cells[index] ?? ""));
+  const index = texts.find(hasWords) ?? texts[0];
+  return index === undefined ? "false" : isLabel(`t.c${index}`);
 }
 
 export async function sheetTable(
@@ -110,16 +136,27 @@ export async function sheetTable(
     lastRows: sheet.lastRows,
     trustLabel: options.totalsRow === "skip",
   };
-  const totals =
-    options.totalsRow !== "keep" && named.length > 1 && (await findTotals(session, search));
-  if (totals) {
-    source = await sheet.withPlaces();
-    const [[place] = []] = await session.rows(
-      `select arg_max(place, position) from ${numbered({ sql: filled(source) })}`,
-    );
-    const isTotal = `(t.place = ${quote(String(place))} or ${totals.subtotals ?? "false"})`;
-    if (options.totalsRow === "skip") dropped.push(isTotal);
-    else problems.push(`when ${isTotal} then ${quote(TOTALS_ROW)}`);
+  if (options.totalsRow !== "keep" && named.length > 1) {
+    const totals = await findTotals(session, search);
+    // A pass of its own would slow every clean file, so the read watches one column for labels.
+    const watched = sheet.unlabelledRows && labelTest(names, columns, sheet.unlabelledRows);
+    if (watched && !session.careful) problems.push(`when ${watched} then ${RECHECK_SQL}`);
+    const hasLabels =
+      !watched ||
+      (session.careful &&
+        (await countRows(session, { sql: `from (${source}) t where ${watched}` })) > 0);
+    const positions = hasLabels ? await findSubtotals(session, search.sql, names.length) : [];
+    if (totals || positions.length > 0) {
+      source = await sheet.withPlaces();
+      const rows = numbered({ sql: filled(source) });
+      const last = totals ? [`(select max(position) from ${rows})`] : [];
+      const places = await session.rows(
+        `select place from ${rows} where position in (${[...positions, ...last].join(", ")})`,
+      );
+      const isTotal = `(t.place in (${places.map(([place]) => quote(String(place))).join(", ")}) or ${totals?.subtotals ?? "false"})`;
+      if (options.totalsRow === "skip") dropped.push(isTotal);
+      else problems.push(`when ${isTotal} then ${quote(TOTALS_ROW)}`);
+    }
   }
 
   // Numbers are trimmed as they are read, and until then a space may mark one as text.
@@ -136,6 +173,8 @@ export async function sheetTable(
     path,
     columns,
     point: sheet.point,
+    showsPoint: sheet.showsPoint,
+    doubts: sheet.doubts,
     sql: tidied(source),
     withPlaces: async () => tidied(await sheet.withPlaces(), "t.place"),
   };

@@ -4,6 +4,7 @@ import { MIB } from "../engine/memory.ts";
 import type { Session } from "../engine/session.ts";
 import { exactPath, quote } from "../engine/sql.ts";
 import type { TextRow } from "../plan/relation.ts";
+import type { Quoting } from "./csv-rows.ts";
 
 const WRITE_CHARACTERS = 256 * 1024;
 const USUAL_LINE_BYTES = 2 * MIB;
@@ -14,6 +15,7 @@ interface Scan {
   readonly path: string;
   readonly names: readonly string[];
   readonly delimiter?: string;
+  readonly quoting?: Quoting;
   readonly skip?: number;
   readonly gzip?: boolean;
   readonly longestLine?: number;
@@ -24,13 +26,15 @@ export function scanCsv({
   path,
   names,
   delimiter = ",",
+  quoting,
   skip = 0,
   gzip,
   longestLine,
 }: Scan): string {
+  const mark = quote(quoting === "none" ? "" : '"');
   const line = Math.max(USUAL_LINE_BYTES, longestLine ?? 0);
   return `read_csv(${exactPath(path)}, auto_detect = false, header = false, skip = ${skip},
-    delim = ${quote(delimiter)}, quote = '"', escape = '"', comment = '', strict_mode = true,
+    delim = ${quote(delimiter)}, quote = ${mark}, escape = ${mark}, comment = '', strict_mode = true,
     allow_quoted_nulls = false, hive_partitioning = false, parallel = ${longestLine === undefined},
     compression = '${gzip ? "gzip" : "none"}', max_line_size = ${line},
     buffer_size = ${Math.max(BUFFER_BYTES, 2 * line)},

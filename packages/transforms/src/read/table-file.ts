@@ -43,7 +43,7 @@ export function tableFilePlan(file: WrittenTable): Plan {
           ? await jsonTable(session, file.path, declared, { keys, lines: file.rowCount === 0 })
           : await parquetTable(session, file.path, declared);
     if (table.columns.length !== declared.length) throw replaced(file);
-    return typeTable(session, table, {});
+    return typeTable(session, { ...table, showsPoint: true }, {});
   };
 }
 

@@ -5,10 +5,10 @@ import { numbered, type TextRow } from "../plan/relation.ts";
 
 // A totals row often fits every declared type, and would then pass for data.
 
-const WORDS = "totals?|totale|totaal|sum|summe|gesamt|gesamtsumme|합계|총계|合計|合计";
-const LABEL = new RegExp(String.raw`^((grand|sub)[ -]?)?(${WORDS})\s*(\(.*\))?\s*:?$`, "i");
+export const TOTAL_WORDS = "totals?|totale|totaal|sum|summe|gesamt|gesamtsumme|합계|총계|合計|合计";
+const LABEL = new RegExp(String.raw`^((grand|sub)[ -]?)?(${TOTAL_WORDS})\s*(\(.*\))?\s*:?$`, "i");
 /** As in "East Total" or "Subtotal East". */
-const SUBTOTAL_LABEL = String.raw`(?i)(^|\PL)((sub)?(${WORDS})|zwischensumme|소계|小計|小计)(\PL|$)`;
+const SUBTOTAL_LABEL = String.raw`(?i)(^|\PL)((sub)?(${TOTAL_WORDS})|zwischensumme|소계|小計|小计)(\PL|$)`;
 const LAST_ROWS = 50;
 /** Without a label, one column that adds up proves it only from this many values, and two from fewer. */
 const VALUES_FOR_ONE_COLUMN = 20;
@@ -44,12 +44,7 @@ export async function findTotals(
 
   const sums = cells
     .filter((_, index) => /^\P{L}*\d\P{L}*$/u.test(last[index] ?? ""))
-    .flatMap((cell) =>
-      ([".", ","] as const).map((mark) => {
-        const value = `coalesce(try_cast(${mark === "." ? cell : "null"} as double), try_cast(${respellNumber(cell, mark)} as double))`;
-        return { cell, value };
-      }),
-    );
+    .flatMap((cell) => amountsIn(cell).map((value) => ({ cell, value })));
   const subtotals = isLabelled
     ? `regexp_matches(concat_ws(' ', ${cells.map((cell) => `t.${cell}`).join(", ")}), ${quote(SUBTOTAL_LABEL)})`
     : "false";
@@ -61,9 +56,8 @@ export async function findTotals(
       from (select ${value} as amount, ${subtotals} as has_label, position from ${numbered(search)})`,
     );
     if (typeof all !== "number" || typeof total !== "number" || total === 0) continue;
-    // A total is often rounded for show.
-    const slack = 0.005 + Math.abs(total) * (isLabelled ? 1e-3 : 1e-9);
-    const isTotal = (sum: number): boolean => Math.abs(sum - total) <= slack;
+    const isTotal = (sum: number): boolean =>
+      isNearTotal(sum, total, isLabelled ? undefined : 1e-9);
     if (isTotal(all - total)) addends.set(cell, Number(count));
     // Two or more subtotals add up to the last row, and so do the rows without a label.
     if (
@@ -79,6 +73,19 @@ export async function findTotals(
     ? search.trustLabel || (rows.length > 2 && from(1) > 0)
     : from(VALUES_FOR_ONE_COLUMN) > 0 || from(VALUES_FOR_TWO_COLUMNS) > 1;
   return isProven ? {} : undefined;
+}
+
+/** SQL for the cell as a number, by each of the two decimal marks. */
+export function amountsIn(cell: string): string[] {
+  return ([".", ","] as const).map(
+    (mark) =>
+      `coalesce(try_cast(${mark === "." ? cell : "null"} as double), try_cast(${respellNumber(cell, mark)} as double))`,
+  );
+}
+
+/** A total is often rounded for show. */
+export function isNearTotal(sum: number, total: number, share = 1e-3): boolean {
+  return Math.abs(sum - total) <= 0.005 + Math.abs(total) * share;
 }
 
 /** Whether a column's last number is about as large as those before it together, or larger. */
