@@ -12,12 +12,15 @@ import type { Sessions } from "./connection/sessions.ts";
 import { settingsSchema } from "./connection/settings.ts";
 import type { Dialect } from "./dialect.ts";
 import type { ExecuteOptions, Queries } from "./queries/queries.ts";
+import { bindOne } from "./queries/statements.ts";
+import { startsWithTruth } from "./values/decode.ts";
+
+const pools = new WeakMap<Queries, SessionPool>();
 
 export function defineDatabaseHook<H extends Queries>(
   dialect: Dialect,
   build: (pool: Sessions) => H,
 ): HookType<H> {
-  const pools = new WeakMap<H, SessionPool>();
   return defineHook({
     name: dialect.name,
     aliases: dialect.connectionTypes,
@@ -53,9 +56,10 @@ export function defineWaitForRows(
   return defineSensor<{ connId: string; sql: Sql }, void>({
     name: "waitForRows",
     async poke({ connId, sql }, ctx) {
-      const db = await ctx.hook(type, connId);
-      for await (const rows of db.stream(sql, {}).batches()) {
-        if (rows.length > 0) return { done: true, value: undefined };
+      const pool = pools.get(await ctx.hook(type, connId)) as SessionPool;
+      for await (const piece of pool.cursor(await bindOne(sql, pool))) {
+        if (startsWithTruth(piece)) return { done: true, value: undefined };
+        break;
       }
       return { done: false };
     },

@@ -6,6 +6,7 @@ export { transact } from "./connection/transaction.ts";
 export { defineDatabaseHook, defineExecuteSql, defineWaitForRows } from "./database-hook.ts";
 export { type Dialect, quoteName, type Statement } from "./dialect.ts";
 export { textRows } from "./load/csv-chunks.ts";
+export { CsvFingerprint, type Fingerprint, spansOfTry } from "./load/fingerprint.ts";
 export { type LoadJob, runLoad } from "./load/load.ts";
 export { columnDefinitions, columnList, type LoadPlan } from "./load/plan.ts";
 export { stagingName, upsertFrom } from "./load/upsert.ts";

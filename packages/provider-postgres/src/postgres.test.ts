@@ -90,6 +90,81 @@ describe.skipIf(!postgresUrl)("Postgres", () => {
     expect(await place.count(child)).toBe(1);
   });
 
+  test("refuses a replace that would reach another table through a partition or an heir", async () => {
+    const [whole, part, child, base, heir] = Array.from({ length: 5 }, () =>
+      place.table({ id: "int" }),
+    );
+    await place.db.execute(sql`
+      create table ${place.id(whole)} (id int primary key) partition by range (id);
+      create table ${place.id(part)} partition of ${place.id(whole)} default;
+      create table ${place.id(base)} (id int);
+      create table ${place.id(heir)} () inherits (${place.id(base)})`);
+    const load = (table, more) =>
+      place.db.load(table, { from: [{ id: 1 }], mode: "replace", ...more });
+    for (const table of [whole, whole, base, base]) await load(table);
+    await place.create(child, `id int references ${place.schema}.${part.name} on delete cascade`);
+    for (const table of [child, heir]) await load(table);
+    for (const table of [whole, base])
+      expect((await failureOf(load(table))).code).toBe("load/would-cascade");
+    await load(base, { from: [{ id: 2 }], mode: "replace-partition", partition: { id: 2 } });
+    expect([await place.count(child), await place.count(heir)]).toEqual([1, 1]);
+  });
+
+  test.each([
+    ["money", "$1,234.50", "1.005"],
+    ["time(0)", "10:00:01.000", "10:00:00.6"],
+    ["time", "10:00:00.123456 PM", "10:00:00+09"],
+    ["interval(0)", "1.5 days", "1.5 seconds"],
+    ["interval day to hour", "1 day 02:00:00", "1 day 02:30:00"],
+    ["numeric(5,1)[]", '{{1.50,NULL},{"2",1.25e1}}', "{1.5,1.25}"],
+    ["varchar(2)[]", '{ab, "c,"}', '{"ab "}'],
+    ["timestamptz(0)[]", '{"2024-01-01 10:00:00+09"}', '{"2024-01-01 10:00:00.5+09"}'],
+    ["name", "a".repeat(63), "é".repeat(32)],
+    ['"char"', "a", "ab"],
+  ])("loads text into %s only if it is kept whole", async (type, good, bad) => {
+    const table = place.table({ value: "text" });
+    await place.create(table, `value ${type}`);
+    const load = (from) => place.db.load(table, { from, mode: "replace" });
+    await load([{ value: good }]);
+    const stream = place.db.stream(sql`select ${bad}::text as value`, table.columns);
+    for (const from of [[{ value: bad }], stream]) {
+      expect((await failureOf(load(from))).message).toMatch(/"value" in row 1 .* rounded or cut/);
+    }
+  });
+
+  test("waits for a first value that is not zero, false, null or empty", async () => {
+    const waits = ["count(*) where false", "0.00", "false", "null", "''", "1 where false"];
+    const ends = ["count(*)", "true", "'f'", "0.5, 0", ""];
+    const dag = defineDag({ id: "d" }, (dag) => {
+      for (const [index, list] of [...waits, ...ends].entries()) {
+        const query = sql.unsafe(`select ${list}`);
+        dag.add(`t${index}`, waitForRows, {
+          connId: "db",
+          sql: query,
+          giveUpAfter: "1s",
+          onGiveUp: "skip",
+        });
+      }
+    });
+    const run = await runDag(dag, { connections: { db: place.url } });
+    expect([...waits, ...ends].map((_, index) => run.task(`t${index}`).state)).toEqual([
+      ...waits.map(() => "skipped"),
+      ...ends.map(() => "success"),
+    ]);
+  });
+
+  test("keeps microseconds in a stream that goes through fromRows", async () => {
+    const table = place.table({ at: "timestamp", yes: "boolean" });
+    const query = sql`select timestamptz '2024-01-01 10:00:00.123456+00' as at, true as yes`;
+    await place.db.load(table, {
+      from: fromRows(place.db.stream(query, table.columns)),
+      mode: "replace",
+    });
+    expect(await place.rows({ ...table, columns: { at: "text", yes: "boolean" } })).toEqual([
+      { at: "2024-01-01 10:00:00.123456+00", yes: true },
+    ]);
+  });
+
   test("refuses to replace a partition whose delete would cascade to the table's other rows", async () => {
     const table = place.table({ id: "int", team: "int", boss: "int?" });
     const boss = `boss int references ${place.schema}.${table.name} on delete cascade`;

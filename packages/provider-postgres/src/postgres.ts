@@ -77,7 +77,7 @@ export const postgres: HookType<PostgresHook> = defineDatabaseHook<PostgresHook>
 /** Runs one statement, or several as one transaction. */
 export const executeSql = defineExecuteSql(postgres);
 
-/** Done once the query returns a row. */
+/** Done once the query returns a row whose first value is not null, false, zero or empty text. */
 export const waitForRows = defineWaitForRows(postgres);
 
 /**

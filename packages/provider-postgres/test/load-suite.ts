@@ -2,6 +2,7 @@ import { sql } from "@millrace/core";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { failureOf, inTry, sourceOf, uniqueName } from "./database.ts";
+import { retrySuite } from "./retry-suite.ts";
 
 const PEOPLE = { id: "int", name: "varchar(12)" };
 const OLD = [
@@ -289,7 +290,7 @@ export function loadSuite(place) {
     const append = (db, from) => db.load(table, { from, mode: "append" });
     await inTry(place, { runId }, (db) => append(db, people(2)));
     const counts = await inTry(place, { runId, tryNumber: 2 }, async (db, open) => [
-      await append(db, people(9)),
+      await append(db, people(2)),
       await append(open(), people(3, 3)),
     ]);
     expect(counts).toEqual([{ rowCount: 2 }, { rowCount: 3 }]);
@@ -323,6 +324,8 @@ export function loadSuite(place) {
     await append(1);
     expect(await place.count(table)).toBe(2);
   });
+
+  describe("which append is which", () => retrySuite(place));
 
   describe("a retry that deletes again and then appends", () => {
     const OTHERS = people(3, 100);

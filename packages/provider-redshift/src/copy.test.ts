@@ -9,6 +9,7 @@ import { s3Url, useBucket } from "../../provider-postgres/test/bucket.ts";
 import { checksSuite } from "../../provider-postgres/test/checks-suite.ts";
 import {
   failureOf,
+  inTry,
   postgresUrl,
   sourceOf,
   useDatabase,
@@ -123,6 +124,50 @@ describe.skipIf(!postgresUrl)("COPY and UNLOAD, against a stand-in", () => {
     cluster.objects.set(uri, "2,a\n3,b\n");
     expect((await refused()).code).toBe("redshift/header-unclear");
     expect(await copy({ header: false })).toEqual({ rowCount: 2 });
+  });
+
+  test("refuses a header with the names in another order, even if told to skip it", async () => {
+    cluster.objects.set(uri, "name,id\n2,3\n");
+    expect((await refused({ header: true })).code).toBe("redshift/header-unclear");
+  });
+
+  test("rounds no decimal, to the declared scale or to the table's", async () => {
+    table = place.table({ price: "decimal(6,2)" });
+    await place.create(table, "price numeric(6,1)");
+    const load = (text) => cluster.objects.set(uri, `${text}\n`) && copy({ header: false });
+    for (const text of ["1.001", "1e-3", "1.25"]) {
+      expect((await failureOf(load(text))).message).toContain("would be rounded");
+    }
+    await load("1.500\n1.234e2");
+    expect(await place.rows(table)).toEqual([{ price: "1.5" }, { price: "123.4" }]);
+  });
+
+  test("knows a retried append by its rows, whatever their file, order or stamp", async () => {
+    table = place.table({ id: "int", yes: "boolean", at: "timestamp" });
+    const append = (minutes, ids) => {
+      const at = new Date(Date.now() + minutes * 60_000);
+      const file = `s3://lake/${minutes}.csv`;
+      cluster.objects.set(file, ids.map((id) => `${id},t,${at.toISOString()}\n`).join(""));
+      return inTry(place, { runId: table.name, startedAt: at, now: () => at }, (db) =>
+        db.copyFromS3(table, { uri: file, format: "csv", header: false, iamRole, mode: "append" }),
+      );
+    };
+    await append(0, [1, 2]);
+    await append(5, [2, 1]);
+    expect((await failureOf(append(9, [3, 4]))).code).toBe("load/append-differs");
+    expect(await place.count(table)).toBe(2);
+  });
+
+  test("unloads no text that would be read as null", async () => {
+    const options = {
+      sql: sql`select 1 as a, chr(92) || ${"N"} as a`,
+      uri,
+      format: "csv",
+      iamRole,
+    };
+    expect((await failureOf(place.db.unload(options))).code).toBe("redshift/null-unclear");
+    expect(cluster.objects.size).toBe(0);
+    expect(await place.db.unload({ ...options, nullAs: "nil" })).toMatchObject({ rowCount: 1 });
   });
 
   test("does not guess whether an empty field is null", async () => {

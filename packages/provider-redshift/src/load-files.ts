@@ -4,6 +4,7 @@ import { type CopySource, copyInto, countRows } from "./copy.ts";
 import { REDSHIFT } from "./dialect.ts";
 import { accessClause, checkFormat, invalidOption, parseUri, type S3Access } from "./s3-access.ts";
 import { type Stage, type StagedFile, StageFolder } from "./stage.ts";
+import { fingerprintOf, refuseRoundedMove, refuseRoundedText } from "./staged-checks.ts";
 import { loadThroughStaging, withTemporaryTable } from "./staged-load.ts";
 import { checkOnlyFileRead } from "./system-tables.ts";
 import { DEFAULT_NULL } from "./unload.ts";
@@ -61,22 +62,29 @@ async function measure({ store }: Stage, uris: readonly string[]): Promise<Stage
   return files;
 }
 
-/** Reads the files as plain text, and counts the lines that are not the column names. */
+/** Reads the files as plain text, checks what COPY would change, and counts the lines that are not the column names. */
 function countDataLines(job: kit.LoadJob, source: CopySource): Promise<number> {
   const { columns } = job.plan;
   const definitions = columns.map((_, index) => `c${index} ${REDSHIFT.textType(undefined)}`);
   const csv = { header: false, nullAs: DEFAULT_NULL };
   return withTemporaryTable(job.session, definitions.join(", "), async (probe) => {
     const lines = await copyInto(job, probe, { ...source, csv });
+    await refuseRoundedText(job, probe);
     // A byte order mark stands before the first name.
-    const isHeader = columns.map(
-      (_, index) => `lower(replace(c${index}, $1, '')) = lower($${index + 2})`,
-    );
-    const { rows } = await job.session.run({
-      text: `select count(*) from ${probe} where ${isHeader.join(" and ")}`,
-      values: ["\uFEFF", ...columns.map(({ name }) => name)],
-    });
-    return lines - Number(rows[0]?.[0]);
+    const cells = columns.map((_, index) => `lower(replace(c${index}, $1, ''))`);
+    const names = columns.map((_, index) => `lower($${index + 2})`);
+    const isHeader = cells.map((cell, index) => `${cell} = ${names[index]}`).join(" and ");
+    // A line of nothing but column names, of which one is out of place.
+    const isShuffled = `${cells.map((cell) => `${cell} in (${names.join(", ")})`).join(" and ")} and not (${isHeader})`;
+    const count = async (condition: string): Promise<number> => {
+      const { rows } = await job.session.run({
+        text: `select count(*) from ${probe} where ${condition}`,
+        values: ["\uFEFF", ...columns.map(({ name }) => name)],
+      });
+      return Number(rows[0]?.[0]);
+    };
+    if (source.csv?.header && (await count(isShuffled)) > 0) throw unclearHeader(job.plan);
+    return lines - (await count(isHeader));
   });
 }
 
@@ -85,7 +93,7 @@ function unclearHeader({ title, columns }: kit.LoadPlan): Error {
   return refusal(
     "redshift/header-unclear",
     `A CSV file for ${title} does not start with the line ${names}.`,
-    "COPY goes by position. If the columns are in that order, set `header` to true or false.",
+    "COPY goes by position. Declare the columns in the file's order. If they are, set `header` to true or false.",
   );
 }
 
@@ -116,17 +124,24 @@ export async function loadFiles<C extends Columns>(
     format === "csv" ? { header: header ?? true, nullAs: nullAs ?? DEFAULT_NULL } : undefined;
 
   async function fill(job: kit.LoadJob, staging: string, source: CopySource): Promise<number> {
-    const dataLines = csv && header === undefined ? await countDataLines(job, source) : undefined;
+    const hasDecimals = job.plan.columns.some(({ type }) => type.kind === "decimal");
+    const dataLines =
+      csv && (csv.header || hasDecimals) ? await countDataLines(job, source) : undefined;
     const rowCount = await copyInto(job, staging, source);
     if (!source.isManifest) await checkOnlyFileRead(job.session, staging, source.uri);
-    if (dataLines !== undefined && dataLines !== rowCount) throw unclearHeader(job.plan);
+    if (csv && header === undefined && dataLines !== rowCount) throw unclearHeader(job.plan);
     if (csv && nullAs === undefined) await refuseUnclearNulls(job, staging);
+    await refuseRoundedMove(job, staging);
     return rowCount;
   }
 
   return kit.runLoad(sessions, { table, options, source: uris.join() }, async (job) => {
     const copyFrom = (uri: string, isManifest: boolean) =>
-      loadThroughStaging(job, (staging) => fill(job, staging, { uri, isManifest, access, csv }));
+      loadThroughStaging(
+        job,
+        (staging) => fill(job, staging, { uri, isManifest, access, csv }),
+        (staging) => fingerprintOf(job, staging),
+      );
     if (!stage) return copyFrom(uris[0] as string, manifest);
     const folder = new StageFolder(stage);
     try {

@@ -55,12 +55,19 @@ export function loadRows<C extends Columns>(
   const { from, stage } = options;
   return kit.runLoad(sessions, { table, options, source: from }, async (job) => {
     const { session } = job;
-    const batches = kit.textRows(from, job.plan, sessions.ctx.signal);
+    const fingerprint = new kit.CsvFingerprint(sessions.ctx);
+    const batches = (async function* () {
+      for await (const rows of kit.textRows(from, job.plan, sessions.ctx.signal)) {
+        if (job.plan.mode === "append")
+          fingerprint.add(Buffer.from(rows.map((row) => kit.csvLine(row)).join("")));
+        yield rows;
+      }
+    })();
+    const loadBy = (fill: (staging: string) => Promise<number>) =>
+      loadThroughStaging(job, fill, async () => fingerprint);
     if (!stage) {
       // One transaction, because each commit is slow on Redshift.
-      return loadThroughStaging(job, (staging) =>
-        session.atomically(() => insertRows(session, staging, batches)),
-      );
+      return loadBy((staging) => session.atomically(() => insertRows(session, staging, batches)));
     }
     if (session.inTransaction) {
       throw refusal(
@@ -75,7 +82,7 @@ export function loadRows<C extends Columns>(
     const csv = { header: false, nullAs: `null-${randomUUID().slice(0, 13)}` };
     try {
       const { files, rowCount } = await writeParts(folder, batches, csv.nullAs);
-      return await loadThroughStaging(job, async (staging) => {
+      return await loadBy(async (staging) => {
         if (rowCount === 0) return 0;
         const uri = await folder.writeManifest(files);
         return copyInto(job, staging, { uri, isManifest: true, access, csv });

@@ -29,7 +29,7 @@ async function openStage<S extends StageConnection>(stage: S | undefined, ctx: T
 /** Runs one statement, or several as one transaction. */
 export const executeSql = kit.defineExecuteSql(redshift);
 
-/** Done once the query returns a row. */
+/** Done once the query returns a row whose first value is not null, false, zero or empty text. */
 export const waitForRows = kit.defineWaitForRows(redshift);
 
 /**

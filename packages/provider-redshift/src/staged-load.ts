@@ -26,11 +26,15 @@ export async function withTemporaryTable<T>(
 export function loadThroughStaging(
   { session, plan, apply }: kit.LoadJob,
   fill: (staging: string) => Promise<number>,
+  fingerprintOf: (staging: string) => Promise<kit.Fingerprint>,
 ): Promise<number> {
   const columns = kit.columnList(plan.columns);
   const definitions = kit.columnDefinitions(plan.columns, REDSHIFT);
   return withTemporaryTable(session, definitions, async (staging) => {
     const rowCount = await fill(staging);
+    // Taken before the table is locked.
+    const fingerprint =
+      plan.mode === "append" ? await fingerprintOf(staging) : { rowCount, digests: [] };
     async function write(target: string): Promise<number> {
       if (plan.mode === "upsert") await kit.upsertFrom(session, staging, target, plan);
       else
@@ -39,7 +43,7 @@ export function loadThroughStaging(
     }
     for (let tries = 1; ; tries++) {
       try {
-        return await apply(write);
+        return await apply({ write, fingerprint: async () => fingerprint });
       } catch (error) {
         const isConflict = MillraceError.is(error) && error.code === "sql/conflict";
         if (!isConflict || session.inTransaction || tries === COMMIT_TRIES) throw error;

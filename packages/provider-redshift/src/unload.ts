@@ -1,4 +1,4 @@
-import type { BoundStatement, Sql } from "@millrace/core";
+import { type BoundStatement, refusal, type Sql } from "@millrace/core";
 import { kit } from "@millrace/provider-postgres";
 import { literal } from "./dialect.ts";
 import { accessClause, checkFormat, freshFolder, type S3Access, uriOf } from "./s3-access.ts";
@@ -12,7 +12,7 @@ export interface UnloadOptions extends S3Access {
   uri: string;
   /** CSV files start with the column names. */
   format: "csv" | "parquet";
-  /** The CSV text for null. Default `\N`. */
+  /** The CSV text for null. Unset it is `\N`, and a result that holds that text fails. */
   nullAs?: string;
 }
 
@@ -35,6 +35,30 @@ function inlined({ parts, values }: BoundStatement): string {
   return mayLimit ? `select * from (${query}\n) as unloaded` : query;
 }
 
+/** The server's ids of char, varchar and text. */
+const TEXT_TYPES = [1042, 1043, 25];
+
+/** Whoever reads the files could not tell such a text from null. */
+async function refuseNullText(session: kit.Session, query: string): Promise<void> {
+  const result = `(${query}\n) as unloaded`;
+  const { fields } = await session.run(`select * from ${result} limit 0`);
+  const cells = fields.map((_, index) => `c${index}`);
+  const tests = fields.flatMap(({ dataTypeID }, index) =>
+    TEXT_TYPES.includes(dataTypeID) ? `c${index} = $1` : [],
+  );
+  if (tests.length === 0) return;
+  const { rows } = await session.run({
+    text: `select 1 from ${result} (${cells.join(", ")}) where ${tests.join(" or ")} limit 1`,
+    values: [DEFAULT_NULL],
+  });
+  if (rows.length === 0) return;
+  throw refusal(
+    "redshift/null-unclear",
+    `The query's result holds the text ${DEFAULT_NULL}, which in the CSV would also stand for null.`,
+    'Set `nullAs` to a text that the data does not hold, or use the format "parquet". Nothing was written.',
+  );
+}
+
 export async function unloadQuery(
   sessions: kit.Sessions,
   options: UnloadOptions,
@@ -46,6 +70,7 @@ export async function unloadQuery(
   const query = inlined(await kit.bindOne(options.sql, sessions));
   const layout = format === "csv" ? `csv header null as ${literal(nullAs)}` : "parquet";
   return sessions.use(async (session) => {
+    if (format === "csv" && options.nullAs === undefined) await refuseNullText(session, query);
     await session.run(
       `unload (${literal(query)}) to ${literal(folder)} ${access} format as ${layout} manifest verbose`,
     );

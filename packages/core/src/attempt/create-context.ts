@@ -66,6 +66,7 @@ export function createScope(parts: ContextParts): Scope {
     format: (date, pattern) => strftime(date.getTime(), pattern, timezone),
     mask: (secret) => host.mask(secret),
     now: () => new Date(host.now()),
+    startedAt: new Date(host.now()),
     skip,
   };
   const scope: Scope = {

@@ -46,6 +46,8 @@ export interface TaskContext<P = unknown> extends RunInfo {
   mask(secret: string): void;
   /** The current time. Under `runDag` it jumps ahead over retry delays and sensor waits. */
   now(): Date;
+  /** When this try began, by the clock of `now`. */
+  readonly startedAt: Date;
   /** Write `return ctx.skip(...)`, so that the compiler sees the task end. */
   skip(reason: string): never;
 }

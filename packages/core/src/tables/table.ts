@@ -46,17 +46,25 @@ export type Load<C> = {
   /** Lets a source with no rows empty the table or the partition. */
   allowEmpty?: boolean;
 } & (
-  | { mode: "replace"; key?: never; partition?: never; allowRerun?: never }
-  // `allowRerun` lets a task that was cleared append its rows a second time.
-  | { mode: "append"; allowRerun?: boolean; key?: never; partition?: never }
+  | { mode: "replace"; key?: never; partition?: never; allowRerun?: never; appendId?: never }
+  // `allowRerun` lets a task that was cleared append its rows a second time. A retry knows an append
+  // by its `appendId`, such as a file's name, or else by its rows.
+  | { mode: "append"; allowRerun?: boolean; appendId?: string; key?: never; partition?: never }
   | {
       mode: "upsert";
       key: readonly [keyof C, ...(keyof C)[]];
       partition?: never;
       allowRerun?: never;
+      appendId?: never;
     }
   // A partition that names no column or an unknown one, or a row outside it, fails the load.
-  | { mode: "replace-partition"; partition: Partial<RowOf<C>>; key?: never; allowRerun?: never }
+  | {
+      mode: "replace-partition";
+      partition: Partial<RowOf<C>>;
+      key?: never;
+      allowRerun?: never;
+      appendId?: never;
+    }
 );
 
 type LoadRow<C> = {

@@ -49,14 +49,20 @@ export async function findTable(
       "Load the table behind it, or choose another name.",
     );
   }
+  const columns = rows.map(([, , column, notNull, type]) => ({
+    name: column ?? "",
+    type: type ?? "",
+    nullable: notNull !== "t",
+  }));
+  for (const column of columns.filter(({ type }) => /^money(\[\])?$/.test(type))) {
+    // The server's locale decides how many decimals money has.
+    const { rows: scale } = await session.run("select scale(0::money::numeric)");
+    column.type = column.type.replace("money", `money(${scale[0]?.[0]})`);
+  }
   return {
     schema: foundSchema,
     sqlName: quoteName(foundSchema, name),
-    columns: rows.map(([, , column, notNull, type]) => ({
-      name: column ?? "",
-      type: type ?? "",
-      nullable: notNull !== "t",
-    })),
+    columns,
   };
 }
 

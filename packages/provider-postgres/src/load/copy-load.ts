@@ -1,8 +1,8 @@
-import { refusal } from "@millrace/core";
 import type { Session } from "../connection/session.ts";
-import type { StoredTable } from "./catalog.ts";
+import { refuseCascade } from "./cascade.ts";
 import { copyIn } from "./copy-in.ts";
 import { csvChunks } from "./csv-chunks.ts";
+import { CsvFingerprint } from "./fingerprint.ts";
 import type { LoadJob } from "./load.ts";
 import { columnList, type LoadPlan } from "./plan.ts";
 import type { CsvChunk } from "./scan-csv.ts";
@@ -11,7 +11,7 @@ import { stagingName, upsertFrom } from "./upsert.ts";
 
 const SHARED_COPY_BYTES = 8 * 1024 * 1024;
 
-/** Postgres's way to load: COPY straight into the table, or for an upsert into a temporary one. */
+/** Postgres's way to load: COPY straight into the table, or for an upsert or a retry into a temporary one. */
 export async function copyLoad(job: LoadJob, source: Source, signal: AbortSignal): Promise<number> {
   const { session, plan, existing } = job;
   if (existing && plan.mode.startsWith("replace")) await refuseCascade(session, existing, plan);
@@ -20,24 +20,42 @@ export async function copyLoad(job: LoadJob, source: Source, signal: AbortSignal
   try {
     // The source starts before anything is locked or deleted: it may be slow, or read this table.
     const first = await rest.next();
+    const fingerprint = new CsvFingerprint(session.ctx);
     const chunks = (async function* () {
-      if (first.done) return;
-      yield first.value;
-      yield* rest;
+      for (let next = first; !next.done; next = await rest.next()) {
+        if (plan.mode === "append") fingerprint.add(next.value.bytes);
+        yield next.value;
+      }
     })();
 
-    async function write(target: string): Promise<number> {
-      if (plan.mode !== "upsert") return copy(session, target, plan, chunks);
-      const staging = stagingName();
+    const columns = columnList(plan.columns);
+    let copied: { table: string; rowCount: number } | undefined;
+    async function stage(target: string) {
+      const table = stagingName();
       await session.run(
-        `create temporary table ${staging} on commit drop as select ${columnList(plan.columns)} from ${target} with no data`,
+        `create temporary table ${table} on commit drop as select ${columns} from ${target} with no data`,
       );
-      const rowCount = await copy(session, staging, plan, chunks);
-      await session.run(`analyze ${staging} (${columnList(plan.key)})`);
-      await upsertFrom(session, staging, target, plan);
-      return rowCount;
+      return { table, rowCount: await copy(session, table, plan, chunks) };
     }
-    return await job.apply(write);
+    return await job.apply({
+      async fingerprint(target) {
+        copied ??= await stage(target);
+        return fingerprint;
+      },
+      async write(target) {
+        if (plan.mode === "upsert") {
+          copied = await stage(target);
+          await session.run(`analyze ${copied.table} (${columnList(plan.key)})`);
+          await upsertFrom(session, copied.table, target, plan);
+        } else if (copied) {
+          // COPY, too, writes the values that it is given into an identity column.
+          await session.run(
+            `insert into ${target} (${columns}) overriding system value select ${columns} from ${copied.table}`,
+          );
+        } else copied = { table: target, rowCount: await copy(session, target, plan, chunks) };
+        return copied.rowCount;
+      },
+    });
   } finally {
     await rest.return(undefined);
   }
@@ -63,21 +81,4 @@ async function copyInParts(
     [part, size] = [[], 0];
   }
   return rowCount + (await copyIn(session, table, plan, part, rowCount));
-}
-
-async function refuseCascade(session: Session, table: StoredTable, plan: LoadPlan): Promise<void> {
-  // A key from the table to itself does no harm when all of its rows go anyway.
-  const exceptItself = plan.mode === "replace" ? "and conrelid <> confrelid" : "";
-  const { rows } = await session.run({
-    text: `select conrelid::regclass, conname from pg_catalog.pg_constraint
-      where confrelid = $1::regclass and confdeltype in ('c', 'n', 'd') ${exceptItself}`,
-    values: [table.sqlName],
-  });
-  const [dependent, constraint] = rows[0] ?? [];
-  if (!dependent) return;
-  throw refusal(
-    "load/would-cascade",
-    `Replacing rows of ${plan.title} would also delete or change rows of ${dependent}, through its foreign key "${constraint}".`,
-    'Use the mode "upsert", or make the key ON DELETE NO ACTION DEFERRABLE INITIALLY DEFERRED.',
-  );
 }

@@ -26,7 +26,7 @@ function bytesThatFit({ limits }: PlannedColumn, offered: ParsedColumnType): num
   switch (limits.kind) {
     case "text":
     case "varchar":
-      return limits.isAsciiOnly ? 0 : limits.length;
+      return limits.isAsciiOnly || limits.parsedAs ? 0 : limits.length;
     case "int":
     case "bigint":
       return Math.min(Math.floor((limits.bits - 1) * Math.log10(2)), limits.digitsBeforePoint);

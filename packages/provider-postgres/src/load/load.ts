@@ -3,7 +3,7 @@ import type { Session } from "../connection/session.ts";
 import type { Sessions } from "../connection/sessions.ts";
 import { quoteName, type Statement } from "../dialect.ts";
 import { createTable, findTable, type StoredTable, type Target } from "./catalog.ts";
-import { AppendMarker } from "./marker.ts";
+import { AppendMarker, type Rows } from "./marker.ts";
 import {
   columnDefinitions,
   columnList,
@@ -20,10 +20,10 @@ export interface LoadJob {
   readonly plan: LoadPlan;
   readonly existing: StoredTable | undefined;
   /**
-   * In one transaction, creates and locks the table, deletes what the mode replaces, and has `write`
-   * add the rows and count them.
+   * In one transaction, creates and locks the table, deletes what the mode replaces, and adds
+   * the rows.
    */
-  apply(this: void, write: (target: string) => Promise<number>): Promise<number>;
+  apply(this: void, rows: Rows): Promise<number>;
 }
 
 /** What all loads share. `transfer` brings the rows to the server, and resolves to their number. */
@@ -40,14 +40,12 @@ export async function runLoad(
 
   async function load(session: Session): Promise<number> {
     const existing = await findTable(session, declared);
-    const loadedBefore = existing && (await marker?.peek(session, existing));
-    if (loadedBefore !== undefined) return loadedBefore;
     const plan = fitToTable(declared, existing);
-    const apply: LoadJob["apply"] = async (write) => {
+    const apply: LoadJob["apply"] = async (rows) => {
       const found = await findTable(session, plan);
       return session.atomically(async () => {
         const target = await lockOrCreate(session, plan, found);
-        const rowCount = await applyRows(session, plan, target, marker, write);
+        const rowCount = await applyRows(session, plan, target, marker, rows);
         // The rows were checked against the table as it was. Only now can nobody alter it.
         if (!target.isNew) refuseIfNarrower(plan, await findTable(session, plan));
         return rowCount;
@@ -82,16 +80,10 @@ async function applyRows(
   plan: LoadPlan,
   target: Target,
   marker: AppendMarker | undefined,
-  write: (target: string) => Promise<number>,
+  rows: Rows,
 ): Promise<number> {
-  if (marker) {
-    const claim = await marker.claim(session, target);
-    if (claim.loadedBefore !== undefined) return claim.loadedBefore;
-    const rowCount = await write(target.sqlName);
-    if (rowCount > 0) await claim.record(rowCount);
-    return rowCount;
-  }
-  if (plan.mode === "upsert") return write(target.sqlName);
+  if (marker) return marker.appendOnce(session, target, rows);
+  if (plan.mode === "upsert") return rows.write(target.sqlName);
 
   // Not TRUNCATE: on Postgres it shows older snapshots an empty table, and on Redshift it commits.
   const deleted = await session.run(onPartition(`delete from ${target.sqlName}`, plan));
@@ -101,7 +93,7 @@ async function applyRows(
       schema === target.schema && name === plan.name ? removed : 0,
     );
   }
-  const rowCount = await write(target.sqlName);
+  const rowCount = await rows.write(target.sqlName);
   if (rowCount === 0 && !plan.allowEmpty) {
     throw refusal(
       "load/empty-source",
@@ -113,7 +105,7 @@ async function applyRows(
   return rowCount;
 }
 
-function onPartition(text: string, { partition }: LoadPlan): Statement {
+export function onPartition(text: string, { partition }: LoadPlan): Statement {
   const values: string[] = [];
   const conditions = partition.map(({ column, text: value }) => {
     const test = value === null ? "is null" : `= $${values.push(value)}`;

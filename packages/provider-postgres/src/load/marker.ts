@@ -1,25 +1,20 @@
-import { createHash } from "node:crypto";
 import { type BoundStatement, refusal, type TaskContext } from "@millrace/core";
 import type { Session } from "../connection/session.ts";
-import { createTable, findTable, type StoredTable, type Target } from "./catalog.ts";
+import type { StoredTable, Target } from "./catalog.ts";
 import { judgeEarlierRows, readContents } from "./earlier-rows.ts";
+import type { Fingerprint } from "./fingerprint.ts";
+import { type Marker, MarkerTable } from "./marker-table.ts";
 import type { LoadPlan } from "./plan.ts";
 import { countRemovals, names, removedFrom } from "./removals.ts";
+import { HAS_ID, type Offer, whichAppend } from "./which-append.ts";
 
-const MARKER_TABLE = "millrace_loads";
-const MARKER_COLUMNS = [
-  "load_key char(64) not null",
-  "clear_count integer not null",
-  "table_name varchar(127) not null",
-  "dag_id varchar(1024) not null",
-  "run_id varchar(1024) not null",
-  "task_id varchar(1024) not null",
-  "map_index integer not null",
-  "load_number integer not null",
-  "row_count bigint not null",
-  "loaded_at timestamptz not null",
-  "primary key (load_key, clear_count)",
-].join(", ");
+/** A load's rows, on their way to the table. */
+export interface Rows {
+  /** Adds the rows to the table, and counts them. */
+  write(target: string): Promise<number>;
+  /** Called before `write`, this reads the rows and holds them back. */
+  fingerprint(target: string): Promise<Fingerprint>;
+}
 
 interface Tally {
   count: number;
@@ -28,16 +23,28 @@ interface Tally {
   removals: number;
   /** These appends stand in the table, and no statement of the try has updated it since. */
   readonly unchanged: Set<AppendMarker>;
+  /** The markers that this try has written or repeated, by `labelOf`. */
+  readonly own: Set<string>;
+  /** The numbers of the markers that this try has written. */
+  readonly numbers: Set<number>;
+  /** In these databases and schemas, no marker of an earlier try is left to repeat. */
+  readonly settled: Set<string>;
 }
 
-/** A row of the marker table. A negative number makes it a note of the table's size for that append. */
-interface Marker {
-  readonly clearCount: number;
-  readonly number: number;
-  readonly rowCount: number;
-  /** The transaction that wrote it, and the rows with it. */
-  readonly writer: string | undefined;
+interface Place {
+  readonly session: Session;
+  readonly target: StoredTable;
+  readonly markers: MarkerTable;
 }
+
+/** The time sets apart tables of one name in two databases, whose addresses may be aliases. */
+function labelOf(
+  { target }: Place,
+  marker: Pick<Marker, "clearCount" | "number" | "loadedAt">,
+): string {
+  return JSON.stringify([target.schema, marker.clearCount, marker.number, marker.loadedAt]);
+}
+
 // By try rather than by hook: two hooks of one task may lead to the same table.
 const tallies = new WeakMap<TaskContext, Map<string, Tally>>();
 
@@ -55,11 +62,9 @@ export class AppendMarker {
   readonly #plan: LoadPlan;
   readonly #source: unknown;
   readonly #tally: Tally;
-  readonly #number: number;
+  readonly #position: number;
   /** Where the append was found or made. */
-  #place:
-    | { database: string; target: StoredTable; markers: StoredTable; rowCount: number }
-    | undefined;
+  #place: (Place & { number: number; rowCount: number }) | undefined;
 
   /** Appends to one table are numbered in the order in which the task asks for them. */
   constructor(ctx: TaskContext, plan: LoadPlan, source: unknown) {
@@ -69,6 +74,9 @@ export class AppendMarker {
       undone: [],
       removals: 0,
       unchanged: new Set(),
+      own: new Set(),
+      numbers: new Set(),
+      settled: new Set(),
     };
     tallies.set(ctx, byTable.set(plan.name, tally));
     const repeated = tally.undone.findIndex((load) => load.source === source);
@@ -78,12 +86,12 @@ export class AppendMarker {
     this.#plan = plan;
     this.#source = source;
     this.#tally = tally;
-    this.#number = earlier?.number ?? ++tally.count;
+    this.#position = earlier?.number ?? ++tally.count;
   }
 
   /** A task that catches the failure and offers the same source again repeats the same load. */
   noteUndone(): void {
-    this.#tally.undone.push({ source: this.#source, number: this.#number });
+    this.#tally.undone.push({ source: this.#source, number: this.#position });
   }
 
   noteDone(): void {
@@ -92,156 +100,180 @@ export class AppendMarker {
   }
 
   async noteUpdate(session: Session, statement: string): Promise<void> {
-    if (this.#place?.database !== session.database) return;
-    const { target, markers, rowCount } = this.#place;
+    if (this.#place?.session.database !== session.database) return;
+    const { target, markers, number, rowCount } = this.#place;
     if (!names(statement, { schema: target.schema, name: this.#plan.name })) return;
     this.#tally.unchanged.delete(this);
     session.onRollBack(() => this.#tally.unchanged.add(this));
-    await this.#insert(session, markers, -this.#number, rowCount, "on conflict do nothing");
+    await markers.addSize(session, number, rowCount, "on conflict do nothing");
   }
 
-  /** An early look without locks, which spares a retry from reading its source. */
-  async peek(session: Session, target: StoredTable): Promise<number | undefined> {
-    const markers = await findTable(session, { schema: target.schema, name: MARKER_TABLE });
-    return markers && (await this.#lookBack(session, markers, target)).loadedBefore;
-  }
+  /** Adds the rows unless an earlier try has, and resolves to their number. */
+  async appendOnce(session: Session, target: Target, rows: Rows): Promise<number> {
+    const { name, title, appendId } = this.#plan;
+    const markers = await MarkerTable.open(session, target.schema, name);
+    const place = { session, target, markers };
+    await markers.lock(session, appendId ?? this.#position);
+    // The rows that these markers stood for went when the table was dropped.
+    if (target.isNew) await markers.removeOfAllTasks(session);
 
-  /** Keeps other tries of this load waiting until the transaction ends. */
-  async claim(
-    session: Session,
-    target: Target,
-  ): Promise<{ loadedBefore: number | undefined; record(rowCount: number): Promise<void> }> {
-    const { dialect } = session;
-    const name = { schema: target.schema, name: MARKER_TABLE };
-    const markers =
-      (await findTable(session, name)) ?? (await createTable(session, name, MARKER_COLUMNS));
-    const lock =
-      dialect.lockName?.(this.#key(this.#number)) ?? dialect.lockTable(markers.sqlName, "append");
-    if (lock) await session.run(lock);
-    if (target.isNew) {
-      // The rows that these markers stood for went when the table was dropped.
-      const text = `delete from ${markers.sqlName} where table_name = $1`;
-      await session.run({ text, values: [this.#plan.name] });
-    }
-    const { loadedBefore, stale } = await this.#lookBack(session, markers, target);
-    for (const number of stale) {
-      const text = `delete from ${markers.sqlName} where load_key in ($1, $2)`;
-      await session.run({ text, values: [this.#key(number), this.#key(-number)] });
-    }
-    return {
-      loadedBefore,
-      record: async (rowCount) => {
-        await this.#insert(session, markers, this.#number, rowCount);
-        this.#place = { database: session.database, target, markers, rowCount };
-        const contents = dialect.namesWriter ? undefined : await readContents(session, target);
-        if (contents) await this.#insert(session, markers, -this.#number, contents.total);
-      },
+    const offer = async (): Promise<Offer> => {
+      const { rowCount, digests } =
+        appendId === undefined
+          ? await rows.fingerprint(target.sqlName)
+          : { rowCount: 0, digests: [`id ${appendId}`] };
+      return { rowCount, digests, position: this.#position, hasId: appendId !== undefined };
     };
+    const { repeated, kept } = await this.#lookBack(place, offer);
+    if (repeated) {
+      this.#ctx.log.warn(
+        `An earlier try appended these ${repeated.rowCount} rows to ${title}. Adding none.`,
+      );
+      return repeated.rowCount;
+    }
+    const rowCount = await rows.write(target.sqlName);
+    if (rowCount > 0) await this.#record(place, { ...(await offer()), rowCount }, kept);
+    return rowCount;
   }
 
-  #identity(number: number): (string | number)[] {
-    const { dagId, runId, taskId, mapIndex } = this.#ctx;
-    return [this.#plan.name, dagId, runId, taskId, mapIndex, number];
+  async #record(place: Place, offer: Offer, others: readonly Marker[]): Promise<void> {
+    const { session, target, markers } = place;
+    const { numbers } = this.#tally;
+    const { clearCount } = this.#ctx;
+    const taken = new Set(
+      others.filter((other) => other.clearCount === clearCount).map((other) => other.number),
+    );
+    let number = this.#position;
+    while (taken.has(number) || numbers.has(number)) number++;
+    numbers.add(number);
+    session.onRollBack(() => numbers.delete(number));
+
+    const { rowCount, digests, hasId } = offer;
+    const at = this.#ctx.now();
+    this.#take(place, { clearCount, number, rowCount, loadedAt: at.getTime() });
+    await markers.add(session, number, rowCount, hasId ? [...digests, HAS_ID] : digests, at);
+    const contents = session.dialect.namesWriter ? undefined : await readContents(session, target);
+    if (contents) await markers.addSize(session, number, contents.total);
   }
 
-  #key(number: number): string {
-    return createHash("sha256")
-      .update(JSON.stringify(this.#identity(number)))
-      .digest("hex");
-  }
-
-  async #insert(
-    session: Session,
-    markers: StoredTable,
-    number: number,
-    rowCount: number,
-    ending = "",
-  ): Promise<void> {
-    const at = this.#ctx.now().toISOString();
-    await session.run({
-      text: `insert into ${markers.sqlName} values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ${ending}`,
-      values: [this.#key(number), this.#ctx.clearCount, ...this.#identity(number), rowCount, at],
+  /** No other append of this try can then be taken for the marker's. */
+  #take(
+    place: Place,
+    marker: Pick<Marker, "clearCount" | "number" | "rowCount" | "loadedAt">,
+  ): void {
+    const { own, settled } = this.#tally;
+    const label = labelOf(place, marker);
+    own.add(label);
+    this.#place = { ...place, number: marker.number, rowCount: marker.rowCount };
+    place.session.onRollBack(() => {
+      own.delete(label);
+      settled.clear();
     });
   }
 
-  async #read(
-    session: Session,
-    markers: StoredTable,
-    where: string,
-    values: unknown[],
-  ): Promise<Marker[]> {
-    const { rows } = await session.run({
-      text: `select clear_count, load_number, row_count${session.dialect.namesWriter ? ", xmin" : ""}
-        from ${markers.sqlName} where ${where} order by clear_count`,
-      values,
-    });
-    return rows.map(([clearCount, number, rowCount, writer]) => ({
-      clearCount: Number(clearCount),
-      number: Number(number),
-      rowCount: Number(rowCount),
-      writer: writer ?? undefined,
-    }));
-  }
-
-  /** Finds what is left of this append from earlier tries. `stale` numbers the appends whose rows are gone. */
+  /** Finds the earlier append that this one repeats, and removes the markers of rows that are gone. */
   async #lookBack(
-    session: Session,
-    markers: StoredTable,
-    target: StoredTable,
-  ): Promise<{ loadedBefore?: number; stale: number[] }> {
-    const { title, allowRerun } = this.#plan;
-    const last = (
-      await this.#read(session, markers, "load_key = $1", [this.#key(this.#number)])
-    ).at(-1);
-    const isOfThisRound = last?.clearCount === this.#ctx.clearCount;
-    if (!last || (!isOfThisRound && allowRerun)) return { stale: [] };
+    place: Place,
+    readOffer: () => Promise<Offer>,
+  ): Promise<{ repeated?: Marker; kept: readonly Marker[] }> {
+    const { session, target, markers } = place;
+    const { own, settled } = this.#tally;
+    const { clearCount } = this.#ctx;
+    const where = `${session.database}/${target.schema}`;
+    const mayHaveAny =
+      (await markers.has(session, this.#position)) ||
+      (!settled.has(where) && (await markers.has(session)));
+    const all = mayHaveAny ? await markers.read(session) : [];
+    const isOpen = (marker: Marker): boolean =>
+      !own.has(labelOf(place, marker)) &&
+      (marker.clearCount === clearCount || !this.#plan.allowRerun);
+    if (!all.some(isOpen)) {
+      // A marker that was repeated may have the number that a later append would take.
+      if (all.every(({ number }) => this.#tally.numbers.has(number))) settled.add(where);
+      return { kept: all };
+    }
 
-    const { verdict, stale } = await this.#examine(session, markers, target, last);
-    const { rowCount } = last;
-    if (verdict === "gone") return { stale };
-    if (!isOfThisRound) {
-      throw refusal(
-        "load/already-appended",
-        `This task appended ${rowCount} rows to ${title} before it was cleared, and would now add them again.`,
-        'Use the mode "replace-partition" or "upsert", which are safe to repeat, or remove those rows and set `allowRerun: true`.',
-      );
+    const offer = await readOffer();
+    const rounds = [...new Set(all.map((marker) => marker.clearCount))]
+      .map((clears) => all.filter((marker) => marker.clearCount === clears))
+      .reverse();
+    const found = rounds.flatMap((round) => whichAppend(offer, round, round.filter(isOpen)) ?? []);
+    const likeness = found.find(({ isSame }) => isSame) ?? found[0];
+    const marker = likeness?.marker ?? all.findLast(isOpen);
+    // Even new rows must not hide that the table was emptied before they came.
+    const mayBeGone = own.size === 0 || this.#removed(place) !== 0;
+    if (!marker || !(likeness || mayBeGone)) return { kept: all };
+
+    const round = all.filter((other) => other.clearCount === marker.clearCount);
+    const open = round.filter((other) => other === marker || isOpen(other));
+    // Taken before any wait, as an append of the same rows may be running beside this one.
+    if (likeness?.isSame) this.#take(place, marker);
+    const { verdict, stale } = await this.#examine(place, marker, round, open);
+    if (verdict === "gone" && (likeness || stale.length === open.length)) {
+      await markers.remove(session, stale);
+      own.delete(labelOf(place, marker));
+      return { kept: all.filter((other) => !stale.includes(other)) };
     }
-    if (verdict === "unknown") {
-      throw refusal(
-        "load/append-changed",
-        `An earlier try appended ${rowCount} rows to ${title}, but rows have since been deleted or changed there, so it is not known which are missing.`,
-        'Use the mode "replace-partition" or "upsert", which are safe to repeat. Or remove what is left of those rows, set `allowRerun: true` and clear the task.',
-      );
-    }
-    this.#ctx.log.warn(`An earlier try appended these ${rowCount} rows to ${title}. Adding none.`);
-    this.#place = { database: session.database, target, markers, rowCount };
-    return { loadedBefore: rowCount, stale: [] };
+    if (!likeness) return { kept: all };
+    const isCleared = marker.clearCount !== clearCount;
+    if (!isCleared && verdict === "there" && likeness.isSame)
+      return { repeated: marker, kept: all };
+    const problem = isCleared
+      ? "already-appended"
+      : verdict === "there"
+        ? "append-differs"
+        : "append-changed";
+    throw cannotRepeat(problem, `${marker.rowCount} rows to ${this.#plan.title}`);
   }
 
-  async #examine(session: Session, markers: StoredTable, target: StoredTable, last: Marker) {
-    const ofTask =
-      "table_name = $1 and dag_id = $2 and run_id = $3 and task_id = $4 and map_index = $5";
-    const round = (
-      await this.#read(session, markers, ofTask, this.#identity(0).slice(0, -1))
-    ).filter(({ clearCount }) => clearCount === last.clearCount);
-    const sum = (some: Marker[]): number =>
-      some.reduce((total, { rowCount }) => total + rowCount, 0);
-    const fromHere = round.filter(({ number }) => number >= last.number);
-    const noted = round.find(({ number }) => number === -last.number)?.rowCount;
+  #removed({ session, target }: Place) {
     const table = { schema: target.schema, name: this.#plan.name };
-    const removed = removedFrom(session, table, this.#tally.removals);
-    const contents = await readContents(session, target, last.writer);
+    return removedFrom(session, table, this.#tally.removals);
+  }
+
+  /** What became of a marker's rows. If they are gone, so are those of the `stale` markers. */
+  async #examine(place: Place, marker: Marker, round: readonly Marker[], open: readonly Marker[]) {
+    const sum = (some: readonly Marker[]): number =>
+      some.reduce((total, { rowCount }) => total + rowCount, 0);
+    const { writer, rowCount, size } = marker;
+    const removed = this.#removed(place);
+    const contents = await readContents(place.session, place.target, writer);
     const verdict = judgeEarlierRows({
       contents,
-      written: last.writer
-        ? sum(round.filter(({ number, writer }) => number > 0 && writer === last.writer))
-        : last.rowCount,
-      size: last.writer ? noted : (noted ?? last.rowCount),
+      written: writer ? sum(round.filter((other) => other.writer === writer)) : rowCount,
+      size: writer ? size : (size ?? rowCount),
       removed,
-      sizesOfRedo: [last.rowCount, sum(fromHere)],
+      sizesOfRedo: [rowCount, sum(open)],
     });
-    // A delete that took only this append's rows has left those of the task's later ones.
-    const isOnlyThis = removed === last.rowCount && contents?.total !== 0;
-    return { verdict, stale: (isOnlyThis ? [last] : fromHere).map(({ number }) => number) };
+    // A delete that took only this append's rows has left those of the task's other ones.
+    const isOnlyThis = removed === rowCount && contents?.total !== 0;
+    return { verdict, stale: isOnlyThis ? [marker] : open };
+  }
+}
+
+function cannotRepeat(
+  problem: "already-appended" | "append-changed" | "append-differs",
+  rows: string,
+): Error {
+  const safeModes = 'Use the mode "replace-partition" or "upsert", which are safe to repeat';
+  switch (problem) {
+    case "already-appended":
+      return refusal(
+        "load/already-appended",
+        `This task appended ${rows} before it was cleared, and would now add them again.`,
+        `${safeModes}, or remove those rows and set \`allowRerun: true\`.`,
+      );
+    case "append-changed":
+      return refusal(
+        "load/append-changed",
+        `An earlier try appended ${rows}, but rows have since been deleted or changed there, so it is not known which are missing.`,
+        `${safeModes}. Or remove what is left of those rows, set \`allowRerun: true\` and clear the task.`,
+      );
+    default:
+      return refusal(
+        "load/append-differs",
+        `An earlier try appended ${rows}, and this try offers other rows, which may be new or the same ones computed again. None was added.`,
+        "Give each append an `appendId`, such as its file's name, so that a retry can tell. If these rows are new, set `allowRerun: true` and clear the task.",
+      );
   }
 }

@@ -21,6 +21,7 @@ export interface LoadOptions {
   readonly partition?: Readonly<Record<string, unknown>>;
   readonly allowEmpty?: boolean;
   readonly allowRerun?: boolean;
+  readonly appendId?: string;
 }
 
 export interface PlannedColumn {
@@ -42,15 +43,23 @@ export interface LoadPlan {
   readonly partition: readonly { column: PlannedColumn; text: string | null }[];
   readonly allowEmpty: boolean;
   readonly allowRerun: boolean;
+  readonly appendId: string | undefined;
 }
 
 function invalid(title: string, problem: string, remedy: string): Error {
   return refusal("load/invalid-options", `The load of ${title} ${problem}`, remedy);
 }
 
-function checkMode(title: string, { mode, key, partition }: LoadOptions): void {
+function checkMode(title: string, { mode, key, partition, appendId }: LoadOptions): void {
   if (!MODES.includes(mode)) {
     throw invalid(title, `has the mode ${inspect(mode)}.`, `Use one of: ${MODES.join(", ")}.`);
+  }
+  if (appendId !== undefined && (mode !== "append" || typeof appendId !== "string" || !appendId)) {
+    throw invalid(
+      title,
+      `has the mode "${mode}" and the appendId ${inspect(appendId)}.`,
+      'Give `appendId`, a text that is not empty, only with the mode "append".',
+    );
   }
   const hasKey = Array.isArray(key) && key.length > 0;
   if (mode === "upsert" ? !hasKey : key !== undefined) {
@@ -146,6 +155,7 @@ export function planLoad(table: Table<Columns>, options: LoadOptions, dialect: D
     partition,
     allowEmpty: options.allowEmpty === true,
     allowRerun: options.allowRerun === true,
+    appendId: options.appendId,
   };
 }
 

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { didYouMean, MillraceError, refusal } from "@millrace/core";
 import type { Limits } from "../values/limits.ts";
+import { mayRoundOrCut } from "../values/parsed-text.ts";
 import type { StoredTable } from "./catalog.ts";
 import type { LoadPlan, PlannedColumn } from "./plan.ts";
 
 type Kind = Limits["kind"];
 type Room = Partial<Omit<Limits, "kind" | "nullable" | "lengthUnit">>;
-type Measure = Exclude<keyof Room, "dropsOffset" | "isAsciiOnly">;
+type Measure = Exclude<keyof Room, "dropsOffset" | "isAsciiOnly" | "parsedAs">;
 
 const TEXT: readonly Kind[] = ["text", "varchar"];
 const INTEGERS: readonly Kind[] = ["int", "bigint"];
@@ -37,6 +38,7 @@ function capacityOf(type: string, { lengthUnit }: Limits): { kinds: readonly Kin
       return { kinds: ["float", "int"] };
     // A real would round, and Redshift's SUPER would keep JSON text as one string.
     case "real":
+    case "real[]":
     case "super":
       return { kinds: [] };
     case "boolean":
@@ -49,7 +51,7 @@ function capacityOf(type: string, { lengthUnit }: Limits): { kinds: readonly Kin
       return { kinds: ["timestamp"], room: { digitsAfterPoint: size, dropsOffset: true } };
     default:
       // text, and the types that the server reads from text: uuid, jsonb, enums, arrays.
-      return { kinds: TEXT };
+      return { kinds: TEXT, room: mayRoundOrCut(type) ? { parsedAs: type } : {} };
   }
 }
 
@@ -64,6 +66,7 @@ function narrowed(limits: Limits, room: Room, nullable: boolean): Limits {
     digitsAfterPoint: least("digitsAfterPoint"),
     dropsOffset: limits.dropsOffset || room.dropsOffset === true,
     isAsciiOnly: limits.isAsciiOnly || room.isAsciiOnly === true,
+    parsedAs: room.parsedAs,
   };
 }
 

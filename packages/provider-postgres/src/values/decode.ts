@@ -99,6 +99,15 @@ function dateOf(text: string): Date {
   return new Date(Date.parse(`${local.replace(" ", "T")}Z`) - offsetMs);
 }
 
+/** Whether there is a row, and its first value is not null, false, zero or empty text. */
+export function startsWithTruth({ rows: [row], fields: [field] }: Result): boolean {
+  if (!row || !field) return row !== undefined;
+  const text = row[0] ?? "";
+  return READABLE.boolean?.includes(field.dataTypeID)
+    ? text === "t"
+    : !/^(-?0(\.0+)?)?$/.test(text);
+}
+
 /** The declared columns of each row, checked but still as exact text. */
 export function textRowsOf(
   result: Result,

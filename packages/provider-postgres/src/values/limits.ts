@@ -1,5 +1,6 @@
 import type { ParsedColumnType } from "@millrace/core";
 import type { Dialect } from "../dialect.ts";
+import { parsedMisfit } from "./parsed-text.ts";
 
 /** What a column holds without changing it. A server would cut or round some of the rest. */
 export interface Limits {
@@ -16,6 +17,8 @@ export interface Limits {
   readonly dropsOffset: boolean;
   /** As Redshift's CHAR is. */
   readonly isAsciiOnly: boolean;
+  /** The column's real type, if the server would round or cut text to fit it. */
+  readonly parsedAs: string | undefined;
 }
 
 export function limitsOf(type: ParsedColumnType, dialect: Dialect): Limits {
@@ -30,6 +33,7 @@ export function limitsOf(type: ParsedColumnType, dialect: Dialect): Limits {
     digitsAfterPoint: isDecimal ? type.scale : 6,
     dropsOffset: false,
     isAsciiOnly: false,
+    parsedAs: undefined,
   };
 }
 
@@ -39,7 +43,7 @@ export function misfit(text: string | null, limits: Limits): string | undefined 
   switch (limits.kind) {
     case "text":
     case "varchar":
-      return textMisfit(text, limits);
+      return textMisfit(text, limits) ?? parsedMisfit(text, limits.parsedAs);
     case "int":
     case "bigint":
       return integerMisfit(text, limits);
