@@ -4,9 +4,10 @@ import { z } from "zod";
 import { answerApproval } from "../src/actions/approvals.ts";
 import { UNPAGED } from "../src/paging.ts";
 import { viewApprovals } from "../src/views/approvals.ts";
+import { viewState } from "../src/views/state.ts";
 import { viewWhy } from "../src/views/why.ts";
 import { databases } from "./stores.ts";
-import { createWorld, dagOf } from "./world.ts";
+import { createWorld, dagOf, runNameOf, tester } from "./world.ts";
 
 async function asking(database, options = {}) {
   const world = await createWorld(database);
@@ -99,5 +100,26 @@ describe.each(databases)("on $name", (database) => {
     await answer({}, { mapIndex: 1, runOrDate: run.run_id });
     await world.settle();
     expect((await open()).map(({ question }) => question)).toEqual(["A?", "A?", "B?"]);
+  });
+
+  test("in a mapped group, an approved item goes on and sets its own key", async () => {
+    const world = await createWorld(database);
+    const perItem = (group, { city }) => {
+      const asked = group.add("ask", approval(), { question: city, onReject: "skip" });
+      group.task("note", { city, asked }, ({ city, asked }, ctx) => ctx.state.set(city, asked.by));
+    };
+    await world.load(
+      dagOf({}, (dag) => dag.mapGroup("g", { city: each(["Oslo", "Lima"]) }, perItem)),
+    );
+    const run = await world.trigger();
+    await world.settle();
+    for (const mapIndex of [0, 1]) {
+      const name = { ...runNameOf(run), taskId: "g.ask", mapIndex };
+      await answerApproval(world.runner, tester, name, { isApproved: mapIndex === 1 });
+      await world.settle();
+    }
+    expect((await viewState(world.runner, "d", UNPAGED)).items).toMatchObject([
+      { key: "Lima", value: "test" },
+    ]);
   });
 });
