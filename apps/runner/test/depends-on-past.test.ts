@@ -204,6 +204,30 @@ describe.each(databases)("dependsOnPast on %s", (database) => {
     expect(world.names()).toEqual(["part"]);
   });
 
+  test("in a mapped group waits as a whole, and lends its place to the failed day", async () => {
+    const world = await createWorld(database);
+    let isBroken = true;
+    await world.load(
+      dagOf(CATCH_UP, (dag) =>
+        dag.mapGroup("g", { n: each([1, 2]) }, (group, { n }) => {
+          const rows = group.task("load", { n }, ({ n }) => (isBroken && n === 2 ? fail() : n), {
+            dependsOnPast: true,
+          });
+          group.task("report", { rows }, () => {});
+        }),
+      ),
+    );
+    await world.settle();
+    const [failed, waiting] = await world.runs();
+    expect((await viewWhy(world.runner, { dagId: "d", runOrDate: waiting.run_id })).kind).toBe(
+      "past",
+    );
+    isBroken = false;
+    await world.clear(failed, { onlyFailed: true });
+    await world.settle();
+    expect((await world.runs()).map(({ state }) => state)).toEqual(Array(4).fill("success"));
+  });
+
   test("latestOnly runs in the last run of a catch-up and by hand, and says why it did not", async () => {
     const { world, loaded, why } = await setUp(database, CATCH_UP, { latestOnly: true });
     await world.settle();

@@ -2,6 +2,7 @@ import { each } from "@millrace/core";
 import { describe, expect, test } from "vitest";
 import { previewClear } from "../src/runs/clear-plan.ts";
 import { getRun } from "../src/store/queries/runs.ts";
+import { viewPool } from "../src/views/pools.ts";
 import { viewWhy } from "../src/views/why.ts";
 import { databases } from "./stores.ts";
 import { createWorld, dagOf, fail, nameOf, neverDone } from "./world.ts";
@@ -124,6 +125,34 @@ describe.each(databases)("on %s", (database) => {
         "teardown",
       ]);
     });
+  });
+
+  test.each([
+    ["a cancel", (world, run) => world.cancel(run)],
+    ["a timeout", (world) => world.pass("1h")],
+  ])("after %s, each item of a mapped group that was set up is torn down", async (_, stop) => {
+    const world = await createWorld(database);
+    const removed = [];
+    await world.load(
+      dagOf({ runTimeout: "1h" }, (dag) =>
+        dag.mapGroup("g", { n: each([0, 1, 2]) }, (group, { n }) => {
+          const made = group.task("up", { n }, ({ n }) => n, { role: "setup" });
+          const after = [group.task("work", { made }, () => {}, { poolSlots: 2 })];
+          group.task("down", { made }, ({ made }) => void removed.push(made), {
+            role: "teardown",
+            after,
+          });
+        }),
+      ),
+    );
+    const run = await world.trigger();
+    await world.settle((attempt) => ["g.work[1]", "g.up[2]"].includes(nameOf(attempt)));
+    expect(removed).toEqual([0]);
+    expect((await viewPool(world.runner, "default_pool")).occupied_slots).toBe(3);
+    await stop(world, run);
+    await world.step();
+    await world.settle();
+    expect([removed, await world.stateOf(run)]).toEqual([[0, 1], "failed"]);
   });
 
   describe("a run's timeout", () => {

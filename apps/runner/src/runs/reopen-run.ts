@@ -15,6 +15,7 @@ import {
   updateInstances,
   wholeTasks,
 } from "../store/queries/instances.ts";
+import { tellFollowers } from "../store/queries/previous-runs.ts";
 import { updateRun } from "../store/queries/runs.ts";
 import type { RunRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
@@ -49,6 +50,8 @@ export async function reopenRun(
   const run = await liftStop(tx, stored);
   tx.announce("work");
   tx.announce("progress");
+  if (run.awaits_start !== null && (await tellFollowers(tx.db, run)))
+    await markDagDue(tx.db, run.dag_id);
 
   // An earlier run may have taken the place of a parked one, which therefore queues again too.
   if (run.state === "running" && !run.is_parked) return advanceRun(tx, run, "all");

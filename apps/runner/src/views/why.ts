@@ -213,7 +213,9 @@ export async function whyRun(store: Store, dag: DagRow, run: RunRow, now: number
   const tasks = (await wholeTasks(store.db, run.id)).filter(
     ({ task_id }) => run.state !== "failed" || !graph.tasks.get(task_id)?.mayFail,
   );
-  const states = run.state === "failed" ? (["failed", "upstream_failed"] as const) : TELLING_STATES;
+  // In a parked run, the maps of a mapped group are running only in name.
+  const open = run.is_parked ? (["pending"] as const) : TELLING_STATES;
+  const states = run.state === "failed" ? (["failed", "upstream_failed"] as const) : open;
   const telling = states.map((state) => tasks.find((task) => task.state === state)).find(Boolean);
   if (!telling)
     return {
