@@ -29,9 +29,8 @@ const CONFS: Record<string, object> = {
 };
 /** These read what other examples have done, or wait for them. */
 const LATER = /consume|^read_asset_event|^asset2_producer$|^example_external_task(_marker_child)?$/;
-/** These sensors wait for ten minutes and for an hour, so their runs are compared while they wait. */
+/** This sensor waits for an hour, so its run is compared while it waits. */
 const LONG_WAITS: Record<string, string> = {
-  example_external_task_marker_child: "child_task2",
   example_sensors: "timeout_after_second_date_in_the_future_async",
 };
 /** So many looks in a row must find nothing else going on. */

@@ -1,9 +1,14 @@
 import { Skipped, type Context, type Figure, type Measurement } from "../measurement.ts";
 import { differences } from "./compare.ts";
 import { type Answer, runAll } from "./drive.ts";
-import { findInstallation, outsideLibrary } from "./installation.ts";
+import { findInstallation, type Installation, outsideLibrary } from "./installation.ts";
 import { startMillrace } from "./millrace.ts";
 import { answersOfAirflow } from "./real-airflow.ts";
+
+type Verdicts = Record<"agreeing" | "refused" | "differing", string[]>;
+
+/** Another example gives its asset a second name. Airflow then fails the tasks that use either one. */
+const APART = "core/example_inlet_event_extra.py";
 
 export const airflowExamples: Measurement = {
   name: "airflow-examples",
@@ -35,6 +40,41 @@ async function compareUnder(
     if (library) say(`left out: ${file}, which uses ${library}`);
     return library ? [] : file;
   });
+  const verdicts: Verdicts = { agreeing: [], refused: [], differing: [] };
+  for (const isApart of [false, true]) {
+    const together = files.filter((file) => (file === APART) === isApart);
+    if (together.length > 0)
+      await compareFiles({ ...context, say }, installation, together, verdicts);
+  }
+  const [agreeing, refused, differing] = [
+    verdicts.agreeing.length,
+    verdicts.refused.length,
+    verdicts.differing.length,
+  ];
+  const total = agreeing + refused + differing;
+  if (total === 0) throw new Error("--only matches no example.");
+  say(`${agreeing} of ${total} agree, ${refused} are refused and ${differing} differ`);
+  const figures = [
+    { label: `${version}: DAGs that agree`, value: agreeing, unit: "DAGs" },
+    { label: `${version}: refused by name`, value: refused, unit: "DAGs" },
+    {
+      label: `${version}: rate`,
+      value: (100 * agreeing) / total,
+      unit: "%",
+      target: { atLeast: 90 },
+    },
+  ];
+  return { figures, differing: verdicts.differing.map((dagId) => `${dagId} (${version})`) };
+}
+
+/** Runs these files in one project of each engine, and adds each DAG to one of the lists. */
+async function compareFiles(
+  context: Context,
+  installation: Installation,
+  files: readonly string[],
+  verdicts: Verdicts,
+): Promise<void> {
+  const { say } = context;
   const recorded = await answersOfAirflow(context, installation, files);
   const expected = [...recorded].flatMap(([file, { home, dags }]) => {
     if (Object.keys(dags).length === 0) say(`left out: ${file}, in which Airflow finds no DAG`);
@@ -44,7 +84,6 @@ async function compareUnder(
       answer: { ...answer, home },
     }));
   });
-  if (expected.length === 0) throw new Error("--only matches no example.");
 
   const { engine, home, dagIds, errors } = await startMillrace(context, installation, files);
   const answers = new Map<string, Answer>();
@@ -53,32 +92,17 @@ async function compareUnder(
     answers.set(dagId, answer),
   );
 
-  const differing: string[] = [];
-  let [agreeing, refused] = [0, 0];
   for (const { file, dagId, answer } of expected) {
     const ours = answers.get(dagId);
     const refusal = errors.find((error) => error.includes(file) && error.includes(`"${dagId}"`));
     if (!ours && refusal) {
-      refused++;
+      verdicts.refused.push(dagId);
       say(`refused: ${refusal.replaceAll("\n", " ")}`);
       continue;
     }
     const why = errors.filter((error) => error.includes(file)).join(" ");
     const found = ours ? differences(answer, { ...ours, home }) : [`it is not loaded. ${why}`];
     for (const difference of found) say(`differs: ${dagId}: ${difference}`);
-    if (found.length > 0) differing.push(`${dagId} (${version})`);
-    else agreeing++;
+    verdicts[found.length > 0 ? "differing" : "agreeing"].push(dagId);
   }
-  say(`${agreeing} agree, ${refused} are refused and ${differing.length} differ`);
-  const figures = [
-    { label: `${version}: DAGs that agree`, value: agreeing, unit: "DAGs" },
-    { label: `${version}: refused by name`, value: refused, unit: "DAGs" },
-    {
-      label: `${version}: rate`,
-      value: (100 * agreeing) / expected.length,
-      unit: "%",
-      target: { atLeast: 90 },
-    },
-  ];
-  return { figures, differing };
 }

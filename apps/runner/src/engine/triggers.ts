@@ -7,6 +7,7 @@ import { type Trigger, Triggerer } from "../execution/triggerer.ts";
 import type { Runner } from "../runner.ts";
 import { wakeTask } from "../runs/waits.ts";
 import { appendLogs, type LogLine } from "../store/queries/logs.ts";
+import { listProcesses } from "../store/queries/processes.ts";
 import type { TryKey } from "../store/queries/tries.ts";
 import { waitsWatchedBy } from "../store/queries/waits.ts";
 import type { Tx } from "../store/store.ts";
@@ -49,6 +50,8 @@ export class Triggers {
   readonly #entries = new Map<string, Entry>();
   /** These are keyed by bundle. */
   readonly #children = new Map<string, { triggerer: Triggerer; triggers: Trigger[] }>();
+  /** The id under which this runner last read its waits. It gets a new one after being taken for dead. */
+  #watcher: string | undefined;
 
   constructor(runner: Runner, ownId: () => string, listeners: Listeners) {
     this.#runner = runner;
@@ -72,6 +75,10 @@ export class Triggers {
 
   async close(): Promise<void> {
     await this.#loop.close();
+    await this.#stopChildren();
+  }
+
+  async #stopChildren(): Promise<void> {
     const children = [...this.#children.values()];
     this.#children.clear();
     await Promise.all(children.map(({ triggerer }) => triggerer.stop()));
@@ -93,7 +100,12 @@ export class Triggers {
     const { store } = this.#runner;
     // An entry that is added meanwhile has a wait that this read may miss.
     const entries = [...this.#entries];
-    const open = await waitsWatchedBy(store.db, this.#ownId());
+    const ownId = this.#ownId();
+    const open = await waitsWatchedBy(store.db, ownId);
+    // Telling a trigger to stop cancels its remote job, for which another runner may wait by now.
+    const wasReaped = !(await listProcesses(store.db)).some(({ id }) => id === ownId);
+    if (wasReaped || ownId !== this.#watcher) void this.#stopChildren();
+    this.#watcher = ownId;
     const ids = new Map(open.map((wait) => [nameOf(wait), wait.id]));
     const wanted = new Map([...this.#children.keys()].map((hash) => [hash, [] as Trigger[]]));
     for (const [name, entry] of entries) {

@@ -40,8 +40,14 @@ export function runQueries(asker: Asker) {
   async function instanceFilter(asked: Parameters<StoreQueries["countInstances"]>[0]) {
     const tasks = (await manifestOf(asked.dagId))?.tasks ?? [];
     const members = tasks.filter(({ group }) => `${group}.`.startsWith(`${asked.group}.`));
-    // No task has an empty id, so a group with no members matches nothing.
-    const inGroup = ["", ...members.map(({ id }) => id), ...(asked.taskIds ?? [])];
+    if (asked.group !== undefined && members.length === 0) {
+      throw refusal(
+        "task/unknown",
+        `DAG "${asked.dagId}" has no task group "${asked.group}".`,
+        "Correct the id of the group or of the DAG.",
+      );
+    }
+    const inGroup = [...members.map(({ id }) => id), ...(asked.taskIds ?? [])];
     return {
       ...asked,
       withTests,
