@@ -56,6 +56,7 @@ def dag_policy(dag):
     if dag.dag_id == "untagged": raise AirflowClusterPolicyViolation("It needs a tag")`,
     );
 
+    project.write("plugins/broken.py", "1 / 0");
     const { code, stdout } = await project.run("check");
     expect(code).toBe(1);
     expect(stdout.split(/\n(?! )/)).toEqual(
@@ -71,6 +72,7 @@ def dag_policy(dag):
         /^dags\/syntax\.py:3\n {2}SyntaxError/,
         /^✓ Airflow 3\.\d+\.\d+ on Python/,
         /^! dags\/mixed\.py:5: DAG "good" uses executor_config in task "a", which has no effect/,
+        /^! The plugin .*plugins\/broken\.py does not load: division by zero/,
         /^✓ 1 DAG will run: good\.$/,
         /^✗ 7 files failed to load\.$/,
         /^$/,

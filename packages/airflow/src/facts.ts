@@ -47,6 +47,10 @@ export interface FileFacts {
   /** Its top level looked at the clock, a variable, a file or anything else that may change. */
   readonly seesWorld: boolean;
   readonly readsVariables: boolean;
+  /** What plugins and local settings add that only Airflow's own services would use. */
+  readonly unserved: readonly string[];
+  /** The error of each plugin that does not load, by its file. */
+  readonly brokenPlugins: Readonly<Record<string, string>>;
   readonly pausesNewDags: boolean;
   readonly maxRetryDelayMs: number;
 }

@@ -14,7 +14,7 @@ export interface Problem {
 
 const AIRFLOW = `apache-airflow==${TESTED_VERSIONS.at(-1)}`;
 const MAKE_VENV = `python3 -m venv .venv && .venv/bin/pip install ${AIRFLOW}`;
-const UPGRADE =
+export const UPGRADE =
   "This is Airflow 2's spelling. Upgrade the files with: ruff check --preview --select AIR3 --fix --unsafe-fixes dags/";
 
 /** These providers are named by two words, as `cncf.kubernetes` is. */

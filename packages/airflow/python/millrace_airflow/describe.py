@@ -24,7 +24,7 @@ TASK_SETTINGS = """
     priority_weight max_active_tis_per_dag max_active_tis_per_dagrun depends_on_past
     wait_for_downstream wait_for_past_depends_before_skipping
     is_setup is_teardown on_failure_fail_dagrun is_mapped upstream_task_ids
-    on_failure_callback on_retry_callback email run_as_user executor executor_config resources
+    on_failure_callback on_retry_callback email executor executor_config resources
     deferrable start_from_trigger
 """.split()
 
@@ -53,6 +53,7 @@ def describe(file: str, home: str) -> Json:
         dags=[_dag_facts(dag, places) for dag in dags],
         files=sorted(path for path in named | read if os.path.isfile(path)),
         lookedFor=sorted(path for path in read if not os.path.isfile(path)),
+        **internals.unserved_extensions(),
         seesWorld=sources.sees_world,
         readsVariables=sources.reads_variables,
         pausesNewDags=internals.PAUSES_NEW_DAGS,
@@ -108,6 +109,7 @@ def _timetable_facts(dag: Any) -> Json:
 def _task_facts(task: Any) -> Json:
     rule = task.weight_rule
     return {name: plain(internals.setting_of(task, name)) for name in TASK_SETTINGS} | dict(
+        run_as_user=task.run_as_user or internals.DEFAULT_USER,
         kind=internals.kind_of(task),
         classes=[one.__name__ for one in internals.class_of(task).__mro__],
         group=task.task_group.group_id,

@@ -54,6 +54,9 @@ _skipping = _imported("sdk.bases.skipmixin", "providers.standard.utils.skipmixin
 _branching = _imported("sdk.bases.branch", "providers.standard.operators.branch")
 _encoders = _imported("serialization.encoders", "serialization.serialized_objects")
 
+_UNHEARD = ("on_dag_run_", "on_asset_")
+
+DEFAULT_USER: str | None = conf.get("core", "default_impersonation", fallback=None)
 SKIP_KEY: str = _skipping.XCOM_SKIPMIXIN_KEY
 XCOM_COUNT: str = comms.XComCountResponse.model_fields["type"].default
 MAX_MAP_LENGTH: int = conf.getint("core", "max_map_length")
@@ -101,6 +104,21 @@ def load_plugins(root: str) -> None:
     sys.path += [settings.PLUGINS_FOLDER, settings.DAGS_FOLDER]
     _plugins.integrate_macros_plugins()
     runner.get_listener_manager()
+
+
+def unserved_extensions() -> Json:
+    """Lists what the plugins and local settings add that only Airflow's own services would use."""
+    loaded = (_plugins.plugins, _plugins.import_errors) if IS_3_1 else _plugins._get_plugins()
+    parts = ("fastapi_apps", "flask_blueprints", "external_views", "react_apps", "appbuilder_views")
+    unserved = [
+        f"{name} in the plugin {plugin.name}"
+        for plugin in loaded[0]
+        for name in [part for part in parts if getattr(plugin, part, None)]
+        + [name for one in plugin.listeners for name in dir(one) if name.startswith(_UNHEARD)]
+    ]
+    if not settings.task_instance_mutation_hook.is_noop:
+        unserved.append("task_instance_mutation_hook")
+    return dict(unserved=unserved, brokenPlugins=dict(loaded[1]))
 
 
 def load_dags(root: str, file: str) -> tuple[dict[str, Any], list[str]]:
@@ -242,18 +260,21 @@ def answer_through_socket() -> None:
     runner.SUPERVISOR_COMMS = _wire
 
 
+class _Direct:
+    def __init__(self, answer: Callable[[Json], Json | None]) -> None:
+        self._answer = answer
+
+    def send(self, msg: Any) -> Any:
+        reply = self._answer(msg.model_dump())
+        return reply and _wire.body_decoder.validate_python(reply)
+
+    async def asend(self, msg: Any) -> Any:
+        return self.send(msg)
+
+
 def answer_in_process(answer: Callable[[Json], Json | None]) -> None:
     """Serves code that runs in the child itself, such as a file's top level."""
-
-    class Direct:
-        def send(self, msg: Any) -> Any:
-            reply = answer(msg.model_dump())
-            return reply and _wire.body_decoder.validate_python(reply)
-
-        async def asend(self, msg: Any) -> Any:
-            return self.send(msg)
-
-    runner.SUPERVISOR_COMMS = Direct()
+    runner.SUPERVISOR_COMMS = _Direct(answer)
 
 
 # Running

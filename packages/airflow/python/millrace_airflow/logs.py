@@ -17,7 +17,12 @@ from .sources import is_in_project
 _OURS = os.path.dirname(__file__)
 _LEVELS = dict(debug="debug", info="info", warning="warn", warn="warn")
 # The runner writes how a try ended, and its pages have no folding groups.
-_LEFT_OUT: tuple[str, ...] = ("::group::", "::endgroup::", "Task failed with exception", "Pushing xcom")
+_LEFT_OUT: tuple[str, ...] = (
+    "::group::",
+    "::endgroup::",
+    "Task failed with exception",
+    "Pushing xcom",
+)
 # Airflow 3.1 remarks on every fork.
 _LEFT_OUT += ("Stats instance was created in PID",)
 _HIDDEN_FIELDS = ("event", "exc_info", "positional_args", "logger", "logger_name")

@@ -56,7 +56,7 @@ def _refuse_calls(found: Json, watches: list[str]) -> NoReturn:
         found["airflow"] = metadata.version("apache-airflow")
     link = Link()
     link.greet()
-    while link.read()["kind"] != "call":
+    while (call := link.read())["kind"] != "call":
         pass
     failure = Failure(
         "airflow/unusable",
@@ -66,7 +66,9 @@ def _refuse_calls(found: Json, watches: list[str]) -> NoReturn:
     )
     write_record("end")
     value = dict(kind="failed", error=failure.record, unusable=found, watches=watches)
-    link.send(kind="done", value=value, mustRecycle=True)
+    has_value = call["command"] in ("describe", "attempt")
+    ending = dict(value=value) if has_value else dict(error=failure.record)
+    link.send(kind="done", mustRecycle=True, **ending)
     while True:
         link.read()
 

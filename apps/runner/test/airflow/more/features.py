@@ -38,7 +38,7 @@ with DAG("bounds"):
     @task
     def count(x):
         COUNTER.append(x)
-        return [len(COUNTER), LABEL]
+        return [len(COUNTER), len(LABEL)]
 
     large()
     count.override(task_id="never").expand(x=long())
