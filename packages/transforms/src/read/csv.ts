@@ -63,7 +63,9 @@ export async function csvTable(
     showsPoint: layout.sample.some(({ cells }) => cells.some(isPointFraction)),
     doubts: layout.doubts,
   };
-  const sheet = options.quoting ? found : await withoutSwallowedRows(session, found, layout);
+  const sheet = options.quoting
+    ? found
+    : await withoutSwallowedRows(session, found, layout, declared);
   const cells = layout.names.map((_, index) => `t.c${index}`);
 
   // Every cell is quoted if the header's are and no cell at all is empty without quotes.

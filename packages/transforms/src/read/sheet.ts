@@ -15,7 +15,7 @@ import {
   TOTALS_ROW,
 } from "./raw-table.ts";
 import type { StagedRow } from "./staging.ts";
-import { findSubtotals, isLabel } from "./subtotals.ts";
+import { findSubtotals, isUsualLabel } from "./subtotals.ts";
 import { findTotals } from "./totals-row.ts";
 
 // What CSV files and workbooks share: rows under a header, some of which are not data.
@@ -79,7 +79,7 @@ function labelTest(
   const hasWords = (index: number): boolean =>
     rows.some(({ cells }) => /\p{L}{2}/u.test(cells[index] ?? ""));
   const index = texts.find(hasWords) ?? texts[0];
-  return index === undefined ? "false" : isLabel(`t.c${index}`);
+  return index === undefined ? "false" : isUsualLabel(`t.c${index}`);
 }
 
 export async function sheetTable(

@@ -7,6 +7,7 @@ import { amountsIn, isNearTotal, TOTAL_WORDS } from "./totals-row.ts";
 const WORD = `(?:(?:grand |sub[ -]?)?(?:${TOTAL_WORDS})|zwischensumme|소계|小計|小计)`;
 /** The word starts or ends the cell, as in "Subtotal East" or "East Total". */
 const LABEL = String.raw`(?i)^[ *]*${WORD}(?:$|[ :(*_-])|[ _-]${WORD}[ :*]*$`;
+const WORD_IN_TEXT = new RegExp(`${TOTAL_WORDS}|소계|小`, "i");
 const LABEL_IN_TEXT = new RegExp(
   String.raw`(?:^|[,;|\t"])[ *]*${WORD}(?![a-z])|${WORD}[ :*]*(?:$|[,;|\t"])`,
   "im",
@@ -14,13 +15,25 @@ const LABEL_IN_TEXT = new RegExp(
 /** A total of subtotals is looked for over this many of them. */
 const MOST_NESTED = 1000;
 
-export function isLabel(cell: string): string {
+function isLabel(cell: string): string {
   return `regexp_matches(${cell}, ${quote(LABEL)})`;
+}
+
+const USUAL_STARTS = ["Tot", "TOT", "tot", "Sub", "SUB", "sub", "Summ", "Zwis", "소계", "小"];
+const USUAL_ENDS = ["otal", "OTAL"];
+
+/** For a test of every row. It passes over the rare labels, as a pattern would cost a tenth of the read. */
+export function isUsualLabel(cell: string): string {
+  const starts = USUAL_STARTS.map((start) => `prefix(${cell}, ${quote(start)})`);
+  const ends = USUAL_ENDS.map((end) => `suffix(${cell}, ${quote(end)})`);
+  // One comparison rules out all the starts for most cells.
+  const mayBe = anyOf([`(${cell} >= 'S' and ${anyOf(starts)})`, ...ends]);
+  return `case when ${mayBe} then ${isLabel(cell)} else false end`;
 }
 
 /** For delimited text that has not been split into cells. */
 export function mayHoldLabel(text: string): boolean {
-  return LABEL_IN_TEXT.test(text);
+  return WORD_IN_TEXT.test(text) && LABEL_IN_TEXT.test(text);
 }
 
 interface LabelledRow {

@@ -1,11 +1,12 @@
 // Many programs write tabs or bars between cells and quote nothing. A cell that merely starts with a
 // quote then seems to run on to the next quote, and takes the rows between them with it.
 import { refusal } from "@millrace/core";
+import { type Declared, TEXTS } from "../cells/types.ts";
 import { RECHECK_SQL } from "../engine/failures.ts";
 import type { Session } from "../engine/session.ts";
 import { anyOf, quote } from "../engine/sql.ts";
 import type { CsvLayout } from "./csv-layout.ts";
-import { withReplaced } from "./raw-table.ts";
+import { foldName, withReplaced } from "./raw-table.ts";
 import type { Sheet } from "./sheet.ts";
 
 /** Fails on a quoted cell that holds a line end and as many delimiters as a row has. */
@@ -13,13 +14,20 @@ export async function withoutSwallowedRows(
   session: Session,
   sheet: Sheet,
   { delimiter, names }: CsvLayout,
+  declared: readonly Declared[],
 ): Promise<Sheet> {
   if (!["\t", "|"].includes(delimiter) || names.length < 2) return sheet;
   const mark = quote(delimiter);
+  // Such a cell fails the quick run anyway, unless its column is text.
+  const typed = declared
+    .filter(({ type }) => !TEXTS.includes(type.kind))
+    .map(({ name }) => foldName(name));
+  const watched = [...names.keys()].filter(
+    (index) => session.careful || !typed.includes(foldName(names[index] ?? "")),
+  );
   const swallows = anyOf(
-    names.map(
+    watched.map(
       (
-        _,
         index,
       ) => String.raw`case when contains(t.c${index}, ${mark}) then regexp_matches(t.c${index}, '[\r\n]')
         and len(string_split(t.c${index}, ${mark})) >= ${names.length} else false end`,
