@@ -22,10 +22,6 @@ const onScheduler = new Map<readonly DagRunCase[], ReturnType<typeof runOnSchedu
 
 /** A case must end alike under `runDag` and on the real scheduler. */
 export const checkDagRun: Suite<DagRunCase> = async (vector, all) => {
-  if (vector.tasks.some(({ tasks }) => tasks?.some((task) => task.do === "branch")))
-    return {
-      skip: "a branch in a mapped group chooses for each item, where Airflow follows every path",
-    };
   const endings = onScheduler.get(all) ?? runOnScheduler(all.map((one) => one?.tasks));
   onScheduler.set(all, endings);
   const scheduler = (await endings)[all.indexOf(vector)];
@@ -33,14 +29,36 @@ export const checkDagRun: Suite<DagRunCase> = async (vector, all) => {
   // Airflow has no task for the head of a mapped group.
   const heads = vector.tasks.flatMap(({ id, tasks }) => (tasks ? id : []));
   const ends = Object.entries(scheduler?.tasks ?? {}).filter(([id]) => !heads.includes(id));
+  const expected = withItemsBranched(vector);
   return assert.deepEqual(
     {
       runDag: await endUnderRunDag(vector.tasks),
       scheduler: { ...scheduler, tasks: Object.fromEntries(ends) },
     },
-    { runDag: vector.expected, scheduler: vector.expected },
+    { runDag: expected, scheduler: expected },
   );
 };
+
+/** In Airflow a branch in a mapped group skips nothing. Ours skips each item's other paths. */
+function withItemsBranched({ tasks, expected }: DagRunCase): RunEnd {
+  const ends = structuredClone(expected.tasks) as Record<string, TaskEnd[]>;
+  for (const group of tasks) {
+    for (const [index, item] of (group.tasks ? (group.items ?? []) : []).entries()) {
+      const scripts = item as unknown as Record<string, { follow?: string[] } | undefined>;
+      const skipped = new Set<string>();
+      for (const { id, upstream, triggerRule } of group.tasks ?? []) {
+        const isLeftOut = upstream.some(
+          (parent) => scripts[parent]?.follow?.includes(id) === false,
+        );
+        const inherits = triggerRule === "all_success" && upstream.some((one) => skipped.has(one));
+        if (!isLeftOut && !inherits) continue;
+        skipped.add(id);
+        ends[id]?.splice(index, 1, { state: "skipped", tryNumber: 0 });
+      }
+    }
+  }
+  return { ...expected, tasks: ends };
+}
 
 export async function endUnderRunDag(
   tasks: readonly ScriptedTask[],

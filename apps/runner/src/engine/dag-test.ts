@@ -1,5 +1,6 @@
 import type { Notify } from "../notify.ts";
 import type { Runner } from "../runner.ts";
+import { finishItemChanges } from "../runs/feed-items.ts";
 import { matchTasks, type RunName } from "../runs/lookup.ts";
 import { createManualRun } from "../runs/manual-run.ts";
 import { intervalIn, type TypedDate } from "../runs/run-dates.ts";
@@ -91,6 +92,7 @@ export class DagTest {
   }: DagTestRequest): Promise<RunName> {
     const { store, loader, validateParams } = this.#runner;
     const testOwner = this.#engine.id;
+    let runKey: number | undefined;
     try {
       const dag = await loader.dagToTest(request.dagId);
       await checkTestAnswers(this.#runner, await store.version(dag.version), approvals);
@@ -104,6 +106,7 @@ export class DagTest {
         testOwner,
         tested: dag,
       });
+      runKey = run.id;
       for (let told = "", isTearingDown = false; !this.#isStopped; ) {
         const idle = new Promise<void>((resolve) => (this.#onIdle = resolve));
         if (this.#isInterrupted && !(isTearingDown ||= await this.#tearDown())) break;
@@ -125,6 +128,8 @@ export class DagTest {
       return { dagId: run.dag_id, runId: run.run_id };
     } finally {
       await this.#engine.drain();
+      // No scheduler may ever run here, so a large map that was cancelled gets its last batches now.
+      if (runKey !== undefined) await finishItemChanges(this.#runner, runKey);
       await store.sync();
     }
   }
