@@ -60,7 +60,10 @@ export async function csvTable(
     lastRows,
     unlabelledRows: hasLabel ? undefined : layout.sample,
     point: pointIn(layout),
-    showsPoint: layout.sample.some(({ cells }) => cells.some(isPointFraction)),
+    // Where the point marks thousands, a comma is the decimal mark and so cannot separate cells.
+    showsPoint:
+      (layout.delimiter === "," && layout.names.length > 1) ||
+      layout.sample.some(({ cells }) => cells.some(isPointFraction)),
     doubts: layout.doubts,
   };
   const sheet = options.quoting

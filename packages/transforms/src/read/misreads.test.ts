@@ -114,7 +114,7 @@ describe("a labelled subtotal", () => {
 describe("1.234", () => {
   const columns = { n: "float" } as const;
   const csv = (body, options = {}) =>
-    readCsv({ path: file(`n,other\n${body}`), columns, ...options });
+    readCsv({ path: file(`n,other\n${body}`.replaceAll(",", "\t")), columns, ...options });
   const json = (text) => readJson({ path: file(text, "a.json"), columns });
   const first = async (frame) => (await frame.rows())[0].n;
 
@@ -131,6 +131,7 @@ describe("1.234", () => {
   });
 
   test("is read once the column, the file or an option does", async () => {
+    expect(await first(readCsv({ path: file("n,other\n1.234,a\n"), columns }))).toBe(1.234);
     expect(await first(csv("1.234,2.5\n"))).toBe(1.234);
     expect(await first(csv(`${"1.234,a\n".repeat(300)}0.125,b\n`))).toBe(1.234);
     expect(await first(csv("1.234,a\n", { decimal: "," }))).toBe(1234);
