@@ -20,6 +20,7 @@ test("other interpreters, limits, teardowns, backfills, aliases, state, cancels 
   const bounds = await run("bounds");
   expect(await bounds.log("large")).toContain("A return value may take 8 MiB");
   expect(await bounds.log("long")).toContain("raise AIRFLOW__CORE__MAX_MAP_LENGTH");
+  expect(await bounds.xcom("terminates")).toBe(-15);
   expect(await bounds.xcom("count__1")).toEqual([1, LABEL.length]);
   expect(await clearValuesIn(project, [LABEL, Buffer.from(LABEL).toString("base64")])).toEqual([]);
 

@@ -8,6 +8,7 @@ import functools
 import importlib
 import math
 import os
+import signal
 import socket
 import sys
 import uuid
@@ -325,6 +326,15 @@ def run_task(instance: Any) -> BaseException | None:
     context["exception"] = error
     runner.finalize(instance, state, context, log, error)
     return error if isinstance(error, BaseException) else None
+
+
+def _heed_sigterm() -> None:
+    """What a task forks would ignore SIGTERM through the SDK's handler, and so hang a `Pool`."""
+    if getattr(signal.getsignal(signal.SIGTERM), "__module__", None) == runner.__name__:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+os.register_at_fork(after_in_child=_heed_sigterm)
 
 
 def render_task(instance: Any) -> None:

@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import sys
 import time
@@ -27,7 +28,7 @@ with DAG("interpreters"):
 
 with DAG("bounds"):
 
-    @task
+    @task(show_return_value_in_logs=False)
     def large():
         return "x" * (9 << 20)
 
@@ -40,6 +41,16 @@ with DAG("bounds"):
         COUNTER.append(x)
         return [len(COUNTER), len(LABEL)]
 
+    @task
+    def terminates():
+        process = multiprocessing.get_context("fork").Process(target=time.sleep, args=[600])
+        process.start()
+        time.sleep(0.5)
+        process.terminate()
+        process.join()
+        return process.exitcode
+
+    terminates()
     large()
     count.override(task_id="never").expand(x=long())
     count(1) >> count(2)
