@@ -247,7 +247,7 @@ def unpack_request(frame: bytes) -> tuple[int, Json]:
 
 
 def pack_reply(number: int, reply: Json | None, error: Json | None = None) -> bytes:
-    frame: bytes = msgspec.msgpack.encode((number, reply, error))
+    frame: bytes = msgspec.msgpack.encode((number, reply, error), enc_hook=comms._msgpack_enc_hook)
     return len(frame).to_bytes(4, "big") + frame
 
 

@@ -29,6 +29,8 @@ def push(ti):
 def pull(greeting, ti):
     assert ti.xcom_pull(task_ids="push", key="rich") == VALUE
     assert ti.xcom_pull(task_ids="push", key="absent") is None
+    previous = ti.get_previous_dagrun()
+    assert previous is None or previous.data_interval_end == previous.logical_date
     assert Variable.get("absent", default=7) == 7
     return [greeting, ti.xcom_pull(task_ids="push"), Variable.get("seen", deserialize_json=True)]
 
