@@ -13,6 +13,8 @@ export interface Engine {
   trigger(dagId: string, logicalDate: string, conf: object): Promise<void>;
   states(dagId: string): Promise<Omit<Answer, "xcoms">>;
   xcoms(dagId: string): Promise<Answer["xcoms"]>;
+  /** Deletes the run, and returns true, if a race in the engine itself has failed one of its tasks. */
+  discardIfSpoilt?(dagId: string): Promise<boolean>;
   /** Gives the first option to each open question of the run. */
   answerQuestions(dagId: string): Promise<void>;
 }
@@ -37,6 +39,7 @@ const LONG_WAITS: Record<string, string> = {
 const QUIET_LOOKS = 5;
 const AT_REST = /^(none|success|failed|skipped|upstream_failed|removed)$/;
 const RUNS_AT_ONCE = 4;
+const MAX_TURNS = 5;
 
 /** Millrace has one state for all that waits with no slot, and calls "pending" what has none in Airflow. */
 export function commonState(state: string | null): string {
@@ -81,11 +84,20 @@ export async function runAll(
     }
   }
 
+  async function runUnspoilt(dagId: string): Promise<Answer> {
+    for (let turn = 0; turn < MAX_TURNS; turn++) {
+      const answer = { ...(await run(dagId)), xcoms: await engine.xcoms(dagId) };
+      if (!(await engine.discardIfSpoilt?.(dagId))) return answer;
+      say(`${dagId} lost a task to a race, and runs again`);
+    }
+    throw new Error(`${dagId} was spoilt ${MAX_TURNS} times. Try again on a quieter machine.`);
+  }
+
   for (const isLater of [false, true]) {
     const left = dagIds.filter((dagId) => LATER.test(dagId) === isLater).sort();
     const work = async (): Promise<void> => {
       for (let dagId = left.shift(); dagId; dagId = left.shift())
-        onAnswer(dagId, { ...(await run(dagId)), xcoms: await engine.xcoms(dagId) });
+        onAnswer(dagId, await runUnspoilt(dagId));
     };
     await Promise.all(Array.from({ length: RUNS_AT_ONCE }, work));
   }

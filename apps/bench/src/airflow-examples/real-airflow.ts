@@ -176,6 +176,15 @@ async function start(
         xcoms.map((xcom) => [`${instanceName(xcom)} ${xcom.key}`, xcom.value]),
       );
     },
+    // Airflow fails a deferred task whose trigger fires before its worker has reported back.
+    async discardIfSpoilt(dagId) {
+      const mismatches = await query(
+        `delete from log where ${ofRun(dagId)} and event = 'state mismatch' returning id`,
+      );
+      if (mismatches.length === 0) return false;
+      await query(`delete from dag_run where ${ofRun(dagId)}`);
+      return true;
+    },
     async answerQuestions(dagId) {
       // Airflow fails a task that is answered before its worker has reported back.
       const open = await query<Instance & { options: string[]; params: object }>(

@@ -28,7 +28,7 @@ const RECOVERY_MS = 5000;
 
 /** The Airflow DAGs are those with two digits. */
 const IN_PYTHON = /^load_\d\d | python\[/;
-const PYTHON_DIED = ["python/died", "task/process-died"];
+const PYTHON_DIED = ["python/died", "task/process-died", "runtime/not-started"];
 /** A busy runner notices the death of an idle process within this time. */
 const HANDED_MS = 500;
 

@@ -60,3 +60,12 @@ test.each(["end load_3 0 check", "alert load_3 0 run", "read read_3"])(
     ]);
   },
 );
+
+test("with Python in the workload, its tasks and its DAGs must be in the journal too", () => {
+  const mix = { hasPython: true, airflowDags: 1 };
+  expect(
+    findViolations(clean.map(parseEntry), 1, mix)["a task, asset update or alert lost"],
+  ).toEqual(
+    expect.arrayContaining(["end load_0 0 python -1", `end load_${DAG_COUNT} 0 transform 2`]),
+  );
+});
