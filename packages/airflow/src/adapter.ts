@@ -47,7 +47,14 @@ export function interpret(input: File & Answer): object {
   const { facts } = input;
   const watches = [...facts.watches, ...ignoreFilesOf(file, home), join(home, ".venv/pyvenv.cfg")];
   const known = { settings: SETTINGS, watches };
-  if ("unusable" in facts) return { ...known, ...ifImportsAirflow(noAirflow(facts.unusable)) };
+  if ("unusable" in facts) {
+    const problem = noAirflow(facts.unusable);
+    const isInstalled = facts.unusable.airflow !== undefined;
+    return {
+      ...known,
+      ...(isInstalled ? { error: recordOf(problem) } : ifImportsAirflow(problem)),
+    };
+  }
   return "isIgnored" in facts ? known : describe(facts, home, watches);
 }
 

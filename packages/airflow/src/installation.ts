@@ -34,12 +34,16 @@ export function noAirflow({ python, airflow, text }: Unusable): Problem {
   const remedy = existsSync(join(dirname(python), "../pyvenv.cfg"))
     ? `Run: ${python} -m pip install ${AIRFLOW}`
     : `In the project, run: ${MAKE_VENV}`;
+  if (airflow !== undefined && !/^([12]|3\.0)\./.test(airflow))
+    return {
+      code: "airflow/unusable",
+      message: `${python} has Airflow ${airflow}, which cannot be started: ${text}`,
+      remedy: `Check its packages, airflow.cfg and config/. The tested versions are ${TESTED_VERSIONS.join(" and ")}.`,
+    };
   const message =
     airflow === undefined
       ? `This is an Airflow DAG file, and ${python} has no Airflow.`
-      : /^([12]|3\.0)\./.test(airflow)
-        ? `${python} has Airflow ${airflow}, and Millrace needs 3.1 or later.`
-        : `${python} has Airflow ${airflow}, which cannot be started: ${text}`;
+      : `${python} has Airflow ${airflow}, and Millrace needs 3.1 or later.`;
   return { code: "airflow/not-installed", message, remedy };
 }
 

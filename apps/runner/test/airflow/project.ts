@@ -21,7 +21,10 @@ export function copySamples(project) {
 
 /** Starts the scheduler, and gives functions that start runs and read them over HTTP. */
 export async function serve(project) {
-  const server = await listen(project);
+  // With a queue, `standalone` would take some of the tasks itself.
+  const isQueued = project.env.MILLRACE_EXECUTOR === "queue";
+  if (isQueued) await project.scheduler();
+  const server = await listen(project, isQueued ? "webserver" : "standalone");
   const api = await server.signIn("admin", ADMIN_PASSWORD);
   const get = async (path) => (await api(`GET ${path}`)).body;
   const until = (read) => expect.poll(read, { timeout: 60_000, interval: 200 });

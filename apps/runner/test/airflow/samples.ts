@@ -90,7 +90,9 @@ export async function runSamples(python, settings = {}) {
   expect([await mishaps.xcom("last"), await mishaps.xcom("waits")]).toEqual(["bad input", 1]);
   expect(await mishaps.log("flaky")).toMatch(/ZeroDivisionError.*dags\/flow\.py\\", line \d+/s);
   expect(await mishaps.log("database")).toContain("Airflow's database, and Millrace runs none");
-  await until(() => worker.notes("callbacks.txt").sort()).toEqual([
+  await until(() =>
+    [...new Set([project, worker])].flatMap((one) => one.notes("callbacks.txt")).sort(),
+  ).toEqual([
     "failed database Failure",
     "failed dies RuntimeError",
     "failed final AirflowFailException",

@@ -365,7 +365,7 @@ def warm_up() -> None:
         def execute(self, context: Any) -> Any:
             return BaseHook.get_connection("a").extra_dejson | dict(at=context["logical_date"])
 
-    with DAG("warm_up", params={"a": Param(1, type="integer")}):
+    with DAG("warm_up", catchup=False, params={"a": Param(1, type="integer")}):
         BashOperator(task_id="bash", bash_command="true")
         tasks = [Sample(task_id="sample"), task(task_id="python")(lambda: 1)().operator]
     now = datetime.now(timezone.utc)
@@ -383,11 +383,12 @@ def warm_up() -> None:
         ),
     )
     answer_in_process(lambda request: replies.get(request["type"]))
-    # Plugins are the project's code, and a secrets back end is an outside service.
+    # Plugins are the project's code, and back ends for secrets and XComs are outside services.
     backends = [importlib.import_module("airflow.sdk.execution_time.secrets.execution_api")]
     with (
         mock.patch.object(_plugins, "integrate_macros_plugins"),
         mock.patch.object(runner, "get_listener_manager"),
+        mock.patch.object(runner, "XCom", runner.BaseXCom),
         mock.patch.object(
             supervisor,
             "ensure_secrets_backend_loaded",
@@ -400,7 +401,7 @@ def warm_up() -> None:
         for one in tasks * 10:
             fields = dict(id=uuid.uuid4(), run_id="a", try_number=1, map_index=-1)
             run_task(instance_of(one, fields, dict(dag_run=run_model(run), max_tries=0), {}))
-    timetable_of(DAG("warm_up", schedule="@daily"))
+    timetable_of(DAG("warm_up", schedule="@daily", catchup=False))
     load_dags("/nowhere", os.devnull)
     sys.path.remove("/nowhere/dags")
 
