@@ -43,6 +43,11 @@ const REFUSED = {
     echo § | xargs -I{} python -c "print('{}')"
     set -- a §; python -c "print($2)"
     cmd=(python -c §); run
+    bash -c 'python -c "print($1)"' bash §
+    sudo sh -ec "python -c \"print(\$0)\"" §
+    V=§ bash -c 'python -c "print($V)"'
+    bash -c 'sh -c '\''python -c "$1"'\'' sh "$2"' bash a §
+    echo § | xargs -n 1 sh -c 'python -c "print($1)"' sh
     echo § | xargs python -c`,
   node: `
     node -e "console.log('§')"
@@ -102,6 +107,7 @@ const REFUSED = {
     echo § | bash
     v=§; sh -c "echo $v"
     su etl -c §
+    bash -c 'sh -c "ls $1"' bash §
     flock -w 5 /tmp/lock -c §
     env -S §
     watch ls §
@@ -161,6 +167,9 @@ test.each(
     v=§; ssh host "ls ${"$"}{v@Q}"
     say() { echo "$1"; }; query() { psql -c "$1" -o "$2"; }; say §; query "select 1" §
     uv run job.py --tool awk §
+    bash -c 'python -c "import sys" "$1"' bash §
+    bash -c 'python -c "print($1)" "$2"' bash 1 §
+    bash -c 'echo "$1"' bash §; bash -c 'psql -c "$1"' bash 'select 1'
     scp § host:/in/
     grep ssh § §
     sudo systemctl restart ssh §

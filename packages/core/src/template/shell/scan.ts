@@ -9,6 +9,7 @@ import {
   type Word,
 } from "./findings.ts";
 import type { Hazard } from "./hazards.ts";
+import { innerScripts, passArguments } from "./inner-scripts.ts";
 import { judgeCode } from "./judge-code.ts";
 import { newCommand, Pipelines } from "./pipelines.ts";
 
@@ -34,6 +35,13 @@ interface HereDocument {
 export function scanScript(script: string): Findings {
   const findings = new Findings();
   new Scanner(script, findings, 0).commands();
+  // The list grows as inner scripts are read, so theirs are found too.
+  for (const [index, command] of findings.commands.entries())
+    for (const inner of innerScripts(command)) {
+      findings.scope = `#${index}`;
+      passArguments(findings, command, inner);
+      new Scanner(inner.text, findings, 0).commands();
+    }
   judgeCode(findings);
   return findings;
 }
