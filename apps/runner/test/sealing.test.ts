@@ -1,5 +1,6 @@
 import { existsSync, renameSync } from "node:fs";
 import { sql } from "kysely";
+import pg from "pg";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { storedFingerprint } from "../src/store/queries/secrets.ts";
 import { putSetting } from "../src/store/queries/settings.ts";
@@ -119,7 +120,32 @@ test.skipIf(!postgresUrl)(
     const passing = createProject({}, { MILLRACE_DATABASE_URL: url });
     expect((await passing.ok("db", "migrate")).stderr).toContain("not encrypted yet");
     expect(passing.has(".millrace/secret.key")).toBe(false);
-    await project.scheduler();
+    // A write that is open in another database must not keep the old rows in this one's files.
+    const neighbour = new pg.Client(postgresUrl);
+    await neighbour.connect();
+    onTestFinished(() => neighbour.end());
+    await neighbour.query("begin; select txid_current()");
+    const started = project.scheduler();
+    const unsealed = `select 1 from millrace.setting where key = 'clear_values' and value <> '{"table":4}'`;
+    await expect.poll(() => query(url, unsealed)).toEqual([]);
+    await neighbour.query("commit");
+    await started;
     expect(await clearValuesIn(project, ["2+4 by old code", "Lima"])).toEqual([]);
+  },
+);
+
+test.skipIf(!postgresUrl)(
+  "a laptop's test does not decide the key of a shared database",
+  async () => {
+    const { project } = await restoredProject("0.1.0", "postgres");
+    const url = project.env.MILLRACE_DATABASE_URL;
+    await query(url, "delete from millrace.connection; delete from millrace.variable");
+    const env = { MILLRACE_DATABASE_URL: url, MILLRACE_VAR_WORD: "zebrafish" };
+    const laptop = createProject({ "d.ts": DAG }, env);
+    await laptop.ok("dags", "test", "d", "-c", '{"city":"Valparaiso"}');
+    // By now the laptop has a key file, with which it must not seal the history either.
+    expect((await laptop.ok("db", "migrate")).stderr).toContain("not encrypted yet");
+    await project.scheduler();
+    expect(await clearValuesIn(project, ["Lima", "Valparaiso", "zebrafish"])).toEqual([]);
   },
 );

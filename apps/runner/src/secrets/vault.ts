@@ -39,6 +39,8 @@ const SECRETS_FRESH_MS = 4000;
 
 /** Connections and variables: from the environment first, and else encrypted in the store. */
 export class Vault {
+  /** The key is a file of this folder, while other machines may share the database. */
+  readonly mayBeStray: boolean;
   readonly #project: Project;
   readonly #store: Store;
   #key: Key | undefined;
@@ -53,7 +55,9 @@ export class Vault {
     this.#project = project;
     this.#store = store;
     this.#key = readKey(project);
+    this.mayBeStray = store.dialect !== "sqlite" && !project.env.MILLRACE_SECRET_KEY;
     store.useKeys({
+      mayBeStray: this.mayBeStray,
       find: () => (this.#key = readKey(project) ?? this.#key),
       require: (fingerprint) =>
         this.#passingKey && fingerprint !== undefined && fingerprint !== this.fingerprint

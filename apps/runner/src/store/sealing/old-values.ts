@@ -1,5 +1,6 @@
 // Seals what an earlier release stored in clear. That needs the key and may take minutes, so it is no
 // part of the migration. It goes on where it was cut off, and clear values stay readable meanwhile.
+import { setTimeout as sleep } from "node:timers/promises";
 import { type RawBuilder, sql } from "kysely";
 import { isStall } from "../drivers/stalls.ts";
 import { putSetting, readSetting } from "../queries/settings.ts";
@@ -7,6 +8,7 @@ import { rewriteFile } from "../reclaim.ts";
 import type { Db } from "../schema/tables.ts";
 import type { Store } from "../store.ts";
 import { toSeal } from "./columns.ts";
+import { executeAsStored } from "./dialect.ts";
 
 /** This setting holds a `Place` for as long as anything is left to do. */
 const SETTING = "clear_values";
@@ -24,6 +26,8 @@ const TABLES = [
 
 const BATCH_ROWS = 1000;
 const BATCH_BYTES = 8 * 2 ** 20;
+const READERS_WAIT_MS = 10_000;
+const READERS_POLL_MS = 50;
 
 type RowKey = (string | number)[];
 
@@ -64,8 +68,10 @@ async function sealBatch(db: Db): Promise<boolean> {
     select ${sql.join(lengths, sql` + `)} as bytes ${rest} limit ${BATCH_ROWS}`.execute(db);
   let total = 0;
   const count = sizes.rows.filter(({ bytes }) => (total += bytes) <= BATCH_BYTES).length || 1;
-  const { rows } = await sql<Record<string, string | null>>`
-    select ${keys}, ${refs(next.columns)} ${rest} limit ${count}`.execute(db);
+  const select = sql<Record<string, string | null>>`
+    select ${keys}, ${refs(next.columns)} ${rest} limit ${count}`;
+  // A test may have sealed its values meanwhile, with a key of its own.
+  const { rows } = await executeAsStored(db, select.compile(db));
 
   const values = rows
     .filter((row) => next.columns.some((name) => row[name] !== null))
@@ -91,6 +97,7 @@ async function sealBatch(db: Db): Promise<boolean> {
 async function wipeOldRows({ db, dialect }: Store): Promise<boolean> {
   if (dialect === "sqlite") return rewriteFile(db);
   try {
+    if (!(await outlastReaders(db))) return false;
     for (const { table } of TABLES)
       await sql`vacuum (full, analyze) ${sql.table(table)}`.execute(db);
     return true;
@@ -98,4 +105,20 @@ async function wipeOldRows({ db, dialect }: Store): Promise<boolean> {
     if (isStall(error)) return false;
     throw error;
   }
+}
+
+/**
+ * A rewrite keeps the old rows while a snapshot may see them. Any open write on the server, even in
+ * another database, holds this connection's own snapshot back. Returns false if that lasts too long.
+ */
+async function outlastReaders(db: Db): Promise<boolean> {
+  const { rows } = await sql<{ xid: string }>`
+    select (txid_current() % 4294967296)::text as xid`.execute(db);
+  const older = sql`select 1 from pg_stat_activity
+    where datname = current_database() and age(backend_xmin) >= age(${rows[0]?.xid}::xid)`;
+  for (let waited = 0; waited < READERS_WAIT_MS; waited += READERS_POLL_MS) {
+    if ((await older.execute(db)).rows.length === 0) return true;
+    await sleep(READERS_POLL_MS);
+  }
+  return false;
 }

@@ -17,6 +17,8 @@ export interface KeySource {
   find(): DataKey | undefined;
   /** Returns the key to seal with, given the store's, or throws. It may make a store's first key. */
   require(fingerprint: string | undefined): DataKey;
+  /** The scheduler may have another key, so this one must not become the store's by sealing a value. */
+  readonly mayBeStray?: boolean;
 }
 
 /** Finds the keys of one store. It reads on the connection that needs the key, which may be in a write. */
@@ -36,13 +38,14 @@ export class Sealer {
     this.#naming.delete(connection);
   }
 
-  /** Returns the store's key. The first value that is sealed decides which that is. */
+  /** Returns the store's key. The first value that is sealed decides which that is, unless its key may be stray. */
   async keyToSeal(connection: DatabaseConnection): Promise<DataKey> {
     if (this.#current) return this.#current;
     if (!this.#source) throw new Error("The store was opened without its keys.");
     const stored = (await firstValue(connection, FIND_FINGERPRINT)) ?? undefined;
     const key = this.#source.require(stored);
     this.#known.set(key.fingerprint, key);
+    if (stored === undefined && this.#source.mayBeStray) return key;
     const isNew = await firstValue(
       connection,
       `insert into setting (key, value) values ('${KEY_SETTING}', '${stored ?? key.fingerprint}')
