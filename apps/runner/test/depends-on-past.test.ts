@@ -228,6 +228,62 @@ describe.each(databases)("dependsOnPast on %s", (database) => {
     expect((await world.runs()).map(({ state }) => state)).toEqual(Array(4).fill("success"));
   });
 
+  test.each([
+    [1, [5]],
+    [2, [9, 9]],
+    [3, [9, 5, 8]],
+  ])(
+    "with state and %i runs at once, manual runs of days %j hold up no other",
+    async (maxActiveRuns, days) => {
+      const world = await createWorld(database);
+      let isBroken = true;
+      await world.load(
+        dagOf({ ...CATCH_UP, maxActiveRuns }, (dag) => {
+          const read = dag.task("read", {}, (_, ctx) => ctx.state.get("n"));
+          const load = (_, { ds }) => isBroken && ds === "2024-01-06" && fail();
+          dag.task("load", {}, load, { after: [read], dependsOnPast: true });
+        }),
+      );
+      await world.settle();
+      for (const number of days) await world.trigger("d", { date: day(number) });
+      await world.settle();
+      isBroken = false;
+      await world.clear((await world.runs()).find(({ state }) => state === "failed"));
+      await world.settle();
+      const states = (await world.runs()).map(({ state }) => state);
+      expect(states).toEqual(Array(4 + days.length).fill("success"));
+    },
+  );
+
+  test("a run that waits for the state behind a waiting run lends its place too", async () => {
+    const world = await createWorld(database);
+    const broken = new Set(["2024-01-01"]);
+    await world.load(
+      dagOf({ maxActiveRuns: 1 }, (dag) => {
+        const load = (_, { ds }) => broken.has(ds) && fail();
+        const loaded = dag.task("load", {}, load, { dependsOnPast: true });
+        dag.task("read", {}, (_, ctx) => ctx.state.get("n"), { after: [loaded] });
+      }),
+    );
+    const play = async (number) => {
+      const run = await world.trigger("d", { date: day(number) });
+      await world.settle();
+      return run;
+    };
+    const [first, second] = [await play(1), await world.trigger("d", { date: day(2) })];
+    // The third day goes on by a mark, so that it comes to the state while the second still waits.
+    await world.cancel(second);
+    const third = await play(3);
+    await world.clear(second);
+    await world.settle();
+    await world.mark(third, "load", "success");
+    await world.settle();
+    broken.clear();
+    await world.clear(first);
+    await world.settle();
+    expect((await world.runs()).map(({ state }) => state)).toEqual(Array(3).fill("success"));
+  });
+
   test("latestOnly runs in the last run of a catch-up and by hand, and says why it did not", async () => {
     const { world, loaded, why } = await setUp(database, CATCH_UP, { latestOnly: true });
     await world.settle();

@@ -100,10 +100,10 @@ async function startQueuedRuns(
   /** Returns false if it left runs that could start for the next step. */
   const startFrom = async (source?: BackfillRow): Promise<boolean> => {
     const backfill = source?.id ?? null;
-    // In a DAG that is full, only a run before a parked one can start.
-    const parked =
-      running.length < occupancy.maxActiveRuns ? [] : running.filter((run) => run.isParked);
-    const limit = occupancy.maxActiveRuns - running.length + parked.length;
+    // In a DAG that is full, only a run before one that lends its place can start.
+    const lenders =
+      running.length < occupancy.maxActiveRuns ? [] : running.filter((run) => run.lendsPlace);
+    const limit = occupancy.maxActiveRuns - running.length + lenders.length;
     if (limit <= 0) return true;
     const most = Math.min(limit, STARTS_PER_STEP + 1);
     const queued = await queuedRuns(tx.db, {
@@ -112,7 +112,7 @@ async function startQueuedRuns(
       onlyByHand: occupancy.isPaused,
       onlyStartable: true,
       backwards: source?.run_backwards === 1,
-      before: parked.length > 0 ? Math.max(...parked.map((run) => run.start)) : undefined,
+      before: lenders.length > 0 ? Math.max(...lenders.map((run) => run.start)) : undefined,
       limit: most,
     });
     for (const run of source ? await withRepeats(tx.db, source, queued, most) : queued) {
@@ -143,6 +143,7 @@ async function startQueuedRuns(
         backfillId: backfill,
         start: run.interval_start,
         isParked: false,
+        lendsPlace: false,
         mayGoOn: false,
       });
     }
@@ -150,7 +151,7 @@ async function startQueuedRuns(
   };
 
   let isDone = await startFrom();
-  if (isDone && running.filter((run) => !run.isParked).length < occupancy.maxActiveRuns) {
+  if (isDone && running.filter((run) => !run.lendsPlace).length < occupancy.maxActiveRuns) {
     for (const backfill of await backfillsWithQueuedRuns(tx.db, dag.dag_id))
       isDone &&= await startFrom(backfill);
   }

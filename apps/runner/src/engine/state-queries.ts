@@ -3,7 +3,6 @@ import { MillraceError, refusal } from "@millrace/core";
 import {
   type AttemptQueries,
   checkStateWrite,
-  pastRunTypes,
   type PreviousRun,
   setInCallback,
 } from "@millrace/core/engine";
@@ -135,15 +134,13 @@ async function takeTurn(tx: Tx, attempt: Attempt): Promise<number | StateInUse> 
   return asOf;
 }
 
-/** With `dependsOnPast`, the run of a later interval may wait for this one, so it cannot go first. */
+/** With `dependsOnPast`, the run of a later interval may wait for this one, if only through others. */
 async function runAhead(tx: Tx, run: RunRow): Promise<{ id: number } | undefined> {
   const ahead = await findRunAhead(tx.db, run);
   if (!ahead) return undefined;
   const { manifest } = await tx.version(ahead.version);
-  const mayWaitForRun =
-    manifest.tasks.some((task) => task.dependsOnPast) &&
-    pastRunTypes(manifest, { type: ahead.type, isFirstOfBackfill: false }).includes(run.type);
-  return mayWaitForRun ? findRunAhead(tx.db, run, { unlessLater: true }) : ahead;
+  const hasPast = manifest.tasks.some((task) => task.dependsOnPast);
+  return hasPast ? findRunAhead(tx.db, run, { unlessLater: true }) : ahead;
 }
 
 async function stage(

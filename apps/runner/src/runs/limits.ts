@@ -6,12 +6,16 @@ import { type HolderRow, leaseHolders } from "../store/queries/leases.ts";
 import type { PoolRow } from "../store/queries/pools.ts";
 import { runningRuns } from "../store/queries/runs.ts";
 import type { Version } from "../store/queries/versions.ts";
+import { openWaits } from "../store/queries/waits.ts";
 import type { DagRow, Db, RunRow } from "../store/schema/tables.ts";
 import type { Reader } from "../store/store.ts";
 
 export async function readDagOccupancy(reader: Reader, dag: DagRow): Promise<DagOccupancy> {
   const running = await runningRuns(reader.db, dag.dag_id);
   const starts = new Set(running.map((run) => run.interval_start));
+  const stateWaits = running.some((run) => run.is_parked)
+    ? await openWaits(reader.db, { dagId: dag.dag_id, kind: "state" })
+    : [];
   return {
     isLoaded: dag.status === "active",
     isPaused: dag.is_paused === 1,
@@ -22,6 +26,7 @@ export async function readDagOccupancy(reader: Reader, dag: DagRow): Promise<Dag
       backfillId: run.backfill,
       start: run.interval_start,
       isParked: run.is_parked === 1,
+      lendsPlace: run.is_parked === 1 || stateWaits.some((wait) => wait.run === run.id),
       // A run that has ended, or has not started, tells nobody of its changes.
       mayGoOn:
         run.awaits_start !== null && (run.past_changed === 1 || !starts.has(run.awaits_start)),

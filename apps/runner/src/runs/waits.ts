@@ -1,4 +1,5 @@
 import type { LastWait, Wait, Wake } from "@millrace/core/engine";
+import { markDagDue } from "../store/queries/dags.ts";
 import { findInstance, updateInstances } from "../store/queries/instances.ts";
 import { findRunByKey } from "../store/queries/runs.ts";
 import type { TryKey } from "../store/queries/tries.ts";
@@ -30,10 +31,13 @@ export async function beginWait(
     wait_data: data ?? null,
     watcher: watcher ?? null,
   });
-  // That run may have ended while the attempt was being stopped.
-  if (awaitedRun !== undefined && (await findRunByKey(tx.db, awaitedRun))?.state !== "running")
-    await wakeWaitersFor(tx.db, awaitedRun, tx.now);
   tx.announce("work");
+  if (awaitedRun === undefined) return;
+  const awaited = await findRunByKey(tx.db, awaitedRun);
+  // That run may have ended while the attempt was being stopped.
+  if (awaited?.state !== "running") await wakeWaitersFor(tx.db, awaitedRun, tx.now);
+  // Or it waits for an earlier one, which can now have this run's place.
+  else await markDagDue(tx.db, awaited.dag_id);
 }
 
 /** Lets a waiting try go on. Returns false if it waits no longer, or its time is over. */

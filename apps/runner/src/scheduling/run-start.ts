@@ -16,6 +16,8 @@ export interface RunningRun {
   readonly start: number;
   /** It can only wait for the previous run. */
   readonly isParked: boolean;
+  /** It is parked, or waits for its turn at the state while another is. */
+  readonly lendsPlace: boolean;
   /** It waits for the previous run, which may have changed since it last looked. */
   readonly mayGoOn: boolean;
 }
@@ -60,15 +62,17 @@ export function runBlocker(run: QueuedRun, dag: DagOccupancy): RunBlocker | null
 }
 
 /**
- * Lists the runs that count against a limit for the run whose interval begins at `start`. A parked
- * run keeps its place from later runs. It yields to earlier ones, since it may be waiting for them.
+ * Lists the runs that count against a limit for the run whose interval begins at `start`. A run that
+ * lends its place keeps it from later runs. It yields to earlier ones, since it may be waiting for them.
  */
 export function rivalsOf(start: number, running: readonly RunningRun[]): RunningRun[] {
-  return running.filter((other) => !(other.isParked && other.start > start));
+  return running.filter((other) => !(other.lendsPlace && other.start > start));
 }
 
 /** A parked run goes on only when the runs that took its place have left it room. */
 export function mayResume(run: RunningRun, { running, maxActiveRuns }: DagOccupancy): boolean {
-  const others = running.filter((other) => other.key !== run.key && !other.isParked);
+  const others = running.filter(
+    (other) => !other.isParked && !(other.lendsPlace && other.start >= run.start),
+  );
   return !run.isParked || others.length < maxActiveRuns;
 }

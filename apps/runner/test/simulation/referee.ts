@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { openTaskStates } from "@millrace/core/engine";
 import { decideStored } from "../../src/runs/stored-decision.ts";
 import { findRun } from "../../src/store/queries/runs.ts";
+import { openWaits } from "../../src/store/queries/waits.ts";
 import { nameOf, spanOf } from "../world.ts";
 import { createRulesReferee } from "./run-rules.ts";
 import { createAssetReferee } from "./asset-referee.ts";
@@ -16,6 +17,8 @@ export function createReferee(store, { slots, manifests }) {
   const rules = createRulesReferee(store);
   /** Every run that was ever seen, also once it is cleaned away. */
   const runs = new Map();
+  /** These wait for the state while a run of their DAG is parked. */
+  let lenders = new Set();
   const worked = new Map();
   const begunTries = new Set();
   const endedTries = new Set();
@@ -85,6 +88,7 @@ export function createReferee(store, { slots, manifests }) {
           run.dag_id === event.dagId &&
           run.state === "running" &&
           !run.is_parked &&
+          !lenders.has(run.id) &&
           run.ends_as === null,
       );
       assert(
@@ -134,8 +138,13 @@ export function createReferee(store, { slots, manifests }) {
     async observe() {
       const events = unchecked;
       unchecked = [];
-      if (events.some(({ kind }) => kind === "run"))
-        for (const run of await db.selectFrom("run").selectAll().execute()) runs.set(run.id, run);
+      if (events.some(({ kind }) => kind === "run")) {
+        const stored = await db.selectFrom("run").selectAll().execute();
+        for (const run of stored) runs.set(run.id, run);
+        const parked = new Set(stored.filter((run) => run.is_parked).map((run) => run.dag_id));
+        const waits = parked.size > 0 ? await openWaits(db, { kind: "state" }) : [];
+        lenders = new Set(waits.filter((wait) => parked.has(wait.dag_id)).map((wait) => wait.run));
+      }
       for (const event of events) {
         // A new run may take the id of one that was cleaned away.
         if (event.kind === "run" && event.state === "queued")

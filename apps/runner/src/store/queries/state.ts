@@ -149,9 +149,9 @@ export function findRunAhead(
   db: Db,
   run: RunRow,
   { unlessLater = false } = {},
-): Promise<Pick<RunRow, "id" | "type" | "version"> | undefined> {
+): Promise<Pick<RunRow, "id" | "version"> | undefined> {
   return otherMovers(db, run)
-    .select(["type", "version"])
+    .select("version")
     .$if(unlessLater, (query) => query.where("interval_start", "<=", run.interval_start))
     .where("state", "=", sqlConstant("running"))
     .where((eb) => eb.or([eb("state_as_of", "is not", null), eb("id", "<", run.id)]))
