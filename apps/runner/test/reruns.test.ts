@@ -51,6 +51,30 @@ describe.each(databases)("on $name", (database) => {
     },
   );
 
+  test("clearing the failed tasks repeats those that fell back, and what followed them", async () => {
+    let isBroken = true;
+    const ran: string[] = [];
+    const flaky = ({ n }) => (isBroken && n === 2 ? fail() : n);
+    const noting = (inputs, { taskId }) => (ran.push(`${taskId} ${inputs.n}`), inputs.n);
+    const lenient = { triggerRule: "all_done" };
+    const { world, run } = await played((dag) => {
+      const rate = dag.task("rate", { n: 2 }, flaky);
+      dag.task("publish", { n: dag.task("total", { n: rate.or(0) }, noting, lenient) }, noting);
+      dag.task("tidy", {}, noting, { ...lenient, after: [rate] });
+      dag.task("good", { n: dag.task("map", { n: each([1, 2]) }, flaky).succeeded() }, noting);
+      const group = dag.mapGroup("g", { n: each([1, 2]) }, (group, { n }) =>
+        group.task("use", { n: group.task("get", { n }, flaky).or(0) }, noting, lenient),
+      );
+      dag.task("all", { n: group.result }, noting);
+    });
+    isBroken = false;
+    ran.length = 0;
+    await world.clear(run, { onlyFailed: true });
+    await world.settle();
+    expect(ran.sort()).toEqual(["all 1,2", "g.use 2", "good 1,2", "publish 2", "total 2"]);
+    expect(await world.stateOf(run)).toBe("success");
+  });
+
   describe("clearing on the latest code", () => {
     const saying = (said, word) => (dag) => dag.task("a", {}, () => void said.push(word));
 

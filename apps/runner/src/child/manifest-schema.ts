@@ -90,6 +90,7 @@ const task: v.GenericSchema<unknown, TaskManifest> = v.strictObject({
   mapped: v.boolean(),
   mappedGroup: v.optional(v.nullable(id), null),
   readsSucceeded: v.optional(v.array(v.string()), []),
+  fallsBackFor: v.optional(v.array(v.string())),
   upstream: v.array(v.union([v.string(), integer(0, MAX_COUNT)])),
   gates: v.array(v.strictObject({ branch: v.string(), label: v.string() })),
   triggerRule: v.picklist(triggerRules),

@@ -20,6 +20,7 @@ import { itemStates } from "../store/queries/items.ts";
 import type { Db, RunRow } from "../store/schema/tables.ts";
 import type { Reader } from "../store/store.ts";
 import { isRevivable } from "./cancelled-runs.ts";
+import { widenToFallbacks } from "./clear-fallbacks.ts";
 import { reachInGroups, widenInGroups, withGroupsNamed } from "./clear-in-groups.ts";
 import { invalidatedTasks } from "./invalidated-tasks.ts";
 import { requireDag, requireInstance, requireLoadedDag } from "./lookup.ts";
@@ -123,6 +124,7 @@ export async function planClear(
     if (filter) items.set(taskId, filter);
   }
   if (tasks.length === 0) return { version, tasks, items, restarted: [], undecided: [] };
+  if (request.onlyFailed) await widenToFallbacks(db, graph, rows, request, { tasks, items });
 
   const reopenedBy = (taskIds: readonly string[]): string[] =>
     verdictsToReopen(graph, (id) => endedWithoutRunning(rows.get(id)), taskIds);

@@ -18,7 +18,7 @@ import { callbacksOfRun } from "./callbacks.ts";
 import { blame, type DagDefinition, type TaskDefinition } from "./definition.ts";
 import { describeEdges } from "./edges.ts";
 import { readsSucceeded } from "./mapped-group.ts";
-import { readOnlyThroughOr } from "./may-fail.ts";
+import { coveredBy, readOnlyThroughOr } from "./may-fail.ts";
 import { overlay } from "./project-config.ts";
 import { checkTeardowns, TEARDOWN_RULES } from "./teardowns.ts";
 import { requireUpstream } from "./upstream.ts";
@@ -100,6 +100,7 @@ function describeTask(
 ): TaskManifest {
   const { id, group, mappedGroup, work, lists, options, gates } = task;
   const backoff = options.backoff === true ? {} : options.backoff || null;
+  const fallsBackFor = [...coveredBy(task)];
   return {
     id,
     kind: work.kind === "operator" && !("run" in work.spec) ? "sensor" : work.kind,
@@ -109,6 +110,7 @@ function describeTask(
     mapped: mappedGroup !== null || Object.keys(lists).length > 0,
     mappedGroup,
     readsSucceeded: readsSucceeded(task),
+    ...(fallsBackFor.length > 0 && { fallsBackFor }),
     upstream,
     gates,
     triggerRule: options.triggerRule ?? "all_success",

@@ -33,7 +33,7 @@ export function readOnlyThroughOr(tasks: ReadonlyMap<string, TaskDefinition>): S
 }
 
 /** The tasks that this one reads, and never without a fallback. */
-function coveredBy({ needs }: TaskDefinition): Set<string> {
+export function coveredBy({ needs }: TaskDefinition): Set<string> {
   const reads = needs.filter((need) => need.kind === "task" || need.kind === "pull");
   const covered = new Set(reads.map((need) => need.taskId));
   for (const need of reads) if (!need.optional) covered.delete(need.taskId);

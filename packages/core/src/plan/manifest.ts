@@ -67,6 +67,8 @@ export interface TaskManifest {
   readonly mappedGroup: string | null;
   /** The mapped parents whose failed and skipped items do not count against its trigger rule. */
   readonly readsSucceeded: readonly string[];
+  /** It can do without the values of these tasks, through `.or` or a map's items that succeeded. */
+  readonly fallsBackFor?: readonly string[];
   /** The ids of its parents. A number stands for all the tasks of that join. */
   readonly upstream: readonly (string | number)[];
   /** The branch labels that lead straight to this task. */
