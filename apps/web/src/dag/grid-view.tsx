@@ -49,6 +49,9 @@ export function GridView({ dag, place }: { dag: Dag; place: Place }): ReactNode 
                 {states.map((state) => (
                   <StateBadge key={state} state={state} />
                 ))}
+                {runs.some(({ state }) => state === "cancelled") && (
+                  <StateBadge state="cancelled" />
+                )}
               </div>
               <div className="pager">
                 {total <= limit
