@@ -60,6 +60,21 @@ describe.each(databases)("on $name", (database) => {
     expect(await world.spans()).toEqual([days(1), days(2), days(3)]);
   });
 
+  test("only intervals within startDate and endDate get a run, and no other update is kept", async () => {
+    const dates = { startDate: "2024-01-02", endDate: "2024-01-03" };
+    const { world, update, post, why } = await consuming({ schedule: [x, y], ...dates });
+    for (const day of [1, 2, 3, 4]) for (const id of ["x", "y"]) await update(id, day);
+    await post("x");
+    await post("y");
+    expect(await world.spans()).toEqual([days(2), days(3)]);
+    expect(await why("2024-01-04")).toContain("outside the DAG's startDate and endDate");
+    const waiting = world.store.db
+      .selectFrom("asset_delivery")
+      .selectAll()
+      .where("run", "is", null);
+    expect(await waiting.execute()).toEqual([]);
+  });
+
   test("a day waits for its last hour, and runs again for a corrected one after a cleaning", async () => {
     const { world, update, why } = await consuming(
       { schedule: [x, y] },

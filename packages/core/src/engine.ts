@@ -24,7 +24,12 @@ export * from "./schedule/asset-intervals.ts";
 export * from "./schedule/dates.ts";
 export * from "./schedule/spans.ts";
 export { describeSchedule, summariseSchedule } from "./schedule/describe.ts";
-export { intervalForTrigger, intervalsBetween, nextInterval } from "./schedule/intervals.ts";
+export {
+  intervalForTrigger,
+  intervalsBetween,
+  isWithinDates,
+  nextInterval,
+} from "./schedule/intervals.ts";
 export { parseTimetable } from "./schedule/timetable.ts";
 export { MAX_DURATION_MS } from "./time/duration.ts";
 export { parseInstant } from "./time/instant.ts";

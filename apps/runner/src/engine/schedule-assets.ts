@@ -12,6 +12,8 @@ import { planDeliveries } from "../runs/asset-updates.ts";
 import { queueRun } from "../runs/start-run.ts";
 import {
   blockDeliveries,
+  dropDeliveries,
+  dropDeliveriesOutside,
   newDeliveries,
   unblockDeliveries,
   useAllDeliveries,
@@ -44,6 +46,7 @@ export async function createAssetRuns(tx: Tx, consumer: Consumer): Promise<void>
   const { dag, manifest, condition, active } = consumer;
   if (manifest.behaviours.assetRuns === "sinceLastRun") {
     if (active >= manifest.maxActiveRuns) return;
+    await dropDeliveriesOutside(tx.db, manifest, "all");
     const updated = await waitingByAsset(tx.db, dag.dag_id, "all");
     if (isMetBy(condition, updated))
       await useAllDeliveries(tx.db, await queueAssetRun(tx, dag, hullOf(updated)));
@@ -61,6 +64,7 @@ export async function createAssetRuns(tx: Tx, consumer: Consumer): Promise<void>
   const untimed = await waitingByAsset(tx.db, dag.dag_id, "untimed");
   const uris = untimed.map(({ uri }) => uri);
   if (isMetBy(condition, untimed)) {
+    if (await dropDeliveriesOutside(tx.db, manifest, "untimed")) return checkAgain(tx, dag);
     // Updates with no interval that arrive while a run is queued gather for the one after it.
     if (unstarted.length === 0) {
       await useUntimedDeliveries(tx.db, await queueAssetRun(tx, dag, hullOf(untimed)), uris);
@@ -80,14 +84,15 @@ async function createIntervalRuns(
   const limit = merges ? MERGED_PER_STEP : DELIVERIES_PER_STEP;
   const deliveries = await newDeliveries(tx.db, dag.dag_id, limit);
   if (deliveries.length === 0) return;
-  const { ready, blocked } = await planDeliveries(
+  const { ready, blocked, outside } = await planDeliveries(
     tx.db,
-    dag.dag_id,
+    manifest,
     condition,
     deliveries,
     untimed,
   );
   await blockDeliveries(tx.db, blocked);
+  await dropDeliveries(tx.db, outside);
 
   // Two runs over the same time would race, and the one with the older data could write last.
   const taken: Interval[] = open.map((run) => ({
@@ -110,7 +115,8 @@ async function createIntervalRuns(
     taken.push(interval);
     created++;
   }
-  const hasMore = created === most || (deliveries.length === limit && created + blocked.length > 0);
+  const handled = created + blocked.length + outside.length;
+  const hasMore = created === most || (deliveries.length === limit && handled > 0);
   if (hasMore && created < room) await checkAgain(tx, dag);
 }
 

@@ -5,7 +5,9 @@ import {
   type DagManifest,
   type Interval,
   intervalsAfterUpdate,
+  isWithinDates,
   joinSpans,
+  overlaps,
   planAssetRuns,
 } from "@millrace/core/engine";
 import {
@@ -101,14 +103,17 @@ export async function readHeldAround(
     : heldIntervals(db, uris, joinSpans([...direct.values()].flat()));
 }
 
-/** Says which runs the deliveries call for. `untimed` are the assets with an unused update that has no interval. */
+/**
+ * Says which runs the deliveries call for, and which of them lie `outside` the DAG's dates. `untimed`
+ * are the assets with an unused update that has no interval.
+ */
 export async function planDeliveries(
   db: Db,
-  dagId: string,
+  { id: dagId, timetable }: DagManifest,
   condition: AssetCondition,
   deliveries: readonly Delivery[],
   untimed: readonly string[],
-): Promise<AssetPlan<Delivery>> {
+): Promise<AssetPlan<Delivery> & { outside: Delivery[] }> {
   const updated = new Set(deliveries.map(({ uri }) => uri));
   const alternatives = alternativesOf(condition).filter((uris) =>
     uris.some((uri) => updated.has(uri)),
@@ -116,5 +121,18 @@ export async function planDeliveries(
   const held = await readHeldAround(db, [...new Set(alternatives.flat())], deliveries);
   const excusedUntil = await excusedAssets(db, dagId);
   for (const uri of untimed) excusedUntil.set(uri, Infinity);
-  return planAssetRuns({ alternatives, held, excusedUntil }, deliveries);
+  const plan = planAssetRuns({ alternatives, held, excusedUntil }, deliveries);
+  if (timetable.startDate === null && timetable.endDate === null) return { ...plan, outside: [] };
+
+  const isWanted = (interval: Interval): boolean => isWithinDates(timetable, interval);
+  const [ready, incomplete] = [plan.ready.filter(isWanted), plan.incomplete.filter(isWanted)];
+  const touches = (intervals: readonly Interval[], delivery: Delivery): boolean =>
+    intervals.some((interval) => overlaps(interval, delivery));
+  const idle = deliveries.filter((delivery) => !touches(ready, delivery));
+  return {
+    ready,
+    incomplete,
+    blocked: idle.filter((delivery) => touches(incomplete, delivery)),
+    outside: idle.filter((delivery) => !touches(incomplete, delivery)),
+  };
 }

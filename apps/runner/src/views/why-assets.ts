@@ -20,10 +20,11 @@ const MAX_DELIVERIES = 1000;
  */
 export async function whyAssets(
   db: Db,
-  { id, behaviours }: DagManifest,
+  manifest: DagManifest,
   condition: AssetCondition,
   within?: Interval,
 ): Promise<Reason | undefined> {
+  const { id, behaviours } = manifest;
   const waits = (what: string): Reason => ({
     kind: "assets",
     text: `DAG "${id}" waits for ${what}.`,
@@ -36,7 +37,7 @@ export async function whyAssets(
   if (!unmet) return undefined;
 
   const deliveries = isPerInterval ? await waitingDeliveries(db, id, MAX_DELIVERIES, within) : [];
-  const plan = await planDeliveries(db, id, condition, deliveries, updated);
+  const plan = await planDeliveries(db, manifest, condition, deliveries, updated);
   const isAsked = (interval: Interval): boolean => !within || overlaps(interval, within);
   if (plan.ready.some(isAsked)) return undefined;
   const missing = describeMissing(plan.incomplete.filter(isAsked));

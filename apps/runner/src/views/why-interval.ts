@@ -3,6 +3,7 @@ import {
   type DagManifest,
   describeSpans,
   type Interval,
+  isWithinDates,
   nextInterval,
   scheduledIntervalOf,
 } from "@millrace/core/engine";
@@ -37,6 +38,11 @@ export async function whyNoRun(
       kind: "cleaned",
       text: `${subject} had a run that ended as ${claim.state}, and has been cleaned away.`,
     };
+  if (!isWithinDates(manifest.timetable, span))
+    return {
+      kind: "outside-schedule",
+      text: `${subject} lies outside the DAG's startDate and endDate.`,
+    };
 
   const reason =
     schedule.kind === "assets"
@@ -61,12 +67,6 @@ function whyNotDue(
   interval: Interval,
   now: number,
 ): Reason | undefined {
-  const { startDate, endDate } = timetable;
-  if (interval.start < (startDate ?? -Infinity) || interval.start > (endDate ?? Infinity))
-    return {
-      kind: "outside-schedule",
-      text: `${subject} lies outside the DAG's startDate and endDate.`,
-    };
   if (interval.end > now)
     return {
       kind: "not-due",

@@ -17,7 +17,7 @@ export async function randomManifest(chance, id) {
     dagOf({
       id,
       schedule: id === "consumer" ? chance.pick([[x, y], anyOf(x, y)]) : chance.pick(SCHEDULES),
-      startDate: "2024-01-09T22:00",
+      startDate: id === "consumer" ? undefined : "2024-01-09T22:00",
       catchup: id === "catching",
       maxActiveRuns: chance.between(1, 3),
       maxActiveTasks: chance.pick([undefined, 1, 2, 3]),

@@ -9,13 +9,15 @@ function dsOf(time: number, timezone: string): string {
   return strftime(time, "%Y-%m-%d", timezone);
 }
 
+type Zones = Pick<Timetable, "timezone" | "dsZone">;
+
 /** The zone in which a DAG's `ds` is reckoned. */
-export function dsZoneOf({ dsZone, timezone }: Timetable): string {
+export function dsZoneOf({ dsZone, timezone }: Zones): string {
   return dsZone ?? timezone;
 }
 
 /** The whole day for a bare date, and an empty span for a date with a time. */
-export function parseDate(text: string, timetable: Timetable, setting: string): Interval {
+export function parseDate(text: string, timetable: Zones, setting: string): Interval {
   const instant = parseInstant(text, timetable.timezone, setting);
   if (text.includes(":")) return { start: instant, end: instant };
   const nextDay = dsOf(parseInstant(text, "UTC", setting) + DAY_MS, "UTC");

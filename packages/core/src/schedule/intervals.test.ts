@@ -155,6 +155,8 @@ test("a backfill stays within the DAG's dates", () => {
     span("2024-05-02T00:00", "2024-05-03T00:00"),
     span("2024-05-03T00:00", "2024-05-04T00:00"),
   ]);
+  expect(all("0 5 * * *").at(-1)).toEqual(span("2024-05-03T05:00", "2024-05-04T05:00"));
+  expect(all("@hourly").at(-1)).toEqual(span("2024-05-03T23:00", "2024-05-04T00:00"));
   expect(all("@once")).toEqual([span("2024-05-01T03:00", "2024-05-01T03:00")]);
   expect(all(undefined)).toEqual([]);
 });

@@ -116,3 +116,8 @@ export function* intervalsBetween(
     start = interval.end;
   }
 }
+
+/** Tells whether the DAG's `startDate` and `endDate` allow a run for the interval. */
+export function isWithinDates({ startDate, endDate }: Timetable, { start }: Interval): boolean {
+  return start >= (startDate ?? -Infinity) && start <= (endDate ?? Infinity);
+}

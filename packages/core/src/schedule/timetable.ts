@@ -2,10 +2,10 @@ import { inspect } from "node:util";
 import { type MillraceError, refusal } from "../errors.ts";
 import { didYouMean } from "../suggest.ts";
 import { type Duration, parseDuration } from "../time/duration.ts";
-import { parseInstant } from "../time/instant.ts";
 import { isTimezone } from "../time/zone.ts";
 import { alternativesOf, parseCondition } from "./asset-condition.ts";
 import { parseCron } from "./cron.ts";
+import { parseDate } from "./dates.ts";
 import type { ScheduleSpec, Timetable } from "./types.ts";
 
 const MIN_PERIOD_MS = 1000;
@@ -22,9 +22,12 @@ export function parseTimetable(config: {
   const timezone = checkedTimezone(config.timezone ?? "UTC");
   const dateOf = (setting: "startDate" | "endDate") => {
     const text = config[setting];
-    return text == null ? null : parseInstant(text, timezone, setting);
+    return text == null ? undefined : parseDate(text, { timezone }, setting);
   };
-  const [startDate, endDate] = [dateOf("startDate"), dateOf("endDate")];
+  const startDate = dateOf("startDate")?.start ?? null;
+  const last = dateOf("endDate");
+  // A bare date includes its whole day, and so the run whose `ds` it is.
+  const endDate = last ? Math.max(last.start, last.end - 1) : null;
   if (startDate !== null && endDate !== null && endDate < startDate) {
     throw refusal(
       "schedule/end-before-start",

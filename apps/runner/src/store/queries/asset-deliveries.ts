@@ -1,5 +1,5 @@
 // A delivery is an update on its way to one DAG. It waits until a run is made for its time.
-import { gapsIn, type Interval, type WaitingUpdate } from "@millrace/core/engine";
+import { type DagManifest, gapsIn, type Interval, type WaitingUpdate } from "@millrace/core/engine";
 import { type Expression, type SqlBool, sql } from "kysely";
 import type { Db, RunRow } from "../schema/tables.ts";
 import type { AssetEvent } from "./assets.ts";
@@ -89,6 +89,33 @@ export async function blockDeliveries(db: Db, deliveries: readonly Delivery[]): 
       .set({ status: "blocked" })
       .where("id", "in", ids)
       .execute();
+}
+
+export async function dropDeliveries(db: Db, deliveries: readonly Delivery[]): Promise<void> {
+  for (const ids of inBatches(deliveries.map(({ id }) => id)))
+    await db.deleteFrom("asset_delivery").where("id", "in", ids).execute();
+}
+
+/** Drops the DAG's waiting deliveries that start outside its dates, and tells whether there were any. */
+export async function dropDeliveriesOutside(
+  db: Db,
+  { id, timetable: { startDate, endDate } }: DagManifest,
+  which: "all" | "untimed",
+): Promise<boolean> {
+  if (startDate === null && endDate === null) return false;
+  const { numDeletedRows } = await db
+    .deleteFrom("asset_delivery")
+    .where("dag_id", "=", id)
+    .where("run", "is", null)
+    .$if(which === "untimed", (query) => query.where("status", "=", "untimed"))
+    .where((eb) =>
+      eb.or([
+        ...(startDate === null ? [] : [eb("interval_start", "<", startDate)]),
+        ...(endDate === null ? [] : [eb("interval_start", ">", endDate)]),
+      ]),
+    )
+    .executeTakeFirstOrThrow();
+  return numDeletedRows > 0n;
 }
 
 /** Has the scheduler look again at the DAG's blocked deliveries in the span, and counts them. */
