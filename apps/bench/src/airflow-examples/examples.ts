@@ -15,7 +15,7 @@ export const airflowExamples: Measurement = {
   summary: "Airflow's own example DAGs under Airflow and under Millrace, by states and XComs",
   kind: "named",
   async run(context) {
-    const interpreters = (context.options.python ?? process.env.MILLRACE_TEST_AIRFLOW)?.split(":");
+    const interpreters = (context.options.python || process.env.MILLRACE_TEST_AIRFLOW)?.split(":");
     if (!interpreters) throw new Skipped("give --python FILE, a Python that has Airflow.");
     const results = [];
     for (const python of interpreters) results.push(await compareUnder(context, python));
