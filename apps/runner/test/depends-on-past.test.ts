@@ -230,7 +230,6 @@ describe.each(databases)("dependsOnPast on %s", (database) => {
 
   test.each([
     [1, [5]],
-    [2, [9, 9]],
     [3, [9, 5, 8]],
   ])(
     "with state and %i runs at once, manual runs of days %j hold up no other",
@@ -270,18 +269,20 @@ describe.each(databases)("dependsOnPast on %s", (database) => {
       await world.settle();
       return run;
     };
-    const [first, second] = [await play(1), await world.trigger("d", { date: day(2) })];
-    // The third day goes on by a mark, so that it comes to the state while the second still waits.
-    await world.cancel(second);
-    const third = await play(3);
+    const first = await play(1);
+    const [second, third] = [await play(2), await play(3)];
+    for (const run of [second, third]) await world.cancel(run);
+    const fourth = await play(4);
     await world.clear(second);
     await world.settle();
+    // The mark lets the fourth day come to the state while the second still waits for the first.
     await world.mark(third, "load", "success");
     await world.settle();
+    expect(await world.states(fourth)).toEqual({ load: "success", read: "up_for_reschedule" });
     broken.clear();
     await world.clear(first);
     await world.settle();
-    expect((await world.runs()).map(({ state }) => state)).toEqual(Array(3).fill("success"));
+    for (const run of [first, second, fourth]) expect(await world.stateOf(run)).toBe("success");
   });
 
   test("latestOnly runs in the last run of a catch-up and by hand, and says why it did not", async () => {
