@@ -10,11 +10,12 @@ test.each(stores)(
   async (_name, settings) => {
     const { api, run, project, process } = await startServer(
       {
-        "leaky.ts": `import { z } from "zod"; // ${PASSWORD}
+        "leaky.ts": `import { approval } from "@millrace/core"; import { z } from "zod"; // ${PASSWORD}
     const db = defineHook({ name: "db", connection: z.object({ password: z.string() }), open: (settings) => settings });
     export default defineDag({ id: "leaky", schedule: "@daily", description: "${PASSWORD}" }, (dag) => {
       const read = dag.task("read", {}, async (_, ctx) => (await ctx.hook(db, "main")).password);
       const shell = dag.add("shell", bash, { command: sh\`echo $PW \${read}; exit 1\`, env: { PW: read } });
+      dag.add("asks", approval(), { question: read, details: read, giveUpAfter: "10ms" });
       dag.task("throws", { read }, ({ read }) => { console.log("later-secret"); throw new Error(read); });
     });`,
       },
@@ -30,6 +31,7 @@ test.each(stores)(
     const path = await run("leaky", "a", "failed", { given: PASSWORD, api_token: "from-the-conf" });
     await api(`PATCH ${path}`, { note: PASSWORD });
     await api(`PATCH ${path}/taskInstances/shell`, { note: PASSWORD });
+    await project.ok("state", "set", "leaky", "copy", `it is ${PASSWORD}`);
     await api("POST variables", { key: "api_key", value: "later-secret" });
 
     const names = {
@@ -39,6 +41,7 @@ test.each(stores)(
       connection_id: "main",
       key: "copy",
       name: "default_pool",
+      xcom_key: "return_value",
     };
     const replies = [process.output, await project.log("leaky", "shell")].map((text) => ({
       text: text.replace("later-secret", ""),
@@ -48,7 +51,7 @@ test.each(stores)(
       ([template, { get }]) => get && !template.endsWith("/events"),
     );
     for (const [template, { get }] of paths) {
-      for (const task_id of ["read", "shell", "throws"]) {
+      for (const task_id of ["read", "shell", "throws", "asks"]) {
         const filled = template.replace(/{(\w+)}/g, (_, name) => ({ ...names, task_id })[name]);
         const query = Object.entries({ task_id, month: "2024-01" }).filter(([name]) =>
           get.parameters.some((each) => each.in === "query" && each.name === name),

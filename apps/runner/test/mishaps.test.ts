@@ -122,7 +122,7 @@ test("a clear finds a task by the run's own code, and a date with no run says ho
   project.writeDag("d.ts", zoned("renamed"));
   const clear = await project.ok("tasks", "clear", "d", "-t", "old", "--keep-version", "--dry-run");
   expect(clear.stdout).toMatch(/old +success/);
-  expect((await project.run("why", "d", "2024-02-01")).stderr).toContain(
+  expect((await project.run("tasks", "logs", "d", "renamed", "2024-02-01")).stderr).toContain(
     "Asia/Seoul, that date is 2024-01-31T15:00:00Z",
   );
 });

@@ -125,11 +125,7 @@ test.skipIf(!postgresUrl)(
     await neighbour.connect();
     onTestFinished(() => neighbour.end());
     await neighbour.query("begin; select txid_current()");
-    const started = project.scheduler();
-    const unsealed = `select 1 from millrace.setting where key = 'clear_values' and value <> '{"table":4}'`;
-    await expect.poll(() => query(url, unsealed)).toEqual([]);
-    await neighbour.query("commit");
-    await started;
+    await project.scheduler();
     expect(await clearValuesIn(project, ["2+4 by old code", "Lima"])).toEqual([]);
   },
 );

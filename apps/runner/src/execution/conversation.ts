@@ -250,6 +250,9 @@ export class Conversation {
       );
     // A query counts until its answer is written, so a child that reads none cannot pile them up.
     void this.#inTurn(async () => {
+      // A secret that was masked just before the query waits on stdout, and the query may store it.
+      // Streams are read only when the event loop polls, which it does between two immediates.
+      await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
       const { answer, queries } = call.options;
       const line = await (
         answer?.(name, args) ?? answerQuery(queries as AttemptQueries, name, args)

@@ -1,6 +1,5 @@
 // Seals what an earlier release stored in clear. That needs the key and may take minutes, so it is no
 // part of the migration. It goes on where it was cut off, and clear values stay readable meanwhile.
-import { setTimeout as sleep } from "node:timers/promises";
 import { type RawBuilder, sql } from "kysely";
 import { isStall } from "../drivers/stalls.ts";
 import { putSetting, readSetting } from "../queries/settings.ts";
@@ -26,8 +25,6 @@ const TABLES = [
 
 const BATCH_ROWS = 1000;
 const BATCH_BYTES = 8 * 2 ** 20;
-const READERS_WAIT_MS = 10_000;
-const READERS_POLL_MS = 50;
 
 type RowKey = (string | number)[];
 
@@ -97,9 +94,13 @@ async function sealBatch(db: Db): Promise<boolean> {
 async function wipeOldRows({ db, dialect }: Store): Promise<boolean> {
   if (dialect === "sqlite") return rewriteFile(db);
   try {
-    if (!(await outlastReaders(db))) return false;
-    for (const { table } of TABLES)
-      await sql`vacuum (full, analyze) ${sql.table(table)}`.execute(db);
+    for (const { table, columns } of TABLES) {
+      // This copies only the current rows. A full vacuum would keep the old ones for as long as any
+      // transaction that began before the update is open, even in another database.
+      const [name, column] = [sql.table(table), sql.ref(columns[0])];
+      await sql`alter table ${name} alter ${column} type text using ${column} || ''`.execute(db);
+      await sql`analyze ${name}`.execute(db);
+    }
     return true;
   } catch (error) {
     if (isStall(error)) return false;
@@ -107,18 +108,3 @@ async function wipeOldRows({ db, dialect }: Store): Promise<boolean> {
   }
 }
 
-/**
- * A rewrite keeps the old rows while a snapshot may see them. Any open write on the server, even in
- * another database, holds this connection's own snapshot back. Returns false if that lasts too long.
- */
-async function outlastReaders(db: Db): Promise<boolean> {
-  const { rows } = await sql<{ xid: string }>`
-    select (txid_current() % 4294967296)::text as xid`.execute(db);
-  const older = sql`select 1 from pg_stat_activity
-    where datname = current_database() and age(backend_xmin) >= age(${rows[0]?.xid}::xid)`;
-  for (let waited = 0; waited < READERS_WAIT_MS; waited += READERS_POLL_MS) {
-    if ((await older.execute(db)).rows.length === 0) return true;
-    await sleep(READERS_POLL_MS);
-  }
-  return false;
-}
