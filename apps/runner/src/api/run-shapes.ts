@@ -67,6 +67,7 @@ export const instanceShape = z.object({
   hostname: maybeText,
   pid: maybeNumber,
   rendered_fields: z.unknown(),
+  item_input: z.unknown().describe("What `each` gave an item, or else null"),
   note: maybeText,
   is_marked: z.boolean().describe("Someone gave it its state by hand"),
   dag_version: versionShape.describe("That of its last try, or else the one that it will run"),

@@ -68,6 +68,7 @@ export const runPageEndpoints = [
         note: maybeText,
         is_marked: z.boolean(),
         why: reason,
+        item_input: z.unknown(),
         doc_md: maybeText,
         approval: approvalShape.nullable(),
         settings: z.record(z.string(), z.union([z.string(), z.number()])),

@@ -107,4 +107,3 @@ async function wipeOldRows({ db, dialect }: Store): Promise<boolean> {
     throw error;
   }
 }
-
