@@ -81,7 +81,8 @@ switch (command) {
       "run",
       "typecheck",
       "test",
-      "--concurrency=1",
+      // The browser's tests and others that mostly wait leave a core free for a second package.
+      "--concurrency=2",
       "--continue",
       ...args,
     ];

@@ -14,11 +14,12 @@ export async function query(url, text) {
   }
 }
 
-export async function createDatabase() {
+export async function createDatabase(template = "template1") {
   const name = `test_${randomUUID().replaceAll("-", "")}`;
-  await query(postgresUrl, `create database ${name}`);
+  await query(postgresUrl, `create database ${name} template ${template}`);
   const url = Object.assign(new URL(postgresUrl), { pathname: name }).href;
   return {
+    name,
     url,
     drop: async () => {
       await query(postgresUrl, `drop database ${name} with (force)`);

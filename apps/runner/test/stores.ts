@@ -2,6 +2,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { afterAll } from "vitest";
 import { deriveKey } from "../src/secrets/key.ts";
 import { postgresDriver } from "../src/store/drivers/postgres.ts";
 import { sqliteDriver } from "../src/store/drivers/sqlite.ts";
@@ -23,17 +24,29 @@ export const databases = [
       };
     },
   },
-  ...(postgresUrl ? [{ name: "Postgres", create: createOnPostgres }] : []),
+  ...(postgresUrl ? [{ name: "Postgres", create: createOnPostgres, copy: copyOnPostgres }] : []),
 ];
 
-async function createOnPostgres() {
-  const { url, drop } = await createDatabase();
-  return { driver: postgresDriver(url), drop };
+async function createOnPostgres(template) {
+  const { name, url, drop } = await createDatabase(template);
+  return { name, driver: postgresDriver(url), drop };
+}
+
+let migrated;
+afterAll(async () => (await migrated)?.drop());
+
+/** Migrating takes longer than most tests, so a file's tests get copies of one database. */
+async function copyOnPostgres() {
+  migrated ??= createOnPostgres().then(async (database) => {
+    await (await createStore(database.driver)).close();
+    return database;
+  });
+  return createOnPostgres((await migrated).name);
 }
 
 /** An empty store whose writes take their time from `now`. It sends no hints, as nothing listens. */
 export async function openTestStore(database, now) {
-  const { driver, drop } = await database.create();
+  const { driver, drop } = await (database.copy ?? database.create)();
   const store = await createStore({
     ...driver,
     now: async () => now(),
