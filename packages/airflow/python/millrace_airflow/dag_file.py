@@ -37,6 +37,7 @@ class Version(DagFile):
     """A DAG file as the runner stored it."""
 
     def __init__(self, call: Json) -> None:
+        self._call = call
         tree, self._files = call["tree"]["folder"], call["tree"]["files"]
         self._home = os.environ["MILLRACE_HOME"]
         self._stamps = stamps_of(self._home, self._files)
@@ -55,6 +56,10 @@ class Version(DagFile):
         if self.sources.sees_world or self.errors:
             self._forget_modules()
             self.dags, self.errors = internals.load_dags(self.root, self.path)
+        # A file may have been edited just as the top level read it.
+        while self.has_moved():
+            self.unload()
+            Version.__init__(self, self._call)
         if dag_id in self.dags:
             dag = self.dags[dag_id]
             if self.root == self._tree and (folders := dag.template_searchpath):
