@@ -18,7 +18,7 @@ export type { Json } from "./json.ts";
 export { formatBytes, limits } from "./limits.ts";
 export * from "./plan/states.ts";
 export type { TableSummary } from "./tables/table-file.ts";
-export type { AssetCondition, Interval, Timetable } from "./schedule/types.ts";
+export type { AssetCondition, Interval, Timetable, ZonedInterval } from "./schedule/types.ts";
 export * from "./schedule/asset-condition.ts";
 export * from "./schedule/asset-intervals.ts";
 export * from "./schedule/dates.ts";

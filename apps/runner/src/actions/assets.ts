@@ -1,10 +1,11 @@
 import { didYouMean, refusal } from "@millrace/core";
-import { type Interval, notFound } from "@millrace/core/engine";
+import { notFound, type ZonedInterval } from "@millrace/core/engine";
 import { isoTime } from "../iso-time.ts";
 import type { Runner } from "../runner.ts";
 import { recordAssetUpdate } from "../runs/asset-updates.ts";
 import { requireDag } from "../runs/lookup.ts";
 import { dateIn, intervalAt, type TypedDate } from "../runs/run-dates.ts";
+import { usualZoneOf } from "../runs/usual-zone.ts";
 import { heldIntervals, listAssetLinks } from "../store/queries/assets.ts";
 import type { DagRow } from "../store/schema/tables.ts";
 import type { Tx } from "../store/store.ts";
@@ -30,7 +31,8 @@ export async function postAssetUpdate(
 ): Promise<AssetUpdateView> {
   const { uri } = request;
   const event = await audited(runner, actor, async (tx, audit) => {
-    const interval = await intervalOfUpdate(tx, await dagOfAsset(tx, uri), request);
+    const link = await dagOfAsset(tx, uri);
+    const interval = await intervalOfUpdate(tx, link, request);
     // Nothing takes an update back, and a mistyped year would hold all the time until then.
     if (interval && interval.end > tx.now + MAX_AHEAD_MS) {
       throw refusal(
@@ -51,7 +53,13 @@ export async function postAssetUpdate(
     audit({ action: "assets update", target: uri, detail });
     tx.announce("work");
     const source = { dag_id: "", run_id: "", task_id: "", posted_by: actor.username };
-    return recordAssetUpdate(tx, uri, interval ?? { start: tx.now, end: tx.now }, source);
+    const timezone = interval?.timezone ?? (await usualZoneOf(tx, link.dag));
+    return recordAssetUpdate(
+      tx,
+      uri,
+      { start: tx.now, end: tx.now, ...interval, timezone },
+      source,
+    );
   });
   return viewAssetUpdate(runner, event);
 }
@@ -74,7 +82,7 @@ async function intervalOfUpdate(
   tx: Tx,
   { dag, isProducer }: { dag: DagRow; isProducer: boolean },
   { date, start, end }: AssetUpdateRequest,
-): Promise<Interval | undefined> {
+): Promise<ZonedInterval | undefined> {
   const refuse = (problem: string): Error =>
     refusal(
       "asset/invalid-interval",
@@ -84,7 +92,7 @@ async function intervalOfUpdate(
   if (!date && !start && !end) return undefined;
   if (start && end && !date) {
     const [from, to] = [await dateIn(tx, dag, start), await dateIn(tx, dag, end)];
-    if (from.start < to.start) return { start: from.start, end: to.start };
+    if (from.start < to.start) return { ...from, end: to.start };
     throw refuse("The update's end does not lie after its start.");
   }
   if (!date || start || end) throw refuse("The update has only one bound, or a date as well.");
@@ -94,7 +102,7 @@ async function intervalOfUpdate(
   if (first && first.start < first.end) {
     const lastMoment = Math.max(given.start, given.end - 1);
     const last = await intervalAt(tx, dag, { start: lastMoment, end: lastMoment });
-    return { start: first.start, end: Math.max(first.end, last.end) };
+    return { ...first, end: Math.max(first.end, last.end) };
   }
   if (given.start < given.end) return given;
   throw refuse(

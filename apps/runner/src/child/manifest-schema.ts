@@ -65,6 +65,9 @@ const timetable = v.pipe(
     ),
     manualRuns: v.optional(v.literal("exact")),
     dsZone: v.optional(v.literal("UTC")),
+    followsInputs: v.optional(
+      v.strictObject({ localDates: v.array(v.picklist(["startDate", "endDate"])) }),
+    ),
   }) as v.GenericSchema<unknown, Timetable>,
   checkedBy<Timetable>(({ schedule, timezone, startDate, catchup }) => {
     parseTimetable({ schedule: schedule.kind === "cron" ? schedule.expression : null, timezone });

@@ -4,7 +4,8 @@ import {
   type AttemptQueries,
   dsZoneOf,
   inheritedInterval,
-  type Interval,
+  timetableIn,
+  type ZonedInterval,
 } from "@millrace/core/engine";
 import type { Attempt } from "../execution/attempt.ts";
 import type { Runner } from "../runner.ts";
@@ -33,13 +34,15 @@ export function otherDagQueries(
   async function intervalToTrigger(
     dag: DagRow,
     date: Date | string | undefined,
-  ): Promise<Interval> {
+  ): Promise<ZonedInterval> {
     if (date === undefined) {
       const { timetable } = (await store.version(dag.version)).manifest;
       const { type, intervalStart: interval_start, intervalEnd: interval_end } = run;
       const row = { id: attempt.key.run, type, interval_start, interval_end };
       const own = await intervalToHandOn(db, row, version.manifest);
-      return inheritedInterval(timetable, own, dsZoneOf(version.manifest.timetable), cursorOf(dag));
+      const timezone = dsZoneOf(timetableIn(version.manifest.timetable, run.timezone));
+      const theirs = timetableIn(timetable, timezone);
+      return { ...inheritedInterval(theirs, own, timezone, cursorOf(dag)), timezone };
     }
     const given =
       typeof date === "string"

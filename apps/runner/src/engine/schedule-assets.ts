@@ -7,6 +7,7 @@ import {
   joinSpans,
   overlaps,
   unmetPart,
+  type ZonedInterval,
 } from "@millrace/core/engine";
 import { planDeliveries } from "../runs/asset-updates.ts";
 import { queueRun } from "../runs/start-run.ts";
@@ -20,6 +21,7 @@ import {
   useDeliveriesWithin,
   useUntimedDeliveries,
   waitingByAsset,
+  zoneOfFirstWaiting,
 } from "../store/queries/asset-deliveries.ts";
 import { heldIntervals } from "../store/queries/assets.ts";
 import { markDagDue, updateDag } from "../store/queries/dags.ts";
@@ -48,8 +50,10 @@ export async function createAssetRuns(tx: Tx, consumer: Consumer): Promise<void>
     if (active >= manifest.maxActiveRuns) return;
     await dropDeliveriesOutside(tx.db, manifest, "all");
     const updated = await waitingByAsset(tx.db, dag.dag_id, "all");
-    if (isMetBy(condition, updated))
-      await useAllDeliveries(tx.db, await queueAssetRun(tx, dag, hullOf(updated)));
+    if (isMetBy(condition, updated)) {
+      const timezone = await zoneOfFirstWaiting(tx.db, dag.dag_id, "all");
+      await useAllDeliveries(tx.db, await queueAssetRun(tx, dag, { ...hullOf(updated), timezone }));
+    }
     return;
   }
 
@@ -67,7 +71,9 @@ export async function createAssetRuns(tx: Tx, consumer: Consumer): Promise<void>
     if (await dropDeliveriesOutside(tx.db, manifest, "untimed")) return checkAgain(tx, dag);
     // Updates with no interval that arrive while a run is queued gather for the one after it.
     if (unstarted.length === 0) {
-      await useUntimedDeliveries(tx.db, await queueAssetRun(tx, dag, hullOf(untimed)), uris);
+      const timezone = await zoneOfFirstWaiting(tx.db, dag.dag_id, "untimed");
+      const run = await queueAssetRun(tx, dag, { ...hullOf(untimed), timezone });
+      await useUntimedDeliveries(tx.db, run, uris);
       await checkAgain(tx, dag);
     }
     return;
@@ -104,7 +110,11 @@ async function createIntervalRuns(
   for (const interval of merges ? joinSpans(ready.filter(isFree)) : ready) {
     if (created === Math.min(room, most)) break;
     if (!isFree(interval)) continue;
-    const run = await queueAssetRun(tx, dag, interval);
+    // A merged run has the `ds` of its first part.
+    const first = merges
+      ? ready.find((part) => part.start === interval.start && isFree(part))
+      : interval;
+    const run = await queueAssetRun(tx, dag, { ...first, ...interval });
     const inputs = ready.filter((part) => overlaps(part, interval)).flatMap((part) => part.inputs);
     await useTimeOf(tx, run, condition);
     await useUntimedDeliveries(
@@ -137,7 +147,7 @@ function isMetBy(condition: AssetCondition, updated: readonly { uri: string }[])
 }
 
 /** The run's id is made for it, so it is never taken. */
-async function queueAssetRun(tx: Tx, dag: DagRow, interval: Interval): Promise<RunRow> {
+async function queueAssetRun(tx: Tx, dag: DagRow, interval: ZonedInterval): Promise<RunRow> {
   return (await queueRun(tx, dag, { type: "asset_triggered", interval })) as RunRow;
 }
 

@@ -10,6 +10,7 @@ import {
   type TaskState,
   toDisplay,
   unknownTask,
+  type ZonedInterval,
 } from "@millrace/core/engine";
 import { serialiseConf } from "../conf.ts";
 import type { Attempt, Report } from "../execution/attempt.ts";
@@ -18,6 +19,7 @@ import { superviseAttempt, type SuperviseOptions } from "../execution/supervise-
 import type { Runner } from "../runner.ts";
 import { requireRun } from "../runs/lookup.ts";
 import { intervalIn } from "../runs/run-dates.ts";
+import { usualZoneOf } from "../runs/usual-zone.ts";
 import { runIdFor } from "../scheduling/run-ids.ts";
 import { cursorOf } from "../store/queries/dags.ts";
 import { listRuns } from "../store/queries/history.ts";
@@ -69,7 +71,7 @@ export async function prepareTaskTest(
     runOrDate !== undefined && /^\d/.test(runOrDate) && !(await findRun(db, dagId, runOrDate));
   const named =
     runOrDate === undefined || isDate ? undefined : await requireRun(store, { dagId, runOrDate });
-  const { start, end } = isDate
+  const { start, end, timezone }: ZonedInterval = isDate
     ? await intervalIn(store, dag, { text: runOrDate, field: "The date" })
     : intervalForTrigger(manifest.timetable, now, undefined, cursorOf(dag));
   // Values from another interval would be wrong for a date that was asked for.
@@ -83,6 +85,9 @@ export async function prepareTaskTest(
     type: "test",
     intervalStart: start,
     intervalEnd: end,
+    ...(manifest.timetable.followsInputs && {
+      timezone: timezone ?? (await usualZoneOf(store, dag)),
+    }),
     runAfter: now,
     conf: {},
     params: null,

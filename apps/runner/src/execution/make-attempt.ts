@@ -16,6 +16,7 @@ export function attemptRunOf(run: RunRow): Attempt["request"]["run"] {
     type: run.type,
     intervalStart: run.interval_start,
     intervalEnd: run.interval_end,
+    ...(run.timezone !== null && { timezone: run.timezone }),
     runAfter: run.run_after,
     conf: JSON.parse(requireOpened(run.conf, "conf")),
     params: requireOpened(run.params, "conf"),

@@ -3,12 +3,15 @@ import {
   type AssetCondition,
   type AssetPlan,
   type DagManifest,
+  dsZoneOf,
   type Interval,
   intervalsAfterUpdate,
   isWithinDates,
   joinSpans,
   overlaps,
   planAssetRuns,
+  timetableIn,
+  type ZonedInterval,
 } from "@millrace/core/engine";
 import {
   type Delivery,
@@ -34,7 +37,7 @@ type Source = Pick<AssetEvent, "dag_id" | "run_id" | "task_id" | "posted_by"> & 
 export async function recordAssetUpdate(
   tx: Tx,
   uri: string,
-  interval: Interval,
+  interval: ZonedInterval,
   source: Source,
 ): Promise<AssetEvent> {
   if (interval.start < interval.end) {
@@ -48,6 +51,7 @@ export async function recordAssetUpdate(
     uri,
     interval_start: interval.start,
     interval_end: interval.end,
+    timezone: interval.timezone ?? null,
     created_at: tx.now,
   });
   await deliver(tx.db, event);
@@ -80,7 +84,10 @@ export async function updateOutlets(
       : (graph.tasks.get(taskId)?.outlets.map((uri) => ({ uri })) ?? []);
   if (run.test_owner !== null || outlets.length === 0) return;
   const { dag_id, run_id } = run;
-  const interval = await intervalToHandOn(tx.db, run, manifest);
+  const interval = {
+    ...(await intervalToHandOn(tx.db, run, manifest)),
+    timezone: dsZoneOf(timetableIn(manifest.timetable, run.timezone)),
+  };
   for (const { uri, extra } of outlets)
     await recordAssetUpdate(tx, uri, interval, {
       dag_id,
@@ -96,7 +103,7 @@ export async function readHeldAround(
   db: Db,
   uris: readonly string[],
   spans: readonly Interval[],
-): Promise<Map<string, Interval[]>> {
+): Promise<Map<string, ZonedInterval[]>> {
   const direct = await heldIntervals(db, uris, joinSpans(spans));
   return uris.length === 1
     ? direct

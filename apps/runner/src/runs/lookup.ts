@@ -1,5 +1,5 @@
 import { didYouMean, refusal } from "@millrace/core";
-import { conflict, describeSpans, notFound, unknownTask } from "@millrace/core/engine";
+import { conflict, describeSpans, notFound, timetableIn, unknownTask } from "@millrace/core/engine";
 import { listed } from "../listed.ts";
 import { parsePattern } from "../patterns.ts";
 import { listLoadErrors } from "../store/queries/dag-files.ts";
@@ -85,7 +85,8 @@ async function requireRuns(reader: Reader, name: RunName): Promise<[RunRow, ...R
   const date = await dateIn(reader, dag, { text, field: "The date" });
   const [likeliest, ...others] = await runsOfDate(reader.db, dagId, date);
   if (likeliest) return [likeliest, ...others];
-  const { timezone } = (await reader.version(dag.version)).manifest.timetable;
+  const { timetable } = (await reader.version(dag.version)).manifest;
+  const { timezone } = timetableIn(timetable, date.timezone);
   throw unknownRun(
     dagId,
     text,

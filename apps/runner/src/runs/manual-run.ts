@@ -1,4 +1,4 @@
-import { conflict, type Interval, intervalForTrigger } from "@millrace/core/engine";
+import { conflict, intervalForTrigger, type ZonedInterval } from "@millrace/core/engine";
 import { serialiseConf } from "../conf.ts";
 import { checkOwnRunId } from "../scheduling/run-ids.ts";
 import { cursorOf, markDagDue } from "../store/queries/dags.ts";
@@ -18,7 +18,7 @@ export interface TriggerRequest {
   readonly conf?: unknown;
   readonly runId?: string;
   /** By default the run gets the latest complete interval. */
-  readonly interval?: Interval;
+  readonly interval?: ZonedInterval;
   readonly note?: string;
   readonly triggeredBy: string;
   readonly triggeredVia?: RunRow["triggered_via"];

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Interval, openTaskStates, type RunType } from "@millrace/core/engine";
+import { openTaskStates, type RunType, type ZonedInterval } from "@millrace/core/engine";
 import { runIdFor } from "../scheduling/run-ids.ts";
 import { deleteCancelledRuns, recordInBackfill } from "../store/queries/backfill-runs.ts";
 import { claimInterval, linkClaim } from "../store/queries/claims.ts";
@@ -17,6 +17,7 @@ import { changeInstances } from "./change-instances.ts";
 import { changeItems, type ItemChange, resetTasks } from "./change-items.ts";
 import { changeInGroup } from "./redo-in-groups.ts";
 import { timeoutFrom, undoConsequences } from "./reopen-run.ts";
+import { usualZoneOf } from "./usual-zone.ts";
 
 interface NewRun
   extends Partial<
@@ -26,7 +27,7 @@ interface NewRun
     >
   > {
   readonly type: RunType;
-  readonly interval: Interval;
+  readonly interval: ZonedInterval;
   /** By default the id is made from the type and the time. */
   readonly runId?: string;
 }
@@ -41,7 +42,10 @@ export async function queueRun(
   if (ownsInterval && !(await claimInterval(tx.db, dag.dag_id, interval))) return undefined;
   const [note] = ownsInterval ? await deleteCancelledRuns(tx.db, dag.dag_id, interval) : [];
 
-  const { deadlineMs } = (await tx.version(dag.version)).manifest;
+  const { deadlineMs, timetable } = (await tx.version(dag.version)).manifest;
+  const timezone = timetable.followsInputs
+    ? (interval.timezone ?? (await usualZoneOf(tx, dag)))
+    : null;
   // An interval that was due before its DAG was switched on is not late on that account.
   const dueAt = type === "scheduled" ? Math.max(interval.end, dag.active_since) : tx.now;
   const hasDeadline = deadlineMs !== null && type !== "backfill" && type !== "test";
@@ -60,6 +64,7 @@ export async function queueRun(
       version: dag.version,
       interval_start: interval.start,
       interval_end: interval.end,
+      timezone,
       run_after: runAfter,
       queued_at: tx.now,
       deadline_at: hasDeadline ? dueAt + deadlineMs : null,

@@ -12,6 +12,7 @@ import { mapPage, pageOf, type Paging, UNPAGED } from "../paging.ts";
 import { BUNDLE_NAME } from "../project/project.ts";
 import type { Runner } from "../runner.ts";
 import { requireDag, requireLoadedDag } from "../runs/lookup.ts";
+import { usualZoneOf } from "../runs/usual-zone.ts";
 import { cursorOf, listDags } from "../store/queries/dags.ts";
 import { findConnection, findVariable } from "../store/queries/secrets.ts";
 import type { DagRow } from "../store/schema/tables.ts";
@@ -38,7 +39,7 @@ async function dagFields({ project, store }: Runner, dag: DagRow) {
     tags: manifest.tags.map((name) => ({ name, dag_id })),
     timetable_summary: summariseSchedule(timetable),
     timetable_description: await describeSchedule(timetable),
-    timezone: timetable.timezone,
+    timezone: timetable.followsInputs ? await usualZoneOf(store, dag) : timetable.timezone,
     catchup: timetable.catchup,
     max_active_runs: manifest.maxActiveRuns,
     max_active_tasks: manifest.maxActiveTasks,

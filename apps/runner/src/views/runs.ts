@@ -1,16 +1,10 @@
 // Runs as users read them, under Airflow's field names.
-import {
-  createMasker,
-  type Json,
-  parseDate,
-  parseTimetable,
-  secretsOfVariable,
-} from "@millrace/core/engine";
+import { createMasker, type Json, parseDate, secretsOfVariable } from "@millrace/core/engine";
 import { isoTime, secondsBetween } from "../iso-time.ts";
 import { mapPage, type Order } from "../paging.ts";
 import { BUNDLE_NAME } from "../project/project.ts";
 import { requireDag, requireRun, type RunName } from "../runs/lookup.ts";
-import { firstStartIn, spanIn, type TypedDate, type TypedSpan } from "../runs/run-dates.ts";
+import { dateIn, firstStartIn, spanIn, type TypedDate, type TypedSpan } from "../runs/run-dates.ts";
 import { listRuns, type RunFilter, type RunSearch, searchRuns } from "../store/queries/history.ts";
 import type { BriefRun } from "../store/queries/overview.ts";
 import { standingVersions } from "../store/queries/tries.ts";
@@ -132,11 +126,10 @@ interface RunQuery extends Pick<RunSearch, "dagId" | "states" | "types" | "limit
 /** Searches the runs of one DAG, or with no id those of all, whose dates are then read in UTC. */
 export const viewRunSearch = defineView(async ({ store }, query: RunQuery) => {
   const dag = query.dagId === undefined ? undefined : await requireDag(store.db, query.dagId);
-  const { timetable } = dag
-    ? (await store.version(dag.version)).manifest
-    : { timetable: parseTimetable({}) };
   const timeOf = async ({ on, is, date }: RunQuery["bounds"][number]): Promise<number> => {
-    const { start, end } = parseDate(date.text, timetable, date.field);
+    const { start, end } = dag
+      ? await dateIn(store, dag, date)
+      : parseDate(date.text, { timezone: "UTC" }, date.field);
     if (on !== "logical_date") return start;
     // A bare date stands for all the runs of its day, so a bound takes or leaves them together.
     if (is === "<=" || is === ">") return Math.max(start, end - 1);

@@ -16,6 +16,8 @@ export interface AttemptRun {
   readonly type: RunType;
   readonly intervalStart: number;
   readonly intervalEnd: number;
+  /** The zone that the run has from its inputs, if its DAG names none. */
+  readonly timezone?: string | undefined;
   readonly runAfter: number;
   readonly conf: unknown;
   /** The params are encoded, and null until the conf has been validated. */

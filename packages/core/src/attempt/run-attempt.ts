@@ -3,6 +3,7 @@ import { validateParams } from "../dag/params.ts";
 import { requireUpstream } from "../dag/upstream.ts";
 import { MillraceError, toErrorRecord } from "../errors.ts";
 import { DEFAULT_OWNER } from "../plan/manifest.ts";
+import { timetableIn } from "../schedule/dates.ts";
 import { formatDuration } from "../time/duration.ts";
 import { atMost, setLongTimeout } from "../time/long-timeout.ts";
 import { createScope } from "./create-context.ts";
@@ -60,7 +61,7 @@ export async function runAttempt(
         if (request.work.kind === "callback") return request.run.conf;
         throw error;
       }),
-      timezone: dag.timetable.timezone,
+      timezone: timetableIn(dag.timetable, request.run.timezone).timezone,
       owner: dag.tasks.get(request.taskId)?.options.owner ?? DEFAULT_OWNER,
       result: resultReader(dag, request, host),
     });

@@ -14,7 +14,7 @@ export type DagConfig<S> = {
   /** A list of assets runs the DAG for each interval that all of them hold. Omitted: manual runs only. */
   schedule?: Cron | { every: Duration } | Assets | Iterable<Asset | Assets>; // Arrays have `every` too.
   endDate?: LocalTime;
-  /** IANA name, default "UTC". Governs cron, startDate, endDate, `ds` and templates. */
+  /** IANA name, default "UTC", or on assets the zone of the inputs. Governs cron, startDate, endDate, `ds` and templates. */
   timezone?: string;
   /** Default 1, so that runs which write to one place do not overlap. */
   maxActiveRuns?: number;

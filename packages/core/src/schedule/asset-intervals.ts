@@ -1,7 +1,7 @@
 // The rule by which asset updates become runs: one for each interval of the coarsest input, once
 // every input holds all of it.
 import { describeSpans, gapsIn, joinSpans, overlaps } from "./spans.ts";
-import type { Interval } from "./types.ts";
+import type { Interval, ZonedInterval } from "./types.ts";
 
 /** Time that an update has changed, and for which the DAG has had no run since. */
 export interface WaitingUpdate extends Interval {
@@ -14,12 +14,12 @@ export interface AssetInputs {
   /** The sets of assets that each meet the DAG's condition. */
   readonly alternatives: readonly (readonly string[])[];
   /** Each asset's intervals, in order: at least those that overlap one which overlaps an update. */
-  readonly held: ReadonlyMap<string, readonly Interval[]>;
+  readonly held: ReadonlyMap<string, readonly ZonedInterval[]>;
   /** An asset that was updated with no interval need not hold the time of updates up to this number. */
   readonly excusedUntil: ReadonlyMap<string, number>;
 }
 
-export interface InputInterval extends Interval {
+export interface InputInterval extends ZonedInterval {
   readonly inputs: readonly string[];
   /** The inputs that do not hold all of it yet. */
   readonly missing: readonly { readonly uri: string; readonly gaps: readonly Interval[] }[];
@@ -34,21 +34,25 @@ const COARSER_BY = 1.125;
  * its time from its neighbours.
  */
 export function intervalsAfterUpdate(
-  held: readonly Interval[],
-  update: Interval,
+  held: readonly ZonedInterval[],
+  update: ZonedInterval,
   by: "task" | "post",
-): Interval[] | null {
+): ZonedInterval[] | null {
   // A task's schedule knows the intervals, so one wide post or merged run does not set them for good.
-  const divides =
+  // It knows their zone too.
+  const redefines =
     by === "task" &&
     held.some(
-      (wider) => gapsIn(update, [wider]).length === 0 && gapsIn(wider, [update]).length > 0,
+      (other) =>
+        gapsIn(update, [other]).length === 0 &&
+        (gapsIn(other, [update]).length > 0 || other.timezone !== update.timezone),
     );
-  if (!divides && gapsIn(update, held).length === 0) return null;
-  const { start, end } = update;
-  return [...held.flatMap((interval) => gapsIn(interval, [update])), { start, end }].sort(
-    (a, b) => a.start - b.start,
+  if (!redefines && gapsIn(update, held).length === 0) return null;
+  const { start, end, timezone } = update;
+  const rest = held.flatMap((interval) =>
+    gapsIn(interval, [update]).map((gap) => ({ ...interval, ...gap })),
   );
+  return [...rest, { start, end, timezone }].sort((a, b) => a.start - b.start);
 }
 
 /** Divides the time that any of the inputs holds. Each moment goes to the coarsest interval over it. */
@@ -62,12 +66,13 @@ export function intervalsOfInputs(
       lists.flatMap(({ intervals }) => intervals.flatMap(({ start, end }) => [start, end])),
     ),
   ].sort((a, b) => a - b);
-  const found: { start: number; end: number; of: Interval; gaps: Map<string, Interval[]> }[] = [];
+  const found: { start: number; end: number; of: ZonedInterval; gaps: Map<string, Interval[]> }[] =
+    [];
 
   for (const [index, end] of bounds.slice(1).entries()) {
     const start = bounds[index] as number;
     const lacking: string[] = [];
-    let coarsest: Interval | undefined;
+    let coarsest: ZonedInterval | undefined;
     for (const list of lists) {
       while ((list.intervals[list.next]?.end ?? Infinity) <= start) list.next++;
       const over = list.intervals[list.next];
@@ -84,9 +89,10 @@ export function intervalsOfInputs(
       last.gaps.get(uri)?.push({ start, end });
     }
   }
-  return found.map(({ start, end, gaps }) => ({
+  return found.map(({ start, end, of, gaps }) => ({
     start,
     end,
+    timezone: of.timezone,
     inputs,
     missing: [...gaps].map(([uri, spans]) => ({ uri, gaps: joinSpans(spans) })),
   }));

@@ -16,6 +16,11 @@ export function dsZoneOf({ dsZone, timezone }: Zones): string {
   return dsZone ?? timezone;
 }
 
+/** The timetable as it holds for a run or a date in this zone. A DAG that names a zone keeps it. */
+export function timetableIn(timetable: Timetable, timezone: string | null | undefined): Timetable {
+  return timetable.followsInputs && timezone ? { ...timetable, timezone } : timetable;
+}
+
 /** The whole day for a bare date, and an empty span for a date with a time. */
 export function parseDate(text: string, timetable: Zones, setting: string): Interval {
   const instant = parseInstant(text, timetable.timezone, setting);

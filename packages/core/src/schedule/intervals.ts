@@ -1,6 +1,6 @@
-import { MINUTE_MS } from "../time/zone.ts";
+import { MINUTE_MS, offsetAt } from "../time/zone.ts";
 import { cronTicks, evenTicks, type Ticks } from "./ticks.ts";
-import type { Interval, Timetable } from "./types.ts";
+import type { Interval, Timetable, ZonedInterval } from "./types.ts";
 
 /**
  * An `every` schedule keeps the rhythm of its last scheduled interval. Before it has one, it counts
@@ -118,6 +118,16 @@ export function* intervalsBetween(
 }
 
 /** Tells whether the DAG's `startDate` and `endDate` allow a run for the interval. */
-export function isWithinDates({ startDate, endDate }: Timetable, { start }: Interval): boolean {
-  return start >= (startDate ?? -Infinity) && start <= (endDate ?? Infinity);
+export function isWithinDates(
+  { startDate, endDate, followsInputs }: Timetable,
+  { start, timezone }: ZonedInterval,
+): boolean {
+  const startFor = (date: "startDate" | "endDate"): number =>
+    timezone && followsInputs?.localDates.includes(date)
+      ? start + offsetAt(start, timezone)
+      : start;
+  return (
+    startFor("startDate") >= (startDate ?? -Infinity) &&
+    startFor("endDate") <= (endDate ?? Infinity)
+  );
 }

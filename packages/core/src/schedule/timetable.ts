@@ -2,6 +2,7 @@ import { inspect } from "node:util";
 import { type MillraceError, refusal } from "../errors.ts";
 import { didYouMean } from "../suggest.ts";
 import { type Duration, parseDuration } from "../time/duration.ts";
+import { parseInstant } from "../time/instant.ts";
 import { isTimezone } from "../time/zone.ts";
 import { alternativesOf, parseCondition } from "./asset-condition.ts";
 import { parseCron } from "./cron.ts";
@@ -43,7 +44,17 @@ export function parseTimetable(config: {
       'Add one, such as startDate: "2024-03-01", or leave catchup out.',
     );
   }
-  return { schedule, timezone, startDate, endDate, catchup };
+  const timetable = { schedule, timezone, startDate, endDate, catchup };
+  if (schedule.kind !== "assets" || config.timezone != null) return timetable;
+  const localDates = (["startDate", "endDate"] as const).filter((setting) => {
+    const text = config[setting];
+    // Only a date with an offset is the same instant in every zone.
+    return (
+      text != null &&
+      parseInstant(text, "UTC", setting) !== parseInstant(text, "Etc/GMT-1", setting)
+    );
+  });
+  return { ...timetable, followsInputs: { localDates } };
 }
 
 function checkedTimezone(name: unknown): string {

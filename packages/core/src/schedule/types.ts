@@ -12,6 +12,11 @@ export interface Interval {
   readonly end: number;
 }
 
+/** An interval, with the zone in which its `ds` is reckoned where that is known. */
+export interface ZonedInterval extends Interval {
+  readonly timezone?: string | null | undefined;
+}
+
 /** An asset's URI, or any or all of several conditions. */
 export type AssetCondition =
   | string
@@ -41,4 +46,9 @@ export interface Timetable {
   readonly manualRuns?: "exact";
   /** The zone of `ds`, and so of bare dates, where it is not that of the schedule. */
   readonly dsZone?: "UTC";
+  /**
+   * A DAG on assets that names no zone has this, and each of its runs takes the zone of its interval.
+   * `localDates` were written with no offset, so they are times on the clock of that zone.
+   */
+  readonly followsInputs?: { readonly localDates: readonly ("startDate" | "endDate")[] };
 }

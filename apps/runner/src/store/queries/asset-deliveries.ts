@@ -147,6 +147,22 @@ export function waitingByAsset(
     .execute();
 }
 
+/** Gives the zone of the update that starts first among those deliveries. */
+export async function zoneOfFirstWaiting(
+  db: Db,
+  dagId: string,
+  which: "all" | "untimed",
+): Promise<string | null | undefined> {
+  const first = waiting(db, dagId)
+    .select("event")
+    .$if(which === "untimed", (query) => query.where("status", "=", "untimed"))
+    .orderBy("interval_start")
+    .orderBy("id")
+    .limit(1);
+  const event = db.selectFrom("asset_event").select("timezone").where("id", "=", first);
+  return (await event.executeTakeFirst())?.timezone;
+}
+
 function useFor(db: Db, run: RunRow) {
   return db
     .updateTable("asset_delivery")

@@ -1,4 +1,4 @@
-import type { Interval } from "@millrace/core/engine";
+import type { Interval, ZonedInterval } from "@millrace/core/engine";
 import { type Insertable, sql } from "kysely";
 import type { Page, Paging } from "../../paging.ts";
 import type { Db, Row, Tables } from "../schema/tables.ts";
@@ -53,24 +53,24 @@ export async function heldIntervals(
   db: Db,
   uris: readonly string[],
   spans: readonly Interval[],
-): Promise<Map<string, Interval[]>> {
+): Promise<Map<string, ZonedInterval[]>> {
   // An asset's intervals do not overlap, so only the last one before a span can reach into it.
   const searches = uris.flatMap((uri) =>
     spans.map(
       ({ start, end }) => sql`
-        select uri, interval_start as "start", interval_end as "end" from asset_interval
+        select uri, interval_start as "start", interval_end as "end", timezone from asset_interval
         where uri = ${uri} and interval_start < ${end} and interval_end > ${start}
         and interval_start >= coalesce((
           select max(interval_start) from asset_interval
           where uri = ${uri} and interval_start <= ${start}), ${start})`,
     ),
   );
-  const found = new Map(uris.map((uri) => [uri, new Map<number, Interval>()]));
+  const found = new Map(uris.map((uri) => [uri, new Map<number, ZonedInterval>()]));
   for (const batch of inBatches(searches)) {
     const { rows } = await sql<
-      Interval & { uri: string }
+      ZonedInterval & { uri: string }
     >`${sql.join(batch, sql` union all `)}`.execute(db);
-    for (const { uri, start, end } of rows) found.get(uri)?.set(start, { start, end });
+    for (const { uri, ...interval } of rows) found.get(uri)?.set(interval.start, interval);
   }
   return new Map(
     [...found].map(([uri, all]) => [uri, [...all.values()].sort((a, b) => a.start - b.start)]),
@@ -81,7 +81,7 @@ export async function heldIntervals(
 export async function replaceIntervals(
   db: Db,
   uri: string,
-  intervals: readonly Interval[],
+  intervals: readonly ZonedInterval[],
 ): Promise<void> {
   await db
     .deleteFrom("asset_interval")
@@ -91,7 +91,14 @@ export async function replaceIntervals(
     .execute();
   await db
     .insertInto("asset_interval")
-    .values(intervals.map(({ start, end }) => ({ uri, interval_start: start, interval_end: end })))
+    .values(
+      intervals.map(({ start, end, timezone = null }) => ({
+        uri,
+        interval_start: start,
+        interval_end: end,
+        timezone,
+      })),
+    )
     .execute();
 }
 

@@ -128,6 +128,8 @@ export interface Tables extends XcomTables {
     version: number;
     interval_start: number;
     interval_end: number;
+    /** The zone that it has from its inputs. It is null where the DAG's own zone holds. */
+    timezone: string | null;
     run_after: number;
     queued_at: number;
     started_at: number | null;
@@ -328,7 +330,12 @@ export interface Tables extends XcomTables {
   };
 
   /** The time that an asset holds. One asset's rows never overlap, and they outlive its events. */
-  asset_interval: { uri: string; interval_start: number; interval_end: number };
+  asset_interval: {
+    uri: string;
+    interval_start: number;
+    interval_end: number;
+    timezone: string | null;
+  };
 
   /** An update. Its interval may be empty. One from outside has `posted_by`, and empty ids. */
   asset_event: {
@@ -343,6 +350,8 @@ export interface Tables extends XcomTables {
     interval_end: number;
     created_at: number;
     posted_by: string | null;
+    /** The zone of its `ds`. Earlier releases recorded none. */
+    timezone: string | null;
   };
 
   /** An event, or the part of its time that no run has had, on its way to one consumer. */

@@ -7,12 +7,14 @@ export const assetIntervals: Migration = async (context) => {
       where interval_end > interval_start;
 
     alter table asset_event add column posted_by text;
+    alter table asset_event add column timezone text;
+    alter table run add column timezone text;
     alter table dag_asset add column ignores_while_paused integer not null default 0;
     alter table dag_asset add column excused_until bigint;
 
     create table asset_interval (
       uri text not null, interval_start bigint not null, interval_end bigint not null,
-      primary key (uri, interval_start)
+      timezone text, primary key (uri, interval_start)
     );
 
     create table old_delivery as select * from asset_delivery;
