@@ -263,6 +263,9 @@ importers:
       read-excel-file:
         specifier: 9.3.20
         version: 9.3.20
+      tinyglobby:
+        specifier: 0.2.17
+        version: 0.2.17
       typescript:
         specifier: 7.1.2
         version: 7.1.2
@@ -434,6 +437,9 @@ importers:
       prom-client:
         specifier: 15.1.3
         version: 15.1.3
+      tinyglobby:
+        specifier: 0.2.17
+        version: 0.2.17
       typescript:
         specifier: 7.1.2
         version: 7.1.2
@@ -465,9 +471,6 @@ importers:
       semver:
         specifier: 7.8.6
         version: 7.8.6
-      tinyglobby:
-        specifier: 0.2.17
-        version: 0.2.17
       valibot:
         specifier: 1.6.0
         version: 1.6.0(typescript@7.1.2)

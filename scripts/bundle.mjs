@@ -44,7 +44,7 @@ const { metafile } = await build({
         plugins: [coreByArgument],
         outExtension: { ".js": ".cjs" },
         banner: { js: '"use strict";' },
-        // A package that is copied in may pass this to `createRequire`, which takes a path too.
+        // A script may only pass this to `createRequire`, which takes a path too.
         define: { "import.meta.url": "__filename" },
       }
     : { format: "esm", splitting: true }),

@@ -1,7 +1,7 @@
 // The files that a text names, where that text went to a program or to native code.
 import { createReadStream } from "node:fs";
+import { createRequire } from "node:module";
 import { resolve } from "node:path";
-import { globSync } from "tinyglobby";
 import { statOf } from "../project/stamps.ts";
 
 const QUOTED = /'([^'\n]+)'|"([^"\n]+)"/g;
@@ -23,7 +23,13 @@ export function isPattern(name: string): boolean {
 
 /** Lists the files that a name stands for. SQLite keeps its latest rows in a second one. */
 export function filesNamed(name: string): string[] {
-  if (isPattern(name)) return globSync(name, { absolute: true, expandDirectories: false }).sort();
+  if (isPattern(name)) {
+    // Every child would take milliseconds longer to start if this were part of its script.
+    const { globSync } = createRequire(import.meta.url)(
+      "tinyglobby",
+    ) as typeof import("tinyglobby");
+    return globSync(name, { absolute: true, expandDirectories: false }).sort();
+  }
   const path = resolve(name);
   if (!statOf(path)?.isFile()) return [];
   return statOf(`${path}-wal`)?.size ? [path, `${path}-wal`] : [path];

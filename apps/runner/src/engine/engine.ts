@@ -44,7 +44,7 @@ const RETRY_MS = 500;
 const PEER_DYING_MS = 100;
 /** Each DAG file needs a child. If more files than this are due soon, the rest start ahead of time. */
 const FILES_STARTED_ON_DEMAND = 200;
-const LOOK_AHEAD_MS = 45_000;
+const LOOK_AHEAD_MS = 55_000;
 /** After this long a step leaves the DAGs that are still due, and hands out slots. */
 const STEP_MS = 100;
 

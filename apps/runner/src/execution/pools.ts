@@ -24,7 +24,7 @@ export function createPools(project: Project, guardian: Guardian, templates: Tem
       size: project.parallelism,
       keepsSpare: true,
       idleMs: 60_000,
-      maxIdle: { count: 512, bytes: memory / 4 },
+      maxIdle: { count: 1024, bytes: memory / 3 },
       spawn: spawner(true),
     }),
     callbacks: new ChildPool({
