@@ -7,10 +7,17 @@ import type { Figure, Measurement, Target } from "../measurement.ts";
 
 const MINUTE_MS = 60_000;
 
-const minutely = (id: string): string => `import { defineDag } from "@millrace/core";
-export default defineDag({ id: "${id}", schedule: "* * * * *", pausedOnCreation: false }, (dag) => {
+/** Loading takes about this long for each file, and the scheduler then has most of a minute's notice. */
+const LOAD_MS = 80;
+const NOTICE_MS = 55_000;
+
+const dueOnce = (id: string, due: number): string => {
+  const start = new Date(due - MINUTE_MS).toISOString();
+  return `import { defineDag } from "@millrace/core";
+export default defineDag({ id: "${id}", schedule: "* * * * *", startDate: "${start}", endDate: "${start}", pausedOnCreation: false }, (dag) => {
   dag.task("stamp", {}, (_, ctx) => ctx.log.info("Entered at " + Date.now()));
 });`;
+};
 
 const spread = (label: string, values: number[], worst?: Target): Figure[] =>
   Object.entries({ median: 0.5, "99th percentile": 0.99, worst: 1 }).map(([name, share]) => ({
@@ -27,32 +34,26 @@ export const dueTogether: Measurement = {
   async run(context) {
     const count = context.sized(1000);
     const project = createProject(context, {});
+    const due = Math.ceil((Date.now() + count * LOAD_MS + NOTICE_MS) / MINUTE_MS) * MINUTE_MS;
     for (let index = 0; index < count; index++)
-      project.write(`dags/due_${index}.ts`, minutely(`due_${index}`));
+      project.write(`dags/due_${index}.ts`, dueOnce(`due_${index}`, due));
     await project.run("dags", "list");
     await startScheduler(project);
     const query = openStore(context, project);
-    const allEnded = (condition: string): Promise<unknown> =>
-      until(
-        "a run of every DAG",
-        async () =>
-          (await query(`select count(ended_at) as count from run where ${condition}`))[0]!.count! >=
-          count,
-        { everyMs: 500 },
-      );
-
-    // Every DAG runs once at the start, for the minute that is already over.
-    await allEnded("true");
-    const due = Math.ceil(Date.now() / MINUTE_MS) * MINUTE_MS;
+    const noticeMs = due - Date.now();
     context.say(`Waiting for ${new Date(due).toISOString()}`);
-    await sleep(due - Date.now());
-    await allEnded(`run_after = ${due}`);
+    await sleep(Math.max(0, noticeMs));
+    const ended = "select count(ended_at) as count from run";
+    await until("a run of every DAG", async () => (await query(ended))[0]!.count! >= count, {
+      everyMs: 500,
+    });
 
     const runs = await query<{ started_at: number; lines: string }>(`select started_at, lines
       from run join log_chunk on log_chunk.run = run.id where run_after = ${due} and state = 'success'
         and lines like '%Entered at%'`);
     assert.equal(runs.length, count);
     return [
+      { label: "from the scheduler's start to that minute", value: noticeMs, unit: "ms" },
       ...spread(
         `stored start of ${count} runs`,
         runs.map((run) => run.started_at - due),
