@@ -84,6 +84,7 @@ function describe(facts: FileFacts, home: string, watches: readonly string[]): o
       .map(({ dag }) => ({ ...dag.place, manifest: manifestOf(dag, facts) })),
     refusals,
     sources,
+    packages: facts.packages,
     reads: files.filter((path) => !IS_CODE.test(path)),
     watches: [...watches, ...facts.lookedFor, join(home, "plugins")],
     settings: readsEnv || mayMend ? undefined : SETTINGS,

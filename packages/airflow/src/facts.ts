@@ -38,6 +38,8 @@ export type Facts = { readonly watches: readonly string[] } & (
 
 export interface FileFacts {
   readonly installed: Installed;
+  /** The version of each installed package, by name. */
+  readonly packages: Readonly<Record<string, string>>;
   readonly dags: readonly DagFacts[];
   readonly failure?: LoadFailure;
   /** The project's files that it imported, read or names. */

@@ -14,6 +14,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Callable, NamedTuple, NoReturn
 
+from millrace_packages import stamp
+
 _PR_SET_CHILD_SUBREAPER = 36
 # Importing pyarrow or polars starts these. They only tidy up, and a fork works without them.
 _HARMLESS_THREADS = ("jemalloc_bg_thd", "polars-ooc-clea")
@@ -119,7 +121,7 @@ class LoadWatch:
         self._is_on = False
         self._made_folder = False
         # Installing or removing a package changes its folder.
-        self._stamps = {path: _stamp(path) for path in sys.path if path.endswith("-packages")}
+        self._stamps = {path: stamp(path) for path in sys.path if path.endswith("-packages")}
         sys.addaudithook(self._note)
 
     @contextmanager
@@ -150,11 +152,11 @@ class LoadWatch:
             path = os.path.abspath(args[0])
             is_read = event != "open" or not args[2] & (os.O_WRONLY | os.O_RDWR)
             if is_read and not path.startswith(_NOT_DATA) and not _is_import():
-                self._stamps.setdefault(path, _stamp(path))
+                self._stamps.setdefault(path, stamp(path))
 
     def is_stale(self) -> bool:
         """Tells whether a file that the top level read, or the installed packages, have changed."""
-        return any(_stamp(path) != stamp for path, stamp in self._stamps.items())
+        return any(stamp(path) != known for path, known in self._stamps.items())
 
     def obstacle(self, modules: Iterable[Any]) -> str | None:
         """Says what forks would wrongly share or lack. `modules` are the user's own."""
@@ -182,14 +184,6 @@ _NOT_DATA = (sys.prefix + "/lib", sys.base_prefix + "/lib", "/proc/", "/sys/", "
 def _is_import() -> bool:
     """Tells whether the audited call comes from Python's own import system."""
     return sys._getframe(2).f_code.co_filename.startswith("<frozen importlib")
-
-
-def _stamp(path: str) -> tuple[int, int, int] | None:
-    try:
-        stats = os.stat(path)
-    except OSError:
-        return None
-    return stats.st_ino, stats.st_size, stats.st_mtime_ns
 
 
 def _descriptors() -> dict[str, str]:

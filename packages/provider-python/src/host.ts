@@ -13,6 +13,7 @@ import {
 } from "@millrace/core";
 import { answer, contextOf } from "./context.ts";
 import { copyOf } from "./copy.ts";
+import type { Packages } from "./packages.ts";
 import { projectFolder, type Sources } from "./sources.ts";
 import type { Wire } from "./values.ts";
 
@@ -49,12 +50,20 @@ export async function callInHost(
   ctx: TaskContext,
   interpreter: string,
   sources: Sources,
+  packages: Packages,
   call: { function: string; inputs: Wire },
 ): Promise<Wire> {
   const context = await contextOf(ctx);
-  const key = JSON.stringify([interpreter, sources.file, sources.hash, process.cwd(), process.env]);
+  const key = JSON.stringify([
+    interpreter,
+    sources.file,
+    sources.hash,
+    packages,
+    process.cwd(),
+    process.env,
+  ]);
   ctx.signal.throwIfAborted();
-  const host = takeIdle(key) ?? (await startHost(key, interpreter, sources));
+  const host = takeIdle(key) ?? (await startHost(key, interpreter, sources, packages));
 
   let lastError = "";
   const env = host.process.lend(ctx, (line, stream) => {
@@ -84,7 +93,7 @@ export async function callInHost(
   }
   if (typeof ending !== "object") throw died(interpreter, ending, lastError);
   if (ending.kind === "ended") throw died(interpreter, ending.code, lastError);
-  return callInHost(ctx, interpreter, sources, call);
+  return callInHost(ctx, interpreter, sources, packages, call);
 }
 
 function takeIdle(key: string): Host | undefined {
@@ -99,7 +108,12 @@ async function keep(host: Host, bytes: number): Promise<void> {
   if (idle.length > MAX_IDLE_HOSTS) await idle.shift()?.process.end();
 }
 
-async function startHost(key: string, interpreter: string, sources: Sources): Promise<Host> {
+async function startHost(
+  key: string,
+  interpreter: string,
+  sources: Sources,
+  packages: Packages,
+): Promise<Host> {
   const { file, module, roots } = sources;
   const copy = copyOf(sources);
   const started = await startWarmProcess([interpreter, "-u", PROGRAM], {
@@ -120,7 +134,7 @@ async function startHost(key: string, interpreter: string, sources: Sources): Pr
       if (message) host.onMessage(message);
     })
     .on("error", () => {});
-  send(host, { marker, copy, home: projectFolder(), file, module, roots });
+  send(host, { marker, copy, home: projectFolder(), file, module, roots, packages });
   return host;
 }
 

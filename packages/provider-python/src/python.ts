@@ -2,7 +2,6 @@ import {
   type Columns,
   defineOperator,
   didYouMean,
-  findPython,
   holdTask,
   type Operator,
   type Output,
@@ -14,8 +13,9 @@ import {
   type TaskContext,
 } from "@millrace/core";
 import { callInHost } from "./host.ts";
+import { findInterpreter, readPackages } from "./packages.ts";
 import { checkResult } from "./result.ts";
-import { callerFolder, projectFolder, readSources } from "./sources.ts";
+import { callerFolder, readSources } from "./sources.ts";
 import { adoptTable, toParquet } from "./tables.ts";
 import { decode, encode, isTable } from "./values.ts";
 
@@ -73,11 +73,11 @@ function prepare(
   checkOptions(options);
   const { file, function: name, result, columns, interpreter } = options;
   const sources = readSources(options, folder);
+  const packages = readPackages(interpreter);
   const subject = `${name} in ${file}`;
 
   return async (inputs, ctx) => {
-    const env = interpreter ? { MILLRACE_PYTHON: interpreter } : process.env;
-    const returned = await callInHost(ctx, findPython(projectFolder(), env), sources, {
+    const returned = await callInHost(ctx, findInterpreter(interpreter), sources, packages, {
       function: name,
       inputs: await encode(inputs, "The input", (table) => toParquet(table, ctx)),
     });

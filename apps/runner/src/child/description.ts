@@ -13,6 +13,7 @@ export const description = v.object({
   error: v.optional(errorRecord),
   sources: paths,
   reads: paths,
+  packages: v.optional(v.record(name, name)),
   watches: paths,
   settings: v.optional(v.array(name)),
   isPolled: v.optional(v.boolean(), false),

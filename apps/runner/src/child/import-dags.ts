@@ -10,8 +10,12 @@ export interface BundleInput {
   readonly bundle: string;
   /** This key unseals the files that the version read at load. */
   readonly bundleKey?: string;
-  /** Where the files of another runtime's version lie, and their paths from there. */
-  readonly tree?: { readonly folder: string; readonly files: readonly string[] };
+  /** Where the files of another runtime's version lie, their paths from there, and its packages' versions. */
+  readonly tree?: {
+    readonly folder: string;
+    readonly files: readonly string[];
+    readonly packages?: Readonly<Record<string, string>>;
+  };
 }
 
 const trailers = new Map<string, Trailer>();

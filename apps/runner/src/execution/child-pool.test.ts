@@ -84,3 +84,12 @@ test("a plan counts each idle child once, and lets a broken runtime fail its cal
   );
   expect(hasChildFor({ runtime: "missing", bundleHash: "c" })).toBe(true);
 });
+
+test("a blank child whose imports are outdated serves no call", async () => {
+  const { pool, children, run } = createPool();
+  pool.grow(1, "other");
+  await expect.poll(() => pool.idle).toBe(1);
+  children[0].isOutdated = true;
+  await run("a", "other");
+  expect(children.map(({ isUsable }) => isUsable)).toEqual([false, true]);
+});

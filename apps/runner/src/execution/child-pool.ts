@@ -9,6 +9,8 @@ interface Pooled {
   readonly ready: Promise<void>;
   readonly gone: Promise<void>;
   readonly isUsable: boolean;
+  /** What it imported before any user code has changed since. */
+  readonly isOutdated?: boolean;
   /** Ending the child would free this much memory. */
   readonly memoryBytes: number;
   kill(): Promise<void>;
@@ -96,6 +98,7 @@ export class ChildPool<Child extends Pooled> {
 
   /** Returns a function that tells, for one call after another, whether an idle child is left for it. */
   planCalls(): (binding: Binding) => boolean {
+    this.#retireOutdated();
     const left = [...this.#idle];
     // Waiting would hide a runtime that cannot start, so its calls go ahead and fail with the reason.
     return (binding) =>
@@ -124,6 +127,7 @@ export class ChildPool<Child extends Pooled> {
     this.#busy++;
     try {
       return await this.#inTurn(async () => {
+        this.#retireOutdated();
         const child = takeFor(binding, this.#idle) ?? (await this.#nextChild(binding));
         this.#replaceSpare();
         try {
@@ -246,6 +250,12 @@ export class ChildPool<Child extends Pooled> {
     const spare = keepsSpare && this.#idle.findLast((idle) => isBlankOf(NODE_RUNTIME, idle));
     for (const idle of this.#idle)
       if (idle !== spare && performance.now() - idle.since >= idleMs) this.#retire(idle);
+  }
+
+  /** A child that is bound stays, since its version may be the one that it has imported. */
+  #retireOutdated(): void {
+    for (const idle of this.#idle)
+      if (idle.bundleHash === undefined && idle.child.isOutdated) this.#retire(idle);
   }
 
   #retire(idle: Idle<Child>): void {

@@ -109,6 +109,10 @@ export class Child {
     return !this.#guarded.isKilled && !this.#death;
   }
 
+  get isOutdated(): boolean {
+    return this.#process.isOutdated ?? false;
+  }
+
   get memoryBytes(): number {
     return BLANK_BYTES + this.#conversation.grownBytes;
   }

@@ -18,6 +18,8 @@ import { stampPid } from "../pid-stamps.ts";
 /** What the runner uses of a process, whether it started it or had a template fork it. */
 export interface Process extends Pick<ChildProcess, "pid" | "stdout" | "stderr"> {
   readonly stdio: readonly ({ destroy(): void } | null | undefined)[];
+  /** A path that its template watches has changed. */
+  readonly isOutdated?: boolean;
   on(event: "error", listener: (error: Error) => void): void;
   on(
     event: "exit" | "close",

@@ -155,7 +155,7 @@ class Template {
     const cancelTimer = this.#guardian.timers.after(START_MS, () => void this.#guarded.kill());
     try {
       const [id, socket] = [++this.#lastId, join(folder, "socket")];
-      const child = new Fork();
+      const child = new Fork(this.#stamps);
       const connected = new Promise<void>((resolve, reject) => {
         server.on("connection", (stream) => child.add(stream) && resolve()).on("error", reject);
         child.on("exit", () => resolve());
@@ -211,6 +211,16 @@ class Fork extends EventEmitter implements Process {
   readonly stdio: [null, ...Socket[]] = [null];
   /** It has closed once it has exited and each of its streams has ended. */
   #open = 1;
+  readonly #stamps: ReadonlyMap<string, string>;
+
+  constructor(stamps: ReadonlyMap<string, string>) {
+    super();
+    this.#stamps = stamps;
+  }
+
+  get isOutdated(): boolean {
+    return !isUnchanged(this.#stamps);
+  }
 
   get stdout(): Socket | null {
     return this.stdio[1] ?? null;

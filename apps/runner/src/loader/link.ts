@@ -22,7 +22,11 @@ export interface BundleInputs {
   readonly pins?: PackagePins;
   readonly config?: { readonly code: string; readonly reads?: StoredSnapshot };
   /** Runtimes other than Node store each source in base64, by its path from the project's folder. */
-  readonly tree?: { readonly entry: string; readonly files: Readonly<Record<string, string>> };
+  readonly tree?: {
+    readonly entry: string;
+    readonly files: Readonly<Record<string, string>>;
+    readonly packages?: Readonly<Record<string, string>>;
+  };
 }
 
 /** Marks the imports in a stored bundle that each machine must find for itself. */
@@ -70,7 +74,7 @@ export function createLinker(project: Project, db: Db): (hash: string) => Promis
       : writeModules(project, stored.code, inputs);
     const files = paths.slice(1).map((path) => relative(folder, path));
     const linked = inputs.tree
-      ? { bundle: paths[0], tree: { folder, files } }
+      ? { bundle: paths[0], tree: { folder, files, packages: inputs.tree.packages } }
       : { bundle: paths[0], bundleKey: keyOfBundle(project, inputs) };
     cache.set(project.home + hash, { linked, paths });
     return linked;

@@ -91,7 +91,7 @@ export async function loadWithRuntime(
       secret.map(([name, bytes]) => [name, { kind: "file", data: bytes.toString("base64") }]),
     ),
   );
-  const tree = { entry: path, files };
+  const tree = { entry: path, files, packages: found.packages };
   const manifests = dags.map(({ manifest }) => manifest);
   return {
     path,

@@ -8,6 +8,7 @@ import sys
 from typing import Any, NoReturn
 
 import millrace_fork
+from millrace_packages import Packages
 
 from . import internals
 from .answers import Answers
@@ -15,7 +16,7 @@ from .approvals import check_answer
 from .attempt import attempt, check_params
 from .dag_file import Version
 from .describe import describe
-from .link import Link, write_record
+from .link import Json, Link, write_record
 from .logs import capture_logs, error_record
 from .supervise import Supervisor
 from .triggerer import run_triggers
@@ -25,7 +26,7 @@ from .waits import plan_in
 OWN_BYTES = 15 * 1024 * 1024
 
 
-def serve(watches: list[str]) -> NoReturn:
+def serve(watches: list[str], packages: Packages) -> NoReturn:
     link = Link()
     capture_logs()
     millrace_fork.adopt_orphans()
@@ -41,11 +42,15 @@ def serve(watches: list[str]) -> NoReturn:
         internals.answer_in_process(answers.answer)
         try:
             if message["command"] == "describe":
-                done["value"] = describe(call["file"], call["home"]) | dict(watches=watches)
+                done["value"] = describe(call["file"], call["home"]) | dict(
+                    watches=watches, packages=packages.loaded
+                )
             elif message["command"] == "checkAnswer":
                 done["value"] = check_answer(plan_in(call["data"])["asked"], call["answer"])
             elif message["command"] == "triggers":
                 run_triggers(link, Version(call))
+            elif failed := _changed_packages(message, packages):
+                done = dict(value=failed, mustRecycle=True)
             else:
                 if version and version.has_moved():
                     version.unload()
@@ -56,10 +61,25 @@ def serve(watches: list[str]) -> NoReturn:
                 run = attempt if message["command"] == "attempt" else check_params
                 done["value"] = run(call, supervisor)
                 done["mustRecycle"] = supervisor.has_leftovers
+                # The try may have imported more, after an upgrade.
+                if (failed := _changed_packages(message, packages)) and done["value"][
+                    "kind"
+                ] != "failed":
+                    done = dict(value=failed, mustRecycle=True)
         except Exception as error:
             done["error"] = error_record(error, os.getcwd(), "task/threw")
         write_record("end")
         link.send(kind="done", grownBytes=OWN_BYTES + max(0, _peak_bytes() - blank), **done)
+
+
+def _changed_packages(message: Json, packages: Packages) -> Json | None:
+    """Gives the outcome of an attempt whose version has other packages than this process."""
+    call = message["input"]
+    # A callback runs on whatever is installed, since it may be the alert that the packages changed.
+    if message["command"] != "attempt" or call["request"]["work"]["kind"] == "callback":
+        return None
+    error = packages.conflict_with(call["tree"].get("packages", {}))
+    return dict(kind="failed", error=error) if error else None
 
 
 def _peak_bytes() -> int:

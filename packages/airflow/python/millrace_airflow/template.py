@@ -16,6 +16,7 @@ import traceback
 from typing import Callable, NoReturn
 
 import millrace_fork
+from millrace_packages import Packages
 
 from .link import Failure, Json, Link, write_record
 
@@ -23,7 +24,12 @@ from .link import Failure, Json, Link, write_record
 def main() -> None:
     link = Link()
     airflow_home = os.environ.setdefault("AIRFLOW_HOME", os.getcwd())
-    serve = _import_child()
+    packages = Packages()
+    serve = _import_child(packages)
+    if packages.have_changed():
+        # Some of the imports may be old and others new.
+        link.socket.set_inheritable(True)
+        os.execv(sys.executable, [sys.executable, *sys.argv])
     # Airflow's own handlers only close its database, which would slow the end of every try.
     atexit._clear()
     gc.collect()
@@ -31,17 +37,18 @@ def main() -> None:
         os.environ.get("AIRFLOW_CONFIG", f"{airflow_home}/airflow.cfg"),
         f"{airflow_home}/config/airflow_local_settings.py",
     ]
-    watches = [*site.getsitepackages(), site.getusersitepackages(), *settings]
+    folders = {*packages.folders, *site.getsitepackages(), site.getusersitepackages()}
+    watches = [*sorted(folders), *settings]
     link.send(kind="ready", protocol=1, watches=watches)
     _fork_on_request(link, lambda: serve(watches))
 
 
-def _import_child() -> Callable[[list[str]], NoReturn]:
+def _import_child(packages: Packages) -> Callable[[list[str]], NoReturn]:
     try:
         from . import child, internals
 
         internals.warm_up()
-        return child.serve
+        return lambda watches: child.serve(watches, packages)
     except Exception as error:
         found = dict(python=sys.executable, kind=type(error).__name__, text=str(error))
         found["stack"] = traceback.format_exc()

@@ -11,9 +11,10 @@ import sys
 from contextlib import suppress
 from functools import partial
 from types import ModuleType
-from typing import Any, NoReturn
+from typing import Any, Callable, NoReturn
 
 import millrace_fork
+from millrace_packages import Packages
 
 from .arguments import bind
 from .context import Context, Skip
@@ -36,16 +37,24 @@ def serve() -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s", handlers=[log])
     sys.argv[:] = [setup["file"]]
     can_fork = millrace_fork.adopt_orphans()
+    packages = Packages()
+
+    def require_same_packages() -> None:
+        if conflict := packages.conflict_with(setup["packages"]):
+            raise Refusal(**conflict)
+
     version = Version(setup["copy"], setup["home"], setup["roots"])
     watch = millrace_fork.LoadWatch()
 
     call = link.receive()
     try:
+        require_same_packages()
         with watch.loading():
             module = version.load(setup["file"], setup["module"])
     except BaseException as error:
         millrace_fork.run_to_exit(partial(link.send, "failed", **describe(error, version.copy)))
 
+    run = partial(_run, link, module, version.copy, require_same_packages)
     preloaded: set[str] = set()
     size = 0
     while call:
@@ -57,13 +66,13 @@ def serve() -> None:
                 with watch.loading(), suppress(Exception):
                     __import__(name)
             if not can_fork or _has_obstacle(watch, version, setup["file"]):
-                millrace_fork.run_to_exit(partial(_run, link, module, call, version.copy))
+                millrace_fork.run_to_exit(partial(run, call))
             size = millrace_fork.resident_bytes()
-        pid = millrace_fork.fork(partial(_run, link, module, call, version.copy))
+        pid = millrace_fork.fork(partial(run, call))
         ended = millrace_fork.wait(pid)
         link.send("ended", code=ended.code, hasLeftovers=ended.has_leftovers, bytes=size)
         call = link.receive()
-        if call and watch.is_stale():
+        if call and (watch.is_stale() or packages.have_changed()):
             link.send("stale")
             break
     # The tries have each run the handlers that the top level registered for the exit.
@@ -84,13 +93,24 @@ def _stop(_signal: int, _frame: object) -> NoReturn:
     raise Stopped("The try was stopped.")
 
 
-def _run(link: Link, module: ModuleType, call: dict[str, Any], copy: str) -> None:
+def _run(
+    link: Link,
+    module: ModuleType,
+    copy: str,
+    require_same_packages: Callable[[], None],
+    call: dict[str, Any],
+) -> None:
     pid = os.getpid()
     os.environ.update(call["env"])
     signal.signal(signal.SIGTERM, _stop)
     os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
     try:
-        kind, fields = "returned", {"value": _call(link, module, call)}
+        require_same_packages()
+        try:
+            kind, fields = "returned", {"value": _call(link, module, call)}
+        finally:
+            # The function may have imported more, after an upgrade.
+            require_same_packages()
     except Skip as skip:
         kind, fields = "skipped", {"reason": str(skip)}
     except Stopped as stop:
