@@ -2,10 +2,12 @@
 // SQLite and Postgres read alike. The columns that sealing/columns.ts lists are encrypted at rest.
 import type { CallbackName, RunState, RunType, TaskState } from "@millrace/core/engine";
 import type { Generated, Kysely, Selectable } from "kysely";
+import type { AssetTables } from "./asset-tables.ts";
+import type { StateTables } from "./state-tables.ts";
 import type { XcomTables } from "./xcom-tables.ts";
 import type { StateOutcome } from "../../scheduling/state-moves.ts";
 
-type Flag = 0 | 1;
+export type Flag = 0 | 1;
 
 /** "removed": the run's version no longer has this task, or its list no longer has this item. */
 export type InstanceState = TaskState | "removed";
@@ -30,15 +32,7 @@ export interface TryColumns {
   try_number: number;
 }
 
-export interface StateColumns {
-  key: string;
-  /** The value is encoded, and null unsets the key. */
-  state_value: string | null;
-  /** JSON: the texts in the value that are to be masked. */
-  state_secrets: string | null;
-}
-
-export interface Tables extends XcomTables {
+export interface Tables extends AssetTables, StateTables, XcomTables {
   setting: { key: string; value: string };
 
   /** A live scheduler, worker, web server or test command. */
@@ -246,42 +240,6 @@ export interface Tables extends XcomTables {
     masked_result: string | null;
   };
 
-  /** A try's wait for an answer, for an event, or for its turn at the DAG's state. */
-  task_wait: TryColumns & {
-    id: Generated<number>;
-    kind: "answer" | "event" | "state";
-    awaited_run: number | null;
-    created_at: number;
-    ends_at: number | null;
-    woken_at: number | null;
-    woken_by: string | null;
-    /** The process that runs its trigger. */
-    watcher: string | null;
-    is_rejected: Generated<Flag>;
-    /** JSON: the masked `Question`, and a text. */
-    question: string | null;
-    wake_comment: string | null;
-    /** Both values are encoded. */
-    wait_data: string | null;
-    wake_value: string | null;
-  };
-
-  /** A value that a try has set, which its run's success makes a change. */
-  state_write: TryColumns & StateColumns & { bytes: number; is_saved: Flag };
-
-  /** The history of a DAG's state. It outlives the runs that made it. */
-  state_change: StateColumns & {
-    id: Generated<number>;
-    dag_id: string;
-    /** The key's next change. It is null for the current one. */
-    replaced_by: number | null;
-    /** Either a run or an actor made the change. */
-    run: number | null;
-    run_id: string | null;
-    actor: string | null;
-    created_at: number;
-  };
-
   /** `lines` is JSON: `LogLine[]`, masked. */
   log_chunk: TryColumns & { id: Generated<number>; lines: string };
 
@@ -318,55 +276,6 @@ export interface Tables extends XcomTables {
   connection: { conn_id: string; conn_type: string; sealed: string };
   /** While `is_secret` is null, the key and the value decide what is masked. */
   variable: { key: string; description: string | null; sealed: string; is_secret: Flag | null };
-
-  /** The assets that a DAG is scheduled on, and those that its tasks update. */
-  dag_asset: {
-    dag_id: string;
-    uri: string;
-    role: "consumer" | "producer";
-    ignores_while_paused: Generated<Flag>;
-    /** An update with no interval stands in for this asset's part in the events up to this id. */
-    excused_until: number | null;
-  };
-
-  /** The time that an asset holds. One asset's rows never overlap, and they outlive its events. */
-  asset_interval: {
-    uri: string;
-    interval_start: number;
-    interval_end: number;
-    timezone: string | null;
-  };
-
-  /** An update. Its interval may be empty. One from outside has `posted_by`, and empty ids. */
-  asset_event: {
-    id: Generated<number>;
-    /** JSON: what the task said about the update. */
-    event_extra: string | null;
-    uri: string;
-    dag_id: string;
-    run_id: string;
-    task_id: string;
-    interval_start: number;
-    interval_end: number;
-    created_at: number;
-    posted_by: string | null;
-    /** The zone of its `ds`. Earlier releases recorded none. */
-    timezone: string | null;
-  };
-
-  /** An event, or the part of its time that no run has had, on its way to one consumer. */
-  asset_delivery: {
-    id: Generated<number>;
-    event: number;
-    dag_id: string;
-    uri: string;
-    interval_start: number;
-    interval_end: number;
-    /** "untimed": it has no interval. "blocked": the scheduler has found that an input is missing. */
-    status: "untimed" | "new" | "blocked";
-    /** The run that used it. */
-    run: number | null;
-  };
 
   backfill: {
     id: Generated<number>;
