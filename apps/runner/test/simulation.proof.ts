@@ -1,0 +1,7 @@
+import { vi } from "vitest";
+import { testSeeds } from "./simulation/seeds.ts";
+
+// The wider of the random maps are then changed by batches.
+vi.mock("../src/runs/item-batch.ts", () => ({ ITEMS_PER_BATCH: 2 }));
+
+testSeeds(41, 160);
