@@ -50,7 +50,9 @@ test.skipIf(!postgresUrl)("a user steps in on tasks that a worker runs", async (
   expect(cleared.output).toContain("Cleared 1 item and 1 task.");
   await expect.poll(() => project.notes("read")).toEqual(["1"]);
 
-  // The clear comes before any scheduler has noticed the edit.
+  // The clear comes while the scheduler is still loading an earlier edit, and has not seen the last.
+  project.writeDag("all.ts", `${dags["all.ts"]} note("loading"); await sleep(500);`);
+  await expect.poll(() => project.has("loading")).toBe(true);
   project.writeDag("all.ts", dags["all.ts"].replace('"old "', '"new "'));
   await api(`POST ${path}/clear`, { dry_run: false, task_ids: ["list"] });
   await expect.poll(() => project.notes("read")).toEqual(["1", "2"]);
@@ -59,7 +61,7 @@ test.skipIf(!postgresUrl)("a user steps in on tasks that a worker runs", async (
   expect((await api(`GET ${tasks}/load/xcomEntries/return_value`)).body.value).toBe("new 2");
   expect(await project.json("tasks", "tries", "files", "load", "r")).toMatchObject([
     { state: "failed", version: 1 },
-    { state: "success", version: 2 },
+    { state: "success", version: 3 },
   ]);
 
   const span = { dag_id: "daily", from_date: "2024-01-01", to_date: "2024-01-03" };

@@ -67,9 +67,21 @@ async function loadFor(runner: Runner, name: string): Promise<void> {
   }
 }
 
+const LOADING_POLL_MS = 20;
+
+/** A refresh passes over a file that this process is loading already, as a scheduler's watcher may be. */
+async function outlastLoad({ store, loader }: Runner, dagId: string): Promise<void> {
+  const file = (await findDag(store.db, dagId))?.file;
+  if (file === undefined) return;
+  while (loader.isLoading(file)) await sleep(LOADING_POLL_MS);
+}
+
 /** Reads the DAG's file if it has changed, and refuses an id that is unknown. */
 export async function loadDag(runner: Runner, dagId: string): Promise<void> {
+  // A load that is under way may have read the file before the edit. One that begins later has not.
+  await outlastLoad(runner, dagId);
   await loadFor(runner, dagId);
+  await outlastLoad(runner, dagId);
   await requireDag(runner.store.db, dagId);
 }
 
