@@ -24,14 +24,8 @@ import {
 import { datasetRead, datasetWrite, tryLineage } from "./lineage-messages.ts";
 import { partBatch } from "./part-messages.ts";
 
+// A variant builds an error for each kind that it tries in vain, so the frequent ones come first.
 export const toParent = v.variant("kind", [
-  v.object({ kind: v.literal("ready"), protocol: v.number() }),
-  // The DAG's file is imported, and the try's own time starts.
-  v.object({ kind: v.literal("began") }),
-  // The child is not stuck, so it is worth waiting while it tidies up.
-  v.object({ kind: v.literal("stopping") }),
-  v.object({ kind: v.literal("rendered"), options: json }),
-  v.object({ kind: v.literal("query"), id: v.number(), name: v.string(), args: v.unknown() }),
   v.object({
     kind: v.literal("done"),
     mustRecycle: v.optional(v.boolean(), false),
@@ -39,6 +33,13 @@ export const toParent = v.variant("kind", [
     value: v.optional(v.unknown(), null),
     error: v.optional(errorRecord),
   }),
+  v.object({ kind: v.literal("query"), id: v.number(), name: v.string(), args: v.unknown() }),
+  v.object({ kind: v.literal("ready"), protocol: v.number() }),
+  // The DAG's file is imported, and the try's own time starts.
+  v.object({ kind: v.literal("began") }),
+  // The child is not stuck, so it is worth waiting while it tidies up.
+  v.object({ kind: v.literal("stopping") }),
+  v.object({ kind: v.literal("rendered"), options: json }),
 ]);
 
 export type ToParent = v.InferInput<typeof toParent>;

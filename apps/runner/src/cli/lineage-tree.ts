@@ -1,7 +1,8 @@
 // Draws the hops from a dataset or a column as a tree of text.
+import { groupBy } from "../group-by.ts";
 import type { LineageView } from "../views/datasets/lineage.ts";
 import { HOP_WORDS } from "../views/datasets/hop-words.ts";
-import { type Direction, groupBy } from "../views/datasets/trace.ts";
+import type { Direction } from "../views/datasets/trace.ts";
 import { paint, printable } from "./terminal.ts";
 
 type Place = LineageView["start"];

@@ -6,7 +6,7 @@ import { readItemInput } from "../store/queries/group-items.ts";
 import { WHOLE_TASK } from "../store/queries/instances.ts";
 import { refillReadyItems } from "../store/queries/items.ts";
 import { type LeasedRow, leaseOf, startTries } from "../store/queries/leases.ts";
-import { runReader, type RunReader } from "../store/queries/runs.ts";
+import { runReader, type RunReader, type RunReads } from "../store/queries/runs.ts";
 import { insertTries } from "../store/queries/tries.ts";
 import type { Version } from "../store/queries/versions.ts";
 import type { Tx } from "../store/store.ts";
@@ -55,6 +55,7 @@ interface Granting {
   /** The runs whose tasks this step has settled. */
   readonly settledRuns: readonly number[];
   readonly parentResults: ParentResults;
+  readonly runReads?: RunReads;
   /** With the queue executor: the queues that this runner serves, and the attempts that they just gave it. */
   readonly queue?: { readonly names: readonly string[]; readonly started: readonly Attempt[] };
 }
@@ -78,7 +79,7 @@ const MAX_GRANTED_PER_STEP = 256;
 export async function grantSlots(
   begun: StepTx,
   leaseOwner: LeaseOwner,
-  { capacity, survey, history, lessons, settledRuns, parentResults, queue }: Granting,
+  { capacity, survey, history, lessons, settledRuns, parentResults, runReads, queue }: Granting,
 ): Promise<Granted> {
   const hasChildFor = capacity.planChildren?.() ?? (() => true);
   let left = capacity.tasks;
@@ -121,7 +122,7 @@ export async function grantSlots(
     (startsHere ? own : others).push(row);
   }
 
-  const runOf = runReader(tx, own);
+  const runOf = runReader(tx, own, runReads);
   const grant = async (some: readonly ReadyRow[]): Promise<[LeasedRow[], Delivery[]][]> => {
     const idsAmong = (all: ReadyRow[]) =>
       all.filter((row) => some.includes(row)).map(({ id }) => id);

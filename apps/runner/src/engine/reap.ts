@@ -85,8 +85,8 @@ export async function abandonStrayLeases(
   // This collects the tries that were cleared, marked or cancelled meanwhile.
   const tries: InstanceRow[] = [];
   for (const row of leased.filter(isStray)) {
-    const restart = (): Promise<boolean> => settleIfHeld(tx.db, leaseOf(row), again);
-    if (!(await isolate(tx, restart, () => {}))) tries.push(row);
+    const restart = () => settleIfHeld(tx.db, [{ lease: leaseOf(row), fields: again }]);
+    if (!(await isolate(tx, restart, () => {}))?.length) tries.push(row);
   }
   const callbacks = called.filter(isStray);
   if (tries.length + callbacks.length > 0)

@@ -6,6 +6,7 @@ import { type Agenda, readAgenda } from "../store/queries/agenda.ts";
 import type { Delivery, Ticket } from "../store/queries/deliveries.ts";
 import type { LogChunk } from "../store/queries/logs.ts";
 import { excluding } from "../store/queries/ready.ts";
+import type { RunReads } from "../store/queries/runs.ts";
 import { withSavepoints } from "../store/savepoints.ts";
 import { allOf } from "../store/side-by-side.ts";
 import type { Store, WriteOptions } from "../store/store.ts";
@@ -97,7 +98,8 @@ export async function takeStep(begun: StepTx, input: StepInput): Promise<StepRes
   } = input;
   await begun.lock(locksOfStep(input));
   await storeLogs(begun, input.logs);
-  const { unsettled, results } = await settleReports(begun, reports, input.random);
+  const runReads: RunReads = new Map();
+  const { unsettled, results } = await settleReports(begun, reports, input.random, runReads);
   const delivered = await startDeliveries(begun, leaseOwner, queue?.arrived ?? []);
   // A worker that has only taken tasks starts them without looking further.
   if (delivered.length > 0 && reports.length === 0 && !startsRuns) {
@@ -119,6 +121,8 @@ export async function takeStep(begun: StepTx, input: StepInput): Promise<StepRes
     history,
     lessons: input.lessons,
     parentResults,
+    // Settling changes nothing that an attempt takes from its run, but a timer may.
+    runReads: hasActed ? undefined : runReads,
     settledRuns: [...new Set(reports.map(({ attempt }) => attempt.key.run))],
     queue: queue && { names: queue.names, started: delivered },
   });

@@ -16,13 +16,13 @@ import { recordInBackfill } from "../store/queries/backfill-runs.ts";
 import { markDagDue } from "../store/queries/dags.ts";
 import {
   hasOpenTasks,
-  taskStates,
+  statesOfTasks,
   updateTasks,
   WHOLE_TASK,
-  wholeTasks,
 } from "../store/queries/instances.ts";
 import { itemStates, refillReadyItems } from "../store/queries/items.ts";
 import { updateRun } from "../store/queries/runs.ts";
+import { type TaskStateRow, taskStates } from "../store/queries/task-states.ts";
 import type { Version } from "../store/queries/versions.ts";
 import type { Db, RunRow } from "../store/schema/tables.ts";
 import { allOf } from "../store/side-by-side.ts";
@@ -32,6 +32,7 @@ import { NOT_AWAITING, watchPast } from "./await-past.ts";
 import { emitRunEnd } from "./endings.ts";
 import { groupItemsOf } from "./group-items.ts";
 import { noteRun } from "./milestones.ts";
+import { type PlannedTasks, tasksOfOnePlan } from "./planned-tasks.ts";
 import { updateOutlets } from "./asset-updates.ts";
 import { wakeWaitersFor } from "../store/queries/waits.ts";
 import { saveState } from "./save-state.ts";
@@ -42,8 +43,12 @@ export async function readViews(
   run: number,
   taskIds: readonly string[],
 ): Promise<Map<string, TaskView>> {
+  return viewsOf(db, await taskStates(db, [{ run, taskIds }]));
+}
+
+async function viewsOf(db: Db, rows: readonly TaskStateRow[]): Promise<Map<string, TaskView>> {
   const views = new Map<string, TaskView>();
-  for (const { task_id, state, width, chosen, is_marked } of await taskStates(db, run, taskIds)) {
+  for (const { run, task_id, state, width, chosen, is_marked } of rows) {
     if (state === "removed") continue;
     const task = {
       state,
@@ -56,6 +61,11 @@ export async function readViews(
   return views;
 }
 
+export interface Advancing {
+  readonly changedItems?: ChangedItems;
+  readonly tasks?: PlannedTasks;
+}
+
 /**
  * Follows up on tasks of a running run whose state or items changed: plans what comes after them,
  * and ends the run when nothing is left. With "all" it looks at every task.
@@ -64,15 +74,20 @@ export async function advanceRun(
   tx: Tx,
   run: RunRow,
   changed: Iterable<string> | "all",
-  changedItems?: ChangedItems,
+  { changedItems, tasks = tasksOfOnePlan(tx) }: Advancing = {},
 ): Promise<void> {
   if (run.state !== "running") return;
   const version = await tx.version(run.version);
   const past = await watchPast(tx, run, version);
+  const ids = new Map<string, number>();
   const { changes, openMaps } = await planWithGroups(
     {
       graph: version.graph,
-      read: (taskIds) => readViews(tx.db, run.id, taskIds),
+      async read(taskIds) {
+        const rows = await tasks.read({ run: run.id, taskIds });
+        for (const { task_id, id } of rows) ids.set(task_id, id);
+        return viewsOf(tx.db, rows);
+      },
       samples: samplesOf(version.graph, run.id),
       items: groupItemsOf(tx, run.id),
       byOtherRuns: past.decide,
@@ -83,14 +98,15 @@ export async function advanceRun(
 
   for (const taskId of openMaps) await refillReadyItems(tx, run.id, version.graph, taskId);
   for (const to of new Set(changes.map((change) => change.to))) {
-    const ids = changes.filter((change) => change.to === to).map((change) => change.taskId);
-    await updateTasks(
-      tx.db,
-      { run: run.id, taskIds: ids, expected: ["pending", "running"] },
-      to === "scheduled"
-        ? { state: to, ready_at: tx.now }
-        : { state: to, ended_at: sql`coalesce(ended_at, ${tx.now})` },
-    );
+    const taskIds = changes.filter((change) => change.to === to).map((change) => change.taskId);
+    // A plan changes only tasks that it has read.
+    if (to === "scheduled") await tasks.schedule(taskIds.map((id) => ids.get(id) as number));
+    else
+      await updateTasks(
+        tx.db,
+        { run: run.id, taskIds, expected: ["pending", "running"] },
+        { state: to, ended_at: sql`coalesce(ended_at, ${tx.now})` },
+      );
   }
   for (const { taskId, to } of changes) {
     if (to === "success") await updateOutlets(tx, run, version, taskId);
@@ -121,9 +137,10 @@ function samplesOf(graph: Graph, run: number): LinkSamples {
 async function concludeRun(tx: Tx, run: RunRow, version: Version): Promise<void> {
   const { graph, manifest } = version;
   if (run.ends_as !== null && !run.timed_out) return endRun(tx, run, run.ends_as);
-  const [tasks] = await allOf([wholeTasks(tx.db, run.id), tx.lock([dagLock(run.dag_id)])]);
-  const states = new Map(tasks.map(({ task_id, state }) => [task_id, state as TaskState]));
-  const end = run.timed_out ? endByTimeout(manifest) : endOfRun(manifest, graph, states);
+  const [states] = await allOf([statesOfTasks(tx.db, run.id), tx.lock([dagLock(run.dag_id)])]);
+  const end = run.timed_out
+    ? endByTimeout(manifest)
+    : endOfRun(manifest, graph, states as Map<string, TaskState>);
   if (end.state === "success") await saveState(tx, run, graph);
   await endRun(tx, run, end.state);
   await callBackAfterRun(tx.db, run, end);

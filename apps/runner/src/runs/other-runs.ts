@@ -6,7 +6,7 @@ import {
   type TaskManifest,
   tasksOfPast,
 } from "@millrace/core/engine";
-import { taskStates } from "../store/queries/instances.ts";
+import { taskStates } from "../store/queries/task-states.ts";
 import {
   hasLaterAssetRun,
   isFirstOfBackfill,
@@ -45,7 +45,9 @@ export async function pastBlocker(
   if (!previous) return undefined;
   if (previous.id === null) return previous.state === "success" ? undefined : { previous };
 
-  const rows = await taskStates(db, previous.id, tasksOfPast(version.graph, task));
+  const rows = await taskStates(db, [
+    { run: previous.id, taskIds: tasksOfPast(version.graph, task) },
+  ]);
   // A run that has started has a row for each of its tasks, so a task without one is new.
   if (rows.length === 0 && previous.state === "queued") return { previous };
   const unmet = rows.filter(({ state }) => !satisfiesPast(state));

@@ -16,17 +16,17 @@ export async function allOf<const Parts extends readonly unknown[]>(
 
 /**
  * Does `work` for all items together. A transaction's locks do not keep its own parts apart, so a
- * part that calls `goAlone`, or locks more than runs, waits until those that did so before have ended.
+ * part that locks more than runs waits until those that did so before have ended.
  */
 export async function sideBySide<Within extends Tx & { savepoint?: unknown }, Item, Result>(
   tx: Within,
   items: readonly Item[],
-  work: (tx: Within, item: Item, goAlone: () => Promise<void>) => Promise<Result>,
+  work: (tx: Within, item: Item) => Promise<Result>,
 ): Promise<Result[]> {
   // Savepoints nest, so parts that have them go one by one.
   if (items.length < 2 || tx.savepoint) {
     const results: Result[] = [];
-    for (const item of items) results.push(await work(tx, item, async () => {}));
+    for (const item of items) results.push(await work(tx, item));
     return results;
   }
 
@@ -46,7 +46,7 @@ export async function sideBySide<Within extends Tx & { savepoint?: unknown }, It
         await tx.lock(locks);
       };
       try {
-        return await work({ ...tx, lock }, item, goAlone);
+        return await work({ ...tx, lock }, item);
       } finally {
         end();
       }

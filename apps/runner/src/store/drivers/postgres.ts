@@ -1,5 +1,6 @@
 import { MillraceError } from "@millrace/core";
 import {
+  type Dialect,
   type Driver as KyselyDriver,
   Kysely,
   PostgresAdapter,
@@ -8,7 +9,7 @@ import {
 } from "kysely";
 import type { Lock } from "../locks.ts";
 import type { Db, Tables } from "../schema/tables.ts";
-import { sealingDialect } from "../sealing/dialect.ts";
+import { sealingConnection, sealingDialect } from "../sealing/dialect.ts";
 import { Sealer } from "../sealing/sealer.ts";
 import type { Driver } from "../store.ts";
 import { explainPostgres } from "./postgres-errors.ts";
@@ -16,6 +17,7 @@ import { createPostgresHints } from "./postgres-hints.ts";
 import { endSilentSessions, SESSION_MARK, SILENCE_MS } from "./postgres-lock.ts";
 import { PostgresPool } from "./postgres-pool.ts";
 import { PostgresSession } from "./postgres-session.ts";
+import { transactionsOf } from "./transactions.ts";
 import pg from "pg";
 
 const SESSION_SETTINGS = {
@@ -61,36 +63,33 @@ export function postgresDriver(url: string, silenceMs = SILENCE_MS): Driver {
   const explain = (error: unknown): unknown => explainPostgres(pool.place, error) ?? error;
   const hints = createPostgresHints(url, pool);
   const sealer = new Sealer();
-  const links = new WeakMap<pg.PoolClient, Link>();
+  const sessions = new WeakMap<pg.PoolClient, PostgresSession>();
 
-  async function connect(): Promise<Link> {
+  async function connect(): Promise<PostgresSession> {
     const client = await pool.connect().catch((error: unknown) => Promise.reject(explain(error)));
-    const known = links.get(client);
-    if (known) return known;
-    const session = new PostgresSession(client, explain);
-    const link = { session, db: kyselyOn(sealer, { acquireConnection: async () => session }) };
-    links.set(client, link);
-    return link;
+    const session = sessions.get(client) ?? new PostgresSession(client, explain);
+    sessions.set(client, session);
+    return session;
   }
 
-  const db = kyselyOn(sealer, {
-    acquireConnection: async () => (await connect()).session,
-    releaseConnection: async (session) => (session as PostgresSession).release(),
-    destroy: () => hints.close().then(() => pool.end()),
-  });
+  const dialect = sealingDialect(
+    dialectOf({ acquireConnection: connect, destroy: () => hints.close().then(() => pool.end()) }),
+    sealer,
+  );
+  const db = new Kysely<Tables>({ dialect });
+  const transact = transactionsOf(dialect);
   return {
     dialect: "postgres",
     sealer,
     db,
     prepare: async () => {},
     async now() {
-      const { session } = await connect();
+      const session = await connect();
       return (await timed(session, `select ${CLOCK}`).finally(() => session.release())).now;
     },
     async transaction(work) {
-      const { session, db: own } = await connect();
-      // Kysely's own transaction object would have each statement wait for the one before.
-      const open = (): ReturnType<typeof work> =>
+      const session = await connect();
+      return transact(sealingConnection(session, sealer), (own) =>
         work({
           db: own,
           waitFor: async (locks) => (await timed(session, WAIT_FOR_LOCKS, [locks])).now,
@@ -99,12 +98,8 @@ export function postgresDriver(url: string, silenceMs = SILENCE_MS): Driver {
             return { now, taken: taken ?? [] };
           },
           allowPauses: () => session.allowPauses(lookEveryMs),
-        });
-      try {
-        return await own.transaction().execute(open);
-      } finally {
-        session.release();
-      }
+        }),
+      ).finally(() => session.release());
     },
     // The server has synced each commit, unless its owner has told it not to.
     sync: async () => {},
@@ -115,12 +110,6 @@ export function postgresDriver(url: string, silenceMs = SILENCE_MS): Driver {
     send: hints.send,
     listen: hints.listen,
   };
-}
-
-/** A session, and a query builder that keeps to it. */
-interface Link {
-  readonly session: PostgresSession;
-  readonly db: Db;
 }
 
 interface TimedRow {
@@ -136,24 +125,19 @@ async function timed(
   return (await session.query<TimedRow>(text, values)).rows[0] as TimedRow;
 }
 
-function kyselyOn(
-  sealer: Sealer,
-  sessions: Partial<KyselyDriver> & Pick<KyselyDriver, "acquireConnection">,
-): Db {
+function dialectOf(pool: Pick<KyselyDriver, "acquireConnection" | "destroy">): Dialect {
   const driver: KyselyDriver = {
+    ...pool,
     async init() {},
-    async destroy() {},
-    async releaseConnection() {},
+    releaseConnection: async (session) => (session as PostgresSession).release(),
     beginTransaction: async (session) => (session as PostgresSession).begin(),
     commitTransaction: (session) => (session as PostgresSession).commit(),
     rollbackTransaction: (session) => (session as PostgresSession).rollBack(),
-    ...sessions,
   };
-  const dialect = {
+  return {
     createDriver: () => driver,
     createAdapter: () => new PostgresAdapter(),
     createQueryCompiler: () => new PostgresQueryCompiler(),
     createIntrospector: (db: Db) => new PostgresIntrospector(db),
   };
-  return new Kysely<Tables>({ dialect: sealingDialect(dialect, sealer) });
 }

@@ -1,15 +1,8 @@
 import { closeSync, realpathSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { DatabaseSync } from "@photostructure/sqlite";
-import {
-  type DatabaseConnection,
-  DummyDriver,
-  Kysely,
-  type SqliteDatabase,
-  SqliteDialect,
-  type SqliteStatement,
-} from "kysely";
-import type { Db, Tables } from "../schema/tables.ts";
+import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from "kysely";
+import type { Tables } from "../schema/tables.ts";
 import { sealingDialect } from "../sealing/dialect.ts";
 import { Sealer } from "../sealing/sealer.ts";
 import type { Driver } from "../store.ts";
@@ -18,6 +11,7 @@ import { explainSqlite } from "./sqlite-errors.ts";
 import { hasOpen, letStoppedHoldersFinish, markAsOurs } from "./sqlite-lock.ts";
 import { isPausedByOther, keepReserve } from "./sqlite-reserve.ts";
 import { stall } from "./stalls.ts";
+import { transactionsOf } from "./transactions.ts";
 import QuickLRU from "quick-lru";
 
 type Database = InstanceType<typeof DatabaseSync>;
@@ -51,18 +45,8 @@ export function sqliteDriver(path: string, now: () => number = Date.now): Driver
     sealer,
   );
   const db = new Kysely<Tables>({ dialect });
-
-  /** Kysely's own transaction object queues its statements, which costs as much as running them. */
-  function directlyOn(connection: DatabaseConnection, isOpen: () => boolean): Db {
-    const driver = Object.assign(new DummyDriver(), {
-      async acquireConnection() {
-        // A full disk rolls back by itself, and each later statement would then commit alone.
-        if (!isOpen() || !database?.isTransaction) throw new Error("The transaction has ended.");
-        return connection;
-      },
-    });
-    return new Kysely<Tables>({ dialect: { ...dialect, createDriver: () => driver } });
-  }
+  // A full disk rolls back by itself.
+  const transact = transactionsOf(dialect, () => database?.isTransaction === true);
 
   /** The transaction has had the file's one write lock since it began. */
   async function waitFor(): Promise<number> {
@@ -88,13 +72,9 @@ export function sqliteDriver(path: string, now: () => number = Date.now): Driver
     },
     now: async () => now(),
     transaction: (work) =>
-      db.transaction().execute((own) =>
-        own.getExecutor().provideConnection((connection) => {
-          let isOpen = true;
-          const direct = directlyOn(connection, () => isOpen);
-          return work({ db: direct, waitFor }).finally(() => (isOpen = false));
-        }),
-      ),
+      db
+        .getExecutor()
+        .provideConnection((connection) => transact(connection, (db) => work({ db, waitFor }))),
     // SQLite could sync at each commit, but would block the thread and hold the lock meanwhile.
     async sync() {
       if (!file) return;
@@ -129,8 +109,8 @@ function preparer(database: Database): SqliteDatabase["prepare"] {
     };
   };
   return (text) => {
-    const statement = statements.get(text) ?? prepare(text);
-    statements.set(text, statement);
+    let statement = statements.get(text);
+    if (!statement) statements.set(text, (statement = prepare(text)));
     return statement;
   };
 }

@@ -49,15 +49,17 @@ export async function readAgenda(db: Db, testOwner: string | null = null): Promi
   return rows[0] as Agenda;
 }
 
-export function dueDags(db: Db, now: number, limit: number): Promise<DagRow[]> {
-  return db
-    .selectFrom("dag")
-    .selectAll()
-    .where("check_at", "<=", now)
-    .where("dag_id", "not in", setAsideIds("schedule"))
-    .orderBy("check_at")
-    .limit(sqlConstant(limit))
-    .execute();
+export async function dueDags(db: Db, now: number, limit: number): Promise<DagRow[]> {
+  const { rows } = await cachedQuery(db, `dueDags ${limit}`, now, (now) =>
+    db
+      .selectFrom("dag")
+      .selectAll()
+      .where("check_at", "<=", now)
+      .where("dag_id", "not in", setAsideIds("schedule"))
+      .orderBy("check_at")
+      .limit(sqlConstant(limit)),
+  );
+  return rows;
 }
 
 export function overdueRuns(db: Db, now: number, limit: number): Promise<RunRow[]> {

@@ -3,6 +3,7 @@
 import type { Interval, RunState } from "@millrace/core/engine";
 import { type Insertable } from "kysely";
 import type { Db, RunRow, Tables } from "../schema/tables.ts";
+import { cachedQuery } from "./cached-query.ts";
 import { setAsideIds } from "./faults.ts";
 import { sqlConstant } from "./sql-constant.ts";
 
@@ -107,18 +108,20 @@ export async function deleteCancelledRuns(
   dagId: string,
   { start, end }: Interval,
 ): Promise<string[]> {
-  const deleted = await db
-    .deleteFrom("run")
-    .where("dag_id", "=", dagId)
-    .where("state", "=", sqlConstant("cancelled"))
-    .where("interval_start", "<=", end)
-    .where((eb) =>
-      eb.or([
-        eb("interval_start", "=", start),
-        eb("interval_start", "<", end).and("interval_end", ">", start),
-      ]),
-    )
-    .returning("note")
-    .execute();
-  return deleted.flatMap(({ note }) => note ?? []);
+  const values = { dagId, start, end };
+  const { rows } = await cachedQuery(db, "deleteCancelled", values, ({ dagId, start, end }) =>
+    db
+      .deleteFrom("run")
+      .where("dag_id", "=", dagId)
+      .where("state", "=", sqlConstant("cancelled"))
+      .where("interval_start", "<=", end)
+      .where((eb) =>
+        eb.or([
+          eb("interval_start", "=", start),
+          eb("interval_start", "<", end).and("interval_end", ">", start),
+        ]),
+      )
+      .returning("note"),
+  );
+  return rows.flatMap(({ note }) => note ?? []);
 }

@@ -1,4 +1,4 @@
-import type { Compilable, CompiledQuery, QueryResult } from "kysely";
+import { type Compilable, type CompiledQuery, PostgresAdapter, type QueryResult } from "kysely";
 import type { Db } from "../schema/tables.ts";
 import { writeBehind } from "../write-behind.ts";
 import QuickLRU from "quick-lru";
@@ -47,45 +47,49 @@ function compileOnce<Values, Row>(
   build: (values: Values) => Compilable<Row>,
 ): CompiledQuery<Row> {
   const leaves: unknown[] = [];
-  const key = `${db.getExecutor().adapter.constructor.name} ${name} ${shapeOf(values, leaves)}`;
-  // An SQL expression among the values is part of the statement.
-  if (
-    leaves.length > MAX_VALUES ||
-    leaves.some((leaf) => typeof leaf === "object" && leaf !== null)
-  )
-    return build(values).compile();
+  const shape = shapeOf([values], leaves);
+  if (shape === undefined || leaves.length > MAX_VALUES) return build(values).compile();
 
+  const key = `${db.getExecutor().adapter instanceof PostgresAdapter} ${name} ${shape}`;
   let query = compiled.get(key);
   if (!query)
     compiled.set(key, (query = build(withPlaceholders(values, { next: 0 }) as Values).compile()));
-  const parameters = query.parameters.map((each) =>
-    each instanceof Placeholder ? leaves[each.index] : each,
-  );
+  const parameters = query.parameters.slice();
+  for (let at = 0; at < parameters.length; at++) {
+    const each = parameters[at];
+    if (each instanceof Placeholder) parameters[at] = leaves[each.index];
+  }
   return { ...query, parameters };
 }
 
-function isPlainObject(value: unknown): value is Record<string, unknown> {
-  return (
-    typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype
-  );
-}
-
-function shapeOf(value: unknown, leaves: unknown[]): string {
-  if (value === undefined) return "-";
-  if (Array.isArray(value)) return `[${value.map((item) => shapeOf(item, leaves)).join("")}]`;
-  if (!isPlainObject(value)) {
-    leaves.push(value);
-    return "?";
+/**
+ * Describes a list or a plain object, and adds its values to `leaves`. Gives undefined for any
+ * other object, such as an SQL expression, since that is a part of the statement.
+ */
+function shapeOf(parent: object, leaves: unknown[]): string | undefined {
+  const isList = Array.isArray(parent);
+  if (!isList && Object.getPrototypeOf(parent) !== Object.prototype) return undefined;
+  const values: unknown[] = isList ? parent : Object.values(parent);
+  let shape = isList ? "[" : `[${Object.keys(parent).join()}:`;
+  for (let at = 0; at < values.length; at++) {
+    const value = values[at];
+    if (value === undefined) shape += "-";
+    else if (value === null || typeof value !== "object") {
+      leaves.push(value);
+      shape += "?";
+    } else {
+      const inner = shapeOf(value, leaves);
+      if (inner === undefined) return undefined;
+      shape += inner;
+    }
   }
-  let shape = "{";
-  for (const key in value) shape += key + shapeOf(value[key], leaves);
-  return `${shape}}`;
+  return `${shape}]`;
 }
 
 function withPlaceholders(value: unknown, count: { next: number }): unknown {
   if (value === undefined) return undefined;
   if (Array.isArray(value)) return value.map((item) => withPlaceholders(item, count));
-  if (!isPlainObject(value)) return new Placeholder(count.next++);
+  if (value === null || typeof value !== "object") return new Placeholder(count.next++);
   return Object.fromEntries(
     Object.entries(value).map(([key, field]) => [key, withPlaceholders(field, count)]),
   );

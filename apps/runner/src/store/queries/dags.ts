@@ -3,8 +3,8 @@ import type { Insertable, Updateable } from "kysely";
 import { dagLock } from "../locks.ts";
 import type { DagRow, Db, Tables } from "../schema/tables.ts";
 import type { Tx } from "../store.ts";
-import { writeBehind } from "../write-behind.ts";
 import { inBatches } from "./batches.ts";
+import { cachedWrite } from "./cached-query.ts";
 
 export function findDag(db: Db, dagId: string): Promise<DagRow | undefined> {
   return db.selectFrom("dag").selectAll().where("dag_id", "=", dagId).executeTakeFirst();
@@ -71,7 +71,9 @@ export async function updateDag(
   dagId: string,
   fields: Updateable<Tables["dag"]>,
 ): Promise<void> {
-  await writeBehind(db, db.updateTable("dag").set(fields).where("dag_id", "=", dagId));
+  await cachedWrite(db, "updateDag", { dagId, fields }, ({ dagId, fields }) =>
+    db.updateTable("dag").set(fields).where("dag_id", "=", dagId),
+  );
 }
 
 /** Has the scheduler look at the DAG at once. Zero is due whatever the clock does. */

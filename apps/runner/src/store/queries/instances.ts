@@ -2,7 +2,7 @@ import { isFinal, openTaskStates } from "@millrace/core/engine";
 import { type Insertable, type RawBuilder, sql, type UpdateObject } from "kysely";
 import type { Db, InstanceState, Row, Tables } from "../schema/tables.ts";
 import { writeBehind } from "../write-behind.ts";
-import { inBatches } from "./batches.ts";
+import { CACHED_ROWS, inBatches } from "./batches.ts";
 import { cachedQuery, cachedWrite } from "./cached-query.ts";
 import { sqlConstant } from "./sql-constant.ts";
 
@@ -58,21 +58,33 @@ export async function insertInstances(
   db: Db,
   rows: readonly Insertable<Tables["task_instance"]>[],
 ): Promise<void> {
-  for (const batch of inBatches(rows))
+  for (const batch of inBatches(rows, CACHED_ROWS))
     await cachedWrite(db, "insertInstances", batch, (values) =>
       db.insertInto("task_instance").values(values),
     );
 }
 
-/** Lists one row for each task of the run, without the items of mapped tasks. */
-export function wholeTasks(db: Db, run: number): Promise<InstanceRow[]> {
+function tasksOf(db: Db, run: number) {
   return db
     .selectFrom("task_instance")
-    .select(INSTANCE_COLUMNS)
     .where("run", "=", run)
-    .where("map_index", "=", sqlConstant(WHOLE_TASK))
-    .orderBy("id")
-    .execute();
+    .where("map_index", "=", sqlConstant(WHOLE_TASK));
+}
+
+/** Lists one row for each task of the run, without the items of mapped tasks. */
+export async function wholeTasks(db: Db, run: number): Promise<InstanceRow[]> {
+  const { rows } = await cachedQuery(db, "wholeTasks", run, (run) =>
+    tasksOf(db, run).select(INSTANCE_COLUMNS).orderBy("id"),
+  );
+  return rows;
+}
+
+/** Gives the state of each task of the run, in the same order. */
+export async function statesOfTasks(db: Db, run: number): Promise<Map<string, InstanceState>> {
+  const { rows } = await cachedQuery(db, "statesOfTasks", run, (run) =>
+    tasksOf(db, run).select(["task_id", "state"]).orderBy("id"),
+  );
+  return new Map(rows.map(({ task_id, state }) => [task_id, state]));
 }
 
 export async function tasksById(db: Db, run: number): Promise<Map<string, InstanceRow>> {
@@ -94,28 +106,6 @@ export function findInstance(
     .executeTakeFirst();
 }
 
-type TaskStateRow = Pick<InstanceRow, "task_id" | "state" | "width" | "chosen" | "is_marked">;
-
-export async function taskStates(
-  db: Db,
-  run: number,
-  taskIds: readonly string[],
-): Promise<TaskStateRow[]> {
-  const rows: TaskStateRow[] = [];
-  for (const batch of inBatches(taskIds)) {
-    const found = await cachedQuery(db, "taskStates", { run, batch }, ({ run, batch }) =>
-      db
-        .selectFrom("task_instance")
-        .select(["task_id", "state", "width", "chosen", "is_marked"])
-        .where("run", "=", run)
-        .where("map_index", "=", sqlConstant(WHOLE_TASK))
-        .where("task_id", "in", batch),
-    );
-    rows.push(...found.rows);
-  }
-  return rows;
-}
-
 /** The write fails unless each of the tasks is in one of the `expected` states. */
 export async function updateTasks(
   db: Db,
@@ -127,16 +117,14 @@ export async function updateTasks(
   fields: InstanceUpdate,
 ): Promise<void> {
   for (const batch of inBatches(taskIds)) {
-    const values = { run, batch, expected, fields };
-    const update = ({ run, batch, expected, fields }: typeof values) =>
-      db
-        .updateTable("task_instance")
-        .set(fields)
-        .where("run", "=", run)
-        .where("map_index", "=", sqlConstant(WHOLE_TASK))
-        .where("task_id", "in", batch)
-        .where("state", "in", expected);
-    await cachedWrite(db, "updateTasks", values, update, batch.length);
+    const update = db
+      .updateTable("task_instance")
+      .set(fields)
+      .where("run", "=", run)
+      .where("map_index", "=", sqlConstant(WHOLE_TASK))
+      .where("task_id", "in", batch)
+      .where("state", "in", expected);
+    await writeBehind(db, update, batch.length);
   }
 }
 
@@ -157,11 +145,8 @@ export async function updateInstances(
 
 export async function hasOpenTasks(db: Db, run: number): Promise<boolean> {
   const { rows } = await cachedQuery(db, "hasOpenTasks", run, (run) =>
-    db
-      .selectFrom("task_instance")
+    tasksOf(db, run)
       .select("id")
-      .where("run", "=", run)
-      .where("map_index", "=", sqlConstant(WHOLE_TASK))
       .where("state", "in", openTaskStates.map(sqlConstant))
       .limit(sqlConstant(1)),
   );

@@ -1,9 +1,13 @@
 // A task holds its slot for as long as it has a lease. Clearing or marking it changes its state at
 // once but leaves the lease, so nothing takes its place until its process is known to have stopped.
-import { sql } from "kysely";
-import type { Db } from "../schema/tables.ts";
+import { sql, type Updateable } from "kysely";
+import { groupBy } from "../../group-by.ts";
+import type { Db, Tables } from "../schema/tables.ts";
+import { toSeal } from "../sealing/columns.ts";
+import { allOf } from "../side-by-side.ts";
+import { CACHED_ROWS, inBatches } from "./batches.ts";
 import { cachedQuery } from "./cached-query.ts";
-import { INSTANCE_COLUMNS, type InstanceRow, type InstanceUpdate, ofNewTry } from "./instances.ts";
+import { INSTANCE_COLUMNS, type InstanceRow, ofNewTry } from "./instances.ts";
 import { sqlConstant } from "./sql-constant.ts";
 
 export interface Lease {
@@ -122,21 +126,46 @@ export async function startTries(
 
 const RELEASED = { lease_token: null, lease_owner: null };
 
-/** Ends an attempt. Returns false if the lease is gone or the task's state was changed meanwhile. */
-export async function settleIfHeld(db: Db, lease: Lease, fields: InstanceUpdate): Promise<boolean> {
-  const { numAffectedRows } = await cachedQuery(
-    db,
-    "settleIfHeld",
-    { lease, fields },
-    ({ lease, fields }) =>
-      db
-        .updateTable("task_instance")
-        .set({ ...fields, ...RELEASED })
-        .where("id", "=", lease.id)
-        .where("lease_token", "=", lease.token)
-        .where("state", "=", sqlConstant("running")),
-  );
-  return numAffectedRows === 1n;
+export interface Settlement {
+  readonly lease: Lease;
+  readonly fields: Updateable<Tables["task_instance"]>;
+}
+
+/** Ends attempts, and gives those that it ended. The others' leases are gone, or their tasks were changed. */
+export async function settleIfHeld<End extends Settlement>(
+  db: Db,
+  ends: readonly End[],
+): Promise<End[]> {
+  // As a rule only the results differ. A late report may name the task of another, and goes alone.
+  const groups = groupBy(ends, (end) => [
+    ends.find(({ lease }) => lease.id === end.lease.id) === end
+      ? JSON.stringify({ ...end.fields, result: null })
+      : end,
+  ]);
+  const writes: Promise<End[]>[] = [];
+  for (const alike of groups.values())
+    for (const batch of inBatches(alike, CACHED_ROWS)) writes.push(settleAlike(db, batch));
+  return (await allOf(writes)).flat();
+}
+
+async function settleAlike<End extends Settlement>(db: Db, ends: readonly End[]): Promise<End[]> {
+  const values = {
+    fields: ends[0]?.fields,
+    ids: ends.map(({ lease }) => lease.id),
+    tokens: ends.map(({ lease }) => lease.token),
+    results: ends.map(({ fields }) => fields.result ?? null),
+  };
+  const { rows } = await cachedQuery(db, "settle", values, ({ fields, ids, tokens, results }) => {
+    const cases = results.map((result, at) => sql` when ${ids[at]} then ${toSeal(result)}`);
+    return db
+      .updateTable("task_instance")
+      .set({ ...fields, ...RELEASED, result: sql`case id${sql.join(cases, sql``)} end` })
+      .where("id", "in", ids)
+      .where("lease_token", "in", tokens)
+      .where("state", "=", sqlConstant("running"))
+      .returning("id");
+  });
+  return ends.filter(({ lease }) => rows.some(({ id }) => id === lease.id));
 }
 
 /** Gives a lease back and leaves the task's state alone. */

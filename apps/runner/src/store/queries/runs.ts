@@ -1,9 +1,8 @@
 import { notFound } from "@millrace/core/engine";
 import { type Insertable, sql, type Updateable } from "kysely";
 import type { Db, Row, RunRow, Tables } from "../schema/tables.ts";
-import { writeBehind } from "../write-behind.ts";
 import { waitingRepeats } from "./backfill-runs.ts";
-import { cachedQuery } from "./cached-query.ts";
+import { cachedQuery, cachedWrite } from "./cached-query.ts";
 import { setAsideIds } from "./faults.ts";
 import { sqlConstant } from "./sql-constant.ts";
 
@@ -11,13 +10,18 @@ const QUEUED = sqlConstant("queued");
 const RUNNING = sqlConstant("running");
 
 /** Returns undefined if the DAG has a run with this id already. */
-export function insertRun(db: Db, run: Insertable<Tables["run"]>): Promise<RunRow | undefined> {
-  return db
-    .insertInto("run")
-    .values(run)
-    .onConflict((conflict) => conflict.columns(["dag_id", "run_id"]).doNothing())
-    .returningAll()
-    .executeTakeFirst();
+export async function insertRun(
+  db: Db,
+  run: Insertable<Tables["run"]>,
+): Promise<RunRow | undefined> {
+  const { rows } = await cachedQuery(db, "insertRun", run, (run) =>
+    db
+      .insertInto("run")
+      .values(run)
+      .onConflict((conflict) => conflict.columns(["dag_id", "run_id"]).doNothing())
+      .returningAll(),
+  );
+  return rows[0];
 }
 
 export async function findRunByKey(db: Db, id: number): Promise<RunRow | undefined> {
@@ -37,6 +41,9 @@ function refuseGoneRun(): never {
 
 export type RunReader = (id: number) => Promise<RunRow>;
 
+/** Readers that are given the same of these share their reads. */
+export type RunReads = Map<number, Promise<{ rows: RunRow[] }>>;
+
 /**
  * Reads each run once, for a stretch of work that changes none. The first read brings the runs of
  * `expected` too, unless savepoints are telling a broken run from the others.
@@ -44,9 +51,10 @@ export type RunReader = (id: number) => Promise<RunRow>;
 export function runReader(
   { db, savepoint }: { db: Db; savepoint?: unknown },
   expected: readonly { run: number }[] = [],
+  earlier?: RunReads,
 ): RunReader {
   const others = savepoint ? [] : expected.map(({ run }) => run);
-  const reads = new Map<number, Promise<{ rows: RunRow[] }>>();
+  const reads: RunReads = (!savepoint && earlier) || new Map();
   return async (id) => {
     if (!reads.has(id)) {
       const ids = [...new Set([id, ...others])].filter((one) => !reads.has(one));
@@ -74,8 +82,10 @@ export function updateRun(
   { id, state }: Pick<RunRow, "id" | "state">,
   fields: Updateable<Tables["run"]>,
 ): Promise<void> {
-  const update = db.updateTable("run").set(fields).where("id", "=", id).where("state", "=", state);
-  return writeBehind(db, update, 1);
+  const values = { id, state, fields };
+  const update = ({ id, state, fields }: typeof values) =>
+    db.updateTable("run").set(fields).where("id", "=", id).where("state", "=", state);
+  return cachedWrite(db, "updateRun", values, update, 1);
 }
 
 const RUNNING_COLUMNS = [
@@ -89,21 +99,23 @@ const RUNNING_COLUMNS = [
 ] as const;
 
 /** Lists the runs that count against `maxActiveRuns`. Test runs do not. */
-export function runningRuns(
+export async function runningRuns(
   db: Db,
   dagId: string,
 ): Promise<Pick<RunRow, (typeof RUNNING_COLUMNS)[number]>[]> {
-  return db
-    .selectFrom("run")
-    .select(RUNNING_COLUMNS)
-    .where("dag_id", "=", dagId)
-    .where("state", "=", RUNNING)
-    .where("test_owner", "is", null)
-    .execute();
+  const { rows } = await cachedQuery(db, "runningRuns", dagId, (dagId) =>
+    db
+      .selectFrom("run")
+      .select(RUNNING_COLUMNS)
+      .where("dag_id", "=", dagId)
+      .where("state", "=", RUNNING)
+      .where("test_owner", "is", null),
+  );
+  return rows;
 }
 
 /** Lists the next queued runs: one backfill's by interval, or with null all others by arrival. */
-export function queuedRuns(
+export async function queuedRuns(
   db: Db,
   filter: {
     dagId: string;
@@ -117,30 +129,37 @@ export function queuedRuns(
     limit: number;
   },
 ): Promise<RunRow[]> {
-  return db
-    .selectFrom("run")
-    .selectAll()
-    .where("dag_id", "=", filter.dagId)
-    .where("state", "=", QUEUED)
-    .where("backfill", filter.backfill === null ? "is" : "=", filter.backfill)
-    .$if(filter.onlyStartable === true, (query) => query.where("id", "not in", setAsideIds("run")))
-    .$if(filter.onlyByHand === true, (query) =>
-      query.where((eb) =>
-        eb.or([
-          eb("type", "not in", ["scheduled", "asset_triggered"]),
-          eb("started_at", "is not", null),
-        ]),
-      ),
-    )
-    .$if(filter.before !== undefined, (query) =>
-      query.where("interval_start", "<", filter.before as number),
-    )
-    .orderBy(
-      filter.backfill === null && filter.before === undefined ? "id" : "interval_start",
-      filter.backwards ? "desc" : "asc",
-    )
-    .limit(sqlConstant(filter.limit))
-    .execute();
+  const { onlyByHand = false, onlyStartable = false, backwards = false, limit } = filter;
+  const name = `queuedRuns ${onlyByHand} ${onlyStartable} ${backwards} ${limit}`;
+  const values = {
+    dagId: filter.dagId,
+    backfill: filter.backfill ?? undefined,
+    before: filter.before,
+  };
+  const { rows } = await cachedQuery(db, name, values, ({ dagId, backfill, before }) =>
+    db
+      .selectFrom("run")
+      .selectAll()
+      .where("dag_id", "=", dagId)
+      .where("state", "=", QUEUED)
+      .where("backfill", backfill === undefined ? "is" : "=", backfill ?? null)
+      .$if(onlyStartable, (query) => query.where("id", "not in", setAsideIds("run")))
+      .$if(onlyByHand, (query) =>
+        query.where((eb) =>
+          eb.or([
+            eb("type", "not in", ["scheduled", "asset_triggered"]),
+            eb("started_at", "is not", null),
+          ]),
+        ),
+      )
+      .$if(before !== undefined, (query) => query.where("interval_start", "<", before as number))
+      .orderBy(
+        backfill === undefined && before === undefined ? "id" : "interval_start",
+        backwards ? "desc" : "asc",
+      )
+      .limit(sqlConstant(limit)),
+  );
+  return rows;
 }
 
 /** Leaves out a backfill whose cancel is still being fed in. */

@@ -1,7 +1,8 @@
 import type { TryLineage } from "@millrace/core/engine";
 import { type Insertable, sql, type Updateable } from "kysely";
 import type { Db, Row, RunRow, Tables } from "../schema/tables.ts";
-import { inBatches } from "./batches.ts";
+import { writeBehind } from "../write-behind.ts";
+import { CACHED_ROWS, inBatches } from "./batches.ts";
 import { cachedWrite } from "./cached-query.ts";
 
 /** Names one try, or with an empty task id the run itself. */
@@ -15,9 +16,37 @@ export async function insertTries(
   db: Db,
   rows: readonly Insertable<Tables["task_try"]>[],
 ): Promise<void> {
-  if (rows.length > 0)
-    await cachedWrite(db, "insertTries", rows, (values) =>
+  for (const batch of inBatches(rows, CACHED_ROWS))
+    await cachedWrite(db, "insertTries", batch, (values) =>
       db.insertInto("task_try").values(values),
+    );
+}
+
+const REPORTED = [
+  "state",
+  "ended_at",
+  "pid",
+  "error",
+  "rendered",
+  "masked_result",
+  "tables",
+] as const;
+export type ReportedTry = TryKey &
+  Pick<Row<"task_try">, (typeof REPORTED)[number] | "version" | "started_at">;
+
+/** Stores what attempts reported of their tries. An upsert is the one way to update several that needs no plan. */
+export async function updateTries(db: Db, rows: readonly ReportedTry[]): Promise<void> {
+  for (const batch of inBatches(rows, CACHED_ROWS))
+    await cachedWrite(db, "updateTries", batch, (values) =>
+      db
+        .insertInto("task_try")
+        .values(values.map((row) => ({ ...row, host: sql.lit("") })))
+        .onConflict((conflict) =>
+          conflict.columns(["run", "task_id", "map_index", "try_number"]).doUpdateSet({
+            ...Object.fromEntries(REPORTED.map((name) => [name, sql.ref(`excluded.${name}`)])),
+            lineage_so_far: null,
+          }),
+        ),
     );
 }
 
@@ -26,11 +55,10 @@ export async function updateTry(
   key: TryKey,
   fields: Updateable<Tables["task_try"]>,
 ): Promise<void> {
-  await cachedWrite(db, "updateTry", { key: tryKeyOf(key), fields }, ({ key, fields }) =>
-    db
-      .updateTable("task_try")
-      .set(fields)
-      .where((eb) => eb.and(key)),
+  const update = db.updateTable("task_try").set(fields);
+  await writeBehind(
+    db,
+    update.where((eb) => eb.and(tryKeyOf(key))),
   );
 }
 

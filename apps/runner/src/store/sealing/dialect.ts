@@ -12,12 +12,22 @@ import { SEALED_COLUMNS, ToSeal } from "./columns.ts";
 import { markValues } from "./mark-values.ts";
 import type { Sealer } from "./sealer.ts";
 
-/** `sealedAt` lists the parameters to seal. Without it, values go in and come out as they are stored. */
-type Statement = CompiledQuery & { readonly sealedAt?: readonly number[] };
-
 const TO_OPEN = [
   ...new Map(Object.values(SEALED_COLUMNS).flatMap((columns) => Object.entries(columns))),
 ];
+
+interface Sealing {
+  /** These parameters are sealed. */
+  readonly places: readonly number[];
+  /** The rows may have these columns. */
+  readonly toOpen: typeof TO_OPEN;
+}
+
+/** Without `sealing`, values go in and come out as they are stored. */
+type Statement = CompiledQuery & { readonly sealing?: Sealing };
+
+/** This is any asterisk but that of `count(*)`. */
+const ALL_COLUMNS = /(?<!\()\*/;
 
 /** Most runs have no conf, and so need no key to be made. */
 const NO_CONF = "{}";
@@ -32,13 +42,17 @@ export function sealingDialect(dialect: Dialect, sealer: Sealer): Dialect {
       return {
         compileQuery(node, queryId): Statement {
           const query = compiler.compileQuery(markValues(node) as typeof node, queryId);
-          const sealedAt: number[] = [];
+          const places: number[] = [];
           const parameters = query.parameters.map((each, index) => {
             if (!(each instanceof ToSeal)) return each;
-            sealedAt.push(index);
+            places.push(index);
             return each.value;
           });
-          return { ...query, parameters, sealedAt };
+          const toOpen = ALL_COLUMNS.test(query.sql)
+            ? TO_OPEN
+            : TO_OPEN.filter(([column]) => query.sql.includes(column));
+          const sealing = places.length + toOpen.length > 0 ? { places, toOpen } : undefined;
+          return { ...query, parameters, sealing };
         },
       };
     },
@@ -50,7 +64,7 @@ export function executeAsStored<Row>(
   db: Db,
   compiled: CompiledQuery<Row>,
 ): Promise<QueryResult<Row>> {
-  const query: Statement = { ...compiled, sealedAt: undefined };
+  const query: Statement = { ...compiled, sealing: undefined };
   return db.executeQuery<Row>(query);
 }
 
@@ -75,40 +89,39 @@ function sealingDriver(driver: Driver, sealer: Sealer): Driver {
   };
 }
 
-function sealingConnection(inner: DatabaseConnection, sealer: Sealer): SealingConnection {
-  async function sealParameters(query: Statement, places: readonly number[]): Promise<Statement> {
-    const parameters = [...query.parameters];
+export function sealingConnection(inner: DatabaseConnection, sealer: Sealer): SealingConnection {
+  async function execute<Row>(
+    query: Statement,
+    { places, toOpen }: Sealing,
+  ): Promise<QueryResult<Row>> {
+    const parameters = query.parameters.slice();
     for (const place of places) {
       const text = parameters[place];
       if (typeof text === "string" && text !== NO_CONF && !isSealed(text))
         parameters[place] = sealText(await sealer.keyToSeal(inner), text);
     }
-    return { ...query, parameters };
+    const result = await inner.executeQuery<Row>({ ...query, parameters });
+    const rows = result.rows as Record<string, unknown>[];
+    if (!rows[0]) return result;
+    for (const [column, ifUnreadable] of toOpen) {
+      if (!(column in rows[0])) continue;
+      for (const row of rows) {
+        const sealed = row[column];
+        if (!isSealed(sealed)) continue;
+        const key = await sealer.keyToOpen(inner, sealedBy(sealed));
+        if (key) row[column] = openText(key, sealed);
+        else if (ifUnreadable === "null") row[column] = null;
+        else if (ifUnreadable === "fails") throw unreadable(column);
+      }
+    }
+    return result;
   }
 
   return {
     inner,
     // Only a copy streams, and it wants the values as they are stored.
     streamQuery: (query, size) => inner.streamQuery(query, size),
-    async executeQuery<Row>(query: Statement) {
-      const { sealedAt } = query;
-      const result = await inner.executeQuery<Row>(
-        sealedAt?.length ? await sealParameters(query, sealedAt) : query,
-      );
-      const rows = result.rows as Record<string, unknown>[];
-      if (!sealedAt || !rows[0]) return result;
-      for (const [column, ifUnreadable] of TO_OPEN) {
-        if (!(column in rows[0])) continue;
-        for (const row of rows) {
-          const sealed = row[column];
-          if (!isSealed(sealed)) continue;
-          const key = await sealer.keyToOpen(inner, sealedBy(sealed));
-          if (key) row[column] = openText(key, sealed);
-          else if (ifUnreadable === "null") row[column] = null;
-          else if (ifUnreadable === "fails") throw unreadable(column);
-        }
-      }
-      return result;
-    },
+    executeQuery: (query: Statement) =>
+      query.sealing ? execute(query, query.sealing) : inner.executeQuery(query),
   };
 }

@@ -1,5 +1,6 @@
 // Follows a dataset or a column upstream or downstream. These are pure functions of the links.
 import type { ColumnOrigin, DatasetRead, DatasetWrite } from "@millrace/core/engine";
+import { groupBy } from "../../group-by.ts";
 import type { DatasetEdge } from "../../store/queries/datasets.ts";
 import { datasetId } from "../../store/queries/record-lineage.ts";
 import type { HopKind } from "./hop-words.ts";
@@ -87,16 +88,6 @@ export function datasetHops(
 }
 
 type Next = (place: Place) => readonly Hop[];
-
-export function groupBy<Item>(items: Iterable<Item>, keysOf: (item: Item) => readonly string[]) {
-  const groups = new Map<string | undefined, Item[]>();
-  for (const item of items)
-    for (const key of keysOf(item)) {
-      if (!groups.has(key)) groups.set(key, []);
-      groups.get(key)?.push(item);
-    }
-  return groups;
-}
 
 export function nextDatasets(hops: readonly Hop[], direction: Direction): Next {
   const near = direction === "upstream" ? "to" : "from";
