@@ -75,7 +75,15 @@ function isNodesOwn(callee: () => unknown): boolean {
   return caller?.startsWith("node:") === true;
 }
 
-const folderAndEnvironment = (): string => JSON.stringify([process.cwd(), process.env]);
+/** Each try pays for this, and the usual ways to list `process.env` read every variable twice. */
+function folderAndEnvironment(): string {
+  const { env } = process;
+  return JSON.stringify([
+    process.cwd(),
+    Object.getOwnPropertyNames(env).map((name) => [name, env[name]]),
+  ]);
+}
+
 let setUp: string | undefined;
 
 /** What a file's top level sets, as with dotenv, is meant for all its tasks and so is no leak. */

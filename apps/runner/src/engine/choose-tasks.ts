@@ -76,7 +76,7 @@ export async function chooseTasks(
   }
 
   let { tasks, mayBeMore } = await findReady(search.survey.guessed);
-  const lastSearch = { ...roomLeft(), wasCrowded };
+  const lastSearch = { wasCrowded, ...roomLeft() };
   if (tasks.length === 0) return { chosen: [], lastSearch };
   for (const [pool, waiter] of history.wide)
     if (!tasks.some(({ id }) => id === waiter.id)) history.wide.delete(pool);
@@ -152,7 +152,6 @@ function ranksWith(task: ReadyTask): (other: ReadyTask) => boolean {
 
 function asReadyTask(row: ReadyRow): ReadyTask {
   const { id, lane, priority, due_at: dueAt } = row;
-  // On this path a spread with further fields costs more than the query that found the row.
   return Object.assign(asSlotUser(row), {
     id,
     lane,

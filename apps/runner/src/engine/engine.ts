@@ -252,7 +252,7 @@ export class Engine {
       store,
       async (tx) => {
         const swept = sweeps ? await this.#sweep(tx, leaseOwner.id) : undefined;
-        const result = await takeStep(tx, { ...input, isOverTime: beginStepTime(clock) });
+        const result = await takeStep(tx, { isOverTime: beginStepTime(clock), ...input });
         return { swept, result, now: tx.now };
       },
       { locks: locksOfStep(input), lockWaitMs: 0, durable: false },

@@ -98,12 +98,12 @@ export async function grantSlots(
     ? roomInQueues(survey)
     : { wanted: capacity.tasks + capacity.moreTasks, canStart };
   const { chosen, lastSearch } = await chooseTasks(begun, {
-    ...room,
     testOwner,
     history,
     survey,
     busyRuns: lessons?.busyRuns,
     wasCrowded: lessons?.lastSearch?.wasCrowded,
+    ...room,
   });
   const { rows, now, ...learned } = await secureSlots(begun, chosen, survey, {
     id: leaseOwner.id,
@@ -141,7 +141,7 @@ export async function grantSlots(
   const queued = granted.flatMap(([, some]) => some);
   const wereOutrun = !tx.savepoint && leased.length + queued.length < chosen.length;
   const attempts = await beginAttempts(tx, leaseOwner, leased, runOf);
-  return { attempts, queued, unserved, lessons: { ...learned, lastSearch, wereOutrun } };
+  return { attempts, queued, unserved, lessons: { lastSearch, wereOutrun, ...learned } };
 }
 
 function roomInQueues({ runners, leases }: Survey): Pick<Search, "wanted" | "queues"> {
@@ -149,7 +149,7 @@ function roomInQueues({ runners, leases }: Survey): Pick<Search, "wanted" | "que
   for (const { lease_owner } of leases)
     running.set(lease_owner, (running.get(lease_owner) ?? 0) + 1);
   const queues = queueCapacity(
-    runners.map((offer) => ({ ...offer, running: running.get(offer.id) ?? 0 })),
+    runners.map((offer) => ({ running: running.get(offer.id) ?? 0, ...offer })),
     leases.filter(({ lease_owner }) => lease_owner === QUEUE_OWNER),
   );
   const room = [...queues.values()].reduce((sum, capacity) => sum + Math.max(0, capacity), 0);
@@ -211,12 +211,12 @@ async function recordAttempts(
   await insertTries(
     tx.db,
     fresh.map(({ key, version, times }) => ({
-      ...key,
-      ...times,
       state: "running",
       version,
       host: leaseOwner.host,
       started_at: tx.now,
+      ...key,
+      ...times,
     })),
   );
   return attempts;

@@ -39,12 +39,12 @@ export class ParentResults {
   async addTo(attempts: readonly Attempt[]): Promise<Attempt[]> {
     const complete: Attempt[] = [];
     for (const attempt of attempts) {
-      const parents = await this.#parentsOf({ ...attempt.key, version: attempt.version });
+      const parents = await this.#parentsOf({ version: attempt.version, ...attempt.key });
       const results = parents.flatMap((key) => {
         const encoded = this.#known.get(nameOf(key));
         return encoded === undefined ? [] : [[key.task_id, encoded] as const];
       });
-      complete.push(results.length > 0 ? { ...attempt, results } : attempt);
+      complete.push(results.length > 0 ? { results, ...attempt } : attempt);
     }
     return complete;
   }

@@ -134,7 +134,7 @@ export class RunningAttempts {
       logs: taken.flatMap(({ entry, ended, lines }) =>
         ended ? [] : { key: entry.attempt.key, lines },
       ),
-      reports: taken.flatMap(({ ended, lines }) => (ended ? { ...ended, log: lines } : [])),
+      reports: taken.flatMap(({ ended, lines }) => (ended ? { log: lines, ...ended } : [])),
       commit: (unsettled) => {
         for (const { entry, ended, lines } of taken) {
           entry.isRefused = unsettled.some(({ attempt }) => attempt === entry.attempt);

@@ -50,7 +50,7 @@ export async function secureSlots(
   const requestsOf = async (rows: readonly ReadyRow[]) => {
     const requests = [];
     for (const row of rows) {
-      const task = { ...row, test_owner: testOwner };
+      const task = { test_owner: testOwner, ...row };
       const limits = slotLimitsOf(await tx.version(row.version), task, survey.pools);
       requests.push({ row, user: asSlotUser(row), limits });
     }

@@ -221,7 +221,7 @@ async function tellOfTry(
     const ended = { ...attempt.key, dag_id, run_id, version: attempt.version, ended_at: tx.now };
     await recordLineage(tx.db, { ...ended, has_failed: tryState === "failed" ? 1 : 0 }, lineage);
   }
-  const row = { ...attempt.key, ...attempt.times, started_at: attempt.startedAt };
+  const row = { started_at: attempt.startedAt, ...attempt.key, ...attempt.times };
   if (tryState !== "running") emitTryEnd(tx, run, row, tryState, error?.code);
   // A sensor's later pokes only read the same again.
   const hasNews = lineage && (!attempt.resumesTry || lineage.writes.length > 0);

@@ -112,7 +112,7 @@ export async function takeStep(begun: StepTx, input: StepInput): Promise<StepRes
     actOnTimers(begun, input, history),
     parentResults.lookUp(
       begun,
-      delivered.map(({ key, version }) => ({ ...key, version })),
+      delivered.map(({ key, version }) => ({ version, ...key })),
     ),
   ]);
   const { attempts, queued, unserved, lessons } = await grantSlots(tx, leaseOwner, {
@@ -180,7 +180,7 @@ async function actOnTimers(
       room &&
         readCandidates(db, { testOwner, skip, ...room }, history, lessons?.lastSearch?.wasCrowded),
     ]);
-    return [agenda, { ...survey, guessed }];
+    return [agenda, { guessed, ...survey }];
   };
 
   let [agenda, survey] = await look();

@@ -238,9 +238,9 @@ export class Conversation {
       call.done = error
         ? { mustRecycle: true, error: new ChildError(error) }
         : { mustRecycle, value: parseWith(call.options.result, value, brokeProtocol) };
-      // A task that closed its own stdout sends no end record.
-      this.#killIn(call, TIDY_UP_MS);
       this.#settleIfComplete();
+      // A task that closed its own stdout sends no end record.
+      if (this.#call === call) this.#killIn(call, TIDY_UP_MS);
     }
   }
 

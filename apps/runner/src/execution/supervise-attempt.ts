@@ -23,6 +23,7 @@ import type { LogLine } from "../store/queries/logs.ts";
 import type { TryKey } from "../store/queries/tries.ts";
 import type { Version } from "../store/queries/versions.ts";
 import type { Store } from "../store/store.ts";
+import { answerQuery } from "./answer-query.ts";
 import type { Attempt, Report } from "./attempt.ts";
 import { ChildError } from "./child-errors.ts";
 import type { Binding, ChildPool } from "./child-pool.ts";
@@ -123,8 +124,13 @@ async function runInChild(
   if (work.kind === "try") noteInput(work.item);
   for (const [, encoded] of results ?? []) noteInput(encoded);
   const timers = new PausableTimers(tools.guardian.timers);
-  const answers = options.queriesFor(version, log);
-  const queries = observed(files?.around(answers) ?? answers, tools.vault, log, noteInput);
+  // Most attempts ask for nothing.
+  let queries: AttemptQueries | undefined;
+  const makeQueries = (): AttemptQueries => {
+    const answers = options.queriesFor(version, log);
+    const all = observed(files?.around(answers) ?? answers, vault, log, noteInput);
+    return timeoutMs === null ? all : untimedWhenStalled(all, timers);
+  };
   const isPoke = work.kind === "try" && version.graph.tasks.get(taskId)?.kind === "sensor";
 
   // The runner alone times a try, since the child cannot know for how long it was paused.
@@ -159,7 +165,7 @@ async function runInChild(
         result: outcomes[isPoke ? "poke" : work.kind],
         maxMessageBytes: work.kind === "expand" ? protocolLimits.expansionBytes : undefined,
         log,
-        queries: timeoutMs === null ? queries : untimedWhenStalled(queries, timers),
+        answer: async (name, args) => answerQuery((queries ??= makeQueries()), name, args),
         began: () => timeOutAfter(0),
         rendered: (shown) => (rendered = files?.shown(shown) ?? shown),
         touched: work.kind === "try" ? (record) => soFar.add(record) : undefined,

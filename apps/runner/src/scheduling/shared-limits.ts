@@ -93,7 +93,7 @@ export function admitRequests<Each extends Request>(
     for (const limit of closed) if (limit.count(granted) === 0) lacking.add(limit.name);
     if (closed.length > 0) continue;
     admitted.push(request);
-    granted.push({ ...user, isStopping: false });
+    granted.push({ isStopping: false, ...user });
   }
   return { admitted, lacking };
 }

@@ -174,13 +174,13 @@ export async function createStore(driver: Driver, { isCopy }: OpenOptions = {}):
       if (isLong) await transaction.allowPauses?.();
       const locking = createLocking(first, now, transaction.tryLocks);
       const result = await work({
-        ...locking,
         db: transaction.db,
         now,
         keepsOutbox,
         version: (id) => versionIn(transaction.db, id, versionsRead),
         announce: (channel) => announced.add(channel),
         emit: (event) => events.push(event),
+        ...locking,
       });
       if (locking.hasMissedLock()) noteMissedLock();
       return result;

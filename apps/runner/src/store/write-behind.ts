@@ -16,7 +16,7 @@ export async function writeBehind(
   rows?: number,
 ): Promise<void> {
   const compiled = "compile" in query ? query.compile() : query;
-  const marked: WriteBehind = { ...compiled, behind: { rows } };
+  const marked: WriteBehind = { behind: { rows }, ...compiled };
   const { numAffectedRows } = await db.executeQuery(marked);
   if (numAffectedRows !== undefined) checkRowCount(marked, Number(numAffectedRows));
 }

@@ -8,6 +8,7 @@ import {
 } from "../context/hook.ts";
 import { refusal, toErrorRecord } from "../errors.ts";
 import { missingConnection } from "../refs/missing.ts";
+import { atMost } from "../time/long-timeout.ts";
 import type { AttemptHost } from "./protocol.ts";
 
 export interface HookSet {
@@ -17,7 +18,7 @@ export interface HookSet {
    * Closes the hooks, newest first. A failure is only logged, since the task's work is done. A hook
    * that is still opening is not waited for, and closes as soon as it has opened.
    */
-  closeAll(): Promise<void>;
+  closeAll(withinMs?: number): Promise<void>;
 }
 
 /** Holds one attempt's hooks. Asking twice for one type and connection gives the same hook. */
@@ -31,6 +32,10 @@ export function createHookSet(host: AttemptHost): HookSet {
     one.close().catch((error: unknown) => {
       host.log("warn", `A hook did not close cleanly: ${toErrorRecord(error).message}`);
     });
+
+  const closeInTurn = async (some: readonly OpenHook<unknown>[]): Promise<void> => {
+    for (const one of some) await close(one);
+  };
 
   const keep = async (one: OpenHook<unknown>): Promise<unknown> => {
     if (isClosed) {
@@ -57,9 +62,9 @@ export function createHookSet(host: AttemptHost): HookSet {
 
     atEnd: (close) => void keep({ hook: undefined, close }).catch(() => {}),
 
-    async closeAll() {
+    async closeAll(withinMs = Infinity) {
       isClosed = true;
-      for (const one of opened.splice(0).toReversed()) await close(one);
+      if (opened.length > 0) await atMost(withinMs, closeInTurn(opened.splice(0).toReversed()));
     },
   };
 }

@@ -99,7 +99,7 @@ export async function runAttempt(
       error: { ...toErrorRecord(signal.reason), stack: abortTrace(signal) },
     };
   }
-  await atMost(CLOSE_MS, hooks.closeAll());
+  await hooks.closeAll(CLOSE_MS);
   const touched = isTry ? await lineage.collect() : undefined;
   return touched ? { ...outcome, lineage: touched } : outcome;
 }

@@ -64,7 +64,7 @@ const SHORTHANDS: Readonly<Record<string, string>> = {
 
 /** Formats an instant as Python does on Linux, with the flags `-`, `_`, `0` and `^`. */
 export function strftime(ms: number, pattern: string, timezone: string): string {
-  const at: Moment = { ...wallClockAt(ms, timezone), ms, timezone };
+  const at: Moment = { ms, timezone, ...wallClockAt(ms, timezone) };
   return pattern.replace(/%([-_0^]?)(:z|.?)/gsu, (written, flag: string, code: string) => {
     const number = NUMBERS[code];
     if (number) return padded(number, flag, at);

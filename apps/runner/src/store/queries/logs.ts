@@ -15,7 +15,7 @@ export interface LogChunk {
 
 export async function appendLogs(db: Db, chunks: readonly LogChunk[]): Promise<void> {
   const rows = chunks.flatMap(({ key, lines }) =>
-    Array.from(inBatches(lines), (some) => ({ ...tryKeyOf(key), lines: JSON.stringify(some) })),
+    Array.from(inBatches(lines), (some) => ({ lines: JSON.stringify(some), ...tryKeyOf(key) })),
   );
   for (const batch of inBatches(rows))
     await cachedWrite(db, "appendLogs", batch, (values) =>

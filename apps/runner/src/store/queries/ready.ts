@@ -78,7 +78,7 @@ export async function firstOfEachDag(
 ): Promise<{ rows: ReadyRow[]; next: string }> {
   const { limit } = search;
   const name = `firstOfEachDag ${isSensor} ${limit}`;
-  const { rows } = await cachedQuery(db, name, { ...valuesOf(search), after }, (values) => {
+  const { rows } = await cachedQuery(db, name, { after, ...valuesOf(search) }, (values) => {
     const nextDag = (id: unknown): Fragment =>
       sql`(select min(dag_id) from task_instance where ${isReady(isSensor)} and dag_id > ${id})`;
     const ids = sql`select id from task_instance where ${isReady(isSensor)}
@@ -116,7 +116,10 @@ function valuesOf({ testOwner, queues, inRuns, skip }: ReadySearch) {
   // The maps go into one list, since SQLite refuses a thousand conditions.
   const maps = [...new Set(skip.maps.map(({ run, taskId }) => `${run} ${taskId}`))];
   return {
-    ...skip,
+    pools: skip.pools,
+    dags: skip.dags,
+    widths: skip.widths,
+    ids: skip.ids,
     runs: [...new Set(skip.runs)],
     maps,
     queues,

@@ -52,7 +52,7 @@ export function sealingDialect(dialect: Dialect, sealer: Sealer): Dialect {
             ? TO_OPEN
             : TO_OPEN.filter(([column]) => query.sql.includes(column));
           const sealing = places.length + toOpen.length > 0 ? { places, toOpen } : undefined;
-          return { ...query, parameters, sealing };
+          return { query: query.query, queryId, sql: query.sql, parameters, sealing };
         },
       };
     },
