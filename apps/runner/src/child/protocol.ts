@@ -41,7 +41,10 @@ export class LineReader {
   *read(chunk: Buffer): Generator<string> {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
-      const line = Buffer.concat([...this.#parts, chunk.subarray(start, end)]).toString();
+      const line =
+        this.#parts.length > 0
+          ? Buffer.concat([...this.#parts, chunk.subarray(start, end)]).toString()
+          : chunk.toString("utf8", start, end);
       this.#parts = [];
       this.#heldBytes = 0;
       start = end + 1;

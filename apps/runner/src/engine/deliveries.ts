@@ -21,6 +21,7 @@ export async function startDeliveries(
   leaseOwner: LeaseOwner,
   arrived: readonly Ticket[],
 ): Promise<Attempt[]> {
+  if (arrived.length === 0) return [];
   const runOf = runReader(tx, arrived);
   const leased = await isolateEach(
     tx,

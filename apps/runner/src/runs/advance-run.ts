@@ -96,7 +96,9 @@ export async function advanceRun(
     changed,
   );
 
-  for (const taskId of openMaps) await refillReadyItems(tx, run.id, version.graph, taskId);
+  for (const taskId of openMaps)
+    if (mayHaveNewItems(version.graph, taskId, changedItems))
+      await refillReadyItems(tx, run.id, version.graph, taskId);
   for (const to of new Set(changes.map((change) => change.to))) {
     const taskIds = changes.filter((change) => change.to === to).map((change) => change.taskId);
     // A plan changes only tasks that it has read.
@@ -122,6 +124,16 @@ export async function advanceRun(
     changes.some(({ to }) => to === "scheduled") ||
     (await hasOpenTasks(tx.db, run.id));
   if (!isBusy) await concludeRun(tx, run, version);
+}
+
+/** The end of an item readies no other of its map: its place in the window was refilled as it got its slot. */
+function mayHaveNewItems(graph: Graph, taskId: string, changedItems?: ChangedItems): boolean {
+  const indexes = changedItems?.get(taskId) ?? "all";
+  return (
+    indexes === "all" ||
+    indexes.includes(WHOLE_TASK) ||
+    Boolean(graph.tasks.get(taskId)?.mappedGroup)
+  );
 }
 
 const linkSamples = new WeakMap<Graph, QuickLRU<number, LinkSamples>>();

@@ -40,7 +40,8 @@ export function createScope(parts: ContextParts): Scope {
     host.log(level, shown.join(" "));
   };
 
-  let reporter: PartReporter | undefined;
+  let made: PartReporter | undefined;
+  const reporter = (): PartReporter => (made ??= new PartReporter(host, parts.hooks));
   const ctx: TaskContext = {
     dagId: run.dagId,
     runId: run.runId,
@@ -57,8 +58,11 @@ export function createScope(parts: ContextParts): Scope {
     log: { debug: logAt("debug"), info: logAt("info"), warn: logAt("warn"), error: logAt("error") },
     dags: { trigger: queries.triggerDag, state: queries.dagState },
     state: createDagState(queries),
-    get parts() {
-      return (reporter ??= new PartReporter(host, parts.hooks));
+    parts: {
+      report: (part) => reporter().report(part),
+      log: (id, level, message) => reporter().log(id, level, message),
+      earlier: () => reporter().earlier(),
+      updateAssets: (id, assets) => reporter().updateAssets(id, assets),
     },
     lineage: parts.lineage,
     previousSuccess: () => readPreviousSuccess(queries),
