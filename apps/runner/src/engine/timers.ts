@@ -15,6 +15,7 @@ import { NO_RUN } from "../store/queries/faults.ts";
 import { nextRunToChange } from "../store/queries/item-changes.ts";
 import { dueMapAlerts } from "../store/queries/map-alerts.ts";
 import { findRunByKey } from "../store/queries/runs.ts";
+import type { DagRow } from "../store/schema/tables.ts";
 import { allOf, sideBySide } from "../store/side-by-side.ts";
 import { raiseMissedDeadline } from "./deadlines.ts";
 import {
@@ -30,7 +31,7 @@ import { followUp } from "./settle.ts";
 
 /** Keeps one step short when many DAGs or deadlines fall due together; the rest follow at once. */
 const DUE_PER_STEP = 50;
-const DAGS_SIDE_BY_SIDE = 17;
+const SIDE_BY_SIDE = { dags: 17, tasks: 500 };
 const WOKEN_PER_STEP = 256;
 
 /** Once it is true, what is still due is left for the next step. */
@@ -89,9 +90,8 @@ export async function wakeDueTasks(tx: StepTx): Promise<void> {
 export async function scheduleDueDags(begun: StepTx, isOverTime: IsOverTime): Promise<void> {
   const read = () => dueDags(begun.db, begun.now, DUE_PER_STEP);
   const [step, due] = await lockDue(begun, read, ({ dag_id }) => [dagLock(dag_id)]);
-  // The first goes alone, so that a step with heavy DAGs is over time before it has begun many.
-  for (let next = 0, count = 1; next < due.length; next += count, count = DAGS_SIDE_BY_SIDE) {
-    await sideBySide(step, due.slice(next, next + count), (tx, dag) =>
+  while (due.length > 0) {
+    await sideBySide(step, due.splice(0, await countTogether(step, due)), (tx, dag) =>
       isolate(
         tx,
         () => scheduleDag(tx, dag, isOverTime),
@@ -100,6 +100,16 @@ export async function scheduleDueDags(begun: StepTx, isOverTime: IsOverTime): Pr
     );
     if (isOverTime()) return;
   }
+}
+
+/** Small DAGs share their round trips. A large one goes alone, so that the step can end after it. */
+async function countTogether(tx: StepTx, due: readonly DagRow[]): Promise<number> {
+  if (tx.savepoint) return 1;
+  const next = due.slice(0, SIDE_BY_SIDE.dags);
+  const versions = await allOf(next.map(({ version }) => tx.version(version)));
+  let tasks = 0;
+  const fitting = versions.filter(({ graph }) => (tasks += graph.tasks.size) <= SIDE_BY_SIDE.tasks);
+  return Math.max(1, fitting.length);
 }
 
 export async function raiseMissedDeadlines(begun: StepTx, isOverTime: IsOverTime): Promise<void> {
