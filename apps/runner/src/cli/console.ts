@@ -18,10 +18,15 @@ export const notify: Notify = (level, message) =>
       : paint(level === "warn" ? "yellow" : "red", printable(message)),
   );
 
+/** The events of one step go out in one write. */
+function printEvent(text: string): void {
+  const { stdout } = process;
+  stdout.cork();
+  process.nextTick(() => stdout.uncork());
+  printTimed(text);
+}
+
 export function showEvent(event: EngineEvent): void {
-  // The events of one step go out in one write.
-  process.stdout.cork();
-  process.nextTick(() => process.stdout.uncork());
   if (event.kind === "notice") return notify("warn", `${event.dagId}: ${event.message}`);
   if (event.kind === "run") {
     const { dagId, runId, state, durationMs = 0 } = event;
@@ -32,14 +37,14 @@ export function showEvent(event: EngineEvent): void {
     };
     return state === "queued"
       ? undefined
-      : printTimed(`${paint("bold", dagId)} ${runId} ${verdict[state]}`);
+      : printEvent(`${paint("bold", dagId)} ${runId} ${verdict[state]}`);
   }
   const isWorthALine =
     event.error !== undefined || (event.mapIndex < 0 && event.state !== "running");
   const line = isWorthALine && taskLine(event, `${event.dagId}.`);
   if (!line) return;
   const shapes = event.tables?.length ? ` (${event.tables.map(tableShape).join("; ")})` : "";
-  printTimed(
+  printEvent(
     `  ${line}${shapes}${event.error ? `\n${indent(indent(errorText(event.error)))}` : ""}`,
   );
 }

@@ -126,9 +126,10 @@ export async function grantSlots(
   const grant = async (some: readonly ReadyRow[]): Promise<[LeasedRow[], Delivery[]][]> => {
     const idsAmong = (all: ReadyRow[]) =>
       all.filter((row) => some.includes(row)).map(({ id }) => id);
+    const token = randomUUID();
     const [leased, queued] = await allOf([
-      startTries(tx.db, { ids: idsAmong(own), token: randomUUID() }, leaseOwner.id, now),
-      queueIfReady(tx.db, idsAmong(others), randomUUID(), now),
+      startTries(tx.db, { ids: idsAmong(own), token }, leaseOwner.id, now),
+      queueIfReady(tx.db, idsAmong(others), token, now),
       // The attempts will need these, which thus cost no round trip of their own.
       parentResults.lookUp(tx, own),
       ...own.filter((row) => some.includes(row)).map(({ run }) => runOf(run)),
