@@ -92,7 +92,10 @@ function hop(context: Context, queue: QueueServer, workers: string[]) {
   });
 }
 
-/** The rate is that of the middle half of the tasks, when all processes are warm and all DAGs at work. */
+/**
+ * The rate is that of the middle half of the tasks, when all DAGs are at work. The early rate is the
+ * same for the first eighth of them.
+ */
 function throughput(
   context: Context,
   queue: QueueServer,
@@ -132,8 +135,11 @@ function throughput(
     const [postgresMs, millraceMs] = to.cpu.map(
       (ms, index) => (ms - from.cpu[index]!) / (to.count - from.count),
     );
+    const rateOfFirst = (count: number): number =>
+      (1000 * (count / 2)) / (ends[(3 * count) / 4]! - ends[count / 4]!);
     return {
-      rate: (1000 * (total / 2)) / (ends[(3 * total) / 4]! - ends[total / 4]!),
+      rate: rateOfFirst(total),
+      earlyRate: rateOfFirst(total / 8),
       postgresMs: postgresMs!,
       millraceMs: millraceMs!,
     };
@@ -151,7 +157,8 @@ export const distance = (queue: QueueServer): Measurement => ({
     const near = await throughput(context, queue, 2, 2, 5);
     const one = await throughput(context, queue, 10, 1, 2);
     const three = await throughput(context, queue, 10, 3, 4);
-    const loopback = await throughput(context, queue, 0, 2, 8);
+    // Node goes on compiling the busy code for about half a minute, on the same two cores.
+    const loopback = await throughput(context, queue, 0, 2, 64);
     const rate = "tasks/s";
     return [
       {
@@ -169,6 +176,11 @@ export const distance = (queue: QueueServer): Measurement => ({
         value: three.rate / one.rate,
         unit: "times",
         target: { atLeast: 2 },
+      },
+      {
+        label: "loopback: two workers that have just started",
+        value: loopback.earlyRate,
+        unit: rate,
       },
       {
         label: "loopback: two workers",
