@@ -239,6 +239,8 @@ export class Session {
         allow_community_extensions: "false",
         memory_limit: `${memory}B`,
         threads: String(this.#threads),
+        // A write that fails or is stopped can deadlock with these threads, and no interrupt frees it.
+        async_threads: "0",
         temp_directory: spill,
       });
       const connection = await this.#instance.connect();
