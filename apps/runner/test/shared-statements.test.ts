@@ -1,4 +1,5 @@
 // The reports and plans of one step share their statements, and each still gets its own answer.
+import { Socket } from "node:net";
 import { each } from "@millrace/core";
 import { decodeValue } from "@millrace/core/engine";
 import fc from "fast-check";
@@ -49,6 +50,30 @@ describe.each(databases)("on $name", (database) => {
     expect(few).toBeGreaterThan(5);
     expect(await statementsFor(12)).toBe(few);
   });
+
+  test.runIf(database.name === "Postgres")(
+    "a step sends as often for twelve reports as for one",
+    async () => {
+      // The first write that seals a value also names the store's key.
+      const world = await started(["first"]);
+      await world.settle();
+      async function sendsFor(count) {
+        for (let index = 0; index < count; index++)
+          await world.trigger("d", { runId: `r${index}-of-${count}` });
+        await world.step();
+        const reports = await performAll(world);
+        const spy = vi.spyOn(Socket.prototype, "_writev");
+        await world.step(reports);
+        const sends = spy.mock.contexts.filter((socket) => socket.remotePort).length;
+        spy.mockRestore();
+        expect(world.names()).toEqual(Array(count).fill("b"));
+        await world.settle();
+        return sends;
+      }
+      // Two of the eight are for this world's heartbeat and for the lock of the DAG's limit.
+      expect([await sendsFor(1), await sendsFor(12)]).toEqual([8, 8]);
+    },
+  );
 
   test("any mix of reports leaves each task its own state, result and error", async () => {
     const kinds = fc.array(fc.constantFrom("works", "works", "fails", "marked"), {

@@ -129,7 +129,8 @@ export class PostgresSession implements DatabaseConnection {
     const { stream } = this.#client.connection;
     this.#isCorked = true;
     stream.cork();
-    process.nextTick(() => {
+    // The statements that plans share come a tick later, and each send wakes the server once more.
+    setImmediate(() => {
       this.#isCorked = false;
       stream.uncork();
     });
