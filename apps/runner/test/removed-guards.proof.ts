@@ -62,7 +62,7 @@ describe.skipIf(!postgres)("among interleaved writes, the simulation notices", (
   const options = { interleaves: true, guardsLocks: false };
 
   test.each([
-    { what: "limits", like: limitLock(""), seed: 3, promise: /is over its/ },
+    { what: "limits", like: limitLock(""), seed: 7, promise: /is over its/ },
     // Nearly always, a write finds its task changed before any harm reaches the referee.
     { what: "runs", like: runLock(1), seed: 12, promise: /in the state that it expects/ },
   ])("that $what have no locks", async ({ like, seed, promise }) => {
@@ -71,7 +71,7 @@ describe.skipIf(!postgres)("among interleaved writes, the simulation notices", (
 
   test("that slots are not counted again under the lock", async () => {
     admitRequests.mockImplementation((admitted) => ({ admitted, lacking: new Set() }));
-    expect(await firstCatch(postgres, 3, /is over its/, options)).toMatch(/is over its/);
+    expect(await firstCatch(postgres, 8, /is over its/, options)).toMatch(/is over its/);
   });
 });
 
